@@ -1,0 +1,142 @@
+import { left, right, type Either } from 'fp-ts/lib/Either.js';
+import yargs, { type Argv, type Options as YargsOptions } from 'yargs';
+import { didYouMean } from '../../domain/suggest.js';
+import { placeholdersOf, type Command, type Option } from './command.js';
+
+export interface CommandTable {
+  readonly commands: readonly Command[];
+  /** The summary of each group, by its name. */
+  readonly groups: Readonly<Record<string, string>>;
+}
+
+export type Invocation =
+  | { readonly command: Command; readonly args: Readonly<Record<string, unknown>> }
+  /** Help, the version or completions. */
+  | { readonly text: string };
+
+export interface Misuse {
+  readonly message: string;
+  readonly isUnknownCommand?: boolean;
+}
+
+export const JSON_OPTION: Option = { type: 'boolean', describe: 'Print the result as JSON' };
+const BUILT_IN = ['help', 'h', 'version'];
+
+const wordsOf = (command: Command): string[] => command.name.split(' ');
+
+function toYargsOption({ type, conflicts, ...option }: Option): YargsOptions {
+  const shared = { ...option, conflicts: conflicts && [...conflicts], requiresArg: type !== 'boolean' };
+  if (type !== 'list') return { ...shared, type };
+  return { ...shared, type: 'string', coerce: (value: string | string[]) => [value].flat().join().split(',') };
+}
+
+function describe(parser: Argv, command: Command): Argv {
+  for (const [name, { describe }] of Object.entries(command.positionals ?? {}))
+    parser.positional(name, { describe, type: 'string' });
+  for (const [name, option] of Object.entries(command.options ?? {})) parser.option(name, toYargsOption(option));
+  for (const [line, effect] of command.examples) parser.example(line, effect);
+  return parser.epilogue(command.details ?? '');
+}
+
+function addCommand(parser: Argv, command: Command): void {
+  const usage = [wordsOf(command).at(-1), ...placeholdersOf(command)].join(' ');
+  parser.command(usage, command.summary, (inner) => describe(inner, command));
+}
+
+function buildParser({ commands, groups }: CommandTable, version: string): Argv {
+  const parser = yargs()
+    .scriptName('sonata')
+    .locale('en')
+    .usage("Claude Code subagents on other vendors' models.\n\nsonata <command> [options]")
+    .parserConfiguration({
+      'camel-case-expansion': false,
+      'dot-notation': false,
+      'parse-positional-numbers': false,
+      'populate--': true,
+    })
+    .option('json', toYargsOption(JSON_OPTION))
+    .version(version)
+    .alias('h', 'help')
+    .completion('completion', 'Print a completion script for bash or zsh');
+  for (const first of new Set(commands.map((command) => wordsOf(command)[0] ?? ''))) {
+    const members = commands.filter((command) => wordsOf(command)[0] === first);
+    const addMembers = (to: Argv): void => members.forEach((member) => addCommand(to, member));
+    if (groups[first] === undefined) addMembers(parser);
+    else parser.command(first, groups[first], addMembers);
+  }
+  return parser;
+}
+
+function findCommand({ commands, groups }: CommandTable, words: string[]): Either<Misuse, Command | undefined> {
+  const [first, second] = words;
+  if (first === undefined || first === 'completion' || first === 'help') return right(undefined);
+  const members = commands.filter((command) => wordsOf(command)[0] === first);
+  const isGroup = Object.hasOwn(groups, first);
+  if (!isGroup && members[0]) return right(members[0]);
+  if (isGroup && second === undefined) return right(undefined);
+  const member = members.find((command) => wordsOf(command)[1] === second);
+  if (member) return right(member);
+  const hint = isGroup
+    ? didYouMean(
+        second ?? '',
+        members.map((command) => wordsOf(command)[1] ?? ''),
+      )
+    : didYouMean(first, new Set(commands.map((command) => wordsOf(command)[0] ?? '')));
+  const [typed, help] = isGroup ? [`${first} ${second ?? ''}`, `sonata ${first} --help`] : [first, 'sonata --help'];
+  return left({ message: `Unknown command "${typed}".${hint} See \`${help}\`.`, isUnknownCommand: true });
+}
+
+function misuseIn(args: Readonly<Record<string, unknown>>, command: Command | undefined): string | undefined {
+  const options = { ...command?.options, json: JSON_OPTION };
+  const known = ['_', '$0', '--', ...BUILT_IN, ...Object.keys({ ...options, ...command?.positionals })];
+  const unknown = Object.keys(args).find((name) => !known.includes(name));
+  if (unknown !== undefined) {
+    const flags = [...Object.keys(options), 'help'].map((name) => `--${name}`);
+    const flag = (unknown.length > 1 ? '--' : '-') + unknown;
+    return `Unknown flag ${flag}.${didYouMean(flag, flags)}`;
+  }
+  for (const [name, { type }] of Object.entries<Option>(options)) {
+    if (type !== 'list' && Array.isArray(args[name])) return `--${name} is given more than once.`;
+    if (type === 'number' && Number.isNaN(args[name])) return `--${name} takes a number.`;
+  }
+  const extra = command && (args._ as string[])[wordsOf(command).length];
+  return extra === undefined ? undefined : `Unexpected argument "${extra}".`;
+}
+
+function withDefaultMember({ commands }: CommandTable, argv: readonly string[]): readonly string[] {
+  const [first, second] = argv;
+  const member = commands.find((command) => command.isGroupDefault && wordsOf(command)[0] === first);
+  const isBare = second === undefined || (second.startsWith('-') && second !== '--help' && second !== '-h');
+  return member && isBare ? [...wordsOf(member), ...argv.slice(1)] : argv;
+}
+
+export async function parseCommandLine(
+  table: CommandTable,
+  typed: readonly string[],
+  version: string,
+): Promise<Either<Misuse, Invocation>> {
+  const argv = withDefaultMember(table, typed);
+  const isCompleting = argv[0] === '--get-yargs-completions';
+  const found = findCommand(table, isCompleting ? [] : argv.filter((word) => !word.startsWith('-')));
+  if (found._tag === 'Left') return found;
+  const command = found.right;
+
+  const positionals = Object.entries(command?.positionals ?? {});
+  const [verbatim] = positionals.find(([, { count }]) => count === 'verbatim') ?? [];
+  const rest = argv.slice(command ? wordsOf(command).length : 0);
+  if (command && verbatim && rest[0] !== '--help')
+    return right({ command, args: { [verbatim]: rest[0] === '--' ? rest.slice(1) : rest } });
+
+  const parser = buildParser(table, version);
+  const { error, args, text } = await new Promise<{ error?: Error; args: Record<string, unknown>; text: string }>(
+    (resolve) => void parser.parse([...argv], {}, (error, args, text) => resolve({ error, args, text })),
+  );
+  if (!error && text) return right({ text });
+  const misuse = error?.message.replace(/\s*\n\s*/g, ' ').replace(/\.?$/, '.') ?? misuseIn(args, command);
+  if (misuse) return left({ message: `${misuse} See \`sonata ${command ? `${command.name} ` : ''}--help\`.` });
+  if (!command) return parseCommandLine(table, [...argv, '--help'], version);
+
+  const [many] = positionals.find(([, { count }]) => count === 'many') ?? [];
+  if (many) args[many] = [args[many] ?? [], args['--'] ?? []].flat();
+  return right({ command, args });
+}

@@ -1,0 +1,46 @@
+import 'reflect-metadata';
+import { Container, type ServiceIdentifier } from 'inversify';
+import type { Needs, Ports } from '../ports/index.js';
+import { thisInstallation, type Installation } from './system/installation.js';
+import { machinePaths, type Paths } from './system/paths.js';
+
+type Resolve = <Name extends keyof Ports>(...names: Name[]) => Promise<Needs<Name>>;
+type Bindings = { readonly [Name in keyof Ports]: () => Promise<Ports[Name]> };
+
+// Every import is dynamic, so that a command pays only for the adapters that it asks for.
+const bindings = (paths: Paths, installation: Installation, ports: Resolve): Bindings => ({
+  agentFiles: async () => (await import('./claude-code/agent-files.js')).createAgentFiles(paths, installation),
+  catalog: async () => (await import('./catalog/catalog.js')).createCatalog(paths, await ports('http', 'clock')),
+  claude: async () => (await import('./claude-code/launcher.js')).createLauncher(paths, installation),
+  clientSettings: async () => (await import('./claude-code/settings.js')).createClientSettings(paths, installation),
+  clock: async () => (await import('./system/clock.js')).systemClock,
+  configFiles: async () => (await import('./config/config-files.js')).createConfigFiles(paths),
+  credentials: async () => (await import('./credentials/credentials.js')).createCredentials(paths),
+  gateways: async () => (await import('./dialects/gateways.js')).createGateways(await ports('http', 'clock')),
+  http: async () => new (await import('./http/node-http.js')).NodeHttp(installation.version),
+  routerProcess: async () =>
+    (await import('./router/process.js')).createRouterProcess(paths, installation, await ports('http', 'credentials')),
+  sessions: async () => (await import('./claude-code/sessions.js')).createSessions(paths),
+});
+
+const identifierOf = <Name extends keyof Ports>(name: Name): ServiceIdentifier<Ports[Name]> => Symbol.for(name);
+
+export interface PortContainer {
+  readonly ports: Resolve;
+  /** Releases what the loaded adapters hold open. */
+  close(): Promise<void>;
+}
+
+export function createContainer(paths = machinePaths(), installation = thisInstallation()): PortContainer {
+  const container = new Container({ defaultScope: 'Singleton' });
+  const ports: Resolve = async (...names) => {
+    const entries = names.map(async (name) => [name, await container.getAsync(identifierOf(name))]);
+    return Object.fromEntries(await Promise.all(entries)) as Ports;
+  };
+  for (const [name, load] of Object.entries(bindings(paths, installation, ports)))
+    container
+      .bind<object>(Symbol.for(name))
+      .toDynamicValue(load)
+      .onDeactivation((port: { close?: () => Promise<void> }) => port.close?.());
+  return { ports, close: () => container.unbindAllAsync() };
+}

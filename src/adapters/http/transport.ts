@@ -1,0 +1,77 @@
+import http, { type Agent, type ClientRequest, type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
+import type { Readable } from 'node:stream';
+import { getProxyForUrl } from 'proxy-from-env';
+import { isLoopback } from '../../domain/origins.js';
+import { errorCode } from '../system/read-file.js';
+
+const CONNECT_TIMEOUT_MS = 30_000;
+// TCP keep-alive probes hold a connection open through NAT while a model thinks in silence.
+const POOLING = { keepAlive: true, keepAliveMsecs: 30_000, noDelay: true };
+
+export interface Exchange {
+  readonly method: string;
+  readonly url: URL;
+  /** Replaces the URL's own, for a path that must not be normalised. */
+  readonly path?: string;
+  readonly headers: OutgoingHttpHeaders;
+  readonly body?: Buffer | Readable;
+  readonly signal?: AbortSignal;
+}
+
+async function createAgent(url: URL): Promise<Agent> {
+  const isTls = url.protocol === 'https:';
+  // A proxy cannot reach this machine's loopback, and would see the request in the clear.
+  const proxy = !isTls && isLoopback(url) ? '' : getProxyForUrl(url.origin);
+  if (!proxy) return new (isTls ? (await import('node:https')).default : http).Agent(POOLING);
+  return isTls
+    ? new (await import('https-proxy-agent')).HttpsProxyAgent(proxy, POOLING)
+    : new (await import('http-proxy-agent')).HttpProxyAgent(proxy, POOLING);
+}
+
+function limitConnectTime(request: ClientRequest): void {
+  if (request.reusedSocket) return;
+  const timer = setTimeout(() => request.destroy(new Error('the connection timed out')), CONNECT_TIMEOUT_MS);
+  const cancel = (): void => clearTimeout(timer);
+  request.once('finish', cancel).once('response', cancel).once('close', cancel);
+  request.once('socket', (socket) => (socket.connecting ? socket.once('connect', cancel) : cancel()));
+}
+
+/** Requests on node:http: unlike global fetch, it waits past five minutes, and it costs a third of the CPU. */
+export class Transport {
+  readonly #agents = new Map<string, Promise<Agent>>();
+
+  /** Resolves when the reply's headers arrive. */
+  async send(exchange: Exchange): Promise<IncomingMessage> {
+    const { method, url, path = url.pathname + url.search, headers, body, signal } = exchange;
+    const agent = await this.#agentFor(url);
+    const client = url.protocol === 'https:' ? (await import('node:https')).default : http;
+    signal?.throwIfAborted();
+    const isReplayable = body === undefined || Buffer.isBuffer(body);
+    return new Promise((resolve, reject) => {
+      let hasReply = false;
+      const request = client.request(url, { method, path, headers, agent }, (response) => {
+        hasReply = true;
+        resolve(response);
+      });
+      const abort = (): void => void request.destroy(new Error('the request was cancelled'));
+      signal?.addEventListener('abort', abort);
+      request.once('close', () => signal?.removeEventListener('abort', abort));
+      request.on('error', (error) => {
+        if (hasReply) return;
+        // The server closed an idle pooled connection just as it was picked. A fresh one is not a retry.
+        const wasStale = request.reusedSocket && ['ECONNRESET', 'EPIPE'].includes(errorCode(error) ?? '');
+        if (wasStale && isReplayable) resolve(this.send(exchange));
+        else reject(error);
+      });
+      limitConnectTime(request);
+      if (isReplayable) request.end(body);
+      else body.pipe(request);
+    });
+  }
+
+  #agentFor(url: URL): Promise<Agent> {
+    const agent = this.#agents.get(url.origin) ?? createAgent(url);
+    this.#agents.set(url.origin, agent);
+    return agent;
+  }
+}

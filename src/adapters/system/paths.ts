@@ -1,0 +1,19 @@
+import { homedir } from 'node:os';
+import { isAbsolute, join } from 'node:path';
+
+export interface Paths {
+  readonly home: string;
+  readonly machineConfig: string;
+  /** Keys, the token, the ledger, caches and logs. */
+  readonly state: string;
+}
+
+export function machinePaths(home: string = homedir(), env: NodeJS.ProcessEnv = process.env): Paths {
+  // The XDG specification says to ignore a relative path.
+  const stateHome = env.XDG_STATE_HOME && isAbsolute(env.XDG_STATE_HOME) ? env.XDG_STATE_HOME : undefined;
+  return {
+    home,
+    machineConfig: join(home, '.config', 'sonata', 'sonata.toml'),
+    state: join(stateHome ?? join(home, '.local', 'state'), 'sonata'),
+  };
+}

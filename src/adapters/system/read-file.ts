@@ -1,0 +1,34 @@
+import { readFileSync, statSync } from 'node:fs';
+
+export const errorCode = (error: unknown): string | undefined => (error as NodeJS.ErrnoException | undefined)?.code;
+
+const isMissing = (error: unknown): boolean => errorCode(error) === 'ENOENT' || errorCode(error) === 'ENOTDIR';
+
+/** A file's text, or undefined when there is no such file. */
+export function readIfPresent(path: string): string | undefined {
+  try {
+    return readFileSync(path, 'utf8');
+  } catch (error) {
+    if (isMissing(error)) return undefined;
+    throw error;
+  }
+}
+
+function versionOf(path: string): string {
+  try {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    return stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : 'missing';
+  } catch (error) {
+    return String(errorCode(error));
+  }
+}
+
+/** Calls `load` again only when the file has changed, which costs one `stat` to learn. */
+export function following<A>(path: string, load: () => A): () => A {
+  let cached: { version: string; value: A } | undefined;
+  return () => {
+    const version = versionOf(path);
+    if (cached?.version !== version) cached = { version, value: load() };
+    return cached.value;
+  };
+}

@@ -1,0 +1,3 @@
+export type * from '../ports/index.js';
+export * from './effort.js';
+export * from './tiers.js';

@@ -1,0 +1,51 @@
+import type { DialectName, Level, Rates } from './config.js';
+import type { Result } from './problem.js';
+
+export interface ListPrice extends Rates {
+  /** Rates for a whole call whose prompt has more than `above` tokens, by rising threshold. */
+  readonly longContext: readonly (Rates & { readonly above: number })[];
+}
+
+/** What the catalog knows of one model at one provider. An absent field is unknown. */
+export interface ModelFacts {
+  readonly id: string;
+  readonly name: string;
+  readonly contextWindow?: number;
+  readonly outputLimit?: number;
+  readonly seesImages?: boolean;
+  readonly readsPdfs?: boolean;
+  readonly callsTools?: boolean;
+  readonly reasons?: boolean;
+  readonly takesTemperature?: boolean;
+  readonly levels?: readonly Level[];
+  /** The field in which the model wants its reasoning back between tool calls. */
+  readonly reasoningField?: 'reasoning_content' | 'reasoning_details';
+  /** Set when this model is served over another protocol than the rest of its provider's. */
+  readonly dialect?: DialectName;
+  readonly price?: ListPrice;
+}
+
+export interface CatalogProvider {
+  readonly id: string;
+  readonly name: string;
+  /** Has no trailing slash. */
+  readonly baseUrl?: string;
+  readonly models: ReadonlyMap<string, ModelFacts>;
+}
+
+export interface ModelCatalog {
+  readonly fetchedAt: number;
+  readonly providers: ReadonlyMap<string, CatalogProvider>;
+}
+
+export interface DownloadProgress {
+  readonly receivedBytes: number;
+  readonly totalBytes?: number;
+}
+
+export interface Catalog {
+  /** The cached models.dev data, if any. The same object for as long as the cache is unchanged. */
+  models(): Promise<ModelCatalog | undefined>;
+  /** Fetches models.dev. A failed or malformed fetch keeps the old cache. */
+  updateModels(onProgress?: (progress: DownloadProgress) => void): Promise<Result<ModelCatalog>>;
+}

@@ -1,0 +1,3 @@
+export type AgentFiles = object;
+export type ClientSettings = object;
+export type ClaudeLauncher = object;

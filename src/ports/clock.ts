@@ -1,0 +1,6 @@
+export interface Clock {
+  /** Milliseconds since the epoch. */
+  now(): number;
+  /** Runs `action` once, after `ms`. The returned function cancels it. */
+  after(ms: number, action: () => void): () => void;
+}

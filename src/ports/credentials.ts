@@ -1,0 +1,22 @@
+import type { Result } from './problem.js';
+
+/** What the user has allowed project configs to do. */
+export interface TrustGrants {
+  /** By gateway name, the origins that it may reach, with its key. */
+  readonly origins: ReadonlyMap<string, readonly string[]>;
+  /** Paths of project configs whose own prices and billing count against the machine's cap. */
+  readonly projects: readonly string[];
+}
+
+export type KeysByName = ReadonlyMap<string, readonly string[]>;
+
+/** Reads follow edits. A change holds a lock, so two processes never lose each other's writes. */
+export interface Credentials {
+  /** The machine's router token, made on first use. */
+  routerToken(): Promise<Result<string>>;
+  keys(): Promise<Result<KeysByName>>;
+  changeKeys(change: (keys: KeysByName) => KeysByName): Promise<Result<void>>;
+  keyFromEnvironment(variable: string): string | undefined;
+  trust(): Promise<Result<TrustGrants>>;
+  changeTrust(change: (grants: TrustGrants) => TrustGrants): Promise<Result<void>>;
+}

@@ -1,0 +1,126 @@
+import type { Either } from 'fp-ts/lib/Either.js';
+import type { ModelFacts } from './catalog.js';
+import type { DialectName, Level, Provider } from './config.js';
+import type { JsonObject, MessagesRequest } from './messages.js';
+
+/** What a model's own refusals have taught about it. */
+export interface Adjustments {
+  readonly capField?: 'max_tokens' | 'max_completion_tokens';
+  readonly maxOutputTokens?: number;
+  /** Digests of sealed reasoning that its issuer no longer accepts. */
+  readonly staleSeals?: readonly string[];
+  /** Optional request fields that the model refuses. */
+  readonly refusedFields?: readonly string[];
+}
+
+/** One model at one gateway, with all that a call needs. */
+export interface Target {
+  readonly baseUrl: string;
+  readonly dialect: DialectName;
+  /** Whose quirks apply. Absent for a host that sonata does not know. */
+  readonly provider?: Provider;
+  readonly modelId: string;
+  readonly apiKey?: string;
+  /** The pinned level. The client's own effort is never sent. */
+  readonly level?: Level;
+  /** From the catalog, when it has the model. */
+  readonly facts?: ModelFacts;
+  readonly adjustments: Adjustments;
+}
+
+export interface ModelCall {
+  readonly target: Target;
+  /** `max_tokens` is already lowered to the model's output limit, where that is known. */
+  readonly request: MessagesRequest & { readonly max_tokens: number };
+  /** The same on every turn of a conversation, for cache keys and session headers. Any length, any characters. */
+  readonly conversation: string;
+  readonly anthropicVersion?: string;
+  readonly anthropicBeta?: string;
+  readonly signal: AbortSignal;
+}
+
+/** The four billed kinds do not overlap. `reasoning` is a part of `output`. */
+export interface Usage {
+  readonly input: number;
+  readonly cacheRead: number;
+  readonly cacheWrite: number;
+  readonly output: number;
+  readonly reasoning: number;
+}
+
+/** What every dialect's stream decodes into. Neighbouring `text` or `thinking` events form one block. */
+export type ReplyEvent =
+  | { readonly type: 'text'; readonly text: string }
+  | { readonly type: 'thinking'; readonly text: string }
+  /** Ends the open thinking block with this signature, or is an empty thinking block when none is open. */
+  | { readonly type: 'signature'; readonly signature: string }
+  /** A whole call. Its id is valid for Claude Code and unique, and its name is the client's. */
+  | { readonly type: 'tool_use'; readonly id: string; readonly name: string; readonly input: JsonObject }
+  /** Any other whole Anthropic content block, such as redacted thinking or search results. */
+  | { readonly type: 'block'; readonly block: JsonObject }
+  /** The model is at work on something that is not whole yet, such as a call's arguments. */
+  | { readonly type: 'progress'; readonly characters: number };
+
+export type StopReason = 'end_turn' | 'tool_use' | 'max_tokens' | 'stop_sequence' | 'refusal' | 'pause_turn';
+
+/** What is known of a call however it ended. */
+export interface CallReport {
+  /** The gateway's own count, when it gave a final one. */
+  readonly usage?: Usage;
+  /** What the gateway says that the call cost. */
+  readonly reportedUsd?: number;
+  /** The level that went on the wire, after the provider's own mapping. */
+  readonly sentLevel?: Level;
+}
+
+export interface CallSuccess extends CallReport {
+  readonly stopReason: StopReason;
+  readonly stopSequence?: string;
+}
+
+export type FailureKind =
+  /** The gateway refuses this request (400, 422), and may take the next. */
+  | 'bad-request'
+  /** The conversation does not fit the model's window. */
+  | 'overflow'
+  | 'bad-key'
+  | 'no-credit'
+  /** No such model or path, or a redirect, which is never followed. */
+  | 'not-found'
+  | 'rate-limit'
+  /** An allowance is used up, and will be for long. */
+  | 'quota'
+  /** No connection was made. */
+  | 'unreachable'
+  /** A 5xx status, or an error inside the stream. */
+  | 'server-error'
+  /** The stream ended before the reply did. */
+  | 'cut'
+  | 'stall'
+  /** The stream, or a call in it, cannot be read. */
+  | 'malformed'
+  /** A reply with neither text nor call. */
+  | 'empty';
+
+export interface CallFailure extends CallReport {
+  readonly kind: FailureKind;
+  /** The gateway's words where it gave any: bounded, and without the key. */
+  readonly message: string;
+  /** The HTTP status. Absent when no reply began. */
+  readonly status?: number;
+  /** How long the gateway asks to be left alone. */
+  readonly waitMs?: number;
+  /** The sizes in an overflow's message. */
+  readonly overflow?: { readonly tokens: number; readonly limit: number };
+  /** The target's adjustments, changed so that the same request should now succeed. */
+  readonly repair?: Adjustments;
+}
+
+export type CallOutcome = Either<CallFailure, CallSuccess>;
+
+export interface Gateways {
+  /** Streams one reply into `emit`. Never rejects; an abort ends it promptly as a `cut`. */
+  call(call: ModelCall, emit: (event: ReplyEvent) => void): Promise<CallOutcome>;
+  /** Whether a WebSearch request sent to this target runs a real search. */
+  canSearch(target: Pick<Target, 'baseUrl' | 'dialect' | 'provider' | 'modelId'>): boolean;
+}

@@ -1,0 +1,39 @@
+import type { Catalog } from './catalog.js';
+import type { AgentFiles, ClaudeLauncher, ClientSettings } from './claude-code.js';
+import type { Clock } from './clock.js';
+import type { ConfigFiles } from './config.js';
+import type { Credentials } from './credentials.js';
+import type { Gateways } from './gateways.js';
+import type { Http } from './http.js';
+import type { RouterProcess } from './router-process.js';
+import type { Sessions } from './sessions.js';
+
+export type * from './catalog.js';
+export type * from './claude-code.js';
+export type * from './clock.js';
+export type * from './config.js';
+export type * from './credentials.js';
+export type * from './gateways.js';
+export type * from './http.js';
+export type * from './messages.js';
+export type * from './problem.js';
+export type * from './router-process.js';
+export type * from './sessions.js';
+
+/** Every port, by the name that use cases ask for it. */
+export interface Ports {
+  readonly agentFiles: AgentFiles;
+  readonly catalog: Catalog;
+  readonly claude: ClaudeLauncher;
+  readonly clientSettings: ClientSettings;
+  readonly clock: Clock;
+  readonly configFiles: ConfigFiles;
+  readonly credentials: Credentials;
+  readonly gateways: Gateways;
+  readonly http: Http;
+  readonly routerProcess: RouterProcess;
+  readonly sessions: Sessions;
+}
+
+/** The ports that a use case needs. */
+export type Needs<Name extends keyof Ports> = Pick<Ports, Name>;

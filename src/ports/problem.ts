@@ -1,0 +1,24 @@
+import type { Either } from 'fp-ts/lib/Either.js';
+
+export type ProblemKind =
+  /** The command line or the request asks for something that cannot be. */
+  | 'bad-input'
+  | 'no-config'
+  | 'bad-config'
+  /** A file other than the config cannot be read or written. */
+  | 'bad-file'
+  /** Going on would overwrite or expose something of the user's. */
+  | 'conflict'
+  | 'not-found'
+  /** The router, the ledger or an outside service does not answer. */
+  | 'unavailable'
+  /** The user pressed Ctrl-C at a prompt. */
+  | 'interrupted';
+
+/** An expected failure. Its message names the cause and the fix, and is shown as it is. */
+export interface Problem {
+  readonly kind: ProblemKind;
+  readonly message: string;
+}
+
+export type Result<A> = Either<Problem, A>;

@@ -1,0 +1,11 @@
+/** What the hooks have recorded of a Claude Code session. */
+export interface SessionRecord {
+  readonly directory: string;
+  /** Claude Code's own name for the mode, as of the last hook that carried one. */
+  readonly permissionMode?: string;
+}
+
+export interface Sessions {
+  /** `id` comes from a request header, so it may be any text. */
+  find(id: string): Promise<SessionRecord | undefined>;
+}

@@ -1,0 +1,4 @@
+import fc from 'fast-check';
+
+// A fixed seed makes a failure repeat. Set SEED to explore other inputs.
+fc.configureGlobal({ seed: Number(process.env.SEED ?? 4100) });
