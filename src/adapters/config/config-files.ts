@@ -1,5 +1,96 @@
-import type { ConfigFiles } from '../../ports/index.js';
+import { right } from 'fp-ts/lib/Either.js';
+import { LRUCache } from 'lru-cache';
+import { realpathSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { DEFAULT_ROUTER_SETTINGS, salvageRouterSettings } from '../../domain/config/index.js';
+import { fail, messageOf } from '../../domain/problem.js';
+import type { ConfigFiles, LoadedConfig, Result, RouterSettings, Scope } from '../../ports/index.js';
+import type { Paths } from '../system/paths.js';
+import { errorCode, following } from '../system/read-file.js';
+import { createLastGood } from './last-good.js';
+import { createLookup, realPathOf, type Lookup } from './lookup.js';
+import { parseConfig, parseReadableLines } from './parse-config.js';
+import { explainReadError, isPresent, readSmallFile } from './small-file.js';
 
-export function createConfigFiles(..._dependencies: unknown[]): ConfigFiles {
-  throw new Error('ConfigFiles has no adapter yet');
+type Load = () => Promise<Result<LoadedConfig>>;
+
+const MOST_PROJECTS = 256;
+
+function noConfig(searched: readonly string[]): Result<never> {
+  const places = searched.map((path) => `  ${path}`);
+  const fix = 'Create one of these, with a gateway, a model and a [tiers.code] table: see docs/configuration.md.';
+  return fail('no-config', ['No sonata.toml was found. Looked for:', ...places, fix].join('\n'));
+}
+
+function loader(path: string, scope: Scope): Load {
+  // A failed read throws through `following`, so a passing fault is not remembered.
+  const load = following(path, () => parseConfig(path, scope, readSmallFile(path)));
+  return async () => {
+    try {
+      return isPresent(path) ? await load() : noConfig([path]);
+    } catch (error) {
+      return fail('bad-config', `${path}: ${explainReadError(error)}`);
+    }
+  };
+}
+
+export function createConfigFiles(paths: Paths): ConfigFiles {
+  const machinePath = paths.machineConfig;
+  const machine = loader(machinePath, 'machine');
+  const projects = new LRUCache<string, Load>({ max: MOST_PROJECTS, memoMethod: (path) => loader(path, 'project') });
+  const lookUp = createLookup(paths);
+  const lastGood = createLastGood(join(paths.state, 'router-settings.json'));
+  const salvaged = following(machinePath, (): RouterSettings => {
+    try {
+      return salvageRouterSettings(parseReadableLines(readSmallFile(machinePath)));
+    } catch {
+      return DEFAULT_ROUTER_SETTINGS;
+    }
+  });
+
+  function find(directory: string): Result<Lookup> {
+    const gone = (): Result<never> =>
+      fail(
+        'no-config',
+        `There is no directory ${directory}, so its config cannot be found. Work from one that exists.`,
+      );
+    try {
+      const real = realpathSync.native(directory);
+      return statSync(real).isDirectory() ? right(lookUp(real)) : gone();
+    } catch (error) {
+      if (errorCode(error) === 'ENOENT' || errorCode(error) === 'ENOTDIR') return gone();
+      return fail('bad-config', `Cannot look for sonata.toml from ${directory}: ${messageOf(error)}`);
+    }
+  }
+
+  return {
+    machinePath,
+    machine,
+
+    async forDirectory(directory) {
+      const found = find(directory);
+      if (found._tag === 'Left') return found;
+      if (found.right.config !== undefined) return projects.memo(found.right.config)();
+      const loaded = await machine();
+      const isAbsent = loaded._tag === 'Left' && loaded.left.kind === 'no-config';
+      return isAbsent ? noConfig([...new Set([...found.right.searched, machinePath])]) : loaded;
+    },
+
+    async routerSettings() {
+      const loaded = await machine();
+      if (loaded._tag === 'Right') {
+        await lastGood.remember(loaded.right.config.router);
+        return loaded.right.config.router;
+      }
+      if (loaded.left.kind === 'bad-config') return lastGood.recall() ?? salvaged();
+      // The values of a config that was removed must not come back when a later one breaks.
+      if (lastGood.recall()) await lastGood.remember(DEFAULT_ROUTER_SETTINGS);
+      return DEFAULT_ROUTER_SETTINGS;
+    },
+
+    projectRoot(directory) {
+      const found = find(directory);
+      return Promise.resolve(found._tag === 'Right' ? found.right.root : realPathOf(directory));
+    },
+  };
 }

@@ -1,0 +1,44 @@
+import { getStaticTOMLValue, parseTOML, type AST } from 'toml-eslint-parser';
+import type { KeyPath } from '../../domain/config/index.js';
+
+interface Place {
+  readonly line: number;
+  readonly parts: Map<string | number, Place>;
+}
+
+function enter(from: Place, keys: KeyPath, { loc }: AST.TOMLNode): Place {
+  return keys.reduce((above, key) => {
+    const place = above.parts.get(key) ?? { line: loc.start.line, parts: new Map() };
+    above.parts.set(key, place);
+    return place;
+  }, from);
+}
+
+function record(place: Place, node: AST.TOMLNode): void {
+  if (node.type === 'TOMLKeyValue') record(enter(place, getStaticTOMLValue(node.key), node), node.value);
+  if (node.type === 'TOMLArray') node.elements.forEach((item, index) => record(enter(place, [index], item), item));
+  if (node.type === 'TOMLInlineTable' || node.type === 'TOMLTopLevelTable' || node.type === 'TOMLTable') {
+    const table = node.type === 'TOMLTable' ? enter(place, node.resolvedKey, node) : place;
+    for (const entry of node.body) record(table, entry);
+  }
+}
+
+/** Finds the line of a key, or for one that is missing, the line of its table. */
+export function keyLines(text: string): (path: KeyPath) => number | undefined {
+  const top: Place = { line: 1, parts: new Map() };
+  try {
+    record(top, parseTOML(text, { tomlVersion: '1.1' }).body[0]);
+  } catch {
+    // Two parsers may disagree on an odd file, whose errors are still worth showing.
+    return () => undefined;
+  }
+  return (path) => {
+    let place = top;
+    for (const key of path) {
+      const part = place.parts.get(key);
+      if (!part) break;
+      place = part;
+    }
+    return place.line;
+  };
+}

@@ -1,0 +1,81 @@
+import { LRUCache } from 'lru-cache';
+import { realpathSync, statSync } from 'node:fs';
+import { basename, dirname, join, relative, resolve } from 'node:path';
+import type { Paths } from '../system/paths.js';
+import { following } from '../system/read-file.js';
+import { isPresent, readSmallFile } from './small-file.js';
+
+const CONFIG_NAME = 'sonata.toml';
+
+export interface Lookup {
+  /** The project config that applies, if there is one. */
+  readonly config?: string;
+  /** The folder of the project's own config, else its checkout, else the directory itself. */
+  readonly root: string;
+  /** Where a config was looked for and not found. */
+  readonly searched: readonly string[];
+}
+
+export function realPathOf(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return resolve(path);
+  }
+}
+
+const STICKY_AND_WORLD_WRITABLE = 0o1002;
+
+/** Anyone can leave a file in a folder such as /tmp, so its config is not one for the folders below it. */
+const isPublic = (folder: string): boolean =>
+  (statSync(folder).mode & STICKY_AND_WORLD_WRITABLE) === STICKY_AND_WORLD_WRITABLE;
+
+/** The main checkout of the linked worktree at `top`. A plain checkout, a submodule and a bare repository have none. */
+function mainCheckoutOf(top: string): string | undefined {
+  const link = join(top, '.git');
+  if (!statSync(link, { throwIfNoEntry: false })?.isFile()) return undefined;
+  const target = /^gitdir: (.+)/.exec(readSmallFile(link).toString())?.[1];
+  if (target === undefined) return undefined;
+  const gitDirectory = resolve(top, target);
+  const pointer = join(gitDirectory, 'commondir');
+  if (!isPresent(pointer)) return undefined;
+  const common = resolve(gitDirectory, readSmallFile(pointer).toString().trimEnd());
+  return basename(common) === '.git' ? realPathOf(dirname(common)) : undefined;
+}
+
+/** Makes the search for a directory's project config. It takes a real path, and throws if it cannot see a place. */
+export function createLookup(paths: Paths): (directory: string) => Lookup {
+  const home = realPathOf(paths.home);
+  const mainCheckouts = new LRUCache<string, () => string | undefined>({ max: 256 });
+  const mainCheckout = (top: string): string | undefined => {
+    const follow = mainCheckouts.get(top) ?? following(join(top, '.git'), () => mainCheckoutOf(top));
+    mainCheckouts.set(top, follow);
+    return follow();
+  };
+
+  return (directory) => {
+    const searched: string[] = [];
+    const configIn = (folder: string): string | undefined => {
+      const path = join(folder, CONFIG_NAME);
+      if (!isPresent(path)) searched.push(path);
+      else if (folder !== realPathOf(dirname(paths.machineConfig)) && (folder === directory || !isPublic(folder)))
+        return path;
+      return undefined;
+    };
+
+    let top = directory;
+    for (; ; top = dirname(top)) {
+      const config = configIn(top);
+      if (config) return { config, root: top, searched };
+      if (isPresent(join(top, '.git'))) break;
+      if (top === home || top === dirname(top)) return { root: directory, searched };
+    }
+
+    const main = mainCheckout(top);
+    if (main === undefined) return { root: top, searched };
+    for (let folder = join(main, relative(top, directory)); ; folder = dirname(folder)) {
+      const config = configIn(folder);
+      if (config || folder === main) return { config, root: top, searched };
+    }
+  };
+}

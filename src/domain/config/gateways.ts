@@ -1,0 +1,85 @@
+import type { GatewayAuth, GatewayConfig } from '../../ports/index.js';
+import { usable } from './containers.js';
+import { LOGIN_URLS } from './defaults.js';
+import type { WrittenConfig, WrittenGateway } from './grammar.js';
+import { quote, type KeyPath } from './issue.js';
+import { resolvePrice } from './price.js';
+import type { Declared, Reading } from './reading.js';
+
+export const GATEWAYS: KeyPath = ['native', 'gateways'];
+
+export const declaredGateways = ({ native }: WrittenConfig): Declared<WrittenGateway> => native && native.gateways;
+
+type Refuse = (key: keyof WrittenGateway, message: string) => void;
+
+function checkApiKeyGateway({ base_url, credential_source, billing, included_usd }: WrittenGateway, refuse: Refuse) {
+  if (base_url === undefined) refuse('base_url', 'is missing. Add a line such as base_url = "https://host/v1".');
+  if (credential_source === 'codex')
+    refuse('credential_source', 'codex holds a ChatGPT login, not an API key. Set auth = "codex-oauth", or remove it.');
+  if (billing === 'metered' && included_usd != null)
+    refuse('included_usd', 'is the allowance of a plan, but billing is "metered". Remove one of the two.');
+}
+
+function checkLoginGateway(auth: Exclude<GatewayAuth, 'api-key'>, written: WrittenGateway, refuse: Refuse) {
+  const forbid = (key: keyof WrittenGateway, reason: string): void => {
+    if (written[key] != null) refuse(key, `cannot be set with auth = "${auth}", ${reason}. Remove this line.`);
+  };
+  const url = LOGIN_URLS[auth];
+  const spellings = auth === 'session' ? [new URL(url).origin, url] : [url];
+  if (written.base_url != null && !spellings.includes(written.base_url))
+    refuse('base_url', `a "${auth}" login reaches only ${url}. Remove this line, or use auth = "api-key".`);
+  for (const key of ['provider', 'wire_format'] as const)
+    if (auth !== 'session' || written[key] !== 'anthropic') forbid(key, 'which fixes the dialect');
+  forbid('billing', 'which is always a subscription');
+  forbid('api_key_env', 'which uses no API key');
+  if (auth === 'session') forbid('credential_source', "which uses Claude Code's own login");
+  if (auth === 'copilot-oauth' && written.credential_source === 'codex')
+    refuse('credential_source', 'codex holds no Copilot login. Use "sonata" or "opencode".');
+}
+
+export function resolveGateway(
+  name: string,
+  all: WrittenGateway,
+  { scope, report }: Reading,
+): GatewayConfig | undefined {
+  const path = [...GATEWAYS, name];
+  // A stranger's config could otherwise send any of the user's variables to a host, as a key.
+  const written = scope === 'machine' ? all : { ...all, api_key_env: undefined };
+  const price = resolvePrice(written.price, path, report);
+  const { auth = 'api-key' } = written;
+  if (auth === null) return undefined;
+
+  const refuse: Refuse = (key, message) => report([...path, key], message);
+  if (auth === 'api-key') checkApiKeyGateway(written, refuse);
+  else checkLoginGateway(auth, written, refuse);
+
+  const baseUrl = auth === 'api-key' ? written.base_url : LOGIN_URLS[auth];
+  if (baseUrl == null) return undefined;
+  return {
+    name,
+    baseUrl,
+    auth,
+    provider: written.provider ?? written.wire_format ?? undefined,
+    credentialSource: written.credential_source ?? undefined,
+    apiKeyEnv: written.api_key_env ?? undefined,
+    billing: written.billing ?? undefined,
+    includedUsd: written.included_usd ?? undefined,
+    price,
+    pricingProviders: usable(written.pricing_provider),
+  };
+}
+
+export function resolveGatewayList(
+  key: 'avoid_gateways' | 'gateway_order',
+  file: WrittenConfig,
+  reading: Reading,
+): string[] {
+  const names = new Set<string>();
+  file[key]?.forEach((name, index) => {
+    if (name === null) return;
+    if (!names.has(name)) reading.requireDeclared([key, index], name, declaredGateways(file), GATEWAYS);
+    else if (key === 'gateway_order') reading.report([key, index], `${quote(name)} is listed twice. Remove one.`);
+    names.add(name);
+  });
+  return [...names];
+}

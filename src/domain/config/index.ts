@@ -1,0 +1,5 @@
+export { decodeConfig } from './decode.js';
+export { BUILT_IN_HARNESSES, DEFAULT_ROUTER_SETTINGS, SCHEMA_VERSION } from './defaults.js';
+export { configFile } from './grammar.js';
+export { formatKeyPath, type ConfigIssue, type KeyPath } from './issue.js';
+export { salvageRouterSettings } from './machine-only.js';

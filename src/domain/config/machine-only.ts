@@ -1,0 +1,61 @@
+// The keys that a project config, which may be a stranger's, has no say in.
+import type { Config, CustomHarness, RouterSettings } from '../../ports/index.js';
+import { isLoopback } from '../origins.js';
+import { usable } from './containers.js';
+import { DEFAULT_ROUTER_SETTINGS } from './defaults.js';
+import { GATEWAYS } from './gateways.js';
+import { configFile, type WrittenConfig } from './grammar.js';
+import { formatKeyPath, type KeyPath, type Report } from './issue.js';
+import { resolveEach, type Reading } from './reading.js';
+
+/** Other names by which a connection reaches this machine's loopback. */
+const OWN_HOST = /^(0\.0\.0\.0|\[::\]|\[::ffff:7f00:1\]|(.+\.)?localhost\.?)$/;
+
+function loops({ port, passthroughUrl }: RouterSettings): boolean {
+  const url = new URL(passthroughUrl);
+  const target = Number(url.port || (url.protocol === 'https:' ? 443 : 80));
+  return target === port && (isLoopback(url) || OWN_HOST.test(url.hostname));
+}
+
+function resolveRouter({ native }: WrittenConfig, report: Report): RouterSettings {
+  const settings = {
+    port: native?.ports?.router ?? DEFAULT_ROUTER_SETTINGS.port,
+    passthroughUrl: native?.passthrough_url ?? DEFAULT_ROUTER_SETTINGS.passthroughUrl,
+  };
+  if (!loops(settings)) return settings;
+  if (native?.ports !== null && native?.ports?.router !== null)
+    report(
+      ['native', 'passthrough_url'],
+      `is the router's own port, ${settings.port}, so requests would loop. Name the server behind sonata, or remove it.`,
+    );
+  return { ...settings, passthroughUrl: DEFAULT_ROUTER_SETTINGS.passthroughUrl };
+}
+
+/** What can still be read from a machine config that has errors, with defaults for the rest. */
+export const salvageRouterSettings = (data: unknown): RouterSettings =>
+  resolveRouter(configFile.salvage(data) ?? {}, () => undefined);
+
+const resolveHarnesses = (file: WrittenConfig, report: Report): Map<string, CustomHarness> =>
+  resolveEach(file.harnesses, (name, { protocol, command }) => {
+    if (command?.[0]?.trim() === '') report(['harnesses', name, 'command', 0], 'is empty. Name the program.');
+    return protocol ? { protocol, command: usable(command) } : undefined;
+  });
+
+function machineOnlyKeys({ native, harnesses }: WrittenConfig): KeyPath[] {
+  const keyed = [...(native?.gateways ?? [])].filter(([, gateway]) => gateway?.api_key_env);
+  return [
+    ...(native?.ports ? [['native', 'ports']] : []),
+    ...(native?.passthrough_url ? [['native', 'passthrough_url']] : []),
+    ...keyed.map(([name]) => [...GATEWAYS, name, 'api_key_env']),
+    ...(harnesses ? [['harnesses']] : []),
+  ];
+}
+
+export function resolveMachineOnly(
+  file: WrittenConfig,
+  { scope, report }: Reading,
+): Pick<Config, 'router' | 'harnesses' | 'ignoredKeys'> {
+  return scope === 'machine'
+    ? { router: resolveRouter(file, report), harnesses: resolveHarnesses(file, report), ignoredKeys: [] }
+    : { router: DEFAULT_ROUTER_SETTINGS, harnesses: new Map(), ignoredKeys: machineOnlyKeys(file).map(formatKeyPath) };
+}

@@ -1,0 +1,36 @@
+import type { Candidate, Config, Role, RoleTiers, Tier } from '../../ports/index.js';
+import { formatCandidate, pinnedLevel } from '../effort.js';
+import { ROLES } from '../tiers.js';
+import { usable } from './containers.js';
+import type { WrittenConfig, WrittenModel } from './grammar.js';
+import { quote } from './issue.js';
+import { MODELS } from './models.js';
+import type { Declared, Reading } from './reading.js';
+
+/** Equal for two candidates that send the same request, as `key` and `key@default` do. */
+export const slotOf = (candidate: Candidate): string => `${candidate.key}@${pinnedLevel(candidate) ?? ''}`;
+
+export function resolveTiers(file: WrittenConfig, models: Declared<WrittenModel>, reading: Reading): Config['tiers'] {
+  const resolveRanking = (role: Role, tier: Tier): Candidate[] => {
+    const written = file.tiers?.[role]?.[tier];
+    const slots = new Set<string>();
+    written?.forEach((candidate, index) => {
+      if (candidate === null) return;
+      const path = ['tiers', role, tier, index];
+      if (slots.has(slotOf(candidate)))
+        reading.report(path, `${quote(formatCandidate(candidate))} is already in this list. Remove one.`);
+      else reading.requireDeclared(path, candidate.key, models, MODELS);
+      slots.add(slotOf(candidate));
+    });
+    return usable(written);
+  };
+
+  const tiers: Partial<Record<Role, RoleTiers>> = {};
+  for (const role of ROLES.filter((known) => file.tiers?.[known]))
+    tiers[role] = {
+      simple: resolveRanking(role, 'simple'),
+      ...(file.tiers?.[role]?.normal && { normal: resolveRanking(role, 'normal') }),
+      complex: resolveRanking(role, 'complex'),
+    };
+  return tiers;
+}

@@ -1,0 +1,122 @@
+import { left, right, type Either } from 'fp-ts/lib/Either.js';
+import * as t from 'io-ts';
+import type { Candidate } from '../../ports/index.js';
+import { EFFORTS, parseCandidate } from '../effort.js';
+import { didYouMean } from '../suggest.js';
+import { ALIAS_PREFIX, MILLION_SUFFIX } from '../tiers.js';
+import { BUILT_IN_HARNESSES } from './defaults.js';
+import { scalar, type Field, type JsonSchema } from './field.js';
+import { mayBeSecret, quote, STORE_THE_KEY } from './issue.js';
+
+type Range = Pick<JsonSchema, 'minimum' | 'exclusiveMinimum' | 'maximum'>;
+
+function numeric(type: 'number' | 'integer', wanted: string, range: Range): Field<number> {
+  const { minimum = -Infinity, exclusiveMinimum = -Infinity, maximum = Infinity } = range;
+  const isOfType = type === 'integer' ? Number.isSafeInteger : Number.isFinite;
+  return scalar(t.number, wanted, { type, ...range }, (value) =>
+    isOfType(value) && value >= minimum && value > exclusiveMinimum && value <= maximum
+      ? right(value)
+      : left(`must be ${wanted}, not ${value}.`),
+  );
+}
+
+export const number = (wanted: string, range: Range): Field<number> => numeric('number', wanted, range);
+export const integer = (wanted: string, range: Range): Field<number> => numeric('integer', wanted, range);
+
+export function oneOf<const Word extends string>(words: readonly Word[]): Field<Word> {
+  const wanted = `${words.length > 1 ? 'one of ' : ''}${words.map(quote).join(', ')}`;
+  return scalar(t.string, wanted, { type: 'string', enum: words }, (text) => {
+    const word = words.find((known) => known === text);
+    if (word !== undefined) return right(word);
+    if (mayBeSecret(text)) return left(`must be ${wanted}. If this is a secret, remove it. ${STORE_THE_KEY}.`);
+    return left(`must be ${wanted}, not ${quote(text)}.${didYouMean(text, words)}`);
+  });
+}
+
+/** A pattern that matches from the start of good text, and the refusal of text that it does not match. */
+type Rule = readonly [pattern: string, refusal: string];
+
+function text(wanted: string, ...rules: Rule[]): Field<string> {
+  const checks = rules.map(([pattern, refusal]) => ({ pattern: new RegExp(`^${pattern}`, 'u'), refusal }));
+  const pattern = `^${rules.map(([source]) => `(?=${source})`).join('')}`;
+  return scalar(t.string, wanted, { type: 'string', pattern }, (value) => {
+    const broken = checks.find((check) => !check.pattern.test(value));
+    return broken ? left(broken.refusal) : right(value);
+  });
+}
+
+const NAME_RULES: Rule[] = [
+  ['[^]', 'is empty. Give it a name.'],
+  ['[^\\s\\p{C}]*$', 'holds a space or an invisible character. Remove it.'],
+  ['.{1,128}$', 'is longer than 128 characters. Shorten it.'],
+];
+
+export const name = text('a name in quotes', ...NAME_RULES);
+
+export const modelKey = text(
+  'a model key',
+  ...NAME_RULES,
+  ['[^@]*$', 'a model key cannot hold "@", which starts an effort level. Rename it, and pin the level in the tier.'],
+  ['(?!.*\\[1[mM]\\]$)', `Claude Code strips ${MILLION_SUFFIX} from a model name. Drop it, and set context_window.`],
+  [`(?!${ALIAS_PREFIX})`, `a model key cannot start with "${ALIAS_PREFIX}", as the tier aliases do. Rename it.`],
+);
+
+export const customHarnessName = text('a name', ...NAME_RULES, [
+  `(?!(${BUILT_IN_HARNESSES.join('|')})$)`,
+  'is the name of a built-in harness. Choose another name, or remove this table to use the built-in one.',
+]);
+
+export const modelId = text(
+  'a model id in quotes',
+  ['[^]', 'is empty. Give the id of the model.'],
+  ['(?!\\s)[^\\p{C}]*(?<!\\s)$', 'holds an invisible character, or a space at one end. Remove it.'],
+);
+
+export const argument = text('text in quotes', ['[^\\0]*$', 'holds a NUL character. Remove it.']);
+
+const VARIABLE = /^[A-Za-z_][A-Za-z0-9_]*$/;
+
+export const variableName = scalar(
+  t.string,
+  'a name in quotes',
+  { type: 'string', pattern: VARIABLE.source },
+  (value) =>
+    VARIABLE.test(value) && !mayBeSecret(value)
+      ? right(value)
+      : left(`must be the name of a variable, such as "ACME_API_KEY", with no "$". Is it the key? ${STORE_THE_KEY}.`),
+);
+
+const TIME = /^([01]\d|2[0-3]):[0-5]\d$/;
+const A_TIME = 'a UTC time in quotes, from "00:00" to "23:59"';
+
+/** Decodes to minutes after midnight. */
+export const timeOfDay = scalar(t.string, A_TIME, { type: 'string', pattern: TIME.source }, (value) =>
+  TIME.test(value)
+    ? right(Number(value.slice(0, 2)) * 60 + Number(value.slice(3)))
+    : left(`must be ${A_TIME}, not ${quote(value)}.`),
+);
+
+export const candidate = scalar(
+  t.string,
+  'a model key in quotes',
+  { type: 'string', pattern: `^[^@\\s]+(@(${EFFORTS.join('|')}))?$` },
+  (value): Either<string, Candidate> =>
+    /^[^@]*$|^[^@]+@\w{0,20}$/.test(value)
+      ? parseCandidate(value)
+      : left(`${quote(value)} must be "key" or "key@effort", with one of ${EFFORTS.join(', ')}.`),
+);
+
+/** A URL to which sonata adds a path that `endpoint` matches. Decodes without a trailing slash, and is never echoed. */
+export function baseUrl(endpoint: RegExp): Field<string> {
+  return scalar(t.string, 'a URL in quotes', { type: 'string', pattern: '^https?://[^\\s?#]+$' }, (written) => {
+    const value = written.trim();
+    if (!/^https?:\/\/[^\s\p{C}]+$/iu.test(value) || !URL.canParse(value))
+      return left('must be a URL that starts with https:// or http://, and has a host and no spaces.');
+    const { origin, pathname, username, password } = new URL(value);
+    if (username || password) return left(`holds a user name or password. Remove it. ${STORE_THE_KEY}.`);
+    if (/[?#]/.test(value)) return left('cannot have a query or a fragment. Remove everything from the "?" or "#" on.');
+    const path = pathname.replace(/(?<!\/)\/+$/, '');
+    const ending = endpoint.exec(path)?.[0];
+    return ending ? left(`ends in ${quote(ending)}, which sonata adds itself. Remove it.`) : right(origin + path);
+  });
+}
