@@ -20,6 +20,7 @@ function parseToml(text: string): Either<TomlError, unknown> {
 const SYNTAX_FIXES: readonly (readonly [RegExp, string])[] = [
   [/^trying to redefine/, 'Keep one of the two definitions.'],
   [/\n(<{7}|={7}|>{7})/, 'Resolve the merge conflict.'],
+  [/\n```/, 'Remove the Markdown fence.'],
   [/\r(?!$)/, 'Save the file with LF or CRLF line endings.'],
   [/[“”‘’]/, 'Use straight quotes (") in place of curly ones.'],
   [/[\u00a0\u2000-\u200f\u202f\u2060\u3000\ufeff]/, 'Retype the line: it holds a non-breaking or invisible space.'],
@@ -36,7 +37,7 @@ const SYNTAX_FIXES: readonly (readonly [RegExp, string])[] = [
 
 /** The parser's own message quotes the lines around the fault, which may hold a secret. */
 function explainSyntax({ message, line, column }: TomlError, text: string): string {
-  const reason = message.replace(/^Invalid TOML document: |\n[^]*/g, '');
+  const reason = message.replace(/^Invalid TOML document: |\.?\n[^]*/g, '');
   const evidence = `${reason}\n${text.split('\n')[line - 1] ?? ''}`;
   const fix = SYNTAX_FIXES.find(([pattern]) => pattern.test(evidence))?.[1];
   const usual = 'Write one key = value on a line, with text in "quotes" and numbers as 1234.5.';

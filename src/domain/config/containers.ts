@@ -1,6 +1,6 @@
 import * as t from 'io-ts';
 import { anyTable, composite, pathOf, type Field } from './field.js';
-import { formatKeyPath } from './issue.js';
+import { formatKeyPath, MOST_HINTS } from './issue.js';
 import { explainUnknownKey, intendedKey, MOVE_UP, TOP_LEVEL_KEYS } from './unknown-key.js';
 
 /** `undefined` is a key that was not written, and `null` one that is already refused. */
@@ -23,7 +23,9 @@ export function table<A>(
     const value: Record<string, unknown> = {};
     for (const [key, field] of byKey)
       if (Object.hasOwn(input, key)) value[key] = walker.visit([key], field, input[key]);
-    for (const key of Object.keys(input).filter((written) => !byKey.has(written))) {
+    const unknown = Object.keys(input).filter((written) => !byKey.has(written));
+    for (const key of unknown.slice(MOST_HINTS)) walker.refuse([key], () => 'unknown key. Remove it.');
+    for (const key of unknown.slice(0, MOST_HINTS)) {
       walker.refuse([key], (context) => explainUnknownKey(key, known, context));
       // What a misspelt key would have set is in doubt, so nothing that depends on it is refused as well.
       const intended = intendedKey(key, known);

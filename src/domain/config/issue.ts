@@ -36,6 +36,8 @@ export function formatKeyPath(path: KeyPath): string {
     .slice(1);
 }
 
+/** A search for the nearest name is costly, and nobody reads more hints than this. */
+export const MOST_HINTS = 50;
 const MOST_COMPARED = 200;
 const MOST_LISTED = 12;
 

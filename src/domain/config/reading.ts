@@ -1,5 +1,5 @@
 import type { Scope } from '../../ports/index.js';
-import { alternatives, formatKeyPath, quote, type KeyPath, type Report } from './issue.js';
+import { alternatives, formatKeyPath, MOST_HINTS, quote, type KeyPath, type Report } from './issue.js';
 
 /** What a file declares by name. `null` stands for a table or an entry that is already refused. */
 export type Declared<A> = ReadonlyMap<string, A | null> | null | undefined;
@@ -11,9 +11,6 @@ export interface Reading {
   /** Refuses the mention at `path` unless `name` is declared under the table `home`. */
   readonly requireDeclared: (path: KeyPath, name: string, declared: Declared<unknown>, home: KeyPath) => void;
 }
-
-/** A search for the nearest name is costly, and nobody reads more hints than this. */
-const MOST_HINTS = 50;
 
 export function startReading(scope: Scope, report: Report): Reading {
   let hints = 0;

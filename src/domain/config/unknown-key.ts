@@ -8,13 +8,21 @@ const SECRET_KEY = /(^|[_-]|api)(key|token|secret|password|authorization)$/i;
 export const TOP_LEVEL_KEYS: readonly string[] = ['schema_version', 'avoid_gateways', 'gateway_order'];
 export const MOVE_UP = 'is a top-level key, but here it belongs to the table above it. Move it above every [table].';
 
-/** The headers of the tables that take `key`. */
-function homesOf(key: string, { properties = {}, additionalProperties }: JsonSchema, header = ''): string[] {
-  const parts = additionalProperties ? { '<name>': additionalProperties } : properties;
-  const below = Object.entries(parts)
+type Table = readonly [header: string, schema: JsonSchema];
+
+function tablesIn({ properties = {}, additionalProperties }: JsonSchema, prefix = ''): Table[] {
+  return Object.entries(additionalProperties ? { '<name>': additionalProperties } : properties)
     .filter(([, part]) => part.type === 'object' && !part.deprecated)
-    .flatMap(([name, part]) => homesOf(key, part, `${header}.${name}`));
-  return header && Object.hasOwn(properties, key) ? [`[${header.slice(1)}]`, ...below] : below;
+    .flatMap(([name, part]): Table[] => [[`[${prefix}${name}]`, part], ...tablesIn(part, `${prefix}${name}.`)]);
+}
+
+const tablesByRoot = new WeakMap<JsonSchema, Table[]>();
+
+/** The headers of the tables that take `key`. */
+function homesOf(key: string, root: JsonSchema): string[] {
+  const tables = tablesByRoot.get(root) ?? tablesIn(root);
+  tablesByRoot.set(root, tables);
+  return tables.filter(([, { properties = {} }]) => Object.hasOwn(properties, key)).map(([header]) => header);
 }
 
 /** The known key that an unknown one is a misspelling of. */
