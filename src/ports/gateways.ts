@@ -11,6 +11,8 @@ export interface Adjustments {
   readonly staleSeals?: readonly string[];
   /** Optional request fields that the model refuses. */
   readonly refusedFields?: readonly string[];
+  /** The effort levels that the model takes. */
+  readonly levels?: readonly Level[];
 }
 
 /** One model at one gateway, with all that a call needs. */
@@ -114,6 +116,8 @@ export interface CallFailure extends CallReport {
   readonly overflow?: { readonly tokens: number; readonly limit: number };
   /** The target's adjustments, changed so that the same request should now succeed. */
   readonly repair?: Adjustments;
+  /** The repair fits only this request, such as a cap lowered to the room that its prompt left. Do not remember it. */
+  readonly repairHoldsOnce?: true;
 }
 
 export type CallOutcome = Either<CallFailure, CallSuccess>;

@@ -1,5 +1,23 @@
-import type { Gateways } from '../../ports/index.js';
+import type { DialectName, Gateways, Needs } from '../../ports/index.js';
+import type { Dialect } from './dialect.js';
+import { exchange } from './exchange.js';
+import { quirksOf } from './quirks.js';
 
-export function createGateways(..._dependencies: unknown[]): Gateways {
-  throw new Error('Gateways has no adapter yet');
+const LOADERS: Record<DialectName, () => Promise<{ dialect: Dialect }>> = {
+  chat: () => import('./chat/index.js'),
+  anthropic: () => import('./anthropic/index.js'),
+  responses: () => import('./responses/index.js'),
+  gemini: () => import('./gemini/index.js'),
+};
+
+export function createGateways(ports: Needs<'http' | 'clock'>): Gateways {
+  const loaded: Partial<Record<DialectName, Dialect>> = {};
+  return {
+    async call(call, emit) {
+      const name = call.target.dialect;
+      const dialect = (loaded[name] ??= (await LOADERS[name]()).dialect);
+      return exchange(ports, dialect, call, emit);
+    },
+    canSearch: (target) => quirksOf(target).searches,
+  };
 }

@@ -1,0 +1,138 @@
+import type { JsonObject, StopReason } from '../../../ports/index.js';
+import type { Charges, Decoder } from '../dialect.js';
+import { malformed, stoppedEarly } from '../failure/faults.js';
+import { isObject, parseJson } from '../json.js';
+import { seal } from '../provider-state.js';
+import { chargesOf } from '../reply/charges.js';
+import { shaped, throwIfError } from '../reply/shape.js';
+import { argumentsText, type Ending, type ReplyWriter } from '../reply/writer.js';
+import type { Attempt } from '../request/attempt.js';
+import {
+  BlockDelta,
+  BlockStart,
+  Indexed,
+  MessageDelta,
+  MessageStart,
+  readUsage,
+  Typed,
+  WholeMessage,
+  type ContentBlock,
+} from './events.js';
+
+const STOP_REASONS = new Map<string, StopReason>([
+  ['end_turn', 'end_turn'],
+  ['stop', 'end_turn'],
+  ['tool_use', 'tool_use'],
+  ['max_tokens', 'max_tokens'],
+  ['model_context_window_exceeded', 'max_tokens'],
+  ['stop_sequence', 'stop_sequence'],
+  ['pause_turn', 'pause_turn'],
+  ['refusal', 'refusal'],
+]);
+
+interface OpenBlock {
+  readonly start: ContentBlock;
+  /** The signature of a thinking block, or the input of a call. */
+  gathered: string;
+}
+
+export class AnthropicDecoder implements Decoder {
+  readonly #attempt: Attempt;
+  readonly #reply: ReplyWriter;
+  readonly #open = new Map<number, OpenBlock>();
+  #stop: MessageDelta['delta'] | undefined;
+  #usage: JsonObject = {};
+
+  constructor(attempt: Attempt, reply: ReplyWriter) {
+    this.#attempt = attempt;
+    this.#reply = reply;
+  }
+
+  frame(frame: unknown): 'stop' | undefined {
+    throwIfError(frame);
+    const { type } = shaped(Typed, frame);
+    if (type === 'content_block_delta') this.#extend(shaped(BlockDelta, frame));
+    else if (type === 'content_block_start') {
+      const { index, content_block } = shaped(BlockStart, frame);
+      this.#start(index, content_block);
+    } else if (type === 'content_block_stop') this.#close(shaped(Indexed, frame).index);
+    else if (type === 'message_start') this.#count(shaped(MessageStart, frame).message.usage);
+    else if (type === 'message_delta') {
+      const { delta, usage } = shaped(MessageDelta, frame);
+      if (delta.stop_reason) this.#stop = delta;
+      this.#count(usage);
+    }
+    return type === 'message_stop' ? 'stop' : undefined;
+  }
+
+  whole(body: unknown): void {
+    throwIfError(body);
+    const message: WholeMessage = shaped(WholeMessage, body);
+    for (const block of message.content) this.#start(0, block);
+    this.#stop = message;
+    this.#count(message.usage);
+  }
+
+  end(): Ending | undefined {
+    if (!this.#stop) return undefined;
+    const reason = this.#stop.stop_reason ?? 'end_turn';
+    const stopReason = STOP_REASONS.get(reason);
+    if (!stopReason) throw stoppedEarly(reason);
+    for (const index of this.#open.keys()) this.#close(index);
+    const stopSequence = this.#stop.stop_sequence;
+    return { stopReason, ...(stopSequence && { stopSequence }) };
+  }
+
+  charges(): Charges {
+    return this.#stop ? chargesOf(this.#attempt, this.#usage, readUsage) : {};
+  }
+
+  /** A later count replaces an earlier one, but gateways fill the fields that they do not repeat with zeros. */
+  #count(usage: unknown): void {
+    if (!isObject(usage)) return;
+    const news = Object.entries(usage).filter(([field, value]) => value || !(field in this.#usage));
+    this.#usage = { ...this.#usage, ...Object.fromEntries(news) };
+  }
+
+  #start(index: number, start: ContentBlock): void {
+    this.#close(index);
+    this.#open.set(index, { start, gathered: '' });
+    if (start.type === 'text') this.#reply.text(start.text ?? '');
+    else if (start.type === 'thinking' && start.thinking) this.#reply.thinking(start.thinking);
+    else this.#reply.step();
+  }
+
+  #extend({ index, delta }: BlockDelta): void {
+    const block = this.#open.get(index);
+    if (!block) throw malformed('a delta came for a block that is not open');
+    const piece = (text: string | undefined, fits: boolean): string => {
+      if (text === undefined || !fits)
+        throw malformed(`a ${block.start.type} block got a ${delta.type} that does not fit it`);
+      return text;
+    };
+    const { type } = block.start;
+    if (delta.type === 'text_delta') this.#reply.text(piece(delta.text, type === 'text'));
+    else if (delta.type === 'thinking_delta') this.#reply.thinking(piece(delta.thinking, type === 'thinking'));
+    else if (delta.type === 'signature_delta') block.gathered += piece(delta.signature, type === 'thinking');
+    else if (delta.type === 'input_json_delta') {
+      const json = piece(delta.partial_json, type.endsWith('tool_use'));
+      block.gathered += json;
+      this.#reply.progress(json.length);
+    }
+  }
+
+  #close(index: number): void {
+    const block = this.#open.get(index);
+    if (!block) return;
+    this.#open.delete(index);
+    const { start, gathered } = block;
+    const { type, id, name, input } = start;
+    if (type === 'text') return;
+    if (type === 'thinking') this.#reply.seal(gathered || (start.signature ?? ''));
+    else if (type === 'redacted_thinking')
+      this.#reply.block({ type, data: seal(this.#attempt.issuer, start.data ?? '') });
+    else if (type === 'tool_use')
+      this.#reply.call({ id, name, arguments: gathered || argumentsText(input).replace(/^\{\}$/, '') });
+    else this.#reply.block({ ...(start as JsonObject), ...(gathered && { input: parseJson(gathered) ?? {} }) });
+  }
+}

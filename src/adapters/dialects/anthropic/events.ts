@@ -1,0 +1,61 @@
+import type {
+  Message,
+  MessageDeltaUsage,
+  RawContentBlockDeltaEvent,
+  RawMessageDeltaEvent,
+} from '@anthropic-ai/sdk/resources/messages';
+import * as t from 'io-ts';
+import type { Usage } from '../../../ports/index.js';
+import { Count, usageOf } from '../reply/charges.js';
+import { orNull, Text, type Admitting } from '../reply/shape.js';
+
+export const Typed = t.type({ type: t.string });
+export const Indexed = t.type({ index: t.number });
+
+const ContentBlock = t.intersection([
+  Typed,
+  t.partial({ text: Text, thinking: Text, signature: Text, data: Text, id: Text, name: Text, input: t.unknown }),
+]);
+export type ContentBlock = t.TypeOf<typeof ContentBlock>;
+
+export const BlockStart = t.type({ index: t.number, content_block: ContentBlock });
+
+export const BlockDelta = t.type({
+  index: t.number,
+  delta: t.intersection([
+    Typed,
+    t.partial({ text: t.string, thinking: t.string, signature: t.string, partial_json: t.string }),
+  ]),
+});
+export type BlockDelta = Admitting<t.TypeOf<typeof BlockDelta>, RawContentBlockDeltaEvent>;
+
+const Stop = t.partial({ stop_reason: Text, stop_sequence: Text });
+const Metered = t.partial({ usage: t.unknown });
+
+export const MessageStart = t.type({ message: Metered });
+
+export const MessageDelta = t.intersection([t.type({ delta: Stop }), Metered]);
+export type MessageDelta = Admitting<t.TypeOf<typeof MessageDelta>, RawMessageDeltaEvent>;
+
+export const WholeMessage = t.intersection([t.type({ content: t.array(ContentBlock) }), Stop, Metered]);
+export type WholeMessage = Admitting<t.TypeOf<typeof WholeMessage>, Message>;
+
+const AnthropicUsage = t.partial({
+  input_tokens: Count,
+  cache_read_input_tokens: Count,
+  cache_creation_input_tokens: Count,
+  output_tokens: Count,
+  output_tokens_details: orNull(t.partial({ thinking_tokens: Count })),
+});
+
+export function readUsage(reported: unknown): Usage | undefined {
+  if (!AnthropicUsage.is(reported)) return undefined;
+  const usage: Admitting<t.TypeOf<typeof AnthropicUsage>, MessageDeltaUsage> = reported;
+  return usageOf({
+    input: usage.input_tokens,
+    cacheRead: usage.cache_read_input_tokens,
+    cacheWrite: usage.cache_creation_input_tokens,
+    output: usage.output_tokens,
+    reasoning: usage.output_tokens_details?.thinking_tokens,
+  });
+}

@@ -1,0 +1,132 @@
+import type { MessageCreateParamsStreaming } from '@anthropic-ai/sdk/resources/messages';
+import type { Block, Message, MessagesRequest, Tool, ToolChoice } from '../../../ports/index.js';
+import type { WireRequest } from '../dialect.js';
+import { bearer, type Attempt } from '../request/attempt.js';
+import { joinText, systemBlocks } from '../request/content.js';
+import { historyFor, type Result, type Turn } from '../request/history.js';
+import { withoutUnicodePatterns } from '../request/schema.js';
+import { isPlaceholder, toolChoiceFor, wireName } from '../request/tools.js';
+
+/** The SDK's field names, with the client's own values, which may be newer than the SDK. */
+type AnthropicRequest = Partial<Record<keyof MessageCreateParamsStreaming | 'context_management', unknown>> &
+  Pick<MessageCreateParamsStreaming, 'model' | 'max_tokens' | 'stream'>;
+
+/** These hold the user's paths, identity or credentials, or name things in their Anthropic account. */
+const PRIVATE_FIELDS = new Set([
+  'safeguards',
+  'metadata',
+  'user_profile_id',
+  'workspace_id',
+  'mcp_servers',
+  'container',
+  'diagnostics',
+]);
+const REWRITTEN_FIELDS = new Set([
+  'model',
+  'messages',
+  'system',
+  'tools',
+  'tool_choice',
+  'max_tokens',
+  'stream',
+  'thinking',
+  'output_config',
+  'context_management',
+]);
+/** Betas of the caller's own login, and of what is never sent. */
+const PRIVATE_BETAS =
+  /^(oauth|dangerous-tool-use|safeguard|afk-mode|auto-mode|mid-conversation|per-turn|mcp-client|user-profiles|cache-diagnosis)/;
+
+function resultBlock({ call, block, content }: Result): Block {
+  const asSent = typeof block.content === 'string' ? joinText(content) : content;
+  return { ...block, type: 'tool_result', tool_use_id: call.id, content: content.length > 0 ? asSent : undefined };
+}
+
+const messageOf = (turn: Turn): Message => ({
+  role: turn.role,
+  content: turn.role === 'user' ? [...turn.results.map(resultBlock), ...turn.blocks] : turn.blocks,
+});
+
+function toolsFor({ request, quirks }: Attempt): Tool[] | undefined {
+  const tools = (request.tools ?? [])
+    .filter((tool) => quirks.searchesTools || !isPlaceholder(tool))
+    .map((tool) => ({
+      ...tool,
+      name: wireName(tool.name),
+      description: tool.description?.toWellFormed(),
+      input_schema: tool.input_schema && withoutUnicodePatterns(tool.input_schema),
+      defer_loading: quirks.searchesTools ? tool.defer_loading : undefined,
+    }));
+  return tools.length > 0 ? tools : undefined;
+}
+
+const choiceFor = (attempt: Attempt): ToolChoice | undefined =>
+  attempt.request.tool_choice?.type === 'auto' ? attempt.request.tool_choice : toolChoiceFor(attempt);
+
+function thinkingFor({ request: { thinking }, level, maxTokens }: Attempt): MessagesRequest['thinking'] {
+  if (level === 'none') return { type: 'disabled' };
+  // DeepSeek refuses an effort beside thinking that is switched off.
+  if (level && thinking?.type === 'disabled') return undefined;
+  if (thinking?.budget_tokens === undefined || thinking.budget_tokens < maxTokens) return thinking;
+  return maxTokens > 1024 ? { ...thinking, budget_tokens: maxTokens - 1 } : undefined;
+}
+
+function outputConfigFor({ request, level, optional }: Attempt): object | undefined {
+  const { effort: _clientEffort, ...rest } = request.output_config ?? {};
+  const others = Object.keys(rest).length > 0 ? optional('output_config', rest) : undefined;
+  return level && level !== 'none' ? { ...others, effort: level } : others;
+}
+
+function betasFor({ anthropicBeta = '', quirks, optional }: Attempt, body: AnthropicRequest): string | undefined {
+  const isUsed = (beta: string): boolean => {
+    if (/^(advanced-tool-use|tool-search)/.test(beta)) return quirks.searchesTools;
+    if (beta.startsWith('context-management')) return body.context_management !== undefined;
+    return beta.startsWith('effort') ? body.output_config !== undefined : !PRIVATE_BETAS.test(beta);
+  };
+  const betas = anthropicBeta
+    .split(',')
+    .map((beta) => beta.trim())
+    .filter((beta) => beta && isUsed(beta));
+  return optional('anthropic-beta', betas.join(',') || undefined);
+}
+
+function bodyFor(attempt: Attempt): AnthropicRequest {
+  const { target, optional } = attempt;
+  const request: MessagesRequest & { readonly context_management?: unknown } = attempt.request;
+  const kept = Object.entries(request).filter(([field]) => !PRIVATE_FIELDS.has(field) && !REWRITTEN_FIELDS.has(field));
+  const system = systemBlocks(request);
+  const tools = toolsFor(attempt);
+  const thinking = attempt.level === 'none' ? thinkingFor(attempt) : optional('thinking', thinkingFor(attempt));
+  // The client's one edit clears thinking, and is refused where thinking was taken away.
+  const keepsThinking = thinking?.type === request.thinking?.type;
+  return {
+    ...Object.fromEntries(kept.map(([field, value]) => [field, optional<unknown>(field, value)])),
+    model: target.modelId,
+    tools,
+    system: typeof request.system === 'string' || system.length === 0 ? joinText(system) || undefined : system,
+    messages: historyFor(attempt).map(messageOf),
+    tool_choice: tools && choiceFor(attempt),
+    thinking,
+    context_management: keepsThinking ? optional('context_management', request.context_management) : undefined,
+    output_config: outputConfigFor(attempt),
+    max_tokens: attempt.maxTokens,
+    stream: true,
+  };
+}
+
+export function encodeRequest(attempt: Attempt): WireRequest {
+  const { baseUrl, apiKey } = attempt.target;
+  const body = bodyFor(attempt);
+  const betas = betasFor(attempt, body);
+  return {
+    url: `${baseUrl.replace(/\/v1$/, '')}/v1/messages`,
+    headers: {
+      'anthropic-version': attempt.anthropicVersion ?? '2023-06-01',
+      ...(betas && { 'anthropic-beta': betas }),
+      // Compatible hosts read one header or the other, and Anthropic takes a bearer for a login.
+      ...(apiKey && { 'x-api-key': apiKey }),
+      ...(attempt.quirks.takesBearer && bearer(attempt)),
+    },
+    body,
+  };
+}

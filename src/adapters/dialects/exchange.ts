@@ -1,0 +1,106 @@
+import { left, right } from 'fp-ts/lib/Either.js';
+import { messageOf } from '../../domain/problem.js';
+import type {
+  CallFailure,
+  CallOutcome,
+  HttpRequest,
+  HttpStream,
+  ModelCall,
+  Needs,
+  ReplyEvent,
+} from '../../ports/index.js';
+import type { Dialect } from './dialect.js';
+import { GatewayError, ReplyFault } from './failure/faults.js';
+import { refusalOf } from './failure/refusal.js';
+import { safeLine } from './failure/safe-line.js';
+import { parseJson } from './json.js';
+import { readFrames } from './reply/frames.js';
+import { LIMITS } from './reply/limits.js';
+import { ReplyWriter } from './reply/writer.js';
+import { planAttempt, type Attempt } from './request/attempt.js';
+
+type Emit = (event: ReplyEvent) => void;
+
+function httpRequestOf(dialect: Dialect, attempt: Attempt): HttpRequest {
+  const { url, headers, body } = dialect.encode(attempt);
+  const { sessionHeader } = attempt.quirks;
+  return {
+    method: 'POST',
+    url,
+    headers: {
+      'content-type': 'application/json',
+      accept: 'text/event-stream, application/json',
+      ...(sessionHeader && { [sessionHeader]: attempt.cacheKey }),
+      ...headers,
+    },
+    body: JSON.stringify(body),
+    signal: attempt.signal,
+  };
+}
+
+async function readErrorBody(response: HttpStream): Promise<unknown> {
+  let text = '';
+  // A body that breaks off still has its status, and perhaps its first words.
+  await response.read((more) => ((text += more).length > LIMITS.errorBody ? 'stop' : undefined)).catch(() => undefined);
+  return parseJson(text) ?? text.slice(0, LIMITS.errorBody);
+}
+
+async function receive(
+  response: HttpStream,
+  dialect: Dialect,
+  attempt: Attempt,
+  emit: Emit,
+  now: () => number,
+): Promise<CallOutcome> {
+  const { status } = response;
+  if (status >= 300) return left(refusalOf(await readErrorBody(response), response, attempt, now()));
+  const reply = new ReplyWriter(attempt, emit);
+  const decoder = dialect.decoder(attempt, reply);
+  try {
+    const breakage = await readFrames(response, decoder);
+    const ending = attempt.signal.aborted ? undefined : decoder.end();
+    if (!ending) throw new ReplyFault('cut', breakage ?? 'the stream ended before the reply did');
+    return right({ ...reply.finish(ending), ...decoder.charges() });
+  } catch (error) {
+    const failure: CallFailure =
+      error instanceof GatewayError
+        ? refusalOf(error.body, response, attempt, now())
+        : { kind: error instanceof ReplyFault ? error.kind : 'malformed', message: messageOf(error), status };
+    return left({ ...failure, ...decoder.charges() });
+  }
+}
+
+async function send(
+  { http, clock }: Needs<'http' | 'clock'>,
+  dialect: Dialect,
+  attempt: Attempt,
+  emit: Emit,
+): Promise<CallOutcome> {
+  let request: HttpRequest;
+  try {
+    request = httpRequestOf(dialect, attempt);
+  } catch (error) {
+    return left({ kind: 'bad-request', message: `the request cannot be translated: ${messageOf(error)}` });
+  }
+  return http.stream(request).then(
+    (response) => receive(response, dialect, attempt, emit, () => clock.now()),
+    (error: unknown) => left({ kind: 'unreachable', message: `${new URL(request.url).host}: ${messageOf(error)}` }),
+  );
+}
+
+/** One call to one model, from its encoding to its outcome. */
+export async function exchange(
+  ports: Needs<'http' | 'clock'>,
+  dialect: Dialect,
+  call: ModelCall,
+  emit: Emit,
+): Promise<CallOutcome> {
+  const attempt = planAttempt(call);
+  const outcome = await send(ports, dialect, attempt, emit);
+  const sent = attempt.level && { sentLevel: attempt.level };
+  if (outcome._tag === 'Right') return right({ ...outcome.right, ...sent });
+  const failure = { ...outcome.left, ...sent };
+  return call.signal.aborted
+    ? left({ ...failure, kind: 'cut', message: 'the request was cancelled' })
+    : left({ ...failure, message: safeLine(failure.message, call.target.apiKey) });
+}

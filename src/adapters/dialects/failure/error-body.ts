@@ -1,0 +1,58 @@
+import type { Json, JsonObject } from '../../../ports/index.js';
+import { isList, isObject, parseJson } from '../json.js';
+
+const LONGEST_READ = 4000;
+const DEEPEST_READ = 8;
+const WRAPPERS = ['error', 'errors', 'message', 'msg', 'detail', 'metadata', 'raw', 'details'];
+const LABELS = ['type', 'code', 'status', 'reason'];
+
+/** An error body, whichever vendor's shape it had. */
+export interface ErrorBody {
+  readonly message: string;
+  /** The message with its codes, types and parameter, to match wording against. */
+  readonly words: string;
+  /** The HTTP status that the body gives for itself. */
+  readonly status?: number;
+  /** Every object in the error, outermost first. */
+  readonly parts: readonly JsonObject[];
+}
+
+/** An HTML page by its title, and any other text as it is. */
+export function summarise(text: string): string {
+  if (!text.trimStart().startsWith('<')) return text;
+  const title = /<(?:title|h1)[^<>]*>([^<]+)/i.exec(text)?.[1]?.trim();
+  return title ? `an HTML page, "${title}"` : 'an HTML page';
+}
+
+export function readErrorBody(body: unknown): ErrorBody {
+  const texts = new Set<string>();
+  const parts: JsonObject[] = [];
+  // Gateways wrap their upstream's error, as an object, in a list or as JSON text.
+  const visit = (value: unknown, depth: number): void => {
+    if (depth > DEEPEST_READ) return;
+    if (typeof value === 'string') {
+      const inner = parseJson(value);
+      if (isObject(inner) || isList(inner)) visit(inner, depth + 1);
+      else if (value.trim()) texts.add(summarise(value).slice(0, LONGEST_READ));
+    } else if (isList(value)) for (const item of value.slice(0, 10)) visit(item, depth + 1);
+    else if (isObject(value)) {
+      parts.push(value);
+      // A validator's complaint has the field apart from the words.
+      if (isList(value.loc) && typeof value.msg === 'string')
+        texts.add(`${value.loc.filter((step) => typeof step === 'string').join('.')}: ${value.msg}`);
+      else for (const key of WRAPPERS) visit(value[key], depth + 1);
+    }
+  };
+  visit(body, 0);
+  const valuesOf = (keys: string[]): (Json | undefined)[] => parts.flatMap((part) => keys.map((key) => part[key]));
+  const labels = valuesOf([...LABELS, 'param'])
+    .filter((label) => typeof label === 'string')
+    .filter((label) => label !== 'error')
+    .join(' ')
+    .slice(0, LONGEST_READ);
+  const message = [...texts].join(': ').slice(0, LONGEST_READ) || labels;
+  const statuses = valuesOf(['code', 'status', 'status_code']).map((code) =>
+    typeof code === 'object' ? NaN : Number(code),
+  );
+  return { message, words: `${message} ${labels}`, status: statuses.find((code) => code >= 400 && code < 600), parts };
+}

@@ -1,0 +1,33 @@
+// Thrown by a decoder to leave the stream, and turned into a CallFailure by the exchange.
+import type { FailureKind } from '../../../ports/index.js';
+
+export class ReplyFault extends Error {
+  readonly kind: FailureKind;
+
+  constructor(kind: FailureKind, message: string) {
+    super(message);
+    this.kind = kind;
+  }
+}
+
+/** An error that the gateway sent inside a 200. */
+export class GatewayError extends Error {
+  readonly body: unknown;
+
+  constructor(body: unknown) {
+    super('the gateway sent an error');
+    this.body = body;
+  }
+}
+
+export const malformed = (message: string): ReplyFault => new ReplyFault('malformed', message);
+
+export const tooLarge = (what: string, limit: number): ReplyFault =>
+  malformed(`${what} is larger than ${limit} characters`);
+
+/** For a finish reason that is no finish. */
+export const stoppedEarly = (reason: string): ReplyFault =>
+  new ReplyFault(
+    /malformed|tool_call|schema/i.test(reason) ? 'malformed' : 'server-error',
+    `the model stopped with ${reason}`,
+  );

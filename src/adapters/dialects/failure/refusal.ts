@@ -1,0 +1,70 @@
+import type { CallFailure, FailureKind, HttpStream } from '../../../ports/index.js';
+import type { Attempt } from '../request/attempt.js';
+import { readErrorBody, type ErrorBody } from './error-body.js';
+import { OVERFLOW_WORDING, overflowSizes } from './overflow.js';
+import { NEEDS_RESPONSES, repairFor } from './repair.js';
+import { waitHint } from './wait-hint.js';
+
+/** The first rule that matches, by status or by wording, decides. Rate limits speak of tokens too, so they come early. */
+const RULES: readonly (readonly [FailureKind, readonly number[], RegExp?])[] = [
+  [
+    'quota',
+    [],
+    /insufficient_quota|usage_limit_reached|UsageLimitError|(reached|exceeded) your (specified |monthly |weekly )+(API )?usage limit/i,
+  ],
+  ['no-credit', [402], /credit balance is too low|insufficient[ _](balance|credits|funds)|CreditsError/i],
+  ['rate-limit', [429], /rate[ _-]?limit|too many requests|tokens per (min|day)|RESOURCE_EXHAUSTED|throttl/i],
+  ['not-found', [], /model_not_found|invalid_model|\bModelError/],
+  [
+    'bad-key',
+    [401],
+    /API_KEY_INVALID|API key (not valid|expired)|(invalid|incorrect)[ _]api[ _]key|authentication_error/i,
+  ],
+  ['overflow', [], OVERFLOW_WORDING],
+  ['bad-request', [], /requires moderation/i],
+  ['bad-key', [403], /permission_error/],
+  ['not-found', [404, 405, 410], /not_found_error/],
+  ['server-error', [408, 409, 424, 498, 499]],
+];
+
+function kindOf(httpStatus: number, { words, status: ownStatus }: ErrorBody): FailureKind {
+  const status = httpStatus < 300 ? ownStatus : httpStatus;
+  const [kind] = RULES.find(([, statuses, wording]) => statuses.includes(status ?? 0) || wording?.test(words)) ?? [];
+  const isRequestsFault =
+    status === undefined ? /invalid_(request|prompt|argument|encrypted)/i.test(words) : status < 500;
+  return kind ?? (isRequestsFault ? 'bad-request' : 'server-error');
+}
+
+function redirectOf({ status, headers: { location } }: HttpStream): CallFailure {
+  const where = typeof location === 'string' ? ` to ${location.replace(/[?#].*/, '')}` : '';
+  return {
+    kind: 'not-found',
+    status,
+    message: `the gateway redirects${where}, and sonata follows no redirect: fix its base_url`,
+  };
+}
+
+/** What an error status, or an error inside a 200, means for the router. */
+export function refusalOf(body: unknown, response: HttpStream, attempt: Attempt, now: number): CallFailure {
+  const { status, headers } = response;
+  if (status >= 300 && status < 400) return redirectOf(response);
+  const error = readErrorBody(body);
+  const kind = kindOf(status, error);
+  const waitMs = waitHint(headers, error, now);
+  const overflow = kind === 'overflow' ? overflowSizes(error.message) : undefined;
+  const advice =
+    NEEDS_RESPONSES.test(error.message) && attempt.target.dialect === 'chat'
+      ? 'set api = "responses" on this model: '
+      : '';
+  return {
+    kind,
+    status,
+    message:
+      advice +
+      (error.message ||
+        (status < 300 ? 'the gateway sent an error without a message' : `HTTP ${status} without a message`)),
+    ...(waitMs !== undefined && { waitMs }),
+    ...(overflow && { overflow }),
+    ...repairFor(kind, error, attempt),
+  };
+}

@@ -1,0 +1,220 @@
+import type { DialectName, Level, ModelFacts, Provider, Target } from '../../ports/index.js';
+
+/** How one model at one gateway departs from its dialect. */
+export interface Quirks {
+  /** Optional request fields that it refuses. */
+  readonly refuses: readonly string[];
+  /** The effort levels that it takes. Absent when that is not known. */
+  readonly levels?: readonly Level[];
+  readonly effortField: 'effort' | 'effort-or-off' | 'on-or-off' | 'reasoning-object' | 'budget';
+  /** The thinking budget at the highest level. */
+  readonly topBudget: number;
+  readonly capField: 'max_tokens' | 'max_completion_tokens';
+  /** Where its reasoning goes back. When absent, in the field that it came in. */
+  readonly reasoningField?: 'reasoning_content' | 'reasoning' | 'content';
+  /** Every assistant message needs the reasoning field, if only an empty one. */
+  readonly needsReasoning: boolean;
+  /** The first call of a step needs a thought signature, if only Google's placeholder. */
+  readonly needsSignature: boolean;
+  readonly callIds: 'any' | 'nine-characters' | 'numbered';
+  readonly schemas: 'portable' | 'moonshot' | 'gemini';
+  /** A user message may not follow a result. */
+  readonly alternatesRoles: boolean;
+  /** The conversation may not end with the model's own words. */
+  readonly endsWithUser: boolean;
+  readonly forcesToolsWhileThinking: boolean;
+  readonly takesJsonSchema: boolean;
+  readonly seesImages: boolean;
+  readonly readsPdfs: boolean;
+  readonly pdfPart: 'file' | 'document_url';
+  readonly mediaInResults: boolean;
+  /** It understands `defer_loading` and `tool_reference`. */
+  readonly searchesTools: boolean;
+  readonly searches: boolean;
+  readonly takesBearer: boolean;
+  readonly takesCacheKey: boolean;
+  readonly needsCacheMarkers: boolean;
+  /** The header that keeps a conversation with its cache. */
+  readonly sessionHeader?: string;
+  /** Its usage has a `cost` in US dollars. */
+  readonly reportsCost: boolean;
+}
+
+const PLAIN: Quirks = {
+  refuses: [],
+  effortField: 'effort',
+  topBudget: 24_576,
+  capField: 'max_tokens',
+  needsReasoning: false,
+  needsSignature: false,
+  callIds: 'any',
+  schemas: 'portable',
+  alternatesRoles: false,
+  endsWithUser: false,
+  forcesToolsWhileThinking: true,
+  takesJsonSchema: true,
+  seesImages: true,
+  readsPdfs: true,
+  pdfPart: 'file',
+  mediaInResults: true,
+  searchesTools: false,
+  searches: false,
+  takesBearer: true,
+  takesCacheKey: false,
+  needsCacheMarkers: false,
+  reportsCost: false,
+};
+
+/** A row applies when every one of its conditions holds. */
+interface Where {
+  readonly dialect?: DialectName;
+  readonly provider?: Provider;
+  readonly host?: RegExp;
+  readonly model?: RegExp;
+}
+type Row = readonly [Where, Partial<Quirks>];
+
+const SAMPLING = ['temperature', 'top_p'];
+const LOW_TO_HIGH: readonly Level[] = ['low', 'medium', 'high'];
+const MOONSHOT = /(^|\.)(moonshot\.(ai|cn)|kimi\.(ai|com))$/;
+const GOOGLE = /^generativelanguage\.googleapis\.com$/;
+const OPENAI_REASONER = /^(o\d|gpt-([5-9]|\d\d\b(?!-turbo)))/;
+const GEMINI_3_ON = /gemini-(?![12]\.)/;
+
+const DEEPSEEK: Partial<Quirks> = {
+  levels: ['none', 'low', 'high', 'max'],
+  effortField: 'effort-or-off',
+  reasoningField: 'reasoning_content',
+  needsReasoning: true,
+  forcesToolsWhileThinking: false,
+  takesJsonSchema: false,
+  readsPdfs: false,
+};
+const KIMI: Partial<Quirks> = {
+  refuses: SAMPLING,
+  needsReasoning: true,
+  schemas: 'moonshot',
+  forcesToolsWhileThinking: false,
+  readsPdfs: false,
+};
+const OPENROUTER: Partial<Quirks> = {
+  effortField: 'reasoning-object',
+  capField: 'max_tokens',
+  reasoningField: 'reasoning',
+  needsReasoning: false,
+  readsPdfs: true,
+  searches: true,
+  sessionHeader: 'x-session-id',
+  reportsCost: true,
+};
+
+/** What goes with a dialect, or with a model wherever it is served. A later row wins. */
+const MODEL_ROWS: readonly Row[] = [
+  [{ dialect: 'responses' }, { searches: true, takesCacheKey: true }],
+  [{ dialect: 'anthropic' }, { searches: true, levels: ['none', ...LOW_TO_HIGH, 'xhigh', 'max'] }],
+  [
+    { dialect: 'gemini' },
+    { searches: true, schemas: 'gemini', needsSignature: true, endsWithUser: true, levels: LOW_TO_HIGH },
+  ],
+  [{ dialect: 'gemini', model: /gemini-3-pro/ }, { levels: ['low', 'high'] }],
+  [{ dialect: 'gemini', model: /gemini-3-flash|flash-lite/ }, { levels: ['minimal', ...LOW_TO_HIGH] }],
+  [
+    { dialect: 'gemini', model: /gemini-[12]\.|gemma/ },
+    { needsSignature: false, mediaInResults: false },
+  ],
+  [
+    { dialect: 'gemini', model: /gemini-(1\.|2\.0)|gemma/ },
+    { levels: [], refuses: ['thinkingConfig'] },
+  ],
+  [
+    { dialect: 'gemini', model: /gemini-2\.5/ },
+    { effortField: 'budget', levels: ['none', ...LOW_TO_HIGH] },
+  ],
+  [
+    { dialect: 'gemini', model: /gemini-2\.5-pro/ },
+    { levels: LOW_TO_HIGH, topBudget: 32_768 },
+  ],
+  [{ model: OPENAI_REASONER }, { capField: 'max_completion_tokens', refuses: [...SAMPLING, 'stop'] }],
+  [{ model: /deepseek/i }, { needsReasoning: true }],
+  [{ model: /kimi/i }, KIMI],
+  [{ dialect: 'chat', model: /kimi/i }, { callIds: 'numbered' }],
+  [
+    { model: /(mi|dev|code|magi|mini)stral|mixtral/i },
+    { callIds: 'nine-characters', alternatesRoles: true, endsWithUser: true },
+  ],
+];
+
+/** What goes with a gateway. These win over the catalog's hints, but not over its facts. */
+const GATEWAY_ROWS: readonly Row[] = [
+  [{ host: /^api\.openai\.com$/ }, { capField: 'max_completion_tokens', takesCacheKey: true }],
+  [{ host: /^api\.anthropic\.com$/ }, { searchesTools: true, takesBearer: false }],
+  [{ provider: 'deepseek' }, DEEPSEEK],
+  [{ host: /^api\.deepseek\.com$/ }, DEEPSEEK],
+  [{ host: MOONSHOT }, { ...KIMI, takesCacheKey: true, levels: ['low', 'high', 'max'] }],
+  [{ host: MOONSHOT, dialect: 'chat' }, { callIds: 'numbered' }],
+  [
+    { host: MOONSHOT, model: /k2/i },
+    { effortField: 'on-or-off', levels: ['none', 'high'] },
+  ],
+  [
+    { provider: 'mistral' },
+    {
+      refuses: ['stream_options'],
+      levels: ['none', 'high'],
+      reasoningField: 'content',
+      needsReasoning: false,
+      callIds: 'nine-characters',
+      alternatesRoles: true,
+      endsWithUser: true,
+      pdfPart: 'document_url',
+    },
+  ],
+  [{ provider: 'mistral', model: /large/ }, { levels: LOW_TO_HIGH }],
+  [{ provider: 'groq' }, { levels: LOW_TO_HIGH, reasoningField: 'reasoning', needsReasoning: false, readsPdfs: false }],
+  [{ provider: 'groq', model: /qwen/i }, { levels: ['none', ...LOW_TO_HIGH] }],
+  [{ provider: 'openrouter' }, OPENROUTER],
+  [{ host: /^openrouter\.ai$/ }, OPENROUTER],
+  [{ provider: 'openrouter', model: /^~?(anthropic|qwen)\// }, { needsCacheMarkers: true }],
+  [{ host: GOOGLE, dialect: 'chat' }, { levels: LOW_TO_HIGH }],
+  [{ host: GOOGLE, dialect: 'chat', model: GEMINI_3_ON }, { needsSignature: true }],
+  [{ host: /^(api\.z\.ai|open\.bigmodel\.cn)$/ }, { effortField: 'effort-or-off' }],
+  [{ host: /^api\.x\.ai$/ }, { sessionHeader: 'x-grok-conv-id' }],
+  [{ host: /(^|\.)opencode\.ai$/ }, { sessionHeader: 'x-opencode-session' }],
+];
+
+const catalogHints = (facts?: ModelFacts): Partial<Quirks> =>
+  facts?.reasoningField === 'reasoning_content' ? { needsReasoning: true } : {};
+
+const catalogFacts = ({
+  levels,
+  reasons,
+  seesImages,
+  readsPdfs,
+  takesTemperature,
+}: Partial<ModelFacts> = {}): Partial<Quirks> => ({
+  ...(levels && { levels }),
+  ...(reasons === false && { levels: [] }),
+  ...(seesImages !== undefined && { seesImages }),
+  ...(readsPdfs !== undefined && { readsPdfs }),
+  ...(takesTemperature === false && { refuses: SAMPLING }),
+});
+
+export function quirksOf(target: Omit<Target, 'adjustments'> & Partial<Pick<Target, 'adjustments'>>): Quirks {
+  const { hostname } = new URL(target.baseUrl);
+  const applies = ([{ dialect, provider, host, model }]: Row): boolean =>
+    (!dialect || dialect === target.dialect) &&
+    (!provider || provider === target.provider) &&
+    (!host || host.test(hostname)) &&
+    (!model || model.test(target.modelId));
+  const flagsIn = (rows: readonly Row[]): Partial<Quirks>[] => rows.filter(applies).map(([, flags]) => flags);
+  const { capField, levels, refusedFields } = target.adjustments ?? {};
+  const layers = [
+    ...flagsIn(MODEL_ROWS),
+    catalogHints(target.facts),
+    ...flagsIn(GATEWAY_ROWS),
+    catalogFacts(target.facts),
+    { ...(capField && { capField }), ...(levels && { levels }), refuses: refusedFields },
+  ];
+  const merged = layers.reduce<Quirks>((quirks, layer) => Object.assign(quirks, layer), { ...PLAIN });
+  return { ...merged, refuses: layers.flatMap(({ refuses }) => refuses ?? []) };
+}

@@ -1,0 +1,92 @@
+import { createParser } from 'eventsource-parser';
+import { messageOf } from '../../../domain/problem.js';
+import type { HttpStream } from '../../../ports/index.js';
+import type { Decoder } from '../dialect.js';
+import { summarise } from '../failure/error-body.js';
+import { GatewayError, malformed, ReplyFault, tooLarge } from '../failure/faults.js';
+import { parseJson } from '../json.js';
+import { LIMITS } from './limits.js';
+
+interface BodyReader {
+  feed(text: string): 'stop' | undefined;
+  end(): void;
+}
+
+function eventReader(decoder: Decoder): BodyReader {
+  let state: 'reading' | 'draining' | 'stopped' = 'reading';
+  const parser = createParser({
+    maxBufferSize: LIMITS.event,
+    onError({ type }) {
+      if (type === 'max-buffer-size-exceeded') throw tooLarge('an event', LIMITS.event);
+    },
+    onEvent({ event, data }) {
+      if (state === 'stopped' || data === '' || event === 'ping') return;
+      if (data.length > LIMITS.event) throw tooLarge('an event', LIMITS.event);
+      const frame = data.startsWith('[DONE]') ? undefined : parseJson(data);
+      if (event === 'error' && (frame !== undefined || state === 'reading')) throw new GatewayError(frame ?? data);
+      if (frame === undefined && state === 'reading' && !data.startsWith('[DONE]'))
+        throw malformed(`an event is not JSON: ${data}`);
+      if (frame === undefined || decoder.frame(frame)) state = 'stopped';
+    },
+  });
+  return {
+    feed(text) {
+      parser.feed(text);
+      return state === 'stopped' ? 'stop' : undefined;
+    },
+    // Some gateways leave out the blank line after their last event. Half an event is no JSON, and counts for nothing.
+    end() {
+      if (state === 'stopped') return;
+      state = 'draining';
+      parser.feed('\n\n');
+    },
+  };
+}
+
+function documentReader(decoder: Decoder): BodyReader {
+  let body = '';
+  return {
+    feed(text) {
+      if ((body += text).length > LIMITS.event) throw tooLarge('the reply', LIMITS.event);
+      return undefined;
+    },
+    end() {
+      const json = parseJson(body);
+      if (json !== undefined) decoder.whole(json);
+      else if (/^[[{]/.test(body)) throw new ReplyFault('cut', 'the reply is not a whole JSON document');
+      else
+        throw malformed(`the reply is not a model's (check base_url): ${summarise(body.slice(0, LIMITS.errorBody))}`);
+    },
+  };
+}
+
+/**
+ * Feeds a reply to `decoder`, as events or as one document. Its first character tells which, since gateways get the
+ * content type wrong. Resolves to the cause if the connection broke.
+ */
+export async function readFrames(response: HttpStream, decoder: Decoder): Promise<string | undefined> {
+  let reader: BodyReader | undefined;
+  let received = 0;
+  let fault: { readonly error: unknown } | undefined;
+  const feed = (text: string): 'stop' | undefined => {
+    if ((received += text.length) > LIMITS.stream) throw tooLarge('the stream', LIMITS.stream);
+    if (reader) return reader.feed(text);
+    const start = text.trimStart();
+    if (!start) return undefined;
+    reader = /^[:deir]/.test(start) ? eventReader(decoder) : documentReader(decoder);
+    return reader.feed(start);
+  };
+  const breakage = await response
+    .read((text) => {
+      try {
+        return feed(text);
+      } catch (error) {
+        fault = { error };
+        throw error;
+      }
+    })
+    .then(() => undefined, messageOf);
+  if (fault) throw fault.error;
+  reader?.end();
+  return breakage;
+}

@@ -1,0 +1,24 @@
+import * as t from 'io-ts';
+import { GatewayError, malformed } from '../failure/faults.js';
+import { isObject } from '../json.js';
+
+/** `Ours`, once the compiler has seen that it admits all that the vendor's SDK describes. */
+export type Admitting<Ours, Vendor extends Ours> = [Vendor] extends [Ours] ? Ours : never;
+
+export const orNull = <Codec extends t.Mixed>(codec: Codec): t.UnionC<[Codec, t.NullC]> => t.union([codec, t.null]);
+
+export const Text = orNull(t.string);
+
+export function shaped<Value>(codec: t.Type<Value>, value: unknown): Value {
+  if (codec.is(value)) return value;
+  const decoded = codec.decode(value);
+  const trail = decoded._tag === 'Left' ? (decoded.left[0]?.context ?? []) : [];
+  const path = trail.map(({ key }) => key).filter((key) => /\D/.test(key));
+  throw malformed(`an event has the wrong shape${path.length > 0 ? ` at ${path.join('.')}` : ''}`);
+}
+
+/** Gateways of every dialect report errors inside a 200 in these few ways. */
+export function throwIfError(frame: unknown): void {
+  if (isObject(frame) && (frame.error || frame.type === 'error' || frame.object === 'error'))
+    throw new GatewayError(frame);
+}

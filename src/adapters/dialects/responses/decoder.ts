@@ -1,0 +1,106 @@
+import type { StopReason } from '../../../ports/index.js';
+import type { Charges, Decoder } from '../dialect.js';
+import { GatewayError, malformed, stoppedEarly } from '../failure/faults.js';
+import { chargesOf } from '../reply/charges.js';
+import { shaped, throwIfError } from '../reply/shape.js';
+import type { Ending, ReplyWriter } from '../reply/writer.js';
+import type { Attempt } from '../request/attempt.js';
+import { FinalEvent, FinalResponse, ItemEvent, Piece, readUsage, Typed } from './events.js';
+import { Output, type OutputItem } from './output.js';
+
+function required(text: string | undefined): string {
+  if (text === undefined) throw malformed('an event lacks its content');
+  return text;
+}
+
+type PieceReader = readonly [itemType: string, read: (item: OutputItem, piece: Piece) => void];
+const SAYS: PieceReader = ['message', (item, { delta }) => item.say(required(delta))];
+const THINKS: PieceReader = [
+  'reasoning',
+  (item, { delta, summary_index }) => item.think(required(delta), summary_index),
+];
+
+const PIECES = new Map<string, PieceReader>([
+  ['response.output_text.delta', SAYS],
+  ['response.refusal.delta', SAYS],
+  ['response.reasoning_summary_text.delta', THINKS],
+  ['response.reasoning_text.delta', THINKS],
+  [
+    'response.function_call_arguments.delta',
+    ['function_call', (item, { delta }) => item.addArguments(required(delta))],
+  ],
+  [
+    'response.function_call_arguments.done',
+    ['function_call', (item, piece) => item.setArguments(required(piece.arguments))],
+  ],
+  ['response.output_text.annotation.added', ['message', (item, { annotation = {} }) => item.cite([annotation])]],
+]);
+
+/** The final events, with the status that each implies. */
+const FINAL_STATUSES = new Map([
+  ['response.completed', 'completed'],
+  ['response.done', 'completed'],
+  ['response.incomplete', 'incomplete'],
+  ['response.failed', 'failed'],
+]);
+
+const STOP_REASONS = new Map<string, StopReason>([
+  ['completed', 'end_turn'],
+  ['max_output_tokens', 'max_tokens'],
+  ['max_tokens', 'max_tokens'],
+  ['content_filter', 'refusal'],
+]);
+
+export class ResponsesDecoder implements Decoder {
+  readonly #attempt: Attempt;
+  readonly #reply: ReplyWriter;
+  readonly #output: Output;
+  #final: FinalResponse | undefined;
+
+  constructor(attempt: Attempt, reply: ReplyWriter) {
+    this.#attempt = attempt;
+    this.#reply = reply;
+    this.#output = new Output(reply);
+  }
+
+  frame(frame: unknown): 'stop' | undefined {
+    throwIfError(frame);
+    const { type } = shaped(Typed, frame);
+    const reader = PIECES.get(type);
+    if (reader) {
+      const piece = shaped(Piece, frame);
+      reader[1](this.#output.at(piece.output_index ?? piece.item_id ?? 0, { type: reader[0] }), piece);
+    } else if (type === 'response.output_item.added' || type === 'response.output_item.done') {
+      const { item, output_index } = shaped(ItemEvent, frame);
+      const known = this.#output.at(output_index ?? item.id ?? 0, item);
+      this.#reply.step();
+      if (type.endsWith('done')) known.finish(item);
+    } else if (FINAL_STATUSES.has(type)) {
+      const { response } = shaped(FinalEvent, frame);
+      const implied = FINAL_STATUSES.get(type);
+      this.#final = { ...response, status: implied === 'completed' ? (response.status ?? implied) : implied };
+    }
+    return this.#final && 'stop';
+  }
+
+  whole(body: unknown): void {
+    const response = shaped(FinalResponse, body);
+    if (!response.output) throw new GatewayError(body);
+    this.#final = response;
+  }
+
+  end(): Ending | undefined {
+    if (!this.#final) return undefined;
+    const { status, error, incomplete_details, output } = this.#final;
+    if (error) throw new GatewayError(error);
+    const reason = (status === 'incomplete' ? incomplete_details?.reason : undefined) ?? status ?? 'completed';
+    const stopReason = STOP_REASONS.get(reason);
+    if (!stopReason) throw stoppedEarly(reason);
+    this.#output.finish(output ?? []);
+    return { stopReason };
+  }
+
+  charges(): Charges {
+    return chargesOf(this.#attempt, this.#final?.usage, readUsage);
+  }
+}

@@ -1,0 +1,8 @@
+import type { Dialect } from '../dialect.js';
+import { ResponsesDecoder } from './decoder.js';
+import { encodeRequest } from './request.js';
+
+export const dialect: Dialect = {
+  encode: encodeRequest,
+  decoder: (attempt, reply) => new ResponsesDecoder(attempt, reply),
+};
