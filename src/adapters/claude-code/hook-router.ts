@@ -1,0 +1,46 @@
+// Keeps the router up for a session. Modules are loaded on use, since most hooks need none of them.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+
+const START_TIMEOUT_MS = 30_000;
+const WATCH_INTERVAL_MS = 1000;
+const AFTER_FAILED_START_MS = 30_000;
+
+async function isListening(port: number): Promise<boolean> {
+  const { connect } = await import('node:net');
+  return new Promise((resolve) => {
+    const socket = connect(port, '127.0.0.1', () => {
+      socket.destroy();
+      resolve(true);
+    }).on('error', () => resolve(false));
+  });
+}
+
+/** Starts the router if it is down. Resolves to a message for the user when that fails. */
+export async function ensureRouter(port: number, bin: string): Promise<string | undefined> {
+  if (await isListening(port)) return undefined;
+  const { spawnSync } = await import('node:child_process');
+  const { status, stderr, error } = spawnSync(process.execPath, [bin, 'serve', '--daemon'], {
+    stdio: ['ignore', 'ignore', 'pipe'],
+    encoding: 'utf8',
+    timeout: START_TIMEOUT_MS,
+  });
+  if (await isListening(port)) return undefined;
+  if (status === 0) return `sonata's router no longer uses port ${port}. Run \`sonata sync\` to update the settings.`;
+  const cause = error?.message ?? stderr.trim().replace(/^sonata: /, '');
+  return `sonata's router did not start, so requests will fail. ${cause}\nTo work without it, run \`sonata route off\` (or with --global) and restart Claude Code.`;
+}
+
+/**
+ * No hook fires while Claude Code retries a request, so this runs beside the session and restarts a router that died.
+ * One that was stopped has removed its record, and stays down until the next prompt.
+ */
+export async function watchRouter(port: number, bin: string, state: string): Promise<void> {
+  const { setTimeout: sleep } = await import('node:timers/promises');
+  const session = process.ppid;
+  const isSessionAlive = (): boolean => process.ppid === session;
+  for (await sleep(WATCH_INTERVAL_MS); isSessionAlive(); await sleep(WATCH_INTERVAL_MS)) {
+    if (!existsSync(join(state, 'router.json'))) continue;
+    if (await ensureRouter(port, bin)) await sleep(AFTER_FAILED_START_MS);
+  }
+}
