@@ -1,6 +1,15 @@
 import { isLeft, isRight, map, right } from 'fp-ts/lib/Either.js';
 import { sharedWindow } from '../domain/agents.js';
-import { isRouted, routerUrl, variableEntries, WINDOW, windowVariables } from '../domain/client-env.js';
+import {
+  headerIn,
+  isRouted,
+  routerUrl,
+  SET_BY_SONATA,
+  TOKEN_HEADER,
+  variableEntries,
+  WINDOW,
+  windowVariables,
+} from '../domain/client-env.js';
 import { ownVariablesIn } from '../domain/client-layers.js';
 import type { Result, Scope, SettingsChange, SettingsLayer } from '../ports/index.js';
 import { routableLayers, variablesFor, type RoutingPorts } from './client-variables.js';
@@ -37,11 +46,13 @@ async function writeProjectWindow(
   const [loaded, layers] = [await configFiles.forDirectory(projectRoot), await clientSettings.layers(projectRoot)];
   if (isLeft(layers)) return layers;
   const file = clientSettings.file(projectRoot);
-  if (isLeft(loaded) || isRoutedBy(layers.right, file)) return right({ changed: false });
+  const present = layers.right.find(({ source }) => source === file)?.variables ?? {};
+  if (isLeft(loaded) || headerIn(present, TOKEN_HEADER)) return right({ changed: false });
   const machineWide = layers.right.find(({ level, variables }) => level === 'user' && isRouted(variables));
   const window = sharedWindow(loaded.right.config);
   const differs = machineWide && String(window) !== machineWide.variables[WINDOW];
   const variables = differs ? windowVariables(window, ownVariablesIn(layers.right)) : {};
+  if (!(WINDOW in variables || SET_BY_SONATA in present)) return right({ changed: false });
   return clientSettings.put(file, 'routing', variableEntries(variables));
 }
 
