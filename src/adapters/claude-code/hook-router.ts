@@ -38,9 +38,10 @@ export async function ensureRouter(port: number, bin: string): Promise<string | 
 export async function watchRouter(port: number, bin: string, state: string): Promise<void> {
   const { setTimeout: sleep } = await import('node:timers/promises');
   const session = process.ppid;
-  const isSessionAlive = (): boolean => process.ppid === session;
-  for (await sleep(WATCH_INTERVAL_MS); isSessionAlive(); await sleep(WATCH_INTERVAL_MS)) {
-    if (!existsSync(join(state, 'router.json'))) continue;
-    if (await ensureRouter(port, bin)) await sleep(AFTER_FAILED_START_MS);
+  // The hook that runs beside this one starts the first router.
+  await sleep(WATCH_INTERVAL_MS);
+  while (process.ppid === session) {
+    const hasFailed = existsSync(join(state, 'router.json')) && (await ensureRouter(port, bin));
+    await sleep(hasFailed ? AFTER_FAILED_START_MS : WATCH_INTERVAL_MS);
   }
 }
