@@ -1,6 +1,6 @@
 // Keeps the router up for a session. Modules are loaded on use, since most hooks need none of them.
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { readIfPresent } from '../system/read-file.js';
 
 const START_TIMEOUT_MS = 30_000;
 const WATCH_INTERVAL_MS = 1000;
@@ -33,15 +33,19 @@ export async function ensureRouter(port: number, bin: string): Promise<string | 
 
 /**
  * No hook fires while Claude Code retries a request, so this runs beside the session and restarts a router that died.
- * One that was stopped has removed its record, and stays down until the next prompt.
+ * One that was stopped has cleared its record, and stays down until the next prompt.
  */
 export async function watchRouter(port: number, bin: string, state: string): Promise<void> {
   const { setTimeout: sleep } = await import('node:timers/promises');
   const session = process.ppid;
-  // The hook that runs beside this one starts the first router.
-  await sleep(WATCH_INTERVAL_MS);
+  const hasDied = async (): Promise<boolean> =>
+    readIfPresent(join(state, 'router.json'))?.includes('"pid"') === true && !(await isListening(port));
+  let wasDead = false;
   while (process.ppid === session) {
-    const hasFailed = existsSync(join(state, 'router.json')) && (await ensureRouter(port, bin));
-    await sleep(hasFailed ? AFTER_FAILED_START_MS : WATCH_INTERVAL_MS);
+    const isDead = await hasDied();
+    // The port is also closed for a moment during a restart.
+    const failure = isDead && wasDead ? await ensureRouter(port, bin) : undefined;
+    wasDead = isDead;
+    await sleep(failure ? AFTER_FAILED_START_MS : WATCH_INTERVAL_MS);
   }
 }
