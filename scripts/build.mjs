@@ -25,6 +25,8 @@ await Promise.all([
     entryPoints: { sonata: 'src/adapters/cli/main.ts' },
     format: 'esm',
     splitting: true,
+    // Bundled CommonJS dependencies expect these two.
+    define: { __filename: 'import.meta.filename' },
     banner: {
       js: "import { createRequire as bundledRequire } from 'node:module'; const require = bundledRequire(import.meta.url);",
     },

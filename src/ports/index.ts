@@ -7,6 +7,7 @@ import type { Gateways } from './gateways.js';
 import type { Http } from './http.js';
 import type { RouterProcess } from './router-process.js';
 import type { Sessions } from './sessions.js';
+import type { Store } from './store.js';
 
 export type * from './catalog.js';
 export type * from './claude-code.js';
@@ -19,6 +20,7 @@ export type * from './messages.js';
 export type * from './problem.js';
 export type * from './router-process.js';
 export type * from './sessions.js';
+export type * from './store.js';
 
 /** Every port, by the name that use cases ask for it. */
 export interface Ports {
@@ -33,6 +35,7 @@ export interface Ports {
   readonly http: Http;
   readonly routerProcess: RouterProcess;
   readonly sessions: Sessions;
+  readonly store: Store;
 }
 
 /** The ports that a use case needs. */

@@ -16,17 +16,30 @@ export interface Cooling {
   readonly message: string;
 }
 
+/** A request that no candidate answered. */
+export interface RefusedRequest {
+  readonly at: number;
+  readonly session?: string;
+  readonly alias: string;
+  readonly status: number;
+  readonly message: string;
+}
+
 export interface RouterActivity {
   readonly inFlight: number;
   readonly cooling: readonly Cooling[];
+  /** The latest few, oldest first. */
+  readonly refused: readonly RefusedRequest[];
 }
 
 /** The machine's one router, as other processes see it. */
 export interface RouterProcess {
   readonly logPath: string;
   find(): Promise<RunningRouter | undefined>;
-  /** Starts a router in the background and waits until it serves. It takes over from a running one. */
-  start(): Promise<Result<RunningRouter>>;
+  /** Called by a router once it listens, so that `find` finds it. */
+  announce(router: RunningRouter): Promise<Result<void>>;
+  /** Starts a router in the background and waits until one serves. With `replacing`, it takes over from that one. */
+  start(replacing?: RunningRouter): Promise<Result<RunningRouter>>;
   /** The router gives up its port at once, and exits when the requests in flight have finished. */
   stop(router: RunningRouter): Promise<Result<RouterActivity>>;
   activity(router: RunningRouter): Promise<Result<RouterActivity>>;

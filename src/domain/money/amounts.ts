@@ -1,0 +1,19 @@
+import type { Nanos } from '../../ports/index.js';
+
+const NANOS_PER_USD = 1e9;
+
+export const toNanos = (usd: number): Nanos => Math.round(usd * NANOS_PER_USD);
+export const toUsd = (amount: Nanos): number => amount / NANOS_PER_USD;
+
+/** Cents, with two more digits under a dollar, where most calls fall. Spend never shows as nothing. */
+export function formatUsd(usd: number): string {
+  if (usd > 0 && usd < 0.00005) return '<$0.0001';
+  const digits = { minimumFractionDigits: 2, maximumFractionDigits: usd < 1 ? 4 : 2 };
+  return `$${usd.toLocaleString('en-US', digits)}`;
+}
+
+export const DAY_MS = 86_400_000;
+
+/** The UTC day, as `2030-01-15`. */
+export const dayOf = (time: number): string => new Date(time).toISOString().slice(0, 10);
+export const startOfDay = (time: number): number => Math.floor(time / DAY_MS) * DAY_MS;

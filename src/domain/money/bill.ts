@@ -1,0 +1,153 @@
+import { left, right, type Either } from 'fp-ts/lib/Either.js';
+import type {
+  AttemptEnd,
+  Balance,
+  Balances,
+  Charges,
+  LoadedConfig,
+  Nanos,
+  Rates,
+  Reservation,
+  Settlement,
+  Usage,
+} from '../../ports/index.js';
+import { dayOf, toNanos } from './amounts.js';
+import { checkCaps, metersOf, type Denial, type Meter } from './caps.js';
+import { isFree, NO_USAGE, promptTokens, ratesAt, valueAt, worstCaseAt, type Valuation } from './pricing.js';
+import type { BookTerms, Terms } from './terms.js';
+
+/** Held for a model with no rates whose gateway may name a cost afterwards: dearer than nearly any model. */
+const CEILING_RATES: Rates = { input: 30, output: 180 };
+
+export interface BillContext {
+  readonly terms: BookTerms;
+  readonly source: LoadedConfig;
+  readonly machine: LoadedConfig | undefined;
+  readonly startedAt: number;
+  readonly task?: string;
+}
+
+export interface CallBounds {
+  readonly promptTokens: number;
+  readonly promptTokensAtMost: number;
+  readonly outputTokensAtMost: number;
+  /** False once the gateway has answered without naming a cost. */
+  readonly mayReportCost: boolean;
+}
+
+export type CallRecord = Omit<AttemptEnd, 'cost' | 'rates' | 'priceSource'> & { readonly reportedUsd?: number };
+
+/** One config's view of a call: the terms that it goes by, and the meters that it runs. */
+interface Book {
+  readonly terms: Terms;
+  readonly meters: readonly Meter[];
+}
+
+type Priced = Valuation & Pick<AttemptEnd, 'rates' | 'priceSource'>;
+
+/** What one call costs, to whom, and whether the caps let it start. */
+export class Bill {
+  /** The machine's, then the project's if the config in use is one. */
+  readonly #books: readonly Book[];
+  readonly #own: Terms;
+  readonly #time: number;
+
+  constructor({ terms, source, machine, startedAt, task }: BillContext) {
+    const machineBook = { terms: terms.machine, meters: metersOf(machine, startedAt, task) };
+    const isProject = source.scope === 'project';
+    this.#books = [
+      machineBook,
+      ...(isProject ? [{ terms: terms.own, meters: metersOf(source, startedAt, task) }] : []),
+    ];
+    this.#own = terms.own;
+    this.#time = startedAt;
+  }
+
+  /** Whether the call can cost money, and so may not run unrecorded. */
+  get isMetered(): boolean {
+    return this.#books.some(({ terms }) => this.#canCharge(terms));
+  }
+
+  /** The accounts that `settle` reads. */
+  get allowanceAccounts(): string[] {
+    return this.#books.flatMap(({ terms: { plan } }) => (plan?.allowance === undefined ? [] : this.#accountOf(plan)));
+  }
+
+  /** The accounts that `reserve` reads. */
+  get limitedAccounts(): string[] {
+    const capped = this.#books.flatMap(({ meters }) => meters.filter(({ limit }) => limit !== undefined));
+    return [...capped.map(({ account }) => account), ...this.allowanceAccounts];
+  }
+
+  reserve(bounds: CallBounds, balances: Balances): Either<Denial, Reservation> {
+    const worstCase = (terms: Terms): Nanos => this.#worstCase(terms, bounds);
+    const denials = this.#books.flatMap((book) => this.#denialBy(book, worstCase(book.terms), balances) ?? []);
+    const denial = denials.find(({ kind }) => kind === 'cap') ?? denials[0];
+    if (denial) return left(denial);
+    // Nobody saw how far a dead process's call got, so it counts as having written all that it was allowed.
+    const usage = { ...NO_USAGE, input: bounds.promptTokens, output: bounds.outputTokensAtMost };
+    const ifOrphaned = this.settle({ outcome: 'orphaned', usage, isEstimated: true }, balances);
+    return right({ held: this.#charges(worstCase, balances), ifOrphaned });
+  }
+
+  settle({ reportedUsd, ...record }: CallRecord, balances: Balances): Settlement {
+    const price = (terms: Terms): Priced => this.#price(terms, record.usage, reportedUsd);
+    const { amount, unpricedTokens, rates, priceSource } = price(this.#own);
+    const covered = this.#coveredPart(this.#own, amount, balances);
+    return {
+      end: { ...record, cost: { priced: amount - covered, covered, unpricedTokens }, rates, priceSource },
+      charges: this.#charges((terms) => (terms === this.#own ? amount : price(terms).amount), balances),
+    };
+  }
+
+  #canCharge({ plan, priceList }: Terms): boolean {
+    if (plan && plan.allowance === undefined) return false;
+    return !priceList || !isFree(ratesAt(priceList, this.#time, Infinity));
+  }
+
+  #denialBy({ terms, meters }: Book, worstCase: Nanos, balances: Balances): Denial | undefined {
+    const fitsAllowance = (by: Balances): boolean =>
+      terms.plan !== undefined && this.#coveredPart(terms, worstCase, by) === worstCase;
+    if (!this.#canCharge(terms) || fitsAllowance(balances)) return undefined;
+    const denial = checkCaps(meters, balances, this.#time);
+    const onceSettled = (account: string): Balance => ({ ...balances(account), reserved: 0 });
+    return denial && fitsAllowance(onceSettled) ? { ...denial, kind: 'cap-reserved' } : denial;
+  }
+
+  #worstCase({ priceList }: Terms, bounds: CallBounds): Nanos {
+    const unknown = bounds.mayReportCost ? CEILING_RATES : {};
+    const rates = priceList ? ratesAt(priceList, this.#time, bounds.promptTokensAtMost) : unknown;
+    return worstCaseAt(rates, bounds.promptTokensAtMost, bounds.outputTokensAtMost);
+  }
+
+  /** A price that the user wrote comes first, then the gateway's own figure, then the catalog's. */
+  #price({ priceList, plan }: Terms, usage: Usage, reportedUsd: number | undefined): Priced {
+    // A plan that reports $0 has said that it covers the call, not what the call is worth.
+    if (reportedUsd !== undefined && priceList?.source !== 'config' && !(plan && reportedUsd === 0))
+      return { amount: toNanos(reportedUsd), unpricedTokens: 0, priceSource: 'reported' };
+    const rates = priceList && ratesAt(priceList, this.#time, promptTokens(usage));
+    return { ...valueAt(rates, usage), rates, priceSource: priceList?.source };
+  }
+
+  #accountOf(plan: { readonly name: string }): string {
+    return `plan ${dayOf(this.#time).slice(0, 7)} ${plan.name}`;
+  }
+
+  /** What calls in flight hold of an allowance is theirs: they were let past the caps on the strength of it. */
+  #coveredPart({ plan }: Terms, amount: Nanos, balances: Balances): Nanos {
+    if (plan?.allowance === undefined) return plan ? amount : 0;
+    const { spent, reserved } = balances(this.#accountOf(plan));
+    return Math.min(amount, Math.max(0, plan.allowance - spent - reserved));
+  }
+
+  #charges(amountBy: (terms: Terms) => Nanos, balances: Balances): Charges {
+    const charges: Record<string, Nanos> = {};
+    for (const { terms, meters } of this.#books) {
+      const amount = amountBy(terms);
+      const covered = this.#coveredPart(terms, amount, balances);
+      if (terms.plan && covered > 0) charges[this.#accountOf(terms.plan)] = covered;
+      if (amount > covered) for (const { account } of meters) charges[account] = amount - covered;
+    }
+    return charges;
+  }
+}

@@ -1,0 +1,60 @@
+import type { Balances, LoadedConfig, Nanos } from '../../ports/index.js';
+import { DAY_MS, dayOf, formatUsd, startOfDay, toNanos, toUsd } from './amounts.js';
+
+/** A running total of priced spend, and the limit that a config puts on it, if any. */
+export interface Meter {
+  readonly setting: 'daily_usd' | 'task_usd';
+  readonly account: string;
+  readonly limit?: Nanos;
+  readonly file?: string;
+}
+
+/**
+ * The meters of the machine (with its config, if it has one) or of one project. They run without a cap too, so that
+ * a cap set at noon counts the morning.
+ */
+export function metersOf(source: LoadedConfig | undefined, time: number, task?: string): Meter[] {
+  const owner = source?.scope === 'project' ? ` ${source.path}` : '';
+  const meter = (setting: Meter['setting'], account: string, usd: number | undefined): Meter => ({
+    setting,
+    account: account + owner,
+    limit: usd === undefined ? undefined : Math.max(1, toNanos(usd)),
+    file: source?.path,
+  });
+  const { dailyUsd, taskUsd } = source?.config.budget ?? {};
+  const daily = meter('daily_usd', `day ${dayOf(time)}`, dailyUsd);
+  return task === undefined ? [daily] : [daily, meter('task_usd', `task ${task}`, taskUsd)];
+}
+
+export const nextReset = (time: number): number => startOfDay(time) + DAY_MS;
+
+export interface Denial {
+  /** `cap-reserved` may clear as calls in flight settle. */
+  readonly kind: 'cap' | 'cap-reserved';
+  readonly message: string;
+}
+
+function resetNote({ setting }: Meter, time: number): string {
+  if (setting === 'task_usd') return 'It does not reset: raise it, or start a new task.';
+  const minutes = Math.ceil((nextReset(time) - time) / 60_000);
+  return `It resets at 00:00 UTC on ${dayOf(nextReset(time))}, in ${Math.floor(minutes / 60)} h ${minutes % 60} min.`;
+}
+
+/**
+ * A call may start while spend and reservations together are under every cap. Each call reserves its worst case,
+ * so only the last one to start can carry spend past a cap.
+ */
+export function checkCaps(meters: readonly Meter[], balances: Balances, time: number): Denial | undefined {
+  let denial: Denial | undefined;
+  for (const meter of meters) {
+    const { setting, account, limit, file } = meter;
+    if (limit === undefined) continue;
+    const { spent, reserved } = balances(account);
+    if (spent + reserved < limit) continue;
+    const cap = `[budget] ${setting} = ${formatUsd(toUsd(limit))} in ${file ?? 'the config'}`;
+    const spend = `${formatUsd(toUsd(spent))} spent ${setting === 'daily_usd' ? 'today' : 'on this task'}`;
+    if (spent >= limit) return { kind: 'cap', message: `${cap} is reached, with ${spend}. ${resetNote(meter, time)}` };
+    denial ??= { kind: 'cap-reserved', message: `${cap} has ${spend}, and calls in flight hold the rest.` };
+  }
+  return denial;
+}

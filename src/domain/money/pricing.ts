@@ -1,0 +1,62 @@
+import type { ListPrice, Nanos, Price, PriceWindow, Rates, Usage } from '../../ports/index.js';
+import { DAY_MS } from './amounts.js';
+
+export type PriceList =
+  { readonly source: 'config'; readonly price: Price } | { readonly source: 'catalog'; readonly price: ListPrice };
+
+export const NO_USAGE: Usage = { input: 0, cacheRead: 0, cacheWrite: 0, output: 0, reasoning: 0 };
+
+export const promptTokens = ({ input, cacheRead, cacheWrite }: Usage): number => input + cacheRead + cacheWrite;
+
+function covers({ from, to }: PriceWindow, time: number): boolean {
+  const minute = (time % DAY_MS) / 60_000;
+  return from < to ? minute >= from && minute < to : minute >= from || minute < to;
+}
+
+/** The rates of a call that starts at `time`. A missing cache rate is the input rate. */
+export function ratesAt(list: PriceList, time: number, prompt: number): Rates {
+  const flat = list.price;
+  const special: Rates | undefined =
+    list.source === 'config'
+      ? list.price.windows.find((window) => covers(window, time))
+      : list.price.longContext.findLast(({ above }) => prompt > above);
+  const input = special?.input ?? flat.input;
+  return {
+    input,
+    cachedInput: special?.cachedInput ?? flat.cachedInput ?? input,
+    cacheWrite: special?.cacheWrite ?? flat.cacheWrite ?? input,
+    output: special?.output ?? flat.output,
+  };
+}
+
+export interface Valuation {
+  readonly amount: Nanos;
+  /** Tokens of a kind that has no rate. They are never counted as free. */
+  readonly unpricedTokens: number;
+}
+
+/** A rate of one dollar per million tokens. */
+const NANOS_PER_TOKEN = 1000;
+
+export function valueAt(rates: Rates | undefined, usage: Usage): Valuation {
+  let amount = 0;
+  let unpricedTokens = 0;
+  const add = (tokens: number, rate: number | undefined): void => {
+    if (rate === undefined) unpricedTokens += tokens;
+    else amount += Math.round(tokens * rate * NANOS_PER_TOKEN);
+  };
+  add(usage.input, rates?.input);
+  add(usage.cacheRead, rates?.cachedInput);
+  add(usage.cacheWrite, rates?.cacheWrite);
+  add(usage.output, rates?.output);
+  return { amount, unpricedTokens };
+}
+
+/** The most that a call can come to, however its prompt is split between cached and fresh. */
+export function worstCaseAt(rates: Rates, prompt: number, output: number): Nanos {
+  const input = Math.max(rates.input ?? 0, rates.cachedInput ?? 0, rates.cacheWrite ?? 0);
+  return Math.ceil((prompt * input + output * (rates.output ?? 0)) * NANOS_PER_TOKEN);
+}
+
+export const isFree = ({ input, cachedInput, cacheWrite, output }: Rates): boolean =>
+  input === 0 && output === 0 && !cachedInput && !cacheWrite;

@@ -1,0 +1,90 @@
+import type { Dimension, Group, ModelCatalog } from '../../ports/index.js';
+import { groupBy } from '../group-by.js';
+import { ALIAS_PREFIX } from '../tiers.js';
+import { totalsOf, type UsageTotals } from './usage-totals.js';
+
+export const GROUPINGS = [
+  'model',
+  'gateway',
+  'role',
+  'tier',
+  'effort',
+  'route',
+  'session',
+  'project',
+  'day',
+  'task',
+] as const;
+export type Grouping = (typeof GROUPINGS)[number];
+
+/** The key of work that has no value for the grouping, such as the role of a request for a model key. */
+export const NO_KEY = '(none)';
+
+export interface UsageRow extends UsageTotals {
+  readonly key: string;
+  /** In a task tree: the agent's name, unless it ran on Claude. */
+  readonly agent?: string;
+  readonly startedAt?: string;
+  /** In a task tree: the agents that this one started. Its own figures include theirs. */
+  readonly children?: readonly UsageRow[];
+}
+
+export interface UsageReport {
+  readonly total: UsageTotals;
+  readonly rows: readonly UsageRow[];
+}
+
+/** How the ledger's rows must be split for a report. */
+export const dimensionsFor = (by: Grouping): Dimension[] =>
+  by === 'task' ? ['task', 'agent', 'parentAgent', 'alias', 'sessionModel'] : [by, 'task', 'sessionModel'];
+
+const firstAt = (groups: readonly Group[]): number =>
+  groups.reduce((first, group) => Math.min(first, group.firstAt), Infinity);
+
+function taskTree(task: string, groups: readonly Group[], catalog: ModelCatalog | undefined): UsageRow {
+  const unplaced = groupBy(groups, ({ by }) => by.agent ?? task);
+
+  function grow(agent: string): { row: UsageRow; all: Group[] } {
+    const own = unplaced.get(agent) ?? [];
+    unplaced.delete(agent);
+    const branches: ReturnType<typeof grow>[] = [];
+    const adopt = (isChild: (parent: string | undefined) => boolean): void => {
+      for (const [other, [first]] of unplaced) if (isChild(first?.by.parentAgent)) branches.push(grow(other));
+    };
+    adopt((parent) => parent === agent);
+    if (agent === task) {
+      // An agent that ran on Claude has no rows, so those that it started hang from the task itself.
+      adopt((parent) => parent === undefined || !unplaced.has(parent));
+      adopt(() => true);
+    }
+    const all = [...own, ...branches.flatMap((branch) => branch.all)];
+    const row: UsageRow = {
+      key: agent,
+      agent: own[0]?.by.alias?.replace(ALIAS_PREFIX, ''),
+      startedAt: new Date(firstAt(all)).toISOString(),
+      ...totalsOf(all, catalog),
+      children: branches.map((branch) => branch.row).sort(byStart),
+    };
+    return { row, all };
+  }
+  return grow(task).row;
+}
+
+const byKey = (a: UsageRow, b: UsageRow): number => a.key.localeCompare(b.key, 'en');
+const byStart = (a: UsageRow, b: UsageRow): number =>
+  (a.startedAt ?? '').localeCompare(b.startedAt ?? '') || byKey(a, b);
+const byCost = (a: UsageRow, b: UsageRow): number =>
+  b.pricedUsd - a.pricedUsd || b.coveredUsd - a.coveredUsd || b.unpricedTokens - a.unpricedTokens || byKey(a, b);
+
+const ORDERS: Readonly<Partial<Record<Grouping, typeof byKey>>> = { day: byKey, task: byStart };
+
+export function usageReport(groups: readonly Group[], by: Grouping, catalog: ModelCatalog | undefined): UsageReport {
+  // A candidate with no level runs as one pinned to `default` does.
+  const keyed = groupBy(groups, (group) => group.by[by] ?? (by === 'effort' ? 'default' : undefined));
+  const rows = [...keyed].map(([key, members]): UsageRow =>
+    by === 'task' && key !== undefined
+      ? taskTree(key, members, catalog)
+      : { key: key ?? NO_KEY, ...totalsOf(members, catalog) },
+  );
+  return { total: totalsOf(groups, catalog), rows: rows.sort(ORDERS[by] ?? byCost) };
+}

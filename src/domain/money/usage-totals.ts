@@ -1,0 +1,83 @@
+import type { Group, ModelCatalog, Sums } from '../../ports/index.js';
+import { modelIn } from '../model-facts.js';
+import { toUsd } from './amounts.js';
+import { promptTokens, ratesAt, valueAt } from './pricing.js';
+
+export interface UsageTotals {
+  /** Attempts that were answered. */
+  readonly requests: number;
+  readonly failedAttempts: number;
+  /** Attempts whose tokens are sonata's estimate, since the gateway gave no count. */
+  readonly estimatedAttempts: number;
+  readonly pricedUsd: number;
+  readonly coveredUsd: number;
+  readonly unpricedTokens: number;
+  /** Fresh input only. */
+  readonly inputTokens: number;
+  readonly cacheReadTokens: number;
+  readonly cacheWriteTokens: number;
+  readonly outputTokens: number;
+  /** A part of the output. */
+  readonly reasoningTokens: number;
+  /** The share of prompt tokens that were read from a cache. */
+  readonly cacheHitRate: number | null;
+  /** Delegated tasks that had a part in this work. */
+  readonly tasks: number;
+  readonly pricedUsdPerTask: number | null;
+  readonly coveredUsdPerTask: number | null;
+  /** An estimate: the same tokens at the list price of each session's Claude model. */
+  readonly claudeEstimateUsd: number | null;
+  /** The share of the tokens that the estimate covers: those whose session's model and its price are known. */
+  readonly claudeEstimateShare: number;
+}
+
+const sumOf = (groups: readonly Group[], field: keyof Sums): number =>
+  groups.reduce((total, { sums }) => total + sums[field], 0);
+
+const tokensOf = ({ sums }: Group): number => promptTokens(sums) + sums.output;
+
+function claudeEstimate(
+  groups: readonly Group[],
+  catalog: ModelCatalog | undefined,
+): { amount: number; tokens: number } {
+  const estimate = { amount: 0, tokens: 0 };
+  for (const group of groups) {
+    const { sessionModel } = group.by;
+    const price = sessionModel && modelIn(catalog?.providers.get('anthropic'), sessionModel)?.price;
+    if (!price) continue;
+    const { amount, unpricedTokens } = valueAt(ratesAt({ source: 'catalog', price }, group.firstAt, 0), group.sums);
+    estimate.amount += amount;
+    estimate.tokens += tokensOf(group) - unpricedTokens;
+  }
+  return estimate;
+}
+
+/** Adds groups up in whole units, and turns to dollars last. They must be split by task and by session model. */
+export function totalsOf(groups: readonly Group[], catalog: ModelCatalog | undefined): UsageTotals {
+  const sum = (field: keyof Sums): number => sumOf(groups, field);
+  const prompt = sum('input') + sum('cacheRead') + sum('cacheWrite');
+  const delegated = groups.filter(({ by }) => by.task !== undefined);
+  const tasks = new Set(delegated.map(({ by }) => by.task)).size;
+  const perTask = (field: keyof Sums): number | null =>
+    tasks > 0 ? toUsd(Math.round(sumOf(delegated, field) / tasks)) : null;
+  const claude = claudeEstimate(groups, catalog);
+  return {
+    requests: sum('answered'),
+    failedAttempts: sum('attempts') - sum('answered'),
+    estimatedAttempts: sum('estimated'),
+    pricedUsd: toUsd(sum('priced')),
+    coveredUsd: toUsd(sum('covered')),
+    unpricedTokens: sum('unpricedTokens'),
+    inputTokens: sum('input'),
+    cacheReadTokens: sum('cacheRead'),
+    cacheWriteTokens: sum('cacheWrite'),
+    outputTokens: sum('output'),
+    reasoningTokens: sum('reasoning'),
+    cacheHitRate: prompt > 0 ? sum('cacheRead') / prompt : null,
+    tasks,
+    pricedUsdPerTask: perTask('priced'),
+    coveredUsdPerTask: perTask('covered'),
+    claudeEstimateUsd: claude.tokens > 0 ? toUsd(claude.amount) : null,
+    claudeEstimateShare: claude.tokens > 0 ? claude.tokens / (prompt + sum('output')) : 0,
+  };
+}

@@ -1,0 +1,57 @@
+import { left, right, type Either } from 'fp-ts/lib/Either.js';
+import type { Candidate, LoadedConfig, Role, RouteKind, Tier } from '../../ports/index.js';
+import { parseCandidate } from '../effort.js';
+import { didYouMean } from '../suggest.js';
+import { ALIAS_PREFIX, aliasOf, isCollapsed, MILLION_SUFFIX, parseAgentName, ROLES, tiersOf } from '../tiers.js';
+import type { Refusal } from './refusal.js';
+
+/** The ranked candidates that a request's `model` stands for. */
+export interface Lineup {
+  readonly alias: string;
+  readonly route: RouteKind;
+  readonly role?: Role;
+  readonly tier?: Tier;
+  readonly candidates: readonly Candidate[];
+}
+
+export const isClaudeModel = (model: string): boolean => model.startsWith('claude-');
+export const isAlias = (model: string): boolean => model.startsWith(ALIAS_PREFIX);
+
+/** Also true of Claude under a cloud's own name, such as `us.anthropic.claude-…`. */
+export const mentionsClaude = (model: string): boolean => !isAlias(model) && /\bclaude-/.test(model);
+
+const forbid = (message: string): Either<Refusal, never> => left({ kind: 'forbidden', message });
+
+function resolveAlias(alias: string, { config, path }: LoadedConfig): Either<Refusal, Lineup> {
+  const name = parseAgentName(alias.slice(ALIAS_PREFIX.length));
+  if (!name) {
+    const served = ROLES.flatMap((role) => {
+      const lists = config.tiers[role];
+      return lists ? tiersOf(lists).map((tier) => aliasOf({ role, tier })) : [];
+    });
+    return forbid(`${alias} is not a tier.${didYouMean(alias, served)} \`sonata agents --list\` shows the tiers.`);
+  }
+  const { role, tier } = name;
+  const lists = config.tiers[role];
+  const resync = 'or run `sonata sync --prune` to remove its agent';
+  if (!lists) return forbid(`${alias} has no models: ${path} has no [tiers.${role}]. Add that table, ${resync}.`);
+  if (tier === 'auto') return forbid(`${alias} is not served: auto-routing is off. Use a tier's own agent.`);
+  if (tier === undefined && !isCollapsed(lists))
+    return forbid(`${alias} is stale: the tiers of ${role} in ${path} now differ. Run \`sonata sync --prune\`.`);
+  const candidates = lists[tier ?? 'complex'];
+  if (!candidates)
+    return forbid(`${alias} has no models: [tiers.${role}] in ${path} has no normal list. Add one, ${resync}.`);
+  return right({ alias, route: 'manual', role, tier, candidates });
+}
+
+/** Gives nothing for a name that is neither an alias nor a model key: that request is Claude's own. */
+export function resolveModel(model: string, source: LoadedConfig): Either<Refusal, Lineup | undefined> {
+  const name = model.endsWith(MILLION_SUFFIX) ? model.slice(0, -MILLION_SUFFIX.length) : model;
+  if (isAlias(name)) return resolveAlias(name, source);
+  const [key = ''] = name.split('@');
+  if (!source.config.models.has(key)) return right(undefined);
+  const candidate = parseCandidate(name);
+  if (candidate._tag === 'Left') return left({ kind: 'bad-request', message: `${name}: ${candidate.left}` });
+  if (candidate.right.key !== key) return left({ kind: 'bad-request', message: `${name} has more than one level.` });
+  return right({ alias: name, route: 'model', candidates: [candidate.right] });
+}

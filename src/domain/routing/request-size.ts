@@ -1,0 +1,62 @@
+import type { Block, MediaBlock, MessagesRequest } from '../../ports/index.js';
+
+/** Source code, as JSON in UTF-8. Prose runs nearer four, so this errs on the large side. */
+const BYTES_PER_TOKEN = 3.6;
+const IMAGE_TOKENS = 1600;
+/** Some hosts bill a large image at many times the usual. */
+const IMAGE_TOKENS_AT_MOST = 50_000;
+/** A page of about 50 KB costs about 2,000 tokens, and base64 adds a third. */
+const PDF_CHARACTERS_PER_TOKEN = 33;
+
+export interface RequestSize {
+  readonly tokens: number;
+  /** No tokenizer makes more than one token of a byte. */
+  readonly tokensAtMost: number;
+  readonly hasImages: boolean;
+}
+
+export const tokensInText = (bytes: number): number => Math.ceil(bytes / BYTES_PER_TOKEN);
+
+/** Estimates from the body's length, so it never reads the text itself. */
+export function measure(request: MessagesRequest, bodyBytes: number): RequestSize {
+  let opaqueBytes = 0;
+  let images = 0;
+  let documentTokens = 0;
+
+  const visitMedia = ({ type, source }: MediaBlock): void => {
+    const encoded = source.type === 'base64' ? source.data.length : 0;
+    opaqueBytes += encoded;
+    if (type === 'image') images += 1;
+    else documentTokens += Math.ceil(encoded / PDF_CHARACTERS_PER_TOKEN);
+  };
+  const visit = (content: string | readonly Block[] | null | undefined): void => {
+    if (!content || typeof content === 'string') return;
+    for (const block of content) {
+      if (block.type === 'tool_result') visit(block.content);
+      else if (block.type === 'image' || block.type === 'document') visitMedia(block);
+      else if (block.type === 'thinking') opaqueBytes += block.signature?.length ?? 0;
+      else if (block.type === 'redacted_thinking') opaqueBytes += block.data.length;
+    }
+  };
+  for (const message of request.messages) visit(message.content);
+
+  return {
+    tokens: tokensInText(bodyBytes - opaqueBytes) + images * IMAGE_TOKENS + documentTokens,
+    tokensAtMost: bodyBytes + images * IMAGE_TOKENS_AT_MOST,
+    hasImages: images > 0,
+  };
+}
+
+/** A conversation's last prompt, as estimated and as its model counted it. */
+export interface Calibration {
+  readonly estimated: number;
+  readonly counted: number;
+}
+
+/** Takes the model's own count for the part that it has seen, and estimates only what has been added. */
+export function calibrate(estimated: number, last: Calibration | undefined): number {
+  if (!last || estimated < last.estimated) return estimated;
+  // A gateway that counts only what it did not have cached, or nothing, is no guide.
+  const isPlausible = last.counted > last.estimated / 3;
+  return isPlausible ? last.counted + estimated - last.estimated : estimated;
+}

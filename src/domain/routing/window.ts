@@ -1,0 +1,35 @@
+import type { Message, MessagesRequest } from '../../ports/index.js';
+
+const SUMMARY_ROOM_TOKENS = 20_000;
+const SUMMARY_ROOM_SHARE = 0.15;
+const LEAST_OUTPUT_TOKENS = 1024;
+
+/**
+ * The most that a conversation may hold. The request that compacts it is longer still and needs room to answer,
+ * so an ordinary turn stops short of the window.
+ */
+export const capacityOf = (window: number, mayFillWindow: boolean): number =>
+  mayFillWindow ? window : window - Math.min(SUMMARY_ROOM_TOKENS, Math.round(window * SUMMARY_ROOM_SHARE));
+
+/** Many gateways refuse a prompt and an output cap that together pass the window. */
+export const outputRoom = (window: number, promptTokens: number): number =>
+  Math.max(LEAST_OUTPUT_TOKENS, window - promptTokens);
+
+function lastText({ content }: Message): string {
+  if (typeof content === 'string') return content;
+  return content.findLast((block) => block.type === 'text')?.text ?? '';
+}
+
+const SUMMARY_PROMPT = /create a detailed summary of/i;
+const SUMMARY_PROMPT_WITHIN = 2000;
+
+/** Compacting cannot help a first turn, nor the request that does the compacting. */
+export function cannotBeCompacted({ messages }: MessagesRequest): boolean {
+  if (!messages.some(({ role }) => role === 'assistant')) return true;
+  const last = messages.findLast(({ role }) => role === 'user');
+  return last !== undefined && SUMMARY_PROMPT.test(lastText(last).slice(0, SUMMARY_PROMPT_WITHIN));
+}
+
+/** Claude Code compacts on exactly this wording, and reads the numbers to learn how much to drop. */
+export const overflowMessage = (tokens: number, limit: number): string =>
+  `prompt is too long: ${Math.max(tokens, limit + 1)} tokens > ${limit} maximum`;

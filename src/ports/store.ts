@@ -1,0 +1,171 @@
+import type { Either } from 'fp-ts/lib/Either.js';
+import type { Effort, Level, Rates, Role, Tier } from './config.js';
+import type { FailureKind, Usage } from './gateways.js';
+import type { Result } from './problem.js';
+
+/** An amount of money, as a whole number of billionths of a US dollar. */
+export type Nanos = number;
+
+/** How the candidate's list was chosen: by a tier's alias, by the classifier, by naming the model, or by a run. */
+export type RouteKind = 'manual' | 'auto' | 'model' | 'dispatch';
+
+/** Why a candidate did not serve a request. */
+export type CauseKind =
+  | FailureKind
+  | 'harness-only'
+  | 'untrusted'
+  | 'no-key'
+  | 'no-images'
+  | 'no-search'
+  /** Spend has reached a cap. */
+  | 'cap'
+  /** Calls in flight have reserved what is left under a cap. */
+  | 'cap-reserved'
+  | 'ledger';
+
+export interface PassedOver {
+  readonly candidate: string;
+  readonly kind: CauseKind;
+  /** It was resting after an earlier failure of this kind. */
+  readonly isCooling?: boolean;
+}
+
+/** One call to one model. It holds no text of the prompt, the reply or a gateway's error. */
+export interface AttemptStart {
+  readonly id: string;
+  /** Shared by the attempts of one request. */
+  readonly requestId: string;
+  readonly startedAt: number;
+  /** The project's folder. */
+  readonly project?: string;
+  readonly session?: string;
+  readonly agent?: string;
+  readonly parentAgent?: string;
+  /** The topmost agent above this one, or itself. */
+  readonly task?: string;
+  /** The model name that the client asked for. */
+  readonly alias: string;
+  readonly role?: Role;
+  readonly tier?: Tier;
+  readonly route: RouteKind;
+  /** The key in `[models]`. */
+  readonly model: string;
+  readonly gateway: string;
+  readonly modelId: string;
+  readonly effort?: Effort;
+  /** The Claude model of the session's main thread. */
+  readonly sessionModel?: string;
+  /** The candidates that were skipped, untried, since the request's previous attempt. */
+  readonly passedOver: readonly PassedOver[];
+}
+
+/** Priced, covered and unpriced never mix. */
+export interface Cost {
+  readonly priced: Nanos;
+  /** What subscription work would have cost at list prices. */
+  readonly covered: Nanos;
+  readonly unpricedTokens: number;
+}
+
+export type PriceSource = 'config' | 'reported' | 'catalog';
+
+/** Amounts by account. An account is a running total that a cap or an allowance is checked against. */
+export type Charges = Readonly<Record<string, Nanos>>;
+
+/** `abandoned`: the client hung up. `orphaned`: the process died. */
+export type AttemptOutcome = 'answered' | 'abandoned' | 'orphaned' | FailureKind | 'no-search';
+
+export interface AttemptEnd {
+  readonly outcome: AttemptOutcome;
+  readonly status?: number;
+  readonly durationMs?: number;
+  readonly sentLevel?: Level;
+  readonly usage: Usage;
+  readonly isEstimated: boolean;
+  readonly cost: Cost;
+  readonly rates?: Rates;
+  readonly priceSource?: PriceSource;
+}
+
+export type Attempt = AttemptStart & AttemptEnd;
+
+export interface Settlement {
+  readonly end: AttemptEnd;
+  readonly charges: Charges;
+}
+
+export interface Reservation {
+  /** The most that the call can cost. */
+  readonly held: Charges;
+  /** What is recorded if its process dies. */
+  readonly ifOrphaned: Settlement;
+}
+
+export interface Balance {
+  readonly spent: Nanos;
+  /** Held by other calls in flight, in any process. */
+  readonly reserved: Nanos;
+}
+
+export type Balances = (account: string) => Balance;
+
+export interface AttemptFilter {
+  readonly since?: number;
+  readonly project?: string;
+  readonly session?: string;
+}
+
+export type Dimension =
+  | 'day'
+  | keyof Pick<
+      AttemptStart,
+      | 'project'
+      | 'session'
+      | 'agent'
+      | 'parentAgent'
+      | 'task'
+      | 'alias'
+      | 'role'
+      | 'tier'
+      | 'route'
+      | 'model'
+      | 'gateway'
+      | 'effort'
+      | 'sessionModel'
+    >;
+
+export interface Sums extends Usage, Cost {
+  readonly attempts: number;
+  readonly answered: number;
+  readonly estimated: number;
+}
+
+export interface Group {
+  readonly by: Readonly<Partial<Record<Dimension, string>>>;
+  readonly firstAt: number;
+  readonly sums: Sums;
+}
+
+/** The ledger, shared by every sonata process. Reservations of dead processes are settled before any read. */
+export interface Store {
+  /** Shows `decide` the balances of `accounts` and records its reservation, with no other write in between. */
+  reserve<Denial>(
+    start: AttemptStart,
+    accounts: readonly string[],
+    decide: (balances: Balances) => Either<Denial, Reservation>,
+  ): Promise<Result<Denial | undefined>>;
+  /** Replaces the attempt's reservation, if it has one, with its row and its charges, all at once. */
+  settle(
+    start: AttemptStart,
+    accounts: readonly string[],
+    decide: (balances: Balances) => Settlement,
+  ): Promise<Result<void>>;
+  balances(accounts: readonly string[]): Promise<Result<Balances>>;
+  /** The calls in flight, in any process. */
+  inFlight(): Promise<Result<AttemptStart[]>>;
+  /** Newest first. */
+  recent(filter: AttemptFilter, limit: number): Promise<Result<Attempt[]>>;
+  groups(filter: AttemptFilter, dimensions: readonly Dimension[]): Promise<Result<Group[]>>;
+  /** The task that an agent's earlier attempts belong to. */
+  taskOf(agent: string): Promise<Result<string | undefined>>;
+}
