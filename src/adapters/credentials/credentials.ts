@@ -1,5 +1,63 @@
-import type { Credentials } from '../../ports/index.js';
+import { join } from 'node:path';
+import { right } from 'fp-ts/lib/Either.js';
+import * as t from 'io-ts';
+import type { Credentials, KeysByName, Result, TrustGrants } from '../../ports/index.js';
+import { jsonFile } from '../system/json-file.js';
+import type { Paths } from '../system/paths.js';
 
-export function createCredentials(..._dependencies: unknown[]): Credentials {
-  throw new Error('Credentials has no adapter yet');
+const version = t.literal(1);
+const strings = t.array(t.string);
+
+const StoredKeys = t.type({ version, gateways: t.array(t.type({ name: t.string, keys: strings })) });
+const StoredTrust = t.type({
+  version,
+  gateways: t.array(t.type({ name: t.string, origins: strings })),
+  projects: strings,
+});
+const StoredToken = t.type({ version, token: t.string });
+
+const newToken = (): string => Buffer.from(crypto.getRandomValues(new Uint8Array(32))).toString('base64url');
+
+export function createCredentials({ state }: Pick<Paths, 'state'>, env = process.env): Credentials {
+  const keys = jsonFile<t.TypeOf<typeof StoredKeys>, KeysByName>(join(state, 'keys.json'), {
+    codec: StoredKeys,
+    empty: new Map(),
+    load: ({ gateways }) => new Map(gateways.map(({ name, keys }) => [name, keys])),
+    store: (byName) => ({ version: 1, gateways: [...byName].map(([name, keys]) => ({ name, keys: [...keys] })) }),
+  });
+  const trust = jsonFile<t.TypeOf<typeof StoredTrust>, TrustGrants>(join(state, 'trust.json'), {
+    codec: StoredTrust,
+    empty: { origins: new Map(), projects: [] },
+    load: ({ gateways, projects }) => ({
+      origins: new Map(gateways.map(({ name, origins }) => [name, origins])),
+      projects,
+    }),
+    store: ({ origins, projects }) => ({
+      version: 1,
+      gateways: [...origins].map(([name, origins]) => ({ name, origins: [...origins] })),
+      projects: [...projects],
+    }),
+  });
+  const token = jsonFile<t.TypeOf<typeof StoredToken>, string>(join(state, 'token.json'), {
+    codec: StoredToken,
+    empty: '',
+    load: (stored) => stored.token,
+    store: (value) => ({ version: 1, token: value }),
+  });
+
+  return {
+    async routerToken(): Promise<Result<string>> {
+      const stored = token.read();
+      if (stored._tag === 'Left' || stored.right) return stored;
+      let made = '';
+      // Another process may have made one while this one waited for the lock.
+      const written = await token.change((current) => (made = current || newToken()));
+      return written._tag === 'Left' ? written : right(made);
+    },
+    keys: () => Promise.resolve(keys.read()),
+    changeKeys: keys.change,
+    keyFromEnvironment: (variable) => env[variable]?.trim() || undefined,
+    trust: () => Promise.resolve(trust.read()),
+    changeTrust: trust.change,
+  };
 }

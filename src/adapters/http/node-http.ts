@@ -4,8 +4,7 @@ import { createBrotliDecompress, createUnzip } from 'node:zlib';
 import { right } from 'fp-ts/lib/Either.js';
 import { fail, messageOf } from '../../domain/problem.js';
 import type { FetchRequest, Http, HttpReply, HttpRequest, HttpStream, Result } from '../../ports/index.js';
-import { errorCode } from '../system/read-file.js';
-import { Transport } from './transport.js';
+import { describeNetworkError, Transport } from './transport.js';
 
 /** How long a body that is no longer read may take to end, so that its connection can be used again. */
 const LINGER_MS = 500;
@@ -40,9 +39,6 @@ function readText(body: Readable, onText: (text: string) => 'stop' | undefined):
     });
   });
 }
-
-/** Node reports a refusal on every address of a host as an error with a code and no message. */
-export const describeNetworkError = (error: unknown): string => messageOf(error) || String(errorCode(error));
 
 export class NodeHttp implements Http {
   readonly #transport = new Transport();

@@ -2,6 +2,7 @@ import http, { type Agent, type ClientRequest, type IncomingMessage, type Outgoi
 import type { Readable } from 'node:stream';
 import { getProxyForUrl } from 'proxy-from-env';
 import { isLoopback } from '../../domain/origins.js';
+import { messageOf } from '../../domain/problem.js';
 import { errorCode } from '../system/read-file.js';
 
 const CONNECT_TIMEOUT_MS = 30_000;
@@ -17,6 +18,9 @@ export interface Exchange {
   readonly body?: Buffer | Readable;
   readonly signal?: AbortSignal;
 }
+
+/** Node reports a refusal on every address of a host as an error with a code and no message. */
+export const describeNetworkError = (error: unknown): string => messageOf(error) || String(errorCode(error));
 
 async function createAgent(url: URL): Promise<Agent> {
   const isTls = url.protocol === 'https:';

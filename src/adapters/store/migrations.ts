@@ -1,0 +1,46 @@
+import type { Knex } from 'knex';
+
+function createAttempts(table: Knex.CreateTableBuilder): void {
+  table.increments('seq');
+  for (const name of ['id', 'request_id', 'day', 'alias', 'route', 'model', 'gateway', 'model_id', 'outcome'])
+    table.text(name).notNullable();
+  for (const name of ['project', 'session', 'agent', 'parent_agent', 'task', 'role', 'tier', 'session_model'])
+    table.text(name);
+  for (const name of ['effort', 'sent_level', 'passed_over', 'rates', 'price_source']) table.text(name);
+  for (const name of ['input', 'cache_read', 'cache_write', 'output', 'reasoning', 'unpriced_tokens'])
+    table.bigInteger(name).notNullable();
+  for (const name of ['started_at', 'priced', 'covered']) table.bigInteger(name).notNullable();
+  table.integer('estimated').notNullable();
+  table.integer('status');
+  table.integer('duration_ms');
+  table.index('started_at');
+}
+
+/** In order. A released migration never changes: add another. */
+const MIGRATIONS: Readonly<Record<string, (knex: Knex) => Knex.SchemaBuilder>> = {
+  '001-ledger': ({ schema }) =>
+    schema
+      .createTable('attempts', createAttempts)
+      .createTable('pending', (table) => {
+        table.text('id').notNullable();
+        table.integer('pid').notNullable();
+        table.bigInteger('started_at').notNullable();
+        table.text('held').notNullable();
+        table.text('if_orphaned').notNullable();
+      })
+      // Running totals, so that checking a cap never reads the attempts.
+      .createTable('balances', (table) => {
+        table.text('account').primary();
+        table.bigInteger('spent').notNullable();
+      }),
+};
+
+export const migrationSource: Knex.MigrationSource<string> = {
+  getMigrations: () => Promise.resolve(Object.keys(MIGRATIONS)),
+  getMigrationName: (name) => name,
+  getMigration: (name) =>
+    Promise.resolve({
+      up: async (knex) => MIGRATIONS[name]?.(knex),
+      down: () => Promise.reject(new Error('the ledger is never migrated down')),
+    }),
+};

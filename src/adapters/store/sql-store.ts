@@ -1,0 +1,63 @@
+import { join } from 'node:path';
+import { right } from 'fp-ts/lib/Either.js';
+import type { Knex } from 'knex';
+import { fail } from '../../domain/problem.js';
+import type { Balances, Result, Store } from '../../ports/index.js';
+import type { Paths } from '../system/paths.js';
+import { hold, pendingAttempts, post, readBalances, settleOrphans } from './accounts.js';
+import { explain, openDatabase, whenFree } from './database.js';
+import { groupAttempts, recentAttempts, recordedTaskOf } from './reports.js';
+
+const UNREAD: Balances = () => ({ spent: 0, reserved: 0 });
+
+export function createStore({ state }: Pick<Paths, 'state'>): Store & { close(): Promise<void> } {
+  const filename = join(state, 'ledger.db');
+  let opening: Promise<Knex> | undefined;
+
+  const open = (): Promise<Knex> =>
+    (opening ??= openDatabase(filename).catch((error: unknown) => {
+      // The cause may be mended while the router runs.
+      opening = undefined;
+      throw error;
+    }));
+
+  async function use<A>(work: (database: Knex) => Promise<A>): Promise<Result<A>> {
+    try {
+      const database = await open();
+      return right(await whenFree(() => work(database)));
+    } catch (error) {
+      return fail('unavailable', `The ledger ${filename} cannot be used: ${explain(error)}`);
+    }
+  }
+
+  // A transaction that has read is refused its write if another process wrote meanwhile, and is then run again.
+  const transact = <A>(work: (transaction: Knex) => Promise<A>): Promise<Result<A>> =>
+    use((database) => database.transaction(work));
+
+  const report = <A>(read: (database: Knex) => Promise<A>): Promise<Result<A>> =>
+    use(async (database) => {
+      await database.transaction(settleOrphans);
+      return read(database);
+    });
+
+  return {
+    reserve: (start, accounts, decide) =>
+      (accounts.length > 0 ? transact : use)(async (database) => {
+        const decision = decide(accounts.length > 0 ? await readBalances(database, accounts) : UNREAD);
+        if (decision._tag === 'Left') return decision.left;
+        await hold(database, start, decision.right);
+        return undefined;
+      }),
+    settle: (start, accounts, decide) =>
+      transact(async (transaction) => {
+        const balances = accounts.length > 0 ? await readBalances(transaction, accounts, start.id) : UNREAD;
+        await post(transaction, start, decide(balances));
+      }),
+    balances: (accounts) => transact((transaction) => readBalances(transaction, accounts)),
+    inFlight: () => report(pendingAttempts),
+    recent: (filter, limit) => report((database) => recentAttempts(database, filter, limit)),
+    groups: (filter, dimensions) => report((database) => groupAttempts(database, filter, dimensions)),
+    taskOf: (agent) => use((database) => recordedTaskOf(database, agent)),
+    close: async () => (await opening?.catch(() => undefined))?.destroy(),
+  };
+}
