@@ -19,8 +19,9 @@ const bindings = (paths: Paths, installation: Installation, ports: Resolve): Bin
   gateways: async () => (await import('./dialects/gateways.js')).createGateways(await ports('http', 'clock')),
   http: async () => new (await import('./http/node-http.js')).NodeHttp(installation.version),
   routerProcess: async () =>
-    (await import('./router/process.js')).createRouterProcess(paths, installation, await ports('http', 'credentials')),
+    (await import('./router/process.js')).createRouterProcess(paths, installation, await ports('credentials')),
   sessions: async () => (await import('./claude-code/sessions.js')).createSessions(paths),
+  store: async () => (await import('./store/sql-store.js')).createStore(paths),
 });
 
 const identifierOf = <Name extends keyof Ports>(name: Name): ServiceIdentifier<Ports[Name]> => Symbol.for(name);

@@ -8,6 +8,8 @@ export interface Option {
   readonly describe: string;
   readonly choices?: readonly string[];
   readonly default?: string | number | boolean;
+  /** The flag may stand alone, and its value is then the empty string. */
+  readonly mayBeBare?: boolean;
   readonly conflicts?: readonly string[];
   /** For sonata's own use, and left out of the help. */
   readonly hidden?: boolean;

@@ -24,8 +24,8 @@ const BUILT_IN = ['help', 'h', 'version'];
 
 const wordsOf = (command: Command): string[] => command.name.split(' ');
 
-function toYargsOption({ type, conflicts, ...option }: Option): YargsOptions {
-  const shared = { ...option, conflicts: conflicts && [...conflicts], requiresArg: type !== 'boolean' };
+function toYargsOption({ type, conflicts, mayBeBare, ...option }: Option): YargsOptions {
+  const shared = { ...option, conflicts: conflicts && [...conflicts], requiresArg: type !== 'boolean' && !mayBeBare };
   if (type !== 'list') return { ...shared, type };
   return { ...shared, type: 'string', coerce: (value: string | string[]) => [value].flat().join().split(',') };
 }

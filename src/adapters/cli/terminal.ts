@@ -10,12 +10,19 @@ export interface Terminal {
   readonly paint: (style: Style, text: string) => string;
   /** Writes a line to standard output. */
   readonly print: (text: string) => void;
+  /** Replaces what is on the screen. When output is piped, adds to it. */
+  readonly redraw: (text: string) => void;
+  /** A line on standard error that the next one replaces, and an empty one clears. Shown only on a terminal. */
+  readonly progress: (text: string) => void;
   /** Writes a line to standard error. */
   readonly warn: (text: string) => void;
 }
 
 /** Text from gateways, models and repositories must not be able to drive the terminal. */
 export const printable = (text: string): string => text.replace(/(?![\n\t])\p{Cc}/gu, '\uFFFD');
+
+const CLEAR_SCREEN = '\x1b[H\x1b[J';
+const CLEAR_LINE = '\r\x1b[K';
 
 export function processTerminal(): Terminal {
   const { stdin, stdout, stderr } = process;
@@ -29,6 +36,10 @@ export function processTerminal(): Terminal {
     paint: (style, text) => (stdout.isTTY && stdout.hasColors() ? styleText(style, text) : text),
     // Colour codes are the only control sequences that sonata's own views hold.
     print: (text) => void stdout.write(`${keepingColour(text)}\n`),
+    redraw: (text) => void stdout.write(`${stdout.isTTY ? CLEAR_SCREEN : ''}${keepingColour(text)}\n`),
+    progress(text) {
+      if (stderr.isTTY) stderr.write(CLEAR_LINE + printable(text));
+    },
     warn: (text) => void stderr.write(`${keepingColour(text)}\n`),
   };
 }

@@ -1,0 +1,15 @@
+import type { StatusLine } from '../../../app/report-status-line.js';
+import { formatUsd } from '../../../domain/money/amounts.js';
+
+export function statusLineView({ active, spend, hasProblem }: StatusLine): string {
+  const models = active.map(({ model, agents }) => (agents > 1 ? `${model} ×${agents}` : model)).join(', ');
+  const cap = spend?.capUsd === undefined ? '' : ` of ${formatUsd(spend.capUsd)}`;
+  return [
+    `sonata ${models || 'idle'}`,
+    spend && `${formatUsd(spend.spentUsd)}${cap} today`,
+    spend?.capUsd !== undefined && spend.spentUsd >= spend.capUsd && 'cap reached',
+    hasProblem && 'problem: see `sonata status`',
+  ]
+    .filter(Boolean)
+    .join(' · ');
+}

@@ -1,0 +1,106 @@
+import type { RecentRoute, Status } from '../../../app/report-status.js';
+import type { DailySpend } from '../../../app/spend-today.js';
+import { routerUrl } from '../../../domain/client-env.js';
+import { formatCandidate } from '../../../domain/effort.js';
+import { formatUsd, toUsd } from '../../../domain/money/amounts.js';
+import { promptTokens } from '../../../domain/money/pricing.js';
+import { describeCause } from '../../../domain/routing/causes.js';
+import { ALIAS_PREFIX } from '../../../domain/tiers.js';
+import type { Attempt, AttemptStart, Cooling, PassedOver } from '../../../ports/index.js';
+import { columns } from '../table.js';
+import type { Terminal } from '../terminal.js';
+import { costInWords } from './cost.js';
+import { clockTime, compact, duration } from './words.js';
+
+const REFUSALS_SHOWN = 3;
+
+const agentName = (alias: string): string => alias.replace(ALIAS_PREFIX, '');
+const candidateOf = ({ model, effort }: AttemptStart): string => formatCandidate({ key: model, effort });
+
+function routerLine({ router, configuredPort, now }: Status, { paint }: Terminal): string {
+  if (!router) return `${paint('yellow', 'not running')}. \`sonata serve --daemon\` starts it.`;
+  const moved =
+    router.port === configuredPort
+      ? ''
+      : `\nThe config now says port ${configuredPort}. Run \`sonata restart\`, then \`sonata route on\`.`;
+  return `${paint('green', 'running')} on ${routerUrl(router.port)} (pid ${router.pid}, up ${duration(now - router.startedAt)})${moved}`;
+}
+
+function spendRow(
+  { scope, spentUsd, reservedUsd, capUsd, resetsAt }: DailySpend,
+  now: number,
+  { paint }: Terminal,
+): string[] {
+  const spent = `${formatUsd(spentUsd)}${capUsd === undefined ? '' : ` of ${formatUsd(capUsd)}`} ${scope === 'project' ? 'in this project' : 'on this machine'}`;
+  if (capUsd === undefined) return ['Today', `${spent}, no cap`];
+  const notes = [
+    spentUsd >= capUsd && paint('red', 'cap reached'),
+    reservedUsd > 0 && `${formatUsd(reservedUsd)} reserved`,
+    `resets in ${duration(Date.parse(resetsAt) - now)}`,
+  ];
+  return ['Today', [spent, ...notes].filter(Boolean).join(', ')];
+}
+
+const skippedRow = ({ candidate, kind, isCooling }: PassedOver): string[] => [
+  candidate,
+  `passed over: ${isCooling ? 'cooling, ' : ''}${describeCause(kind)}`,
+];
+
+function attemptRow(attempt: Attempt, { paint }: Terminal): string[] {
+  const { outcome, status = 0, usage, cost, isEstimated, sentLevel, effort } = attempt;
+  const name = candidateOf(attempt) + (sentLevel && sentLevel !== effort ? ` (sent ${sentLevel})` : '');
+  const spent = costInWords(toUsd(cost.priced), toUsd(cost.covered), 0);
+  const about = isEstimated ? '~' : '';
+  const details =
+    outcome === 'answered'
+      ? [`${paint('green', 'ok')} ${about}${compact(promptTokens(usage))} in`, `${about}${compact(usage.output)} out`]
+      : [paint('red', describeCause(outcome)) + (status >= 300 ? ` (HTTP ${status})` : '')];
+  return [name, [...details, spent && about + spent].filter(Boolean).join(', ')];
+}
+
+const routeRows = ({ at, alias, attempts }: RecentRoute, terminal: Terminal): string[][] =>
+  attempts
+    .flatMap((attempt) => [...attempt.passedOver.map(skippedRow), attemptRow(attempt, terminal)])
+    .map((row, index) => [...(index === 0 ? [clockTime(at), agentName(alias)] : ['', '']), ...row]);
+
+function coolingRow({ name, until, kind, message }: Cooling, now: number): string[] {
+  const day = until - now > 12 * 3_600_000 ? `${new Date(until).toDateString().slice(4, 10)} ` : '';
+  return [name, `until ${day}${clockTime(until)} (${duration(until - now)})`, `${describeCause(kind)}: ${message}`];
+}
+
+export function statusView(status: Status, terminal: Terminal): string {
+  const { now, config, spend, inFlight, cooling, routes, refused, problems } = status;
+  const section = (title: string, rows: string[][]): string | false =>
+    rows.length > 0 && `${terminal.paint('bold', title)}\n${columns(rows, { indent: 2 })}`;
+  return [
+    columns([
+      ['Router', routerLine(status, terminal)],
+      ['Config', config ?? (problems.length > 0 ? 'see below' : 'none')],
+      ...spend.map((entry) => spendRow(entry, now, terminal)),
+    ]),
+    ...problems.map((problem) => `${terminal.paint('red', 'Problem:')} ${problem}`),
+    section(
+      'Cooling',
+      cooling.map((rest) => coolingRow(rest, now)),
+    ),
+    section(
+      'Recent routes',
+      routes.flatMap((route) => routeRows(route, terminal)),
+    ) || 'No routes in the past hour.',
+    section(
+      'In flight',
+      inFlight.map((call) => [
+        clockTime(call.startedAt),
+        agentName(call.alias),
+        candidateOf(call),
+        duration(now - call.startedAt),
+      ]),
+    ),
+    section(
+      'Refused',
+      refused.slice(-REFUSALS_SHOWN).map(({ at, status, message }) => [clockTime(at), String(status), message]),
+    ),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}

@@ -1,0 +1,16 @@
+export const count = (amount: number, noun: string): string =>
+  `${amount.toLocaleString('en-US')} ${noun}${amount === 1 ? '' : 's'}`;
+
+/** `950`, `12.3K`, `4.5M`. */
+export const compact = (amount: number): string =>
+  amount.toLocaleString('en-US', { notation: 'compact', maximumFractionDigits: 1 });
+
+/** The largest unit that fits: `40 s`, `3 min`, `5 h`, `2 days`. */
+export function duration(ms: number): string {
+  const seconds = Math.max(0, Math.round(ms / 1000));
+  if (seconds < 100) return `${seconds} s`;
+  if (seconds < 6000) return `${Math.round(seconds / 60)} min`;
+  return seconds < 172_800 ? `${Math.round(seconds / 3600)} h` : count(Math.round(seconds / 86_400), 'day');
+}
+
+export const clockTime = (time: number): string => new Date(time).toTimeString().slice(0, 8);

@@ -1,0 +1,20 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Result } from '../../ports/index.js';
+import type { Terminal } from './terminal.js';
+
+const REFRESH_MS = 1000;
+
+/** Shows a report again whenever its text changes, until the user interrupts or a reading fails. */
+export async function watch<A>(
+  terminal: Terminal,
+  read: () => Promise<Result<A>>,
+  render: (value: A) => string,
+): Promise<Result<never>> {
+  for (let shown = ''; ; await sleep(REFRESH_MS)) {
+    const value = await read();
+    if (value._tag === 'Left') return value;
+    const text = render(value.right);
+    if (text !== shown) terminal.redraw(text);
+    shown = text;
+  }
+}

@@ -1,0 +1,46 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import type { Caller } from '../../app/routing/context.js';
+import { PROJECT_HEADER, TOKEN_HEADER } from '../../domain/client-env.js';
+import type { Credentials } from '../../ports/index.js';
+
+const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/i;
+const LONGEST_ID = 200;
+
+/** A web page can reach loopback, by a form or by rebinding a name of its own, but cannot hide where it is from. */
+export const isLocal = ({ host = '', origin }: IncomingHttpHeaders): boolean =>
+  LOOPBACK_HOST.test(host) && (origin === undefined || origin === `http://${host}`);
+
+export function headerOf(headers: IncomingHttpHeaders, name: string): string | undefined {
+  const value = headers[name];
+  return typeof value === 'string' && value !== '' ? value : undefined;
+}
+
+export async function checkToken(credentials: Credentials, headers: IncomingHttpHeaders): Promise<Caller['token']> {
+  const given = headerOf(headers, TOKEN_HEADER);
+  if (given === undefined) return 'absent';
+  const token = await credentials.routerToken();
+  if (token._tag === 'Left') return 'wrong';
+  const { timingSafeEqual } = process.getBuiltinModule('node:crypto');
+  const [theirs, ours] = [Buffer.from(given), Buffer.from(token.right)];
+  return theirs.length === ours.length && timingSafeEqual(theirs, ours) ? 'valid' : 'wrong';
+}
+
+function decodeFolder(text: string | undefined): string | undefined {
+  try {
+    return text && decodeURIComponent(text);
+  } catch {
+    // Written by hand, with a bare percent sign.
+    return text;
+  }
+}
+
+export async function callerOf(credentials: Credentials, headers: IncomingHttpHeaders): Promise<Caller> {
+  const id = (name: string): string | undefined => headerOf(headers, `x-claude-code-${name}-id`)?.slice(0, LONGEST_ID);
+  return {
+    token: await checkToken(credentials, headers),
+    directory: decodeFolder(headerOf(headers, PROJECT_HEADER)),
+    session: id('session'),
+    agent: id('agent'),
+    parentAgent: id('parent-agent'),
+  };
+}

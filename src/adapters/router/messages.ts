@@ -1,0 +1,76 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { assignRequest } from '../../app/routing/assign-request.js';
+import type { Assignment, Router } from '../../app/routing/context.js';
+import { observeClaudeTurn } from '../../app/routing/lineage.js';
+import { routeRequest } from '../../app/routing/route-request.js';
+import { decodeRequest } from '../../domain/request.js';
+import type { Refusal } from '../../domain/routing/refusal.js';
+import { measure } from '../../domain/routing/request-size.js';
+import { asClaudeSearch } from '../../domain/routing/search.js';
+import type { MessagesRequest } from '../../ports/index.js';
+import { callerOf, headerOf } from './access.js';
+import { hangUpSignal, type Passthrough } from './passthrough.js';
+import { JsonWriter } from './reply-writer.js';
+import { readJsonBody } from './request-body.js';
+import { sendJson } from './respond.js';
+import { StreamWriter } from './stream-writer.js';
+
+export interface Exchange {
+  readonly router: Router;
+  readonly passthrough: Passthrough;
+  readonly request: IncomingMessage;
+  readonly response: ServerResponse;
+}
+
+async function answer(
+  exchange: Exchange,
+  assignment: Assignment,
+  body: MessagesRequest,
+  bodyBytes: number,
+): Promise<void> {
+  const { router, passthrough, request, response } = exchange;
+  const stream = body.stream ? new StreamWriter(response, body.model, router.clock) : undefined;
+  const writer = stream ?? new JsonWriter(response, body.model);
+  const incoming = {
+    request: body,
+    bodyBytes,
+    anthropicVersion: headerOf(request.headers, 'anthropic-version'),
+    anthropicBeta: headerOf(request.headers, 'anthropic-beta'),
+    signal: hangUpSignal(response),
+  };
+  const routed = await routeRequest(router, assignment, incoming, writer);
+  if (routed.kind === 'answered') writer.finish(routed);
+  else if (routed.kind === 'refused') writer.fail(routed.refusal);
+  else if (routed.kind === 'search-with-claude' && response.headersSent)
+    // The client's retry finds the slow candidate cooling, and goes straight to Claude.
+    writer.fail({ kind: 'overloaded', message: 'The search took too long.' });
+  else if (routed.kind === 'search-with-claude') {
+    stream?.release();
+    delete request.headers['content-encoding'];
+    await passthrough.forward(request, response, Buffer.from(JSON.stringify(asClaudeSearch(body, routed.model))));
+  }
+}
+
+/** Serves `/v1/messages`, and with `isCounting` its `count_tokens`. Gives back a refusal that is still to be sent. */
+export async function serveMessages(exchange: Exchange, isCounting: boolean): Promise<Refusal | undefined> {
+  const { router, passthrough, request, response } = exchange;
+  const body = await readJsonBody(request);
+  if (body._tag === 'Left') return body.left;
+  const { raw, json, jsonBytes } = body.right;
+  if (typeof json.model !== 'string') return { kind: 'bad-request', message: 'model: expected a string.' };
+
+  const caller = await callerOf(router.credentials, request.headers);
+  const assignment = await assignRequest(router, json.model, caller);
+  if (assignment._tag === 'Left') return assignment.left;
+  if (!assignment.right) {
+    if (!isCounting) observeClaudeTurn(router, caller, json.model, Array.isArray(json.tools) && json.tools.length > 0);
+    await passthrough.forward(request, response, raw);
+    return undefined;
+  }
+
+  const decoded = decodeRequest(json);
+  if (decoded._tag === 'Left') return { kind: 'bad-request', message: decoded.left };
+  if (isCounting) sendJson(response, 200, { input_tokens: measure(decoded.right, jsonBytes).tokens });
+  else await answer(exchange, assignment.right, decoded.right, jsonBytes);
+  return undefined;
+}

@@ -1,0 +1,53 @@
+import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:http';
+import { pipeline } from 'node:stream';
+import { describeNetworkError, Transport } from '../http/transport.js';
+import { errorBody, sendJson } from './respond.js';
+
+/** These describe one connection, not the message. */
+const HOP_BY_HOP = /^(connection|keep-alive|proxy-.*|te|trailer|transfer-encoding|upgrade)$/i;
+const NOT_FORWARDED = /^(host|expect|x-sonata-.*)$/;
+
+function forwardedHeaders({ headers }: IncomingMessage, body: Buffer | undefined): OutgoingHttpHeaders {
+  const kept = Object.entries(headers).filter(([name]) => !HOP_BY_HOP.test(name) && !NOT_FORWARDED.test(name));
+  if (body) kept.push(['content-length', String(body.length)]);
+  else if (headers['transfer-encoding']) kept.push(['transfer-encoding', 'chunked']);
+  return Object.fromEntries(kept);
+}
+
+/** Carries Claude's own traffic, and reads none of it. */
+export class Passthrough {
+  readonly #transport = new Transport();
+
+  constructor(private readonly baseUrl: () => Promise<string>) {}
+
+  /** `body` stands in for a request whose own has been read. */
+  async forward(request: IncomingMessage, response: ServerResponse, body?: Buffer): Promise<void> {
+    const url = new URL(await this.baseUrl());
+    const exchange = {
+      method: request.method ?? 'GET',
+      url,
+      path: url.pathname.replace(/\/$/, '') + (request.url ?? '/'),
+      headers: forwardedHeaders(request, body),
+      body: body ?? request,
+      signal: hangUpSignal(response),
+    };
+    try {
+      const upstream = await this.#transport.send(exchange);
+      const headers = upstream.rawHeaders.filter((_, index, all) => !HOP_BY_HOP.test(all[index - (index % 2)] ?? ''));
+      response.writeHead(upstream.statusCode ?? 502, upstream.statusMessage, headers).flushHeaders();
+      // A cut on either side is passed on as a cut.
+      pipeline(upstream, response, () => undefined);
+    } catch (error) {
+      const message = `sonata cannot reach ${url.origin}: ${describeNetworkError(error)}`;
+      sendJson(response, 502, errorBody('api_error', message));
+    }
+  }
+}
+
+/** Aborts when the client leaves before its reply has ended. */
+export function hangUpSignal(response: ServerResponse): AbortSignal {
+  const controller = new AbortController();
+  if (response.destroyed) controller.abort();
+  response.once('close', () => response.writableEnded || controller.abort());
+  return controller.signal;
+}

@@ -1,0 +1,119 @@
+import { right } from 'fp-ts/lib/Either.js';
+import { maskKey, parseKey } from '../domain/keys.js';
+import { fail } from '../domain/problem.js';
+import { didYouMean } from '../domain/suggest.js';
+import { distrust } from '../domain/trust.js';
+import type { Needs, Result } from '../ports/index.js';
+import { surroundingsOf } from './surroundings.js';
+
+export interface AddKey {
+  readonly gateway: string;
+  readonly typed: string;
+  readonly append: boolean;
+  readonly directory: string;
+}
+
+export interface KeyAdded {
+  readonly gateway: string;
+  readonly keys: number;
+  readonly replaced: number;
+  /** Why the key will not be used in this folder as things stand. */
+  readonly note?: string;
+}
+
+type Ports = Needs<'catalog' | 'configFiles' | 'credentials'>;
+
+async function noteOn(ports: Ports, name: string, directory: string): Promise<string | undefined> {
+  const source = await ports.configFiles.forDirectory(directory);
+  if (source._tag === 'Left') return undefined;
+  const { config, path } = source.right;
+  const gateway = config.gateways.get(name);
+  const hint = didYouMean(name, config.gateways.keys());
+  if (!gateway) return hint ? `${path} has no gateway of that name.${hint}` : undefined;
+  const around = await surroundingsOf(ports, source.right);
+  if (around._tag === 'Left') return undefined;
+  return distrust({ ...around.right, machine: around.right.machine?.config, gateway, hasKey: true });
+}
+
+export async function addKey(ports: Ports, { gateway, typed, append, directory }: AddKey): Promise<Result<KeyAdded>> {
+  if (gateway.trim() === '') return fail('bad-input', 'Name the gateway that the key is for.');
+  const key = parseKey(typed);
+  if (key._tag === 'Left') return key;
+  let before: readonly string[] = [];
+  let after: readonly string[] = [];
+  const stored = await ports.credentials.changeKeys((keys) => {
+    before = keys.get(gateway) ?? [];
+    after = [...new Set([...(append ? before : []), key.right])];
+    return new Map(keys).set(gateway, after);
+  });
+  if (stored._tag === 'Left') return stored;
+  const replaced = before.filter((old) => !after.includes(old)).length;
+  return right({ gateway, keys: after.length, replaced, note: await noteOn(ports, gateway, directory) });
+}
+
+export interface KeysRemoved {
+  readonly gateway: string;
+  readonly removed: number;
+}
+
+/** Removes all of a gateway's keys, or the one at `position`, counted from 1. */
+export async function removeKeys(
+  { credentials }: Needs<'credentials'>,
+  gateway: string,
+  position?: number,
+): Promise<Result<KeysRemoved>> {
+  const current = await credentials.keys();
+  if (current._tag === 'Left') return current;
+  const held = current.right.get(gateway);
+  if (!held)
+    return fail(
+      'not-found',
+      `No key is stored for "${gateway}".${didYouMean(gateway, current.right.keys())} See \`sonata auth list\`.`,
+    );
+  const doomed = held.filter((_, index) => position === undefined || index === position - 1);
+  if (doomed.length === 0)
+    return fail('not-found', `"${gateway}" has keys 1 to ${held.length}. See \`sonata auth list\`.`);
+  const stored = await credentials.changeKeys((keys) => {
+    const kept = keys.get(gateway)?.filter((key) => !doomed.includes(key)) ?? [];
+    return new Map([...new Map(keys).set(gateway, kept)].filter(([, list]) => list.length > 0));
+  });
+  return stored._tag === 'Left' ? stored : right({ gateway, removed: doomed.length });
+}
+
+export interface GatewayAccess {
+  readonly gateway: string;
+  /** Masked. */
+  readonly keys: readonly string[];
+  readonly variable?: { readonly name: string; readonly isSet: boolean };
+  readonly trusted: readonly string[];
+}
+
+export interface AccessList {
+  readonly gateways: readonly GatewayAccess[];
+  readonly trustedProjects: readonly string[];
+}
+
+export async function listAccess({
+  credentials,
+  configFiles,
+}: Needs<'credentials' | 'configFiles'>): Promise<Result<AccessList>> {
+  const keys = await credentials.keys();
+  if (keys._tag === 'Left') return keys;
+  const grants = await credentials.trust();
+  if (grants._tag === 'Left') return grants;
+  const machine = await configFiles.machine();
+  const declared = machine._tag === 'Right' ? [...machine.right.config.gateways.values()] : [];
+  const variables = new Map(declared.flatMap(({ name, apiKeyEnv }) => (apiKeyEnv ? [[name, apiKeyEnv] as const] : [])));
+
+  const names = new Set([...keys.right.keys(), ...variables.keys(), ...grants.right.origins.keys()]);
+  const gateways = [...names].sort().map((gateway): GatewayAccess => {
+    const name = variables.get(gateway);
+    return {
+      gateway,
+      keys: keys.right.get(gateway)?.map(maskKey) ?? [],
+      variable: name === undefined ? undefined : { name, isSet: credentials.keyFromEnvironment(name) !== undefined },
+      trusted: grants.right.origins.get(gateway) ?? [],
+    };
+  });
+  return right({ gateways, trustedProjects: grants.right.projects });
+}

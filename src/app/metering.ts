@@ -1,0 +1,55 @@
+import { left, right, type Either } from 'fp-ts/lib/Either.js';
+import type { Bill, CallBounds, CallRecord } from '../domain/money/bill.js';
+import type { AttemptStart, CauseKind, Clock, Needs } from '../ports/index.js';
+
+/** How long a request waits for calls in flight to give back what they have reserved. */
+export const RESERVATION_WAIT_MS = 100_000;
+const POLL_MS = 150;
+const SETTLE_RETRY_MS = 5000;
+
+export interface Entry {
+  readonly start: AttemptStart;
+  readonly bill: Bill;
+}
+
+export interface Admission {
+  /** Called afresh for each try, since a wait can cross into another day or price window. */
+  readonly entryAt: (time: number) => Entry;
+  readonly bounds: CallBounds;
+  readonly waitUntil: number;
+  readonly signal: AbortSignal;
+}
+
+export interface NotAdmitted {
+  readonly kind: CauseKind;
+  readonly message: string;
+}
+
+const sleep = (clock: Clock, ms: number): Promise<void> => new Promise((resolve) => clock.after(ms, resolve));
+
+/** Reserves a call's worst-case cost, waiting while other calls' reservations fill a cap. */
+export async function admit(
+  { clock, store }: Needs<'clock' | 'store'>,
+  { entryAt, bounds, waitUntil, signal }: Admission,
+): Promise<Either<NotAdmitted, Entry>> {
+  for (;;) {
+    const entry = entryAt(clock.now());
+    const { start, bill } = entry;
+    const reserved = await store.reserve(start, bill.limitedAccounts, (balances) => bill.reserve(bounds, balances));
+    if (reserved._tag === 'Left') {
+      const message = `work that costs money stops until it can be recorded. ${reserved.left.message}`;
+      return bill.isMetered ? left({ kind: 'ledger', message }) : right(entry);
+    }
+    const denial = reserved.right;
+    if (!denial) return right(entry);
+    if (denial.kind === 'cap' || clock.now() >= waitUntil || signal.aborted) return left(denial);
+    await sleep(clock, POLL_MS);
+  }
+}
+
+/** Writes a call's row. If the ledger fails now, the reservation stands for it until a later try succeeds. */
+export async function record(ports: Needs<'clock' | 'store'>, entry: Entry, call: CallRecord): Promise<void> {
+  const { start, bill } = entry;
+  const settled = await ports.store.settle(start, bill.allowanceAccounts, (balances) => bill.settle(call, balances));
+  if (settled._tag === 'Left') ports.clock.after(SETTLE_RETRY_MS, () => void record(ports, entry, call));
+}

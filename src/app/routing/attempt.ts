@@ -1,0 +1,161 @@
+import { left } from 'fp-ts/lib/Either.js';
+import { Bill, type CallRecord } from '../../domain/money/bill.js';
+import { NO_USAGE } from '../../domain/money/pricing.js';
+import type { Lane } from '../../domain/routing/cooling.js';
+import { faultOfEmptyReply, ReplyTally } from '../../domain/routing/reply.js';
+import { tokensInText, type RequestSize } from '../../domain/routing/request-size.js';
+import { outputRoom } from '../../domain/routing/window.js';
+import type {
+  Adjustments,
+  AttemptOutcome,
+  CallFailure,
+  CallOutcome,
+  CallSuccess,
+  MessagesRequest,
+  ModelCall,
+  PassedOver,
+  ReplyEvent,
+  Usage,
+} from '../../ports/index.js';
+import { admit, record, type Entry, type NotAdmitted } from '../metering.js';
+import { callModel } from './call-model.js';
+import type { Assignment, Router } from './context.js';
+
+/** For a client that names no `max_tokens`. Claude Code always names one. */
+const DEFAULT_OUTPUT_TOKENS = 32_000;
+
+/** What all the attempts of one request share. */
+export interface Job extends Assignment, Omit<ModelCall, 'target' | 'request'> {
+  readonly requestId: string;
+  readonly request: MessagesRequest;
+  readonly size: RequestSize;
+  readonly task?: string;
+  readonly isSearch: boolean;
+  readonly waitUntil: number;
+}
+
+export interface Try {
+  readonly lane: Lane;
+  readonly adjustments: Adjustments;
+  readonly passedOver: readonly PassedOver[];
+  readonly emit: (event: ReplyEvent) => void;
+}
+
+export type AttemptResult =
+  | { readonly kind: 'answered'; readonly success: CallSuccess; readonly usage: Usage }
+  | { readonly kind: 'failed'; readonly failure: CallFailure }
+  | { readonly kind: 'abandoned' }
+  /** The model answered a search with words of its own. */
+  | { readonly kind: 'no-search' }
+  | { readonly kind: 'not-admitted'; readonly reason: NotAdmitted };
+
+function entryOf({ memory }: Router, job: Job, { lane: { route }, passedOver }: Try, startedAt: number): Entry {
+  const { caller, lineup, around, task } = job;
+  return {
+    bill: new Bill({ terms: route.terms, source: around.source, machine: around.machine, startedAt, task }),
+    start: {
+      id: crypto.randomUUID(),
+      requestId: job.requestId,
+      startedAt,
+      project: job.project,
+      session: caller.session,
+      agent: caller.agent,
+      parentAgent: caller.parentAgent,
+      task,
+      alias: lineup.alias,
+      role: lineup.role,
+      tier: lineup.tier,
+      route: lineup.route,
+      model: route.candidate.key,
+      gateway: route.gateway,
+      modelId: route.target.modelId,
+      effort: route.candidate.effort,
+      sessionModel: caller.session && memory.sessionModels.get(caller.session),
+      passedOver,
+    },
+  };
+}
+
+const outputCap = ({ request, size }: Job, { lane: { route }, adjustments }: Try): number =>
+  Math.min(
+    request.max_tokens ?? DEFAULT_OUTPUT_TOKENS,
+    route.target.facts?.outputLimit ?? Infinity,
+    adjustments.maxOutputTokens ?? Infinity,
+    outputRoom(route.contextWindow, size.tokens),
+  );
+
+/** A model that had begun is billed though it gave no count. A gateway that refused has billed nothing. */
+const BEGUN: ReadonlySet<AttemptOutcome> = new Set([
+  'answered',
+  'abandoned',
+  'no-search',
+  'cut',
+  'stall',
+  'empty',
+  'malformed',
+]);
+
+function outcomeOf(job: Job, result: CallOutcome, tally: ReplyTally): AttemptOutcome {
+  if (result._tag === 'Left') return job.signal.aborted ? 'abandoned' : result.left.kind;
+  return job.isSearch && !tally.hasSearchResults ? 'no-search' : 'answered';
+}
+
+function recordOf(job: Job, result: CallOutcome, tally: ReplyTally, maxTokens: number): CallRecord {
+  const outcome = outcomeOf(job, result, tally);
+  const { usage, reportedUsd, sentLevel } = result._tag === 'Left' ? result.left : result.right;
+  const isEstimated = !usage && (BEGUN.has(outcome) || tally.characters > 0);
+  const output = Math.min(maxTokens, tokensInText(tally.characters));
+  return {
+    outcome,
+    status: result._tag === 'Left' ? result.left.status : 200,
+    usage: usage ?? (isEstimated ? { ...NO_USAGE, input: job.size.tokens, output } : NO_USAGE),
+    isEstimated,
+    reportedUsd,
+    sentLevel,
+  };
+}
+
+/** One call to one model: reserved before it starts, and in the ledger before this returns. */
+export async function attempt(router: Router, job: Job, thisTry: Try): Promise<AttemptResult> {
+  const { lane, adjustments, emit } = thisTry;
+  const { request, size, signal, conversation, anthropicVersion, anthropicBeta } = job;
+  const maxTokens = outputCap(job, thisTry);
+  const admitted = await admit(router, {
+    entryAt: (time) => entryOf(router, job, thisTry, time),
+    bounds: {
+      promptTokens: size.tokens,
+      promptTokensAtMost: size.tokensAtMost,
+      outputTokensAtMost: maxTokens,
+      mayReportCost: router.memory.lessons.get(lane.route.identity)?.reportsCost ?? true,
+    },
+    waitUntil: job.waitUntil,
+    signal,
+  });
+  if (admitted._tag === 'Left') return { kind: 'not-admitted', reason: admitted.left };
+
+  const tally = new ReplyTally();
+  const target = { ...lane.route.target, apiKey: lane.key, adjustments };
+  const call = {
+    target,
+    request: { ...request, max_tokens: maxTokens },
+    conversation,
+    anthropicVersion,
+    anthropicBeta,
+    signal,
+  };
+  let result = await callModel(router, call, (event) => {
+    tally.count(event);
+    if (event.type !== 'progress') emit(event);
+  });
+  if (result._tag === 'Right' && !tally.hasSubstance) {
+    const fault = faultOfEmptyReply(result.right, { isTier: job.lineup.route !== 'model', maxTokens });
+    if (fault) result = left({ ...result.right, ...fault, status: 200 });
+  }
+
+  const row = recordOf(job, result, tally, maxTokens);
+  await record(router, admitted.right, { ...row, durationMs: router.clock.now() - admitted.right.start.startedAt });
+  if (row.outcome === 'abandoned' || row.outcome === 'no-search') return { kind: row.outcome };
+  return result._tag === 'Left'
+    ? { kind: 'failed', failure: result.left }
+    : { kind: 'answered', success: result.right, usage: row.usage };
+}

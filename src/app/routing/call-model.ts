@@ -1,0 +1,35 @@
+import { left } from 'fp-ts/lib/Either.js';
+import type { CallOutcome, ModelCall, Needs, ReplyEvent } from '../../ports/index.js';
+
+/** A model may think in silence for ten minutes. */
+export const STALL_MS = 610_000;
+
+/** Calls a model, and gives up on it once it has made no progress for too long. */
+export async function callModel(
+  { clock, gateways }: Needs<'clock' | 'gateways'>,
+  call: ModelCall,
+  emit: (event: ReplyEvent) => void,
+): Promise<CallOutcome> {
+  const upstream = new AbortController();
+  const hangUp = (): void => upstream.abort();
+  call.signal.addEventListener('abort', hangUp);
+  if (call.signal.aborted) hangUp();
+
+  let lastProgress = clock.now();
+  // One timer that looks back is cheaper than one that every event resets.
+  const watch = (): void => {
+    const remaining = lastProgress + STALL_MS - clock.now();
+    if (remaining > 0) cancelWatch = clock.after(remaining, watch);
+    else upstream.abort();
+  };
+  let cancelWatch = clock.after(STALL_MS, watch);
+
+  const outcome = await gateways.call({ ...call, signal: upstream.signal }, (event) => {
+    lastProgress = clock.now();
+    emit(event);
+  });
+  cancelWatch();
+  call.signal.removeEventListener('abort', hangUp);
+  if (outcome._tag === 'Right' || !upstream.signal.aborted || call.signal.aborted) return outcome;
+  return left({ ...outcome.left, kind: 'stall', message: `nothing arrived for ${STALL_MS / 1000} s` });
+}

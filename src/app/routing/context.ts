@@ -1,0 +1,34 @@
+import type { Lineup } from '../../domain/routing/model-name.js';
+import type { Surroundings } from '../../domain/routing/routes.js';
+import type { Needs } from '../../ports/index.js';
+import type { RouterMemory } from './memory.js';
+
+export const ROUTER_PORTS = [
+  'catalog',
+  'clock',
+  'configFiles',
+  'credentials',
+  'gateways',
+  'sessions',
+  'store',
+] as const;
+
+export type Router = Needs<(typeof ROUTER_PORTS)[number]> & { readonly memory: RouterMemory };
+
+/** Who sent a request, by its headers. */
+export interface Caller {
+  readonly token: 'valid' | 'wrong' | 'absent';
+  readonly directory?: string;
+  readonly session?: string;
+  readonly agent?: string;
+  readonly parentAgent?: string;
+}
+
+/** A request that is sonata's to answer, and all that is known about where it may go. */
+export interface Assignment {
+  readonly caller: Caller;
+  readonly lineup: Lineup;
+  readonly around: Surroundings;
+  /** The top folder of the caller's project, when that is known. */
+  readonly project?: string;
+}

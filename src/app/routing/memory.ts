@@ -1,0 +1,42 @@
+import { RecentMap } from '../../domain/recent-map.js';
+import { Rests } from '../../domain/routing/cooling.js';
+import type { Calibration } from '../../domain/routing/request-size.js';
+import type { Affinity } from '../../domain/routing/tier-walk.js';
+import type { Adjustments, RefusedRequest } from '../../ports/index.js';
+
+const CONVERSATIONS = 5000;
+const MODELS = 1000;
+const REFUSALS = 20;
+
+export interface Conversation {
+  readonly affinity?: Affinity;
+  readonly calibration?: Calibration;
+  /** Its last request was refused as too long, so the next one is the client's attempt to compact it. */
+  readonly wasToldToCompact?: boolean;
+}
+
+export interface Lessons {
+  readonly adjustments?: Adjustments;
+  readonly reportsCost?: boolean;
+}
+
+/** What a router has learned while running. All of it only saves time or money, so a restart may lose it. */
+export class RouterMemory {
+  readonly rests = new Rests();
+  readonly conversations = new RecentMap<string, Conversation>(CONVERSATIONS);
+  /** By route identity. */
+  readonly lessons = new RecentMap<string, Lessons>(MODELS);
+  /** The task that each agent works for. */
+  readonly tasks = new RecentMap<string, string>(CONVERSATIONS);
+  /** The Claude model of each session's main thread. */
+  readonly sessionModels = new RecentMap<string, string>(CONVERSATIONS);
+  readonly refused: RefusedRequest[] = [];
+
+  learn(identity: string, lesson: Lessons): void {
+    this.lessons.set(identity, { ...this.lessons.get(identity), ...lesson });
+  }
+
+  noteRefusal(refusal: RefusedRequest): void {
+    if (this.refused.push(refusal) > REFUSALS) this.refused.shift();
+  }
+}

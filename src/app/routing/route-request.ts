@@ -1,0 +1,107 @@
+import { left, type Either } from 'fp-ts/lib/Either.js';
+import { promptTokens } from '../../domain/money/pricing.js';
+import { statusOf, type Refusal } from '../../domain/routing/refusal.js';
+import { isSearchRequest } from '../../domain/routing/search.js';
+import { calibrate, measure } from '../../domain/routing/request-size.js';
+import { routeOf, type Cause, type Route } from '../../domain/routing/routes.js';
+import { TierWalk } from '../../domain/routing/tier-walk.js';
+import { verdictOn } from '../../domain/routing/verdict.js';
+import { cannotBeCompacted } from '../../domain/routing/window.js';
+import type { MessagesRequest, ModelCall, ReplyEvent, StopReason, Usage } from '../../ports/index.js';
+import { RESERVATION_WAIT_MS } from '../metering.js';
+import type { Job } from './attempt.js';
+import type { Assignment, Router } from './context.js';
+import { taskOf } from './lineage.js';
+import { tryCandidates } from './try-candidates.js';
+
+export interface Incoming extends Pick<ModelCall, 'anthropicVersion' | 'anthropicBeta' | 'signal'> {
+  readonly request: MessagesRequest;
+  readonly bodyBytes: number;
+}
+
+export interface ReplySink {
+  /** The prompt's estimated size, given before any event. */
+  expect?(promptTokens: number): void;
+  emit(event: ReplyEvent): void;
+}
+
+export interface Completion {
+  readonly stopReason: StopReason;
+  readonly stopSequence?: string;
+  readonly usage: Usage;
+}
+
+export type Routed =
+  | ({ readonly kind: 'answered' } & Completion)
+  | { readonly kind: 'refused'; readonly refusal: Refusal }
+  /** No candidate has a search of its own, so it is Claude's to run, on the session's model if that is known. */
+  | { readonly kind: 'search-with-claude'; readonly model: string | undefined }
+  | { readonly kind: 'abandoned' };
+
+function routesFor({ gateways }: Router, { lineup, around }: Assignment, isSearch: boolean): Either<Cause, Route>[] {
+  return lineup.candidates.map((candidate) => {
+    const route = routeOf(candidate, around);
+    if (route._tag === 'Left' || !isSearch || gateways.canSearch(route.right.target)) return route;
+    return left({ candidate: route.right.name, kind: 'no-search', message: 'it has no web search' });
+  });
+}
+
+/** Answers a request from the first of its candidates that can. */
+export async function routeRequest(
+  router: Router,
+  assignment: Assignment,
+  { bodyBytes, ...incoming }: Incoming,
+  sink: ReplySink,
+): Promise<Routed> {
+  const { clock, memory } = router;
+  const { caller, lineup, around } = assignment;
+  const { request } = incoming;
+  const isSearch = isSearchRequest(request);
+  const conversation = `${caller.session ?? ''} ${caller.agent ?? ''} ${lineup.alias}`;
+  // A search is a request of its own that only borrows its agent's ids.
+  const isTracked = (caller.session ?? caller.agent) !== undefined && !isSearch;
+  const history = isTracked ? memory.conversations.get(conversation) : undefined;
+
+  const measured = measure(request, bodyBytes);
+  const size = { ...measured, tokens: calibrate(measured.tokens, history?.calibration) };
+  const mayFillWindow = history?.wasToldToCompact === true || cannotBeCompacted(request);
+  const routes = routesFor(router, assignment, isSearch);
+  const walk = new TierWalk(routes, { ...size, mayFillWindow }, memory.rests, history?.affinity);
+  const job: Job = {
+    ...assignment,
+    ...incoming,
+    requestId: crypto.randomUUID(),
+    conversation,
+    size,
+    isSearch,
+    task: await taskOf(router, caller),
+    waitUntil: clock.now() + RESERVATION_WAIT_MS,
+  };
+
+  sink.expect?.(size.tokens);
+  const isLive = lineup.route === 'model' && request.stream === true && !isSearch;
+  const answer = await tryCandidates(router, job, walk, { isLive, emit: (event) => sink.emit(event) });
+  if (answer) {
+    const { lane, success, usage } = answer;
+    const calibration = success.usage && { estimated: measured.tokens, counted: promptTokens(success.usage) };
+    if (isTracked)
+      memory.conversations.set(conversation, { affinity: { candidate: lane.route.name, key: lane.key }, calibration });
+    return { kind: 'answered', stopReason: success.stopReason, stopSequence: success.stopSequence, usage };
+  }
+  if (incoming.signal.aborted) return { kind: 'abandoned' };
+  if (isSearch) return { kind: 'search-with-claude', model: memory.sessionModels.get(caller.session ?? '') };
+
+  const causes = walk.causes();
+  const now = clock.now();
+  const refusal = verdictOn({ lineup, config: around.source.config, causes, tokens: size.tokens, now });
+  const wasToldToCompact = refusal.kind === 'bad-request' && causes.some(({ kind }) => kind === 'overflow');
+  if (isTracked && wasToldToCompact) memory.conversations.set(conversation, { ...history, wasToldToCompact });
+  memory.noteRefusal({
+    at: now,
+    session: caller.session,
+    alias: lineup.alias,
+    status: statusOf(refusal),
+    message: refusal.message,
+  });
+  return { kind: 'refused', refusal };
+}

@@ -1,0 +1,86 @@
+import type { Lane } from '../../domain/routing/cooling.js';
+import type { TierWalk } from '../../domain/routing/tier-walk.js';
+import type { CallSuccess, ReplyEvent, Usage } from '../../ports/index.js';
+import { attempt, type AttemptResult, type Job } from './attempt.js';
+import type { Router } from './context.js';
+
+export interface Answer {
+  readonly lane: Lane;
+  readonly success: CallSuccess;
+  readonly usage: Usage;
+}
+
+export interface Delivery {
+  /** Events go out as they come. Otherwise a reply is held until it is whole. */
+  readonly isLive: boolean;
+  readonly emit: (event: ReplyEvent) => void;
+}
+
+/** Keeps one attempt's events back, so that a failure leaves no trace. Live events cannot be taken back. */
+class Outbox {
+  hasSent = false;
+  #held: ReplyEvent[] = [];
+
+  constructor(private readonly delivery: Delivery) {}
+
+  readonly emit = (event: ReplyEvent): void => {
+    if (this.delivery.isLive) {
+      this.hasSent = true;
+      this.delivery.emit(event);
+    } else this.#held.push(event);
+  };
+
+  discard(): void {
+    this.#held = [];
+  }
+
+  release(): void {
+    this.#held.forEach(this.delivery.emit);
+  }
+}
+
+/** Tries a lane, and once more if its gateway said how the request could succeed. */
+async function tryLane(router: Router, job: Job, walk: TierWalk, lane: Lane, outbox: Outbox): Promise<AttemptResult> {
+  const { identity } = lane.route;
+  const adjustments = router.memory.lessons.get(identity)?.adjustments ?? {};
+  const passedOver = walk.takeSkipped();
+  const result = await attempt(router, job, { lane, adjustments, passedOver, emit: outbox.emit });
+  if (result.kind === 'not-admitted') walk.restoreSkipped(passedOver);
+  if (result.kind !== 'failed' || !result.failure.repair || outbox.hasSent) return result;
+
+  const { repair, repairHoldsOnce } = result.failure;
+  if (!repairHoldsOnce) router.memory.learn(identity, { adjustments: repair });
+  outbox.discard();
+  return attempt(router, job, { lane, adjustments: repair, passedOver: [], emit: outbox.emit });
+}
+
+/** Walks the candidates until one answers whole. When none does, the walk holds the causes. */
+export async function tryCandidates(
+  router: Router,
+  job: Job,
+  walk: TierWalk,
+  delivery: Delivery,
+): Promise<Answer | undefined> {
+  const { clock, memory } = router;
+  const outbox = new Outbox(delivery);
+  while (!job.signal.aborted && !outbox.hasSent) {
+    const lane = walk.next(clock.now());
+    if (!lane) break;
+    outbox.discard();
+    const result = await tryLane(router, job, walk, lane, outbox);
+    if (result.kind === 'answered') {
+      memory.rests.recordSuccess(lane);
+      if (
+        result.success.reportedUsd !== undefined ||
+        memory.lessons.get(lane.route.identity)?.reportsCost === undefined
+      )
+        memory.learn(lane.route.identity, { reportsCost: result.success.reportedUsd !== undefined });
+      outbox.release();
+      return { lane, success: result.success, usage: result.usage };
+    }
+    if (result.kind === 'failed') walk.failed(lane, result.failure, clock.now());
+    else if (result.kind === 'not-admitted') walk.passOver(lane, result.reason);
+    else if (result.kind === 'no-search') walk.passOver(lane, { kind: 'no-search', message: 'it ran no search' });
+  }
+  return undefined;
+}

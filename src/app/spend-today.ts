@@ -1,0 +1,43 @@
+import { right } from 'fp-ts/lib/Either.js';
+import { toUsd } from '../domain/money/amounts.js';
+import { metersOf, nextReset } from '../domain/money/caps.js';
+import type { LoadedConfig, Needs, Result, Scope } from '../ports/index.js';
+
+export interface DailySpend {
+  readonly scope: Scope;
+  /** The config that sets the cap, or would. */
+  readonly file?: string;
+  readonly spentUsd: number;
+  /** Held by calls in flight, at their worst case. */
+  readonly reservedUsd: number;
+  readonly capUsd?: number;
+  readonly resetsAt: string;
+}
+
+/** Today's priced spend as the caps see it: the machine's, then the project's if `source` is a project config. */
+export async function spendToday(
+  { clock, configFiles, store }: Needs<'clock' | 'configFiles' | 'store'>,
+  source: LoadedConfig | undefined,
+): Promise<Result<DailySpend[]>> {
+  const now = clock.now();
+  const machine = await configFiles.machine();
+  const owners = [
+    machine._tag === 'Right' ? machine.right : undefined,
+    ...(source?.scope === 'project' ? [source] : []),
+  ];
+  const meters = owners.flatMap((owner) =>
+    metersOf(owner, now).map((meter) => ({ ...meter, scope: owner?.scope ?? 'machine' })),
+  );
+  const balances = await store.balances(meters.map(({ account }) => account));
+  if (balances._tag === 'Left') return balances;
+  return right(
+    meters.map(({ scope, file, account, limit }) => ({
+      scope,
+      file,
+      spentUsd: toUsd(balances.right(account).spent),
+      reservedUsd: toUsd(balances.right(account).reserved),
+      capUsd: limit === undefined ? undefined : toUsd(limit),
+      resetsAt: new Date(nextReset(now)).toISOString(),
+    })),
+  );
+}

@@ -1,0 +1,41 @@
+import { right } from 'fp-ts/lib/Either.js';
+import { fail } from '../domain/problem.js';
+import type { Surroundings } from '../domain/routing/routes.js';
+import type { LoadedConfig, Needs, Result } from '../ports/index.js';
+
+/** The machine config, or nothing when there is none. A broken one is a failure, since it may hold a cap. */
+export async function machineConfigBeside(
+  { configFiles }: Needs<'configFiles'>,
+  source: LoadedConfig,
+): Promise<Result<LoadedConfig | undefined>> {
+  const machine = source.scope === 'machine' ? right(source) : await configFiles.machine();
+  if (machine._tag === 'Right') return machine;
+  const { kind, message } = machine.left;
+  if (kind === 'no-config') return right(undefined);
+  return fail(
+    kind,
+    `The machine config sets the caps and trusted hosts of every project, and it is broken.\n${message}`,
+  );
+}
+
+/** Gathers what decides where a config's candidates lead. */
+export async function surroundingsOf(
+  ports: Needs<'catalog' | 'configFiles' | 'credentials'>,
+  source: LoadedConfig,
+): Promise<Result<Surroundings>> {
+  const { credentials } = ports;
+  const machine = await machineConfigBeside(ports, source);
+  if (machine._tag === 'Left') return machine;
+  const keys = await credentials.keys();
+  if (keys._tag === 'Left') return keys;
+  const grants = await credentials.trust();
+  if (grants._tag === 'Left') return grants;
+  return right({
+    source,
+    machine: machine.right,
+    keys: keys.right,
+    grants: grants.right,
+    catalog: await ports.catalog.models(),
+    keyFromEnvironment: (variable) => credentials.keyFromEnvironment(variable),
+  });
+}
