@@ -1,5 +1,21 @@
+import { rm } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
 import type { AgentFiles } from '../../ports/index.js';
+import type { Installation } from '../system/installation.js';
+import type { Paths } from '../system/paths.js';
+import { writeSharedFile } from '../system/write-file.js';
+import { bodyOf, frontmatterField, readAgentFolder, readMarkdown } from './agent-folder.js';
+import { tryFile } from './file-problems.js';
+import { userFolder } from './locations.js';
 
-export function createAgentFiles(..._dependencies: unknown[]): AgentFiles {
-  throw new Error('AgentFiles has no adapter yet');
-}
+export const createAgentFiles = ({ home }: Paths, { root }: Installation): AgentFiles => ({
+  role(role) {
+    const text = readMarkdown(join(root, 'roles', `${role}.md`));
+    return Promise.resolve({ description: frontmatterField(text, 'description') ?? '', prompt: bodyOf(text) });
+  },
+  folder: ({ path, scope }) => join(scope === 'project' ? join(dirname(path), '.claude') : userFolder(home), 'agents'),
+  pathOf: (folder, name) => join(folder, `${name}.md`),
+  list: (folder) => tryFile(folder, () => readAgentFolder(folder)),
+  write: (path, text) => tryFile(path, () => writeSharedFile(path, text)),
+  remove: (path) => tryFile(path, () => rm(path, { force: true })),
+});

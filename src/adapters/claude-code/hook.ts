@@ -1,1 +1,26 @@
-export {};
+// The entry that Claude Code runs for every hook, as `hook.cjs <port> [watch]`. It waits for each, so this stays small.
+import { readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { messageOf } from '../../domain/problem.js';
+import { machinePaths } from '../system/paths.js';
+import { answerHook } from './hook-events.js';
+import { watchRouter } from './hook-router.js';
+import { HookInput } from './hook-tools.js';
+
+const [STDIN, STDOUT] = [0, 1];
+
+async function main(): Promise<void> {
+  const [, self = '', port, mode] = process.argv;
+  const setting = { paths: machinePaths(), port: Number(port), bin: join(dirname(self), 'sonata.js') };
+  const input: unknown = JSON.parse(readFileSync(STDIN, 'utf8'));
+  if (mode === 'watch') return watchRouter(setting.port, setting.bin, setting.paths.state);
+  if (!HookInput.is(input)) throw new Error('Claude Code sent it something unknown. Upgrade sonata.');
+  const output = JSON.stringify(await answerHook(input, setting));
+  if (output !== '{}') writeFileSync(STDOUT, output);
+}
+
+main().catch((error: unknown) => {
+  // Claude Code shows this and goes on. Exit code 2 would block the user's prompt.
+  console.error(`sonata's hook failed: ${messageOf(error)}`);
+  process.exitCode = 1;
+});

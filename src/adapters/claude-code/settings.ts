@@ -1,5 +1,71 @@
-import type { ClientSettings } from '../../ports/index.js';
+import { join } from 'node:path';
+import { isLeft, isRight, right } from 'fp-ts/lib/Either.js';
+import { SET_BY_SONATA, withoutRouting } from '../../domain/client-env.js';
+import type { ClientSettings, Result, SettingsLayer, Variables } from '../../ports/index.js';
+import type { Installation } from '../system/installation.js';
+import type { Paths } from '../system/paths.js';
+import { orBadFile, tryFile } from './file-problems.js';
+import { installHooks } from './hook-entries.js';
+import { checkoutsOf, userFolder } from './locations.js';
+import { hasHooks } from './routing-leftovers.js';
+import { readReceipt, receiptPath, withoutFeature } from './settings-receipts.js';
+import { checkSyntax, flagSettings, readSettingsText, variablesIn } from './settings-text.js';
+import { putSettings, realPathOf } from './settings-writer.js';
 
-export function createClientSettings(..._dependencies: unknown[]): ClientSettings {
-  throw new Error('ClientSettings has no adapter yet');
+type Level = SettingsLayer['level'];
+
+const layerOf = (level: Level, source: string, text: string, ownText = text): SettingsLayer => ({
+  level,
+  source,
+  variables: variablesIn(text),
+  ownVariables: withoutRouting(variablesIn(ownText)),
+  hasHooks: hasHooks(text),
+});
+
+/** Inside a session the environment holds what the settings gave it, which is not the user's own either. */
+function environmentLayer(files: readonly SettingsLayer[]): SettingsLayer {
+  const variables = { ...process.env } as Variables;
+  const marks = [variables, ...files.map((layer) => layer.variables)].map((each) => each[SET_BY_SONATA]).join(' ');
+  const ownVariables = withoutRouting(variables, marks);
+  return { level: 'environment', source: 'the environment', variables, ownVariables, hasHooks: false };
+}
+
+export function createClientSettings(paths: Paths, installation: Installation): ClientSettings {
+  const file = (projectRoot?: string): string =>
+    projectRoot === undefined
+      ? join(userFolder(paths.home), 'settings.json')
+      : join(projectRoot, '.claude', 'settings.local.json');
+
+  function fileLayer(level: Level, path: string): SettingsLayer[] {
+    const read = readSettingsText(path);
+    const text = isRight(read) ? read.right?.text : undefined;
+    if (text === undefined || isLeft(checkSyntax(path, text))) return [];
+    const receipt = readReceipt(receiptPath(paths.state, realPathOf(path)));
+    return [layerOf(level, path, text, withoutFeature(text, receipt, 'routing').text)];
+  }
+
+  function projectLayers(root: string): SettingsLayer[] {
+    // A subfolder and a linked worktree also get the personal settings at the top of the main checkout.
+    const local = [...new Set([root, ...checkoutsOf(root)])].flatMap((folder) => fileLayer('local', file(folder)));
+    const shared = join(root, '.claude', 'settings.json');
+    return shared === file() ? local : [...local, ...fileLayer('project', shared)];
+  }
+
+  function layers(projectRoot?: string, flag?: string): Result<SettingsLayer[]> {
+    const given = flag === undefined ? undefined : flagSettings(flag);
+    if (given && isLeft(given)) return given;
+    const found = [
+      ...(given ? [layerOf('flag', '--settings', given.right)] : []),
+      ...(projectRoot === undefined ? [] : projectLayers(projectRoot)),
+      ...fileLayer('user', file()),
+    ];
+    return right([...found, environmentLayer(found)]);
+  }
+
+  return {
+    file,
+    layers: (projectRoot, flag) => orBadFile("Claude Code's settings", () => layers(projectRoot, flag)),
+    hooks: (port) => tryFile(paths.state, () => installHooks(paths, installation, port)),
+    put: (path, feature, entries) => orBadFile(path, () => putSettings(paths, path, feature, entries)),
+  };
 }

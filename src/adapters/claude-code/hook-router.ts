@@ -1,0 +1,51 @@
+// Keeps the router up for a session. Modules are loaded on use, since most hooks need none of them.
+import { join } from 'node:path';
+import { readIfPresent } from '../system/read-file.js';
+
+const START_TIMEOUT_MS = 30_000;
+const WATCH_INTERVAL_MS = 1000;
+const AFTER_FAILED_START_MS = 30_000;
+
+async function isListening(port: number): Promise<boolean> {
+  const { connect } = await import('node:net');
+  return new Promise((resolve) => {
+    const socket = connect(port, '127.0.0.1', () => {
+      socket.destroy();
+      resolve(true);
+    }).on('error', () => resolve(false));
+  });
+}
+
+/** Starts the router if it is down. Resolves to a message for the user when that fails. */
+export async function ensureRouter(port: number, bin: string): Promise<string | undefined> {
+  if (await isListening(port)) return undefined;
+  const { spawnSync } = await import('node:child_process');
+  const { status, stderr, error } = spawnSync(process.execPath, [bin, 'serve', '--daemon'], {
+    stdio: ['ignore', 'ignore', 'pipe'],
+    encoding: 'utf8',
+    timeout: START_TIMEOUT_MS,
+  });
+  if (await isListening(port)) return undefined;
+  if (status === 0) return `sonata's router no longer uses port ${port}. Run \`sonata sync\` to update the settings.`;
+  const cause = error?.message ?? stderr.trim().replace(/^sonata: /, '');
+  return `sonata's router did not start, so requests will fail. ${cause}\nTo work without it, run \`sonata route off\` (or with --global) and restart Claude Code.`;
+}
+
+/**
+ * No hook fires while Claude Code retries a request, so this runs beside the session and restarts a router that died.
+ * One that was stopped has cleared its record, and stays down until the next prompt.
+ */
+export async function watchRouter(port: number, bin: string, state: string): Promise<void> {
+  const { setTimeout: sleep } = await import('node:timers/promises');
+  const session = process.ppid;
+  const hasDied = async (): Promise<boolean> =>
+    readIfPresent(join(state, 'router.json'))?.includes('"pid"') === true && !(await isListening(port));
+  let wasDead = false;
+  while (process.ppid === session) {
+    const isDead = await hasDied();
+    // The port is also closed for a moment during a restart.
+    const failure = isDead && wasDead ? await ensureRouter(port, bin) : undefined;
+    wasDead = isDead;
+    await sleep(failure ? AFTER_FAILED_START_MS : WATCH_INTERVAL_MS);
+  }
+}

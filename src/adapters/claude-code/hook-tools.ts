@@ -1,0 +1,56 @@
+// What the hook makes of a tool call.
+import * as t from 'io-ts';
+import { delegationRefusal, dispatchTargets } from '../../domain/delegation.js';
+import { ALIAS_PREFIX, MILLION_SUFFIX, parseAgentName, ROLES, type AgentName } from '../../domain/tiers.js';
+import { readAgentFolder } from './agent-folder.js';
+import { agentFolders } from './locations.js';
+
+export const HookInput = t.intersection([
+  t.type({ hook_event_name: t.string, session_id: t.string, cwd: t.string }),
+  t.partial({
+    permission_mode: t.string,
+    agent_type: t.string,
+    model: t.unknown,
+    tool_name: t.string,
+    tool_input: t.UnknownRecord,
+    reason: t.unknown,
+  }),
+]);
+export type HookInput = t.TypeOf<typeof HookInput>;
+
+/** Which of sonata's agents a name stands for in this session, if any. */
+export type Identify = (name: string) => AgentName | undefined;
+
+/** Claude Code's own, which differ from two of sonata's only by case. */
+const BUILT_IN = ['Explore', 'Plan'];
+
+/** Claude Code takes `Code Simple` for `code-simple` when no agent has that very name. */
+const loosely = (name = ''): string => name.toLowerCase().replace(/[\s_-]/g, '');
+
+export const identifyIn =
+  (directory: string, home: string): Identify =>
+  (name) => {
+    if (BUILT_IN.includes(name) || !ROLES.some((role) => loosely(name).startsWith(role))) return undefined;
+    const files = agentFolders(directory, home).flatMap(readAgentFolder);
+    const file = files.find((each) => each.name === name) ?? files.find((each) => loosely(each.name) === loosely(name));
+    return file?.isOwned ? parseAgentName(file.name ?? '') : undefined;
+  };
+
+export function callerOf({ agent_type: name, model }: HookInput, identify: Identify): AgentName | undefined {
+  if (name === undefined) return undefined;
+  // Its alias gives away an agent whose file has gone since it started.
+  const isOnOwnAlias = model === ALIAS_PREFIX + name || model === ALIAS_PREFIX + name + MILLION_SUFFIX;
+  return isOnOwnAlias ? parseAgentName(name) : identify(name);
+}
+
+export function calleeOf({ tool_input: input }: HookInput, identify: Identify): AgentName | undefined {
+  return typeof input?.subagent_type === 'string' ? identify(input.subagent_type) : undefined;
+}
+
+export function refusalOf(input: HookInput, identify: Identify): string | undefined {
+  const { command } = input.tool_input ?? {};
+  const dispatched = typeof command === 'string' ? dispatchTargets(command) : [];
+  const callees = input.tool_name === 'Agent' ? [calleeOf(input, identify)] : dispatched;
+  const caller = callees.length > 0 ? callerOf(input, identify) : undefined;
+  return caller && callees.map((callee) => delegationRefusal(caller, callee)).find(Boolean);
+}

@@ -1,0 +1,41 @@
+// Finds routing by its looks, for when a receipt no longer fits: the project was moved, or an entry was edited.
+import * as t from 'io-ts';
+import { withoutRouting } from '../../domain/client-env.js';
+import { HOOK_EVENTS, isSonataHook } from './hook-entries.js';
+import { removeAt, replaceAt, valueAt } from './json-text.js';
+import { removeItems, restoreEmptied } from './settings-edits.js';
+import { variablesIn } from './settings-text.js';
+
+const Group = t.type({ hooks: t.UnknownArray });
+
+function groupsOf(text: string, event: string): unknown[][] {
+  const groups = valueAt(text, ['hooks', event]);
+  return Array.isArray(groups) ? groups.map((group) => (Group.is(group) ? group.hooks : [])) : [];
+}
+
+export const hasHooks = (text: string): boolean =>
+  HOOK_EVENTS.every((event) => groupsOf(text, event).flat().some(isSonataHook));
+
+function withoutHooks(original: string, event: string): string {
+  const path = ['hooks', event];
+  const text = groupsOf(original, event).reduceRight((current, hooks, index) => {
+    if (!hooks.some(isSonataHook)) return current;
+    if (hooks.every(isSonataHook)) return removeAt(current, [...path, index]);
+    return removeItems(current, [...path, index, 'hooks'], isSonataHook);
+  }, original);
+  return text === original ? text : restoreEmptied(text, [{ path }, { path: ['hooks'] }]).text;
+}
+
+function withoutVariables(original: string): string {
+  const variables = variablesIn(original);
+  const own = withoutRouting(variables);
+  const text = Object.entries(variables).reduce((current, [name, value]) => {
+    if (own[name] === value) return current;
+    const path = ['env', name];
+    return name in own ? replaceAt(current, path, JSON.stringify(own[name])) : removeAt(current, path);
+  }, original);
+  return text === original ? text : restoreEmptied(text, [{ path: ['env'] }]).text;
+}
+
+export const withoutRoutingLeftovers = (text: string): string =>
+  HOOK_EVENTS.reduce(withoutHooks, withoutVariables(text));

@@ -1,0 +1,38 @@
+// The hook writes these and the router reads them. The hook cannot afford to load write-file-atomic.
+import { mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import * as t from 'io-ts';
+import type { SessionRecord } from '../../ports/index.js';
+import { readIfPresent } from '../system/read-file.js';
+
+const KEPT_MS = 30 * 24 * 60 * 60 * 1000;
+
+const Stored = t.intersection([t.type({ directory: t.string }), t.partial({ permissionMode: t.string })]);
+
+/** Undefined for an id that could name a file elsewhere. */
+export const sessionFile = (state: string, id: string): string | undefined =>
+  /^[\w-]{1,128}$/.test(id) ? join(state, 'sessions', `${id}.json`) : undefined;
+
+export function readSession(file: string): SessionRecord | undefined {
+  try {
+    const stored: unknown = JSON.parse(readIfPresent(file) ?? 'null');
+    return Stored.is(stored) ? stored : undefined;
+  } catch {
+    return undefined; // The session's next hook replaces a damaged record.
+  }
+}
+
+export function writeSession(file: string, record: SessionRecord): void {
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  const draft = `${file}.${process.pid}`;
+  writeFileSync(draft, JSON.stringify(record), { mode: 0o600 });
+  renameSync(draft, file);
+}
+
+/** Deletes what no hook has written to for a month. A resumed session is recorded anew. */
+export function pruneSessions(folder: string): void {
+  for (const file of readdirSync(folder).map((name) => join(folder, name))) {
+    const writtenAt = statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
+    if (writtenAt < Date.now() - KEPT_MS) rmSync(file, { force: true });
+  }
+}

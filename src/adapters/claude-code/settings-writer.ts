@@ -1,0 +1,88 @@
+import { existsSync, lstatSync, mkdirSync, readdirSync, readlinkSync, realpathSync, statSync } from 'node:fs';
+import { rm, rmdir } from 'node:fs/promises';
+import { basename, dirname, join, resolve } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { isLeft, right } from 'fp-ts/lib/Either.js';
+import writeFileAtomic from 'write-file-atomic';
+import { headerIn, TOKEN_HEADER } from '../../domain/client-env.js';
+import type { Result, SettingsChange, SettingsEntry, SettingsFeature } from '../../ports/index.js';
+import type { Paths } from '../system/paths.js';
+import { withLock } from '../system/write-file.js';
+import { valueAt } from './json-text.js';
+import { keepFromGit } from './keep-from-git.js';
+import { addEntries } from './settings-edits.js';
+import { readReceipt, receiptPath, storeReceipt, withoutFeature, type Receipt } from './settings-receipts.js';
+import { checkSyntax, readSettingsText, variablesIn } from './settings-text.js';
+
+const NO_SETTINGS = '{}\n';
+const OWNER_ONLY = 0o600;
+
+/** Where `path` leads, also when the file or a link's target has yet to be made. */
+export function realPathOf(path: string): string {
+  if (existsSync(path)) return realpathSync(path);
+  const inRealFolder = join(realPathOf(dirname(path)), basename(path));
+  const isLink = lstatSync(inRealFolder, { throwIfNoEntry: false })?.isSymbolicLink();
+  return isLink ? realPathOf(resolve(dirname(inRealFolder), readlinkSync(inRealFolder))) : inRealFolder;
+}
+
+const hasToken = (text: string): boolean => headerIn(variablesIn(text), TOKEN_HEADER) !== undefined;
+
+/** The text and the receipt with `entries` in place of what `feature` had. */
+function edited(
+  before: string,
+  receipt: Receipt,
+  feature: SettingsFeature,
+  entries: readonly SettingsEntry[],
+): { text: string; receipt: Receipt } {
+  const base = withoutFeature(before, receipt, feature);
+  const { text, added, filled } = addEntries(base.text, entries);
+  return {
+    // Entries that are all there already stay where they are.
+    text: isDeepStrictEqual(valueAt(text, []), valueAt(before, [])) ? before : text,
+    receipt: { ...receipt, features: { ...receipt.features, [feature]: added }, filled: [...base.filled, ...filled] },
+  };
+}
+
+async function removeMade(file: string, { madeFolder }: Receipt): Promise<void> {
+  await rm(file);
+  if (madeFolder && readdirSync(dirname(file)).length === 0) await rmdir(dirname(file));
+}
+
+export function putSettings(
+  { home, state }: Paths,
+  path: string,
+  feature: SettingsFeature,
+  entries: readonly SettingsEntry[],
+): Promise<Result<SettingsChange>> {
+  const file = realPathOf(path);
+  const receiptFile = receiptPath(state, file);
+
+  return withLock(receiptFile, async () => {
+    const read = readSettingsText(file);
+    if (isLeft(read)) return read;
+    const { bom = '', text: found } = read.right ?? {};
+    const before = checkSyntax(path, found?.trim() ? found : NO_SETTINGS, entries.length === 0);
+    if (isLeft(before)) return before;
+    const { text, receipt } = edited(before.right, readReceipt(receiptFile), feature, entries);
+    const isSecret = hasToken(text);
+    if (text === before.right && !isSecret) return right({ changed: false });
+
+    if (!found?.trim()) receipt.blank = found ?? null;
+    if (mkdirSync(dirname(file), { recursive: true }) !== undefined) receipt.madeFolder = true;
+    const ignored = isSecret && feature === 'routing' ? keepFromGit(file, home) : right(undefined);
+    if (isLeft(ignored)) return ignored;
+
+    const oldMode = found === undefined ? undefined : statSync(file).mode & 0o777;
+    if (!hasToken(before.right)) receipt.mode = oldMode;
+    const mode = isSecret ? (oldMode ?? OWNER_ONLY) & 0o700 : receipt.mode;
+    const changed = text !== before.right || mode !== oldMode;
+    const isBlankAgain = receipt.blank !== undefined && text.trim() === NO_SETTINGS.trim();
+
+    // Whenever a write is cut short, the receipt covers what the file holds.
+    if (entries.length > 0) await storeReceipt(receiptFile, receipt);
+    if (isBlankAgain && receipt.blank === null) await removeMade(file, receipt);
+    else if (changed) await writeFileAtomic(file, bom + (isBlankAgain ? (receipt.blank ?? '') : text), { mode });
+    if (entries.length === 0) await storeReceipt(receiptFile, receipt);
+    return right({ changed, ignoredIn: ignored.right });
+  });
+}

@@ -1,0 +1,42 @@
+import { command, type Command } from '../command.js';
+
+const code = command({
+  name: 'code',
+  summary: 'Run Claude Code through the router, without changing its settings',
+  details: 'Starts the router if it is down. The session gets the same variables and hooks as with `route on`.',
+  positionals: { args: { count: 'verbatim', describe: 'Passed to `claude` as they are' } },
+  examples: [
+    ['sonata code', 'Start a routed session'],
+    ['sonata code -- --continue', 'Go on with the last conversation'],
+  ],
+  run: async ({ args }, { cwd, ports }) =>
+    (await import('../../../app/run-claude.js')).runClaude(
+      await ports('claude', 'clientSettings', 'configFiles', 'credentials', 'routerProcess'),
+      cwd,
+      args,
+    ),
+  view: () => '',
+  exitCode: ({ exitCode }) => exitCode,
+});
+
+const env = command({
+  name: 'env',
+  summary: 'Print the variables that point a client in this directory at the router',
+  details:
+    "They include the router's token. They bring no hooks, so start the router with `sonata serve --daemon`; " +
+    'for Claude Code itself, `sonata code` does all of it.',
+  examples: [['eval "$(sonata env)"', 'Set them in this shell']],
+  run: async (_args, { cwd, ports }) =>
+    (await import('../../../app/client-variables.js')).sessionVariables(
+      await ports('clientSettings', 'configFiles', 'credentials'),
+      cwd,
+    ),
+  async view(variables) {
+    const { quote } = await import('shlex');
+    return Object.entries(variables)
+      .map(([name, value]) => `export ${name}=${quote(value)}`)
+      .join('\n');
+  },
+});
+
+export const sessionCommands: readonly Command[] = [code, env];

@@ -1,0 +1,82 @@
+import { utimesSync } from 'node:fs';
+import { expect, test } from '@jest/globals';
+import { createSessions } from '../../../src/adapters/claude-code/sessions.js';
+import { startGateway } from '../../support/scripted-gateway.js';
+import { ROOT } from '../../support/sandbox.js';
+import { envIn, machine, USER } from './project.js';
+
+/** Runs the installed hook command as Claude Code does. Something listens on the router's port. */
+async function hooked(files = {}, env = {}) {
+  const listener = await startGateway();
+  const box = machine(files, { top: `[native.ports]\nrouter = ${new URL(listener.url).port}` });
+  box.defer(listener.close);
+  await box.sonata(['sync'], { env });
+  await box.sonata(['route', 'on', '--global'], { env });
+  const { command } = JSON.parse(box.read(USER)).hooks.PreToolUse[0].hooks[0];
+  async function fire(fields) {
+    const input = JSON.stringify({ hook_event_name: 'PreToolUse', session_id: 's1', cwd: box.project, ...fields });
+    const { status, stdout, stderr } = await box.exec('sh', ['-c', command], { input, env: envIn(box, USER) });
+    expect([status, stderr]).toEqual([0, '']);
+    return JSON.parse(stdout || '{}').hookSpecificOutput;
+  }
+  const starts = (agent_type, subagent_type, extra = {}) =>
+    fire({ tool_name: 'Agent', agent_type, tool_input: { subagent_type, ...extra } });
+  return { box, fire, starts };
+}
+
+const DENIED = { permissionDecision: 'deny' };
+
+test('a model argument is dropped for sonata agents alone, and nothing is approved', async () => {
+  const { starts } = await hooked();
+  expect(await starts(undefined, 'Code Simple', { model: 'opus', prompt: 'p' })).toEqual({
+    hookEventName: 'PreToolUse',
+    updatedInput: { subagent_type: 'Code Simple', prompt: 'p' },
+  });
+  expect(await starts(undefined, 'general-purpose', { model: 'opus' })).toBeUndefined();
+});
+
+test("a sonata agent starts none of Claude's own, by any name", async () => {
+  const { starts } = await hooked();
+  for (const callee of ['general-purpose', 'Explore', 'fork', undefined])
+    expect(await starts('code-complex', callee)).toMatchObject(DENIED);
+  expect(await starts('code-complex', 'review')).toBeUndefined();
+});
+
+test("a hand-written agent with a sonata agent's name is not one, also when it hides sonata's", async () => {
+  const { starts } = await hooked({ 'project/.claude/agents/team/mine.md': '---\nname: "review"\n---\nMine.' });
+  expect(await starts('review', 'general-purpose')).toBeUndefined();
+  expect(await starts(undefined, 'review', { model: 'opus' })).toBeUndefined();
+  expect(await starts('code-complex', 'review')).toMatchObject(DENIED);
+});
+
+test('the rule covers sonata dispatch', async () => {
+  const { fire } = await hooked();
+  const runs = (agent_type, tier) =>
+    fire({ tool_name: 'Bash', agent_type, tool_input: { command: `sonata dispatch --tier ${tier} x` } });
+  expect(await runs('code-simple', 'code-complex')).toMatchObject(DENIED);
+  expect(await runs('code-complex', 'code-simple')).toBeUndefined();
+  expect(await runs(undefined, 'code-complex')).toBeUndefined();
+});
+
+test("a session's folder and latest mode are found, and old records are pruned", async () => {
+  const { box, fire } = await hooked();
+  const sessions = createSessions({ state: box.state });
+  expect(await sessions.find('s1')).toBeUndefined();
+  await fire({ hook_event_name: 'UserPromptSubmit', permission_mode: 'plan' });
+  await fire({ hook_event_name: 'SessionStart' });
+  expect(await sessions.find('s1')).toEqual({ directory: box.project, permissionMode: 'plan' });
+  expect(await sessions.find('../sessions/s1')).toBeUndefined();
+
+  utimesSync(`${box.state}/sessions/s1.json`, 1, 1);
+  await fire({ hook_event_name: 'SessionStart', session_id: 's2' });
+  expect([await sessions.find('s1'), await sessions.find('s2')]).toEqual([undefined, { directory: box.project }]);
+});
+
+test('hooks work from a path with spaces and quotes, and after Node and sonata have moved', async () => {
+  const stateHome = machine().path(`it's a "$state"`);
+  const { box, starts } = await hooked({}, { XDG_STATE_HOME: stateHome });
+  const script = `${stateHome}/sonata/claude-hook`;
+  box.write(script, box.read(script).replace(/^(node|hook)=.*/gm, '$1=/gone'));
+  await box.exec('ln', ['-sf', `${ROOT}/dist/sonata.js`, box.path('bin/sonata')]);
+  expect(await starts('review', 'code-simple')).toMatchObject(DENIED);
+});
