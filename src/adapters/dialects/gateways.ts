@@ -1,3 +1,4 @@
+import { left } from 'fp-ts/lib/Either.js';
 import type { DialectName, Gateways, Needs } from '../../ports/index.js';
 import type { Dialect } from './dialect.js';
 import { exchange } from './exchange.js';
@@ -15,7 +16,10 @@ export function createGateways(ports: Needs<'http' | 'clock'>): Gateways {
   return {
     async call(call, emit) {
       const name = call.target.dialect;
-      const dialect = (loaded[name] ??= (await LOADERS[name]()).dialect);
+      const dialect = (loaded[name] ??= (await LOADERS[name]().catch(() => undefined))?.dialect);
+      // An upgrade replaces the files of a router that is still running.
+      if (!dialect)
+        return left({ kind: 'unreachable', message: `cannot load the ${name} dialect: run \`sonata restart\`` });
       return exchange(ports, dialect, call, emit);
     },
     canSearch: (target) => quirksOf(target).searches,

@@ -28,8 +28,7 @@ export interface Quirks {
   readonly readsPdfs: boolean;
   readonly pdfPart: 'file' | 'document_url';
   readonly mediaInResults: boolean;
-  /** It understands `defer_loading` and `tool_reference`. */
-  readonly searchesTools: boolean;
+  /** It runs web searches of its own. */
   readonly searches: boolean;
   readonly takesBearer: boolean;
   readonly takesCacheKey: boolean;
@@ -57,7 +56,6 @@ const PLAIN: Quirks = {
   readsPdfs: true,
   pdfPart: 'file',
   mediaInResults: true,
-  searchesTools: false,
   searches: false,
   takesBearer: true,
   takesCacheKey: false,
@@ -147,7 +145,7 @@ const MODEL_ROWS: readonly Row[] = [
 /** What goes with a gateway. These win over the catalog's hints, but not over its facts. */
 const GATEWAY_ROWS: readonly Row[] = [
   [{ host: /^api\.openai\.com$/ }, { capField: 'max_completion_tokens', takesCacheKey: true }],
-  [{ host: /^api\.anthropic\.com$/ }, { searchesTools: true, takesBearer: false }],
+  [{ host: /^api\.anthropic\.com$/ }, { takesBearer: false }],
   [{ provider: 'deepseek' }, DEEPSEEK],
   [{ host: /^api\.deepseek\.com$/ }, DEEPSEEK],
   [{ host: MOONSHOT }, { ...KIMI, takesCacheKey: true, levels: ['low', 'high', 'max'] }],

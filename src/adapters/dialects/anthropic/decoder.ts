@@ -4,7 +4,7 @@ import { malformed, stoppedEarly } from '../failure/faults.js';
 import { isObject, parseJson } from '../json.js';
 import { seal } from '../provider-state.js';
 import { chargesOf } from '../reply/charges.js';
-import { shaped, throwIfError } from '../reply/shape.js';
+import { notAReply, shaped, throwIfError } from '../reply/shape.js';
 import { argumentsText, type Ending, type ReplyWriter } from '../reply/writer.js';
 import type { Attempt } from '../request/attempt.js';
 import {
@@ -67,6 +67,7 @@ export class AnthropicDecoder implements Decoder {
 
   whole(body: unknown): void {
     throwIfError(body);
+    if (!isObject(body) || !body.content) throw notAReply(body);
     const message: WholeMessage = shaped(WholeMessage, body);
     for (const block of message.content) this.#start(0, block);
     this.#stop = message;

@@ -2,8 +2,9 @@ import type { MessageCreateParamsStreaming } from '@anthropic-ai/sdk/resources/m
 import type { Block, Message, MessagesRequest, Tool, ToolChoice } from '../../../ports/index.js';
 import type { WireRequest } from '../dialect.js';
 import { bearer, type Attempt } from '../request/attempt.js';
-import { joinText, systemBlocks } from '../request/content.js';
+import { joinText, systemBlocks, textBlock } from '../request/content.js';
 import { historyFor, type Result, type Turn } from '../request/history.js';
+import { schemaInWords } from '../request/instructions.js';
 import { withoutUnicodePatterns } from '../request/schema.js';
 import { isPlaceholder, toolChoiceFor, wireName } from '../request/tools.js';
 
@@ -34,30 +35,43 @@ const REWRITTEN_FIELDS = new Set([
   'context_management',
 ]);
 /** Betas of the caller's own login, and of what is never sent. */
-const PRIVATE_BETAS =
-  /^(oauth|dangerous-tool-use|safeguard|afk-mode|auto-mode|mid-conversation|per-turn|mcp-client|user-profiles|cache-diagnosis)/;
+const UNSENT_BETAS =
+  /^(oauth|dangerous-tool-use|safeguard|afk-mode|auto-mode|mid-conversation|per-turn|advanced-tool-use|tool-search|mcp-client|user-profiles|cache-diagnosis)/;
 
 function resultBlock({ call, block, content }: Result): Block {
   const asSent = typeof block.content === 'string' ? joinText(content) : content;
   return { ...block, type: 'tool_result', tool_use_id: call.id, content: content.length > 0 ? asSent : undefined };
 }
 
-const messageOf = (turn: Turn): Message => ({
-  role: turn.role,
-  content: turn.role === 'user' ? [...turn.results.map(resultBlock), ...turn.blocks] : turn.blocks,
-});
+const NO_THOUGHTS: Block = { type: 'thinking', thinking: '', signature: '' };
 
-function toolsFor({ request, quirks }: Attempt): Tool[] | undefined {
+function messageOf(turn: Turn, { quirks, level }: Attempt): Message {
+  const { role, blocks } = turn;
+  if (turn.role === 'user') return { role, content: [...turn.results.map(resultBlock), ...blocks] };
+  const lacksReasoning = quirks.needsReasoning && level !== 'none' && !blocks.some(({ type }) => type === 'thinking');
+  return { role, content: lacksReasoning ? [NO_THOUGHTS, ...blocks] : blocks };
+}
+
+/** Few hosts and models have tool search, so a tool that the client has loaded goes as an ordinary one. */
+function toolsFor({ request }: Attempt): Tool[] | undefined {
   const tools = (request.tools ?? [])
-    .filter((tool) => quirks.searchesTools || !isPlaceholder(tool))
-    .map((tool) => ({
+    .filter((tool) => !isPlaceholder(tool))
+    .map(({ defer_loading, ...tool }) => ({
       ...tool,
       name: wireName(tool.name),
       description: tool.description?.toWellFormed(),
       input_schema: tool.input_schema && withoutUnicodePatterns(tool.input_schema),
-      defer_loading: quirks.searchesTools ? tool.defer_loading : undefined,
     }));
   return tools.length > 0 ? tools : undefined;
+}
+
+function systemFor({ request, quirks }: Attempt): MessagesRequest['system'] {
+  const blocks = systemBlocks(request);
+  const schema = request.output_config?.format?.schema;
+  const isEnforced = quirks.takesJsonSchema && !quirks.refuses.includes('output_config');
+  if (schema && !isEnforced) blocks.push(textBlock(schemaInWords(schema)));
+  if (blocks.length === 0) return undefined;
+  return typeof request.system === 'string' ? joinText(blocks) : blocks;
 }
 
 const choiceFor = (attempt: Attempt): ToolChoice | undefined =>
@@ -77,11 +91,10 @@ function outputConfigFor({ request, level, optional }: Attempt): object | undefi
   return level && level !== 'none' ? { ...others, effort: level } : others;
 }
 
-function betasFor({ anthropicBeta = '', quirks, optional }: Attempt, body: AnthropicRequest): string | undefined {
+function betasFor({ anthropicBeta = '', optional }: Attempt, body: AnthropicRequest): string | undefined {
   const isUsed = (beta: string): boolean => {
-    if (/^(advanced-tool-use|tool-search)/.test(beta)) return quirks.searchesTools;
     if (beta.startsWith('context-management')) return body.context_management !== undefined;
-    return beta.startsWith('effort') ? body.output_config !== undefined : !PRIVATE_BETAS.test(beta);
+    return beta.startsWith('effort') ? body.output_config !== undefined : !UNSENT_BETAS.test(beta);
   };
   const betas = anthropicBeta
     .split(',')
@@ -94,7 +107,6 @@ function bodyFor(attempt: Attempt): AnthropicRequest {
   const { target, optional } = attempt;
   const request: MessagesRequest & { readonly context_management?: unknown } = attempt.request;
   const kept = Object.entries(request).filter(([field]) => !PRIVATE_FIELDS.has(field) && !REWRITTEN_FIELDS.has(field));
-  const system = systemBlocks(request);
   const tools = toolsFor(attempt);
   const thinking = attempt.level === 'none' ? thinkingFor(attempt) : optional('thinking', thinkingFor(attempt));
   // The client's one edit clears thinking, and is refused where thinking was taken away.
@@ -103,8 +115,8 @@ function bodyFor(attempt: Attempt): AnthropicRequest {
     ...Object.fromEntries(kept.map(([field, value]) => [field, optional<unknown>(field, value)])),
     model: target.modelId,
     tools,
-    system: typeof request.system === 'string' || system.length === 0 ? joinText(system) || undefined : system,
-    messages: historyFor(attempt).map(messageOf),
+    system: systemFor(attempt),
+    messages: historyFor(attempt).map((turn) => messageOf(turn, attempt)),
     tool_choice: tools && choiceFor(attempt),
     thinking,
     context_management: keepsThinking ? optional('context_management', request.context_management) : undefined,

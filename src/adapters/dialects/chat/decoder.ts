@@ -2,7 +2,7 @@ import type { JsonObject, StopReason } from '../../../ports/index.js';
 import type { Charges, Decoder } from '../dialect.js';
 import { GatewayError, malformed, stoppedEarly } from '../failure/faults.js';
 import { chargesOf } from '../reply/charges.js';
-import { shaped, throwIfError } from '../reply/shape.js';
+import { notAReply, shaped, throwIfError } from '../reply/shape.js';
 import { checkNesting, type Ending, type ReplyWriter } from '../reply/writer.js';
 import type { Attempt } from '../request/attempt.js';
 import { CallCollector } from './calls.js';
@@ -63,7 +63,7 @@ export class ChatDecoder implements Decoder {
     throwIfError(body);
     const chunk = shaped(Chunk, body);
     const [choice] = chunk.choices ?? [];
-    if (!choice?.message) throw new GatewayError(body);
+    if (!choice?.message) throw notAReply(body);
     const tool_calls = choice.message.tool_calls?.map((call, index) => ({ ...call, index }));
     this.frame({ ...chunk, choices: [{ ...choice, delta: { ...choice.message, tool_calls } }] });
     this.#finishReason ??= 'stop';

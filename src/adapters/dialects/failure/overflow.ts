@@ -28,15 +28,32 @@ const SIZES = [
   /(?:count|request|input) (?:of |\()(?<tokens>\d+)\D{1,80}(?<limit>\d+)/,
 ];
 
-/** The prompt's share, where a message counts the output cap into the request. */
 const OUTPUT_SHARE = /(\d+) in the (?:completion|output)/;
+const SUM = /(\d+) \+ (\d+) > /;
 
 export const withoutSeparators = (message: string): string => message.replace(/(?<=\d),(?=\d{3}\b)/g, '');
 
-/** The size of the prompt alone, and of the window. */
-export function overflowSizes(message: string): CallFailure['overflow'] {
+interface Sizes {
+  readonly prompt: number;
+  /** With the output cap, where the message counts that in. */
+  readonly total: number;
+  readonly limit: number;
+}
+
+export function sizesIn(message: string): Sizes | undefined {
   const text = withoutSeparators(message);
   const sizes = SIZES.map((pattern) => pattern.exec(text)?.groups).find(Boolean);
   if (!sizes) return undefined;
-  return { tokens: Number(sizes.tokens) - Number(OUTPUT_SHARE.exec(text)?.[1] ?? 0), limit: Number(sizes.limit) };
+  const tokens = Number(sizes.tokens);
+  return {
+    prompt: tokens - Number(OUTPUT_SHARE.exec(text)?.[1] ?? 0),
+    total: tokens + Number(SUM.exec(text)?.[2] ?? 0),
+    limit: Number(sizes.limit),
+  };
+}
+
+/** The size that did not fit: the prompt's own, unless it took the output cap to pass the limit. */
+export function overflowIn(message: string): CallFailure['overflow'] {
+  const { prompt = 0, total = 0, limit = 0 } = sizesIn(message) ?? {};
+  return total > limit ? { tokens: prompt > limit ? prompt : total, limit } : undefined;
 }

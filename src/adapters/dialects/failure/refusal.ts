@@ -1,7 +1,7 @@
 import type { CallFailure, FailureKind, HttpStream } from '../../../ports/index.js';
 import type { Attempt } from '../request/attempt.js';
 import { readErrorBody, type ErrorBody } from './error-body.js';
-import { OVERFLOW_WORDING, overflowSizes } from './overflow.js';
+import { OVERFLOW_WORDING, overflowIn } from './overflow.js';
 import { NEEDS_RESPONSES, repairFor } from './repair.js';
 import { waitHint } from './wait-hint.js';
 
@@ -44,6 +44,13 @@ function redirectOf({ status, headers: { location } }: HttpStream): CallFailure 
   };
 }
 
+function wordingOf({ message }: ErrorBody, status: number, { target }: Attempt): string {
+  if (!message)
+    return status < 300 ? 'the gateway sent an error without a message' : `HTTP ${status} without a message`;
+  const needsResponses = target.dialect === 'chat' && NEEDS_RESPONSES.test(message);
+  return needsResponses ? `set api = "responses" on this model: ${message}` : message;
+}
+
 /** What an error status, or an error inside a 200, means for the router. */
 export function refusalOf(body: unknown, response: HttpStream, attempt: Attempt, now: number): CallFailure {
   const { status, headers } = response;
@@ -51,18 +58,11 @@ export function refusalOf(body: unknown, response: HttpStream, attempt: Attempt,
   const error = readErrorBody(body);
   const kind = kindOf(status, error);
   const waitMs = waitHint(headers, error, now);
-  const overflow = kind === 'overflow' ? overflowSizes(error.message) : undefined;
-  const advice =
-    NEEDS_RESPONSES.test(error.message) && attempt.target.dialect === 'chat'
-      ? 'set api = "responses" on this model: '
-      : '';
+  const overflow = kind === 'overflow' ? overflowIn(error.message) : undefined;
   return {
     kind,
     status,
-    message:
-      advice +
-      (error.message ||
-        (status < 300 ? 'the gateway sent an error without a message' : `HTTP ${status} without a message`)),
+    message: wordingOf(error, status, attempt),
     ...(waitMs !== undefined && { waitMs }),
     ...(overflow && { overflow }),
     ...repairFor(kind, error, attempt),

@@ -1,10 +1,10 @@
 // What to change when a refusal says how to succeed. Every repair changes the request, so none can repeat.
 import { LEVELS } from '../../../domain/effort.js';
-import type { Adjustments, CallFailure, FailureKind } from '../../../ports/index.js';
+import type { Adjustments, CallFailure, FailureKind, Level } from '../../../ports/index.js';
 import type { Attempt } from '../request/attempt.js';
 import { sealsSent } from '../request/history.js';
 import type { ErrorBody } from './error-body.js';
-import { overflowSizes, withoutSeparators } from './overflow.js';
+import { sizesIn, withoutSeparators } from './overflow.js';
 
 type Repair = (error: ErrorBody, attempt: Attempt) => Adjustments | undefined;
 
@@ -14,9 +14,11 @@ const MOST_STALE_SEALS = 4096;
 
 export const NEEDS_RESPONSES = /\b(use|in|via) (the )?\/?v1\/responses/i;
 const REFUSES =
-  /unsupported|not support|n't support|unknown|unrecogni[sz]ed|unexpected|not (permitted|allowed|enabled)|extra[ _](inputs|forbidden)|incompatible|deprecated|unavailable|only .{1,20} is allowed|does not match any/i;
+  /unsupported|not support|n't support|unknown|unrecogni[sz]ed|unexpected|not (permitted|allowed|enabled)|extra[ _](inputs|forbidden)|incompatible|deprecated|unavailable|only .{1,20} is allowed|does not match any|must be verified|input should be/i;
 const NAMES_CAP = /max_?(completion_|output_?|new_)?tokens/i;
-const NAMES_EFFORT = /effort|thinking[ _]?(level|budget)|reasoning is mandatory/i;
+const NAMES_EFFORT = /effort|thinking[ _]?(level|budget)/i;
+const NAMES_THINKING_TYPE = /thinking\.type/;
+const CANNOT_SWITCH_OFF = /reasoning is mandatory|cannot be disabled|thinking\.type|budget 0 is invalid/i;
 const STALE_SEAL =
   /invalid_encrypted_content|encrypted content|(invalid|corrupt).{0,30}signature|signature.{0,30}(invalid|not valid)/i;
 const CAP_LIMITS = [
@@ -25,7 +27,7 @@ const CAP_LIMITS = [
   /(?:at most|or equal to|<=|not exceed|no more than|up to|(?:maximum|limit)(?: value)?(?: is| of|:)|between \d+ and|\(inclusive\) to) [`'"(]?(\d+)/i,
 ];
 
-const names = (words: string, field: string): boolean => new RegExp(`(?<![\\w-])${field}(?![\\w-])`, 'i').test(words);
+const names = (words: string, name: string): boolean => words.split(/[^\w-]+/).includes(name);
 
 const lowerCap: Repair = ({ words }, { maxTokens }) => {
   if (!NAMES_CAP.test(words)) return undefined;
@@ -50,32 +52,41 @@ const dropStaleSeals: Repair = ({ words }, attempt) => {
   return { staleSeals: [...(attempt.target.adjustments.staleSeals ?? []), ...seals].slice(-MOST_STALE_SEALS) };
 };
 
+/** A model that refuses one of the top levels has none above it either. */
+const without = (refused: Level, levels: readonly Level[] = LEVELS): Adjustments => ({
+  levels: levels.filter((level) => level !== refused && !(refused === 'xhigh' && level === 'max')),
+});
+
 const otherLevel: Repair = ({ words }, { level, quirks }) => {
-  if (!level || !NAMES_EFFORT.test(words) || NEEDS_RESPONSES.test(words)) return undefined;
-  const listed = LEVELS.filter((other) => other !== level && names(words, other));
+  if (level === 'none' && CANNOT_SWITCH_OFF.test(words)) return without(level, quirks.levels);
+  if (!level || !NAMES_EFFORT.test(words) || NAMES_THINKING_TYPE.test(words) || NEEDS_RESPONSES.test(words))
+    return undefined;
+  // Python gateways print a missing value as None, so only these two spellings are a level.
+  const isNamed = (each: Level): boolean => names(words, each) || names(words, each.toUpperCase());
+  const listed = LEVELS.filter((other) => other !== level && isNamed(other));
   if (listed.length > 0) return { levels: listed };
-  if (names(words, level) || /mandatory/.test(words))
-    return { levels: (quirks.levels ?? LEVELS).filter((other) => other !== level) };
+  if (isNamed(level)) return without(level, quirks.levels);
   return REFUSES.test(words) ? { levels: [] } : undefined;
 };
 
-const dropRefusedFields: Repair = ({ words }, { optionalFieldsSent, target }) => {
-  const isRefusal = REFUSES.test(words) || /must be verified/.test(words);
+const dropRefusedFields: Repair = (error, attempt) => {
+  const { words } = error;
+  if (!REFUSES.test(words) || lowerCap(error, attempt)) return undefined;
   // Prose about effort or a tool choice speaks of reasoning and thinking without refusing either field.
-  const isAboutAnother = NAMES_EFFORT.test(words) || names(words, 'tool_choice');
-  const refused = [...optionalFieldsSent].filter(
-    (field) => names(words, field) && !(isAboutAnother && /^(thinking|reasoning)$/.test(field)),
+  const isProse = (NAMES_EFFORT.test(words) && !NAMES_THINKING_TYPE.test(words)) || names(words, 'tool_choice');
+  const refused = [...attempt.optionalFieldsSent].filter(
+    (field) => names(words, field) && !(isProse && /^(thinking|reasoning)$/.test(field)),
   );
-  return isRefusal && refused.length > 0
-    ? { refusedFields: [...(target.adjustments.refusedFields ?? []), ...refused] }
+  return refused.length > 0
+    ? { refusedFields: [...(attempt.target.adjustments.refusedFields ?? []), ...refused] }
     : undefined;
 };
 
 /** The room that this prompt leaves in the window, or in Groq's tokens per minute, which the cap counts against. */
 function roomLeft(kind: FailureKind, { message }: ErrorBody, maxTokens: number): number {
   if (kind === 'overflow') {
-    const sizes = message.includes('at least') ? undefined : overflowSizes(message);
-    return sizes ? sizes.limit - sizes.tokens : NaN;
+    const sizes = message.includes('at least') ? undefined : sizesIn(message);
+    return sizes ? sizes.limit - sizes.prompt : NaN;
   }
   const [, limit, requested] = /too large.*Limit (\d+), Requested (\d+)/.exec(message) ?? [];
   return maxTokens - (Number(requested) - Number(limit));

@@ -37,7 +37,7 @@ function partOf(block: Block): Part {
 
 const isInline = (block: Block): boolean => isMedia(block) && block.source.type === 'base64';
 
-function userContent({ results, blocks }: UserTurn, { quirks }: Attempt): Content[] {
+function userContent({ results, blocks }: UserTurn, { quirks, optional }: Attempt): Content[] {
   const fitsInside = (block: Block): boolean => quirks.mediaInResults && isInline(block);
   const responseOf = (result: Result): Part => {
     const { call, block, content } = result;
@@ -45,7 +45,12 @@ function userContent({ results, blocks }: UserTurn, { quirks }: Attempt): Conten
     // A result stays a string, since `$ref` is reserved inside a response.
     const response = block.is_error ? { error: joinText(content) } : { output: resultText(result) };
     return {
-      functionResponse: { id: call.id, name: call.name, response, parts: parts.length > 0 ? parts : undefined },
+      functionResponse: {
+        id: optional('id', call.id),
+        name: call.name,
+        response,
+        parts: parts.length > 0 ? parts : undefined,
+      },
     };
   };
   const outside = mediaOfResults(
@@ -56,14 +61,17 @@ function userContent({ results, blocks }: UserTurn, { quirks }: Attempt): Conten
 }
 
 /** A signature names the kind of its part, since the client moves a thinking block that ends a message. */
-function modelContent({ blocks }: AssistantTurn, { quirks }: Attempt): Content {
+function modelContent({ blocks }: AssistantTurn, { quirks, optional }: Attempt): Content {
   const parts: Part[] = [];
   const onText: string[] = [];
   let onCall: string | undefined;
   for (const block of blocks) {
     if (block.type === 'text') parts.push({ text: block.text });
     else if (block.type === 'tool_use') {
-      parts.push({ functionCall: { id: block.id, name: block.name, args: block.input }, thoughtSignature: onCall });
+      parts.push({
+        functionCall: { id: optional('id', block.id), name: block.name, args: block.input },
+        thoughtSignature: onCall,
+      });
       onCall = undefined;
     } else if (block.type === 'thinking' && block.signature) {
       const colon = block.signature.indexOf(':');

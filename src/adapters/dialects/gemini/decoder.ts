@@ -1,9 +1,9 @@
 import type { StopReason } from '../../../ports/index.js';
 import type { Charges, Decoder } from '../dialect.js';
 import { stoppedEarly } from '../failure/faults.js';
-import { isList } from '../json.js';
+import { isList, isObject } from '../json.js';
 import { chargesOf } from '../reply/charges.js';
-import { shaped, throwIfError } from '../reply/shape.js';
+import { notAReply, shaped, throwIfError } from '../reply/shape.js';
 import { argumentsText, type Ending, type ReplyWriter } from '../reply/writer.js';
 import type { Attempt } from '../request/attempt.js';
 import { Chunk, readUsage, type Grounding, type Part } from './chunk.js';
@@ -40,6 +40,7 @@ export class GeminiDecoder implements Decoder {
   }
 
   whole(body: unknown): void {
+    if (isObject(body) && !body.candidates && !body.promptFeedback) throw notAReply(body);
     this.frame(body);
   }
 

@@ -11,4 +11,5 @@ export const LIMITS = {
   arguments: 4 * MILLION,
   nesting: 64,
   calls: 1000,
+  items: 3000,
 } as const;

@@ -1,4 +1,5 @@
 import * as t from 'io-ts';
+import { readErrorBody } from '../failure/error-body.js';
 import { GatewayError, malformed } from '../failure/faults.js';
 import { isObject } from '../json.js';
 
@@ -16,6 +17,10 @@ export function shaped<Value>(codec: t.Type<Value>, value: unknown): Value {
   const path = trail.map(({ key }) => key).filter((key) => /\D/.test(key));
   throw malformed(`an event has the wrong shape${path.length > 0 ? ` at ${path.join('.')}` : ''}`);
 }
+
+/** For a JSON body that holds no reply. Some gateways put their complaint in one, under a 200. */
+export const notAReply = (body: unknown): Error =>
+  readErrorBody(body).message ? new GatewayError(body) : malformed("the reply is not a model's (check base_url)");
 
 /** Gateways of every dialect report errors inside a 200 in these few ways. */
 export function throwIfError(frame: unknown): void {

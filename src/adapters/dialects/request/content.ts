@@ -41,10 +41,22 @@ function mediaFor(attempt: Attempt, block: MediaBlock): Block[] {
   return [canRead ? block : leftOut(what, 'this model cannot read it')];
 }
 
+const toolNews = (name: string, isOffered: boolean): TextBlock =>
+  textBlock(`The tool ${wireName(name)} is ${isOffered ? 'now loaded, and you can call it' : 'no longer available'}.`);
+
 function unknownBlockFor(attempt: Attempt, block: Block): Block[] {
+  const {
+    type,
+    tool,
+    content,
+    title,
+    source,
+  }: { type: string } & Partial<Record<'tool' | 'content' | 'title' | 'source', unknown>> = block;
+  // Only a system message may announce a change of tools, and none is sent.
+  if (type === 'tool_addition' || type === 'tool_removal')
+    return isObject(tool) && typeof tool.name === 'string' ? [toolNews(tool.name, type === 'tool_addition')] : [];
   if (attempt.target.dialect === 'anthropic') return [block];
-  const { content, title, source }: Block & Partial<Record<'content' | 'title' | 'source', unknown>> = block;
-  if (!isList(content)) return [leftOut(`A ${block.type} block`, 'this model cannot read it')];
+  if (!isList(content)) return [leftOut(`A ${type} block`, 'this model cannot read it')];
   const texts = [title, source, ...content.map((item) => isObject(item) && item.text)];
   return texts.flatMap((text) => (typeof text === 'string' ? cleanText(textBlock(text)) : []));
 }
@@ -57,9 +69,7 @@ function blockFor(attempt: Attempt, block: Block): Block[] {
     case 'document':
       return mediaFor(attempt, block);
     case 'tool_reference':
-      return attempt.quirks.searchesTools
-        ? [{ ...block, tool_name: wireName(block.tool_name) }]
-        : [textBlock(`The tool ${wireName(block.tool_name)} is now loaded, and you can call it.`)];
+      return [toolNews(block.tool_name, true)];
     case 'thinking':
     case 'redacted_thinking':
       return [];

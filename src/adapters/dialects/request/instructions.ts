@@ -12,11 +12,14 @@ export function replySchemaOf({ request, quirks }: Attempt): JsonObject | undefi
   return schema && outputSchema(schema, quirks.schemas);
 }
 
+export const schemaInWords = (schema: JsonObject): string =>
+  `Answer with nothing but JSON that follows this schema: ${JSON.stringify(schema)}`;
+
 /** The system prompt, and in words what not every provider has a field for. */
 export function instructionsFor({ request }: Attempt, unenforcedSchema?: JsonObject): string {
   const search = searchToolOf(request);
   const notes = [
-    unenforcedSchema && `Answer with nothing but JSON that follows this schema: ${JSON.stringify(unenforcedSchema)}`,
+    unenforcedSchema && schemaInWords(unenforcedSchema),
     search && 'Search the web before you answer, and cite the pages that you use.',
     search?.allowed_domains?.length && `Use only pages from these sites: ${search.allowed_domains.join(', ')}.`,
     search?.blocked_domains?.length && `Use no page from these sites: ${search.blocked_domains.join(', ')}.`,

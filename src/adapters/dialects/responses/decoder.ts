@@ -2,7 +2,7 @@ import type { StopReason } from '../../../ports/index.js';
 import type { Charges, Decoder } from '../dialect.js';
 import { GatewayError, malformed, stoppedEarly } from '../failure/faults.js';
 import { chargesOf } from '../reply/charges.js';
-import { shaped, throwIfError } from '../reply/shape.js';
+import { notAReply, shaped, throwIfError } from '../reply/shape.js';
 import type { Ending, ReplyWriter } from '../reply/writer.js';
 import type { Attempt } from '../request/attempt.js';
 import { FinalEvent, FinalResponse, ItemEvent, Piece, readUsage, Typed } from './events.js';
@@ -85,7 +85,7 @@ export class ResponsesDecoder implements Decoder {
 
   whole(body: unknown): void {
     const response = shaped(FinalResponse, body);
-    if (!response.output) throw new GatewayError(body);
+    if (!response.output) throw notAReply(body);
     this.#final = response;
   }
 

@@ -97,6 +97,10 @@ export class OutputItem {
   }
 }
 
+function checkCount(items: number): void {
+  if (items > LIMITS.items) throw malformed(`the reply has more than ${LIMITS.items} items`);
+}
+
 /** A reply's items. Events name one by index; the final list may leave some out, so there ids come first. */
 export class Output {
   readonly #items = new Map<number | string, OutputItem>();
@@ -111,21 +115,23 @@ export class Output {
     if (known?.item.type === item.type && (!known.item.call_id || !item.call_id || known.item.call_id === item.call_id))
       return known;
     // A gateway that gives every item one index has moved on to the next.
-    if (known) this.#items.set(`earlier ${this.#items.size}`, known).get(key)?.finish();
+    if (known) this.#items.set(`earlier ${this.#items.size}`, known);
+    known?.finish();
     const added = new OutputItem(item, this.#reply);
-    if (this.#items.set(key, added).size > LIMITS.calls * 2) throw malformed('the reply has too many items');
+    checkCount(this.#items.set(key, added).size);
     return added;
   }
 
   finish(listed: readonly Item[]): void {
+    checkCount(listed.length);
+    const listedIds = new Set(listed.map(({ id }) => id));
     const unlisted = [...this.#items.values()];
     const pairs = listed.map((item) => {
       const ofType = unlisted.filter((known) => known.item.type === item.type);
       const isSame = ({ item: known }: OutputItem): boolean =>
         item.call_id ? known.call_id === item.call_id : known.id === item.id;
       // Some gateways give an item a new id in every event, so the next of its type stands in, unless that is listed too.
-      const match =
-        ofType.find(isSame) ?? ofType.find(({ item: known }) => !listed.some(({ id }) => id && id === known.id));
+      const match = ofType.find(isSame) ?? ofType.find(({ item: known }) => !known.id || !listedIds.has(known.id));
       if (match) unlisted.splice(unlisted.indexOf(match), 1);
       return [match ?? new OutputItem(item, this.#reply), item] as const;
     });

@@ -1,0 +1,44 @@
+import { expect, test } from '@jest/globals';
+import { REPLIES } from './frames.js';
+import { ask, sent } from './harness.js';
+
+const moonshot = (modelId) => ({ baseUrl: 'https://api.moonshot.ai/v1', modelId });
+const google = (modelId) => ({ dialect: 'gemini', provider: 'gemini', modelId });
+const thinkingConfig = (config) => ({ thinkingConfig: { includeThoughts: true, ...config } });
+
+test.each([
+  [{}, 'max', 'max', { reasoning_effort: 'max' }],
+  [{}, undefined, undefined, {}],
+  [{ provider: 'openai' }, 'minimal', 'minimal', { reasoning_effort: 'minimal' }],
+  [{ provider: 'openai', facts: { levels: ['low', 'xhigh'] } }, 'max', 'xhigh', { reasoning_effort: 'xhigh' }],
+  [{ facts: { reasons: false } }, 'high', undefined, {}],
+  [{ provider: 'deepseek' }, 'medium', 'high', { reasoning_effort: 'high' }],
+  [{ provider: 'deepseek' }, 'xhigh', 'max', { reasoning_effort: 'max' }],
+  [{ provider: 'deepseek' }, 'none', 'none', { thinking: { type: 'disabled' } }],
+  [moonshot('kimi-k3'), 'none', 'low', { reasoning_effort: 'low' }],
+  [moonshot('kimi-k2.6'), 'low', 'high', { thinking: { type: 'enabled' } }],
+  [{ provider: 'mistral', modelId: 'mistral-small' }, 'low', 'high', { reasoning_effort: 'high' }],
+  [{ provider: 'mistral', modelId: 'mistral-large-4' }, 'low', 'low', { reasoning_effort: 'low' }],
+  [{ provider: 'groq' }, 'none', 'low', { reasoning_effort: 'low' }],
+  [{ provider: 'groq', modelId: 'qwen/qwen3' }, 'none', 'none', { reasoning_effort: 'none' }],
+  [{ provider: 'openrouter' }, 'xhigh', 'xhigh', { reasoning: { effort: 'xhigh' } }],
+  [{ dialect: 'anthropic' }, 'minimal', 'low', { output_config: { effort: 'low' } }],
+  [{ dialect: 'responses' }, 'high', 'high', { reasoning: { effort: 'high', summary: 'auto' } }],
+  [google('gemini-3.1-pro'), 'max', 'high', thinkingConfig({ thinkingLevel: 'HIGH' })],
+  [google('gemini-3-flash'), 'none', 'minimal', thinkingConfig({ thinkingLevel: 'MINIMAL' })],
+  [google('gemini-2.5-pro'), 'high', 'high', thinkingConfig({ thinkingBudget: 32_768 })],
+  [google('gemini-2.5-flash'), 'none', 'none', thinkingConfig({ includeThoughts: false, thinkingBudget: 0 })],
+  [google('gemini-2.0-flash'), 'high', undefined, {}],
+])('%j pinned at %s is sent %s, as %j', async (target, level, sentLevel, fields) => {
+  const { body, success } = await ask(REPLIES[target.dialect ?? 'chat'](['Hi'], []), { ...target, level });
+  const { reasoning_effort, reasoning, thinking, output_config, generationConfig } = body;
+  expect({
+    reasoning_effort,
+    reasoning,
+    thinking,
+    output_config,
+    thinkingConfig: generationConfig?.thinkingConfig,
+  }).toEqual(fields);
+  expect(success.sentLevel).toBe(sentLevel);
+  expect((await sent({ ...target, level })).failure.sentLevel).toBe(sentLevel);
+});
