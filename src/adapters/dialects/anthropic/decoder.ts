@@ -37,16 +37,14 @@ interface OpenBlock {
 }
 
 export class AnthropicDecoder implements Decoder {
-  readonly #attempt: Attempt;
-  readonly #reply: ReplyWriter;
   readonly #open = new Map<number, OpenBlock>();
   #stop: MessageDelta['delta'] | undefined;
   #usage: JsonObject = {};
 
-  constructor(attempt: Attempt, reply: ReplyWriter) {
-    this.#attempt = attempt;
-    this.#reply = reply;
-  }
+  constructor(
+    private readonly attempt: Attempt,
+    private readonly reply: ReplyWriter,
+  ) {}
 
   frame(frame: unknown): 'stop' | undefined {
     throwIfError(frame);
@@ -85,7 +83,7 @@ export class AnthropicDecoder implements Decoder {
   }
 
   charges(): Charges {
-    return this.#stop ? chargesOf(this.#attempt, this.#usage, readUsage) : {};
+    return this.#stop ? chargesOf(this.attempt, this.#usage, readUsage) : {};
   }
 
   /** A later count replaces an earlier one, but gateways fill the fields that they do not repeat with zeros. */
@@ -98,9 +96,9 @@ export class AnthropicDecoder implements Decoder {
   #start(index: number, start: ContentBlock): void {
     this.#close(index);
     this.#open.set(index, { start, gathered: '' });
-    if (start.type === 'text') this.#reply.text(start.text ?? '');
-    else if (start.type === 'thinking' && start.thinking) this.#reply.thinking(start.thinking);
-    else this.#reply.step();
+    if (start.type === 'text') this.reply.text(start.text ?? '');
+    else if (start.type === 'thinking' && start.thinking) this.reply.thinking(start.thinking);
+    else this.reply.step();
   }
 
   #extend({ index, delta }: BlockDelta): void {
@@ -112,13 +110,13 @@ export class AnthropicDecoder implements Decoder {
       return text;
     };
     const { type } = block.start;
-    if (delta.type === 'text_delta') this.#reply.text(piece(delta.text, type === 'text'));
-    else if (delta.type === 'thinking_delta') this.#reply.thinking(piece(delta.thinking, type === 'thinking'));
+    if (delta.type === 'text_delta') this.reply.text(piece(delta.text, type === 'text'));
+    else if (delta.type === 'thinking_delta') this.reply.thinking(piece(delta.thinking, type === 'thinking'));
     else if (delta.type === 'signature_delta') block.gathered += piece(delta.signature, type === 'thinking');
     else if (delta.type === 'input_json_delta') {
       const json = piece(delta.partial_json, type.endsWith('tool_use'));
       block.gathered += json;
-      this.#reply.progress(json.length);
+      this.reply.progress(json.length);
     }
   }
 
@@ -129,11 +127,11 @@ export class AnthropicDecoder implements Decoder {
     const { start, gathered } = block;
     const { type, id, name, input } = start;
     if (type === 'text') return;
-    if (type === 'thinking') this.#reply.seal(gathered || (start.signature ?? ''));
+    if (type === 'thinking') this.reply.seal(gathered || (start.signature ?? ''));
     else if (type === 'redacted_thinking')
-      this.#reply.block({ type, data: seal(this.#attempt.issuer, start.data ?? '') });
+      this.reply.block({ type, data: seal(this.attempt.issuer, start.data ?? '') });
     else if (type === 'tool_use')
-      this.#reply.call({ id, name, arguments: gathered || argumentsText(input).replace(/^\{\}$/, '') });
-    else this.#reply.block({ ...(start as JsonObject), ...(gathered && { input: parseJson(gathered) ?? {} }) });
+      this.reply.call({ id, name, arguments: gathered || argumentsText(input).replace(/^\{\}$/, '') });
+    else this.reply.block({ ...(start as JsonObject), ...(gathered && { input: parseJson(gathered) ?? {} }) });
   }
 }

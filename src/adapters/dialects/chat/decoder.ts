@@ -29,8 +29,6 @@ const STOP_REASONS = new Map<string, StopReason>([
 ]);
 
 export class ChatDecoder implements Decoder {
-  readonly #attempt: Attempt;
-  readonly #reply: ReplyWriter;
   readonly #calls = new CallCollector();
   readonly #gate = new MarkupGate();
   #details: JsonObject[] = [];
@@ -39,10 +37,10 @@ export class ChatDecoder implements Decoder {
   #finishReason: string | undefined;
   #usage: unknown;
 
-  constructor(attempt: Attempt, reply: ReplyWriter) {
-    this.#attempt = attempt;
-    this.#reply = reply;
-  }
+  constructor(
+    private readonly attempt: Attempt,
+    private readonly reply: ReplyWriter,
+  ) {}
 
   frame(frame: unknown): undefined {
     throwIfError(frame);
@@ -74,18 +72,18 @@ export class ChatDecoder implements Decoder {
     const stopReason = STOP_REASONS.get(this.#finishReason.toLowerCase());
     if (!stopReason) throw stoppedEarly(this.#finishReason);
     const calls = this.#calls.all();
-    const { request } = this.#attempt;
+    const { request } = this.attempt;
     const mayBeWritten = calls.length === 0 && request.tools?.length && request.tool_choice?.type !== 'none';
     const rest = mayBeWritten ? splitWrittenCalls(this.#gate.held, request) : { text: this.#gate.held, calls };
-    if (this.#reply.isThinking) this.#seal();
-    this.#reply.text(rest.text);
+    if (this.reply.isThinking) this.#seal();
+    this.reply.text(rest.text);
     if (this.#details.length > 0) this.#seal();
-    for (const call of rest.calls) this.#reply.call(call);
+    for (const call of rest.calls) this.reply.call(call);
     return { stopReason };
   }
 
   charges(): Charges {
-    return this.#finishReason === undefined ? {} : chargesOf(this.#attempt, this.#usage, readUsage);
+    return this.#finishReason === undefined ? {} : chargesOf(this.attempt, this.#usage, readUsage);
   }
 
   /** A closing chunk may say "stop" after the real reason, which must not hide a limit or an error. */
@@ -102,9 +100,9 @@ export class ChatDecoder implements Decoder {
     if (typeof content === 'string') this.#say(content);
     else if (content) for (const part of content) this.#readPart(part);
     if (delta.refusal) this.#say(delta.refusal);
-    if (tool_calls?.length) for (const piece of tool_calls) this.#reply.progress(this.#calls.add(piece));
-    else if (function_call) this.#reply.progress(this.#calls.add({ function: function_call }));
-    if (annotations) this.#reply.found(annotations.flatMap(({ url_citation }) => url_citation ?? []));
+    if (tool_calls?.length) for (const piece of tool_calls) this.reply.progress(this.#calls.add(piece));
+    else if (function_call) this.reply.progress(this.#calls.add({ function: function_call }));
+    if (annotations) this.reply.found(annotations.flatMap(({ url_citation }) => url_citation ?? []));
   }
 
   #readDetails(details: readonly JsonObject[], isShown: boolean): void {
@@ -112,7 +110,7 @@ export class ChatDecoder implements Decoder {
     for (const detail of details) {
       addDetail(this.#details, detail);
       if (!isShown) this.#think(textOfDetail(detail), 'reasoning');
-      if (detail.data) this.#reply.step();
+      if (detail.data) this.reply.step();
     }
   }
 
@@ -125,21 +123,21 @@ export class ChatDecoder implements Decoder {
 
   #think(text: string, field: ReasoningField): void {
     this.#field ??= field;
-    this.#reply.thinking(text);
+    this.reply.thinking(text);
   }
 
   #say(text: string): void {
     if (!text) return;
-    if (this.#reply.isThinking || (!this.#hasText && this.#details.length > 0)) this.#seal();
+    if (this.reply.isThinking || (!this.#hasText && this.#details.length > 0)) this.#seal();
     this.#hasText = true;
     const shown = this.#gate.pass(text);
-    if (shown) this.#reply.text(shown);
-    else this.#reply.progress(text.length);
+    if (shown) this.reply.text(shown);
+    else this.reply.progress(text.length);
   }
 
   #seal(): void {
     const state: ChatState = { field: this.#field, details: this.#details.length > 0 ? this.#details : undefined };
-    this.#reply.seal(JSON.stringify(state));
+    this.reply.seal(JSON.stringify(state));
     this.#details = [];
   }
 }

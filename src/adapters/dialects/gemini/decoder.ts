@@ -21,18 +21,16 @@ const STOP_REASONS = new Map<string, StopReason>([
 ]);
 
 export class GeminiDecoder implements Decoder {
-  readonly #attempt: Attempt;
-  readonly #reply: ReplyWriter;
   /** Held to the end, so that they split no text. */
   readonly #textSignatures: string[] = [];
   #hasText = false;
   #finishReason: string | undefined;
   #usage: unknown;
 
-  constructor(attempt: Attempt, reply: ReplyWriter) {
-    this.#attempt = attempt;
-    this.#reply = reply;
-  }
+  constructor(
+    private readonly attempt: Attempt,
+    private readonly reply: ReplyWriter,
+  ) {}
 
   /** The stream has no last event of its own, and usage or sources may follow the finish. */
   frame(frame: unknown): undefined {
@@ -48,12 +46,12 @@ export class GeminiDecoder implements Decoder {
     if (this.#finishReason === undefined) return undefined;
     const stopReason = STOP_REASONS.get(this.#finishReason);
     if (!stopReason) throw stoppedEarly(this.#finishReason);
-    for (const signature of this.#textSignatures) this.#reply.seal(signatureState('text', signature));
+    for (const signature of this.#textSignatures) this.reply.seal(signatureState('text', signature));
     return { stopReason };
   }
 
   charges(): Charges {
-    return this.#finishReason === undefined ? {} : chargesOf(this.#attempt, this.#usage, readUsage);
+    return this.#finishReason === undefined ? {} : chargesOf(this.attempt, this.#usage, readUsage);
   }
 
   #read(frame: unknown): void {
@@ -73,21 +71,21 @@ export class GeminiDecoder implements Decoder {
   #readPart({ text, thought, thoughtSignature: signature, functionCall: call }: Part): void {
     if (call) {
       const input = argumentsText(call.args);
-      this.#reply.progress(input.length);
-      this.#reply.call({
+      this.reply.progress(input.length);
+      this.reply.call({
         id: call.id,
         name: call.name,
         arguments: input,
         state: signature ? signatureState('call', signature) : undefined,
       });
     } else if (thought) {
-      this.#reply.thinking(text ?? '');
-      if (signature) this.#reply.seal(signatureState('thought', signature));
+      this.reply.thinking(text ?? '');
+      if (signature) this.reply.seal(signatureState('thought', signature));
     } else {
       if (signature && this.#hasText) this.#textSignatures.push(signature);
-      else if (signature) this.#reply.seal(signatureState('text', signature));
+      else if (signature) this.reply.seal(signatureState('text', signature));
       this.#hasText ||= Boolean(text);
-      this.#reply.text(text ?? '');
+      this.reply.text(text ?? '');
     }
   }
 
@@ -98,6 +96,6 @@ export class GeminiDecoder implements Decoder {
       const isRedirect = web.uri.startsWith('https://vertexaisearch.');
       return { url: web.uri, title: web.title, site: isRedirect ? (web.domain ?? web.title) : undefined };
     });
-    this.#reply.found(sources, webSearchQueries?.[0]);
+    this.reply.found(sources, webSearchQueries?.[0]);
   }
 }

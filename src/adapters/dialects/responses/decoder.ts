@@ -52,14 +52,13 @@ const STOP_REASONS = new Map<string, StopReason>([
 ]);
 
 export class ResponsesDecoder implements Decoder {
-  readonly #attempt: Attempt;
-  readonly #reply: ReplyWriter;
   readonly #output: Output;
   #final: FinalResponse | undefined;
 
-  constructor(attempt: Attempt, reply: ReplyWriter) {
-    this.#attempt = attempt;
-    this.#reply = reply;
+  constructor(
+    private readonly attempt: Attempt,
+    private readonly reply: ReplyWriter,
+  ) {
     this.#output = new Output(reply);
   }
 
@@ -73,7 +72,7 @@ export class ResponsesDecoder implements Decoder {
     } else if (type === 'response.output_item.added' || type === 'response.output_item.done') {
       const { item, output_index } = shaped(ItemEvent, frame);
       const known = this.#output.at(output_index ?? item.id ?? 0, item);
-      this.#reply.step();
+      this.reply.step();
       if (type.endsWith('done')) known.finish(item);
     } else if (FINAL_STATUSES.has(type)) {
       const { response } = shaped(FinalEvent, frame);
@@ -101,6 +100,6 @@ export class ResponsesDecoder implements Decoder {
   }
 
   charges(): Charges {
-    return chargesOf(this.#attempt, this.#final?.usage, readUsage);
+    return chargesOf(this.attempt, this.#final?.usage, readUsage);
   }
 }
