@@ -6,7 +6,9 @@ import type { AgentFile } from '../../ports/index.js';
 const FRONTMATTER = /^---[ \t]*\n(.*?)\n---/s;
 
 export const readMarkdown = (path: string): string =>
-  new TextDecoder().decode(readFileSync(path)).replaceAll('\r\n', '\n');
+  readFileSync(path, 'utf8')
+    .replace(/^\uFEFF/, '')
+    .replaceAll('\r\n', '\n');
 
 export function frontmatterField(text: string, name: string): string | undefined {
   const field = new RegExp(String.raw`^${name}:[ \t]*(["']?)(.*?)\1(?:[ \t]+#.*|[ \t]*)$`, 'm');

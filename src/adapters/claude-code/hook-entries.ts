@@ -12,7 +12,14 @@ const SCRIPT = 'claude-hook';
 /** In seconds. Claude Code ends the watch with its session. */
 const WATCH_TIMEOUT = 20 * 24 * 60 * 60;
 
-export const HOOK_EVENTS = ['SessionStart', 'UserPromptSubmit', 'PreToolUse', 'PermissionDenied', 'Stop'] as const;
+export const HOOK_EVENTS = [
+  'SessionStart',
+  'UserPromptSubmit',
+  'PreToolUse',
+  'SubagentStart',
+  'PermissionDenied',
+  'Stop',
+] as const;
 
 const Hook = t.type({ command: t.string });
 
@@ -50,6 +57,7 @@ export async function installHooks(paths: Paths, installation: Installation, por
     ['SessionStart', { matcher: 'startup|resume', hooks: [watch] }],
     ['UserPromptSubmit', { hooks }],
     ['PreToolUse', { matcher: 'Agent|Bash|Monitor', hooks }],
+    ['SubagentStart', { hooks: [{ type: 'command', command, async: true }] }],
     ['PermissionDenied', { hooks }],
     ['Stop', { hooks }],
   ];

@@ -28,7 +28,7 @@ function noVerdictNotice(agent: string, tool: string): string {
   return `Auto mode refused a ${tool} call by ${agent} for want of a safety verdict: ${cause}. sonata never makes one up. Add an allow rule for the call, or switch to another permission mode.`;
 }
 
-async function beforeTool(input: HookInput, identify: Identify, { port, bin }: HookSetting): Promise<HookOutput> {
+function beforeTool(input: HookInput, identify: Identify, port: number): HookOutput {
   const answer = (fields: object): object => ({ hookEventName: 'PreToolUse', ...fields });
   const refusal = refusalOf(input, identify);
   if (refusal) return { hookSpecificOutput: answer({ permissionDecision: 'deny', permissionDecisionReason: refusal }) };
@@ -37,7 +37,7 @@ async function beforeTool(input: HookInput, identify: Identify, { port, bin }: H
   const { model, ...updatedInput } = input.tool_input ?? {};
   return {
     systemMessage: isRouterUrl(process.env[BASE_URL], port)
-      ? await ensureRouter(port, bin)
+      ? undefined
       : `This session's ${BASE_URL} is not ${routerUrl(port)}, so sonata's agents cannot run. See \`sonata route status\`; managed settings can override it too.`,
     // With no decision beside it, the call goes through the permission checks as usual.
     hookSpecificOutput: model === undefined ? undefined : answer({ updatedInput }),
@@ -50,8 +50,7 @@ function record(file: string, directory: string, input: HookInput): void {
   if (isStarting) pruneSessions(dirname(file));
 }
 
-export async function answerHook(input: HookInput, setting: HookSetting): Promise<HookOutput> {
-  const { paths, port, bin } = setting;
+export async function answerHook(input: HookInput, { paths, port, bin }: HookSetting): Promise<HookOutput> {
   // `cwd` follows the session's `cd` commands, and its project does not.
   const directory = process.env.CLAUDE_PROJECT_DIR || input.cwd;
   const identify = identifyIn(directory, paths.home);
@@ -59,7 +58,7 @@ export async function answerHook(input: HookInput, setting: HookSetting): Promis
   // Claude Code shows nothing that a PermissionDenied hook says, so that waits here for the end of the turn.
   const noticeFile = file && `${file}.notice`;
 
-  const output = input.hook_event_name === 'PreToolUse' ? await beforeTool(input, identify, setting) : {};
+  const output = input.hook_event_name === 'PreToolUse' ? beforeTool(input, identify, port) : {};
   // A refusal goes out even when the state folder cannot be written.
   if (output.hookSpecificOutput) return output;
   if (file) record(file, directory, input);
@@ -67,6 +66,7 @@ export async function answerHook(input: HookInput, setting: HookSetting): Promis
   switch (input.hook_event_name) {
     case 'SessionStart':
     case 'UserPromptSubmit':
+    case 'SubagentStart':
       return { systemMessage: await ensureRouter(port, bin) };
     case 'PermissionDenied': {
       const caller = /unavailable/i.test(String(input.reason)) ? callerOf(input, identify) : undefined;

@@ -1,13 +1,11 @@
-// Keeps the router up for a session. Modules are loaded on use, since most hooks need none of them.
-import { join } from 'node:path';
-import { readIfPresent } from '../system/read-file.js';
+// Keeps the router up for a session. Modules are loaded on use, and not by `import()`, which starts the ESM loader.
 
 const START_TIMEOUT_MS = 30_000;
 const WATCH_INTERVAL_MS = 1000;
 const AFTER_FAILED_START_MS = 30_000;
 
-async function isListening(port: number): Promise<boolean> {
-  const { connect } = await import('node:net');
+function isListening(port: number): Promise<boolean> {
+  const { connect } = process.getBuiltinModule('node:net');
   return new Promise((resolve) => {
     const socket = connect(port, '127.0.0.1', () => {
       socket.destroy();
@@ -19,7 +17,7 @@ async function isListening(port: number): Promise<boolean> {
 /** Starts the router if it is down. Resolves to a message for the user when that fails. */
 export async function ensureRouter(port: number, bin: string): Promise<string | undefined> {
   if (await isListening(port)) return undefined;
-  const { spawnSync } = await import('node:child_process');
+  const { spawnSync } = process.getBuiltinModule('node:child_process');
   const { status, stderr, error } = spawnSync(process.execPath, [bin, 'serve', '--daemon'], {
     stdio: ['ignore', 'ignore', 'pipe'],
     encoding: 'utf8',
@@ -31,21 +29,16 @@ export async function ensureRouter(port: number, bin: string): Promise<string | 
   return `sonata's router did not start, so requests will fail. ${cause}\nTo work without it, run \`sonata route off\` (or with --global) and restart Claude Code.`;
 }
 
-/**
- * No hook fires while Claude Code retries a request, so this runs beside the session and restarts a router that died.
- * One that was stopped has cleared its record, and stays down until the next prompt.
- */
-export async function watchRouter(port: number, bin: string, state: string): Promise<void> {
-  const { setTimeout: sleep } = await import('node:timers/promises');
+/** No hook fires while Claude Code retries a request, so this runs beside the session and restarts a dead router. */
+export async function watchRouter(port: number, bin: string): Promise<void> {
+  const { setTimeout: sleep } = process.getBuiltinModule('node:timers/promises');
   const session = process.ppid;
-  const hasDied = async (): Promise<boolean> =>
-    readIfPresent(join(state, 'router.json'))?.includes('"pid"') === true && !(await isListening(port));
-  let wasDead = false;
+  let wasDown = false;
   while (process.ppid === session) {
-    const isDead = await hasDied();
-    // The port is also closed for a moment during a restart.
-    const failure = isDead && wasDead ? await ensureRouter(port, bin) : undefined;
-    wasDead = isDead;
+    const isDown = !(await isListening(port));
+    // The port is also closed for a moment during a start or a restart.
+    const failure = isDown && wasDown ? await ensureRouter(port, bin) : undefined;
+    wasDown = isDown;
     await sleep(failure ? AFTER_FAILED_START_MS : WATCH_INTERVAL_MS);
   }
 }

@@ -2,6 +2,7 @@
 import * as t from 'io-ts';
 import { delegationRefusal, dispatchTargets } from '../../domain/delegation.js';
 import { ALIAS_PREFIX, MILLION_SUFFIX, parseAgentName, ROLES, type AgentName } from '../../domain/tiers.js';
+import type { AgentFile } from '../../ports/index.js';
 import { readAgentFolder } from './agent-folder.js';
 import { agentFolders } from './locations.js';
 
@@ -27,14 +28,15 @@ const BUILT_IN = ['Explore', 'Plan'];
 /** Claude Code takes `Code Simple` for `code-simple` when no agent has that very name. */
 const loosely = (name = ''): string => name.toLowerCase().replace(/[\s_-]/g, '');
 
-export const identifyIn =
-  (directory: string, home: string): Identify =>
-  (name) => {
+export function identifyIn(directory: string, home: string): Identify {
+  let files: AgentFile[] | undefined;
+  return (name) => {
     if (BUILT_IN.includes(name) || !ROLES.some((role) => loosely(name).startsWith(role))) return undefined;
-    const files = agentFolders(directory, home).flatMap(readAgentFolder);
+    files ??= agentFolders(directory, home).flatMap(readAgentFolder);
     const file = files.find((each) => each.name === name) ?? files.find((each) => loosely(each.name) === loosely(name));
     return file?.isOwned ? parseAgentName(file.name ?? '') : undefined;
   };
+}
 
 export function callerOf({ agent_type: name, model }: HookInput, identify: Identify): AgentName | undefined {
   if (name === undefined) return undefined;

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { anthropic, chat } from '../../support/replies.js';
-import { answersJson, refuses } from '../../support/scripted-gateway.js';
+import { answersJson, refuses, streams } from '../../support/scripted-gateway.js';
 import { lastSeenBy, notices, prepared, task } from './session.js';
 
 const COMMAND = `node -e "require('fs').writeFileSync('made.txt', '')"`;
@@ -46,4 +46,45 @@ test('without a verdict the command stays refused, and the user is told why', as
   const { run, hasRun } = await runCommand(refuses(400, 'no classifier here'));
   expect(hasRun).toBe(false);
   expect(notices(run)).toContain('refused a Bash call by code-simple for want of a safety verdict');
+});
+
+/** Claude starts the agent in a reply that carries Anthropic's verdict on that call. */
+const startsAgentWithVerdict = streams(
+  { type: 'message_start', message: { id: 'msg_1', role: 'assistant', content: [], usage: { input_tokens: 1 } } },
+  {
+    type: 'content_block_start',
+    index: 0,
+    content_block: { type: 'tool_use', id: 'toolu_1', name: 'Agent', input: {} },
+  },
+  {
+    type: 'content_block_delta',
+    index: 0,
+    delta: { type: 'input_json_delta', partial_json: JSON.stringify(task('code-simple')) },
+  },
+  { type: 'content_block_stop', index: 0 },
+  {
+    type: 'message_delta',
+    usage: { output_tokens: 1 },
+    delta: {
+      stop_reason: 'tool_use',
+      safeguard_results: [
+        {
+          type: 'dangerous_tool_use',
+          status: { type: 'available', tool_uses: { toolu_1: { type: 'evaluated', outcome: 'not_flagged' } } },
+        },
+      ],
+    },
+  },
+  { type: 'message_stop' },
+);
+
+test('a user who chose verdicts from the server keeps that, and is told why a foreign command is refused', async () => {
+  const { box, claude, first } = await prepared([]);
+  box.write('.claude/settings.json', '{"env":{"CLAUDE_CODE_AUTO_MODE_SERVER":"1"}}');
+  await box.sonata(['route', 'on']);
+  claude.script(startsAgentWithVerdict, anthropic.says('Done.'));
+  first.script(chat.calls('Bash', { command: COMMAND }), chat.says('Refused.'));
+  const run = await box.claude('Delegate.', { anthropicUrl: claude.url, args: ['--permission-mode', 'auto'] });
+  expect(box.exists('project/made.txt')).toBe(false);
+  expect(notices(run)).toContain('CLAUDE_CODE_AUTO_MODE_SERVER is not 0');
 });

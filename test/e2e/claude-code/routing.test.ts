@@ -6,6 +6,8 @@ import { modelTables } from '../../support/routed.js';
 import { BIN, offlineClaudeEnv } from '../../support/sandbox.js';
 import { delegate, lastSeenBy, notices, prepared, task } from './session.js';
 
+const OWN_TIERS = '[tiers.code]\nsimple = ["own"]\ncomplex = ["own"]';
+
 const routerPid = (box) => JSON.parse(box.read(`${box.state}/router.json`)).pid;
 
 describe('route on', () => {
@@ -25,12 +27,25 @@ describe('route on', () => {
   test("machine-wide, a session is served by its project's own config", async () => {
     const setup = await prepared();
     const { box, first, second } = setup;
-    const tiers = '[tiers.code]\nsimple = ["own"]\ncomplex = ["own"]';
-    box.write('project/sonata.toml', modelTables('own', second.url, { window: 200_000 }) + tiers);
+    box.write('project/sonata.toml', modelTables('own', second.url, { window: 200_000 }) + OWN_TIERS);
     await box.sonata(['sync']);
     second.script(chat.says('From its own.'));
     const { result } = await delegate(setup, 'code');
     expect([first.requests.length, second.requests[0].body.model]).toEqual([0, 'own-model']);
+    expect(result.modelUsage['sonata-code'].contextWindow).toBe(200_000);
+  });
+
+  test('a subfolder with a config of its own is served by it, though the whole checkout is routed', async () => {
+    const setup = await prepared([]);
+    const { box, second } = setup;
+    box.git(['init']);
+    await box.sonata(['route', 'on']);
+    const cwd = box.path('project/part');
+    box.write(`${cwd}/sonata.toml`, modelTables('own', second.url, { window: 200_000 }) + OWN_TIERS);
+    await box.sonata(['sync'], { cwd });
+    second.script(chat.says('From its own.'));
+    const { result } = await delegate(setup, 'code', { cwd });
+    expect(second.requests[0].body.model).toBe('own-model');
     expect(result.modelUsage['sonata-code'].contextWindow).toBe(200_000);
   });
 
