@@ -3,7 +3,6 @@ import { sharedWindow } from '../domain/agents.js';
 import {
   headerIn,
   isRouted,
-  PROJECT_HEADER,
   routerUrl,
   SET_BY_SONATA,
   TOKEN_HEADER,
@@ -11,7 +10,7 @@ import {
   WINDOW,
   windowVariables,
 } from '../domain/client-env.js';
-import { ownVariablesIn, variablesInEffect } from '../domain/client-layers.js';
+import { ownVariablesIn } from '../domain/client-layers.js';
 import type { Result, Scope, SettingsChange, SettingsLayer } from '../ports/index.js';
 import { routableLayers, variablesFor, type RoutingPorts } from './client-variables.js';
 
@@ -82,19 +81,6 @@ export async function routeOn(
   return map(() => ({ file, url, ...change.right }))(await writeProjectWindow(ports, projectRoot));
 }
 
-/** A worktree or subfolder inherits the main checkout's routing, whose header would select the checkout's config. */
-async function inheritsAnotherConfig(
-  { configFiles }: RoutingPorts,
-  projectRoot: string,
-  layers: readonly SettingsLayer[],
-): Promise<boolean> {
-  const named = headerIn(variablesInEffect(layers.filter(({ level }) => level === 'local')), PROJECT_HEADER);
-  if (named === undefined) return false;
-  const own = await configFiles.forDirectory(projectRoot);
-  const other = await configFiles.forDirectory(decodeURIComponent(named));
-  return isRight(own) && (isLeft(other) || other.right.path !== own.right.path);
-}
-
 /** Where routing is on for `directory`, brings its window, port, token and hooks up to date. */
 export async function refreshRouting(
   ports: RoutingPorts,
@@ -111,8 +97,7 @@ export async function refreshRouting(
   for (const target of isMachineUsable ? [undefined, projectRoot] : [projectRoot]) {
     const file = clientSettings.file(target);
     let change: Result<SettingsChange> = right({ changed: false });
-    const needsOwn = target !== undefined && (await inheritsAnotherConfig(ports, target, layers.right));
-    if (needsOwn || isRoutedBy(layers.right, file)) change = await writeRouting(ports, target, layers.right);
+    if (isRoutedBy(layers.right, file)) change = await writeRouting(ports, target, layers.right);
     else if (target !== undefined) change = await writeProjectWindow(ports, target);
     if (isLeft(change)) return change;
     if (change.right.changed) updatedSettings.push(file);

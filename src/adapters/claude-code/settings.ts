@@ -45,8 +45,10 @@ export function createClientSettings(paths: Paths, installation: Installation): 
   }
 
   function projectLayers(root: string): SettingsLayer[] {
-    // A subfolder and a linked worktree also get the personal settings at the top of the main checkout.
-    const local = [...new Set([root, ...checkoutsOf(root)])].flatMap((folder) => fileLayer('local', file(folder)));
+    // A subfolder and a linked worktree also get the main checkout's personal settings, which beat their own.
+    const local = [...new Set([...checkoutsOf(root).toReversed(), root])].flatMap((folder) =>
+      fileLayer('local', file(folder)),
+    );
     const shared = join(root, '.claude', 'settings.json');
     return shared === file() ? local : [...local, ...fileLayer('project', shared)];
   }

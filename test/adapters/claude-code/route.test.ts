@@ -196,6 +196,16 @@ test('status tells off from on, and names what overrides routing', async () => {
   expect((await box.json(['route'])).faults).toEqual([]);
 });
 
+test("a linked worktree is routed by its main checkout's settings, which beat its own", async () => {
+  const box = machine();
+  box.git(['init']);
+  box.git(['commit', '--allow-empty', '-m', 'start']);
+  box.git(['worktree', 'add', '../linked']);
+  await box.sonata(['route', 'on']);
+  box.write('linked/.claude/settings.local.json', '{"env":{"ANTHROPIC_CUSTOM_HEADERS":"x-team: a"}}');
+  expect(await box.json(['route'], { cwd: box.path('linked') })).toMatchObject({ source: box.path(LOCAL), faults: [] });
+});
+
 test('a shell reads back from env exactly what --json holds', async () => {
   const box = machine();
   const env = { ANTHROPIC_CUSTOM_HEADERS: `x-note: it's $(touch made) "so"` };

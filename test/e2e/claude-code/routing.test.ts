@@ -35,20 +35,6 @@ describe('route on', () => {
     expect(result.modelUsage['sonata-code'].contextWindow).toBe(200_000);
   });
 
-  test('a subfolder with a config of its own is served by it, though the whole checkout is routed', async () => {
-    const setup = await prepared([]);
-    const { box, second } = setup;
-    box.git(['init']);
-    await box.sonata(['route', 'on']);
-    const cwd = box.path('project/part');
-    box.write(`${cwd}/sonata.toml`, modelTables('own', second.url, { window: 200_000 }) + OWN_TIERS);
-    await box.sonata(['sync'], { cwd });
-    second.script(chat.says('From its own.'));
-    const { result } = await delegate(setup, 'code', { cwd });
-    expect(second.requests[0].body.model).toBe('own-model');
-    expect(result.modelUsage['sonata-code'].contextWindow).toBe(200_000);
-  });
-
   test('a router that dies in the middle of a request comes back, and the task finishes', async () => {
     const setup = await prepared();
     setup.first.script(() => process.kill(routerPid(setup.box), 'SIGKILL'), chat.says('After the crash.'));
