@@ -10,11 +10,13 @@ export async function watch<A>(
   read: () => Promise<Result<A>>,
   render: (value: A) => string,
 ): Promise<Result<never>> {
-  for (let shown = ''; ; await sleep(REFRESH_MS)) {
+  let shown = '';
+  for (;;) {
     const value = await read();
     if (value._tag === 'Left') return value;
     const text = render(value.right);
     if (text !== shown) terminal.redraw(text);
     shown = text;
+    await sleep(REFRESH_MS);
   }
 }

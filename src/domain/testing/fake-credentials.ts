@@ -1,0 +1,36 @@
+import { right } from 'fp-ts/lib/Either.js';
+import type { Credentials, KeysByName, Result, TrustGrants } from '../../ports/index.js';
+
+const ok = <A>(value: A): Promise<Result<A>> => Promise.resolve(right(value));
+
+export class FakeCredentials implements Credentials {
+  stored: KeysByName = new Map();
+  grants: TrustGrants = { origins: new Map(), projects: [] };
+  readonly environment = new Map<string, string>();
+
+  routerToken(): Promise<Result<string>> {
+    return ok('fake-token');
+  }
+
+  keys(): Promise<Result<KeysByName>> {
+    return ok(this.stored);
+  }
+
+  changeKeys(change: (keys: KeysByName) => KeysByName): Promise<Result<void>> {
+    this.stored = change(this.stored);
+    return ok(undefined);
+  }
+
+  keyFromEnvironment(variable: string): string | undefined {
+    return this.environment.get(variable);
+  }
+
+  trust(): Promise<Result<TrustGrants>> {
+    return ok(this.grants);
+  }
+
+  changeTrust(change: (grants: TrustGrants) => TrustGrants): Promise<Result<void>> {
+    this.grants = change(this.grants);
+    return ok(undefined);
+  }
+}

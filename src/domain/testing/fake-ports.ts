@@ -1,0 +1,26 @@
+import type { SessionRecord, Sessions } from '../../ports/index.js';
+import { FakeCatalog } from './fake-catalog.js';
+import { FakeClock } from './fake-clock.js';
+import { FakeConfigFiles } from './fake-config-files.js';
+import { FakeCredentials } from './fake-credentials.js';
+import { FakeGateways } from './fake-gateways.js';
+import { FakeStore } from './fake-store.js';
+
+export class FakeSessions implements Sessions {
+  readonly records = new Map<string, SessionRecord>();
+
+  find(id: string): Promise<SessionRecord | undefined> {
+    return Promise.resolve(this.records.get(id));
+  }
+}
+
+/** The ports that routing and its reports need, on one clock. */
+export class FakePorts {
+  readonly clock = new FakeClock();
+  readonly catalog = new FakeCatalog(this.clock);
+  readonly configFiles = new FakeConfigFiles();
+  readonly credentials = new FakeCredentials();
+  readonly gateways = new FakeGateways(this.clock);
+  readonly sessions = new FakeSessions();
+  readonly store = new FakeStore();
+}

@@ -1,0 +1,120 @@
+import { right, type Either } from 'fp-ts/lib/Either.js';
+import type {
+  Attempt,
+  AttemptFilter,
+  AttemptStart,
+  Balances,
+  Charges,
+  Dimension,
+  Group,
+  Reservation,
+  Result,
+  Settlement,
+  Store,
+} from '../../ports/index.js';
+import { groupBy } from '../group-by.js';
+import { dayOf } from '../money/amounts.js';
+import { fail } from '../problem.js';
+
+function groupOf(attempts: readonly Attempt[], by: Group['by']): Group {
+  const sum = (amount: (attempt: Attempt) => number | boolean): number =>
+    attempts.reduce((total, attempt) => total + Number(amount(attempt)), 0);
+  return {
+    by,
+    firstAt: Math.min(...attempts.map(({ startedAt }) => startedAt)),
+    sums: {
+      attempts: attempts.length,
+      answered: sum(({ outcome }) => outcome === 'answered'),
+      estimated: sum(({ isEstimated }) => isEstimated),
+      input: sum(({ usage }) => usage.input),
+      cacheRead: sum(({ usage }) => usage.cacheRead),
+      cacheWrite: sum(({ usage }) => usage.cacheWrite),
+      output: sum(({ usage }) => usage.output),
+      reasoning: sum(({ usage }) => usage.reasoning),
+      priced: sum(({ cost }) => cost.priced),
+      covered: sum(({ cost }) => cost.covered),
+      unpricedTokens: sum(({ cost }) => cost.unpricedTokens),
+    },
+  };
+}
+
+/** A ledger in memory. */
+export class FakeStore implements Store {
+  readonly attempts: Attempt[] = [];
+  /** While set, every call fails with this message. */
+  fault: string | undefined;
+  readonly #charges: Charges[] = [];
+  readonly #pending = new Map<string, Reservation & { readonly start: AttemptStart }>();
+
+  reserve<Denial>(
+    start: AttemptStart,
+    _accounts: readonly string[],
+    decide: (balances: Balances) => Either<Denial, Reservation>,
+  ): Promise<Result<Denial | undefined>> {
+    return this.#use(() => {
+      const decision = decide(this.#balances);
+      if (decision._tag === 'Left') return decision.left;
+      this.#pending.set(start.id, { ...decision.right, start });
+      return undefined;
+    });
+  }
+
+  settle(
+    start: AttemptStart,
+    _accounts: readonly string[],
+    decide: (balances: Balances) => Settlement,
+  ): Promise<Result<void>> {
+    return this.#use(() => {
+      this.#pending.delete(start.id);
+      const { end, charges } = decide(this.#balances);
+      this.attempts.push({ ...start, ...end });
+      this.#charges.push(charges);
+    });
+  }
+
+  balances(): Promise<Result<Balances>> {
+    return this.#use(() => this.#balances);
+  }
+
+  inFlight(): Promise<Result<AttemptStart[]>> {
+    return this.#use(() => [...this.#pending.values()].map(({ start }) => start));
+  }
+
+  recent(filter: AttemptFilter, limit: number): Promise<Result<Attempt[]>> {
+    return this.#use(() => this.#matching(filter).toReversed().slice(0, limit));
+  }
+
+  groups(filter: AttemptFilter, dimensions: readonly Dimension[]): Promise<Result<Group[]>> {
+    const keyOf = (attempt: Attempt): string =>
+      JSON.stringify(
+        Object.fromEntries(dimensions.map((name) => [name, name === 'day' ? dayOf(attempt.startedAt) : attempt[name]])),
+      );
+    return this.#use(() =>
+      [...groupBy(this.#matching(filter), keyOf)].map(([key, attempts]) =>
+        groupOf(attempts, JSON.parse(key) as Group['by']),
+      ),
+    );
+  }
+
+  taskOf(agent: string): Promise<Result<string | undefined>> {
+    return this.#use(() => this.attempts.findLast((attempt) => attempt.agent === agent)?.task);
+  }
+
+  readonly #balances: Balances = (account) => {
+    const total = (all: readonly Charges[]): number => all.reduce((sum, charges) => sum + (charges[account] ?? 0), 0);
+    return { spent: total(this.#charges), reserved: total([...this.#pending.values()].map(({ held }) => held)) };
+  };
+
+  #matching({ since = 0, project, session }: AttemptFilter): Attempt[] {
+    return this.attempts.filter(
+      (attempt) =>
+        attempt.startedAt >= since &&
+        attempt.project === (project ?? attempt.project) &&
+        attempt.session === (session ?? attempt.session),
+    );
+  }
+
+  #use<A>(work: () => A): Promise<Result<A>> {
+    return Promise.resolve(this.fault === undefined ? right(work()) : fail('unavailable', this.fault));
+  }
+}

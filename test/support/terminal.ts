@@ -1,0 +1,36 @@
+import { stripVTControlCharacters } from 'node:util';
+import { spawn } from 'node-pty';
+import { eventually } from './eventually.js';
+import { BIN } from './sandbox.js';
+
+/** Runs sonata in a real pseudo-terminal of 80 columns. */
+export function inTerminal(box, args, env = {}) {
+  const pty = spawn(process.execPath, [BIN, ...args], {
+    cols: 80,
+    rows: 24,
+    cwd: box.project,
+    env: { ...box.env, TERM: 'xterm', ...env },
+  });
+  let [raw, answeredUpTo, isRunning] = ['', 0, true];
+  pty.onData((text) => (raw += text));
+  const exitCode = new Promise((resolve) => pty.onExit((exit) => resolve(exit.exitCode))).finally(
+    () => (isRunning = false),
+  );
+  box.defer(() => (isRunning && pty.kill('SIGKILL'), exitCode));
+  const shows = (text) =>
+    eventually(() => stripVTControlCharacters(raw.slice(answeredUpTo)).includes(text)).catch(() => {
+      throw new Error(`"${text}" never appeared in:\n${stripVTControlCharacters(raw)}`);
+    });
+  return {
+    exitCode,
+    shows,
+    raw: () => raw,
+    output: () => stripVTControlCharacters(raw),
+    /** Types `keys` once `prompt` has appeared since the last answer. */
+    async answer(prompt, keys) {
+      await shows(prompt);
+      answeredUpTo = raw.length;
+      pty.write(keys);
+    },
+  };
+}
