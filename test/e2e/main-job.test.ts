@@ -8,8 +8,12 @@ test('a gateway dies in mid-task, and the next model finishes what the first beg
   expect([run.status, box.read('project/greet.js')]).toEqual([0, GREETING]);
   expect(toldToClaude).toContain(REPORT);
   expect(toldToClaude).not.toContain(BROKEN_OFF);
-  expect(backup.requests[0].body.messages.find((message) => message.tool_calls).tool_calls[0].function.name).toBe('Write');
-  expect(JSON.stringify([...budget.requests, ...backup.requests].map(({ headers }) => headers))).not.toMatch(/dummy-claude-key|x-sonata/);
+  expect(backup.requests[0].body.messages.find((message) => message.tool_calls).tool_calls[0].function.name).toBe(
+    'Write',
+  );
+  expect(JSON.stringify([...budget.requests, ...backup.requests].map(({ headers }) => headers))).not.toMatch(
+    /dummy-claude-key|x-sonata/,
+  );
   const { routes } = await box.json(['status']);
   expect(routes.map(({ attempts }) => attempts.map(({ model, outcome }) => `${model} ${outcome}`))).toEqual([
     ['budget answered'],

@@ -24,14 +24,17 @@ test('an agent that outgrows its window is compacted, and goes on', async () => 
   first.script((response, { raw }) => {
     const usage = { prompt_tokens: Math.round(raw.length / 3.6) };
     if (raw.includes('SUMMARY-OF-THE-WORK')) return chat.says('Finished after compaction.', usage)(response);
-    if (raw.includes('create a detailed summary')) return chat.says('<summary>SUMMARY-OF-THE-WORK</summary>', usage)(response);
+    if (raw.includes('create a detailed summary'))
+      return chat.says('<summary>SUMMARY-OF-THE-WORK</summary>', usage)(response);
     box.write(`project/${++reads}.txt`, `line of file ${reads} with some words in it\n`.repeat(400));
     return chat.calls('Read', { file_path: `${box.project}/${reads}.txt` }, usage)(response);
   });
 
   await delegate(world, 'code-simple');
   expect(lastSeenBy(claude)).toContain('Finished after compaction.');
-  expect((await box.json(['status'])).refused).toMatchObject([{ status: 400, message: expect.stringContaining('prompt is too long') }]);
+  expect((await box.json(['status'])).refused).toMatchObject([
+    { status: 400, message: expect.stringContaining('prompt is too long') },
+  ]);
   expect(Math.max(...first.requests.map(({ raw }) => raw.length / 3.6))).toBeLessThan(window);
   expect(second.requests).toEqual([]);
 });
@@ -40,10 +43,26 @@ test("WebSearch on a model with no search gets Claude's real results", async () 
   const world = await routedProject();
   const { first, claude } = world;
   first.script(chat.calls('WebSearch', { query: 'release notes' }), chat.says('Searched.'));
-  const results = [{ type: 'web_search_result', title: 'Notes', url: 'https://notes.example/v2', encrypted_content: 'x' }];
+  const results = [
+    { type: 'web_search_result', title: 'Notes', url: 'https://notes.example/v2', encrypted_content: 'x' },
+  ];
   const searches = streams(
-    { type: 'message_start', message: { id: 'msg_search', type: 'message', role: 'assistant', model: 'scripted', content: [], usage: { input_tokens: 1, output_tokens: 1 } } },
-    { type: 'content_block_start', index: 0, content_block: { type: 'web_search_tool_result', tool_use_id: 'srvtoolu_1', content: results } },
+    {
+      type: 'message_start',
+      message: {
+        id: 'msg_search',
+        type: 'message',
+        role: 'assistant',
+        model: 'scripted',
+        content: [],
+        usage: { input_tokens: 1, output_tokens: 1 },
+      },
+    },
+    {
+      type: 'content_block_start',
+      index: 0,
+      content_block: { type: 'web_search_tool_result', tool_use_id: 'srvtoolu_1', content: results },
+    },
     { type: 'content_block_stop', index: 0 },
     { type: 'message_delta', delta: { stop_reason: 'end_turn' }, usage: { output_tokens: 1 } },
     { type: 'message_stop' },

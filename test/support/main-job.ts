@@ -22,7 +22,10 @@ export async function runMainJob(box, step = (_command) => {}) {
   const file_path = `${box.project}/greet.js`;
   const task = { subagent_type: 'code-simple', description: 'Add greet()', prompt: 'Add greet(name) in greet.js.' };
   claude.script(anthropic.calls('Agent', { ...task, run_in_background: false }), anthropic.says('The task is done.'));
-  budget.script(chat.calls('Write', { file_path, content: GREETING }, usage(9000)), streams(chat.text(BROKEN_OFF), cut, budget.close));
+  budget.script(
+    chat.calls('Write', { file_path, content: GREETING }, usage(9000)),
+    streams(chat.text(BROKEN_OFF), cut, budget.close),
+  );
   backup.script(chat.calls('Read', { file_path }, usage(9200)), chat.says(REPORT, usage(9400)));
 
   for (const args of [['sync'], ['route', 'on']]) {

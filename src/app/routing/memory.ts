@@ -36,6 +36,11 @@ export class RouterMemory {
     this.lessons.set(identity, { ...this.lessons.get(identity), ...lesson });
   }
 
+  /** A gateway that has once named a cost may do so again. */
+  noteCostReport(identity: string, didReport: boolean): void {
+    this.learn(identity, { reportsCost: didReport || (this.lessons.get(identity)?.reportsCost ?? false) });
+  }
+
   noteRefusal(refusal: RefusedRequest): void {
     if (this.refused.push(refusal) > REFUSALS) this.refused.shift();
   }

@@ -1,6 +1,6 @@
 import type { Lane } from '../../domain/routing/cooling.js';
 import type { TierWalk } from '../../domain/routing/tier-walk.js';
-import type { CallSuccess, ReplyEvent, Usage } from '../../ports/index.js';
+import type { Adjustments, CallSuccess, PassedOver, ReplyEvent, Usage } from '../../ports/index.js';
 import { attempt, type AttemptResult, type Job } from './attempt.js';
 import type { Router } from './context.js';
 
@@ -41,17 +41,26 @@ class Outbox {
 
 /** Tries a lane, and once more if its gateway said how the request could succeed. */
 async function tryLane(router: Router, job: Job, walk: TierWalk, lane: Lane, outbox: Outbox): Promise<AttemptResult> {
+  const { memory } = router;
   const { identity } = lane.route;
-  const adjustments = router.memory.lessons.get(identity)?.adjustments ?? {};
-  const passedOver = walk.takeSkipped();
-  const result = await attempt(router, job, { lane, adjustments, passedOver, emit: outbox.emit });
-  if (result.kind === 'not-admitted') walk.restoreSkipped(passedOver);
-  if (result.kind !== 'failed' || !result.failure.repair || outbox.hasSent) return result;
+  const tryWith = async (adjustments: Adjustments, passedOver: readonly PassedOver[]): Promise<AttemptResult> => {
+    outbox.discard();
+    const result = await attempt(router, job, { lane, adjustments, passedOver, emit: outbox.emit });
+    if (result.kind === 'not-admitted') walk.restoreSkipped(passedOver);
+    return result;
+  };
 
-  const { repair, repairHoldsOnce } = result.failure;
-  if (!repairHoldsOnce) router.memory.learn(identity, { adjustments: repair });
-  outbox.discard();
-  return attempt(router, job, { lane, adjustments: repair, passedOver: [], emit: outbox.emit });
+  const first = await tryWith(memory.lessons.get(identity)?.adjustments ?? {}, walk.takeSkipped());
+  if (first.kind !== 'failed' || !first.failure.repair || outbox.hasSent) return first;
+  const { repair, repairHoldsOnce } = first.failure;
+  if (repairHoldsOnce) return tryWith(repair, []);
+
+  memory.learn(identity, { adjustments: repair });
+  const second = await tryWith(repair, []);
+  // A second fault gets no further try, but the next request need not meet it again.
+  if (second.kind === 'failed' && second.failure.repair && !second.failure.repairHoldsOnce)
+    memory.learn(identity, { adjustments: second.failure.repair });
+  return second;
 }
 
 /** Walks the candidates until one answers whole. When none does, the walk holds the causes. */
@@ -66,15 +75,10 @@ export async function tryCandidates(
   while (!job.signal.aborted && !outbox.hasSent) {
     const lane = walk.next(clock.now());
     if (!lane) break;
-    outbox.discard();
     const result = await tryLane(router, job, walk, lane, outbox);
     if (result.kind === 'answered') {
       memory.rests.recordSuccess(lane);
-      if (
-        result.success.reportedUsd !== undefined ||
-        memory.lessons.get(lane.route.identity)?.reportsCost === undefined
-      )
-        memory.learn(lane.route.identity, { reportsCost: result.success.reportedUsd !== undefined });
+      memory.noteCostReport(lane.route.identity, result.success.reportedUsd !== undefined);
       outbox.release();
       return { lane, success: result.success, usage: result.usage };
     }

@@ -54,6 +54,6 @@ test.each([
   await serve(box, { env: { ...env, ...variables } });
   const body = JSON.stringify({ model: 'first', messages: [TASK] });
   const reply = await fetch(`${url}/v1/messages`, { method: 'POST', headers: routerHeaders(box), body });
-  expect((await reply.json()).content).toEqual([{ type: 'text', text: 'Over TLS.' }]);
+  expect(await reply.json()).toEqual(expect.objectContaining({ content: [{ type: 'text', text: 'Over TLS.' }] }));
   expect(tunnels).toEqual(Array(tunnelCount).fill(host));
 });
