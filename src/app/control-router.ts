@@ -34,7 +34,9 @@ export async function stopRouter({ routerProcess }: Ports): Promise<Result<Stopp
   const running = await routerProcess.find();
   if (!running) return right({ wasRunning: false, inFlight: 0 });
   const activity = await routerProcess.stop(running);
-  return activity._tag === 'Left'
-    ? activity
-    : right({ wasRunning: true, pid: running.pid, inFlight: activity.right.inFlight });
+  if (activity._tag === 'Left') return activity;
+  // Open sessions restart a router that died, and must see that this one did not.
+  return map(() => ({ wasRunning: true, pid: running.pid, inFlight: activity.right.inFlight }))(
+    await routerProcess.announce(null),
+  );
 }

@@ -1,4 +1,5 @@
 export type * from '../ports/index.js';
+export * from './agents.js';
 export * from './config/index.js';
 export * from './delegation.js';
 export * from './effort.js';

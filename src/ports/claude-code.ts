@@ -51,6 +51,8 @@ export interface SettingsLayer {
   /** What would be left of them with routing off. */
   readonly ownVariables: Variables;
   readonly hasHooks: boolean;
+  /** It has a status line that is not sonata's. */
+  readonly hasOwnStatusLine?: boolean;
 }
 
 export interface SettingsChange {
@@ -69,6 +71,8 @@ export interface ClientSettings {
   layers(projectRoot?: string, flag?: string): Promise<Result<readonly SettingsLayer[]>>;
   /** The entries that run sonata's hooks, for a router on `port`. Installs the script that they name. */
   hooks(port: number): Promise<Result<readonly SettingsEntry[]>>;
+  /** The entry that runs `sonata statusline`, by the same script. */
+  statusLine(): Promise<Result<readonly SettingsEntry[]>>;
   /**
    * Makes `entries` all that `feature` has in `file`; with none, the file gets back what they displaced.
    * A file that gets the router's token is kept from git and from other users, or else the change is refused.

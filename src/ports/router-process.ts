@@ -36,8 +36,8 @@ export interface RouterActivity {
 export interface RouterProcess {
   readonly logPath: string;
   find(): Promise<RunningRouter | undefined>;
-  /** Called by a router once it listens, so that `find` finds it. */
-  announce(router: RunningRouter): Promise<Result<void>>;
+  /** Records the router that `find` should find, or with null that the user has stopped it. */
+  announce(router: RunningRouter | null): Promise<Result<void>>;
   /** Starts a router in the background and waits until one serves. With `replacing`, it takes over from that one. */
   start(replacing?: RunningRouter): Promise<Result<RunningRouter>>;
   /** The router gives up its port at once, and exits when the requests in flight have finished. */

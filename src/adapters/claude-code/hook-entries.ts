@@ -26,6 +26,9 @@ const Hook = t.type({ command: t.string });
 export const isSonataHook = (hook: unknown): boolean =>
   Hook.is(hook) && new RegExp(String.raw`/${SCRIPT}'? \d+( watch)?$`).test(hook.command);
 
+export const isSonataStatusLine = (line: unknown): boolean =>
+  Hook.is(line) && new RegExp(`/${SCRIPT}'? statusline$`).test(line.command);
+
 /** Settings name this script and not Node or the package, both of which move with upgrades. */
 const scriptText = ({ state }: Paths, { hook }: Installation): string => `#!/bin/sh
 # Claude Code runs sonata's hooks through this file. \`sonata sync\` rewrites it.
@@ -37,19 +40,29 @@ case $hook in /*) [ -f "$hook" ] ;; *) false ;; esac || {
   echo 'sonata has moved or is gone. Install it, then run "sonata sync" or "sonata route off".' >&2
   exit 1
 }
+[ "$1" != statusline ] || hook="$(dirname "$hook")/sonata.js"
 XDG_STATE_HOME=${quote(dirname(state))} exec "$node" "$hook" "$@"
 `;
 
-/** The commands are the same wherever they are installed, so Claude Code runs each of them once. */
-export async function installHooks(paths: Paths, installation: Installation, port: number): Promise<SettingsEntry[]> {
+/** Gives the shell words that run the script. */
+async function installScript(paths: Paths, installation: Installation): Promise<string> {
   const script = join(paths.state, SCRIPT);
   const text = scriptText(paths, installation);
   if (readIfPresent(script) !== text) {
     await mkdir(paths.state, { recursive: true, mode: 0o700 });
     await writeFileAtomic(script, text, { mode: 0o700 });
   }
+  return `exec ${quote(script)}`;
+}
 
-  const command = `exec ${quote(script)} ${port}`;
+export async function installStatusLine(paths: Paths, installation: Installation): Promise<SettingsEntry[]> {
+  const command = `${await installScript(paths, installation)} statusline`;
+  return [{ path: ['statusLine'], value: { type: 'command', command } }];
+}
+
+/** The commands are the same wherever they are installed, so Claude Code runs each of them once. */
+export async function installHooks(paths: Paths, installation: Installation, port: number): Promise<SettingsEntry[]> {
+  const command = `${await installScript(paths, installation)} ${port}`;
   const hooks = [{ type: 'command', command }];
   const watch = { type: 'command', command: `${command} watch`, async: true, timeout: WATCH_TIMEOUT };
   const groups: [(typeof HOOK_EVENTS)[number], object][] = [

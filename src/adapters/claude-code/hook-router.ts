@@ -1,5 +1,8 @@
 // Keeps the router up for a session. Modules are loaded on use, and not by `import()`, which starts the ESM loader.
 
+import { routerRecordPath, type Paths } from '../system/paths.js';
+import { readIfPresent } from '../system/read-file.js';
+
 const START_TIMEOUT_MS = 30_000;
 const WATCH_INTERVAL_MS = 1000;
 const AFTER_FAILED_START_MS = 30_000;
@@ -29,13 +32,15 @@ export async function ensureRouter(port: number, bin: string): Promise<string | 
   return `sonata's router did not start, so requests will fail. ${cause}\nTo work without it, run \`sonata route off\` (or with --global) and restart Claude Code.`;
 }
 
+const wasStopped = (paths: Paths): boolean => readIfPresent(routerRecordPath(paths))?.trim() === 'null';
+
 /** No hook fires while Claude Code retries a request, so this runs beside the session and restarts a dead router. */
-export async function watchRouter(port: number, bin: string): Promise<void> {
+export async function watchRouter(paths: Paths, port: number, bin: string): Promise<void> {
   const { setTimeout: sleep } = process.getBuiltinModule('node:timers/promises');
   const session = process.ppid;
   let wasDown = false;
   while (process.ppid === session) {
-    const isDown = !(await isListening(port));
+    const isDown = !(await isListening(port)) && !wasStopped(paths);
     // The port is also closed for a moment during a start or a restart.
     const failure = isDown && wasDown ? await ensureRouter(port, bin) : undefined;
     wasDown = isDown;

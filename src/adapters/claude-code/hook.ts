@@ -13,7 +13,7 @@ async function main(): Promise<void> {
   const [, self = '', port, mode] = process.argv;
   const setting = { paths: machinePaths(), port: Number(port), bin: join(dirname(self), 'sonata.js') };
   const input: unknown = JSON.parse(readFileSync(STDIN, 'utf8'));
-  if (mode === 'watch') return watchRouter(setting.port, setting.bin);
+  if (mode === 'watch') return watchRouter(setting.paths, setting.port, setting.bin);
   if (!HookInput.is(input)) throw new Error('Claude Code sent it something unknown. Upgrade sonata.');
   const output = JSON.stringify(await answerHook(input, setting));
   if (output !== '{}') writeFileSync(STDOUT, output);

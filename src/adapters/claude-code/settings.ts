@@ -5,7 +5,8 @@ import type { ClientSettings, Result, SettingsLayer, Variables } from '../../por
 import type { Installation } from '../system/installation.js';
 import type { Paths } from '../system/paths.js';
 import { orBadFile, tryFile } from './file-problems.js';
-import { installHooks } from './hook-entries.js';
+import { installHooks, installStatusLine, isSonataStatusLine } from './hook-entries.js';
+import { valueAt } from './json-text.js';
 import { checkoutsOf, userFolder } from './locations.js';
 import { hasHooks } from './routing-leftovers.js';
 import { readReceipt, receiptPath, withoutFeature } from './settings-receipts.js';
@@ -14,12 +15,15 @@ import { putSettings, realPathOf } from './settings-writer.js';
 
 type Level = SettingsLayer['level'];
 
+const isOwnStatusLine = (line: unknown): boolean => line !== undefined && !isSonataStatusLine(line);
+
 const layerOf = (level: Level, source: string, text: string, ownText = text): SettingsLayer => ({
   level,
   source,
   variables: variablesIn(text),
   ownVariables: withoutRouting(variablesIn(ownText)),
   hasHooks: hasHooks(text),
+  hasOwnStatusLine: isOwnStatusLine(valueAt(text, ['statusLine'])),
 });
 
 /** Inside a session the environment holds what the settings gave it, which is not the user's own either. */
@@ -68,6 +72,7 @@ export function createClientSettings(paths: Paths, installation: Installation): 
     file,
     layers: (projectRoot, flag) => orBadFile("Claude Code's settings", () => layers(projectRoot, flag)),
     hooks: (port) => tryFile(paths.state, () => installHooks(paths, installation, port)),
+    statusLine: () => tryFile(paths.state, () => installStatusLine(paths, installation)),
     put: (path, feature, entries) => orBadFile(path, () => putSettings(paths, path, feature, entries)),
   };
 }

@@ -1,6 +1,5 @@
 import http, { type Agent, type ClientRequest, type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
 import type { Readable } from 'node:stream';
-import type { ConnectionOptions } from 'node:tls';
 import { getProxyForUrl } from 'proxy-from-env';
 import { isLoopback } from '../../domain/origins.js';
 import { messageOf } from '../../domain/problem.js';
@@ -27,16 +26,8 @@ async function createAgent(url: URL): Promise<Agent> {
   const isTls = url.protocol === 'https:';
   // A proxy cannot reach this machine's loopback, and would see the request in the clear.
   const proxy = !isTls && isLoopback(url) ? '' : getProxyForUrl(url.origin);
-  if (!proxy) return new (isTls ? (await import('node:https')).default : http).Agent(POOLING);
-  if (!isTls) return new (await import('http-proxy-agent')).HttpProxyAgent(proxy, POOLING);
-  const agent = new (await import('https-proxy-agent')).HttpsProxyAgent(proxy, POOLING);
-  // Left to itself, the agent checks the certificate of an IP address against "localhost".
-  return Object.assign(agent, { options: { ...agent.options, checkServerIdentity: await identityCheck(url) } });
-}
-
-async function identityCheck({ hostname }: URL): Promise<ConnectionOptions['checkServerIdentity']> {
-  const { checkServerIdentity } = await import('node:tls');
-  return (_, certificate) => checkServerIdentity(hostname.replace(/^\[|\]$/g, ''), certificate);
+  if (proxy) return (await import('./proxy-agent.js')).proxyAgent(url, proxy, POOLING);
+  return new (isTls ? (await import('node:https')).default : http).Agent(POOLING);
 }
 
 function limitConnectTime(request: ClientRequest): void {

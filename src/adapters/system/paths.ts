@@ -17,3 +17,6 @@ export function machinePaths(home: string = homedir(), env: NodeJS.ProcessEnv = 
     state: join(stateHome ?? join(home, '.local', 'state'), 'sonata'),
   };
 }
+
+/** Names the router that last started, or holds `null` after `sonata stop`. */
+export const routerRecordPath = ({ state }: Pick<Paths, 'state'>): string => join(state, 'router.json');

@@ -8,9 +8,10 @@ import type { Assignment, Caller, Router } from './context.js';
 const forbid = ({ message }: Problem): Either<Refusal, never> => left({ kind: 'forbidden', message });
 
 async function directoryOf({ sessions }: Router, caller: Caller): Promise<string | undefined> {
+  // The header comes from settings, which Claude Code also applies in subfolders and worktrees with their own config.
+  const recorded = caller.session === undefined ? undefined : await sessions.find(caller.session);
   // Only a caller with the token may choose which config is read.
-  if (caller.token === 'valid' && caller.directory !== undefined) return caller.directory;
-  return caller.session === undefined ? undefined : (await sessions.find(caller.session))?.directory;
+  return recorded?.directory ?? (caller.token === 'valid' ? caller.directory : undefined);
 }
 
 /** Decides whose request this is. Gives nothing when it is Claude's own. */

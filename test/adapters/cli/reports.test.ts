@@ -71,3 +71,18 @@ test('status --watch shows a route as it happens', async () => {
   await screen.answer('ok 100 in', '\x03');
   await expect(screen.exitCode).resolves.toBeDefined();
 });
+
+test('the status line is installed and removed without a trace, and never over or above your own', async () => {
+  const box = sandbox();
+  await box.sonata(['statusline', 'on']);
+  const { command } = JSON.parse(box.read('project/.claude/settings.local.json')).statusLine;
+  expect((await box.exec('sh', ['-c', command], { input: '{}' })).stdout).toBe('sonata idle · $0.00 today\n');
+  await box.sonata(['statusline', 'off']);
+
+  const own = '{ "statusLine": { "type": "command", "command": "mine" } }';
+  box.write('.claude/settings.json', own);
+  for (const flags of [[], ['--global']])
+    expect((await box.run(['statusline', 'on', ...flags])).stderr).toContain('it stays');
+  await box.sonata(['statusline', 'off', '--global']);
+  expect([box.read('.claude/settings.json'), box.exists('project/.claude')]).toEqual([own, false]);
+});

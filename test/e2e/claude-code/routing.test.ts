@@ -24,6 +24,19 @@ describe('route on', () => {
     expect(Object.fromEntries(windows)).toEqual({ claude: 1_000_000, sonata: 128_000 });
   });
 
+  test('a subfolder with a config of its own is served by it, though the whole checkout is routed', async () => {
+    const setup = await prepared([]);
+    const { box, second } = setup;
+    box.git(['init']);
+    await box.sonata(['route', 'on']);
+    const cwd = box.path('project/part');
+    box.write(`${cwd}/sonata.toml`, modelTables('own', second.url, { window: 200_000 }) + OWN_TIERS);
+    await box.sonata(['sync'], { cwd });
+    second.script(chat.says('From its own.'));
+    await delegate(setup, 'code', { cwd });
+    expect(second.requests[0].body.model).toBe('own-model');
+  });
+
   test("machine-wide, a session is served by its project's own config", async () => {
     const setup = await prepared();
     const { box, first, second } = setup;

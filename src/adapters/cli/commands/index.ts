@@ -4,11 +4,20 @@ import { catalogCommands } from './catalog.js';
 import { clientCommands } from './client.js';
 import { reportCommands } from './reports.js';
 import { routerCommands } from './router.js';
+import { statusLineCommands } from './status-line.js';
 
 export const commandTable: CommandTable = {
-  commands: [...clientCommands, ...routerCommands, ...reportCommands, ...authCommands, ...catalogCommands],
+  commands: [
+    ...clientCommands,
+    ...routerCommands,
+    ...reportCommands,
+    ...statusLineCommands,
+    ...authCommands,
+    ...catalogCommands,
+  ],
   groups: {
     route: "Point Claude Code's settings at the router",
+    statusline: "Show models and spend in Claude Code's status line",
     auth: 'Manage gateway keys, and what project configs may reach',
     catalog: 'Manage the cached prices and limits of models',
   },

@@ -52,17 +52,4 @@ const usage = command({
       : (await import('../views/usage.js')).usageView(report, terminal),
 });
 
-const statusline = command({
-  name: 'statusline',
-  summary: "Print one line for Claude Code's status line: active models, and spend against the cap",
-  details: 'It reads the JSON that Claude Code pipes to a status line command.',
-  examples: [['echo "$input" | sonata statusline', 'Add it to a status line script of your own']],
-  async run(_, { ports, cwd }) {
-    const input = await (await import('../status-line-input.js')).readStatusLineInput(cwd);
-    const { reportStatusLine } = await import('../../../app/report-status-line.js');
-    return reportStatusLine(await ports('clock', 'configFiles', 'store'), input);
-  },
-  view: async (line) => (await import('../views/status-line.js')).statusLineView(line),
-});
-
-export const reportCommands: readonly Command[] = [status, usage, statusline];
+export const reportCommands: readonly Command[] = [status, usage];

@@ -29,7 +29,7 @@ const serve = command({
 const stop = command({
   name: 'stop',
   summary: 'Stop the router, letting requests in flight finish',
-  examples: [['sonata stop', 'Stop it. A routed session starts it again']],
+  examples: [['sonata stop', 'Stop it. The next prompt of a routed session starts it again']],
   run: async (_, { ports }) =>
     (await import('../../../app/control-router.js')).stopRouter(await ports('routerProcess')),
   view({ wasRunning, pid = 0, inFlight }) {

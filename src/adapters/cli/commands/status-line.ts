@@ -1,0 +1,39 @@
+import { command, type Command } from '../command.js';
+
+const show = command({
+  name: 'statusline show',
+  summary: "Print one line: the session's active models, and spend against the cap",
+  details: 'It reads the JSON that Claude Code pipes to a status line command.',
+  isGroupDefault: true,
+  examples: [['echo "$input" | sonata statusline', 'Add it to a status line script of your own']],
+  async run(_, { ports, cwd }) {
+    const input = await (await import('../status-line-input.js')).readStatusLineInput(cwd);
+    const { reportStatusLine } = await import('../../../app/report-status-line.js');
+    return reportStatusLine(await ports('clock', 'configFiles', 'store'), input);
+  },
+  view: async (line) => (await import('../views/status-line.js')).statusLineView(line),
+});
+
+const toggle = (state: 'on' | 'off', summary: string): Command =>
+  command({
+    name: `statusline ${state}`,
+    summary,
+    options: { global: { type: 'boolean', describe: 'Your settings for all projects, not those for this one' } },
+    examples: [[`sonata statusline ${state} --global`, 'For every project']],
+    run: async ({ global }, { ports, cwd }) =>
+      (await import('../../../app/install-status-line.js')).setStatusLine(
+        await ports('clientSettings', 'configFiles'),
+        {
+          directory: cwd,
+          scope: global ? 'machine' : 'project',
+          isOn: state === 'on',
+        },
+      ),
+    view: ({ file }) => `Sonata's status line is ${state} in ${file}.`,
+  });
+
+export const statusLineCommands: readonly Command[] = [
+  show,
+  toggle('on', "Make it Claude Code's status line, unless you have one"),
+  toggle('off', "Take it out of Claude Code's settings"),
+];
