@@ -15,6 +15,10 @@ const shared = {
   mainFields: ['module', 'main'],
   alias: { 'fp-ts/lib': 'fp-ts/es6' },
   external: [...nativeModules, ...unusedKnexDrivers],
+  // Less to parse at each start. Names stay, so that a stack can be read.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
   logLevel: 'warning',
 };
 

@@ -107,3 +107,13 @@ const PLACEHOLDERS = { required: '<%>', optional: '[%]', many: '[%..]', verbatim
 /** The positionals as help shows them: `<gateway> [host]`. */
 export const placeholdersOf = ({ positionals = {} }: Command): string[] =>
   Object.entries(positionals).map(([name, { count }]) => PLACEHOLDERS[count ?? 'required'].replace('%', name));
+
+export interface CommandTable {
+  readonly commands: readonly Command[];
+  /** The summary of each group, by its name. */
+  readonly groups: Readonly<Record<string, string>>;
+}
+
+export const JSON_OPTION: Option = { type: 'boolean', describe: 'Print the result as JSON' };
+
+export const wordsOf = (command: Command): string[] => command.name.split(' ');

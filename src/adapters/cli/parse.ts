@@ -1,13 +1,6 @@
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
-import yargs, { type Argv, type Options as YargsOptions } from 'yargs';
 import { didYouMean } from '../../domain/suggest.js';
-import { placeholdersOf, type Command, type Option } from './command.js';
-
-export interface CommandTable {
-  readonly commands: readonly Command[];
-  /** The summary of each group, by its name. */
-  readonly groups: Readonly<Record<string, string>>;
-}
+import { JSON_OPTION, wordsOf, type Command, type CommandTable, type Option } from './command.js';
 
 export type Invocation =
   | { readonly command: Command; readonly args: Readonly<Record<string, unknown>> }
@@ -19,53 +12,7 @@ export interface Misuse {
   readonly isUnknownCommand?: boolean;
 }
 
-export const JSON_OPTION: Option = { type: 'boolean', describe: 'Print the result as JSON' };
 const BUILT_IN = ['help', 'h', 'version'];
-
-const wordsOf = (command: Command): string[] => command.name.split(' ');
-
-function toYargsOption({ type, conflicts, mayBeBare, ...option }: Option): YargsOptions {
-  const shared = { ...option, conflicts: conflicts && [...conflicts], requiresArg: type !== 'boolean' && !mayBeBare };
-  if (type !== 'list') return { ...shared, type };
-  return { ...shared, type: 'string', coerce: (value: string | string[]) => [value].flat().join().split(',') };
-}
-
-function describe(parser: Argv, command: Command): Argv {
-  for (const [name, { describe }] of Object.entries(command.positionals ?? {}))
-    parser.positional(name, { describe, type: 'string' });
-  for (const [name, option] of Object.entries(command.options ?? {})) parser.option(name, toYargsOption(option));
-  for (const [line, effect] of command.examples) parser.example(line, effect);
-  return parser.epilogue(command.details ?? '');
-}
-
-function addCommand(parser: Argv, command: Command): void {
-  const usage = [wordsOf(command).at(-1), ...placeholdersOf(command)].join(' ');
-  parser.command(usage, command.summary, (inner) => describe(inner, command));
-}
-
-function buildParser({ commands, groups }: CommandTable, version: string): Argv {
-  const parser = yargs()
-    .scriptName('sonata')
-    .locale('en')
-    .usage("Claude Code subagents on other vendors' models.\n\nsonata <command> [options]")
-    .parserConfiguration({
-      'camel-case-expansion': false,
-      'dot-notation': false,
-      'parse-positional-numbers': false,
-      'populate--': true,
-    })
-    .option('json', toYargsOption(JSON_OPTION))
-    .version(version)
-    .alias('h', 'help')
-    .completion('completion', 'Print a completion script for bash or zsh');
-  for (const first of new Set(commands.map((command) => wordsOf(command)[0] ?? ''))) {
-    const members = commands.filter((command) => wordsOf(command)[0] === first);
-    const addMembers = (to: Argv): void => members.forEach((member) => addCommand(to, member));
-    if (groups[first] === undefined) addMembers(parser);
-    else parser.command(first, groups[first], addMembers);
-  }
-  return parser;
-}
 
 function findCommand({ commands, groups }: CommandTable, words: string[]): Either<Misuse, Command | undefined> {
   const [first, second] = words;
@@ -110,6 +57,9 @@ function withDefaultMember({ commands }: CommandTable, argv: readonly string[]):
   return member && isBare ? [...wordsOf(member), ...argv.slice(1)] : argv;
 }
 
+const defaultsOf = ({ options = {} }: Command): Record<string, unknown> =>
+  Object.fromEntries(Object.entries(options).map(([name, option]) => [name, option.default]));
+
 export async function parseCommandLine(
   table: CommandTable,
   typed: readonly string[],
@@ -127,10 +77,10 @@ export async function parseCommandLine(
   if (command && verbatim && rest[0] !== '--help')
     return right({ command, args: { [verbatim]: rest[0] === '--' ? rest.slice(1) : rest } });
 
-  const parser = buildParser(table, version);
-  const { error, args, text } = await new Promise<{ error?: Error; args: Record<string, unknown>; text: string }>(
-    (resolve) => void parser.parse([...argv], {}, (error, args, text) => resolve({ error, args, text })),
-  );
+  // Loading yargs takes longer than all else that the router or the status line needs to start.
+  if (command && rest.length === 0 && positionals.length === 0) return right({ command, args: defaultsOf(command) });
+
+  const { error, args, text } = await (await import('./yargs-parser.js')).parseWithYargs(table, argv, version);
   if (!error && text) return right({ text });
   const misuse = error?.message.replace(/\s*\n\s*/g, ' ').replace(/\.?$/, '.') ?? misuseIn(args, command);
   if (misuse) return left({ message: `${misuse} See \`sonata ${command ? `${command.name} ` : ''}--help\`.` });

@@ -1,5 +1,4 @@
-import { placeholdersOf, type Command, type Option } from './command.js';
-import type { CommandTable } from './parse.js';
+import { placeholdersOf, type Command, type CommandTable, type Option } from './command.js';
 
 const INTRODUCTION = `# Commands
 

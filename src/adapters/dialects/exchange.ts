@@ -76,15 +76,17 @@ async function send(
   attempt: Attempt,
   emit: Emit,
 ): Promise<CallOutcome> {
-  let request: HttpRequest;
+  let sending: Promise<HttpStream>;
   try {
-    request = httpRequestOf(dialect, attempt);
+    // No name holds the body, so that it can be collected while the model works.
+    sending = http.stream(httpRequestOf(dialect, attempt));
   } catch (error) {
     return left({ kind: 'bad-request', message: `the request cannot be translated: ${messageOf(error)}` });
   }
-  return http.stream(request).then(
+  const { host } = new URL(attempt.target.baseUrl);
+  return sending.then(
     (response) => receive(response, dialect, attempt, emit, () => clock.now()),
-    (error: unknown) => left({ kind: 'unreachable', message: `${new URL(request.url).host}: ${messageOf(error)}` }),
+    (error: unknown) => left({ kind: 'unreachable', message: `${host}: ${messageOf(error)}` }),
   );
 }
 

@@ -27,7 +27,7 @@ async function answer(
   assignment: Assignment,
   body: MessagesRequest,
   bodyBytes: number,
-): Promise<void> {
+): Promise<undefined> {
   const { router, passthrough, request, response } = exchange;
   const stream = body.stream ? new StreamWriter(response, body.model, router.clock) : undefined;
   const writer = stream ?? new JsonWriter(response, body.model);
@@ -70,7 +70,8 @@ export async function serveMessages(exchange: Exchange, isCounting: boolean): Pr
 
   const decoded = decodeRequest(json);
   if (decoded._tag === 'Left') return { kind: 'bad-request', message: decoded.left };
-  if (isCounting) sendJson(response, 200, { input_tokens: measure(decoded.right, jsonBytes).tokens });
-  else await answer(exchange, assignment.right, decoded.right, jsonBytes);
+  // Not awaited, so that the raw body can be collected while the model works.
+  if (!isCounting) return answer(exchange, assignment.right, decoded.right, jsonBytes);
+  sendJson(response, 200, { input_tokens: measure(decoded.right, jsonBytes).tokens });
   return undefined;
 }

@@ -8,6 +8,7 @@ import { Transport } from '../http/transport.js';
 import type { Installation } from '../system/installation.js';
 import { parseJson } from '../system/json-file.js';
 import type { Paths } from '../system/paths.js';
+import { isRunning } from '../system/processes.js';
 import { ACTIVITY_PATH, Health, HEALTH_PATH, routerRecord, STOP_PATH } from './control.js';
 
 const ANSWER_WITHIN_MS = 5000;
@@ -40,6 +41,7 @@ export function createRouterProcess(
     const recorded = record.read();
     if (recorded._tag === 'Left' || !recorded.right) return undefined;
     const { pid, port } = recorded.right;
+    if (!isRunning(pid)) return undefined;
     const health = await ask(port, 'GET', HEALTH_PATH).catch(() => undefined);
     return Health.is(health?.body) && health.body.pid === pid ? recorded.right : undefined;
   }

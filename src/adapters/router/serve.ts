@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { setFlagsFromString } from 'node:v8';
 import { right } from 'fp-ts/lib/Either.js';
 import { keepCatalogFresh } from '../../app/refresh-catalog.js';
 import { ROUTER_PORTS, type Router } from '../../app/routing/context.js';
@@ -60,6 +61,8 @@ export async function serve({ ports, replace, log }: ServeOptions): Promise<Resu
   } catch (error) {
     return explainListenError(error, port, configFiles.machinePath);
   }
+  // A request lives as long as its reply, so it outlives any young generation. Growing that one only adds 50 MB.
+  setFlagsFromString('--semi-space-growth-factor=1');
   const closed = once(server.http, 'close');
   drainOnSignals(server, log);
   if (running && running.port !== port) await routerProcess.stop(running);

@@ -1,7 +1,7 @@
 import { uptime } from 'node:os';
 import type { Knex } from 'knex';
 import type { AttemptStart, Balances, Charges, Reservation, Settlement } from '../../ports/index.js';
-import { errorCode } from '../system/read-file.js';
+import { isRunning } from '../system/processes.js';
 import { toRow } from './rows.js';
 
 interface Pending {
@@ -24,12 +24,7 @@ const LONGEST_CALL_MS = 6 * 3_600_000;
 function isAlive({ pid, started_at }: Pending): boolean {
   // In a container, a restarted router has the pid of the one that died.
   if (pid === process.pid) return started_at >= Math.floor(performance.timeOrigin);
-  if (Date.now() - started_at > Math.min(LONGEST_CALL_MS, uptime() * 1000)) return false;
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return errorCode(error) === 'EPERM';
-  }
+  return Date.now() - started_at <= Math.min(LONGEST_CALL_MS, uptime() * 1000) && isRunning(pid);
 }
 
 export async function hold(database: Knex, start: AttemptStart, { held, ifOrphaned }: Reservation): Promise<void> {

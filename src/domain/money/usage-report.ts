@@ -70,9 +70,9 @@ function taskTree(task: string, groups: readonly Group[], catalog: ModelCatalog 
   return grow(task).row;
 }
 
-const byKey = (a: UsageRow, b: UsageRow): number => a.key.localeCompare(b.key, 'en');
-const byStart = (a: UsageRow, b: UsageRow): number =>
-  (a.startedAt ?? '').localeCompare(b.startedAt ?? '') || byKey(a, b);
+const compare = (a: string, b: string): number => Number(a > b) - Number(a < b);
+const byKey = (a: UsageRow, b: UsageRow): number => compare(a.key, b.key);
+const byStart = (a: UsageRow, b: UsageRow): number => compare(a.startedAt ?? '', b.startedAt ?? '') || byKey(a, b);
 const byCost = (a: UsageRow, b: UsageRow): number =>
   b.pricedUsd - a.pricedUsd || b.coveredUsd - a.coveredUsd || b.unpricedTokens - a.unpricedTokens || byKey(a, b);
 

@@ -1,4 +1,4 @@
-import type { CommandTable } from '../parse.js';
+import type { CommandTable } from '../command.js';
 import { authCommands } from './auth.js';
 import { catalogCommands } from './catalog.js';
 import { clientCommands } from './client.js';

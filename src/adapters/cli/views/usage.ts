@@ -9,6 +9,8 @@ import { compact, count } from './words.js';
 
 type Column = readonly [heading: string, cell: (totals: UsageTotals) => string];
 
+const ROWS_SHOWN = 100;
+
 const unlessZero = (amount: number): string => (amount > 0 ? compact(amount) : '');
 const percent = (share: number): string => `${Math.round(share * 100)}%`;
 
@@ -42,10 +44,12 @@ function labelled(row: UsageRow, branch = '', trunk = ''): [string, UsageRow][] 
   return [[`${branch}${agent} ${key.slice(0, 8)}`, row], ...below];
 }
 
-function notesOn({ total, by }: Usage): (string | false)[] {
+function notesOn({ total, by, rows }: Usage): (string | false)[] {
   const { claudeEstimateUsd, claudeEstimateShare, estimatedAttempts, unpricedTokens } = total;
   const part = claudeEstimateShare < 1 ? ` for ${percent(claudeEstimateShare)} of these tokens` : '';
   return [
+    rows.length > ROWS_SHOWN &&
+      `${ROWS_SHOWN} of ${count(rows.length, 'row')} are shown. The total has them all, as do --json and --csv.`,
     by === 'task' && "A task's figures include the agents below it.",
     claudeEstimateUsd === null
       ? "No estimate of the cost on Claude: it needs the session's model and `sonata catalog update`."
@@ -63,12 +67,14 @@ export function usageView(usage: Usage, { paint }: Terminal): string {
   const scope = period + (project ? ` in ${project}` : '') + (session ? ` in session ${session}` : '');
   if (rows.length === 0) return `No usage${scope}.`;
 
+  // Days and tasks run oldest first, and the rest dearest first.
+  const listed = by === 'day' || by === 'task' ? rows.slice(-ROWS_SHOWN) : rows.slice(0, ROWS_SHOWN);
   const shown = [...VOLUME, ...(by === 'effort' ? EFFORT : []), ...MONEY].filter(([, cell]) => cell(total) !== '');
   const line = (label: string, totals: UsageTotals): string[] => [label, ...shown.map(([, cell]) => cell(totals))];
   const [heading = '', ...body] = columns(
     [
       [by, ...shown.map(([name]) => name)],
-      ...rows.flatMap((row) => labelled(row)).map((entry) => line(...entry)),
+      ...listed.flatMap((row) => labelled(row)).map((entry) => line(...entry)),
       line('total', total),
     ],
     { alignRight: shown.map((_, index) => index + 1) },
