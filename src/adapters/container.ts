@@ -14,13 +14,22 @@ const bindings = (paths: Paths, installation: Installation, ports: Resolve): Bin
   claude: async () => (await import('./claude-code/launcher.js')).createLauncher(paths, installation),
   clientSettings: async () => (await import('./claude-code/settings.js')).createClientSettings(paths, installation),
   clock: async () => (await import('./system/clock.js')).systemClock,
-  configFiles: async () => (await import('./config/config-files.js')).createConfigFiles(paths),
+  configEditor: async () => (await import('./config/config-editor.js')).createConfigEditor(),
+  configFiles: async () =>
+    (await import('../app/scored-config-files.js')).checkedAgainstScores(
+      (await import('./config/config-files.js')).createConfigFiles(paths),
+      await ports('catalog'),
+    ),
   credentials: async () => (await import('./credentials/credentials.js')).createCredentials(paths),
   gateways: async () => (await import('./dialects/gateways.js')).createGateways(await ports('http', 'clock')),
   http: async () => new (await import('./http/node-http.js')).NodeHttp(installation.version),
+  modelLists: async () => (await import('./setup/model-lists.js')).createModelLists(await ports('http')),
+  probes: async () => (await import('./probes/probes.js')).createProbes(paths, installation, await ports('http')),
+  prompts: async () => (await import('./cli/prompts/prompts.js')).createPrompts(),
   routerProcess: async () =>
     (await import('./router/process.js')).createRouterProcess(paths, installation, await ports('credentials')),
   sessions: async () => (await import('./claude-code/sessions.js')).createSessions(paths),
+  setupFiles: async () => (await import('./setup/setup-files.js')).createSetupFiles(paths, installation),
   store: async () => (await import('./store/sql-store.js')).createStore(paths),
 });
 

@@ -1,25 +1,33 @@
 import type { Catalog } from './catalog.js';
 import type { AgentFiles, ClaudeLauncher, ClientSettings } from './claude-code.js';
 import type { Clock } from './clock.js';
+import type { ConfigEditor } from './config-editor.js';
 import type { ConfigFiles } from './config.js';
 import type { Credentials } from './credentials.js';
 import type { Gateways } from './gateways.js';
 import type { Http } from './http.js';
+import type { Probes } from './probes.js';
+import type { Prompts } from './prompts.js';
 import type { RouterProcess } from './router-process.js';
 import type { Sessions } from './sessions.js';
+import type { ModelLists, SetupFiles } from './setup.js';
 import type { Store } from './store.js';
 
 export type * from './catalog.js';
 export type * from './claude-code.js';
 export type * from './clock.js';
+export type * from './config-editor.js';
 export type * from './config.js';
 export type * from './credentials.js';
 export type * from './gateways.js';
 export type * from './http.js';
 export type * from './messages.js';
+export type * from './probes.js';
 export type * from './problem.js';
+export type * from './prompts.js';
 export type * from './router-process.js';
 export type * from './sessions.js';
+export type * from './setup.js';
 export type * from './store.js';
 
 /** Every port, by the name that use cases ask for it. */
@@ -29,12 +37,17 @@ export interface Ports {
   readonly claude: ClaudeLauncher;
   readonly clientSettings: ClientSettings;
   readonly clock: Clock;
+  readonly configEditor: ConfigEditor;
   readonly configFiles: ConfigFiles;
   readonly credentials: Credentials;
   readonly gateways: Gateways;
   readonly http: Http;
+  readonly modelLists: ModelLists;
+  readonly probes: Probes;
+  readonly prompts: Prompts;
   readonly routerProcess: RouterProcess;
   readonly sessions: Sessions;
+  readonly setupFiles: SetupFiles;
   readonly store: Store;
 }
 

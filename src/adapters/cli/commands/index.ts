@@ -2,12 +2,16 @@ import type { CommandTable } from '../command.js';
 import { authCommands } from './auth.js';
 import { catalogCommands } from './catalog.js';
 import { clientCommands } from './client.js';
+import { doctorCommands } from './doctor.js';
 import { reportCommands } from './reports.js';
 import { routerCommands } from './router.js';
+import { setupCommands } from './setup.js';
 import { statusLineCommands } from './status-line.js';
 
 export const commandTable: CommandTable = {
   commands: [
+    ...setupCommands,
+    ...doctorCommands,
     ...clientCommands,
     ...routerCommands,
     ...reportCommands,

@@ -1,0 +1,3 @@
+import type { ConfigFiles, Needs } from '../ports/index.js';
+
+export const checkedAgainstScores = (configFiles: ConfigFiles, _ports: Needs<'catalog'>): ConfigFiles => configFiles;

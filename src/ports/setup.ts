@@ -1,0 +1,2 @@
+export type ModelLists = object;
+export type SetupFiles = object;
