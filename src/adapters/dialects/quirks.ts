@@ -75,6 +75,7 @@ type Row = readonly [Where, Partial<Quirks>];
 const SAMPLING = ['temperature', 'top_p'];
 const LOW_TO_HIGH: readonly Level[] = ['low', 'medium', 'high'];
 const MOONSHOT = /(^|\.)(moonshot\.(ai|cn)|kimi\.(ai|com))$/;
+const ZAI = /^(api\.z\.ai|open\.bigmodel\.cn)$/;
 const GOOGLE = /^generativelanguage\.googleapis\.com$/;
 const OPENAI_REASONER = /^(o\d|gpt-([5-9]|\d\d\b(?!-turbo)))/;
 const GEMINI_3_ON = /gemini-(?![12]\.)/;
@@ -115,7 +116,7 @@ const MODEL_ROWS: readonly Row[] = [
     { searches: true, schemas: 'gemini', needsSignature: true, endsWithUser: true, levels: LOW_TO_HIGH },
   ],
   [{ dialect: 'gemini', model: /gemini-3-pro/ }, { levels: ['low', 'high'] }],
-  [{ dialect: 'gemini', model: /gemini-3-flash|flash-lite/ }, { levels: ['minimal', ...LOW_TO_HIGH] }],
+  [{ dialect: 'gemini', model: /gemini-3(\.[1-6])?-flash|flash-lite/ }, { levels: ['minimal', ...LOW_TO_HIGH] }],
   [
     { dialect: 'gemini', model: /gemini-[12]\.|gemma/ },
     { needsSignature: false, mediaInResults: false },
@@ -175,7 +176,12 @@ const GATEWAY_ROWS: readonly Row[] = [
   [{ provider: 'openrouter', model: /^~?(anthropic|qwen)\// }, { needsCacheMarkers: true }],
   [{ host: GOOGLE, dialect: 'chat' }, { levels: LOW_TO_HIGH }],
   [{ host: GOOGLE, dialect: 'chat', model: GEMINI_3_ON }, { needsSignature: true }],
-  [{ host: /^(api\.z\.ai|open\.bigmodel\.cn)$/ }, { effortField: 'effort-or-off' }],
+  [{ host: ZAI }, { effortField: 'effort-or-off' }],
+  [
+    { host: ZAI, dialect: 'chat', model: /glm-(4|5(?!\.[2-9]))/i },
+    { effortField: 'on-or-off', levels: ['none', 'high'] },
+  ],
+  [{ host: ZAI, model: /glm-(5\.[3-9]|[6-9])/i }, { levels: ['low', 'high', 'max'] }],
   [{ host: /^api\.x\.ai$/ }, { sessionHeader: 'x-grok-conv-id' }],
   [{ host: /(^|\.)opencode\.ai$/ }, { sessionHeader: 'x-opencode-session' }],
 ];

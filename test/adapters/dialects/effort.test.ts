@@ -3,6 +3,7 @@ import { REPLIES } from './frames.js';
 import { ask, sent } from './harness.js';
 
 const moonshot = (modelId) => ({ baseUrl: 'https://api.moonshot.ai/v1', modelId });
+const zai = (modelId) => ({ baseUrl: 'https://api.z.ai/api/paas/v4', modelId });
 const google = (modelId) => ({ dialect: 'gemini', provider: 'gemini', modelId });
 const thinkingConfig = (config) => ({ thinkingConfig: { includeThoughts: true, ...config } });
 
@@ -17,6 +18,12 @@ test.each([
   [{ provider: 'deepseek' }, 'none', 'none', { thinking: { type: 'disabled' } }],
   [moonshot('kimi-k3'), 'none', 'low', { reasoning_effort: 'low' }],
   [moonshot('kimi-k2.6'), 'low', 'high', { thinking: { type: 'enabled' } }],
+  [zai('glm-4.7'), 'low', 'high', { thinking: { type: 'enabled' } }],
+  [zai('glm-5.1'), 'none', 'none', { thinking: { type: 'disabled' } }],
+  [zai('glm-5.2'), 'none', 'none', { thinking: { type: 'disabled' } }],
+  [zai('glm-5.2'), 'max', 'max', { reasoning_effort: 'max' }],
+  [zai('glm-5.3'), 'none', 'low', { reasoning_effort: 'low' }],
+  [zai('glm-5.3'), 'medium', 'high', { reasoning_effort: 'high' }],
   [{ provider: 'mistral', modelId: 'mistral-small' }, 'low', 'high', { reasoning_effort: 'high' }],
   [{ provider: 'mistral', modelId: 'mistral-large-4' }, 'low', 'low', { reasoning_effort: 'low' }],
   [{ provider: 'groq' }, 'none', 'low', { reasoning_effort: 'low' }],
@@ -26,6 +33,8 @@ test.each([
   [{ dialect: 'responses' }, 'high', 'high', { reasoning: { effort: 'high', summary: 'auto' } }],
   [google('gemini-3.1-pro'), 'max', 'high', thinkingConfig({ thinkingLevel: 'HIGH' })],
   [google('gemini-3-flash'), 'none', 'minimal', thinkingConfig({ thinkingLevel: 'MINIMAL' })],
+  [google('gemini-3.6-flash'), 'minimal', 'minimal', thinkingConfig({ thinkingLevel: 'MINIMAL' })],
+  [google('gemini-3.7-flash'), 'minimal', 'low', thinkingConfig({ thinkingLevel: 'LOW' })],
   [google('gemini-2.5-pro'), 'high', 'high', thinkingConfig({ thinkingBudget: 32_768 })],
   [google('gemini-2.5-flash'), 'none', 'none', thinkingConfig({ includeThoughts: false, thinkingBudget: 0 })],
   [google('gemini-2.0-flash'), 'high', undefined, {}],

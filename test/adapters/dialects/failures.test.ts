@@ -48,6 +48,16 @@ describe('kinds', () => {
     expect(await refused(code, body)).toMatchObject({ kind, message, status: code });
   });
 
+  test.each([
+    [403, 'This model is not available in your region.', 'not-found'],
+    [401, "key not allowed to access model. This key can only access models=['a']", 'not-found'],
+    [404, 'No endpoints found that support image input', 'bad-request'],
+    [400, "Invalid schema for function 'mcp__github__get_rate_limit'", 'bad-request'],
+    [400, "[{'type': 'string_type', 'loc': ('body',), 'input': 'throw Error(\"invalid api key\")'}]", 'bad-request'],
+  ])('%i with %j blames no key, and is %s', async (code, message, kind) => {
+    expect(await refused(code, error(message))).toMatchObject({ kind, message });
+  });
+
   test('a redirect is not followed, and says what to fix', async () => {
     const failure = await refused(307, '', {}, { location: 'http://127.0.0.1:8/v1?token=1' });
     expect([failure.kind, failure.message]).toEqual([
@@ -109,6 +119,18 @@ test.each([
   ['Your input exceeds the context window of this model.', undefined, undefined],
   ['Please reduce the length of the messages or completion.', undefined, undefined],
   ['invalid params, context window exceeds limit (2013)', undefined, undefined],
+  ['Prompt exceeds max length', undefined, undefined],
+  ['The number of tokens to keep from the initial prompt is greater than the context length', undefined, undefined],
+  [
+    '`inputs` tokens + `max_new_tokens` must be <= 8193. Given: 9000 `inputs` tokens and 32000 `max_new_tokens`',
+    9000,
+    8193,
+  ],
+  [
+    '`inputs` tokens + `max_new_tokens` must be <= 8193. Given: 8000 `inputs` tokens and 32000 `max_new_tokens`',
+    40_000,
+    8193,
+  ],
   ['Range of input length should be [1, 129024]', undefined, undefined],
 ])('%j is an overflow of %s over %s', async (message, tokens, limit) => {
   const { kind, overflow, repair } = await refused(400, error(message));

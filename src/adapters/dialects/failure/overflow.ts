@@ -3,7 +3,7 @@ import type { CallFailure } from '../../../ports/index.js';
 const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join('|'), 'i');
 
 export const OVERFLOW_WORDING = anyOf(
-  /prompt (is )?too long|input is too long|exceed context limit/, // Anthropic, z.ai, Bedrock
+  /prompt (is )?too long|prompt exceeds max length|input is too long|exceed context limit/, // Anthropic, z.ai, Bedrock
   /context_length_exceeded|exceeds the context window/, // OpenAI
   /maximum context length/, // DeepSeek, OpenRouter, vLLM
   /reduce the length of the messages/, // Groq
@@ -15,6 +15,8 @@ export const OVERFLOW_WORDING = anyOf(
   /context window exceeds limit/, // MiniMax
   /range of input length/, // Qwen
   /exceeds the available context size|longer than the model's context length/, // llama.cpp, Together
+  /is greater than the context length/, // LM Studio
+  /tokens \+ `max_new_tokens` must be <=/, // Text Generation Inference
 );
 
 const SIZES = [
@@ -25,11 +27,12 @@ const SIZES = [
   /limit of (?<limit>\d+) tokens.{0,40}?resulted in (?<tokens>\d+)/,
   /contains (?<tokens>\d+) tokens.{0,80}?model with (?<limit>\d+)/,
   /token limit: (?<limit>\d+) \(requested: (?<tokens>\d+)/,
+  /must be <= (?<limit>\d+)\. Given: (?<tokens>\d+) `inputs`/,
   /(?:count|request|input) (?:of |\()(?<tokens>\d+)\D{1,80}(?<limit>\d+)/,
 ];
 
 const OUTPUT_SHARE = /(\d+) in the (?:completion|output)/;
-const SUM = /(\d+) \+ (\d+) > /;
+const ADDED_CAP = /(?:\d \+|`inputs` tokens and) (\d+) (?:> |`max_new_tokens`)/;
 
 export const withoutSeparators = (message: string): string => message.replace(/(?<=\d),(?=\d{3}\b)/g, '');
 
@@ -47,7 +50,7 @@ export function sizesIn(message: string): Sizes | undefined {
   const tokens = Number(sizes.tokens);
   return {
     prompt: tokens - Number(OUTPUT_SHARE.exec(text)?.[1] ?? 0),
-    total: tokens + Number(SUM.exec(text)?.[2] ?? 0),
+    total: tokens + Number(ADDED_CAP.exec(text)?.[1] ?? 0),
     limit: Number(sizes.limit),
   };
 }

@@ -15,19 +15,25 @@ const RULES: readonly (readonly [FailureKind, readonly number[], RegExp?])[] = [
   ['no-credit', [402], /credit balance is too low|insufficient[ _](balance|credits|funds)|CreditsError/i],
   ['rate-limit', [429], /rate[ _-]?limit|too many requests|tokens per (min|day)|RESOURCE_EXHAUSTED|throttl/i],
   ['not-found', [], /model_not_found|invalid_model|\bModelError/],
+  // The key is good for the gateway's other models, though the status says otherwise.
+  ['not-found', [], /not allowed to access model|model is not available in your region/i],
   [
     'bad-key',
     [401],
     /API_KEY_INVALID|API key (not valid|expired)|(invalid|incorrect)[ _]api[ _]key|authentication_error/i,
   ],
   ['overflow', [], OVERFLOW_WORDING],
-  ['bad-request', [], /requires moderation/i],
+  ['bad-request', [], /requires moderation|no endpoints found that support image/i],
   ['bad-key', [403], /permission_error/],
   ['not-found', [404, 405, 410], /not_found_error/],
   ['server-error', [408, 409, 424, 498, 499]],
 ];
 
-function kindOf(httpStatus: number, { words, status: ownStatus }: ErrorBody): FailureKind {
+/** A tool's name, and the input that a Python validator quotes, are the user's words and say nothing of the gateway. */
+const ECHOES = /\bmcp__[\w-]+|'input': .*/gs;
+
+function kindOf(httpStatus: number, { words: withEchoes, status: ownStatus }: ErrorBody): FailureKind {
+  const words = withEchoes.replace(ECHOES, '');
   const status = httpStatus < 300 ? ownStatus : httpStatus;
   const [kind] = RULES.find(([, statuses, wording]) => statuses.includes(status ?? 0) || wording?.test(words)) ?? [];
   const isRequestsFault =
