@@ -11,6 +11,7 @@ type Bindings = { readonly [Name in keyof Ports]: () => Promise<Ports[Name]> };
 const bindings = (paths: Paths, installation: Installation, ports: Resolve): Bindings => ({
   agentFiles: async () => (await import('./claude-code/agent-files.js')).createAgentFiles(paths, installation),
   catalog: async () => (await import('./catalog/catalog.js')).createCatalog(paths, await ports('http', 'clock')),
+  classifier: async () => (await import('./classifier/jev.js')).createClassifier(paths, await ports('http', 'clock')),
   claude: async () => (await import('./claude-code/launcher.js')).createLauncher(paths, installation),
   clientSettings: async () => (await import('./claude-code/settings.js')).createClientSettings(paths, installation),
   clock: async () => (await import('./system/clock.js')).systemClock,

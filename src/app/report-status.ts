@@ -1,6 +1,15 @@
 import { right } from 'fp-ts/lib/Either.js';
 import { groupBy } from '../domain/group-by.js';
-import type { Attempt, AttemptStart, Cooling, Needs, RefusedRequest, Result, RunningRouter } from '../ports/index.js';
+import type {
+  Attempt,
+  AttemptStart,
+  Cooling,
+  Decision,
+  Needs,
+  RefusedRequest,
+  Result,
+  RunningRouter,
+} from '../ports/index.js';
 import { spendToday, type DailySpend } from './spend-today.js';
 
 const RECENT_MS = 3_600_000;
@@ -25,6 +34,7 @@ export interface Status {
   readonly cooling: readonly Cooling[];
   /** Oldest first. */
   readonly routes: readonly RecentRoute[];
+  readonly decisions: readonly Decision[];
   readonly refused: readonly RefusedRequest[];
   /** What could not be read. The rest is still shown. */
   readonly problems: readonly string[];
@@ -66,6 +76,7 @@ export async function reportStatus(
     inFlight: orNothing(await store.inFlight())?.filter(isWanted) ?? [],
     cooling: activity?.cooling ?? [],
     routes: routesOf(orNothing(await store.recent({ since: now - RECENT_MS, session }, RECENT_ATTEMPTS)) ?? []),
+    decisions: orNothing(await store.decisions({ since: now - RECENT_MS, session }))?.slice(-RECENT_REQUESTS) ?? [],
     refused: activity?.refused.filter((refusal) => isWanted(refusal) && refusal.at > now - RECENT_MS) ?? [],
     problems: [...problems],
   });

@@ -1,4 +1,5 @@
 import { map, right } from 'fp-ts/lib/Either.js';
+import { classifierUsage, type ClassifierUsage } from '../domain/auto-route/usage.js';
 import { parseSince } from '../domain/money/period.js';
 import { dimensionsFor, usageReport, type Grouping, type UsageReport } from '../domain/money/usage-report.js';
 import type { Attempt, AttemptFilter, Needs, Result } from '../ports/index.js';
@@ -17,6 +18,8 @@ export interface Usage extends UsageReport {
   readonly by: Grouping;
   readonly project?: string;
   readonly session?: string;
+  /** In a report by route, when any conversation was auto-routed. */
+  readonly classifier?: ClassifierUsage;
 }
 
 async function latestSession({ store }: Needs<'store'>, filter: AttemptFilter): Promise<Result<string>> {
@@ -34,17 +37,16 @@ export async function reportUsage(
     query.session === '' ? await latestSession(ports, { since: since.right, project }) : right(query.session);
   if (session._tag === 'Left') return session;
 
-  const groups = await ports.store.groups(
-    { since: since.right, project, session: session.right },
-    dimensionsFor(query.by),
-  );
+  const filter = { since: since.right, project, session: session.right };
+  const groups = await ports.store.groups(filter, dimensionsFor(query.by));
   if (groups._tag === 'Left') return groups;
-  const report = usageReport(groups.right, query.by, await ports.catalog.models());
+  const decisions = query.by === 'route' ? await ports.store.decisions(filter) : right([]);
+  if (decisions._tag === 'Left') return decisions;
   return right({
+    ...filter,
     since: new Date(since.right).toISOString(),
     by: query.by,
-    project,
-    session: session.right,
-    ...report,
+    ...usageReport(groups.right, query.by, await ports.catalog.models()),
+    classifier: decisions.right.length > 0 ? classifierUsage(decisions.right) : undefined,
   });
 }

@@ -1,6 +1,6 @@
 import { isLeft, right } from 'fp-ts/lib/Either.js';
 import { agentFileText } from '../domain/agent-file.js';
-import { tierAgents } from '../domain/agents.js';
+import { generatedAgents } from '../domain/agents.js';
 import type { AgentFile, LoadedConfig, Needs, Result } from '../ports/index.js';
 
 export interface SyncedAgent {
@@ -23,7 +23,7 @@ export async function syncAgents(
   const folder = agentFiles.folder(loaded);
   const listed = await agentFiles.list(folder);
   if (isLeft(listed)) return listed;
-  const wanted = tierAgents(loaded.config);
+  const wanted = generatedAgents(loaded.config);
   const agents: SyncedAgent[] = [];
 
   for (const agent of wanted) {

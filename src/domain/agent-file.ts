@@ -16,7 +16,8 @@ const toolsLine = (agent: TierAgent): string =>
     ? `tools: ${[...READ_TOOLS, ...(mayDelegate(agent) ? ['Agent'] : [])].join(', ')}`
     : `disallowedTools: ${AROUND_THE_RULE.join(', ')}`;
 
-const WHEN_TO_PICK: Record<Tier, string> = {
+const WHEN_TO_PICK: Record<Tier | 'auto', string> = {
+  auto: 'Has its tier chosen from the brief: pick it unless you already know which tier the task needs.',
   simple: 'Cheapest tier: pick it when the task is so well specified that it can be done without asking a question.',
   normal: 'Default tier: pick it when the goal is known but getting there takes reading the code.',
   complex:
@@ -29,7 +30,7 @@ function describe({ role, tier }: TierAgent, siblings: readonly TierAgent[], { d
     description,
     tier && WHEN_TO_PICK[tier],
     tier === 'complex' && !hasNormal && `Also the default for whatever is not plainly for ${role}-simple.`,
-    tier && 'Size alone does not make a task hard.',
+    tier && tier !== 'auto' && 'Size alone does not make a task hard.',
     'It sees nothing of this conversation, so give it a complete brief.',
     'Pass no `model` argument: it runs on a model that sonata picks.',
   ]

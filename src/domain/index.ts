@@ -1,5 +1,7 @@
 export type * from '../ports/index.js';
 export * from './agents.js';
+export * from './auto-route/decision.js';
+export * from './auto-route/decision-model.js';
 export * from './config/index.js';
 export * from './delegation.js';
 export * from './effort.js';

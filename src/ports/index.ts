@@ -1,4 +1,5 @@
 import type { Catalog } from './catalog.js';
+import type { Classifier } from './classifier.js';
 import type { AgentFiles, ClaudeLauncher, ClientSettings } from './claude-code.js';
 import type { Clock } from './clock.js';
 import type { ConfigEditor } from './config-editor.js';
@@ -14,6 +15,7 @@ import type { ModelLists, SetupFiles } from './setup.js';
 import type { Store } from './store.js';
 
 export type * from './catalog.js';
+export type * from './classifier.js';
 export type * from './claude-code.js';
 export type * from './clock.js';
 export type * from './config-editor.js';
@@ -34,6 +36,7 @@ export type * from './store.js';
 export interface Ports {
   readonly agentFiles: AgentFiles;
   readonly catalog: Catalog;
+  readonly classifier: Classifier;
   readonly claude: ClaudeLauncher;
   readonly clientSettings: ClientSettings;
   readonly clock: Clock;

@@ -146,6 +146,28 @@ export interface Group {
   readonly sums: Sums;
 }
 
+export type FallbackReason =
+  'no-key' | 'untrusted' | 'empty-task' | 'timeout' | 'unreachable' | 'refused' | 'invalid-answer' | 'low-confidence';
+
+/** The tier of one auto-routed conversation, and how it came about. */
+export interface Decision extends Pick<AttemptStart, 'project' | 'session' | 'agent'> {
+  readonly conversation: string;
+  readonly at: number;
+  readonly role: Role;
+  readonly tier: Tier;
+  /** What the classifier chose, which is not `tier` after a fallback. */
+  readonly choice?: Tier;
+  readonly confidence?: number;
+  readonly fallback?: FallbackReason;
+  /** The status of a refusal. */
+  readonly status?: number;
+  readonly model?: string;
+  readonly inputTokens: number;
+  readonly outputTokens: number;
+  /** Absent when it is unpriced. */
+  readonly cost?: Nanos;
+}
+
 /** The ledger, shared by every sonata process. Reservations of dead processes are settled before any read. */
 export interface Store {
   /** Shows `decide` the balances of `accounts` and records its reservation, with no other write in between. */
@@ -166,6 +188,11 @@ export interface Store {
   /** Newest first. */
   recent(filter: AttemptFilter, limit: number): Promise<Result<Attempt[]>>;
   groups(filter: AttemptFilter, dimensions: readonly Dimension[]): Promise<Result<Group[]>>;
+  decisionOf(conversation: string): Promise<Result<Decision | undefined>>;
+  /** Gives the decision that stands: an earlier one for the same conversation is never replaced. */
+  recordDecision(decision: Decision): Promise<Result<Decision>>;
+  /** Oldest first. */
+  decisions(filter: AttemptFilter): Promise<Result<Decision[]>>;
   /** The task that an agent's earlier attempts belong to. */
   taskOf(agent: string): Promise<Result<string | undefined>>;
 }

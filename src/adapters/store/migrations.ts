@@ -33,6 +33,17 @@ const MIGRATIONS: Readonly<Record<string, (knex: Knex) => Knex.SchemaBuilder>> =
         table.text('account').primary();
         table.bigInteger('spent').notNullable();
       }),
+  '002-decisions': ({ schema }) =>
+    schema.createTable('decisions', (table) => {
+      table.text('conversation').primary();
+      for (const name of ['role', 'tier']) table.text(name).notNullable();
+      for (const name of ['project', 'session', 'agent', 'choice', 'fallback', 'model']) table.text(name);
+      for (const name of ['at', 'input_tokens', 'output_tokens']) table.bigInteger(name).notNullable();
+      table.double('confidence');
+      table.integer('status');
+      table.bigInteger('cost');
+      table.index('at');
+    }),
 };
 
 export const migrationSource: Knex.MigrationSource<string> = {

@@ -6,6 +6,7 @@ import type { Balances, Result, Store } from '../../ports/index.js';
 import type { Paths } from '../system/paths.js';
 import { hold, pendingAttempts, post, readBalances, settleOrphans } from './accounts.js';
 import { explain, openDatabase, whenFree } from './database.js';
+import { decisionOf, decisionsSince, recordDecision } from './decisions.js';
 import { groupAttempts, recentAttempts, recordedTaskOf } from './reports.js';
 
 const UNREAD: Balances = () => ({ spent: 0, reserved: 0 });
@@ -57,6 +58,9 @@ export function createStore({ state }: Pick<Paths, 'state'>): Store & { close():
     inFlight: () => report(pendingAttempts),
     recent: (filter, limit) => report((database) => recentAttempts(database, filter, limit)),
     groups: (filter, dimensions) => report((database) => groupAttempts(database, filter, dimensions)),
+    decisionOf: (conversation) => use((database) => decisionOf(database, conversation)),
+    recordDecision: (decision) => use((database) => recordDecision(database, decision)),
+    decisions: (filter) => use((database) => decisionsSince(database, filter)),
     taskOf: (agent) => use((database) => recordedTaskOf(database, agent)),
     close: async () => (await opening?.catch(() => undefined))?.destroy(),
   };

@@ -5,6 +5,7 @@ import type { RouterMemory } from './memory.js';
 
 export const ROUTER_PORTS = [
   'catalog',
+  'classifier',
   'clock',
   'configFiles',
   'credentials',

@@ -2,7 +2,7 @@ import { RecentMap } from '../../domain/recent-map.js';
 import { Rests } from '../../domain/routing/cooling.js';
 import type { Calibration } from '../../domain/routing/request-size.js';
 import type { Affinity } from '../../domain/routing/tier-walk.js';
-import type { Adjustments, RefusedRequest } from '../../ports/index.js';
+import type { Adjustments, DecisionModel, RefusedRequest, Tier } from '../../ports/index.js';
 
 const CONVERSATIONS = 5000;
 const MODELS = 1000;
@@ -30,6 +30,10 @@ export class RouterMemory {
   readonly tasks = new RecentMap<string, string>(CONVERSATIONS);
   /** The Claude model of each session's main thread. */
   readonly sessionModels = new RecentMap<string, string>(CONVERSATIONS);
+  /** By conversation. Requests that arrive together wait for the same decision. */
+  readonly chosenTiers = new RecentMap<string, Promise<Tier>>(CONVERSATIONS);
+  /** What each classifier's URL lists. */
+  readonly decisionModels = new RecentMap<string, { models: readonly DecisionModel[]; until: number }>(MODELS);
   readonly refused: RefusedRequest[] = [];
 
   learn(identity: string, lesson: Lessons): void {

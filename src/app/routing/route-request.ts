@@ -10,6 +10,7 @@ import { cannotBeCompacted } from '../../domain/routing/window.js';
 import type { MessagesRequest, ModelCall, ReplyEvent, StopReason, Usage } from '../../ports/index.js';
 import { RESERVATION_WAIT_MS } from '../metering.js';
 import type { Job } from './attempt.js';
+import { withChosenTier } from './choose-tier.js';
 import type { Assignment, Router } from './context.js';
 import { taskOf } from './lineage.js';
 import { tryCandidates } from './try-candidates.js';
@@ -49,13 +50,14 @@ function routesFor({ gateways }: Router, { lineup, around }: Assignment, isSearc
 /** Answers a request from the first of its candidates that can. */
 export async function routeRequest(
   router: Router,
-  assignment: Assignment,
+  assigned: Assignment,
   { bodyBytes, ...incoming }: Incoming,
   sink: ReplySink,
 ): Promise<Routed> {
   const { clock, memory } = router;
-  const { caller, lineup, around } = assignment;
   const { request } = incoming;
+  const assignment = await withChosenTier(router, assigned, request);
+  const { caller, lineup, around } = assignment;
   const isSearch = isSearchRequest(request);
   const conversation = `${caller.session ?? ''} ${caller.agent ?? ''} ${lineup.alias}`;
   // A search is a request of its own that only borrows its agent's ids.

@@ -1,5 +1,6 @@
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
 import type { Candidate, LoadedConfig, Role, RouteKind, Tier } from '../../ports/index.js';
+import { fallbackTier } from '../auto-route/decision.js';
 import { parseCandidate } from '../effort.js';
 import { didYouMean } from '../suggest.js';
 import { ALIAS_PREFIX, aliasOf, isCollapsed, MILLION_SUFFIX, parseAgentName, ROLES, tiersOf } from '../tiers.js';
@@ -35,7 +36,14 @@ function resolveAlias(alias: string, { config, path }: LoadedConfig): Either<Ref
   const lists = config.tiers[role];
   const resync = 'or run `sonata sync --prune` to remove its agent';
   if (!lists) return forbid(`${alias} has no models: ${path} has no [tiers.${role}]. Add that table, ${resync}.`);
-  if (tier === 'auto') return forbid(`${alias} is not served: auto-routing is off. Use a tier's own agent.`);
+  if (tier === 'auto') {
+    if (!config.autoRoute)
+      return forbid(`${alias} is not served: ${path} has no [auto_route]. Add that table, ${resync}.`);
+    // It stands until the classifier has chosen.
+    const fallback = fallbackTier(lists);
+    const route = isCollapsed(lists) ? 'manual' : 'auto';
+    return right({ alias, route, role, tier: fallback, candidates: lists[fallback] ?? [] });
+  }
   if (tier === undefined && !isCollapsed(lists))
     return forbid(`${alias} is stale: the tiers of ${role} in ${path} now differ. Run \`sonata sync --prune\`.`);
   const candidates = lists[tier ?? 'complex'];

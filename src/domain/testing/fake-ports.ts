@@ -1,5 +1,6 @@
 import type { SessionRecord, Sessions } from '../../ports/index.js';
 import { FakeCatalog } from './fake-catalog.js';
+import { FakeClassifier } from './fake-classifier.js';
 import { FakeClock } from './fake-clock.js';
 import { FakeConfigFiles } from './fake-config-files.js';
 import { FakeCredentials } from './fake-credentials.js';
@@ -18,6 +19,7 @@ export class FakeSessions implements Sessions {
 export class FakePorts {
   readonly clock = new FakeClock();
   readonly catalog = new FakeCatalog(this.clock);
+  readonly classifier = new FakeClassifier(this.clock);
   readonly configFiles = new FakeConfigFiles();
   readonly credentials = new FakeCredentials();
   readonly gateways = new FakeGateways(this.clock);

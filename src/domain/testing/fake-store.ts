@@ -5,6 +5,7 @@ import type {
   AttemptStart,
   Balances,
   Charges,
+  Decision,
   Dimension,
   Group,
   Reservation,
@@ -38,11 +39,18 @@ function groupOf(attempts: readonly Attempt[], by: Group['by']): Group {
   };
 }
 
+const matches = (
+  { since = 0, project, session }: AttemptFilter,
+  at: number,
+  row: Omit<AttemptFilter, 'since'>,
+): boolean => at >= since && row.project === (project ?? row.project) && row.session === (session ?? row.session);
+
 /** A ledger in memory. */
 export class FakeStore implements Store {
   readonly attempts: Attempt[] = [];
   /** While set, every call fails with this message. */
   fault: string | undefined;
+  readonly #decisions = new Map<string, Decision>();
   readonly #charges: Charges[] = [];
   readonly #pending = new Map<string, Reservation & { readonly start: AttemptStart }>();
 
@@ -96,6 +104,22 @@ export class FakeStore implements Store {
     );
   }
 
+  decisionOf(conversation: string): Promise<Result<Decision | undefined>> {
+    return this.#use(() => this.#decisions.get(conversation));
+  }
+
+  recordDecision(decision: Decision): Promise<Result<Decision>> {
+    return this.#use(() => {
+      const standing = this.#decisions.get(decision.conversation) ?? decision;
+      this.#decisions.set(decision.conversation, standing);
+      return standing;
+    });
+  }
+
+  decisions(filter: AttemptFilter): Promise<Result<Decision[]>> {
+    return this.#use(() => [...this.#decisions.values()].filter((decision) => matches(filter, decision.at, decision)));
+  }
+
   taskOf(agent: string): Promise<Result<string | undefined>> {
     return this.#use(() => this.attempts.findLast((attempt) => attempt.agent === agent)?.task);
   }
@@ -105,13 +129,8 @@ export class FakeStore implements Store {
     return { spent: total(this.#charges), reserved: total([...this.#pending.values()].map(({ held }) => held)) };
   };
 
-  #matching({ since = 0, project, session }: AttemptFilter): Attempt[] {
-    return this.attempts.filter(
-      (attempt) =>
-        attempt.startedAt >= since &&
-        attempt.project === (project ?? attempt.project) &&
-        attempt.session === (session ?? attempt.session),
-    );
+  #matching(filter: AttemptFilter): Attempt[] {
+    return this.attempts.filter((attempt) => matches(filter, attempt.startedAt, attempt));
   }
 
   #use<A>(work: () => A): Promise<Result<A>> {

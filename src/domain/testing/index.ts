@@ -1,5 +1,6 @@
 export * from './fake-agent-files.js';
 export * from './fake-catalog.js';
+export * from './fake-classifier.js';
 export * from './fake-clock.js';
 export * from './fake-config-files.js';
 export * from './fake-credentials.js';

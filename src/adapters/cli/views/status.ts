@@ -10,6 +10,7 @@ import type { Attempt, AttemptStart, Cooling, PassedOver } from '../../../ports/
 import { columns } from '../table.js';
 import type { Terminal } from '../terminal.js';
 import { costInWords } from './cost.js';
+import { decisionRow } from './decisions.js';
 import { clockTime, compact, duration } from './words.js';
 
 const REFUSALS_SHOWN = 3;
@@ -69,7 +70,7 @@ function coolingRow({ name, until, kind, message }: Cooling, now: number): strin
 }
 
 export function statusView(status: Status, terminal: Terminal): string {
-  const { now, config, spend, inFlight, cooling, routes, refused, problems } = status;
+  const { now, config, spend, inFlight, cooling, routes, decisions, refused, problems } = status;
   const section = (title: string, rows: string[][]): string | false =>
     rows.length > 0 && `${terminal.paint('bold', title)}\n${columns(rows, { indent: 2 })}`;
   return [
@@ -87,6 +88,7 @@ export function statusView(status: Status, terminal: Terminal): string {
       'Recent routes',
       routes.flatMap((route) => routeRows(route, terminal)),
     ) || 'No routes in the past hour.',
+    section('Auto-routed', decisions.map(decisionRow)),
     section(
       'In flight',
       inFlight.map((call) => [

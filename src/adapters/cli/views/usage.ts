@@ -5,6 +5,7 @@ import type { UsageTotals } from '../../../domain/money/usage-totals.js';
 import { columns } from '../table.js';
 import type { Terminal } from '../terminal.js';
 import { costInWords, covered, priced } from './cost.js';
+import { classifierLine } from './decisions.js';
 import { compact, count } from './words.js';
 
 type Column = readonly [heading: string, cell: (totals: UsageTotals) => string];
@@ -44,12 +45,13 @@ function labelled(row: UsageRow, branch = '', trunk = ''): [string, UsageRow][] 
   return [[`${branch}${agent} ${key.slice(0, 8)}`, row], ...below];
 }
 
-function notesOn({ total, by, rows }: Usage): (string | false)[] {
+function notesOn({ total, by, rows, classifier }: Usage): (string | false)[] {
   const { claudeEstimateUsd, claudeEstimateShare, estimatedAttempts, unpricedTokens } = total;
   const part = claudeEstimateShare < 1 ? ` for ${percent(claudeEstimateShare)} of these tokens` : '';
   return [
     rows.length > ROWS_SHOWN &&
       `${ROWS_SHOWN} of ${count(rows.length, 'row')} are shown. The total has them all, as do --json and --csv.`,
+    classifier !== undefined && classifierLine(classifier),
     by === 'task' && "A task's figures include the agents below it.",
     claudeEstimateUsd === null
       ? "No estimate of the cost on Claude: it needs the session's model and `sonata catalog update`."

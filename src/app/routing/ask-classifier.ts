@@ -1,0 +1,95 @@
+import { fallbackTier, judge, type Verdict } from '../../domain/auto-route/decision.js';
+import { chooseDecisionModel, type ChosenModel } from '../../domain/auto-route/decision-model.js';
+import { classifierHost } from '../../domain/auto-route/host.js';
+import { toNanos } from '../../domain/money/amounts.js';
+import { isLoopback } from '../../domain/origins.js';
+import type { Surroundings } from '../../domain/routing/routes.js';
+import { tiersOf } from '../../domain/tiers.js';
+import type {
+  AutoRoute,
+  ClassifierFault,
+  ClassifierHost,
+  Decision,
+  FallbackReason,
+  Needs,
+  Role,
+  RoleTiers,
+} from '../../ports/index.js';
+import type { RouterMemory } from './memory.js';
+
+const DEADLINE_MS = 3000;
+const TRY_MS = 1500;
+const LISTING_MS = 1000;
+const LISTING_KEPT_MS = 3_600_000;
+const FAILED_LISTING_KEPT_MS = 60_000;
+
+type Ports = Needs<'classifier' | 'clock'> & { readonly memory: RouterMemory };
+
+/** The pinned model, else the best that the host lists. */
+export async function decisionModelAt(
+  { classifier, clock, memory }: Ports,
+  { model }: AutoRoute,
+  host: ClassifierHost,
+): Promise<ChosenModel> {
+  if (model !== undefined) return { id: model };
+  const scores = await classifier.scores();
+  // With no scores the list cannot change the choice.
+  if (!scores) return chooseDecisionModel(host.baseUrl, [], []);
+  let listing = memory.decisionModels.get(host.baseUrl);
+  if (!listing || listing.until <= clock.now()) {
+    const listed = await classifier.models(host, LISTING_MS);
+    const [models, keptMs] =
+      listed._tag === 'Right' ? [listed.right, LISTING_KEPT_MS] : [listing?.models ?? [], FAILED_LISTING_KEPT_MS];
+    listing = { models, until: clock.now() + keptMs };
+    memory.decisionModels.set(host.baseUrl, listing);
+  }
+  return chooseDecisionModel(host.baseUrl, listing.models, scores.systems);
+}
+
+const mayClear = ({ kind, status = 0 }: ClassifierFault): boolean =>
+  kind !== 'refused' || status === 429 || status >= 500;
+
+export interface Question {
+  readonly settings: AutoRoute;
+  readonly around: Surroundings;
+  readonly role: Role;
+  readonly lists: RoleTiers;
+  readonly task: string;
+}
+
+export type Ruling = Verdict & Pick<Decision, 'model' | 'status' | 'inputTokens' | 'outputTokens' | 'cost'>;
+
+/** Always gives a tier, within three seconds: the classifier's failure never stops the work. */
+export async function askClassifier(ports: Ports, { settings, around, role, lists, task }: Question): Promise<Ruling> {
+  const { classifier, clock } = ports;
+  const deadline = clock.now() + DEADLINE_MS;
+  const fallBack = (fallback: FallbackReason): Ruling => ({
+    tier: fallbackTier(lists),
+    fallback,
+    inputTokens: 0,
+    outputTokens: 0,
+    cost: 0,
+  });
+  const host = classifierHost(settings, around);
+  if (host._tag === 'Left') return fallBack(host.left.kind);
+  if (task === '') return fallBack('empty-task');
+
+  const { id: model } = await decisionModelAt(ports, settings, host.right);
+  const ask = (): ReturnType<typeof classifier.ask> =>
+    classifier.ask(
+      host.right,
+      { model, role, task, tiers: tiersOf(lists) },
+      Math.max(1, Math.min(TRY_MS, deadline - clock.now())),
+    );
+  let answer = await ask();
+  if (answer._tag === 'Left' && mayClear(answer.left) && clock.now() < deadline) answer = await ask();
+  if (answer._tag === 'Left') return { ...fallBack(answer.left.kind), model, status: answer.left.status };
+
+  const {
+    inputTokens,
+    outputTokens,
+    reportedUsd = isLoopback(new URL(settings.baseUrl)) ? 0 : undefined,
+  } = answer.right;
+  const cost = reportedUsd === undefined ? undefined : toNanos(reportedUsd);
+  return { ...judge(answer.right, lists, settings.minConfidence), model, inputTokens, outputTokens, cost };
+}
