@@ -1,20 +1,92 @@
-import { map, right } from 'fp-ts/lib/Either.js';
-import type { DownloadProgress, ModelCatalog, Needs, Result } from '../ports/index.js';
+import { right } from 'fp-ts/lib/Either.js';
+import { bareCandidates, type BareCandidate } from '../domain/ranking/index.js';
+import type { DownloadProgress, ModelCatalog, Needs, Result, ScoreBoard } from '../ports/index.js';
+import { ignoringScores } from './scored-config-files.js';
+
+/** The name that the user's Artificial Analysis key is stored under. */
+export const SCORES_KEY_NAME = 'artificialanalysis';
 
 export interface CatalogSummary {
   readonly models: { readonly providers: number; readonly models: number; readonly fetchedAt: number } | null;
+  readonly scores: (Omit<ScoreBoard, 'rows'> & { readonly models: number; readonly rows: number }) | null;
 }
 
-function summarise(catalog: ModelCatalog | undefined): CatalogSummary {
-  if (!catalog) return { models: null };
-  const models = [...catalog.providers.values()].reduce((sum, provider) => sum + provider.models.size, 0);
-  return { models: { providers: catalog.providers.size, models, fetchedAt: catalog.fetchedAt } };
+export type CatalogSource = keyof CatalogSummary;
+
+export interface SourceOutcome {
+  readonly source: CatalogSource;
+  readonly ok: boolean;
+  /** Why the fetch failed, and the fix. What was cached is kept. */
+  readonly error?: string;
 }
 
-export const describeCatalog = async ({ catalog }: Needs<'catalog'>): Promise<Result<CatalogSummary>> =>
-  right(summarise(await catalog.models()));
+export interface CatalogUpdate extends CatalogSummary {
+  readonly sources: readonly SourceOutcome[];
+  /** The candidates for which a config is now refused, each with the path of that config. */
+  readonly refused: readonly (BareCandidate & { readonly path: string })[];
+}
 
-export const updateCatalog = async (
-  { catalog }: Needs<'catalog'>,
-  onProgress: (progress: DownloadProgress) => void,
-): Promise<Result<CatalogSummary>> => map(summarise)(await catalog.updateModels(onProgress));
+export interface UpdateRequest {
+  readonly directory: string;
+  /** Gets the bytes of all sources together. */
+  readonly onProgress?: (progress: DownloadProgress) => void;
+}
+
+function summariseModels({ providers, fetchedAt }: ModelCatalog): CatalogSummary['models'] {
+  const models = [...providers.values()].reduce((sum, provider) => sum + provider.models.size, 0);
+  return { providers: providers.size, models, fetchedAt };
+}
+
+const summariseScores = ({ rows, ...board }: ScoreBoard): CatalogSummary['scores'] => ({
+  ...board,
+  models: new Set(rows.map((row) => row.model)).size,
+  rows: rows.length,
+});
+
+async function summarise({ catalog }: Needs<'catalog'>): Promise<CatalogSummary> {
+  const [models, scores] = [await catalog.models(), await catalog.scores()];
+  return { models: models ? summariseModels(models) : null, scores: scores ? summariseScores(scores) : null };
+}
+
+export const describeCatalog = async (ports: Needs<'catalog'>): Promise<Result<CatalogSummary>> =>
+  right(await summarise(ports));
+
+type Ports = Needs<'catalog' | 'configFiles' | 'credentials'>;
+type Fetch = (ports: Ports, onProgress: (progress: DownloadProgress) => void) => Promise<Result<unknown>>;
+
+const FETCHES: readonly (readonly [CatalogSource, Fetch])[] = [
+  ['models', ({ catalog }, onProgress) => catalog.updateModels(onProgress)],
+  [
+    'scores',
+    async ({ catalog, credentials }, onProgress) => {
+      const keys = await credentials.keys();
+      return keys._tag === 'Left' ? keys : catalog.updateScores(keys.right.get(SCORES_KEY_NAME)?.[0], onProgress);
+    },
+  ],
+];
+
+async function refusedIn(ports: Ports, directory: string): Promise<CatalogUpdate['refused']> {
+  const [scores, catalog] = [await ports.catalog.scores(), await ports.catalog.models()];
+  const loaded = [ignoringScores(await ports.configFiles.forDirectory(directory)), await ports.configFiles.machine()];
+  const configs = new Map(loaded.flatMap((one) => (one._tag === 'Right' ? [[one.right.path, one.right.config]] : [])));
+  return [...configs].flatMap(([path, config]) =>
+    bareCandidates({ config, scores, catalog }).map((bare) => ({ ...bare, path })),
+  );
+}
+
+/** Fetches every source at once. One that fails is reported in `sources`, and does not stop the others. */
+export async function updateCatalog(
+  ports: Ports,
+  { directory, onProgress }: UpdateRequest,
+): Promise<Result<CatalogUpdate>> {
+  const received = new Map<CatalogSource, number>();
+  const outcomes = FETCHES.map(async ([source, fetch]): Promise<SourceOutcome> => {
+    const fetched = await fetch(ports, ({ receivedBytes }) => {
+      received.set(source, receivedBytes);
+      onProgress?.({ receivedBytes: [...received.values()].reduce((sum, bytes) => sum + bytes) });
+    });
+    return fetched._tag === 'Right' ? { source, ok: true } : { source, ok: false, error: fetched.left.message };
+  });
+  const sources = await Promise.all(outcomes);
+  return right({ ...(await summarise(ports)), sources, refused: await refusedIn(ports, directory) });
+}

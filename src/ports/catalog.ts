@@ -1,4 +1,4 @@
-import type { DialectName, Level, Rates } from './config.js';
+import type { DialectName, Effort, Level, Rates } from './config.js';
 import type { Result } from './problem.js';
 
 export interface ListPrice extends Rates {
@@ -38,6 +38,30 @@ export interface ModelCatalog {
   readonly providers: ReadonlyMap<string, CatalogProvider>;
 }
 
+export type ScoreSource = 'artificial-analysis' | 'epoch';
+
+/** One model's result at one effort level. */
+export interface ScoreRow {
+  /** The source's name for the model, the same at every level. */
+  readonly model: string;
+  /** `default` where the source states none. */
+  readonly effort: Effort;
+  /** From 0 to 100. */
+  readonly score: number;
+  readonly costPerTaskUsd?: number;
+  /** The source lists this row under the model's plain name. */
+  readonly isDefault?: boolean;
+}
+
+/** The results of one benchmark from one source, so that all rows compare. */
+export interface ScoreBoard {
+  readonly source: ScoreSource;
+  /** One line, to show wherever scores show. */
+  readonly credit: string;
+  readonly fetchedAt: number;
+  readonly rows: readonly ScoreRow[];
+}
+
 export interface DownloadProgress {
   readonly receivedBytes: number;
   readonly totalBytes?: number;
@@ -48,4 +72,11 @@ export interface Catalog {
   models(): Promise<ModelCatalog | undefined>;
   /** Fetches models.dev. A failed or malformed fetch keeps the old cache. */
   updateModels(onProgress?: (progress: DownloadProgress) => void): Promise<Result<ModelCatalog>>;
+  /** The cached scores, if any. The same object for as long as the cache is unchanged. */
+  scores(): Promise<ScoreBoard | undefined>;
+  /** Fetches Artificial Analysis with a key, and Epoch AI without. A failed or malformed fetch keeps the old cache. */
+  updateScores(
+    artificialAnalysisKey: string | undefined,
+    onProgress?: (progress: DownloadProgress) => void,
+  ): Promise<Result<ScoreBoard>>;
 }

@@ -1,19 +1,42 @@
 import { join } from 'node:path';
-import { right } from 'fp-ts/lib/Either.js';
 import * as t from 'io-ts';
-import { fail, messageOf } from '../../domain/problem.js';
-import type { Catalog, ModelCatalog, Needs } from '../../ports/index.js';
+import { isEffort } from '../../domain/effort.js';
+import { fail } from '../../domain/problem.js';
+import type { Catalog, Effort, ModelCatalog, Needs, ScoreBoard } from '../../ports/index.js';
 import { parseJson } from '../system/json-file.js';
 import type { Paths } from '../system/paths.js';
-import { following, readIfPresent } from '../system/read-file.js';
+import { cacheFile } from './cache-file.js';
 import type { ProviderEntry } from './models-dev.js';
 
-const Cache = t.type({
+const ModelsCache = t.type({
   version: t.literal(1),
   fetchedAt: t.number,
   providers: t.array(
     t.type({ id: t.string, name: t.string, models: t.array(t.type({ id: t.string, name: t.string })) }),
   ),
+});
+
+const isKnownEffort = (value: unknown): value is Effort => typeof value === 'string' && isEffort(value);
+const effort = new t.Type(
+  'effort',
+  isKnownEffort,
+  (value, at) => (isKnownEffort(value) ? t.success(value) : t.failure(value, at)),
+  t.identity,
+);
+
+const ScoresCache = t.type({
+  version: t.literal(1),
+  board: t.type({
+    source: t.keyof({ 'artificial-analysis': null, epoch: null }),
+    credit: t.string,
+    fetchedAt: t.number,
+    rows: t.array(
+      t.intersection([
+        t.type({ model: t.string, effort, score: t.number }),
+        t.partial({ costPerTaskUsd: t.number, isDefault: t.boolean }),
+      ]),
+    ),
+  }),
 });
 
 const indexed = (fetchedAt: number, providers: readonly ProviderEntry[]): ModelCatalog => ({
@@ -26,21 +49,17 @@ const indexed = (fetchedAt: number, providers: readonly ProviderEntry[]): ModelC
   ),
 });
 
-/** A cache that cannot be read is as good as none: everything works without it, and the next update replaces it. */
-function readCache(path: string): ModelCatalog | undefined {
-  try {
-    const cache = parseJson(readIfPresent(path) ?? 'null');
-    return Cache.is(cache) ? indexed(cache.fetchedAt, cache.providers) : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
 export function createCatalog({ state }: Pick<Paths, 'state'>, { http, clock }: Needs<'http' | 'clock'>): Catalog {
-  const path = join(state, 'cache', 'models.json');
-  const cached = following(path, () => readCache(path));
+  const models = cacheFile(join(state, 'cache', 'models.json'), (data) =>
+    ModelsCache.is(data) ? indexed(data.fetchedAt, data.providers) : undefined,
+  );
+  const scores = cacheFile<ScoreBoard>(join(state, 'cache', 'scores.json'), (data) =>
+    ScoresCache.is(data) ? data.board : undefined,
+  );
   return {
-    models: () => Promise.resolve(cached()),
+    models: () => models.read(),
+    scores: () => scores.read(),
+
     async updateModels(onProgress) {
       const { MODELS_DEV_URL, readModelsDev } = await import('./models-dev.js');
       const body = await (await import('./download.js')).download(http, { url: MODELS_DEV_URL, onProgress });
@@ -49,13 +68,17 @@ export function createCatalog({ state }: Pick<Paths, 'state'>, { http, clock }: 
       if (providers.length === 0)
         return fail('unavailable', 'models.dev sent something that is not its catalog. Try again later.');
       const fetchedAt = clock.now();
-      try {
-        const { writePrivateFile } = await import('../system/write-file.js');
-        await writePrivateFile(path, JSON.stringify({ version: 1, fetchedAt, providers }));
-      } catch (error) {
-        return fail('bad-file', `Cannot write ${path}: ${messageOf(error)}`);
-      }
-      return right(indexed(fetchedAt, providers));
+      return models.write({ version: 1, fetchedAt, providers }, indexed(fetchedAt, providers));
+    },
+
+    async updateScores(key, onProgress) {
+      const fetched =
+        key === undefined
+          ? await (await import('./epoch.js')).fetchEpoch(http, onProgress)
+          : await (await import('./artificial-analysis.js')).fetchArtificialAnalysis(http, key, onProgress);
+      if (fetched._tag === 'Left') return fetched;
+      const board = { ...fetched.right, fetchedAt: clock.now() };
+      return scores.write({ version: 1, board }, board);
     },
   };
 }

@@ -1,9 +1,15 @@
 import { right } from 'fp-ts/lib/Either.js';
-import type { Catalog, Clock, ModelCatalog, ModelFacts, Result } from '../../ports/index.js';
+import type { Catalog, Clock, ModelCatalog, ModelFacts, Result, ScoreBoard, ScoreRow } from '../../ports/index.js';
+import { fail } from '../problem.js';
 
 export class FakeCatalog implements Catalog {
   updates = 0;
+  /** What `updateScores` fetches. While this is unset, it fails as it does with no network. */
+  publishedScores: readonly ScoreRow[] | undefined;
+  /** The key that each call of `updateScores` was given. */
+  readonly scoreUpdates: (string | undefined)[] = [];
   #cached: ModelCatalog | undefined;
+  #scores: ScoreBoard | undefined;
 
   constructor(private readonly clock: Clock) {}
 
@@ -14,6 +20,11 @@ export class FakeCatalog implements Catalog {
     this.#cached = { fetchedAt: this.clock.now(), providers };
   }
 
+  /** Replaces the cached scores. */
+  score(rows: readonly ScoreRow[]): ScoreBoard {
+    return (this.#scores = { source: 'epoch', credit: 'Scores: invented', fetchedAt: this.clock.now(), rows });
+  }
+
   models(): Promise<ModelCatalog | undefined> {
     return Promise.resolve(this.#cached);
   }
@@ -22,5 +33,15 @@ export class FakeCatalog implements Catalog {
     this.updates += 1;
     this.#cached = { providers: new Map(), ...this.#cached, fetchedAt: this.clock.now() };
     return Promise.resolve(right(this.#cached));
+  }
+
+  scores(): Promise<ScoreBoard | undefined> {
+    return Promise.resolve(this.#scores);
+  }
+
+  updateScores(artificialAnalysisKey: string | undefined): Promise<Result<ScoreBoard>> {
+    this.scoreUpdates.push(artificialAnalysisKey);
+    const rows = this.publishedScores;
+    return Promise.resolve(rows ? right(this.score(rows)) : fail('unavailable', 'The scores cannot be fetched.'));
   }
 }

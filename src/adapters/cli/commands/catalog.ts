@@ -1,36 +1,35 @@
-import type { CatalogSummary } from '../../../app/update-catalog.js';
 import { command, type Command } from '../command.js';
-import { count, duration } from '../views/words.js';
-
-const view = ({ models }: CatalogSummary): string =>
-  models
-    ? `models.dev: ${count(models.models, 'model')} of ${count(models.providers, 'provider')}, fetched ${duration(Date.now() - models.fetchedAt)} ago`
-    : 'No catalog is cached. Run `sonata catalog update`.';
 
 const show = command({
   name: 'catalog show',
-  summary: 'Show what is cached, and its age',
+  summary: 'Show what is cached, its age and its source',
   isGroupDefault: true,
   examples: [['sonata catalog', 'The same']],
   run: async (_, { ports }) => (await import('../../../app/update-catalog.js')).describeCatalog(await ports('catalog')),
-  view,
+  view: async (summary) => (await import('../views/catalog.js')).catalogView(summary),
 });
 
 const update = command({
   name: 'catalog update',
-  summary: 'Fetch prices, limits and effort levels from models.dev',
-  details: 'A fetch that fails keeps the old cache. Routing works without a catalog.',
+  summary: 'Fetch prices and limits from models.dev, and benchmark scores',
+  details:
+    'Scores come from Epoch AI, or from Artificial Analysis once you have run `sonata auth add artificialanalysis`. ' +
+    'A source that fails keeps its old cache, and the exit code is 1. Saved rankings stay as they are, and any ' +
+    'candidate that now needs an effort level is named. Routing works without a catalog.',
   examples: [['sonata catalog update', 'Fetch it now']],
-  async run(_, { ports, terminal }) {
+  async run(_, { cwd, ports, terminal }) {
     const { updateCatalog } = await import('../../../app/update-catalog.js');
-    terminal.progress('Fetching models.dev…');
-    const updated = await updateCatalog(await ports('catalog'), ({ receivedBytes }) =>
-      terminal.progress(`Fetching models.dev… ${(receivedBytes / 2 ** 20).toFixed(1)} MB`),
-    );
+    const fetching = 'Fetching prices and scores…';
+    terminal.progress(fetching);
+    const updated = await updateCatalog(await ports('catalog', 'configFiles', 'credentials'), {
+      directory: cwd,
+      onProgress: ({ receivedBytes }) => terminal.progress(`${fetching} ${(receivedBytes / 2 ** 20).toFixed(1)} MB`),
+    });
     terminal.progress('');
     return updated;
   },
-  view,
+  view: async (updated, terminal) => (await import('../views/catalog.js')).updateView(updated, terminal),
+  exitCode: ({ sources }) => (sources.every(({ ok }) => ok) ? 0 : 1),
 });
 
 export const catalogCommands: readonly Command[] = [show, update];

@@ -1,0 +1,42 @@
+import type { CatalogSource, CatalogSummary, CatalogUpdate } from '../../../app/update-catalog.js';
+import { groupBy } from '../../../domain/group-by.js';
+import type { Terminal } from '../terminal.js';
+import { count, duration } from './words.js';
+
+const LABELS: Readonly<Record<CatalogSource, string>> = { models: 'models.dev', scores: 'Scores' };
+
+const age = (fetchedAt: number): string => `fetched ${duration(Date.now() - fetchedAt)} ago`;
+
+function cacheLines({ models, scores }: CatalogSummary): string[] {
+  const listed = models && `${count(models.models, 'model')} of ${count(models.providers, 'provider')}`;
+  const scored = scores && `${count(scores.rows, 'result')} for ${count(scores.models, 'model')}`;
+  return [
+    `${LABELS.models}: ${models ? `${listed}, ${age(models.fetchedAt)}` : 'nothing is cached'}`,
+    `${LABELS.scores}: ${scores ? `${scored}, ${age(scores.fetchedAt)}` : 'nothing is cached'}`,
+    ...(scores ? [scores.credit] : []),
+  ];
+}
+
+export function catalogView(summary: CatalogSummary): string {
+  if (!summary.models && !summary.scores) return 'No catalog is cached. Run `sonata catalog update`.';
+  const fix = summary.models && summary.scores ? [] : ['Run `sonata catalog update`.'];
+  return [...cacheLines(summary), ...fix].join('\n');
+}
+
+function refusalLines({ refused }: CatalogUpdate, { paint }: Terminal): string[] {
+  return [...groupBy(refused, ({ path }) => path)].flatMap(([path, found]) => [
+    '',
+    paint('yellow', `${path} is refused until these have an effort level:`),
+    ...[...groupBy(found, ({ message }) => message)].flatMap(([message, places]) => [
+      `  ${message}`,
+      `    It is in ${places.map(({ role, tier }) => `${role}.${tier}`).join(', ')}.`,
+    ]),
+  ]);
+}
+
+export function updateView(update: CatalogUpdate, terminal: Terminal): string {
+  const failures = update.sources.flatMap(({ source, error }) =>
+    error === undefined ? [] : `${terminal.paint('red', `${LABELS[source]} not updated:`)} ${error}`,
+  );
+  return [...failures, ...cacheLines(update), ...refusalLines(update, terminal)].join('\n');
+}

@@ -1,0 +1,70 @@
+import type { Candidate, Config, ModelCatalog, ModelConfig, ScoreBoard, ScoreRow } from '../../ports/index.js';
+import { EFFORTS } from '../effort.js';
+import { groupBy } from '../group-by.js';
+import { modelIn } from '../model-facts.js';
+import { FULL_DATE, slugOf, spellingsOf, undated } from './names.js';
+
+export interface ScoreContext {
+  readonly config: Pick<Config, 'models' | 'gateways'>;
+  readonly scores: ScoreBoard | undefined;
+  readonly catalog: ModelCatalog | undefined;
+}
+
+/** One model's rows, one for each effort, from the lowest. */
+export type Family = readonly ScoreRow[];
+
+const hasCost = (row: ScoreRow): number => Number(row.costPerTaskUsd !== undefined);
+
+/** Of rows at one effort, the best for ranking stays, whatever their order. */
+function familyFrom(rows: readonly ScoreRow[]): Family {
+  const best = rows.toSorted(
+    (a, b) => hasCost(b) - hasCost(a) || b.score - a.score || (a.costPerTaskUsd ?? 0) - (b.costPerTaskUsd ?? 0),
+  );
+  return EFFORTS.flatMap((effort) => best.find((row) => row.effort === effort) ?? []);
+}
+
+type FindFamily = (slug: string) => Family | undefined;
+
+function indexOf({ rows }: ScoreBoard): FindFamily {
+  const listed = groupBy(rows, ({ model }) => slugOf(model));
+  const dated = [...listed.keys()].filter((slug) => FULL_DATE.test(slug));
+  const dateOf = (slug: string): number => Number(slug.slice(undated(slug).length).replaceAll('-', ''));
+  // An undated id is the newest snapshot, but one snapshot never stands for another.
+  const newest = new Map(dated.sort((a, b) => dateOf(a) - dateOf(b)).map((slug) => [undated(slug), listed.get(slug)]));
+  return (slug) => {
+    const found = listed.get(slug) ?? listed.get(undated(slug)) ?? newest.get(slug);
+    return found && familyFrom(found);
+  };
+}
+
+const indexes = new WeakMap<ScoreBoard, FindFamily>();
+
+function displayNames({ native }: ModelConfig, { config, catalog }: ScoreContext): string[] {
+  if (!native) return [];
+  const providers = config.gateways.get(native.gateway)?.pricingProviders ?? [];
+  return providers.flatMap((provider) => modelIn(catalog?.providers.get(provider), native.id)?.name ?? []);
+}
+
+/** The rows of the model with this key in the config. Empty if the scores do not know it. */
+export function familyOf(key: string, context: ScoreContext): Family {
+  const { config, scores } = context;
+  const model = config.models.get(key);
+  const id = model?.native?.id ?? model?.harness?.id;
+  if (!scores || !model || id === undefined) return [];
+  const find = indexes.get(scores) ?? indexOf(scores);
+  indexes.set(scores, find);
+  const slugs = [...spellingsOf(id, [...config.gateways.keys()]), ...displayNames(model, context).map(slugOf)];
+  return slugs.map(find).find(Boolean) ?? [];
+}
+
+/** The row that the source means by the model's plain name. */
+export const defaultRowOf = (family: Family): ScoreRow | undefined =>
+  family.find((row) => row.isDefault) ?? family.find((row) => row.effort === 'default') ?? family.at(-1);
+
+export const hasLevels = (family: Family): boolean => family.some((row) => row.effort !== 'default');
+
+/** The row of a saved candidate. A bare one is scored at its model's default row. */
+export function scoreOf({ key, effort }: Candidate, context: ScoreContext): ScoreRow | undefined {
+  const family = familyOf(key, context);
+  return effort ? family.find((row) => row.effort === effort) : defaultRowOf(family);
+}

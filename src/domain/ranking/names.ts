@@ -1,0 +1,39 @@
+import { BUILT_IN_HARNESSES } from '../config/defaults.js';
+
+const VENDORS = 'alibaba anthropic deepseek google meta minimax mistral moonshot moonshotai openai x-ai xai z-ai zai';
+const MOST_DROPPED_SEGMENTS = 2;
+
+/** As `-2026-07-31` or `-20260731`, at the end of a slug. */
+export const FULL_DATE = /-20\d\d-?\d\d-?\d\d$/;
+
+/** Sources and gateways differ in case and punctuation, and some put the vendor's path first. */
+export const slugOf = (name: string): string =>
+  name
+    .slice(name.lastIndexOf('/') + 1)
+    .toLowerCase()
+    .replace(/[^a-z0-9+]+/g, '-')
+    .replace(/^-|-$/g, '');
+
+export const undated = (slug: string): string => slug.replace(FULL_DATE.test(slug) ? FULL_DATE : /-\d{4}$/, '');
+
+function withoutPrefix(slug: string, prefixes: readonly string[]): string {
+  const lengths = prefixes.filter((prefix) => slug.startsWith(`${prefix}-`)).map((prefix) => prefix.length + 1);
+  return slug.slice(Math.max(0, ...lengths));
+}
+
+/** What is left must still look like a model's name and version, or `mini` would match anything. */
+const shortened = (slug: string): string[] =>
+  Array.from({ length: MOST_DROPPED_SEGMENTS }, (_, index) => slug.split('-').slice(index + 1))
+    .filter((segments) => segments.length > 1 && segments.some((segment) => /\d/.test(segment)))
+    .map((segments) => segments.join('-'));
+
+/** The slugs under which a source may list the model that a gateway or a harness calls `id`, the closest first. */
+export function spellingsOf(id: string, gateways: readonly string[]): string[] {
+  const name = id.slice(id.lastIndexOf('/') + 1);
+  // A tag such as `:120b` is part of the model's name, and one such as `:free` is not.
+  const whole = [name, name.replace(/:.*/, '')].map(slugOf);
+  const unharnessed = whole.map((slug) => withoutPrefix(slug, BUILT_IN_HARNESSES));
+  const owners = [...gateways.map(slugOf), ...VENDORS.split(' ')];
+  const plain = [...whole, ...unharnessed, ...unharnessed.map((slug) => withoutPrefix(slug, owners))];
+  return [...new Set([...plain, ...plain.flatMap(shortened)])];
+}

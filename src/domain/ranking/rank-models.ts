@@ -1,0 +1,33 @@
+import type { Config } from '../../ports/index.js';
+import { defaultRowOf, familyOf, hasLevels, type ScoreContext } from './match.js';
+import type { Entry } from './orders.js';
+import { rankEntries, type Ranking } from './rank-entries.js';
+
+export interface RankingRequest extends ScoreContext {
+  readonly config: Pick<Config, 'models' | 'gateways' | 'avoidGateways' | 'gatewayOrder'>;
+  /** The models to rank, if not all. Where nothing else tells two apart, this order does. */
+  readonly keys?: readonly string[];
+}
+
+/** An entry for each level with a score and a cost, or else a single one. None is a candidate that loading refuses. */
+function entriesOf(key: string, context: ScoreContext): Entry[] {
+  const gateway = context.config.models.get(key)?.native?.gateway;
+  const family = familyOf(key, context);
+  const defaultRow = defaultRowOf(family);
+  if (!defaultRow) return [{ candidate: { key }, gateway }];
+  const costed = family.filter((row) => row.costPerTaskUsd !== undefined);
+  return (costed.length > 0 ? costed : [defaultRow]).map(({ effort, score, costPerTaskUsd }) => ({
+    candidate: hasLevels(family) ? { key, effort } : { key },
+    gateway,
+    score,
+    costPerTaskUsd,
+  }));
+}
+
+/** Proposes each tier's order for the models of a config. */
+export function rankModels(request: RankingRequest): Ranking {
+  const { models, avoidGateways, gatewayOrder } = request.config;
+  const keys = [...new Set(request.keys ?? models.keys())].filter((key) => models.has(key));
+  const entries = keys.flatMap((key) => entriesOf(key, request));
+  return rankEntries(entries, { avoidGateways, gatewayOrder, keyOrder: request.keys && keys });
+}
