@@ -29,6 +29,37 @@ export interface Board {
   readonly credit?: string;
 }
 
+/** A candidate in a tier, with what it resolves to. */
+export interface ListedCandidate {
+  readonly key: string;
+  readonly route: string;
+  readonly contextWindow?: number;
+  readonly harnessOnly: boolean;
+  readonly score?: number;
+  readonly costPerTaskUsd?: number;
+}
+
+export interface ListedTier {
+  readonly name: string;
+  /** Shown beside the name, such as that the list has changed. */
+  readonly notes: readonly string[];
+  readonly candidates: readonly ListedCandidate[];
+}
+
+/** Every list of a config, from which the user picks one to re-rank. */
+export interface Overview {
+  readonly title: string;
+  readonly lists: readonly ListedTier[];
+  /** The index of the list that the cursor starts on. */
+  readonly cursor: number;
+  readonly credit?: string;
+}
+
+export interface OverviewAnswer {
+  readonly action: 'rank' | 'write' | 'quit';
+  readonly cursor: number;
+}
+
 /** Questions for the user. Each fails with `interrupted` on Ctrl-C, and at once with `bad-input` with no terminal. */
 export interface Prompts {
   readonly isInteractive: boolean;
@@ -50,4 +81,5 @@ export interface Prompts {
   ): Promise<Result<Value[]>>;
   /** Gives the new list, never empty, or nothing when the user backs out of it. */
   rank(board: Board): Promise<Result<string[] | undefined>>;
+  browse(overview: Overview): Promise<Result<OverviewAnswer>>;
 }

@@ -1,6 +1,5 @@
 import { right } from 'fp-ts/lib/Either.js';
 import { LONGEST_KEY } from '../../domain/keys.js';
-import { fail } from '../../domain/problem.js';
 import type { Result } from '../../ports/index.js';
 
 /** Stops at the first line, since a program that pipes a key may keep the pipe open. */
@@ -16,8 +15,5 @@ async function firstLine(): Promise<string> {
 /** A masked prompt on a terminal, else the first line of standard input. */
 export async function readSecret(message: string): Promise<Result<string>> {
   if (!process.stdin.isTTY) return right(await firstLine());
-  const { default: password } = await import('@inquirer/password');
-  return password({ message, mask: true }, { output: process.stderr }).then(right, () =>
-    fail('interrupted', 'Nothing was stored.'),
-  );
+  return (await import('./prompts/prompts.js')).askSecret(message);
 }

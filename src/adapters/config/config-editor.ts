@@ -1,5 +1,74 @@
-import type { ConfigEditor } from '../../ports/index.js';
+import { isLeft, right } from 'fp-ts/lib/Either.js';
+import { createHash } from 'node:crypto';
+import { join } from 'node:path';
+import { parse } from 'smol-toml';
+import { decodeConfig, formatKeyPath } from '../../domain/config/index.js';
+import { fail, messageOf } from '../../domain/problem.js';
+import type { ConfigDraft, ConfigEdit, ConfigEditor, ConfigPlace, Result } from '../../ports/index.js';
+import { machinePaths, type Paths } from '../system/paths.js';
+import { withLock, writeSharedFile } from '../system/write-file.js';
+import { createConfigFiles } from './config-files.js';
+import { realPathOf } from './lookup.js';
+import { parseConfig } from './parse-config.js';
+import { explainReadError, isPresent, readSmallFile } from './small-file.js';
+import { editToml } from './toml/edit-toml.js';
 
-export function createConfigEditor(..._dependencies: unknown[]): ConfigEditor {
-  throw new Error('ConfigEditor has no adapter yet');
+function readBytes(path: string): Result<Buffer | undefined> {
+  try {
+    return right(isPresent(path) ? readSmallFile(path) : undefined);
+  } catch (error) {
+    return fail('bad-config', `${path}: ${explainReadError(error)}`);
+  }
+}
+
+async function open({ path, scope }: ConfigPlace): Promise<Result<ConfigDraft>> {
+  const bytes = readBytes(path);
+  if (isLeft(bytes)) return bytes;
+  const loaded = await parseConfig(path, scope, bytes.right ?? Buffer.alloc(0));
+  if (isLeft(loaded)) return loaded;
+  const before = bytes.right?.toString();
+  return right({ ...loaded.right, before, after: before ?? '' });
+}
+
+function edit(draft: ConfigDraft, edits: readonly ConfigEdit[]): Result<ConfigDraft> {
+  const refuse = (reasons: readonly string[]): Result<never> =>
+    fail('bad-config', [`The change would break ${draft.path}, so it was not made:`, ...reasons].join('\n  '));
+  try {
+    const after = editToml(draft.after, edits);
+    const config = decodeConfig(parse(after.replace(/^\uFEFF/, '')), draft.scope);
+    if (isLeft(config)) return refuse(config.left.map(({ path, message }) => `${formatKeyPath(path)}: ${message}`));
+    return right({ ...draft, after, config: config.right });
+  } catch (error) {
+    // The later lines of a parser's message quote the file, which may hold a secret.
+    return refuse(messageOf(error).split('\n', 1));
+  }
+}
+
+async function writeIfUnchanged({ path, before, after }: ConfigDraft): Promise<Result<void>> {
+  const bytes = readBytes(path);
+  if (isLeft(bytes)) return bytes;
+  if (bytes.right?.toString() !== before)
+    return fail('conflict', `${path} changed after sonata read it, so nothing was written. Run the command again.`);
+  if (after !== before) await writeSharedFile(path, after);
+  return right(undefined);
+}
+
+export function createConfigEditor(paths: Paths = machinePaths()): ConfigEditor {
+  return {
+    open,
+    edit,
+
+    async openInUse(directory) {
+      const loaded = await createConfigFiles(paths).forDirectory(directory);
+      return isLeft(loaded) ? loaded : open(loaded.right);
+    },
+
+    save(draft) {
+      // The lock is kept with sonata's state, so that not even a crash leaves it in the project.
+      const name = createHash('sha256').update(realPathOf(draft.path)).digest('hex');
+      return withLock(join(paths.state, 'locks', name), () => writeIfUnchanged(draft)).catch((error: unknown) =>
+        fail('bad-file', `Cannot write ${draft.path}: ${messageOf(error)}`),
+      );
+    },
+  };
 }

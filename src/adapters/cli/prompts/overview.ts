@@ -1,0 +1,67 @@
+import { createPrompt, isEnterKey, useKeypress, useMemo, usePagination, useState } from '@inquirer/core';
+import type { Overview, OverviewAnswer } from '../../../ports/index.js';
+import { candidateTable } from '../views/candidates.js';
+import {
+  cursorAfter,
+  fittedLines,
+  HIDE_CURSOR,
+  hintLines,
+  oneLine,
+  clip,
+  pageHeight,
+  paint,
+  pointedAt,
+  screenWidth,
+  wrap,
+} from './screen.js';
+
+const HINTS = ['↑↓ choose a list', 'enter re-rank', 'w write', 'q quit'];
+const INDENT = '    ';
+const LISTS_IN_A_PAGE = 3;
+
+const ACTIONS = new Map<string, OverviewAnswer['action']>([
+  ['right', 'rank'],
+  ['w', 'write'],
+  ['q', 'quit'],
+  ['escape', 'quit'],
+]);
+
+function layOut({ lists, credit }: Overview) {
+  const { rows, alignRight } = candidateTable(lists, credit !== undefined);
+  const lines = fittedLines(rows, INDENT.length, { alignRight }).map((line) => INDENT + line);
+  return lists.map(({ name, notes, candidates }) => ({ name, notes, lines: lines.splice(0, candidates.length) }));
+}
+
+export const browseLists = createPrompt<OverviewAnswer, Overview>((overview, done) => {
+  const lists = useMemo(() => layOut(overview), [screenWidth()]);
+  const [cursor, setCursor] = useState(overview.cursor);
+  const footer = [...hintLines(HINTS), ...wrap(overview.credit ?? '').map((line) => paint('dim', line))];
+  const pageSize = pageHeight(2 + footer.length);
+
+  useKeypress((key, readline) => {
+    readline.clearLine(0);
+    const action = isEnterKey(key) ? 'rank' : ACTIONS.get(key.name);
+    if (action && !key.ctrl) done({ action, cursor });
+    else setCursor(cursorAfter(key, cursor, lists.length, LISTS_IN_A_PAGE) ?? cursor);
+  });
+
+  // With the cursor's list kept to half a page, there is always room to show that others follow.
+  const mostRows = Math.max(1, Math.floor(pageSize / 2) - 2);
+  const page = usePagination({
+    items: lists,
+    active: cursor,
+    pageSize,
+    loop: false,
+    renderItem({ item: { name, notes, lines }, isActive }) {
+      const hidden = lines.length > mostRows + 1 ? lines.length - mostRows : 0;
+      return [
+        [pointedAt(paint('bold', name), isActive), ...notes.map((note) => paint('yellow', oneLine(note)))].join('  '),
+        ...lines.slice(0, lines.length - hidden),
+        ...(hidden > 0 ? [paint('dim', `${INDENT}and ${hidden} more`)] : []),
+      ].join('\n');
+    },
+  });
+  const place = `  list ${cursor + 1} of ${lists.length}`;
+  const title = paint('bold', clip(oneLine(overview.title), screenWidth() - place.length)) + paint('dim', place);
+  return [title, page, '', ...footer].join('\n') + HIDE_CURSOR;
+});

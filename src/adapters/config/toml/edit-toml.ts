@@ -1,0 +1,39 @@
+import { isDeepStrictEqual } from 'node:util';
+import { getStaticTOMLValue, type AST } from 'toml-eslint-parser';
+import type { ConfigEdit, ConfigValue } from '../../../ports/index.js';
+import { indentAt, isSamePath, readDocument, splice, type Document } from './document.js';
+import { insert } from './insert.js';
+import { remove } from './remove.js';
+import { rewriteList } from './rewrite-list.js';
+import { spellValue } from './spelling.js';
+
+const BOM = '\uFEFF';
+
+function replace(document: Document, { value: old, parent, range }: AST.TOMLKeyValue, value: ConfigValue): string {
+  const { text, lineBreak } = document;
+  if (isDeepStrictEqual(getStaticTOMLValue(old), value)) return text;
+  if (old.type === 'TOMLArray' && typeof value === 'object' && /[^[\]\s]/.test(text.slice(...old.range)))
+    return splice(text, ...old.range, rewriteList(document, old, value));
+  const layout = parent.type === 'TOMLInlineTable' ? undefined : { indent: indentAt(text, range[0]), lineBreak };
+  return splice(text, ...old.range, spellValue(value, layout));
+}
+
+function apply(document: Document, { path, value }: ConfigEdit): string {
+  if (value === undefined) return remove(document, path);
+  const present = document.entries.find((entry) => isSamePath(entry.path, path));
+  return present ? replace(document, present.node, value) : insert(document, path, value);
+}
+
+/** Applies the edits in order, and keeps every byte that they do not concern. Throws if one breaks the TOML. */
+export function editToml(original: string, edits: readonly ConfigEdit[]): string {
+  const bom = original.startsWith(BOM) ? BOM : '';
+  const body = original.slice(bom.length);
+  const lineBreak = /\r?\n/.exec(body)?.[0] ?? '\n';
+  const lacksLastBreak = body !== '' && !body.endsWith('\n');
+  let document = readDocument(lacksLastBreak ? body + lineBreak : body, lineBreak);
+  for (const edit of edits) {
+    const text = apply(document, edit);
+    if (text !== document.text) document = readDocument(text, lineBreak);
+  }
+  return bom + (lacksLastBreak ? document.text.replace(/\r?\n$/, '') : document.text);
+}
