@@ -1,5 +1,6 @@
 // What a client sends so that the router knows it.
 import type { SettingsEntry, Variables } from '../ports/index.js';
+import { proxyException } from './client-proxy.js';
 
 export const TOKEN_HEADER = 'x-sonata-token';
 /** Holds a folder, percent-encoded, since a header cannot carry every character of a path. */
@@ -66,6 +67,7 @@ export function clientVariables({ port, token, projectRoot, window }: Routing, o
     ...marked({
       [BASE_URL]: routerUrl(port),
       ...windowUnlessSet(window, own),
+      ...proxyException(own),
       // Auto mode expects its verdicts inside each reply, which only Anthropic's have. At 0 the client asks for them.
       ...(own[AUTO_MODE_SERVER] ? {} : { [AUTO_MODE_SERVER]: '0' }),
     }),

@@ -6,7 +6,9 @@ export const LONGEST_KEY = 16_384;
 
 /** A key as it was pasted or piped: its first line, without padding or quotes. No failure repeats it. */
 export function parseKey(input: string): Result<string> {
-  const [line = ''] = input.trim().split(/[\r\n]/, 1);
+  const [line = '', second] = input.trim().split(/[\r\n]+/, 2);
+  if (second?.length === line.length)
+    return fail('bad-input', 'That looks like two keys. Add them one at a time, with --append.');
   const key = line.trim().replace(/^(["'])(.*)\1$/, '$2');
   if (key === '') return fail('bad-input', 'No key was given. Type it at the prompt, or pipe it to standard input.');
   if (key.length > LONGEST_KEY)

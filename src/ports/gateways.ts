@@ -9,6 +9,8 @@ export interface Adjustments {
   readonly maxOutputTokens?: number;
   /** Digests of sealed reasoning that its issuer no longer accepts. */
   readonly staleSeals?: readonly string[];
+  /** It has refused an image. */
+  readonly isBlind?: true;
   /** Optional request fields that the model refuses. */
   readonly refusedFields?: readonly string[];
   /** The effort levels that the model takes. */

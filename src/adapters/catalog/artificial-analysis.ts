@@ -1,8 +1,8 @@
 import { right } from 'fp-ts/lib/Either.js';
 import * as t from 'io-ts';
+import { parseJson } from '../../domain/json.js';
 import { fail } from '../../domain/problem.js';
 import type { FetchRequest, Http, Result, ScoreRow } from '../../ports/index.js';
-import { parseJson } from '../system/json-file.js';
 import { download } from './download.js';
 import { costOf, isScore, levelIn, type FetchedScores } from './score-source.js';
 

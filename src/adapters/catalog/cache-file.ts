@@ -1,7 +1,7 @@
 import { right } from 'fp-ts/lib/Either.js';
+import { parseJson } from '../../domain/json.js';
 import { fail, messageOf } from '../../domain/problem.js';
 import type { Result } from '../../ports/index.js';
-import { parseJson } from '../system/json-file.js';
 import { following, readIfPresent } from '../system/read-file.js';
 
 export interface CacheFile<Value> {

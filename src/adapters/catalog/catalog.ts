@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import * as t from 'io-ts';
+import { parseJson } from '../../domain/json.js';
 import { isEffort } from '../../domain/effort.js';
 import { fail } from '../../domain/problem.js';
 import type { Catalog, Effort, ModelCatalog, Needs, ScoreBoard } from '../../ports/index.js';
-import { parseJson } from '../system/json-file.js';
 import type { Paths } from '../system/paths.js';
 import { cacheFile } from './cache-file.js';
 import type { ProviderEntry } from './models-dev.js';

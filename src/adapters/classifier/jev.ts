@@ -1,12 +1,13 @@
 import { join } from 'node:path';
 import { left, map, right, type Either } from 'fp-ts/lib/Either.js';
 import * as t from 'io-ts';
+import { parseJson } from '../../domain/json.js';
 import { OPENROUTER_ORIGIN } from '../../domain/auto-route/decision-model.js';
 import { originOf } from '../../domain/origins.js';
 import { fail } from '../../domain/problem.js';
 import type { Classifier, ClassifierFault, ClassifierHost, DecisionScores, Needs } from '../../ports/index.js';
 import { download } from '../catalog/download.js';
-import { jsonFile, parseJson } from '../system/json-file.js';
+import { jsonFile } from '../system/json-file.js';
 import type { Paths } from '../system/paths.js';
 import { questionBody } from './questions.js';
 import { readAnswer, readJevBench, readModels } from './replies.js';

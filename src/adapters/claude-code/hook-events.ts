@@ -2,7 +2,9 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { AUTO_MODE_SERVER, BASE_URL, routerUrl } from '../../domain/client-env.js';
 import { isRouterUrl } from '../../domain/client-layers.js';
+import { proxiesRouter } from '../../domain/client-proxy.js';
 import { formatAgentName } from '../../domain/tiers.js';
+import type { Variables } from '../../ports/index.js';
 import type { Paths } from '../system/paths.js';
 import { ensureRouter } from './hook-router.js';
 import { calleeOf, callerOf, identifyIn, refusalOf, type HookInput, type Identify } from './hook-tools.js';
@@ -12,6 +14,9 @@ export interface HookOutput {
   /** Shown to the user. */
   readonly systemMessage?: string;
   readonly hookSpecificOutput?: object;
+  /** Stops the prompt, and shows the reason. */
+  readonly decision?: 'block';
+  readonly reason?: string;
 }
 
 export interface HookSetting {
@@ -19,6 +24,9 @@ export interface HookSetting {
   readonly port: number;
   readonly bin: string;
 }
+
+const PROXIED =
+  "This session would send its requests for sonata's router to your proxy. Run `sonata sync` in the shell that has the proxy, or add 127.0.0.1 to NO_PROXY, and restart Claude Code.";
 
 function noVerdictNotice(agent: string, tool: string): string {
   const cause =
@@ -62,6 +70,9 @@ export async function answerHook(input: HookInput, { paths, port, bin }: HookSet
   // A refusal goes out even when the state folder cannot be written.
   if (output.hookSpecificOutput) return output;
   if (file) record(file, directory, input);
+
+  const isProxied = isRouterUrl(process.env[BASE_URL], port) && proxiesRouter(process.env as Variables);
+  if (input.hook_event_name === 'UserPromptSubmit' && isProxied) return { decision: 'block', reason: PROXIED };
 
   switch (input.hook_event_name) {
     case 'SessionStart':

@@ -47,7 +47,10 @@ function misuseIn(args: Readonly<Record<string, unknown>>, command: Command | un
     if (type === 'number' && Number.isNaN(args[name])) return `--${name} takes a number.`;
   }
   const extra = command && (args._ as string[])[wordsOf(command).length];
-  return extra === undefined ? undefined : `Unexpected argument "${extra}".`;
+  // It may be a key, typed where it does not belong.
+  return extra === undefined
+    ? undefined
+    : `Unexpected argument "${extra.length > 12 ? `${extra.slice(0, 4)}…` : extra}".`;
 }
 
 function withDefaultMember({ commands }: CommandTable, argv: readonly string[]): readonly string[] {

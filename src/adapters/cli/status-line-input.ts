@@ -1,6 +1,6 @@
 import { text } from 'node:stream/consumers';
 import * as t from 'io-ts';
-import { parseJson } from '../system/json-file.js';
+import { parseJson } from '../../domain/json.js';
 
 const maybe = <Codec extends t.Mixed>(codec: Codec): t.UnionC<[Codec, t.NullC]> => t.union([codec, t.null]);
 

@@ -1,4 +1,5 @@
 import { left, right } from 'fp-ts/lib/Either.js';
+import { parseJson } from '../../domain/json.js';
 import { messageOf } from '../../domain/problem.js';
 import type {
   CallFailure,
@@ -13,7 +14,6 @@ import type { Dialect } from './dialect.js';
 import { GatewayError, ReplyFault } from './failure/faults.js';
 import { refusalOf } from './failure/refusal.js';
 import { safeLine } from './failure/safe-line.js';
-import { parseJson } from './json.js';
 import { readFrames } from './reply/frames.js';
 import { LIMITS } from './reply/limits.js';
 import { ReplyWriter } from './reply/writer.js';

@@ -211,13 +211,18 @@ export function quirksOf(target: Omit<Target, 'adjustments'> & Partial<Pick<Targ
     (!host || host.test(hostname)) &&
     (!model || model.test(target.modelId));
   const flagsIn = (rows: readonly Row[]): Partial<Quirks>[] => rows.filter(applies).map(([, flags]) => flags);
-  const { capField, levels, refusedFields } = target.adjustments ?? {};
+  const { capField, levels, isBlind, refusedFields } = target.adjustments ?? {};
   const layers = [
     ...flagsIn(MODEL_ROWS),
     catalogHints(target.facts),
     ...flagsIn(GATEWAY_ROWS),
     catalogFacts(target.facts),
-    { ...(capField && { capField }), ...(levels && { levels }), refuses: refusedFields },
+    {
+      ...(capField && { capField }),
+      ...(levels && { levels }),
+      ...(isBlind && { seesImages: false }),
+      refuses: refusedFields,
+    },
   ];
   const merged = layers.reduce<Quirks>((quirks, layer) => Object.assign(quirks, layer), { ...PLAIN });
   return { ...merged, refuses: layers.flatMap(({ refuses }) => refuses ?? []) };

@@ -4,7 +4,7 @@ import { HttpProxyAgent } from 'http-proxy-agent';
 import { HttpsProxyAgent } from 'https-proxy-agent';
 
 /** An agent that reaches the origin of `url` through `proxy`. */
-export function proxyAgent(url: URL, proxy: string, pooling: AgentOptions): Agent {
+export function proxyAgent(url: URL, proxy: URL, pooling: AgentOptions): Agent {
   if (url.protocol !== 'https:') return new HttpProxyAgent(proxy, pooling);
   const agent = new HttpsProxyAgent(proxy, pooling);
   // Left to itself, the agent checks the certificate of an IP address against "localhost".

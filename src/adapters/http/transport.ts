@@ -1,13 +1,15 @@
 import http, { type Agent, type ClientRequest, type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
 import type { Readable } from 'node:stream';
-import { getProxyForUrl } from 'proxy-from-env';
-import { isLoopback } from '../../domain/origins.js';
 import { messageOf } from '../../domain/problem.js';
 import { errorCode } from '../system/read-file.js';
+import { proxyFor } from './proxy-rule.js';
 
 const CONNECT_TIMEOUT_MS = 30_000;
-// TCP keep-alive probes hold a connection open through NAT while a model thinks in silence.
-const POOLING = { keepAlive: true, keepAliveMsecs: 30_000, noDelay: true };
+// TCP keep-alive probes hold a connection open through NAT while a model thinks in silence. The timeout
+// ends only idle connections.
+const POOLING = { keepAlive: true, keepAliveMsecs: 30_000, noDelay: true, timeout: 60_000 };
+/** A reset that comes later than this is from a server that has seen the request, and may have billed it. */
+const STALE_WITHIN_MS = 400;
 
 export interface Exchange {
   readonly method: string;
@@ -22,12 +24,13 @@ export interface Exchange {
 /** Node reports a refusal on every address of a host as an error with a code and no message. */
 export const describeNetworkError = (error: unknown): string => messageOf(error) || String(errorCode(error));
 
+const clientFor = async (url: URL): Promise<Pick<typeof http, 'Agent' | 'request'>> =>
+  url.protocol === 'https:' ? (await import('node:https')).default : http;
+
 async function createAgent(url: URL): Promise<Agent> {
-  const isTls = url.protocol === 'https:';
-  // A proxy cannot reach this machine's loopback, and would see the request in the clear.
-  const proxy = !isTls && isLoopback(url) ? '' : getProxyForUrl(url.origin);
+  const proxy = proxyFor(url, process.env);
   if (proxy) return (await import('./proxy-agent.js')).proxyAgent(url, proxy, POOLING);
-  return new (isTls ? (await import('node:https')).default : http).Agent(POOLING);
+  return new (await clientFor(url)).Agent(POOLING);
 }
 
 function limitConnectTime(request: ClientRequest): void {
@@ -43,13 +46,14 @@ export class Transport {
   readonly #agents = new Map<string, Promise<Agent>>();
 
   /** Resolves when the reply's headers arrive. */
-  async send(exchange: Exchange): Promise<IncomingMessage> {
+  async send(exchange: Exchange, mayResend = true): Promise<IncomingMessage> {
     const { method, url, path = url.pathname + url.search, headers, body, signal } = exchange;
     const agent = await this.#agentFor(url);
-    const client = url.protocol === 'https:' ? (await import('node:https')).default : http;
+    const client = await clientFor(url);
     signal?.throwIfAborted();
     const isReplayable = body === undefined || Buffer.isBuffer(body);
     return new Promise((resolve, reject) => {
+      const sentAt = performance.now();
       let hasReply = false;
       const request = client.request(url, { method, path, headers, agent }, (response) => {
         hasReply = true;
@@ -60,10 +64,16 @@ export class Transport {
       request.once('close', () => signal?.removeEventListener('abort', abort));
       request.on('error', (error) => {
         if (hasReply) return;
-        // The server closed an idle pooled connection just as it was picked. A fresh one is not a retry.
-        const wasStale = request.reusedSocket && ['ECONNRESET', 'EPIPE'].includes(errorCode(error) ?? '');
-        if (wasStale && isReplayable) resolve(this.send(exchange));
-        else reject(error);
+        // The server closed an idle pooled connection just as it was picked, and the other idle ones are no younger.
+        const wasReset = request.reusedSocket && ['ECONNRESET', 'EPIPE'].includes(errorCode(error) ?? '');
+        if (wasReset && mayResend && isReplayable && performance.now() - sentAt < STALE_WITHIN_MS) {
+          for (const idle of Object.values(agent.freeSockets).flat()) idle?.destroy();
+          resolve(this.send(exchange, false));
+        } else reject(error);
+      });
+      // The agent would pass a proxy's refusal off as the gateway's own reply.
+      request.once('proxyConnect', ({ statusCode }: { statusCode: number }) => {
+        if (statusCode !== 200) request.destroy(new Error(`the proxy refused the connection with HTTP ${statusCode}`));
       });
       limitConnectTime(request);
       if (isReplayable) request.end(body);

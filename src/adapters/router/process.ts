@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { right } from 'fp-ts/lib/Either.js';
+import { parseJson } from '../../domain/json.js';
 import { routerUrl, TOKEN_HEADER } from '../../domain/client-env.js';
 import { fail, messageOf } from '../../domain/problem.js';
 import type { Needs, Result, RouterActivity, RouterProcess, RunningRouter } from '../../ports/index.js';
 import { Transport } from '../http/transport.js';
 import type { Installation } from '../system/installation.js';
-import { parseJson } from '../system/json-file.js';
 import type { Paths } from '../system/paths.js';
 import { isRunning } from '../system/processes.js';
 import { ACTIVITY_PATH, Health, HEALTH_PATH, routerRecord, STOP_PATH } from './control.js';

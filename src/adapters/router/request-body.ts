@@ -2,6 +2,7 @@ import { isAscii, isUtf8, transcode } from 'node:buffer';
 import type { IncomingMessage } from 'node:http';
 import { promisify } from 'node:util';
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
+import { nestsDeeperThan } from '../../domain/json.js';
 import { messageOf } from '../../domain/problem.js';
 import type { Refusal } from '../../domain/routing/refusal.js';
 
@@ -61,14 +62,6 @@ function bytesNestTooDeep(bytes: Buffer): boolean {
   return false;
 }
 
-function nestsTooDeep(value: unknown, room = MAX_DEPTH): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  if (room === 0) return true;
-  for (const inner of Array.isArray(value) ? value : Object.values(value))
-    if (nestsTooDeep(inner, room - 1)) return true;
-  return false;
-}
-
 /** V8 decodes UTF-8 a byte at a time once it meets a character beyond ASCII. These two routes use SIMD. */
 function textOf(bytes: Buffer): string {
   if (isAscii(bytes)) return bytes.toString('latin1');
@@ -83,7 +76,7 @@ export async function readJsonBody(request: IncomingMessage): Promise<Either<Ref
     const bytes = encoding === 'identity' ? raw : await decompress(raw, encoding);
     if (bytes.length > PARSE_FIRST_BYTES && bytesNestTooDeep(bytes)) return left(TOO_DEEP);
     const json: unknown = JSON.parse(textOf(bytes));
-    if (nestsTooDeep(json)) return left(TOO_DEEP);
+    if (nestsDeeperThan(MAX_DEPTH, json)) return left(TOO_DEEP);
     if (typeof json !== 'object' || json === null || Array.isArray(json)) throw new Error('it is not an object');
     return right({ raw, json: json as RequestBody['json'], jsonBytes: bytes.length });
   } catch (error) {

@@ -1,5 +1,6 @@
 import { right } from 'fp-ts/lib/Either.js';
 import type { Type } from 'io-ts';
+import { parseJson } from '../../domain/json.js';
 import { fail, messageOf } from '../../domain/problem.js';
 import type { Result } from '../../ports/index.js';
 import { following, readIfPresent } from './read-file.js';
@@ -16,15 +17,6 @@ export interface JsonFile<Value> {
   /** The same value for as long as the file is unchanged. */
   readonly read: () => Result<Value>;
   readonly change: (change: (value: Value) => Value) => Promise<Result<void>>;
-}
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    // The parser's message quotes the text, which may hold a key.
-    return undefined;
-  }
 }
 
 /** A private file that follows edits. One that cannot be read is never overwritten. */

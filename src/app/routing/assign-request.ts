@@ -1,17 +1,29 @@
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
 import { isAlias, isClaudeModel, mentionsClaude, resolveModel } from '../../domain/routing/model-name.js';
 import { NO_TOKEN, type Refusal } from '../../domain/routing/refusal.js';
-import type { Problem } from '../../ports/index.js';
+import type { LoadedConfig, Problem, Result } from '../../ports/index.js';
 import { surroundingsOf } from '../surroundings.js';
 import type { Assignment, Caller, Router } from './context.js';
 
 const forbid = ({ message }: Problem): Either<Refusal, never> => left({ kind: 'forbidden', message });
 
-async function directoryOf({ sessions }: Router, caller: Caller): Promise<string | undefined> {
+/** The caller's config, and the folder that it was found from. */
+async function configOf(
+  { configFiles, sessions }: Router,
+  caller: Caller,
+): Promise<{ source: Result<LoadedConfig>; directory?: string }> {
   // The header comes from settings, which Claude Code also applies in subfolders and worktrees with their own config.
-  const recorded = caller.session === undefined ? undefined : await sessions.find(caller.session);
+  const recorded = caller.session === undefined ? undefined : (await sessions.find(caller.session))?.directory;
   // Only a caller with the token may choose which config is read.
-  return recorded?.directory ?? (caller.token === 'valid' ? caller.directory : undefined);
+  const named = caller.token === 'valid' ? caller.directory : undefined;
+  const directory = recorded ?? named;
+  if (directory === undefined) return { source: await configFiles.machine() };
+  const source = await configFiles.forDirectory(directory);
+  // A session's worktree may have been removed under it.
+  const isGone = source._tag === 'Left' && source.left.kind === 'no-config';
+  return isGone && named !== undefined
+    ? { source: await configFiles.forDirectory(named), directory: named }
+    : { source, directory };
 }
 
 /** Decides whose request this is. Gives nothing when it is Claude's own. */
@@ -25,13 +37,10 @@ export async function assignRequest(
   const isSurelyOurs = isAlias(model) || (caller.token === 'wrong' && !mentionsClaude(model));
   if (caller.token !== 'valid' && isSurelyOurs) return left(NO_TOKEN);
 
-  const { configFiles } = router;
-  const directory = await directoryOf(router, caller);
-  const source = await (directory === undefined ? configFiles.machine() : configFiles.forDirectory(directory));
+  const { source, directory } = await configOf(router, caller);
   if (source._tag === 'Left') {
-    // Under a broken config any other name may be a model key, whose conversation must not go to Anthropic.
-    const isClaudes = source.left.kind === 'no-config' ? !isAlias(model) : mentionsClaude(model);
-    if (isClaudes) return right(undefined);
+    // Without its config any other name may be a model key, whose conversation must not go to Anthropic.
+    if (mentionsClaude(model)) return right(undefined);
     return caller.token === 'valid' ? forbid(source.left) : left(NO_TOKEN);
   }
 
@@ -42,6 +51,6 @@ export async function assignRequest(
 
   const around = await surroundingsOf(router, source.right);
   if (around._tag === 'Left') return forbid(around.left);
-  const project = directory === undefined ? undefined : await configFiles.projectRoot(directory);
+  const project = directory === undefined ? undefined : await router.configFiles.projectRoot(directory);
   return right(lineup.right && { caller, lineup: lineup.right, around: around.right, project });
 }

@@ -23,6 +23,8 @@ export interface Lessons {
 /** What a router has learned while running. All of it only saves time or money, so a restart may lose it. */
 export class RouterMemory {
   readonly rests = new Rests();
+  /** A gateway whose search is broken may still serve ordinary turns. */
+  readonly searchRests = new Rests();
   readonly conversations = new RecentMap<string, Conversation>(CONVERSATIONS);
   /** By route identity. */
   readonly lessons = new RecentMap<string, Lessons>(MODELS);

@@ -1,4 +1,4 @@
-import { left, type Either } from 'fp-ts/lib/Either.js';
+import { left, right, type Either } from 'fp-ts/lib/Either.js';
 import { promptTokens } from '../../domain/money/pricing.js';
 import { statusOf, type Refusal } from '../../domain/routing/refusal.js';
 import { isSearchRequest } from '../../domain/routing/search.js';
@@ -39,11 +39,18 @@ export type Routed =
   | { readonly kind: 'search-with-claude'; readonly model: string | undefined }
   | { readonly kind: 'abandoned' };
 
-function routesFor({ gateways }: Router, { lineup, around }: Assignment, isSearch: boolean): Either<Cause, Route>[] {
+function routesFor(
+  { gateways, memory }: Router,
+  { lineup, around }: Assignment,
+  isSearch: boolean,
+): Either<Cause, Route>[] {
   return lineup.candidates.map((candidate) => {
-    const route = routeOf(candidate, around);
-    if (route._tag === 'Left' || !isSearch || gateways.canSearch(route.right.target)) return route;
-    return left({ candidate: route.right.name, kind: 'no-search', message: 'it has no web search' });
+    const found = routeOf(candidate, around);
+    if (found._tag === 'Left') return found;
+    const route = found.right;
+    if (isSearch && !gateways.canSearch(route.target))
+      return left({ candidate: route.name, kind: 'no-search', message: 'it has no web search' });
+    return memory.lessons.get(route.identity)?.adjustments?.isBlind ? right({ ...route, isBlind: true }) : found;
   });
 }
 
@@ -68,7 +75,12 @@ export async function routeRequest(
   const size = { ...measured, tokens: calibrate(measured.tokens, history?.calibration) };
   const mayFillWindow = history?.wasToldToCompact === true || cannotBeCompacted(request);
   const routes = routesFor(router, assignment, isSearch);
-  const walk = new TierWalk(routes, { ...size, mayFillWindow }, memory.rests, history?.affinity);
+  const walk = new TierWalk(
+    routes,
+    { ...size, mayFillWindow, canGoElsewhere: isSearch },
+    isSearch ? memory.searchRests : memory.rests,
+    history?.affinity,
+  );
   const job: Job = {
     ...assignment,
     ...incoming,

@@ -56,6 +56,8 @@ async function tryLane(router: Router, job: Job, walk: TierWalk, lane: Lane, out
   if (repairHoldsOnce) return tryWith(repair, []);
 
   memory.learn(identity, { adjustments: repair });
+  // Its retry would go without the images, which another model may be able to see.
+  if (repair.isBlind && job.size.hasImages && walk.hasSightedLeft(router.clock.now())) return first;
   const second = await tryWith(repair, []);
   // A second fault gets no further try, but the next request need not meet it again.
   if (second.kind === 'failed' && second.failure.repair && !second.failure.repairHoldsOnce)
@@ -77,7 +79,7 @@ export async function tryCandidates(
     if (!lane) break;
     const result = await tryLane(router, job, walk, lane, outbox);
     if (result.kind === 'answered') {
-      memory.rests.recordSuccess(lane);
+      walk.succeeded(lane);
       memory.noteCostReport(lane.route.identity, result.success.reportedUsd !== undefined);
       outbox.release();
       return { lane, success: result.success, usage: result.usage };

@@ -3,8 +3,6 @@ import { RecentMap } from '../recent-map.js';
 import type { Route } from './routes.js';
 
 export const COOL_DOWN_MS = 60_000;
-/** A month covers any plan's reset. A longer hint is a mistake of units. */
-const LONGEST_REST_MS = 31 * 24 * 3_600_000;
 
 /** A route with one of its keys. */
 export interface Lane {
@@ -56,7 +54,7 @@ export class Rests {
   recordFailure(lane: Lane, { kind, message, waitMs }: CallFailure, now: number): Rest | undefined {
     const reach = reachOf(kind);
     if (!reach) return undefined;
-    const until = now + Math.min(waitMs ?? COOL_DOWN_MS, LONGEST_REST_MS);
+    const until = now + (waitMs ?? COOL_DOWN_MS);
     const rest = { name: nameOf(lane, reach), until, kind, message, isHinted: waitMs !== undefined };
     const address = addressOf(lane, reach);
     const standing = this.#rests.get(address);

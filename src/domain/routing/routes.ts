@@ -42,6 +42,8 @@ export interface Route {
   /** The same for one model at one endpoint, whatever a project calls it. */
   readonly identity: string;
   readonly contextWindow: number;
+  /** It is known not to see images. */
+  readonly isBlind: boolean;
   readonly target: Omit<Target, 'apiKey' | 'adjustments'>;
   /** In order of preference. A gateway that needs none has the one key `undefined`. */
   readonly keys: readonly (string | undefined)[];
@@ -108,6 +110,7 @@ function nativeRoute(
     gateway: gateway.name,
     identity: `${gateway.baseUrl} ${dialect} ${id}`,
     contextWindow,
+    isBlind: facts?.seesImages === false,
     target: { baseUrl: gateway.baseUrl, dialect, provider, modelId: id, level: pinnedLevel(candidate), facts },
     terms: termsOf({ gateway, modelId: id, price: model.price }, around),
   };

@@ -10,6 +10,8 @@ export interface Demand {
   readonly tokens: number;
   readonly hasImages: boolean;
   readonly mayFillWindow: boolean;
+  /** Something else will serve it if no candidate does, so none that is resting is tried. */
+  readonly canGoElsewhere?: boolean;
 }
 
 /** The candidate and key that last served a conversation. */
@@ -25,7 +27,7 @@ function overflowOf(route: Route, { tokens, mayFillWindow }: Demand): Cause | un
   return { candidate: route.name, kind: 'overflow', message, overflow: { tokens, limit } };
 }
 
-const isBlind = (route: Route): boolean => route.target.facts?.seesImages === false;
+const isBlind = (route: Route): boolean => route.isBlind;
 
 function firstThose<A>(items: readonly A[], isFirst: (item: A) => boolean): A[] {
   return [...items.filter(isFirst), ...items.filter((item) => !isFirst(item))];
@@ -40,7 +42,7 @@ export class TierWalk {
   readonly #ownRests = new Set<Rest>();
   #skipped: PassedOver[] = [];
   #untried: Lane[];
-  #hasUsedLastResort = false;
+  #hasLastResort: boolean;
 
   constructor(
     ranked: readonly Either<Cause, Route>[],
@@ -49,6 +51,7 @@ export class TierWalk {
     affinity?: Affinity,
   ) {
     this.#names = ranked.map((entry) => (entry._tag === 'Left' ? entry.left.candidate : entry.right.name));
+    this.#hasLastResort = !demand.canGoElsewhere;
     let routes: Route[] = [];
     for (const entry of ranked) {
       const cause = entry._tag === 'Left' ? entry.left : overflowOf(entry.right, demand);
@@ -77,8 +80,8 @@ export class TierWalk {
       const backAt = isHinted ? until : undefined;
       this.#skip(lane, { candidate: lane.route.name, kind, message, backAt, isCooling: true });
     }
-    if (!lastResort || this.#hasUsedLastResort) return undefined;
-    this.#hasUsedLastResort = true;
+    if (!lastResort || !this.#hasLastResort) return undefined;
+    this.#hasLastResort = false;
     return this.#take(lastResort);
   }
 
@@ -93,6 +96,15 @@ export class TierWalk {
     this.#causes.set(lane, { candidate: lane.route.name, kind, message, status, overflow, backAt });
     const reach = reachOf(kind);
     if (reach === undefined || reach === 'model') this.#drop(lane.route);
+  }
+
+  succeeded(lane: Lane): void {
+    this.rests.recordSuccess(lane);
+  }
+
+  /** Whether a candidate that may see images is still to be tried. */
+  hasSightedLeft(now: number): boolean {
+    return this.#untried.some((lane) => !isBlind(lane.route) && !this.rests.of(lane, now));
   }
 
   /** The lane's route cannot serve this request, for a reason that is no fault of its model. */

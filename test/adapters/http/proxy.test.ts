@@ -4,6 +4,7 @@ import http from 'node:http';
 import https from 'node:https';
 import net from 'node:net';
 import { expect, test } from '@jest/globals';
+import { proxyFor } from '../../../src/adapters/http/proxy-rule.js';
 import { chat } from '../../support/replies.js';
 import { configure, routerHeaders, serve, TASK } from '../../support/routed.js';
 import { sandbox } from '../../support/use-sandbox.js';
@@ -15,7 +16,7 @@ async function listening(box, server) {
 }
 
 /** A TLS gateway on loopback, with a certificate made for this test, and a proxy that tunnels only to it. */
-async function behindProxy(box) {
+async function behindProxy(box, status = '200 OK') {
   const [key, cert] = [box.path('key.pem'), box.path('cert.pem')];
   const subject = ['-subj', '/CN=test', '-addext', 'subjectAltName=IP:127.0.0.1'];
   await box.exec('openssl', [
@@ -35,12 +36,20 @@ async function behindProxy(box) {
   const tunnels = [];
   const proxy = http.createServer().on('connect', (request, client) => {
     tunnels.push(request.url);
-    const upstream = net.connect(port, '127.0.0.1', () => client.write('HTTP/1.1 200 OK\r\n\r\n'));
+    const upstream = net.connect(port, '127.0.0.1', () => client.write(`HTTP/1.1 ${status}\r\n\r\n`));
     for (const socket of [client, upstream]) socket.on('error', () => {});
     client.pipe(upstream).pipe(client);
   });
   const env = { HTTPS_PROXY: `http://127.0.0.1:${await listening(box, proxy)}`, NODE_EXTRA_CA_CERTS: cert };
   return { host: `127.0.0.1:${port}`, tunnels, env };
+}
+
+async function askThrough(box, host, env) {
+  const { first, url } = await configure(box);
+  box.write(box.machineConfig, box.read(box.machineConfig).replace(first.url, `https://${host}`));
+  await serve(box, { env });
+  const body = JSON.stringify({ model: 'first', messages: [TASK] });
+  return (await fetch(`${url}/v1/messages`, { method: 'POST', headers: routerHeaders(box), body })).json();
 }
 
 test.each([
@@ -49,11 +58,37 @@ test.each([
 ])('a call %s', async (_, variables, tunnelCount) => {
   const box = sandbox();
   const { host, tunnels, env } = await behindProxy(box);
-  const { first, url } = await configure(box);
-  box.write(box.machineConfig, box.read(box.machineConfig).replace(first.url, `https://${host}`));
-  await serve(box, { env: { ...env, ...variables } });
-  const body = JSON.stringify({ model: 'first', messages: [TASK] });
-  const reply = await fetch(`${url}/v1/messages`, { method: 'POST', headers: routerHeaders(box), body });
-  expect(await reply.json()).toEqual(expect.objectContaining({ content: [{ type: 'text', text: 'Over TLS.' }] }));
+  expect((await askThrough(box, host, { ...env, ...variables })).content).toEqual([
+    { type: 'text', text: 'Over TLS.' },
+  ]);
   expect(tunnels).toEqual(Array(tunnelCount).fill(host));
+});
+
+test("a proxy's refusal is not blamed on the gateway's key", async () => {
+  const box = sandbox();
+  const { host, env } = await behindProxy(box, '403 Forbidden');
+  expect((await askThrough(box, host, env)).error.message).toMatch(
+    /unreachable.*the proxy refused the connection with HTTP 403/,
+  );
+});
+
+test.each([
+  ['https://llm.corp.example', 'corp.example', false],
+  ['https://corp.example', '*.Corp.example', false],
+  ['https://10.1.2.3', 'a.example 10.0.0.0/8', false],
+  ['https://[::1]:8443', '::1', false],
+  ['https://corp.example', 'corp.example:443', false],
+  ['https://corp.example', '*', false],
+  ['http://localhost:8000', '', false],
+  ['https://notcorp.example', 'corp.example,10.0.0.0/99', true],
+  ['https://corp.example', 'corp.example:8443', true],
+])('%s with NO_PROXY=%s is proxied: %s', (url, no_proxy, isProxied) => {
+  const env = { HTTPS_PROXY: 'proxy.example:8080', http_proxy: 'proxy.example:8080', no_proxy };
+  expect(proxyFor(new URL(url), env)?.origin).toBe(isProxied ? 'http://proxy.example:8080' : undefined);
+});
+
+test('a SOCKS proxy is refused by name', () => {
+  expect(() => proxyFor(new URL('https://a.example'), { HTTPS_PROXY: 'socks5://proxy.example' })).toThrow(
+    'HTTPS_PROXY must be',
+  );
 });

@@ -6,7 +6,7 @@ import Anthropic from '@anthropic-ai/sdk';
 import { describe, expect, test } from '@jest/globals';
 import { anthropic, chat } from '../../support/replies.js';
 import { asAgent, routed, serve, TASK } from '../../support/routed.js';
-import { answersJson, cut, hang, refuses, sse, startGateway, streams } from '../../support/scripted-gateway.js';
+import { answersJson, cut, hang, pause, refuses, sse, startGateway, streams } from '../../support/scripted-gateway.js';
 import { sandbox } from '../../support/use-sandbox.js';
 import { eventually } from '../../support/eventually.js';
 
@@ -42,6 +42,27 @@ describe('a tier over real sockets', () => {
       content: [{ text: 'The whole answer.' }],
       usage: { input_tokens: 100, output_tokens: 10 },
     });
+  });
+
+  test('a call that a gateway has seen is never sent again, however many connections are idle', async () => {
+    const { first, second, ask } = await routed(sandbox());
+    first.script(streams(pause(100), chat.text('Warm.'), chat.finish()));
+    await Promise.all([ask(), ask(), ask()]);
+    first.script((response) => pause(600)().then(() => response.destroy()));
+    second.script(chat.says('Second.'));
+    expect([(await ask()).text, first.requests.length]).toEqual(['Second.', 4]);
+  });
+
+  test('a model that refuses images is learned to be blind: passed over, or sent a note', async () => {
+    const { first, second, ask } = await routed(sandbox());
+    const refusal = refuses(400, 'unknown variant `image_url`, expected `text`');
+    first.script((response, { raw }) => (raw.includes('image_url') ? refusal : chat.says('Blind.'))(response));
+    second.script(chat.says('Sighted.'));
+    const messages = [
+      { role: 'user', content: [{ type: 'image', source: { type: 'base64', media_type: 'image/png', data: 'AA==' } }] },
+    ];
+    const replies = [await ask({ messages }), await ask({ messages }), await ask({ messages, model: 'first' })];
+    expect([replies.map(({ text }) => text), first.requests.length]).toEqual([['Sighted.', 'Sighted.', 'Blind.'], 2]);
   });
 
   test('a key follows no redirect, and is in no error, log or ledger', async () => {

@@ -1,5 +1,8 @@
 import { describe, expect, test } from '@jest/globals';
+import { FakePorts } from '@sonata/domain/testing';
 import { changeTrust } from '../../../src/app/manage-trust.js';
+import { assignRequest } from '../../../src/app/routing/assign-request.js';
+import { RouterMemory } from '../../../src/app/routing/memory.js';
 import { configOf, fakeRouter } from './fake-router.js';
 
 describe('model names', () => {
@@ -103,6 +106,16 @@ describe('projects', () => {
     expect((await ask({}, inProject)).text).toBe('own');
     await changeTrust(router, { isTrusted: false, gateway, host });
     expect((await ask({}, inProject)).kind).toBe('refused');
+  });
+
+  test("with no config to be found, a model key is refused and never taken for Claude's", async () => {
+    const router = { ...new FakePorts(), memory: new RouterMemory() };
+    router.sessions.records.set('s', { directory: '/removed' });
+    router.configFiles.setProject('/work', configOf({ first: {} }));
+    expect((await assignRequest(router, 'first', { token: 'valid', session: 's' })).left.kind).toBe('forbidden');
+    expect((await assignRequest(router, 'first', { token: 'valid', session: 's', ...inProject })).right.project).toBe(
+      '/work',
+    );
   });
 
   test('a key that is missing names the command that adds it', async () => {

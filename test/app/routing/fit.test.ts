@@ -95,6 +95,14 @@ describe('web search', () => {
     expect(called()).toEqual(['second']);
   });
 
+  test('that fails rests the search, and not the model', async () => {
+    const { ask, gateways, called } = fakeRouter();
+    gateways.searchers.add('first');
+    gateways.script('first', fails('server-error'), says('first'));
+    for (let tries = 0; tries < 2; tries++) expect((await ask(search)).kind).toBe('search-with-claude');
+    expect([(await ask()).text, called()]).toEqual(['first', ['first', 'first']]);
+  });
+
   test("goes to the session's Claude model when a model answers with its own words", async () => {
     const { ask, gateways, router, memory, clock } = fakeRouter();
     gateways.searchers.add('first');

@@ -37,6 +37,19 @@ describe('route on', () => {
     expect(second.requests[0].body.model).toBe('own-model');
   });
 
+  test("the user's proxy never gets the router's traffic, though it was set after routing", async () => {
+    const setup = await prepared();
+    const { box, first, second: proxy } = setup;
+    const env = { HTTPS_PROXY: proxy.url, no_proxy: 'corp.example' };
+    first.script(chat.says('From the first.'));
+    expect(JSON.stringify((await delegate(setup, 'code-simple', { env })).events)).toContain(
+      'add 127.0.0.1 to NO_PROXY',
+    );
+    await box.sonata(['sync'], { env });
+    await delegate(setup, 'code-simple', { env });
+    expect([lastSeenBy(setup.claude).includes('From the first.'), proxy.requests]).toEqual([true, []]);
+  });
+
   test("machine-wide, a session is served by its project's own config", async () => {
     const setup = await prepared();
     const { box, first, second } = setup;

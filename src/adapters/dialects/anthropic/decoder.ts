@@ -1,7 +1,8 @@
+import { parseJson } from '../../../domain/json.js';
 import type { JsonObject, StopReason } from '../../../ports/index.js';
 import type { Charges, Decoder } from '../dialect.js';
 import { malformed, stoppedEarly } from '../failure/faults.js';
-import { isObject, parseJson } from '../json.js';
+import { isObject } from '../json.js';
 import { seal } from '../provider-state.js';
 import { chargesOf } from '../reply/charges.js';
 import { notAReply, shaped, throwIfError } from '../reply/shape.js';

@@ -1,5 +1,5 @@
+import { parseJson } from '../../../domain/json.js';
 import { malformed } from '../failure/faults.js';
-import { parseJson } from '../json.js';
 import { LIMITS } from '../reply/limits.js';
 import { argumentsText, type WireCall } from '../reply/writer.js';
 import type { CallPiece } from './chunk.js';

@@ -1,6 +1,7 @@
 import * as t from 'io-ts';
+import { parseJson } from '../../../domain/json.js';
 import type { Json, JsonObject, ThinkingBlock } from '../../../ports/index.js';
-import { isObject, parseJson } from '../json.js';
+import { isObject } from '../json.js';
 import type { Attempt } from '../request/attempt.js';
 import type { AssistantTurn } from '../request/history.js';
 

@@ -1,5 +1,6 @@
+import { parseJson } from '../../../domain/json.js';
 import type { Json, JsonObject } from '../../../ports/index.js';
-import { isList, isObject, parseJson } from '../json.js';
+import { isList, isObject } from '../json.js';
 
 const LONGEST_READ = 4000;
 const DEEPEST_READ = 8;

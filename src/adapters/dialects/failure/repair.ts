@@ -21,6 +21,9 @@ const NAMES_THINKING_TYPE = /thinking\.type/;
 const CANNOT_SWITCH_OFF = /reasoning is mandatory|cannot be disabled|thinking\.type|budget 0 is invalid/i;
 const STALE_SEAL =
   /invalid_encrypted_content|encrypted content|(invalid|corrupt).{0,30}signature|signature.{0,30}(invalid|not valid)/i;
+/** Of images as such, not of one that is too large or in the wrong format. */
+const TAKES_NO_IMAGES =
+  /unknown variant .image_url|image_url is only supported|(not|n't|that) support (image|vision|multimodal)( inputs?|s)?\b(?! (format|type|size|url))|not a (multimodal|vision) model|image input is not (supported|enabled)/i;
 const CAP_LIMITS = [
   /\[\d+, ?(\d+)\]/,
   /\d+ > (\d+)/,
@@ -82,6 +85,9 @@ const dropRefusedFields: Repair = (error, attempt) => {
     : undefined;
 };
 
+const dropImages: Repair = ({ words }, { quirks }) =>
+  quirks.seesImages && TAKES_NO_IMAGES.test(words) ? { isBlind: true } : undefined;
+
 /** The room that this prompt leaves in the window, or in Groq's tokens per minute, which the cap counts against. */
 function roomLeft(kind: FailureKind, { message }: ErrorBody, maxTokens: number): number {
   if (kind === 'overflow') {
@@ -104,7 +110,7 @@ export function repairFor(
     return helps ? { repair: { ...target.adjustments, maxOutputTokens: room }, repairHoldsOnce: true } : {};
   }
   if (kind !== 'bad-request') return {};
-  const changes = [lowerCap, otherCapField, dropStaleSeals, otherLevel, dropRefusedFields].flatMap(
+  const changes = [lowerCap, otherCapField, dropStaleSeals, otherLevel, dropRefusedFields, dropImages].flatMap(
     (repair) => repair(error, attempt) ?? [],
   );
   return changes.length > 0

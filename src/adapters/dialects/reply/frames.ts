@@ -1,10 +1,10 @@
 import { createParser } from 'eventsource-parser';
+import { parseJson } from '../../../domain/json.js';
 import { messageOf } from '../../../domain/problem.js';
 import type { HttpStream } from '../../../ports/index.js';
 import type { Decoder } from '../dialect.js';
 import { summarise } from '../failure/error-body.js';
 import { GatewayError, malformed, ReplyFault, tooLarge } from '../failure/faults.js';
-import { parseJson } from '../json.js';
 import { LIMITS } from './limits.js';
 
 interface BodyReader {

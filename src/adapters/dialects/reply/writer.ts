@@ -1,6 +1,7 @@
+import { nestsDeeperThan, parseJson } from '../../../domain/json.js';
 import type { CallSuccess, JsonObject, ReplyEvent } from '../../../ports/index.js';
 import { malformed, tooLarge } from '../failure/faults.js';
-import { isObject, nestsDeeperThan, parseJson } from '../json.js';
+import { isObject } from '../json.js';
 import { mintCallId, seal } from '../provider-state.js';
 import type { Attempt } from '../request/attempt.js';
 import { toolCalled } from '../request/tools.js';
