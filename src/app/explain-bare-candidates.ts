@@ -1,18 +1,22 @@
 import { formatKeyPath, type KeyPath } from '../domain/config/issue.js';
 import { groupBy } from '../domain/group-by.js';
-import { bareCandidates } from '../domain/ranking/bare-candidates.js';
-import type { ScoreContext } from '../domain/ranking/match.js';
-import type { LoadedConfig } from '../ports/index.js';
+import { bareCandidates, type BareCandidate } from '../domain/ranking/bare-candidates.js';
+import type { Config, LoadedConfig, ScoreBoard } from '../ports/index.js';
 
 /** For the config file at `path`, gives the line that a key is on. */
 export type FindLines = (path: string) => Promise<(key: KeyPath) => number | undefined>;
 
+/** The names from models.dev play no part: the router refreshes them unasked, which must never stop a config. */
+export const refusedCandidates = (config: Config, scores: ScoreBoard | undefined): BareCandidate[] =>
+  bareCandidates({ config, scores, catalog: undefined });
+
 /** A line for each model that a config's tiers name with no level though it is scored by level, if there is any. */
 export async function explainBareCandidates(
-  { source: { path, config }, scores, catalog }: Omit<ScoreContext, 'config'> & { readonly source: LoadedConfig },
+  { path, config }: LoadedConfig,
+  scores: ScoreBoard,
   findLines?: FindLines,
 ): Promise<string | undefined> {
-  const found = bareCandidates({ config, scores, catalog });
+  const found = refusedCandidates(config, scores);
   if (found.length === 0) return undefined;
   // The older shape has no [tiers] to point into.
   if (config.legacy) return [...new Set(found.map(({ message }) => `${path}: ${message}`))].join('\n');

@@ -1,11 +1,9 @@
 import { left, right } from 'fp-ts/lib/Either.js';
-import type { Config, ConfigFiles, LoadedConfig, ModelCatalog, Needs } from '../ports/index.js';
-import type { Problem, Result, ScoreBoard } from '../ports/index.js';
+import type { Config, ConfigFiles, LoadedConfig, Needs, Problem, Result, ScoreBoard } from '../ports/index.js';
 import type { FindLines } from './explain-bare-candidates.js';
 
 interface Verdict {
   readonly scores: ScoreBoard;
-  readonly catalog: ModelCatalog | undefined;
   readonly refusal: Promise<Problem | undefined>;
 }
 
@@ -15,11 +13,11 @@ const refusedConfigs = new WeakMap<Problem, LoadedConfig>();
 
 async function judge(
   source: LoadedConfig,
-  { scores, catalog }: Omit<Verdict, 'refusal'>,
+  scores: ScoreBoard,
   findLines: FindLines | undefined,
 ): Promise<Problem | undefined> {
   const { explainBareCandidates } = await import('./explain-bare-candidates.js');
-  const message = await explainBareCandidates({ source, scores, catalog }, findLines);
+  const message = await explainBareCandidates(source, scores, findLines);
   if (message === undefined) return undefined;
   const refusal: Problem = { kind: 'bad-config', message };
   refusedConfigs.set(refusal, source);
@@ -34,10 +32,9 @@ export async function checkAgainstScores(
 ): Promise<Result<LoadedConfig>> {
   const scores = await ports.catalog.scores();
   if (loaded._tag === 'Left' || !scores) return loaded;
-  const catalog = await ports.catalog.models();
   let verdict = verdicts.get(loaded.right.config);
-  if (verdict?.scores !== scores || verdict.catalog !== catalog) {
-    verdict = { scores, catalog, refusal: judge(loaded.right, { scores, catalog }, findLines) };
+  if (verdict?.scores !== scores) {
+    verdict = { scores, refusal: judge(loaded.right, scores, findLines) };
     verdicts.set(loaded.right.config, verdict);
   }
   const refusal = await verdict.refusal;

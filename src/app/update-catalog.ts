@@ -1,6 +1,7 @@
 import { right } from 'fp-ts/lib/Either.js';
-import { bareCandidates, type BareCandidate } from '../domain/ranking/index.js';
+import type { BareCandidate } from '../domain/ranking/index.js';
 import type { DownloadProgress, ModelCatalog, Needs, Result, ScoreBoard } from '../ports/index.js';
+import { refusedCandidates } from './explain-bare-candidates.js';
 import { ignoringScores } from './scored-config-files.js';
 
 /** The name that the user's Artificial Analysis key is stored under. */
@@ -66,12 +67,10 @@ const FETCHES: readonly (readonly [CatalogSource, Fetch])[] = [
 ];
 
 async function refusedIn(ports: Ports, directory: string): Promise<CatalogUpdate['refused']> {
-  const [scores, catalog] = [await ports.catalog.scores(), await ports.catalog.models()];
+  const scores = await ports.catalog.scores();
   const loaded = [ignoringScores(await ports.configFiles.forDirectory(directory)), await ports.configFiles.machine()];
   const configs = new Map(loaded.flatMap((one) => (one._tag === 'Right' ? [[one.right.path, one.right.config]] : [])));
-  return [...configs].flatMap(([path, config]) =>
-    bareCandidates({ config, scores, catalog }).map((bare) => ({ ...bare, path })),
-  );
+  return [...configs].flatMap(([path, config]) => refusedCandidates(config, scores).map((bare) => ({ ...bare, path })));
 }
 
 /** Fetches every source at once. One that fails is reported in `sources`, and does not stop the others. */

@@ -1,5 +1,6 @@
 import { right } from 'fp-ts/lib/Either.js';
 import * as t from 'io-ts';
+import { LEVELS } from '../../domain/effort.js';
 import { parseJson } from '../../domain/json.js';
 import { fail } from '../../domain/problem.js';
 import type { FetchRequest, Http, Result, ScoreRow } from '../../ports/index.js';
@@ -35,15 +36,28 @@ type Model = t.TypeOf<typeof Model>;
 /** The first that has results is used for every row, since two indexes do not compare. */
 const INDEXES = ['Intelligence', 'Agentic', 'Coding'];
 
+const SETTINGS = /\([^()]*\)/g;
+const SETTING_WORDS = [...LEVELS, 'adaptive', 'effort', 'non', 'reasoning', 'thinking'];
+
+/** The slug without the setting at its end. A word of the model's own name, as in `Mistral Medium`, is no setting. */
+function familyOf({ slug, name }: Model): string {
+  const own = name
+    .replace(SETTINGS, '')
+    .toLowerCase()
+    .split(/[^a-z]+/);
+  const words = slug.split('-');
+  const isOwn = (word: string, place: number): boolean => own.includes(word) && words.indexOf(word) === place;
+  const last = words.findLastIndex((word, place) => !SETTING_WORDS.includes(word) || isOwn(word, place));
+  return words.slice(0, last + 1).join('-');
+}
+
 function rowOf(model: Model, index: string): ScoreRow | undefined {
   const score = model.evaluations[`artificial_analysis_${index.toLowerCase()}_index`];
-  if (!t.number.is(score) || !isScore(score)) return undefined;
-  const level = levelIn(model.name.match(/\([^()]*\)/g)?.join(' ') ?? '');
-  const suffix = level === 'none' ? '(non-reasoning|none)(-[a-z]+-effort)?' : `${level ?? 'reasoning'}(-effort)?`;
-  const family = model.slug.replace(new RegExp(`-${suffix}$`), '');
+  const family = familyOf(model);
+  if (!family || !isScore(score)) return undefined;
   return {
     model: family,
-    effort: level ?? 'default',
+    effort: levelIn(model.name.match(SETTINGS)?.join(' ') ?? '') ?? 'default',
     score,
     costPerTaskUsd: costOf(model.artificial_analysis_intelligence_index_cost?.cost_per_task?.total_cost),
     isDefault: family === model.slug,

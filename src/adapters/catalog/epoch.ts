@@ -40,7 +40,10 @@ function boardIn(archive: Uint8Array): CsvRow[] | undefined {
     },
   });
   const [file] = Object.values(files);
-  return file && parse<CsvRow>(file, { columns: true, bom: true, trim: true, skip_empty_lines: true });
+  return (
+    file &&
+    parse<CsvRow>(file, { columns: true, bom: true, trim: true, skip_empty_lines: true, relax_column_count: true })
+  );
 }
 
 function readEpoch(archive: Uint8Array): Result<FetchedScores> {

@@ -13,8 +13,7 @@ export function levelIn(label: string): Level | undefined {
   return words.find(isLevel);
 }
 
-export const isScore = (value: number | null | undefined): value is number =>
-  typeof value === 'number' && value >= 0 && value <= 100;
+export const isScore = (value: unknown): value is number => typeof value === 'number' && value >= 0 && value <= 100;
 
 /** Sources write 0 for a cost that they did not measure. */
 export const costOf = (value: number | null | undefined): number | undefined =>

@@ -13,12 +13,13 @@ export interface ScoreContext {
 /** One model's rows, one for each effort, from the lowest. */
 export type Family = readonly ScoreRow[];
 
-const hasCost = (row: ScoreRow): number => Number(row.costPerTaskUsd !== undefined);
+/** A row with a cost can be ranked, which counts for more than being the source's default. */
+const standingOf = (row: ScoreRow): number => (row.costPerTaskUsd === undefined ? 0 : 2) + (row.isDefault ? 1 : 0);
 
 /** Of rows at one effort, the best for ranking stays, whatever their order. */
 function familyFrom(rows: readonly ScoreRow[]): Family {
   const best = rows.toSorted(
-    (a, b) => hasCost(b) - hasCost(a) || b.score - a.score || (a.costPerTaskUsd ?? 0) - (b.costPerTaskUsd ?? 0),
+    (a, b) => standingOf(b) - standingOf(a) || b.score - a.score || (a.costPerTaskUsd ?? 0) - (b.costPerTaskUsd ?? 0),
   );
   return EFFORTS.flatMap((effort) => best.find((row) => row.effort === effort) ?? []);
 }

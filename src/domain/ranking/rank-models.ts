@@ -1,4 +1,4 @@
-import type { Config } from '../../ports/index.js';
+import type { Candidate, Config, Effort } from '../../ports/index.js';
 import { defaultRowOf, familyOf, hasLevels, type ScoreContext } from './match.js';
 import type { Entry } from './orders.js';
 import { rankEntries, type Ranking } from './rank-entries.js';
@@ -13,15 +13,11 @@ export interface RankingRequest extends ScoreContext {
 function entriesOf(key: string, context: ScoreContext): Entry[] {
   const gateway = context.config.models.get(key)?.native?.gateway;
   const family = familyOf(key, context);
-  const defaultRow = defaultRowOf(family);
-  if (!defaultRow) return [{ candidate: { key }, gateway }];
+  const at = (effort: Effort): Candidate => (hasLevels(family) ? { key, effort } : { key });
   const costed = family.filter((row) => row.costPerTaskUsd !== undefined);
-  return (costed.length > 0 ? costed : [defaultRow]).map(({ effort, score, costPerTaskUsd }) => ({
-    candidate: hasLevels(family) ? { key, effort } : { key },
-    gateway,
-    score,
-    costPerTaskUsd,
-  }));
+  // With nothing to choose a level by, the model runs as it ships.
+  if (costed.length === 0) return [{ candidate: at('default'), gateway, score: defaultRowOf(family)?.score }];
+  return costed.map(({ effort, score, costPerTaskUsd }) => ({ candidate: at(effort), gateway, score, costPerTaskUsd }));
 }
 
 /** Proposes each tier's order for the models of a config. */

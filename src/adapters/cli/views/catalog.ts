@@ -3,7 +3,7 @@ import { groupBy } from '../../../domain/group-by.js';
 import type { Terminal } from '../terminal.js';
 import { count, duration } from './words.js';
 
-const LABELS: Readonly<Record<CatalogSource, string>> = { models: 'models.dev', scores: 'Scores' };
+const LABELS: Readonly<Record<CatalogSource, string>> = { models: 'models.dev', scores: 'Benchmark' };
 
 const age = (fetchedAt: number): string => `fetched ${duration(Date.now() - fetchedAt)} ago`;
 
