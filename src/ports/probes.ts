@@ -1,1 +1,51 @@
-export type Probes = object;
+import type { Result } from './problem.js';
+
+export type StateFileName = 'keys' | 'trust' | 'token' | 'ledger';
+
+export interface StateFile {
+  readonly path: string;
+  readonly exists: boolean;
+  /** Its mode gives other users some access. */
+  readonly isShared: boolean;
+  /** The file, or the folder above it, that this user cannot write to. */
+  readonly unwritable?: string;
+}
+
+/** What one of Claude Code's settings files says, beside its variables, that bears on sonata's agents. */
+export interface SettingsFile {
+  readonly path: string;
+  /** Why Claude Code ignores the whole file. */
+  readonly fault?: string;
+  readonly disableAllHooks?: boolean;
+  readonly availableModels?: readonly string[];
+  readonly deny?: readonly string[];
+  readonly defaultMode?: string;
+  /** The command of sonata's that runs before an Agent call. */
+  readonly delegationHook?: string;
+}
+
+export interface HookTrial {
+  /** The port on which this hook keeps a router up. */
+  readonly port: number;
+  readonly didRefuse: boolean;
+}
+
+/** `router` is any sonata router, whoever started it. */
+export type PortHolder = 'nobody' | 'router' | 'other';
+
+/** Looks at the machine, and changes nothing on it. */
+export interface Probes {
+  readonly sonataVersion: string;
+  /** Of the `claude` on the PATH. Fails with `not-found` when there is none. */
+  claudeVersion(): Promise<Result<string>>;
+  stateFile(name: StateFileName): Promise<StateFile>;
+  /** The files that a session in `projectRoot` reads, strongest first. */
+  settingsFiles(projectRoot: string): Promise<readonly SettingsFile[]>;
+  /** The folders that a session in `directory` takes agents from, strongest first. */
+  agentFolders(directory: string): readonly string[];
+  /** Shows a hook a delegation that it must refuse. Runs no command but the one that sonata installs. */
+  tryHook(command: string, directory: string): Promise<Result<HookTrial>>;
+  portHolder(port: number): Promise<PortHolder>;
+  /** Has the router on `port` count the tokens of a request for `alias`, which reaches no model. */
+  countTokens(port: number, alias: string, headers: Readonly<Record<string, string>>): Promise<Result<void>>;
+}

@@ -1,5 +1,19 @@
-import type { Probes } from '../../ports/index.js';
+import type { Needs, Probes } from '../../ports/index.js';
+import { agentFolders } from '../claude-code/locations.js';
+import type { Installation } from '../system/installation.js';
+import type { Paths } from '../system/paths.js';
+import { claudeVersion, tryHook } from './programs.js';
+import { countTokens, portHolder } from './router.js';
+import { settingsFiles } from './settings-files.js';
+import { stateFile } from './state-file.js';
 
-export function createProbes(..._dependencies: unknown[]): Probes {
-  throw new Error('Probes has no adapter yet');
-}
+export const createProbes = (paths: Paths, { version }: Installation, { http }: Needs<'http'>): Probes => ({
+  sonataVersion: version,
+  claudeVersion,
+  stateFile: (name) => stateFile(paths, name),
+  settingsFiles: (projectRoot) => Promise.resolve(settingsFiles(paths, projectRoot)),
+  agentFolders: (directory) => agentFolders(directory, paths.home),
+  tryHook: (command, directory) => tryHook(paths, command, directory),
+  portHolder: (port) => portHolder(http, port),
+  countTokens: (port, alias, headers) => countTokens(http, port, alias, headers),
+});

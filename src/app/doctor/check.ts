@@ -1,0 +1,20 @@
+import type { ClientSetUp } from '../../domain/doctor/client-findings.js';
+import type { Finding } from '../../domain/doctor/finding.js';
+import type { LoadedConfig, Needs, Result } from '../../ports/index.js';
+import { ROUTER_PORTS } from '../routing/context.js';
+
+export const DOCTOR_PORTS = [...ROUTER_PORTS, 'agentFiles', 'clientSettings', 'probes', 'routerProcess'] as const;
+
+export type DoctorPorts = Needs<(typeof DOCTOR_PORTS)[number]>;
+
+/** What is read once, for all checks. */
+export interface Subject {
+  readonly directory: string;
+  readonly loaded: Result<LoadedConfig>;
+  /** The config in use, if it loads or is refused only for its bare candidates. */
+  readonly source: LoadedConfig | undefined;
+  readonly client: ClientSetUp;
+}
+
+/** It depends on no other check, and says nothing when what it needs is broken and is another's to report. */
+export type Check = (ports: DoctorPorts, subject: Subject) => Promise<readonly Finding[]>;

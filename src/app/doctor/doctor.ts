@@ -1,0 +1,71 @@
+import { isRight, right } from 'fp-ts/lib/Either.js';
+import { failure, type Finding } from '../../domain/doctor/finding.js';
+import { messageOf } from '../../domain/problem.js';
+import type { Result } from '../../ports/index.js';
+import { ignoringScores } from '../scored-config-files.js';
+import { checkAgents } from './agents.js';
+import { checkCatalog, checkModels, checkScores } from './catalog.js';
+import type { Check, DoctorPorts, Subject } from './check.js';
+import { checkAutoMode, checkClaudeCode, checkSettings } from './client.js';
+import { checkConfig, checkMachineConfig } from './config.js';
+import { checkKeys, checkSecretFiles } from './keys.js';
+import { checkLive } from './live.js';
+import { checkLedger, checkPrices } from './money.js';
+import { checkRouter, checkToken } from './router.js';
+import { checkHooks, checkRouting } from './routing.js';
+
+/** By name, in the order of the report. */
+const CHECKS: Readonly<Record<string, Check>> = {
+  config: checkConfig,
+  'machine config': checkMachineConfig,
+  catalog: checkCatalog,
+  scores: checkScores,
+  models: checkModels,
+  'state files': checkSecretFiles,
+  keys: checkKeys,
+  prices: checkPrices,
+  ledger: checkLedger,
+  agents: checkAgents,
+  'Claude Code': checkClaudeCode,
+  settings: checkSettings,
+  routing: checkRouting,
+  hooks: checkHooks,
+  router: checkRouter,
+  token: checkToken,
+  'auto mode': checkAutoMode,
+};
+
+export interface Diagnosis {
+  readonly ok: boolean;
+  readonly checks: readonly Finding[];
+}
+
+async function subjectAt({ clientSettings, configFiles, probes }: DoctorPorts, directory: string): Promise<Subject> {
+  const loaded = await configFiles.forDirectory(directory);
+  const readable = ignoringScores(loaded);
+  const projectRoot = await configFiles.projectRoot(directory);
+  const layers = await clientSettings.layers(projectRoot);
+  return {
+    directory,
+    loaded,
+    source: isRight(readable) ? readable.right : undefined,
+    client: { layers: isRight(layers) ? layers.right : [], files: await probes.settingsFiles(projectRoot) },
+  };
+}
+
+export async function diagnose(
+  ports: DoctorPorts,
+  directory: string,
+  { live }: { readonly live: boolean },
+): Promise<Result<Diagnosis>> {
+  const subject = await subjectAt(ports, directory);
+  const attempt = ([name, check]: [string, Check]): Promise<readonly Finding[]> =>
+    check(ports, subject).catch((error: unknown) => [
+      failure(name, `could not be checked: ${messageOf(error)}`, 'Clear that error, then run `sonata doctor` again.'),
+    ]);
+  const findings = await Promise.all(Object.entries(CHECKS).map(attempt));
+  // Last, so that the other checks do not add to the latencies.
+  if (live) findings.push(await attempt(['live', checkLive]));
+  const checks = findings.flat();
+  return right({ ok: checks.every(({ ok }) => ok), checks });
+}

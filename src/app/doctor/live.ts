@@ -1,0 +1,92 @@
+import { isLeft, isRight, left, right, type Either } from 'fp-ts/lib/Either.js';
+import { failure, fine, note, type Finding } from '../../domain/doctor/finding.js';
+import { accessFinding } from '../../domain/doctor/key-findings.js';
+import { costOf, fixFor, trialName } from '../../domain/doctor/live-findings.js';
+import { servedModels, type ServedModel } from '../../domain/doctor/served-models.js';
+import { blocksOf, sequelTo, trialRequest, usesResult } from '../../domain/doctor/tool-trial.js';
+import type { Surroundings } from '../../domain/routing/routes.js';
+import type { Block, MessagesRequest, ReplyEvent } from '../../ports/index.js';
+import { assignRequest } from '../routing/assign-request.js';
+import type { Caller, Router } from '../routing/context.js';
+import { RouterMemory } from '../routing/memory.js';
+import { routeRequest } from '../routing/route-request.js';
+import { surroundingsOf } from '../surroundings.js';
+import type { Check, DoctorPorts } from './check.js';
+import { checkLedger } from './money.js';
+
+const AT_A_TIME = 4;
+export const TRIAL_LIMIT_MS = 90_000;
+/** Two turns, each of which the router may repair and send again. */
+const MOST_ATTEMPTS = 4;
+
+type Ask = (request: MessagesRequest) => Promise<Either<string, Block[]>>;
+
+const asking =
+  (router: Router, caller: Caller, signal: AbortSignal): Ask =>
+  async (request) => {
+    const assigned = await assignRequest(router, request.model, caller);
+    if (isLeft(assigned)) return left(assigned.left.message);
+    if (!assigned.right) return left("the router takes this name for one of Claude's own");
+    const events: ReplyEvent[] = [];
+    const incoming = { request, bodyBytes: JSON.stringify(request).length, signal };
+    const routed = await routeRequest(router, assigned.right, incoming, { emit: (event) => events.push(event) });
+    if (routed.kind === 'answered') return right(blocksOf(events));
+    if (routed.kind !== 'refused') return left(`no answer in ${TRIAL_LIMIT_MS / 1000} s`);
+    // A refusal lists its causes, and one model has one.
+    return left(routed.refusal.message.replace(/^No model .*\n- .*? \((.*?)\)(: .*)[^]*/, '$1$2'));
+  };
+
+/** Resolves to what went wrong, if anything did. */
+async function converse(ask: Ask, model: string): Promise<string | undefined> {
+  const first = await ask(trialRequest(model));
+  if (isLeft(first)) return first.left;
+  const sequel = sequelTo(first.right);
+  if (!sequel) return 'it answered without calling the tool';
+  const second = await ask(trialRequest(model, sequel));
+  if (isLeft(second)) return `on the second turn, ${second.left}`;
+  return usesResult(second.right) ? undefined : "its answer did not use the tool's result";
+}
+
+async function tryModel(
+  ports: DoctorPorts,
+  model: ServedModel,
+  around: Surroundings,
+  directory: string,
+): Promise<Finding> {
+  const { clock, store } = ports;
+  const candidate = trialName(model.key, around.source.config);
+  const name = `live ${candidate}`;
+  const access = accessFinding(model.gateway, around);
+  if (access?.fix && !access.ok) return failure(name, `not called: ${access.detail}`, access.fix);
+
+  const [session, limit, startedAt] = [`doctor-${crypto.randomUUID()}`, new AbortController(), clock.now()];
+  const cancel = clock.after(TRIAL_LIMIT_MS, () => limit.abort());
+  // With a memory of its own, one model's failure rests no other.
+  const ask = asking({ ...ports, memory: new RouterMemory() }, { token: 'valid', directory, session }, limit.signal);
+  const fault = await converse(ask, candidate).finally(cancel);
+  const seconds = ((clock.now() - startedAt) / 1000).toFixed(1);
+
+  const recorded = await store.recent({ session, since: startedAt }, MOST_ATTEMPTS);
+  const attempts = isRight(recorded) ? recorded.right : [];
+  const figures = `${seconds} s, ${costOf(attempts)}`;
+  if (fault === undefined) return fine(name, `called the tool and used its result (${figures})`);
+  const outcome = fault.includes('[budget]') ? 'cap' : attempts[0]?.outcome;
+  return failure(name, `${fault} (${figures})`, fixFor(outcome, model, around.source.path));
+}
+
+/** Goes the router's own way, so each call is checked for trust, priced, capped and recorded. */
+export const checkLive: Check = async (ports, subject) => {
+  const around = isLeft(subject.loaded) ? subject.loaded : await surroundingsOf(ports, subject.loaded.right);
+  if (isLeft(around) || (await checkLedger(ports, subject)).some(({ ok }) => !ok))
+    return [failure('live', 'no model was called', 'Mend the failures above, then run `sonata doctor --live` again.')];
+  const models = servedModels(around.right.source.config);
+  if (models.length === 0) return [note('live', 'no model has a gateway', 'Run `sonata init` to add one.')];
+
+  const findings: Finding[] = [];
+  const queue = models.entries();
+  const work = async (): Promise<void> => {
+    for (const [index, model] of queue) findings[index] = await tryModel(ports, model, around.right, subject.directory);
+  };
+  await Promise.all(Array.from({ length: AT_A_TIME }, work));
+  return findings;
+};

@@ -1,0 +1,49 @@
+import { isLeft, isRight } from 'fp-ts/lib/Either.js';
+import { failure, failureFrom, fine, note, run, type Finding } from '../../domain/doctor/finding.js';
+import { priceFindings } from '../../domain/doctor/price-findings.js';
+import { formatUsd } from '../../domain/money/amounts.js';
+import { shellWord } from '../../domain/trust.js';
+import { spendToday, type DailySpend } from '../spend-today.js';
+import { machineConfigBeside } from '../surroundings.js';
+import type { Check } from './check.js';
+
+export const checkPrices: Check = async (ports, { source }) => {
+  if (!source) return [];
+  const [machine, grants] = [await machineConfigBeside(ports, source), await ports.credentials.trust()];
+  return priceFindings({
+    source,
+    machine: isRight(machine) ? machine.right : undefined,
+    grants: isRight(grants) ? grants.right : { origins: new Map(), projects: [] },
+    catalog: await ports.catalog.models(),
+  });
+};
+
+function reachedCap({ spentUsd, capUsd = Infinity, file = '' }: DailySpend): Finding[] {
+  if (spentUsd < capUsd) return [];
+  const detail = `the daily cap of ${formatUsd(capUsd)} is reached, so metered models are refused until 00:00 UTC`;
+  return [note('budget', detail, `Wait, or raise \`daily_usd\` under [budget] in ${file}.`)];
+}
+
+export const checkLedger: Check = async (ports, { source }) => {
+  const { path, exists, unwritable } = await ports.probes.stateFile('ledger');
+  if (unwritable) {
+    const detail = `${unwritable} cannot be written, so work that costs money is refused`;
+    return [failure('ledger', detail, `Make it yours and writable, as with \`chmod u+w ${shellWord(unwritable)}\`.`)];
+  }
+  // Opening it would make one.
+  if (!exists) return [fine('ledger', 'no call has been recorded yet')];
+  const spend = await spendToday(ports, source);
+  if (isLeft(spend)) {
+    const { message } = spend.left;
+    const command = `mv ${shellWord(path)} ${shellWord(`${path}.old`)}`;
+    return [
+      failureFrom(
+        'ledger',
+        message.replace('move it aside', () => `run \`${command}\``),
+        run(command),
+      ),
+    ];
+  }
+  const spent = formatUsd(spend.right[0]?.spentUsd ?? 0);
+  return [fine('ledger', `${spent} spent today on this machine`), ...spend.right.flatMap(reachedCap)];
+};

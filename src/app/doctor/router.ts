@@ -1,0 +1,57 @@
+import { isLeft } from 'fp-ts/lib/Either.js';
+import { tierAgents } from '../../domain/agents.js';
+import { headerIn, PROJECT_HEADER, TOKEN_HEADER } from '../../domain/client-env.js';
+import { variablesInEffect } from '../../domain/client-layers.js';
+import { fileDisablingHooks, routeOnCommand, routingLayer } from '../../domain/doctor/client-findings.js';
+import { failure, fine, orFine, run, setLine, type Finding } from '../../domain/doctor/finding.js';
+import { aliasOf } from '../../domain/tiers.js';
+import type { PortHolder } from '../../ports/index.js';
+import { surroundingsOf } from '../surroundings.js';
+import type { Check } from './check.js';
+
+const NAME = 'router';
+
+function portTaken(holder: PortHolder, port: number, machinePath: string): Finding {
+  const who =
+    holder === 'router' ? "a sonata router that is not this user's, or has another state folder" : 'another program';
+  const fix = `${setLine(machinePath, ['native', 'ports'], 'router = <a free port>')} Then run \`sonata sync\`.`;
+  return failure(NAME, `port ${port} is held by ${who}`, fix);
+}
+
+export const checkRouter: Check = async ({ configFiles, probes, routerProcess }, { loaded, client }) => {
+  const [running, routed] = [await routerProcess.find(), routingLayer(client)];
+  if (!running && !routed && isLeft(loaded) && loaded.left.kind === 'no-config') return [];
+  const { port } = await configFiles.routerSettings();
+  const holder = running?.port === port ? 'nobody' : await probes.portHolder(port);
+  if (holder !== 'nobody') return [portTaken(holder, port, configFiles.machinePath)];
+
+  if (running) {
+    const faults = [
+      running.port !== port && `it serves on port ${running.port}, and the config says ${port}`,
+      running.version !== probes.sonataVersion &&
+        `it is sonata ${running.version}, and this is ${probes.sonataVersion}`,
+    ].flatMap((fault) => (fault ? failure(NAME, fault, run('sonata restart')) : []));
+    return orFine(faults, NAME, `up on port ${port} (pid ${running.pid})`);
+  }
+  if (!routed) return [fine(NAME, `down; \`sonata code\` starts it on port ${port}`)];
+  return client.layers.some(({ hasHooks }) => hasHooks) && !fileDisablingHooks(client)
+    ? [fine(NAME, `down; the hooks start it on port ${port}`)]
+    : [failure(NAME, 'down, and no hook will start it', run('sonata serve --daemon'))];
+};
+
+/** The token goes only to this user's own router, whatever URL the settings name. */
+export const checkToken: Check = async (ports, { directory, client, loaded }) => {
+  const [running, routed] = [await ports.routerProcess.find(), routingLayer(client)];
+  if (!running || !routed || isLeft(loaded)) return [];
+  const [agent] = tierAgents(loaded.right.config);
+  if (!agent || isLeft(await surroundingsOf(ports, loaded.right))) return [];
+  const answer = await ports.probes.countTokens(running.port, aliasOf(agent), {
+    [TOKEN_HEADER]: headerIn(variablesInEffect(client.layers), TOKEN_HEADER) ?? '',
+    // In a session, the hooks' record of its folder beats this header.
+    [PROJECT_HEADER]: encodeURIComponent(directory),
+  });
+  if (!isLeft(answer)) return [fine('token', 'the router accepts the one in the settings')];
+  const command = answer.left.kind === 'conflict' ? routeOnCommand(routed) : 'sonata restart';
+  const [cause] = answer.left.message.split(/\.\s/, 1);
+  return [failure('token', `the router did not accept a request with these settings: ${cause ?? ''}`, run(command))];
+};

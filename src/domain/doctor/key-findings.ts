@@ -1,0 +1,42 @@
+import type { GatewayConfig } from '../../ports/index.js';
+import { isLoopback, originOf } from '../origins.js';
+import { keysFor, type Surroundings } from '../routing/routes.js';
+import { shellWord } from '../trust.js';
+import { failure, fine, listOf, note, orFine, run, type Finding } from './finding.js';
+import { gatewaysInUse } from './served-models.js';
+
+/** What keeps the router from calling a gateway, or may. */
+export function accessFinding(gateway: GatewayConfig, around: Surroundings): Finding | undefined {
+  const { name, baseUrl, auth } = gateway;
+  const keys = keysFor(gateway, around);
+  const add = `sonata auth add ${shellWord(name)}`;
+  if (keys._tag === 'Right') {
+    if (keys.right[0] !== undefined || isLoopback(new URL(baseUrl))) return undefined;
+    return note('keys', `${name} has no key, so it is called without one`, `If it needs one, run \`${add}\`.`);
+  }
+  const { path } = around.source;
+  if (auth !== 'api-key') return failure('keys', `${name}: ${keys.left.message}`, `Remove its models from ${path}.`);
+  if (keys.left.kind === 'untrusted') {
+    const origin = originOf(baseUrl);
+    const fix = `If you trust that host, run \`sonata auth trust ${shellWord(name)} ${shellWord(origin)}\`.`;
+    return failure('trust', `${path} points ${name} at ${origin}, which you have not trusted`, fix);
+  }
+  const variable = around.machine?.config.gateways.get(name)?.apiKeyEnv;
+  return variable
+    ? failure('keys', `${name} has no key: ${variable} is not set`, `Export it, or run \`${add}\`.`)
+    : failure('keys', `${name} has no key`, run(add));
+}
+
+export function keyFindings(around: Surroundings): Finding[] {
+  const gateways = gatewaysInUse(around.source.config);
+  const findings = gateways.flatMap((gateway) => accessFinding(gateway, around) ?? []);
+  const ready = gateways.filter((gateway) => !accessFinding(gateway, around)).map(({ name }) => name);
+  const named = (name: string): Finding[] => findings.filter((finding) => finding.name === name);
+  return [
+    ...(ready.length > 0 ? [fine('keys', `none is missing for ${listOf(ready)}`)] : []),
+    ...named('keys'),
+    ...(around.source.scope === 'project'
+      ? orFine(named('trust'), 'trust', 'this project may reach its gateways')
+      : []),
+  ];
+}

@@ -1,0 +1,50 @@
+import type { Attempt, AttemptOutcome, Config, Cost } from '../../ports/index.js';
+import { tierAgents } from '../agents.js';
+import { formatKeyPath } from '../config/index.js';
+import { LEVELS } from '../effort.js';
+import { formatUsd, toUsd } from '../money/amounts.js';
+import { shellWord } from '../trust.js';
+import { run } from './finding.js';
+import { tableOf, type ServedModel } from './served-models.js';
+
+/** A model at the lowest level that a tier pins it to, since some gateways refuse tools only beside a level. */
+export function trialName(key: string, config: Config): string {
+  const pinned = tierAgents(config).flatMap(({ candidates }) => candidates.map((candidate) => candidate.key));
+  const names = LEVELS.map((level) => `${key}@${level}`);
+  return names.find((name) => pinned.includes(name)) ?? key;
+}
+
+export function costOf(attempts: readonly Attempt[]): string {
+  const sum = (kind: keyof Cost): number => attempts.reduce((total, { cost }) => total + cost[kind], 0);
+  const parts = [
+    sum('priced') > 0 && formatUsd(toUsd(sum('priced'))),
+    sum('covered') > 0 && `${formatUsd(toUsd(sum('covered')))} covered`,
+    sum('unpricedTokens') > 0 && `${sum('unpricedTokens')} tokens unpriced`,
+  ];
+  return parts.filter(Boolean).join(', ') || formatUsd(0);
+}
+
+/** What to do about a trial that failed, by how its last call ended. */
+export function fixFor(
+  outcome: AttemptOutcome | 'cap' | undefined,
+  { key, gateway }: ServedModel,
+  file: string,
+): string {
+  const [model, host] = [`[${formatKeyPath(['models', key])}]`, `[${formatKeyPath(tableOf(gateway))}]`];
+  switch (outcome) {
+    case 'cap':
+      return 'Raise that cap or wait, then run `sonata doctor --live` again.';
+    case 'bad-key':
+      return run(`sonata auth add ${shellWord(gateway.name)}`);
+    case 'no-credit':
+    case 'quota':
+      return `Add credit at ${gateway.name}, or wait for its allowance to reset.`;
+    case 'unreachable':
+      return `Start the server, or correct \`base_url\` under ${host} in ${file}.`;
+    case 'not-found':
+    case 'bad-request':
+      return `Check \`id\` and \`api\` under ${model}, and \`base_url\` under ${host}, in ${file}.`;
+    default:
+      return `Run \`sonata doctor --live\` again. If it keeps failing, take ${key} out of its tiers with \`sonata agents\`.`;
+  }
+}

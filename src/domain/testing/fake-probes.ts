@@ -1,0 +1,52 @@
+import { right } from 'fp-ts/lib/Either.js';
+import type {
+  HookTrial,
+  PortHolder,
+  Probes,
+  Result,
+  SettingsFile,
+  StateFile,
+  StateFileName,
+} from '../../ports/index.js';
+import { DEFAULT_ROUTER_SETTINGS } from '../config/index.js';
+import { TESTED_CLAUDE_VERSION } from '../doctor/client-findings.js';
+
+/** A machine on which all is well, until a field says otherwise. */
+export class FakeProbes implements Probes {
+  sonataVersion = '1.0.0';
+  claude: Result<string> = right(TESTED_CLAUDE_VERSION);
+  stateFiles: Partial<Record<StateFileName, Partial<StateFile>>> = {};
+  settings: SettingsFile[] = [];
+  hook: Result<HookTrial> = right({ port: DEFAULT_ROUTER_SETTINGS.port, didRefuse: true });
+  holder: PortHolder = 'nobody';
+  counted: Result<void> = right(undefined);
+
+  claudeVersion(): Promise<Result<string>> {
+    return Promise.resolve(this.claude);
+  }
+
+  stateFile(name: StateFileName): Promise<StateFile> {
+    return Promise.resolve({ path: `/state/${name}`, exists: true, isShared: false, ...this.stateFiles[name] });
+  }
+
+  settingsFiles(): Promise<readonly SettingsFile[]> {
+    return Promise.resolve(this.settings);
+  }
+
+  /** As `FakeAgentFiles` names them. */
+  agentFolders(): readonly string[] {
+    return ['project', 'machine'];
+  }
+
+  tryHook(): Promise<Result<HookTrial>> {
+    return Promise.resolve(this.hook);
+  }
+
+  portHolder(): Promise<PortHolder> {
+    return Promise.resolve(this.holder);
+  }
+
+  countTokens(): Promise<Result<void>> {
+    return Promise.resolve(this.counted);
+  }
+}

@@ -1,0 +1,123 @@
+import { readFileSync } from 'node:fs';
+import { expect, test } from '@jest/globals';
+import { FakeClock } from '@sonata/domain/testing';
+import { right } from 'fp-ts/lib/Either.js';
+import { ownershipLine } from '../../../src/domain/agent-file.js';
+import { clientVariables } from '../../../src/domain/client-env.js';
+import { TESTED_CLAUDE_VERSION } from '../../../src/domain/doctor/client-findings.js';
+import { fail } from '../../../src/domain/problem.js';
+import { ROOT } from '../../support/sandbox.js';
+import { layer, machine, SETTINGS } from './machine.js';
+
+const ROUTER = { pid: 7, port: 4100, version: '1.0.0', startedAt: 0 };
+
+test('the version that doctor calls tested is the one that the tests run', () => {
+  const { dependencies } = JSON.parse(readFileSync(`${ROOT}/fixtures/programs/package.json`, 'utf8'));
+  expect(TESTED_CLAUDE_VERSION).toBe(dependencies['@anthropic-ai/claude-code']);
+});
+
+test('a missing Claude Code fails, and an untested one is a note', async () => {
+  const it = await machine();
+  it.probes.claude = right('9.0.0');
+  expect(await it.says('Claude Code')).toMatch(/^note 9\.0\.0 has not been tested/);
+  it.probes.claude = fail('not-found', 'it is not on the PATH');
+  expect(await it.says('Claude Code')).toMatch(/^FAIL .*npm install -g/);
+});
+
+test('missing, outdated and stale agents are named, and left as they are', async () => {
+  const it = await machine({ first: {}, second: {} });
+  const { texts } = it.agentFiles;
+  texts.delete('machine/code-simple.md');
+  texts.set('machine/code-complex.md', `${texts.get('machine/code-complex.md')}edited`);
+  texts.set('machine/plan.md', `name: plan\n${ownershipLine('plan')}`);
+  const before = new Map(texts);
+  expect((await it.says('agents')).split('\n')).toEqual([
+    'FAIL missing: code-simple -> Run `sonata sync`.',
+    'FAIL outdated: code-complex -> Run `sonata sync`.',
+    'FAIL stale, with no tier behind them: plan -> Run `sonata sync --prune`.',
+  ]);
+  expect(texts).toEqual(before);
+});
+
+test.each([
+  ['project/mine.md', () => 'name: code\nmodel: opus', /^FAIL code is shadowed by project\/mine\.md/],
+  ['machine/code.md', () => 'name: code\nmodel: sonata-code', /^note code is shadowed/],
+  ['project/code.md', (text) => `${text}older`, /^FAIL .*`rm project\/code\.md`/],
+  ['project/code.md', (text) => text, /^ok/],
+])('%s shadows an agent unless it is the same file', async (path, textOf, said) => {
+  const it = await machine();
+  it.agentFiles.texts.set(path, textOf(it.agentFiles.texts.get('machine/code.md')));
+  expect(await it.says('agents')).toMatch(said);
+});
+
+test('an agent that another config made, and this one does not serve, is a note', async () => {
+  const it = await machine();
+  it.agentFiles.texts.set('project/plan.md', `name: plan\n${ownershipLine('plan')}`);
+  expect(await it.says('agents')).toMatch(/^ok .*\nnote .*project\/plan\.md/);
+});
+
+test('a window that the config has changed since the last sync is a note', async () => {
+  expect(await (await machine()).says('routing')).toBe(`ok on in ${SETTINGS}`);
+  const it = await machine({ first: { context_window: 64_000 } });
+  expect(await it.says('routing')).toMatch(/\nnote .*64000 tokens -> Run `sonata sync`/);
+});
+
+test('routing that is off is a note, and routing with an old token fails', async () => {
+  const it = await machine();
+  it.layers = [];
+  expect(await it.says('routing')).toMatch(/^note off.*`sonata route on`/);
+  it.layers = [layer('user', SETTINGS, clientVariables({ port: 4100, token: 'old' }, {}), true)];
+  expect(await it.says('routing')).toMatch(/^FAIL .*token has changed -> Run `sonata route on --global`/);
+});
+
+test('a session that `sonata code` started is healthy with no hooks in any file', async () => {
+  const it = await machine();
+  it.layers = [layer('environment', 'the environment', it.layers[0].variables)];
+  it.probes.settings = [];
+  it.router = ROUTER;
+  expect((await it.diagnose()).ok).toBe(true);
+});
+
+test.each([
+  [{ hook: right({ port: 4100, didRefuse: false }) }, /^FAIL .*forbidden delegation.*route on --global/],
+  [{ hook: right({ port: 5000, didRefuse: true }) }, /^FAIL .*port 5000, not 4100/],
+  [{ hook: fail('unavailable', 'not found') }, /^FAIL .*does not work: not found/],
+  [{ settings: [{ path: SETTINGS }] }, /^FAIL .*before an Agent call/],
+  [{ settings: [{ path: '/a', disableAllHooks: true }] }, /^FAIL .*"disableAllHooks" from \/a/],
+  [{ settings: [{ disableAllHooks: false }, { disableAllHooks: true, delegationHook: 'hook' }] }, /^ok/],
+])('hooks must run and refuse: %j', async (probes, said) => {
+  const it = await machine();
+  Object.assign(it.probes, probes);
+  expect(await it.says('hooks')).toMatch(said);
+});
+
+test.each([
+  [undefined, 'nobody', /^ok down; the hooks start it/],
+  [undefined, 'other', /^FAIL port 4100 is held by another program.*\[native\.ports\]/],
+  [undefined, 'router', /^FAIL port 4100 is held by a sonata router/],
+  [ROUTER, 'router', /^ok up/],
+  [{ ...ROUTER, version: '0.9.0' }, 'router', /^FAIL .*0\.9\.0.*sonata restart/],
+  [{ ...ROUTER, port: 5000 }, 'nobody', /^FAIL .*port 5000.*sonata restart/],
+])('the router %j, with its port held by %s', async (router, holder, said) => {
+  const it = await machine();
+  [it.router, it.probes.holder] = [router, holder];
+  expect(await it.says('router')).toMatch(said);
+});
+
+test('a router that is down fails when no hook will start it', async () => {
+  const it = await machine();
+  it.layers = [{ ...it.layers[0], hasHooks: false }];
+  expect(await it.says('router')).toMatch(/^FAIL .*sonata serve --daemon/);
+});
+
+test('auto mode says why a call would stay refused, before and after the classifier ends', async () => {
+  const it = await machine();
+  it.clock = new FakeClock(Date.UTC(2027, 1, 15, 23));
+  expect(await it.says('auto mode')).toMatch(/^ok .*until 2027-02-16/);
+  it.layers.unshift(layer('local', '/local.json', { CLAUDE_CODE_AUTO_MODE_SERVER: '1' }));
+  expect(await it.says('auto mode')).toMatch(/^note .*is not 0.*\/local\.json/);
+  it.probes.settings.push({ path: '/a', defaultMode: 'auto' });
+  expect(await it.says('auto mode')).toMatch(/^FAIL .*stays refused/);
+  await it.clock.advance(3_600_000);
+  expect(await it.says('auto mode')).toMatch(/^note .*ends on 2027-02-16.*allow rules/);
+});
