@@ -1,10 +1,13 @@
-import { map } from 'fp-ts/lib/Either.js';
-import { tierAgents, type TierAgent } from '../domain/agents.js';
-import type { LoadedConfig, Needs, Result } from '../ports/index.js';
+import { isLeft, right } from 'fp-ts/lib/Either.js';
+import { listedAgents, type ListedAgent } from '../domain/agent-listing.js';
+import type { Needs, Result } from '../ports/index.js';
 
 export async function listAgents(
-  { configFiles }: Needs<'configFiles'>,
+  { catalog, configFiles }: Needs<'catalog' | 'configFiles'>,
   directory: string,
-): Promise<Result<TierAgent[]>> {
-  return map(({ config }: LoadedConfig) => tierAgents(config))(await configFiles.forDirectory(directory));
+): Promise<Result<ListedAgent[]>> {
+  const loaded = await configFiles.forDirectory(directory);
+  if (isLeft(loaded)) return loaded;
+  const scores = await catalog.scores();
+  return right(listedAgents({ config: loaded.right.config, scores, catalog: scores && (await catalog.models()) }));
 }

@@ -27,8 +27,6 @@ export interface ConfigDraft extends ConfigPlace {
 export interface ConfigEditor {
   /** A draft with no edits yet. A missing file gives an empty config, and a broken one `bad-config`. */
   open(place: ConfigPlace): Promise<Result<ConfigDraft>>;
-  /** Opens the config that applies in `directory`, even one that the scores refuse. Fails with `no-config` too. */
-  openInUse(directory: string): Promise<Result<ConfigDraft>>;
   /** Applies the edits in order, and checks only their joint result. Setting a key to its value changes nothing. */
   edit(draft: ConfigDraft, edits: readonly ConfigEdit[]): Result<ConfigDraft>;
   /** Writes atomically. Fails with `conflict`, writing nothing, if the file is no longer `before`. */

@@ -34,3 +34,16 @@ export function inTerminal(box, args, env = {}) {
     },
   };
 }
+
+export const KEYS = {
+  up: '\x1b[A',
+  down: '\x1b[B',
+  left: '\x1b[D',
+  shiftUp: '\x1b[1;2A',
+  shiftDown: '\x1b[1;2B',
+  end: '\x1b[F',
+  enter: '\r',
+  backspace: '\x7f',
+  ctrlA: '\x01',
+  ctrlC: '\x03',
+};

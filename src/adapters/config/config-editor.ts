@@ -7,7 +7,6 @@ import { fail, messageOf } from '../../domain/problem.js';
 import type { ConfigDraft, ConfigEdit, ConfigEditor, ConfigPlace, Result } from '../../ports/index.js';
 import { machinePaths, type Paths } from '../system/paths.js';
 import { withLock, writeSharedFile } from '../system/write-file.js';
-import { createConfigFiles } from './config-files.js';
 import { realPathOf } from './lookup.js';
 import { parseConfig } from './parse-config.js';
 import { explainReadError, isPresent, readSmallFile } from './small-file.js';
@@ -57,11 +56,6 @@ export function createConfigEditor(paths: Paths = machinePaths()): ConfigEditor 
   return {
     open,
     edit,
-
-    async openInUse(directory) {
-      const loaded = await createConfigFiles(paths).forDirectory(directory);
-      return isLeft(loaded) ? loaded : open(loaded.right);
-    },
 
     save(draft) {
       // The lock is kept with sonata's state, so that not even a crash leaves it in the project.

@@ -56,12 +56,3 @@ test.each(['[budget', 'budgett = 1', Buffer.from('# caf\xe9', 'latin1')])('%j is
   const { place, editor } = setUp(text);
   expect((await editor.open(place)).left.kind).toBe('bad-config');
 });
-
-test("the config in use is the project's, else the machine's", async () => {
-  const { box, place, editor } = setUp();
-  expect((await editor.openInUse(box.project)).left.kind).toBe('no-config');
-  box.write(box.machineConfig, '');
-  expect((await editor.openInUse(box.project)).right.scope).toBe('machine');
-  box.write(place.path, '');
-  expect((await editor.openInUse(box.project)).right.path).toBe(place.path);
-});

@@ -1,3 +1,6 @@
+import type { EditedAgents } from '../../../app/edit-agents.js';
+import type { ListedAgent } from '../../../domain/agent-listing.js';
+import type { Result } from '../../../ports/index.js';
 import { command, type Command } from '../command.js';
 
 const views = () => import('../views/agents.js');
@@ -24,15 +27,28 @@ const sync = command({
 
 const agents = command({
   name: 'agents',
-  summary: 'Show each tier agent and the models that it tries, in order',
-  options: { list: { type: 'boolean', describe: 'Print the listing' } },
+  summary: 'Show the models that each tier agent tries, and re-rank them',
+  details:
+    'In a terminal it is an editor: enter re-ranks a list, and w writes the config and the agent files. ' +
+    'Nothing but [tiers] changes.',
+  options: { list: { type: 'boolean', describe: 'Print the listing, without the editor' } },
   examples: [
+    ['sonata agents', 'Change a ranking'],
     ['sonata agents --list', 'See what each candidate resolves to'],
     ['sonata agents --json', 'The same, for a script'],
   ],
-  run: async (_args, { cwd, ports }) =>
-    (await import('../../../app/list-agents.js')).listAgents(await ports('configFiles'), cwd),
-  view: async (listed, terminal) => (await views()).agentsView(listed, terminal),
+  async run({ list }, { cwd, json, terminal, ports }): Promise<Result<ListedAgent[] | EditedAgents>> {
+    if (list || json || !terminal.isInteractive || !(await ports('prompts')).prompts.isInteractive)
+      return (await import('../../../app/list-agents.js')).listAgents(await ports('catalog', 'configFiles'), cwd);
+    return (await import('../../../app/edit-agents.js')).editAgents(
+      await ports('agentFiles', 'catalog', 'clientSettings', 'configEditor', 'configFiles', 'credentials', 'prompts'),
+      cwd,
+    );
+  },
+  async view(result, terminal) {
+    const { agentsView, editedView } = await views();
+    return Array.isArray(result) ? agentsView(result, terminal) : editedView(result, terminal);
+  },
 });
 
 export const agentCommands: readonly Command[] = [sync, agents];

@@ -23,12 +23,13 @@ export function moveRow(board: Board, state: BoardState, step: -1 | 1): BoardSta
   return { order: moved, cursor: target };
 }
 
-/** The cursor follows its row, so that the same key undoes this. */
+/** The cursor follows a row that joins the list, which is likely to be moved next. */
 export function toggleRow(board: Board, { order, cursor }: BoardState): BoardState {
   const candidate = candidatesOf(board, order)[cursor];
   if (candidate === undefined) return { order, cursor };
-  const next = order.includes(candidate) ? order.filter((other) => other !== candidate) : [...order, candidate];
-  return { order: next, cursor: Math.max(0, candidatesOf(board, next).indexOf(candidate)) };
+  if (cursor >= order.length) return { order: [...order, candidate], cursor: order.length };
+  const rest = order.toSpliced(cursor, 1);
+  return { order: rest, cursor: Math.min(cursor, candidatesOf(board, rest).length - 1) };
 }
 
 export function takeProposal({ proposal }: Board, { order, cursor }: BoardState): BoardState {

@@ -22,6 +22,7 @@ import {
   paint,
   pointedAt,
   screenWidth,
+  summaryOf,
   wrap,
 } from './screen.js';
 
@@ -72,11 +73,12 @@ export const rankOnBoard = createPrompt<string[] | undefined, Board>((board, don
 
   useKeypress((key, readline) => {
     readline.clearLine(0);
+    if (key.ctrl) return;
     if (key.name === 'left' || key.name === 'escape') {
       setOutcome('left as it was');
       done(undefined);
     } else if (isEnterKey(key) && order.length > 0) {
-      setOutcome(oneLine(order.join(', ')));
+      setOutcome(summaryOf(order));
       done([...order]);
     } else setState(afterKey(board, state, key, pageSize));
   });

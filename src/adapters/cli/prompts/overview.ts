@@ -27,7 +27,7 @@ const ACTIONS = new Map<string, OverviewAnswer['action']>([
 ]);
 
 function layOut({ lists, credit }: Overview) {
-  const { rows, alignRight } = candidateTable(lists, credit !== undefined);
+  const { rows, alignRight } = candidateTable(lists, { hasScores: credit !== undefined, isNarrow: true });
   const lines = fittedLines(rows, INDENT.length, { alignRight }).map((line) => INDENT + line);
   return lists.map(({ name, notes, candidates }) => ({ name, notes, lines: lines.splice(0, candidates.length) }));
 }

@@ -10,7 +10,7 @@ import {
 } from '@inquirer/core';
 import select from '@inquirer/select';
 import type { Choice } from '../../../ports/index.js';
-import { cursorAfter, fittedLines, hintLines, oneLine, pageHeight, paint, pointedAt } from './screen.js';
+import { cursorAfter, fittedLines, hintLines, oneLine, pageHeight, paint, pointedAt, summaryOf } from './screen.js';
 
 interface Question<Value, Initial> {
   readonly message: string;
@@ -21,7 +21,6 @@ interface Question<Value, Initial> {
 type Streams = Parameters<typeof select>[1];
 
 const LONGEST_PAGE = 15;
-const MOST_NAMED = 5;
 const HINTS = ['type to filter', '↑↓ move', 'space pick', 'ctrl-a all shown', 'enter confirm'];
 
 const linesOf = (choices: readonly Choice<unknown>[], margin: number): string[] =>
@@ -38,11 +37,6 @@ export function pickOne<Value>(
   const named = choices.map(({ value, label }, index) => ({ value, name: lines[index], short: oneLine(label) }));
   const pageSize = Math.min(LONGEST_PAGE, pageHeight(3));
   return select<Value>({ message, choices: named, default: initial, pageSize, loop: false }, streams);
-}
-
-function summaryOf(picked: readonly Choice<unknown>[]): string {
-  const named = picked.slice(0, MOST_NAMED).map(({ label }) => oneLine(label));
-  return (named.join(', ') || 'none') + (picked.length > MOST_NAMED ? ` and ${picked.length - MOST_NAMED} more` : '');
 }
 
 /** Checkboxes that typing filters, which the library's own do not. It answers with the choices themselves. */
@@ -93,7 +87,7 @@ const filteredCheckboxes = createPrompt<readonly Choice<unknown>[], Question<unk
       renderItem: ({ item, isActive }) =>
         pointedAt(`[${picked.includes(item.choice) ? 'x' : ' '}] ${item.line}`, isActive),
     });
-    if (status === 'done') return `${question} ${paint('cyan', summaryOf(picked))}`;
+    if (status === 'done') return `${question} ${paint('cyan', summaryOf(picked.map(({ label }) => label)))}`;
     const tally = `${picked.length} of ${choices.length} picked${filter ? `, ${shown.length} shown` : ''}`;
     return [`${question} ${filter}`, [shown.length > 0 ? page : '  Nothing matches.', tally, ...hints].join('\n')];
   },

@@ -6,7 +6,8 @@ import { printable, processTerminal } from '../terminal.js';
 export const { paint } = processTerminal();
 export const HIDE_CURSOR = '\x1b[?25l';
 
-const NARROWEST_COLUMN = 16;
+const NARROWEST_COLUMN = 12;
+const MOST_NAMED = 5;
 const SHORTEST_PAGE = 3;
 
 /** One less than the screen's, since a line that fills it makes some terminals wrap. */
@@ -23,6 +24,12 @@ export function clip(text: string, width: number): string {
   if (text.length <= width) return text;
   const head = Math.floor((width - 1) / 2);
   return `${text.slice(0, head)}…${text.slice(head + 1 - width)}`;
+}
+
+/** An answer of many names, as it stays on the screen. */
+export function summaryOf(names: readonly string[]): string {
+  const rest = names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : '';
+  return oneLine(names.slice(0, MOST_NAMED).join(', ') || 'none') + rest;
 }
 
 /** Breaks a sentence between words. */

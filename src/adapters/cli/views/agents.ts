@@ -1,36 +1,29 @@
+import type { EditedAgents } from '../../../app/edit-agents.js';
 import type { SyncedAgent } from '../../../app/sync-agents.js';
 import type { Synced } from '../../../app/sync.js';
-import type { RankedCandidate, TierAgent } from '../../../domain/agents.js';
+import { creditOf, type ListedAgent } from '../../../domain/agent-listing.js';
 import { MILLION_SUFFIX } from '../../../domain/tiers.js';
 import { columns } from '../table.js';
 import type { Terminal } from '../terminal.js';
+import { candidateTable } from './candidates.js';
 
 const NO_TIERS = 'The config has no tiers, so there are no agents. Add a table such as [tiers.code].';
 
-const compact = new Intl.NumberFormat('en', {
-  notation: 'compact',
-  maximumSignificantDigits: 3,
-  roundingMode: 'floor',
-});
-
-const candidateRow = ({ key, route, contextWindow, harnessOnly }: RankedCandidate, index: number): string[] => [
-  `${index + 1}. ${key}`,
-  route,
-  contextWindow === undefined ? 'window unknown' : compact.format(contextWindow),
-  harnessOnly ? 'harness only' : '',
-];
-
-export function agentsView(agents: readonly TierAgent[], { paint }: Terminal): string {
+export function agentsView(agents: readonly ListedAgent[], { paint }: Terminal): string {
   if (agents.length === 0) return NO_TIERS;
-  // One table for all agents, so that their columns line up.
-  const rows = agents.flatMap(({ candidates }) => candidates.map(candidateRow));
-  const lines = columns(rows, { indent: 4 }).split('\n');
-  return agents
-    .flatMap(({ name, alias, candidates }) => [
-      paint('bold', name) + (alias.endsWith(MILLION_SUFFIX) ? `  ${MILLION_SUFFIX}` : ''),
-      ...lines.splice(0, candidates.length),
-    ])
-    .join('\n');
+  const credit = creditOf(agents);
+  const { rows, alignRight } = candidateTable(agents, { hasScores: credit !== undefined });
+  const lines = columns(rows, { indent: 4, alignRight }).split('\n');
+  const listing = agents.flatMap(({ name, alias, candidates }) => [
+    paint('bold', name) + (alias.endsWith(MILLION_SUFFIX) ? `  ${MILLION_SUFFIX}` : ''),
+    ...lines.splice(0, candidates.length),
+  ]);
+  return [...listing, ...(credit === undefined ? [] : ['', paint('dim', credit)])].join('\n');
+}
+
+export function editedView({ agents, isChanged, synced }: EditedAgents, terminal: Terminal): string {
+  if (!synced) return agentsView(agents, terminal);
+  return `${isChanged ? 'Wrote the changed lists.' : 'No list changed.'}\n${syncView(synced, terminal)}`;
 }
 
 function outcomeOf({ outcome, path }: SyncedAgent, { paint }: Terminal): string {

@@ -12,21 +12,18 @@ export const scoreCells = ({ score, costPerTaskUsd }: Scored): string[] => [
   costPerTaskUsd === undefined ? '' : formatUsd(costPerTaskUsd),
 ];
 
-/** One table for all lists, so that their columns line up. */
+/** One table for all lists, so that their columns line up. A narrow one leaves out what "harness only" implies. */
 export function candidateTable(
   lists: readonly { readonly candidates: readonly ListedCandidate[] }[],
-  hasScores: boolean,
+  { hasScores, isNarrow = false }: { readonly hasScores: boolean; readonly isNarrow?: boolean },
 ): { rows: string[][]; alignRight: number[] } {
   const rowOf = (candidate: ListedCandidate, index: number): string[] => {
     const { key, route, contextWindow, harnessOnly } = candidate;
+    const window = contextWindow === undefined ? 'window unknown' : tokens.format(contextWindow);
+    const mark = harnessOnly ? 'harness only' : '';
     const [score = '', cost = ''] = scoreCells(candidate);
-    return [
-      `${index + 1}. ${key}`,
-      route,
-      contextWindow === undefined ? 'window unknown' : tokens.format(contextWindow),
-      ...(hasScores ? [score, cost && `${cost}/task`] : []),
-      harnessOnly ? 'harness only' : '',
-    ];
+    const scores = hasScores ? [score, cost && `${cost}/task`] : [];
+    return [`${index + 1}. ${key}`, route, ...(isNarrow ? [mark || window, ...scores] : [window, ...scores, mark])];
   };
   return { rows: lists.flatMap(({ candidates }) => candidates.map(rowOf)), alignRight: hasScores ? [3, 4] : [] };
 }

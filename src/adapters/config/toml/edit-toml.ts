@@ -5,17 +5,20 @@ import { indentAt, isSamePath, readDocument, splice, type Document } from './doc
 import { insert } from './insert.js';
 import { remove } from './remove.js';
 import { rewriteList } from './rewrite-list.js';
-import { spellValue } from './spelling.js';
+import { LONGEST_LIST, spellValue } from './spelling.js';
 
 const BOM = '\uFEFF';
 
 function replace(document: Document, { value: old, parent, range }: AST.TOMLKeyValue, value: ConfigValue): string {
   const { text, lineBreak } = document;
   if (isDeepStrictEqual(getStaticTOMLValue(old), value)) return text;
-  if (old.type === 'TOMLArray' && typeof value === 'object' && /[^[\]\s]/.test(text.slice(...old.range)))
-    return splice(text, ...old.range, rewriteList(document, old, value));
   const layout = parent.type === 'TOMLInlineTable' ? undefined : { indent: indentAt(text, range[0]), lineBreak };
-  return splice(text, ...old.range, spellValue(value, layout));
+  const afresh = spellValue(value, layout);
+  const written = text.slice(...old.range);
+  const isEmpty = /^\[\s*\]$/.test(written);
+  const outgrowsLine = afresh.includes('\n') && !written.includes('\n') && written.length <= LONGEST_LIST;
+  const keepsLayout = old.type === 'TOMLArray' && typeof value === 'object' && !isEmpty && !outgrowsLine;
+  return splice(text, ...old.range, keepsLayout ? rewriteList(document, old, value) : afresh);
 }
 
 function apply(document: Document, { path, value }: ConfigEdit): string {

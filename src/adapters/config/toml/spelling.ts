@@ -2,7 +2,7 @@ import { stringify } from 'smol-toml';
 import type { ConfigValue } from '../../../ports/index.js';
 import type { Path } from './document.js';
 
-const LONGEST_LIST = 88;
+export const LONGEST_LIST = 88;
 
 const spellScalar = (value: string | number | boolean): string =>
   stringify({ value }).slice('value = '.length).trimEnd();

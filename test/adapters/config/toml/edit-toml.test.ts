@@ -74,6 +74,12 @@ describe.each([
       '# one\n\n# two\n[t]\n',
     ],
     ['a list keeps its spacing', "\nl = [ 'a','b' ] # c\n", [set('l', ['b', 'c', 'a'])], `\nl = [ 'b',"c",'a' ] # c\n`],
+    [
+      'a list that outgrows its line gets one for each item',
+      '\nl = ["a"] # c\n',
+      [set('l', ['a', 'b'.repeat(90)])],
+      `\nl = [\n  "a",\n  "${'b'.repeat(90)}",\n] # c\n`,
+    ],
     ['a tall list stays tall', 'l = [\n\t"a",\n]\n', [set('l', ['b', 'a'])], 'l = [\n\t"b",\n\t"a",\n]\n'],
     [
       'comments move with their items',

@@ -1,0 +1,48 @@
+import { expect, test } from '@jest/globals';
+import { RANKED_CONFIG, SCORES } from '../../support/ranked-project.js';
+import { inTerminal, KEYS } from '../../support/terminal.js';
+import { sandbox } from '../../support/use-sandbox.js';
+
+function project() {
+  const box = sandbox();
+  box.write('project/sonata.toml', RANKED_CONFIG);
+  const board = { source: 'epoch', credit: 'Scores: invented', fetchedAt: 0, rows: SCORES };
+  box.write(`${box.state}/cache/scores.json`, JSON.stringify({ version: 1, board }));
+  return box;
+}
+
+test('in a terminal, enter re-ranks a list and w writes it and the agents', async () => {
+  const box = project();
+  const terminal = inTerminal(box, ['agents'], { NO_COLOR: '1' });
+  await terminal.answer('w write', KEYS.enter);
+  await terminal.answer('enter confirm', KEYS.shiftDown + KEYS.enter);
+  await terminal.shows('code-simple  changed');
+  expect(terminal.output()).toMatch(/1\. kimi +\S+kimi-k3 +harness only +unscored\r\n/);
+  await terminal.answer('code-simple  changed', 'w');
+  expect(await terminal.exitCode).toBe(0);
+  expect(box.read('project/sonata.toml')).toBe(RANKED_CONFIG.replace("'flash', 'kimi'", "'kimi', 'flash'"));
+  expect(box.exists('project/.claude/agents/code-simple.md')).toBe(true);
+  expect(terminal.raw()).not.toMatch(/\[3\dm/);
+});
+
+test('Ctrl-C on the board writes nothing', async () => {
+  const box = project();
+  const terminal = inTerminal(box, ['agents']);
+  await terminal.answer('w write', KEYS.enter);
+  await terminal.answer('enter confirm', `r${KEYS.ctrlC}`);
+  expect([await terminal.exitCode, box.read('project/sonata.toml')]).toEqual([130, RANKED_CONFIG]);
+});
+
+test('with --json, --list or no terminal it only lists, with scores and their credit', async () => {
+  const box = project();
+  const [json, list] = [inTerminal(box, ['agents', '--json']), inTerminal(box, ['agents', '--list'])];
+  const piped = await box.sonata(['agents']);
+  expect(await Promise.all([json.exitCode, list.exitCode])).toEqual([0, 0]);
+  expect(piped).toMatch(/1\. flash +acme\/flash +128K +40\.0 +\$0\.10\/task\n[^]*\n\nScores: invented\n$/);
+  expect(list.output().replaceAll('\r', '')).toBe(piped);
+  expect(JSON.parse(json.output())[1]).toMatchObject({
+    name: 'code-complex',
+    candidates: [{ key: 'big@high', effort: 'high', score: 70, costPerTaskUsd: 5 }],
+    credit: 'Scores: invented',
+  });
+});
