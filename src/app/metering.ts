@@ -5,7 +5,6 @@ import type { AttemptStart, CauseKind, Clock, Needs } from '../ports/index.js';
 /** How long a request waits for calls in flight to give back what they have reserved. */
 export const RESERVATION_WAIT_MS = 100_000;
 const POLL_MS = 150;
-const SETTLE_RETRY_MS = 5000;
 
 export interface Entry {
   readonly start: AttemptStart;
@@ -33,6 +32,7 @@ export async function admit(
   { entryAt, bounds, waitUntil, signal }: Admission,
 ): Promise<Either<NotAdmitted, Entry>> {
   for (;;) {
+    if (signal.aborted) return left({ kind: 'cut', message: 'the request was cancelled' });
     const entry = entryAt(clock.now());
     const { start, bill } = entry;
     const reserved = await store.reserve(start, bill.limitedAccounts, (balances) => bill.reserve(bounds, balances));
@@ -42,14 +42,12 @@ export async function admit(
     }
     const denial = reserved.right;
     if (!denial) return right(entry);
-    if (denial.kind === 'cap' || clock.now() >= waitUntil || signal.aborted) return left(denial);
+    if (denial.kind === 'cap' || clock.now() >= waitUntil) return left(denial);
     await sleep(clock, POLL_MS);
   }
 }
 
-/** Writes a call's row. If the ledger fails now, the reservation stands for it until a later try succeeds. */
-export async function record(ports: Needs<'clock' | 'store'>, entry: Entry, call: CallRecord): Promise<void> {
-  const { start, bill } = entry;
-  const settled = await ports.store.settle(start, bill.allowanceAccounts, (balances) => bill.settle(call, balances));
-  if (settled._tag === 'Left') ports.clock.after(SETTLE_RETRY_MS, () => void record(ports, entry, call));
+/** Writes a call's row. The reply is paid for, so it goes out even if the row has to wait. */
+export async function record({ store }: Needs<'store'>, { start, bill }: Entry, call: CallRecord): Promise<void> {
+  await store.settle(start, bill.allowanceAccounts, (balances) => bill.settle(call, balances));
 }

@@ -23,7 +23,9 @@ export interface Usage extends UsageReport {
 }
 
 async function latestSession({ store }: Needs<'store'>, filter: AttemptFilter): Promise<Result<string>> {
-  return map(([latest]: Attempt[]) => latest?.session ?? '')(await store.recent(filter, 1));
+  return map((recent: Attempt[]) => recent.find(({ session }) => session)?.session ?? '')(
+    await store.recent(filter, 500),
+  );
 }
 
 export async function reportUsage(

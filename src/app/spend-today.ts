@@ -11,6 +11,8 @@ export interface DailySpend {
   /** Held by calls in flight, at their worst case. */
   readonly reservedUsd: number;
   readonly capUsd?: number;
+  /** Its config is broken, and may hold one. */
+  readonly isCapUnknown: boolean;
   readonly resetsAt: string;
 }
 
@@ -37,6 +39,7 @@ export async function spendToday(
       spentUsd: toUsd(balances.right(account).spent),
       reservedUsd: toUsd(balances.right(account).reserved),
       capUsd: limit === undefined ? undefined : toUsd(limit),
+      isCapUnknown: scope === 'machine' && machine._tag === 'Left' && machine.left.kind !== 'no-config',
       resetsAt: new Date(nextReset(now)).toISOString(),
     })),
   );

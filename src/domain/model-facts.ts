@@ -6,20 +6,26 @@ const CATALOG_IDS: Readonly<Record<string, string>> = { gemini: 'google' };
 
 const withoutVersion = (url: string): string => url.replace(/\/v\d\w*$/, '');
 
-function findProviderAt(catalog: ModelCatalog, baseUrl: string): CatalogProvider | undefined {
-  const listed = [...catalog.providers.values()].find(
+/** The catalog's providers that have this URL: a plan may share one with its vendor. A gateway's name proves nothing. */
+function providersAt(catalog: ModelCatalog | undefined, baseUrl: string): CatalogProvider[] {
+  const listed = [...(catalog?.providers.values() ?? [])].filter(
     (provider) => provider.baseUrl && withoutVersion(provider.baseUrl) === withoutVersion(baseUrl),
   );
-  if (listed) return listed;
+  if (listed.length > 0) return listed;
   // The catalog gives no URL for a vendor with an SDK of its own.
   const known = knownProvidersAt(baseUrl);
   const vendor = known.length === 1 ? known[0] : known.find((provider) => provider.baseUrl === baseUrl);
-  return vendor && catalog.providers.get(CATALOG_IDS[vendor.name] ?? vendor.name);
+  return [vendor && catalog?.providers.get(CATALOG_IDS[vendor.name] ?? vendor.name)].filter(
+    (found) => found !== undefined,
+  );
 }
 
-/** The catalog's provider that has this URL. A gateway's name proves nothing. */
-export const providerAt = (catalog: ModelCatalog | undefined, baseUrl: string): CatalogProvider | undefined =>
-  catalog && findProviderAt(catalog, baseUrl);
+/** Of the providers with this URL, the one that bills per token. */
+export function providerAt(catalog: ModelCatalog | undefined, baseUrl: string): CatalogProvider | undefined {
+  const providers = providersAt(catalog, baseUrl);
+  const charges = ({ models }: CatalogProvider): boolean => [...models.values()].some(({ price }) => price?.output);
+  return providers.length > 1 ? (providers.find(charges) ?? providers[0]) : providers[0];
+}
 
 const bareId = (id: string): string => id.slice(id.lastIndexOf('/') + 1).toLowerCase();
 

@@ -71,6 +71,8 @@ export type StopReason = 'end_turn' | 'tool_use' | 'max_tokens' | 'stop_sequence
 export interface CallReport {
   /** The gateway's own count, when it gave a final one. */
   readonly usage?: Usage;
+  /** Its count of the prompt, when it gave that early and the reply then broke off. */
+  readonly promptUsage?: Usage;
   /** What the gateway says that the call cost. */
   readonly reportedUsd?: number;
   /** The level that went on the wire, after the provider's own mapping. */

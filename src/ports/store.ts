@@ -176,7 +176,10 @@ export interface Store {
     accounts: readonly string[],
     decide: (balances: Balances) => Either<Denial, Reservation>,
   ): Promise<Result<Denial | undefined>>;
-  /** Replaces the attempt's reservation, if it has one, with its row and its charges, all at once. */
+  /**
+   * Replaces the attempt's reservation, if it has one, with its row and its charges, all at once. After a failure it
+   * keeps trying, and the reservation stands meanwhile.
+   */
   settle(
     start: AttemptStart,
     accounts: readonly string[],
@@ -193,6 +196,6 @@ export interface Store {
   recordDecision(decision: Decision): Promise<Result<Decision>>;
   /** Oldest first. */
   decisions(filter: AttemptFilter): Promise<Result<Decision[]>>;
-  /** The task that an agent's earlier attempts belong to. */
+  /** The task of an agent's earlier attempts, or of those of the agents that it started. */
   taskOf(agent: string): Promise<Result<string | undefined>>;
 }

@@ -8,7 +8,7 @@ export interface WireRequest {
   readonly body: object;
 }
 
-export type Charges = Pick<CallReport, 'usage' | 'reportedUsd'>;
+export type Charges = Pick<CallReport, 'usage' | 'promptUsage' | 'reportedUsd'>;
 
 /** Reads one reply. A method throws a `ReplyFault` or a `GatewayError` when the reply cannot be used. */
 export interface Decoder {

@@ -35,8 +35,6 @@ export interface Quirks {
   readonly needsCacheMarkers: boolean;
   /** The header that keeps a conversation with its cache. */
   readonly sessionHeader?: string;
-  /** Its usage has a `cost` in US dollars. */
-  readonly reportsCost: boolean;
 }
 
 const PLAIN: Quirks = {
@@ -60,7 +58,6 @@ const PLAIN: Quirks = {
   takesBearer: true,
   takesCacheKey: false,
   needsCacheMarkers: false,
-  reportsCost: false,
 };
 
 /** A row applies when every one of its conditions holds. */
@@ -104,7 +101,6 @@ const OPENROUTER: Partial<Quirks> = {
   readsPdfs: true,
   searches: true,
   sessionHeader: 'x-session-id',
-  reportsCost: true,
 };
 
 /** What goes with a dialect, or with a model wherever it is served. A later row wins. */

@@ -18,8 +18,8 @@ interface Orphan {
 const readOrphan = (row: Orphan): [AttemptStart, Settlement] =>
   JSON.parse(row.if_orphaned) as [AttemptStart, Settlement];
 
-/** No call lasts this long, so the row's pid now names another process. */
-const LONGEST_CALL_MS = 6 * 3_600_000;
+/** No call lasts this long, even on a laptop that sleeps, so the row's pid now names another process. */
+const LONGEST_CALL_MS = 30 * 24 * 3_600_000;
 
 function isAlive({ pid, started_at }: Pending): boolean {
   // In a container, a restarted router has the pid of the one that died.
@@ -66,14 +66,9 @@ export async function pendingAttempts(database: Knex): Promise<AttemptStart[]> {
   return rows.map((row) => readOrphan(row)[0]);
 }
 
-/** The balances of `accounts`, leaving out the reservation of the attempt `exceptId`. */
-export async function readBalances(
-  transaction: Knex,
-  accounts: readonly string[],
-  exceptId?: string,
-): Promise<Balances> {
+export async function readBalances(transaction: Knex, accounts: readonly string[]): Promise<Balances> {
   const pending = await settleOrphans(transaction);
-  const held = pending.filter(({ id }) => id !== exceptId).map((row) => JSON.parse(row.held) as Charges);
+  const held = pending.map((row) => JSON.parse(row.held) as Charges);
   const rows = await transaction('balances')
     .whereIn('account', accounts)
     .select<{ account: string; spent: number }[]>();

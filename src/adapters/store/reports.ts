@@ -39,10 +39,14 @@ export async function groupAttempts(database: Knex, filter: AttemptFilter, by: r
 }
 
 export async function recordedTaskOf(database: Knex, agent: string): Promise<string | undefined> {
-  const latest = database('attempts').select('agent', 'task').orderBy('seq', 'desc').limit(LINEAGE_ROWS);
+  const latest = database('attempts')
+    .select('agent', 'parent_agent', 'task')
+    .orderBy('seq', 'desc')
+    .limit(LINEAGE_ROWS);
   const row = await database
     .from(latest.as('latest'))
     .where({ agent })
+    .orWhere({ parent_agent: agent })
     .first<{ task: string | null } | undefined>('task');
   return row?.task ?? undefined;
 }

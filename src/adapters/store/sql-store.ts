@@ -5,7 +5,9 @@ import { fail } from '../../domain/problem.js';
 import type { Balances, Result, Store } from '../../ports/index.js';
 import type { Paths } from '../system/paths.js';
 import { hold, pendingAttempts, post, readBalances, settleOrphans } from './accounts.js';
-import { explain, openDatabase, whenFree } from './database.js';
+import { Backlog } from './backlog.js';
+import { Connection } from './connection.js';
+import { explain, whenFree } from './database.js';
 import { decisionOf, decisionsSince, recordDecision } from './decisions.js';
 import { groupAttempts, recentAttempts, recordedTaskOf } from './reports.js';
 
@@ -13,18 +15,12 @@ const UNREAD: Balances = () => ({ spent: 0, reserved: 0 });
 
 export function createStore({ state }: Pick<Paths, 'state'>): Store & { close(): Promise<void> } {
   const filename = join(state, 'ledger.db');
-  let opening: Promise<Knex> | undefined;
-
-  const open = (): Promise<Knex> =>
-    (opening ??= openDatabase(filename).catch((error: unknown) => {
-      // The cause may be mended while the router runs.
-      opening = undefined;
-      throw error;
-    }));
+  const connection = new Connection(filename);
+  const backlog = new Backlog();
 
   async function use<A>(work: (database: Knex) => Promise<A>): Promise<Result<A>> {
     try {
-      const database = await open();
+      const database = await connection.open();
       return right(await whenFree(() => work(database)));
     } catch (error) {
       return fail('unavailable', `The ledger ${filename} cannot be used: ${explain(error)}`);
@@ -50,10 +46,12 @@ export function createStore({ state }: Pick<Paths, 'state'>): Store & { close():
         return undefined;
       }),
     settle: (start, accounts, decide) =>
-      transact(async (transaction) => {
-        const balances = accounts.length > 0 ? await readBalances(transaction, accounts, start.id) : UNREAD;
-        await post(transaction, start, decide(balances));
-      }),
+      backlog.run(() =>
+        transact(async (transaction) => {
+          const balances = accounts.length > 0 ? await readBalances(transaction, accounts) : UNREAD;
+          await post(transaction, start, decide(balances));
+        }),
+      ),
     balances: (accounts) => transact((transaction) => readBalances(transaction, accounts)),
     inFlight: () => report(pendingAttempts),
     recent: (filter, limit) => report((database) => recentAttempts(database, filter, limit)),
@@ -62,6 +60,9 @@ export function createStore({ state }: Pick<Paths, 'state'>): Store & { close():
     recordDecision: (decision) => use((database) => recordDecision(database, decision)),
     decisions: (filter) => use((database) => decisionsSince(database, filter)),
     taskOf: (agent) => use((database) => recordedTaskOf(database, agent)),
-    close: async () => (await opening?.catch(() => undefined))?.destroy(),
+    async close() {
+      await backlog.finish();
+      await connection.close();
+    },
   };
 }

@@ -50,9 +50,18 @@ export type AttemptResult =
   | { readonly kind: 'not-admitted'; readonly reason: NotAdmitted };
 
 function entryOf({ memory }: Router, job: Job, { lane: { route }, passedOver }: Try, startedAt: number): Entry {
-  const { caller, lineup, around, task } = job;
+  const { caller, lineup, around, task, isSearch } = job;
+  const costReports = memory.lessons.get(route.identity)?.costReports;
   return {
-    bill: new Bill({ terms: route.terms, source: around.source, machine: around.machine, startedAt, task }),
+    bill: new Bill({
+      terms: route.terms,
+      source: around.source,
+      machine: around.machine,
+      startedAt,
+      task,
+      costReports,
+      isSearch,
+    }),
     start: {
       id: crypto.randomUUID(),
       requestId: job.requestId,
@@ -102,13 +111,13 @@ function outcomeOf(job: Job, result: CallOutcome, tally: ReplyTally): AttemptOut
 
 function recordOf(job: Job, result: CallOutcome, tally: ReplyTally, maxTokens: number): CallRecord {
   const outcome = outcomeOf(job, result, tally);
-  const { usage, reportedUsd, sentLevel } = result._tag === 'Left' ? result.left : result.right;
+  const { usage, promptUsage, reportedUsd, sentLevel } = result._tag === 'Left' ? result.left : result.right;
   const isEstimated = !usage && (BEGUN.has(outcome) || tally.characters > 0);
   const output = Math.min(maxTokens, tokensInText(tally.characters));
   return {
     outcome,
     status: result._tag === 'Left' ? result.left.status : 200,
-    usage: usage ?? (isEstimated ? { ...NO_USAGE, input: job.size.tokens, output } : NO_USAGE),
+    usage: usage ?? (isEstimated ? { ...(promptUsage ?? { ...NO_USAGE, input: job.size.tokens }), output } : NO_USAGE),
     isEstimated,
     reportedUsd,
     sentLevel,
@@ -126,7 +135,6 @@ export async function attempt(router: Router, job: Job, thisTry: Try): Promise<A
       promptTokens: size.tokens,
       promptTokensAtMost: size.tokensAtMost,
       outputTokensAtMost: maxTokens,
-      mayReportCost: router.memory.lessons.get(lane.route.identity)?.reportsCost ?? true,
     },
     waitUntil: job.waitUntil,
     signal,

@@ -1,3 +1,4 @@
+import type { CostReports } from '../../domain/money/bill.js';
 import { RecentMap } from '../../domain/recent-map.js';
 import { Rests } from '../../domain/routing/cooling.js';
 import type { Calibration } from '../../domain/routing/request-size.js';
@@ -17,10 +18,10 @@ export interface Conversation {
 
 export interface Lessons {
   readonly adjustments?: Adjustments;
-  readonly reportsCost?: boolean;
+  readonly costReports?: CostReports;
 }
 
-/** What a router has learned while running. All of it only saves time or money, so a restart may lose it. */
+/** What a router has learned while running. A restart may lose all of it: what must last is also in the ledger. */
 export class RouterMemory {
   readonly rests = new Rests();
   /** A gateway whose search is broken may still serve ordinary turns. */
@@ -43,8 +44,11 @@ export class RouterMemory {
   }
 
   /** A gateway that has once named a cost may do so again. */
-  noteCostReport(identity: string, didReport: boolean): void {
-    this.learn(identity, { reportsCost: didReport || (this.lessons.get(identity)?.reportsCost ?? false) });
+  noteCostReport(identity: string, reportedUsd: number | undefined): void {
+    const before = this.lessons.get(identity)?.costReports;
+    if (before === 'charged' || (before === 'zero' && !reportedUsd)) return;
+    if (reportedUsd === undefined) this.learn(identity, { costReports: 'none' });
+    else this.learn(identity, { costReports: reportedUsd > 0 ? 'charged' : 'zero' });
   }
 
   noteRefusal(refusal: RefusedRequest): void {

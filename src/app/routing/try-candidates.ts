@@ -80,7 +80,7 @@ export async function tryCandidates(
     const result = await tryLane(router, job, walk, lane, outbox);
     if (result.kind === 'answered') {
       walk.succeeded(lane);
-      memory.noteCostReport(lane.route.identity, result.success.reportedUsd !== undefined);
+      memory.noteCostReport(lane.route.identity, result.success.reportedUsd);
       outbox.release();
       return { lane, success: result.success, usage: result.usage };
     }

@@ -1,7 +1,6 @@
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
 import type {
   AttemptEnd,
-  Balance,
   Balances,
   Charges,
   LoadedConfig,
@@ -18,6 +17,13 @@ import type { BookTerms, Terms } from './terms.js';
 
 /** Held for a model with no rates whose gateway may name a cost afterwards: dearer than nearly any model. */
 const CEILING_RATES: Rates = { input: 30, output: 180 };
+/** Held on top of the catalog's rates, which are those of the cheapest host that such a gateway may pick. */
+const HEADROOM_RATES: Rates = { input: 1.5, output: 5 };
+/** Held for what such a gateway charges for a web search. */
+const SEARCH_FEE = toNanos(0.1);
+
+/** What a gateway has said of a model's cost: nothing yet, that it names none, that it is nothing, or an amount. */
+export type CostReports = 'unknown' | 'none' | 'zero' | 'charged';
 
 export interface BillContext {
   readonly terms: BookTerms;
@@ -25,14 +31,14 @@ export interface BillContext {
   readonly machine: LoadedConfig | undefined;
   readonly startedAt: number;
   readonly task?: string;
+  readonly costReports?: CostReports;
+  readonly isSearch?: boolean;
 }
 
 export interface CallBounds {
   readonly promptTokens: number;
   readonly promptTokensAtMost: number;
   readonly outputTokensAtMost: number;
-  /** False once the gateway has answered without naming a cost. */
-  readonly mayReportCost: boolean;
 }
 
 export type CallRecord = Omit<AttemptEnd, 'cost' | 'rates' | 'priceSource'> & { readonly reportedUsd?: number };
@@ -51,8 +57,10 @@ export class Bill {
   readonly #books: readonly Book[];
   readonly #own: Terms;
   readonly #time: number;
+  readonly #costReports: CostReports;
+  readonly #isSearch: boolean;
 
-  constructor({ terms, source, machine, startedAt, task }: BillContext) {
+  constructor({ terms, source, machine, startedAt, task, costReports = 'unknown', isSearch = false }: BillContext) {
     const machineBook = { terms: terms.machine, meters: metersOf(machine, startedAt, task) };
     const isProject = source.scope === 'project';
     this.#books = [
@@ -61,6 +69,8 @@ export class Bill {
     ];
     this.#own = terms.own;
     this.#time = startedAt;
+    this.#costReports = costReports;
+    this.#isSearch = isSearch;
   }
 
   /** Whether the call can cost money, and so may not run unrecorded. */
@@ -87,7 +97,7 @@ export class Bill {
     // Nobody saw how far a dead process's call got, so it counts as having written all that it was allowed.
     const usage = { ...NO_USAGE, input: bounds.promptTokens, output: bounds.outputTokensAtMost };
     const ifOrphaned = this.settle({ outcome: 'orphaned', usage, isEstimated: true }, balances);
-    return right({ held: this.#charges(worstCase, balances), ifOrphaned });
+    return right({ held: this.#holds(worstCase), ifOrphaned });
   }
 
   settle({ reportedUsd, ...record }: CallRecord, balances: Balances): Settlement {
@@ -102,22 +112,39 @@ export class Bill {
 
   #canCharge({ plan, priceList }: Terms): boolean {
     if (plan && plan.allowance === undefined) return false;
-    return !priceList || !isFree(ratesAt(priceList, this.#time, Infinity));
+    if (!priceList || !isFree(ratesAt(priceList, this.#time, Infinity))) return true;
+    // The catalog's $0 gives way to the gateway's own figure.
+    return priceList.source === 'catalog' && (this.#costReports === 'charged' || this.#isSearch);
   }
 
   #denialBy({ terms, meters }: Book, worstCase: Nanos, balances: Balances): Denial | undefined {
-    const fitsAllowance = (by: Balances): boolean =>
-      terms.plan !== undefined && this.#coveredPart(terms, worstCase, by) === worstCase;
-    if (!this.#canCharge(terms) || fitsAllowance(balances)) return undefined;
+    if (!this.#canCharge(terms)) return undefined;
+    const { plan } = terms;
+    const used = plan && balances(this.#accountOf(plan));
+    const room = used ? (plan.allowance ?? 0) - used.spent - worstCase : -1;
+    if (room >= (used?.reserved ?? 0)) return undefined;
     const denial = checkCaps(meters, balances, this.#time);
-    const onceSettled = (account: string): Balance => ({ ...balances(account), reserved: 0 });
-    return denial && fitsAllowance(onceSettled) ? { ...denial, kind: 'cap-reserved' } : denial;
+    // Once the calls in flight have settled, the allowance may cover this one.
+    return denial && room >= 0 ? { ...denial, kind: 'cap-reserved' } : denial;
   }
 
-  #worstCase({ priceList }: Terms, bounds: CallBounds): Nanos {
-    const unknown = bounds.mayReportCost ? CEILING_RATES : {};
-    const rates = priceList ? ratesAt(priceList, this.#time, bounds.promptTokensAtMost) : unknown;
-    return worstCaseAt(rates, bounds.promptTokensAtMost, bounds.outputTokensAtMost);
+  #worstCase({ priceList }: Terms, { promptTokensAtMost, outputTokensAtMost }: CallBounds): Nanos {
+    const at = (rates: Rates): Nanos => worstCaseAt(rates, promptTokensAtMost, outputTokensAtMost);
+    const listed = priceList ? at(ratesAt(priceList, this.#time, promptTokensAtMost)) : 0;
+    if (priceList?.source === 'config' || this.#costReports === 'none') return listed;
+    return listed + at(priceList ? HEADROOM_RATES : CEILING_RATES) + (this.#isSearch ? SEARCH_FEE : 0);
+  }
+
+  /** A plan's call is held against the caps too, since calls that end sooner may use up the allowance. */
+  #holds(worstCase: (terms: Terms) => Nanos): Charges {
+    const accountsOf = ({ terms: { plan }, meters }: Book): string[] => [
+      ...meters.map(({ account }) => account),
+      ...(plan ? [this.#accountOf(plan)] : []),
+    ];
+    const charging = this.#books.filter(({ terms }) => this.#canCharge(terms));
+    return Object.fromEntries(
+      charging.flatMap((book) => accountsOf(book).map((account) => [account, worstCase(book.terms)])),
+    );
   }
 
   /** A price that the user wrote comes first, then the gateway's own figure, then the catalog's. */
@@ -133,11 +160,9 @@ export class Bill {
     return `plan ${dayOf(this.#time).slice(0, 7)} ${plan.name}`;
   }
 
-  /** What calls in flight hold of an allowance is theirs: they were let past the caps on the strength of it. */
   #coveredPart({ plan }: Terms, amount: Nanos, balances: Balances): Nanos {
     if (plan?.allowance === undefined) return plan ? amount : 0;
-    const { spent, reserved } = balances(this.#accountOf(plan));
-    return Math.min(amount, Math.max(0, plan.allowance - spent - reserved));
+    return Math.min(amount, Math.max(0, plan.allowance - balances(this.#accountOf(plan)).spent));
   }
 
   #charges(amountBy: (terms: Terms) => Nanos, balances: Balances): Charges {

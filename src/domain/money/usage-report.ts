@@ -22,7 +22,7 @@ export const NO_KEY = '(none)';
 
 export interface UsageRow extends UsageTotals {
   readonly key: string;
-  /** In a task tree: the agent's name, unless it ran on Claude. */
+  /** In a task tree: the agent's name, if it has calls of its own in the period. */
   readonly agent?: string;
   readonly startedAt?: string;
   /** In a task tree: the agents that this one started. Its own figures include theirs. */

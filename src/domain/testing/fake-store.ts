@@ -121,7 +121,9 @@ export class FakeStore implements Store {
   }
 
   taskOf(agent: string): Promise<Result<string | undefined>> {
-    return this.#use(() => this.attempts.findLast((attempt) => attempt.agent === agent)?.task);
+    return this.#use(
+      () => this.attempts.findLast((attempt) => attempt.agent === agent || attempt.parentAgent === agent)?.task,
+    );
   }
 
   readonly #balances: Balances = (account) => {

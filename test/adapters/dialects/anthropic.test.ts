@@ -123,5 +123,10 @@ test('an error event keeps its wording', async () => {
     [anthropic.start(), { type: 'error', error: { type: 'overloaded_error', message: 'Overloaded' } }],
     { dialect },
   );
-  expect(failure).toEqual({ kind: 'server-error', status: 200, message: 'Overloaded' });
+  expect(failure).toEqual({
+    kind: 'server-error',
+    status: 200,
+    message: 'Overloaded',
+    promptUsage: expect.objectContaining({ input: 100 }),
+  });
 });

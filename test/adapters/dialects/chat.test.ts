@@ -331,7 +331,8 @@ describe('usage', () => {
     ['openrouter', { cost: 0.5, cost_details: { upstream_inference_cost: 0.5 } }, 0.5],
     ['openrouter', { cost: 0.25, is_byok: true, cost_details: { upstream_inference_cost: 5 } }, 5.25],
     ['openrouter', { cost: 0.25, is_byok: true }, undefined],
-    [undefined, { cost: 300 }, undefined],
+    [undefined, { cost: 0.5 }, 0.5],
+    [undefined, { cost: { total: 3 } }, undefined],
   ])('the cost from %s of %j is %s', async (provider, cost, usd) => {
     expect(
       (await ask([chat.text('Hi'), ...chat.end('stop', { ...counts, ...cost })], { provider })).success.reportedUsd,

@@ -1,3 +1,4 @@
+import { renameSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { dimensionsFor, GROUPINGS, NO_USAGE, usageReport } from '@sonata/domain';
 import { FakeStore } from '@sonata/domain/testing';
@@ -87,6 +88,25 @@ test('a ledger that is damaged or newer is named and left alone, and is used onc
 
   new Database(path).exec("insert into knex_migrations (name, batch) values ('999-future', 2)").close();
   expect((await open(box).balances([])).left.message).toMatch(/a newer sonata wrote it/);
+});
+
+test('a row that could not be written is written later, at the latest on closing', async () => {
+  const box = sandbox();
+  box.write(`${box.state}/ledger.db`, 'not a database, but long enough to hold a header');
+  const store = createStore(box);
+  expect((await store.settle(startOf(), [], () => costing(3)))._tag).toBe('Left');
+  box.write(`${box.state}/ledger.db`, '');
+  await store.close();
+  expect((await open(box).balances(['day'])).right('day').spent).toBe(3);
+});
+
+test('rows follow the path when the ledger is moved aside', async () => {
+  const box = sandbox();
+  const store = open(box);
+  await store.settle(startOf(), [], () => costing(1));
+  renameSync(box.state, `${box.state}-old`);
+  await Promise.all([2, 4].map((amount) => store.settle(startOf(), [], () => costing(amount))));
+  expect((await open(box).balances(['day'])).right('day').spent).toBe(6);
 });
 
 test('any grouping sums to the total, and agrees with the ledger in memory', async () => {

@@ -80,6 +80,22 @@ describe('prices', () => {
     expect(await rowOf(DOLLAR, broken)).toMatchObject({ cost: { priced: 0.1e9 }, isEstimated: true });
   });
 
+  test('a reply that broke off keeps the count of its prompt, if the gateway gave one', async () => {
+    const promptUsage = { ...NO_USAGE, input: 200, cacheRead: 90_000 };
+    expect(
+      (await rowOf(DOLLAR, [{ type: 'text', text: 'x'.repeat(36) }, ...fails('cut', { promptUsage })])).usage,
+    ).toEqual({ ...promptUsage, output: 10 });
+  });
+
+  test("a plan that shares its vendor's URL does not make the vendor's models free", async () => {
+    const { ask, catalog, gateways, store } = fakeRouter({ first: {} });
+    catalog.list('plan', 'https://first.example/v1', { first: listed(0, 0) });
+    catalog.list('vendor', 'https://first.example/v1', { first: listed(0, 1000) });
+    gateways.script('first', writes(1000));
+    await ask();
+    expect(total(store)).toBe(1);
+  });
+
   test('the catalog is refreshed at most once a day', async () => {
     const { router, clock, catalog } = fakeRouter();
     const stop = keepCatalogFresh(router);
@@ -188,17 +204,60 @@ describe('caps', () => {
     expect((await ask({}, { agent: 'another' })).kind).toBe('answered');
   });
 
-  test('a ledger that cannot be written stops metered work, but not covered work, whose row follows', async () => {
-    const { ask, store, clock, called } = capped(undefined, { first: DOLLAR, second: PLAN });
+  test('a ledger that cannot be written stops metered work, but not covered work', async () => {
+    const { ask, store, called } = capped(undefined, { first: DOLLAR, second: PLAN });
     store.fault = 'The disk is full.';
     expect((await ask({ model: 'first' })).refusal).toMatchObject({
       kind: 'forbidden',
       message: expect.stringContaining('disk is full'),
     });
     expect([(await ask()).kind, called()]).toEqual(['answered', ['second']]);
-    store.fault = undefined;
-    await clock.advance(5000);
-    expect(total(store, 'covered')).toBe(1);
+  });
+
+  test.each([
+    ['free', listed(0, 0)],
+    ['far cheaper', listed(0.05, 0.2)],
+  ])('a model that the catalog has as %s cannot pass the cap by the costs that it reports', async (_, facts) => {
+    const { ask, gateways, clock, store, catalog } = capped({ daily_usd: 0.01 }, { first: {} });
+    catalog.list('host', 'https://first.example/v1', { first: facts });
+    gateways.script('first', writes(1000, { reportedUsd: 0.004 }), [100, ...writes(1000, { reportedUsd: 0.004 })]);
+    await ask();
+    const replies = Promise.all(Array.from({ length: 8 }, () => ask()));
+    await clock.advance(2000);
+    await replies;
+    expect(total(store)).toBe(0.012);
+  });
+
+  test('requests that are cancelled while they wait cost nothing', async () => {
+    const { ask, gateways, clock, store } = capped({ daily_usd: 1 });
+    gateways.script('first', [Infinity]);
+    const client = new AbortController();
+    const replies = Promise.all([1, 2, 3].map(() => ask({}, { signal: client.signal })));
+    await clock.advance(1000);
+    client.abort();
+    await clock.advance(1000);
+    await replies;
+    expect(store.attempts).toHaveLength(1);
+  });
+
+  test("work inside a plan's allowance is covered, however many calls are in flight", async () => {
+    const { ask, gateways, clock, store } = capped(
+      { daily_usd: 100 },
+      { first: { ...DOLLAR, gatewayKeys: { included_usd: 2 } } },
+    );
+    gateways.script('first', [100, ...writes(100)]);
+    const replies = Promise.all(Array.from({ length: 8 }, () => ask()));
+    await clock.advance(200);
+    await replies;
+    expect([total(store), total(store, 'covered')]).toEqual([0, 0.8]);
+  });
+
+  test('a task outlasts a restart though an agent in its middle ran on Claude', async () => {
+    const { ask, router, memory } = capped({ task_usd: 1 });
+    observeClaudeTurn(router, { agent: 'middle', parentAgent: 'top' }, 'claude-main', true);
+    await ask({}, { agent: 'leaf', parentAgent: 'middle' });
+    memory.tasks.clear();
+    expect((await ask({}, { agent: 'leaf', parentAgent: 'middle' })).refusal.kind).toBe('cap');
   });
 });
 

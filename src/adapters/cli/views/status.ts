@@ -28,12 +28,12 @@ function routerLine({ router, configuredPort, now }: Status, { paint }: Terminal
 }
 
 function spendRow(
-  { scope, spentUsd, reservedUsd, capUsd, resetsAt }: DailySpend,
+  { scope, spentUsd, reservedUsd, capUsd, isCapUnknown, resetsAt }: DailySpend,
   now: number,
   { paint }: Terminal,
 ): string[] {
   const spent = `${formatUsd(spentUsd)}${capUsd === undefined ? '' : ` of ${formatUsd(capUsd)}`} ${scope === 'project' ? 'in this project' : 'on this machine'}`;
-  if (capUsd === undefined) return ['Today', `${spent}, no cap`];
+  if (capUsd === undefined) return ['Today', isCapUnknown ? spent : `${spent}, no cap`];
   const notes = [
     spentUsd >= capUsd && paint('red', 'cap reached'),
     reservedUsd > 0 && `${formatUsd(reservedUsd)} reserved`,

@@ -35,7 +35,7 @@ const MONEY: readonly Column[] = [
 
 /** Each row with its label, and under a task the agents that it started. */
 function labelled(row: UsageRow, branch = '', trunk = ''): [string, UsageRow][] {
-  const { key, agent = 'Claude', children } = row;
+  const { key, agent = 'agent', children } = row;
   if (!children) return [[key, row]];
   const below = children.flatMap((child, index) =>
     index === children.length - 1

@@ -1,3 +1,4 @@
+import { promptTokens } from '../../../domain/money/pricing.js';
 import { parseJson } from '../../../domain/json.js';
 import type { JsonObject, StopReason } from '../../../ports/index.js';
 import type { Charges, Decoder } from '../dialect.js';
@@ -84,7 +85,9 @@ export class AnthropicDecoder implements Decoder {
   }
 
   charges(): Charges {
-    return this.#stop ? chargesOf(this.attempt, this.#usage, readUsage) : {};
+    const charges = chargesOf(this.#usage, readUsage);
+    if (this.#stop) return charges;
+    return charges.usage && promptTokens(charges.usage) > 0 ? { promptUsage: charges.usage } : {};
   }
 
   /** A later count replaces an earlier one, but gateways fill the fields that they do not repeat with zeros. */

@@ -83,7 +83,7 @@ export class ChatDecoder implements Decoder {
   }
 
   charges(): Charges {
-    return this.#finishReason === undefined ? {} : chargesOf(this.attempt, this.#usage, readUsage);
+    return this.#finishReason === undefined ? {} : chargesOf(this.#usage, readUsage);
   }
 
   /** A closing chunk may say "stop" after the real reason, which must not hide a limit or an error. */

@@ -51,7 +51,7 @@ export class GeminiDecoder implements Decoder {
   }
 
   charges(): Charges {
-    return this.#finishReason === undefined ? {} : chargesOf(this.attempt, this.#usage, readUsage);
+    return this.#finishReason === undefined ? {} : chargesOf(this.#usage, readUsage);
   }
 
   #read(frame: unknown): void {

@@ -1,7 +1,6 @@
 import * as t from 'io-ts';
 import type { Usage } from '../../../ports/index.js';
 import type { Charges } from '../dialect.js';
-import type { Attempt } from '../request/attempt.js';
 import { orNull } from './shape.js';
 
 const numberThat = (name: string, holds: (value: number) => boolean): t.Type<number> => {
@@ -50,13 +49,9 @@ export function usageWithCacheInside(counts: Counts): Usage {
 }
 
 /** Counts that are unreadable or all zero are no counts, so that the call is estimated and not taken for free. */
-export function chargesOf(
-  { quirks }: Attempt,
-  reported: unknown,
-  read: (reported: unknown) => Usage | undefined,
-): Charges {
+export function chargesOf(reported: unknown, read: (reported: unknown) => Usage | undefined): Charges {
   const usage = read(reported);
-  const reportedUsd = quirks.reportsCost ? costIn(reported) : undefined;
+  const reportedUsd = costIn(reported);
   return {
     ...(usage && Object.values(usage).some(Boolean) && { usage }),
     ...(reportedUsd !== undefined && { reportedUsd }),

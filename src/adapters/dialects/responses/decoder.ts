@@ -100,6 +100,6 @@ export class ResponsesDecoder implements Decoder {
   }
 
   charges(): Charges {
-    return chargesOf(this.attempt, this.#final?.usage, readUsage);
+    return chargesOf(this.#final?.usage, readUsage);
   }
 }
