@@ -3,7 +3,7 @@ import { defineConfig } from 'eslint/config';
 import ts from 'typescript-eslint';
 
 export default defineConfig(
-  { ignores: ['dist', 'coverage', 'fixtures/programs'] },
+  { ignores: ['dist', 'coverage', 'fixtures/programs', 'fixtures/harnesses'] },
   js.configs.recommended,
   ts.configs.recommended,
   {

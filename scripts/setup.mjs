@@ -1,10 +1,17 @@
-// Brings a clone to where `npm start` and `npm test` can run. Uses Node alone, since nothing is installed yet.
-import { execSync } from 'node:child_process';
+// Brings a clone to where `npm start` can run, or with --tests `npm test`. Uses Node alone: nothing is installed yet.
+import { execFileSync, spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 const root = join(import.meta.dirname, '..');
+const run = (command, args, cwd = root) =>
+  execFileSync(command, args, {
+    cwd,
+    stdio: 'inherit',
+    env: { JOBS: 'max', DEBIAN_FRONTEND: 'noninteractive', ...process.env },
+  });
+const has = (program) => spawnSync('sh', ['-c', `command -v ${program}`]).status === 0;
 
 function install(folder, what) {
   const stamp = join(folder, 'node_modules', '.installed-from');
@@ -12,14 +19,41 @@ function install(folder, what) {
   const wanted = createHash('sha256').update(lock).update(process.versions.modules).digest('hex');
   if (existsSync(stamp) && readFileSync(stamp, 'utf8') === wanted) return;
   console.log(`Installing ${what}...`);
-  execSync('npm ci --include=dev --loglevel=error', {
-    cwd: folder,
-    stdio: 'inherit',
-    env: { JOBS: 'max', ...process.env },
-  });
+  run('npm', ['ci', '--include=dev', '--loglevel=error'], folder);
   writeFileSync(stamp, wanted);
 }
 
+/** pi needs Node 22.19. conda-forge's build is preferred to the one repackaged on npm. */
+function installNodeForPi(prefix) {
+  const [major, minor] = process.versions.node.split('.').map(Number);
+  if (major > 22 || (major === 22 && minor >= 19) || existsSync(join(prefix, 'bin', 'node'))) return;
+  console.log('Installing Node 22 for pi...');
+  if (has('micromamba')) return run('micromamba', ['create', '-qy', '-p', prefix, '-c', 'conda-forge', 'nodejs=22']);
+  mkdirSync(prefix, { recursive: true });
+  run('npm', ['install', '--prefix', prefix, '--loglevel=error', 'node@22']);
+  symlinkSync(join('node_modules', 'node', 'bin'), join(prefix, 'bin'));
+}
+
+/** Takes Debian's package names, each with the programs that would do. */
+function installSystemPackages(packages) {
+  const missing = Object.keys(packages).filter((name) => !packages[name].some(has));
+  if (missing.length === 0) return;
+  if (process.getuid() !== 0 || !has('apt-get')) {
+    console.error(
+      `The tests need ${missing.join(' and ')}. Install with, for example: sudo apt-get install ${missing.join(' ')}`,
+    );
+    process.exit(1);
+  }
+  run('apt-get', ['update', '-qq']);
+  run('apt-get', ['install', '-qqy', '--no-install-recommends', ...missing]);
+}
+
 install(root, 'dependencies (compiling SQLite can take a minute)');
-install(join(root, 'fixtures', 'programs'), 'the pinned programs that tests drive');
+install(join(root, 'fixtures', 'programs'), 'the pinned Claude Code');
+if (process.argv.includes('--tests')) {
+  const harnesses = join(root, 'fixtures', 'harnesses');
+  install(harnesses, 'the pinned harnesses');
+  installNodeForPi(join(harnesses, 'node_modules', '.node'));
+  installSystemPackages({ openssl: ['openssl'], ...(process.platform === 'linux' && { bubblewrap: ['bwrap'] }) });
+}
 await import('./build.mjs');

@@ -23,15 +23,21 @@ const bindings = (paths: Paths, installation: Installation, ports: Resolve): Bin
     ),
   credentials: async () => (await import('./credentials/credentials.js')).createCredentials(paths),
   gateways: async () => (await import('./dialects/gateways.js')).createGateways(await ports('http', 'clock')),
+  harnesses: async () => (await import('./harnesses/harnesses.js')).createHarnesses(paths, await ports('pty')),
   http: async () => new (await import('./http/node-http.js')).NodeHttp(installation.version),
+  logins: async () => (await import('./logins/logins.js')).createLogins(paths, await ports('clock', 'http')),
   modelLists: async () => (await import('./setup/model-lists.js')).createModelLists(await ports('http')),
   probes: async () => (await import('./probes/probes.js')).createProbes(paths, installation, await ports('http')),
   prompts: async () => (await import('./cli/prompts/prompts.js')).createPrompts(),
+  pty: async () => (await import('./system/pty.js')).createPty(),
   routerProcess: async () =>
     (await import('./router/process.js')).createRouterProcess(paths, installation, await ports('credentials')),
+  runs: async () => (await import('./runs/runs.js')).createRuns(paths),
   sessions: async () => (await import('./claude-code/sessions.js')).createSessions(paths),
   setupFiles: async () => (await import('./setup/setup-files.js')).createSetupFiles(paths, installation),
   store: async () => (await import('./store/sql-store.js')).createStore(paths),
+  supervisors: async () => (await import('./runs/supervisors.js')).createSupervisors(paths, installation),
+  workTrees: async () => (await import('./runs/work-trees.js')).createWorkTrees(paths),
 });
 
 const identifierOf = <Name extends keyof Ports>(name: Name): ServiceIdentifier<Ports[Name]> => Symbol.for(name);

@@ -1,6 +1,7 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import type { Caller } from '../../app/routing/context.js';
 import { PROJECT_HEADER, TOKEN_HEADER } from '../../domain/client-env.js';
+import { parseRunLink, RUN_HEADER } from '../../domain/run-link.js';
 import type { Credentials } from '../../ports/index.js';
 
 const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/i;
@@ -25,7 +26,7 @@ export async function checkToken(credentials: Credentials, headers: IncomingHttp
   return theirs.length === ours.length && timingSafeEqual(theirs, ours) ? 'valid' : 'wrong';
 }
 
-function decodeFolder(text: string | undefined): string | undefined {
+function percentDecoded(text: string | undefined): string | undefined {
   try {
     return text && decodeURIComponent(text);
   } catch {
@@ -36,11 +37,11 @@ function decodeFolder(text: string | undefined): string | undefined {
 
 export async function callerOf(credentials: Credentials, headers: IncomingHttpHeaders): Promise<Caller> {
   const id = (name: string): string | undefined => headerOf(headers, `x-claude-code-${name}-id`)?.slice(0, LONGEST_ID);
-  return {
-    token: await checkToken(credentials, headers),
-    directory: decodeFolder(headerOf(headers, PROJECT_HEADER)),
-    session: id('session'),
-    agent: id('agent'),
-    parentAgent: id('parent-agent'),
-  };
+  const token = await checkToken(credentials, headers);
+  const directory = percentDecoded(headerOf(headers, PROJECT_HEADER));
+  const [session, agent, parentAgent] = [id('session'), id('agent'), id('parent-agent')];
+  const run = token === 'valid' ? parseRunLink(percentDecoded(headerOf(headers, RUN_HEADER))) : undefined;
+  if (!run) return { token, directory, session, agent, parentAgent };
+  const parent = agent === undefined ? run.parentAgent : (parentAgent ?? run.run);
+  return { token, directory, session: run.session, agent: agent ?? run.run, parentAgent: parent, run };
 }

@@ -13,7 +13,8 @@ async function configOf(
   caller: Caller,
 ): Promise<{ source: Result<LoadedConfig>; directory?: string }> {
   // The header comes from settings, which Claude Code also applies in subfolders and worktrees with their own config.
-  const recorded = caller.session === undefined ? undefined : (await sessions.find(caller.session))?.directory;
+  const recorded =
+    caller.session === undefined || caller.run ? undefined : (await sessions.find(caller.session))?.directory;
   // Only a caller with the token may choose which config is read.
   const named = caller.token === 'valid' ? caller.directory : undefined;
   const directory = recorded ?? named;

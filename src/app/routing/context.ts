@@ -1,5 +1,6 @@
 import type { Lineup } from '../../domain/routing/model-name.js';
 import type { Surroundings } from '../../domain/routing/routes.js';
+import type { RunLink } from '../../domain/run-link.js';
 import type { Needs } from '../../ports/index.js';
 import type { RouterMemory } from './memory.js';
 
@@ -23,6 +24,8 @@ export interface Caller {
   readonly session?: string;
   readonly agent?: string;
   readonly parentAgent?: string;
+  /** It is a dispatch run on the claude harness. The ids above are then those of the run, or of an agent below it. */
+  readonly run?: RunLink;
 }
 
 /** A request that is sonata's to answer, and all that is known about where it may go. */

@@ -1,7 +1,10 @@
 import type { Caller, Router } from './context.js';
 
 /** The topmost agent above the caller. A header names only the parent, so the chain is remembered. */
-export async function taskOf({ memory, store }: Router, { agent, parentAgent }: Caller): Promise<string | undefined> {
+export async function taskOf(
+  { memory, store }: Pick<Router, 'memory' | 'store'>,
+  { agent, parentAgent }: Pick<Caller, 'agent' | 'parentAgent'>,
+): Promise<string | undefined> {
   if (agent === undefined || parentAgent === undefined) return agent;
   const known = memory.tasks.get(agent) ?? memory.tasks.get(parentAgent);
   const recorded = known === undefined ? await store.taskOf(parentAgent) : undefined;

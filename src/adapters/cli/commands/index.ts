@@ -2,6 +2,7 @@ import type { CommandTable } from '../command.js';
 import { authCommands } from './auth.js';
 import { catalogCommands } from './catalog.js';
 import { clientCommands } from './client.js';
+import { dispatchCommands } from './dispatch.js';
 import { doctorCommands } from './doctor.js';
 import { reportCommands } from './reports.js';
 import { routerCommands } from './router.js';
@@ -14,6 +15,7 @@ export const commandTable: CommandTable = {
     ...doctorCommands,
     ...clientCommands,
     ...routerCommands,
+    ...dispatchCommands,
     ...reportCommands,
     ...statusLineCommands,
     ...authCommands,

@@ -1,0 +1,5 @@
+import type { Harness } from '../../../ports/index.js';
+
+export function createReasonix(..._dependencies: unknown[]): Harness {
+  throw new Error('Harness has no adapter yet');
+}

@@ -1,0 +1,5 @@
+import type { Supervisors } from '../../ports/index.js';
+
+export function createSupervisors(..._dependencies: unknown[]): Supervisors {
+  throw new Error('Supervisors has no adapter yet');
+}

@@ -1,0 +1,3 @@
+import type { Pty } from '../../ports/index.js';
+
+export const createPty = (): Pty => ({});

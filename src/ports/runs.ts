@@ -1,0 +1,3 @@
+export type Runs = object;
+export type Supervisors = object;
+export type WorkTrees = object;
