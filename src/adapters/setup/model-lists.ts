@@ -1,5 +1,70 @@
-import type { ModelLists } from '../../ports/index.js';
+import { parseJson } from '../../domain/json.js';
+import { providerOf } from '../../domain/origins.js';
+import type { ListedModel, Listing, ListRequest, ModelLists, Needs } from '../../ports/index.js';
+import { safeLine } from '../dialects/failure/safe-line.js';
+import { isOffline } from '../system/offline.js';
+import { listFormatOf } from './list-formats.js';
 
-export function createModelLists(..._dependencies: unknown[]): ModelLists {
-  throw new Error('ModelLists has no adapter yet');
+const LIMITS = { timeoutMs: 10_000, maxBytes: 32 * 2 ** 20 };
+const MOST_PAGES = 20;
+
+type Failure = Extract<Listing, { reason: string }>;
+type Answer = Failure | { readonly outcome: 'answered'; readonly data: unknown };
+
+function failureOf(status: number, body: string, url: string): Failure {
+  const { host, pathname } = new URL(url);
+  // Google and xAI answer a bad key with a 400.
+  if (status === 401 || status === 403 || (status === 400 && /api[ _]key/i.test(body)))
+    return { outcome: 'refused', reason: `${host} answered with HTTP ${status}` };
+  const hint = status === 404 && !/\/v\d/.test(pathname) ? ' (most base URLs end in /v1)' : '';
+  return { outcome: 'unavailable', reason: `${host}${pathname} answered with HTTP ${status}${hint}` };
+}
+
+export function createModelLists({ http }: Needs<'http'>): ModelLists {
+  async function get(url: string, request: ListRequest): Promise<Answer> {
+    const headers = listFormatOf(request).headers(request.key);
+    const reply = await http.fetch({ method: 'GET', url, headers, ...LIMITS });
+    if (reply._tag === 'Left') return { outcome: 'unavailable', reason: safeLine(reply.left.message, request.key) };
+    const body = new TextDecoder().decode(reply.right.body);
+    if (reply.right.status !== 200) return failureOf(reply.right.status, body, url);
+    return { outcome: 'answered', data: parseJson(body) };
+  }
+
+  async function allPages(request: ListRequest): Promise<Failure | ListedModel[]> {
+    const format = listFormatOf(request);
+    const models = new Map<string, ListedModel>();
+    let cursor: string | undefined;
+    for (let pages = 0; pages < MOST_PAGES; pages++) {
+      const url = format.url(request.baseUrl, cursor);
+      const answer = await get(url, request);
+      if (answer.outcome !== 'answered') return answer;
+      const page = format.read(answer.data);
+      if (!page) return { outcome: 'unavailable', reason: `${url} is not a list of models` };
+      for (const model of page.models) models.set(model.id, model);
+      if (!page.next || page.next === cursor) break;
+      cursor = page.next;
+    }
+    return [...models.values()];
+  }
+
+  /** A list proves a key only where it is refused without one. OpenRouter has an endpoint for the purpose. */
+  async function proof(request: ListRequest): Promise<Failure | boolean> {
+    if (request.key === undefined) return false;
+    if (providerOf(request) === 'openrouter') {
+      const answer = await get(`${request.baseUrl}/key`, request);
+      return answer.outcome === 'refused' ? answer : answer.outcome === 'answered';
+    }
+    const keyless = await get(listFormatOf(request).url(request.baseUrl), { ...request, key: undefined });
+    return keyless.outcome === 'refused';
+  }
+
+  return {
+    async list(request) {
+      if (request.isPreset && isOffline()) return { outcome: 'unavailable', reason: 'SONATA_OFFLINE is set' };
+      const models = await allPages(request);
+      if (!Array.isArray(models)) return models;
+      const provesKey = await proof(request);
+      return typeof provesKey === 'boolean' ? { outcome: 'listed', models, provesKey } : provesKey;
+    },
+  };
 }

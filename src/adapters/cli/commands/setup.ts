@@ -1,3 +1,121 @@
-import type { Command } from '../command.js';
+import { map, right } from 'fp-ts/lib/Either.js';
+import type { InitRequest, Placement } from '../../../app/init/plan.js';
+import { fail } from '../../../domain/problem.js';
+import { ROLES } from '../../../domain/tiers.js';
+import type { Result } from '../../../ports/index.js';
+import { command, type Command } from '../command.js';
 
-export const setupCommands: readonly Command[] = [];
+const views = () => import('../views/setup.js');
+const hosts = () => import('../plan-host.js');
+
+const PLACEMENTS = ['project', 'global', 'skip'] as const;
+const placement = (describe: string) => ({ type: 'string', choices: PLACEMENTS, describe }) as const;
+const placed = (word: (typeof PLACEMENTS)[number] | undefined): Placement | undefined =>
+  word === 'global' ? 'machine' : word;
+const ranking = (tier: string) =>
+  ({ type: 'list', describe: `The ${tier} tier's order, as key or key@effort` }) as const;
+
+async function readPipedKey(gateway: string | undefined): Promise<Result<InitRequest['pipedKey']>> {
+  if (gateway === undefined) return right(undefined);
+  if (process.stdin.isTTY)
+    return fail('bad-input', '--key-stdin needs a key piped in. Leave it out to be asked for one.');
+  return map((text: string) => ({ gateway, text }))(await (await import('../read-secret.js')).readSecret(''));
+}
+
+const init = command({
+  name: 'init',
+  summary: 'Set up providers, models, ranked agents and routing',
+  details:
+    'It asks for what the flags leave out, shows every file that it would touch, and only then writes. ' +
+    'Run again, it adds to the config, and keeps your comments, keys and rankings.',
+  options: {
+    yes: { type: 'boolean', describe: 'Ask nothing: take the defaults, and write' },
+    'config-scope': { type: 'string', choices: ['project', 'global'], describe: 'Where the config and agents go' },
+    providers: { type: 'list', describe: 'Gateways to add: a preset such as openrouter, or name=url' },
+    'key-env': { type: 'list', describe: 'Store the key that a variable holds: gateway=VARIABLE' },
+    'key-stdin': { type: 'string', describe: 'Store the key on standard input for this gateway' },
+    models: { type: 'list', describe: 'Models to add: id, or gateway/id' },
+    roles: { type: 'list', choices: ROLES, describe: 'The roles to set up' },
+    simple: ranking('simple'),
+    normal: ranking('normal'),
+    complex: ranking('complex'),
+    'repropose-tiers': { type: 'boolean', describe: 'Replace saved rankings with what the scores suggest' },
+    'daily-usd': { type: 'string', describe: 'The cap on spend in a day, or none' },
+    'task-usd': { type: 'string', describe: 'The cap on spend for one task, or none' },
+    routing: placement('Where routing and its hooks go'),
+    scope: placement('Where the allow-list goes'),
+    guidance: placement('Which CLAUDE.md gets the block on delegating'),
+    'status-line': { type: 'boolean', describe: "Install sonata's status line, unless you have one" },
+    port: { type: 'number', describe: "The router's port" },
+    'passthrough-url': { type: 'string', describe: "Where Claude's own traffic goes" },
+    prune: { type: 'boolean', describe: 'Delete generated agents that no tier calls for' },
+  },
+  examples: [
+    ['sonata init', 'Answer a few questions'],
+    ['sonata init --yes --providers openrouter', 'With the key in OPENROUTER_API_KEY'],
+    ['sonata init --repropose-tiers', 'Rank again after `sonata catalog update`'],
+  ],
+  async run(args, context) {
+    const host = (await hosts()).planHost(context, (await views()).initPlanView);
+    const pipedKey = await readPipedKey(args['key-stdin']);
+    if (pipedKey._tag === 'Left') return pipedKey;
+    const { yes, providers, models, roles, simple, normal, complex, port, prune } = args;
+    const request: InitRequest = {
+      directory: context.cwd,
+      yes,
+      providers,
+      models,
+      roles,
+      port,
+      prune,
+      scope: args['config-scope'] === 'global' ? 'machine' : args['config-scope'],
+      keyVariables: args['key-env'],
+      pipedKey: pipedKey.right,
+      rankings: { simple, normal, complex },
+      reproposeTiers: args['repropose-tiers'],
+      dailyUsd: args['daily-usd'],
+      taskUsd: args['task-usd'],
+      passthroughUrl: args['passthrough-url'],
+      routing: placed(args.routing),
+      allowList: placed(args.scope),
+      guidance: placed(args.guidance),
+      statusLine: args['status-line'],
+    };
+    const ports = await context.ports(
+      'agentFiles',
+      'catalog',
+      'clientSettings',
+      'configEditor',
+      'configFiles',
+      'credentials',
+      'modelLists',
+      'prompts',
+      'setupFiles',
+    );
+    return (await import('../../../app/init/init.js')).init(ports, request, host);
+  },
+  view: async (summary, terminal) => (await views()).initView(summary, terminal),
+});
+
+const reset = command({
+  name: 'reset',
+  summary: 'Remove what `sonata init` wrote, and keep keys and spend history',
+  details: 'It shows every path first. What you wrote yourself stays, and it works under a broken config.',
+  options: {
+    global: { type: 'boolean', describe: "The machine's files, not this project's" },
+    yes: { type: 'boolean', describe: 'Do not ask before removing' },
+  },
+  examples: [
+    ['sonata reset', 'Start over in this project'],
+    ['sonata reset --global --yes', 'Start over on this machine, from a script'],
+  ],
+  run: async ({ global, yes = false }, context) =>
+    (await import('../../../app/reset.js')).reset(
+      await context.ports('agentFiles', 'clientSettings', 'prompts', 'setupFiles'),
+      { directory: context.cwd, scope: global ? 'machine' : 'project', yes },
+      (await hosts()).planHost(context, (await views()).resetPlanView),
+    ),
+  view: async (summary) => (await views()).resetView(summary),
+});
+
+export const setupCommands: readonly Command[] = [init, reset];

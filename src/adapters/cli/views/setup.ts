@@ -1,0 +1,90 @@
+import { homedir } from 'node:os';
+import type { Change } from '../../../app/init/changes.js';
+import type { InitSummary } from '../../../app/init/init.js';
+import type { ResetSummary } from '../../../app/reset.js';
+import { groupBy } from '../../../domain/group-by.js';
+import { columns } from '../table.js';
+import type { Terminal } from '../terminal.js';
+
+const MOST_CANDIDATES = 3;
+
+const sections = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join('\n\n');
+
+/** From the current folder where it can be, else from home. */
+function shortPath(path: string): string {
+  const [here, home] = [`${process.cwd()}/`, `${homedir()}/`];
+  if (here !== home && path.startsWith(here)) return path.slice(here.length);
+  return path.startsWith(home) ? `~/${path.slice(home.length)}` : path;
+}
+
+/** Breaks at spaces. The later lines are indented to stand under the first one's text. */
+function wrapped(lead: string, text: string, width: number): string {
+  const lines =
+    text.match(new RegExp(String.raw`\S.{0,${Math.max(20, width - lead.length - 2)}}(?=\s|$)|\S+`, 'g')) ?? [];
+  return lead + lines.join(`\n${' '.repeat(lead.length)}`);
+}
+
+function changesView(changes: readonly Change[], { paint, columns: width }: Terminal): string {
+  const lines = [...groupBy(changes, ({ path }) => path)].map(([path, parts]) => {
+    const action = parts[0]?.action ?? 'update';
+    const what = parts.flatMap((part) => part.what ?? []).join('; ');
+    const line = wrapped(`  ${action}  `, shortPath(path) + (what && `  (${what})`), width);
+    return line.replace(action, paint(action === 'delete' ? 'red' : 'green', action));
+  });
+  return [paint('bold', 'Files'), ...lines].join('\n');
+}
+
+const notesView = (notes: readonly string[], { paint, columns: width }: Terminal): string | false =>
+  notes.length > 0 && [paint('yellow', 'Notes'), ...notes.map((note) => wrapped('  - ', note, width))].join('\n');
+
+/** Agents with the same list share an entry. */
+function agentsView({ agents, credit }: InitSummary, { paint, columns: width }: Terminal): string {
+  const entries = [...groupBy(agents, ({ candidates }) => candidates.join()).values()].flatMap((alike) => {
+    const candidates = alike[0]?.candidates ?? [];
+    const more = candidates.length > MOST_CANDIDATES ? [`${candidates.length - MOST_CANDIDATES} more`] : [];
+    return [
+      wrapped('  ', alike.map(({ name }) => name).join(', '), width),
+      wrapped('      ', [...candidates.slice(0, MOST_CANDIDATES), ...more].join(' > '), width),
+    ];
+  });
+  return [paint('bold', 'Agents'), ...entries, ...(credit ? [paint('dim', wrapped('  ', credit, width))] : [])].join(
+    '\n',
+  );
+}
+
+function budgetView({ budget: { dailyUsd, taskUsd } }: InitSummary, { paint }: Terminal): string {
+  const caps = [dailyUsd && `$${dailyUsd} a day`, taskUsd && `$${taskUsd} a task`].filter(Boolean).join(', ');
+  return `${paint('bold', 'Spend cap')}\n  ${caps || 'none in this config (--daily-usd sets one)'}`;
+}
+
+export const initPlanView = (summary: InitSummary, terminal: Terminal): string =>
+  `\n${sections(
+    agentsView(summary, terminal),
+    budgetView(summary, terminal),
+    summary.changes.length > 0 && changesView(summary.changes, terminal),
+    notesView(summary.notes, terminal),
+  )}\n`;
+
+export function initView({ changes, config, agents, isRouted }: InitSummary, { paint }: Terminal): string {
+  if (changes.length === 0) return `Nothing to change: ${shortPath(config)} and its files are up to date.`;
+  const start = isRouted ? 'Start a new session with `claude`' : 'Start a session with `sonata code`';
+  const example = agents.find(({ name }) => name.endsWith('-normal')) ?? agents[0];
+  return [
+    `${paint('green', 'Done.')} ${start}, and ask it to use ${example?.name ?? 'an agent'}.`,
+    '`sonata doctor` checks the set-up, and `sonata reset` undoes it.',
+  ].join('\n');
+}
+
+export function resetPlanView({ changes, kept, notes }: ResetSummary, terminal: Terminal): string {
+  const rows = kept.map(({ path, what }) => [what, shortPath(path)]);
+  return `${sections(
+    changes.length > 0 && changesView(changes, terminal),
+    `${terminal.paint('bold', 'Kept')}\n${columns(rows, { indent: 2 })}`,
+    notesView(notes, terminal),
+  )}\n`;
+}
+
+export const resetView = ({ changes }: ResetSummary): string =>
+  changes.length === 0
+    ? "Nothing of sonata's was found at this scope."
+    : 'Done. A session that is already open keeps using the router until you restart it.';

@@ -1,0 +1,95 @@
+// How each kind of gateway lists its models.
+import * as t from 'io-ts';
+import { modelId } from '../../domain/config/values.js';
+import { providerOf } from '../../domain/origins.js';
+import type { ListedModel, ListRequest, Rates } from '../../ports/index.js';
+
+interface ListFormat {
+  readonly url: (baseUrl: string, cursor?: string) => string;
+  readonly headers: (key: string | undefined) => Record<string, string>;
+  /** Undefined when the reply is no list. */
+  readonly read: (data: unknown) => { models: ListedModel[]; next?: string } | undefined;
+}
+
+const Strings = t.array(t.string);
+const isId = (id: unknown): id is string => modelId.decode(id)._tag === 'Right';
+const records = (rows: readonly unknown[]): Record<string, unknown>[] => rows.filter(t.UnknownRecord.is);
+const query = (name: string, cursor?: string): string => (cursor ? `&${name}=${encodeURIComponent(cursor)}` : '');
+
+const windowIn = (...fields: unknown[]): number | undefined =>
+  fields.find((field): field is number => Number.isSafeInteger(field) && Number(field) > 0);
+
+/** OpenRouter's form, which others copy: dollars per token, as text. A negative rate means that it varies. */
+function rateOf(perToken: unknown): number | undefined {
+  const rate = typeof perToken === 'string' && perToken !== '' ? Number(perToken) : NaN;
+  return rate >= 0 && rate < 1 ? Number((rate * 1e6).toPrecision(10)) : undefined;
+}
+
+function priceIn(pricing: unknown): Rates | undefined {
+  if (!t.UnknownRecord.is(pricing)) return undefined;
+  const [input, output] = [rateOf(pricing.prompt), rateOf(pricing.completion)];
+  if (input === undefined || output === undefined) return undefined;
+  return {
+    input,
+    output,
+    cachedInput: rateOf(pricing.input_cache_read),
+    cacheWrite: rateOf(pricing.input_cache_write),
+  };
+}
+
+function usualModel(row: Record<string, unknown>): ListedModel[] {
+  const { id, supported_parameters: parameters } = row;
+  if (!isId(id)) return [];
+  const { context_length, context_window, max_context_length, max_model_len, max_input_tokens } = row;
+  return [
+    {
+      id,
+      contextWindow: windowIn(max_input_tokens, context_length, context_window, max_context_length, max_model_len),
+      price: priceIn(row.pricing),
+      callsTools: Strings.is(parameters) ? parameters.includes('tools') : undefined,
+    },
+  ];
+}
+
+const UsualPage = t.type({ data: t.UnknownArray });
+const MorePages = t.type({ has_more: t.literal(true), last_id: t.string });
+
+const usual: ListFormat = {
+  url: (baseUrl) => `${baseUrl}/models`,
+  headers: (key) => ({ ...(key && { authorization: `Bearer ${key}` }) }),
+  read(data) {
+    const rows = UsualPage.is(data) ? data.data : data;
+    return t.UnknownArray.is(rows) ? { models: records(rows).flatMap(usualModel) } : undefined;
+  },
+};
+
+const anthropic: ListFormat = {
+  url: (baseUrl, cursor) => `${baseUrl.replace(/\/v1$/, '')}/v1/models?limit=1000${query('after_id', cursor)}`,
+  headers: (key) => ({ 'anthropic-version': '2023-06-01', ...(key && { 'x-api-key': key }) }),
+  read(data) {
+    const page = usual.read(data);
+    return page && { ...page, next: MorePages.is(data) ? data.last_id : undefined };
+  },
+};
+
+const GooglePage = t.intersection([t.type({ models: t.UnknownArray }), t.partial({ nextPageToken: t.string })]);
+
+function googleModel(row: Record<string, unknown>): ListedModel[] {
+  const { name, supportedGenerationMethods: methods, inputTokenLimit } = row;
+  const id = typeof name === 'string' && name.replace(/^models\//, '');
+  const generates = Strings.is(methods) && methods.includes('generateContent');
+  return isId(id) && generates ? [{ id, contextWindow: windowIn(inputTokenLimit) }] : [];
+}
+
+const google: ListFormat = {
+  url: (baseUrl, cursor) => `${baseUrl}/models?pageSize=1000${query('pageToken', cursor)}`,
+  headers: (key) => ({ ...(key && { 'x-goog-api-key': key }) }),
+  read: (data) =>
+    GooglePage.is(data) ? { models: records(data.models).flatMap(googleModel), next: data.nextPageToken } : undefined,
+};
+
+export function listFormatOf(gateway: Pick<ListRequest, 'baseUrl' | 'provider'>): ListFormat {
+  const provider = providerOf(gateway);
+  if (provider === 'anthropic') return anthropic;
+  return provider === 'gemini' ? google : usual;
+}

@@ -1,0 +1,59 @@
+import { isLeft, right } from 'fp-ts/lib/Either.js';
+import { fail } from '../../domain/problem.js';
+import { fieldEdits, offerOf, pricingProviderFor } from '../../domain/setup/offers.js';
+import type { Result } from '../../ports/index.js';
+import { updateCatalog } from '../update-catalog.js';
+import { configOf, draftOf, editConfig, withNotes, type Session, type Step } from './plan.js';
+
+async function fetchMissing(session: Session): Promise<Result<unknown>> {
+  const { catalog, prompts, request } = session;
+  const [models, scores] = [await catalog.models(), await catalog.scores()];
+  if (models && scores) return right(undefined);
+  if (session.mayAsk) prompts.say('Fetching prices and benchmark scores…');
+  // Scores that are cached stay: only `catalog update` changes them.
+  if (scores) return catalog.updateModels();
+  const updated = await updateCatalog(session, { directory: request.directory });
+  const error = isLeft(updated) ? undefined : updated.right.sources.find(({ ok }) => !ok)?.error;
+  return error === undefined ? updated : fail('unavailable', error);
+}
+
+/** Init goes on without either source, and says what that costs. */
+export const fetchCatalog: Step = async (plan, session) => {
+  const fetched = await fetchMissing(session);
+  if (!isLeft(fetched)) return right(plan);
+  const [models, scores] = [await session.catalog.models(), await session.catalog.scores()];
+  const missing = [
+    !models && 'With no models.dev catalog, prices and windows may be missing.',
+    !scores && 'With no scores, models are ranked in the order given.',
+  ].filter(Boolean);
+  const fix = `Later, run \`sonata catalog update\` and then \`sonata init${scores ? '' : ' --repropose-tiers'}\`.`;
+  return right(missing.length > 0 ? withNotes(plan, [fetched.left.message, ...missing, fix].join(' ')) : plan);
+};
+
+/** Adds the lines that the catalog can supply and the config lacks. It never changes one that is there. */
+export const fillInFacts: Step = async (start, session) => {
+  const catalog = await session.catalog.models();
+  const pricing = [...configOf(start).gateways.values()]
+    .filter(({ auth, price, pricingProviders }) => auth === 'api-key' && !price && pricingProviders.length === 0)
+    .flatMap((gateway) =>
+      fieldEdits(['native', 'gateways', gateway.name], { pricing_provider: pricingProviderFor(gateway, catalog) }),
+    );
+  const priced = editConfig(start, session, pricing);
+  if (isLeft(priced)) return priced;
+
+  const plan = priced.right;
+  const draft = draftOf(plan);
+  // A config shows the default in place of a window that is not written, and only its text tells the two apart.
+  const isWritten = (path: readonly string[]): boolean => {
+    const without = session.configEditor.edit(draft, [{ path }]);
+    return isLeft(without) || without.right.after !== draft.after;
+  };
+  const edits = [...draft.config.models.values()].flatMap(({ key, native }) => {
+    const gateway = native && draft.config.gateways.get(native.gateway);
+    if (!gateway) return [];
+    const listed = plan.listings.get(gateway.name)?.find(({ id }) => id === native.id) ?? { id: native.id };
+    const { api, contextWindow } = offerOf(gateway, listed, catalog);
+    return fieldEdits(['models', key], { api, context_window: contextWindow }).filter(({ path }) => !isWritten(path));
+  });
+  return editConfig(plan, session, edits);
+};

@@ -1,0 +1,92 @@
+// The files that follow from the config: the config itself, the agents, the loop skill and the block in CLAUDE.md.
+import { isLeft, right } from 'fp-ts/lib/Either.js';
+import { withGuidance } from '../../domain/setup/guidance.js';
+import { isLegacyAgent } from '../../domain/setup/legacy.js';
+import { isOwnedSkill, LOOP_SKILL } from '../../domain/setup/loop-skill.js';
+import type { Result } from '../../ports/index.js';
+import { planAgents } from '../sync-agents.js';
+import type { PendingChange } from './changes.js';
+import { guidanceChange } from './guidance-change.js';
+import { configOf, draftOf, withChanges, withNotes, type Session, type Step } from './plan.js';
+
+/** Goes first among the changes: it is the one that is refused if its file has changed meanwhile. */
+export const planConfigs: Step = (plan, { configEditor }) => {
+  const edited = [...new Set([draftOf(plan), plan.drafts.machine])].filter(
+    ({ before = '', after }) => before !== after,
+  );
+  const changes = edited.map((draft): PendingChange => ({
+    action: draft.before === undefined ? 'create' : 'update',
+    path: draft.path,
+    what: draft.scope === plan.scope ? undefined : "the router's settings",
+    make: () => configEditor.save(draft),
+  }));
+  return right({ ...plan, changes: [...changes, ...plan.changes] });
+};
+
+async function wantsPruning({ request, mayAsk, prompts }: Session, names: readonly string[]): Promise<Result<boolean>> {
+  if (request.prune || !mayAsk || names.length === 0) return right(request.prune === true);
+  return prompts.confirm(`Delete the agents that no tier calls for (${names.join(', ')})?`, true);
+}
+
+export const planAgentFiles: Step = async (plan, session) => {
+  const { agentFiles, request } = session;
+  const planned = await planAgents(session, draftOf(plan));
+  if (isLeft(planned)) return planned;
+  const { agents, files } = planned.right;
+  const writes = agents.flatMap(({ path, text }): PendingChange[] => {
+    const action = files.some((file) => file.path === path) ? 'update' : 'create';
+    return text === undefined ? [] : [{ action, path, make: () => agentFiles.write(path, text) }];
+  });
+
+  const stale = agents.filter(({ outcome }) => outcome === 'stale');
+  const legacy = files.filter((file) => isLegacyAgent(file, configOf(plan)));
+  const isPruned = await wantsPruning(
+    session,
+    stale.map(({ name }) => name),
+  );
+  if (isLeft(isPruned)) return isPruned;
+  const doomed = [...(isPruned.right ? stale : []), ...(request.prune ? legacy : [])];
+  const spared = [...stale, ...legacy].filter((agent) => !doomed.includes(agent)).map(({ name }) => name);
+  const deletions = doomed.map(({ path }): PendingChange => ({
+    action: 'delete',
+    path,
+    make: () => agentFiles.remove(path),
+  }));
+
+  const notes = agents
+    .filter(({ outcome }) => outcome === 'hand-written')
+    .map(({ name, path }) => `${path} is not sonata's, so it stays and ${name} is not generated.`);
+  if (spared.length > 0)
+    notes.push(`No tier calls for ${spared.join(', ')}. \`sonata init --prune\` deletes such agents.`);
+  return right(withNotes(withChanges(plan, ...writes, ...deletions), ...notes));
+};
+
+export const planSkill: Step = async (plan, { setupFiles }) => {
+  const path = plan.paths[plan.scope].skill;
+  const read = await setupFiles.read(path);
+  if (isLeft(read)) return read;
+  const text = read.right;
+  if (text !== undefined && !isOwnedSkill(text)) return right(withNotes(plan, `${path} is not sonata's, so it stays.`));
+  // Git may have checked it out with other line ends.
+  if (text?.replaceAll('\r\n', '\n') === LOOP_SKILL) return right(plan);
+  const action = text === undefined ? 'create' : 'update';
+  return right(withChanges(plan, { action, path, make: () => setupFiles.write(path, LOOP_SKILL) }));
+};
+
+export const planGuidance: Step = async (plan, session) => {
+  const scope = session.request.guidance ?? plan.scope;
+  if (scope === 'skip') return right(plan);
+  const { guidance, hasAgentsFile } = plan.paths[scope];
+  const { changes, notes } = await guidanceChange(session, guidance, (text) => withGuidance(text, hasAgentsFile));
+  return right(withNotes(withChanges(plan, ...changes), ...notes));
+};
+
+/** Steps say `update` of the settings and of sonata's own files without looking whether those exist yet. */
+export const markNewFiles: Step = async (plan, { setupFiles }) => {
+  const changes = plan.changes.map(async (change): Promise<PendingChange> => {
+    const read = await setupFiles.read(change.path);
+    const isNew = change.action === 'update' && !isLeft(read) && read.right === undefined;
+    return isNew ? { ...change, action: 'create' } : change;
+  });
+  return right({ ...plan, changes: await Promise.all(changes) });
+};

@@ -1,0 +1,82 @@
+import { isLeft, map } from 'fp-ts/lib/Either.js';
+import { tierAgents } from '../../domain/agents.js';
+import type { Budget, Result } from '../../ports/index.js';
+import { chooseBudget } from './budget.js';
+import { fetchCatalog, fillInFacts } from './catalog.js';
+import { carryOut, described, type Change, type Host } from './changes.js';
+import { markNewFiles, planAgentFiles, planConfigs, planGuidance, planSkill } from './files.js';
+import { connectGateways } from './keys.js';
+import { migrate } from './migrate.js';
+import { chooseModels } from './models.js';
+import { configOf, draftOf, inOrder, type InitPorts, type InitRequest, type Plan, type Step } from './plan.js';
+import { chooseProviders } from './providers.js';
+import { startPlan } from './scope.js';
+import { chooseRouting, planAllowList, planRouting, planStatusLine, setRouter } from './settings.js';
+import { chooseTiers } from './tiers.js';
+
+/** Each of these may edit the config. */
+const DECISIONS: readonly Step[] = [
+  migrate,
+  setRouter,
+  chooseProviders,
+  connectGateways,
+  fetchCatalog,
+  fillInFacts,
+  chooseModels,
+  chooseTiers,
+  chooseBudget,
+  chooseRouting,
+];
+
+/** These work out which files the finished config calls for. */
+const CONSEQUENCES: readonly Step[] = [
+  planConfigs,
+  planAgentFiles,
+  planSkill,
+  planGuidance,
+  planAllowList,
+  planStatusLine,
+  planRouting,
+  markNewFiles,
+];
+
+export interface InitSummary {
+  readonly config: string;
+  readonly agents: readonly { readonly name: string; readonly candidates: readonly string[] }[];
+  /** Names the source of the scores, if there are any. */
+  readonly credit?: string;
+  readonly budget: Budget;
+  readonly isRouted: boolean;
+  readonly changes: readonly Change[];
+  /** What is missing or was left alone, each with its fix. */
+  readonly notes: readonly string[];
+}
+
+const summaryOf = (plan: Plan, credit: string | undefined): InitSummary => ({
+  config: draftOf(plan).path,
+  agents: tierAgents(configOf(plan)).map(({ name, candidates }) => ({
+    name,
+    candidates: candidates.map(({ key }) => key),
+  })),
+  credit,
+  budget: configOf(plan).budget,
+  isRouted: plan.routing !== undefined,
+  changes: described(plan.changes),
+  notes: plan.notes,
+});
+
+/** Takes a folder from nothing, or from an earlier run, to working agents. Only the catalog's cache is written early. */
+export async function init(
+  ports: InitPorts,
+  request: InitRequest,
+  host: Host<InitSummary>,
+): Promise<Result<InitSummary>> {
+  const isGiven = request.yes === true;
+  const session = { ...ports, request, mayAsk: ports.prompts.isInteractive && !isGiven };
+  const start = await startPlan(session);
+  const plan = isLeft(start) ? start : await inOrder([...DECISIONS, ...CONSEQUENCES])(start.right, session);
+  if (isLeft(plan)) return plan;
+  const summary = summaryOf(plan.right, (await ports.catalog.scores())?.credit);
+  const consent = { command: 'init', isGiven, question: 'Write all this?', initial: true } as const;
+  return map(() => summary)(await carryOut(ports, host, { summary, changes: plan.right.changes }, consent));
+}

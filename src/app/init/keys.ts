@@ -1,0 +1,132 @@
+// Finds each gateway's key and checks it by asking for the gateway's models.
+import { isLeft, isRight, right } from 'fp-ts/lib/Either.js';
+import { maskKey, parseKey } from '../../domain/keys.js';
+import { knownProvidersAt } from '../../domain/origins.js';
+import { fail } from '../../domain/problem.js';
+import { usualKeyVariable } from '../../domain/setup/providers.js';
+import { distrust, shellWord } from '../../domain/trust.js';
+import type { GatewayConfig, Listing, Result } from '../../ports/index.js';
+import { addKey } from '../manage-keys.js';
+import { givenKeys, type FoundKey } from './given-keys.js';
+import { configOf, draftOf, inOrder, withChanges, withNotes, type Plan, type Session, type Step } from './plan.js';
+
+const needsKey = ({ baseUrl }: GatewayConfig): boolean => knownProvidersAt(baseUrl).length > 0;
+
+async function heldKeys(plan: Plan, { credentials }: Session, name: string): Promise<Result<string[]>> {
+  const stored = await credentials.keys();
+  if (isLeft(stored)) return stored;
+  const variable = plan.drafts.machine.config.gateways.get(name)?.apiKeyEnv;
+  const fromVariable = variable && credentials.keyFromEnvironment(variable);
+  return right([...(fromVariable ? [fromVariable] : []), ...(stored.right.get(name) ?? [])]);
+}
+
+async function keyInEnvironment(session: Session, gateway: GatewayConfig): Promise<Result<FoundKey | undefined>> {
+  const variable = usualKeyVariable(gateway) ?? '';
+  const key = parseKey(session.credentials.keyFromEnvironment(variable) ?? '');
+  if (isLeft(key)) return right(undefined);
+  const question = `Use the key in $${variable} (${maskKey(key.right)})?`;
+  const isWanted = session.mayAsk ? await session.prompts.confirm(question, true) : right(true);
+  return isLeft(isWanted) ? isWanted : right(isWanted.right ? { key: key.right, source: `$${variable}` } : undefined);
+}
+
+async function askForKey({ prompts }: Session, name: string): Promise<Result<FoundKey | undefined>> {
+  for (;;) {
+    const typed = await prompts.secret(`API key for ${name} (enter for none)`);
+    if (isLeft(typed)) return typed;
+    if (typed.right.trim() === '') return right(undefined);
+    const key = parseKey(typed.right);
+    if (isRight(key)) return right({ key: key.right, source: 'the prompt' });
+    prompts.say(key.left.message);
+  }
+}
+
+interface Contact {
+  readonly found?: FoundKey;
+  readonly listing: Listing;
+}
+
+/** In a terminal, asks for a key until one is accepted or the user gives none. */
+async function contact(
+  plan: Plan,
+  session: Session,
+  gateway: GatewayConfig,
+  first?: FoundKey,
+): Promise<Result<Contact>> {
+  const choice = plan.providers.find(({ name }) => name === gateway.name);
+  const list = (found?: FoundKey): Promise<Listing> =>
+    session.modelLists.list({ ...gateway, key: found?.key, isPreset: choice?.isPreset === true });
+  // Many gateways list their models to anyone, so a list does not show that no key is needed.
+  const mayNeedKey = !first && (needsKey(gateway) || choice?.isTyped === true);
+  let found = first;
+  let listing = session.mayAsk && mayNeedKey ? undefined : await list(found);
+  while (!listing || (session.mayAsk && listing.outcome === 'refused')) {
+    if (listing?.outcome === 'refused')
+      session.prompts.say(`${found ? 'The key was refused' : 'A key is needed'}: ${listing.reason}.`);
+    const typed = await askForKey(session, gateway.name);
+    if (isLeft(typed)) return typed;
+    if (!typed.right) return right({ listing: await list() });
+    found = typed.right;
+    listing = await list(found);
+  }
+  return right({ found, listing });
+}
+
+function notesOn(gateway: GatewayConfig, { found, listing }: Contact): string[] {
+  const { name } = gateway;
+  const add = `sonata auth add ${shellWord(name)}`;
+  if (listing.outcome === 'refused' && found) return [`The key of ${name} was refused: ${listing.reason}. Run: ${add}`];
+  const lacksKey = !found && (listing.outcome === 'refused' || needsKey(gateway));
+  const isUnproven = listing.outcome === 'listed' && found?.source !== undefined && !listing.provesKey;
+  return [
+    lacksKey && `${name} has no key yet. Run: ${add}`,
+    listing.outcome === 'unavailable' &&
+      `${name} did not list its models${found ? ', so its key is unchecked' : ''}: ${listing.reason}.`,
+    isUnproven && `${name} lists its models to anyone, so its key is unchecked. \`sonata doctor --live\` tries it.`,
+  ].filter((note) => note !== false);
+}
+
+const connect =
+  (gateway: GatewayConfig, given: FoundKey | undefined): Step =>
+  async (plan, session) => {
+    const { name } = gateway;
+    const [held, grants] = [await heldKeys(plan, session, name), await session.credentials.trust()];
+    if (isLeft(held)) return held;
+    if (isLeft(grants)) return grants;
+    const choice = plan.providers.find((provider) => provider.name === name);
+    const question = { gateway, source: draftOf(plan), machine: plan.drafts.machine.config, grants: grants.right };
+    const objection = (hasKey: boolean): string | undefined =>
+      choice?.isTyped ? undefined : distrust({ ...question, hasKey });
+    const refusal = objection(given !== undefined || held.right.length > 0);
+    if (refusal) return given ? fail('conflict', refusal) : right(withNotes(plan, refusal));
+
+    const [key] = held.right;
+    const first = given || key ? right(given ?? { key: key ?? '' }) : await keyInEnvironment(session, gateway);
+    if (isLeft(first)) return first;
+    // A gateway that may be reached only without a key is not asked for one.
+    const reached = await contact(
+      plan,
+      { ...session, mayAsk: session.mayAsk && !objection(true) },
+      gateway,
+      first.right,
+    );
+    if (isLeft(reached)) return reached;
+    const { found, listing } = reached.right;
+    if (listing.outcome === 'refused' && found?.source)
+      return fail('bad-input', `The key for ${name}, from ${found.source}, was refused: ${listing.reason}.`);
+
+    const listings = listing.outcome === 'listed' ? new Map(plan.listings).set(name, listing.models) : plan.listings;
+    const next = withNotes({ ...plan, listings }, ...notesOn(gateway, reached.right));
+    if (!found || held.right.includes(found.key)) return right(next);
+    const make = () =>
+      addKey(session, { gateway: name, typed: found.key, append: false, directory: session.request.directory });
+    const what = `${held.right.length > 0 ? 'replace' : 'store'} the key of ${name}`;
+    return right(withChanges(next, { action: 'update', path: plan.paths.keys, what, make }));
+  };
+
+export const connectGateways: Step = (plan, session) => {
+  const config = configOf(plan);
+  const given = givenKeys(session, config);
+  if (isLeft(given)) return given;
+  const gateways = [...config.gateways.values()].filter(({ auth }) => auth === 'api-key');
+  return inOrder(gateways.map((gateway) => connect(gateway, given.right.get(gateway.name))))(plan, session);
+};

@@ -1,0 +1,115 @@
+import { isLeft, map, right } from 'fp-ts/lib/Either.js';
+import type { ProviderChoice } from '../../domain/setup/providers.js';
+import type {
+  ConfigDraft,
+  ConfigEdit,
+  ListedModel,
+  Needs,
+  Result,
+  Role,
+  Scope,
+  SetupPaths,
+  Tier,
+} from '../../ports/index.js';
+import type { PendingChange } from './changes.js';
+import type { Findings } from './guidance-change.js';
+
+export type InitPorts = Needs<
+  | 'agentFiles'
+  | 'catalog'
+  | 'clientSettings'
+  | 'configEditor'
+  | 'configFiles'
+  | 'credentials'
+  | 'modelLists'
+  | 'prompts'
+  | 'setupFiles'
+>;
+
+export type Placement = Scope | 'skip';
+
+/** What the command line says. A step asks for what it leaves out, or takes a default. */
+export interface InitRequest {
+  readonly directory: string;
+  readonly yes?: boolean;
+  readonly scope?: Scope;
+  /** Presets, or `name=url`. */
+  readonly providers?: readonly string[];
+  /** `gateway=VARIABLE`. */
+  readonly keyVariables?: readonly string[];
+  readonly pipedKey?: { readonly gateway: string; readonly text: string };
+  readonly models?: readonly string[];
+  readonly roles?: readonly Role[];
+  readonly rankings?: Readonly<Partial<Record<Tier, readonly string[]>>>;
+  readonly reproposeTiers?: boolean;
+  /** A number, or `none`. */
+  readonly dailyUsd?: string;
+  readonly taskUsd?: string;
+  readonly port?: number;
+  readonly passthroughUrl?: string;
+  readonly routing?: Placement;
+  readonly allowList?: Placement;
+  readonly guidance?: Placement;
+  readonly statusLine?: boolean;
+  readonly prune?: boolean;
+}
+
+/** All that init means to do. It lives in memory until the user has seen the whole of it. */
+export interface Plan extends Findings {
+  readonly paths: SetupPaths;
+  readonly scope: Scope;
+  /** The machine's is always open, since it alone holds the router's settings. */
+  readonly drafts: { readonly machine: ConfigDraft; readonly project?: ConfigDraft };
+  /** The gateways that the user named in this run. */
+  readonly providers: readonly ProviderChoice[];
+  /** By gateway, the models that it listed. */
+  readonly listings: ReadonlyMap<string, readonly ListedModel[]>;
+  /** The keys of the models that this run adds. */
+  readonly added: readonly string[];
+  /** Where sessions will be routed from, if they will. */
+  readonly routing?: Scope;
+}
+
+export interface Session extends InitPorts {
+  readonly request: InitRequest;
+  /** There is a terminal, and no `--yes`. */
+  readonly mayAsk: boolean;
+}
+
+/** A step may read, ask and fetch. What it wants written, it adds to the plan. */
+export type Step = (plan: Plan, session: Session) => Result<Plan> | Promise<Result<Plan>>;
+
+export const draftOf = ({ drafts }: Plan): ConfigDraft => drafts.project ?? drafts.machine;
+
+export const configOf = (plan: Plan): ConfigDraft['config'] => draftOf(plan).config;
+
+export const withDraft = (plan: Plan, draft: ConfigDraft): Plan => ({
+  ...plan,
+  drafts: { ...plan.drafts, [draft.scope]: draft },
+});
+
+export const editConfig = (
+  plan: Plan,
+  { configEditor }: Needs<'configEditor'>,
+  edits: readonly ConfigEdit[],
+  draft = draftOf(plan),
+): Result<Plan> => map((edited: ConfigDraft) => withDraft(plan, edited))(configEditor.edit(draft, edits));
+
+export const withChanges = (plan: Plan, ...changes: PendingChange[]): Plan => ({
+  ...plan,
+  changes: [...plan.changes, ...changes],
+});
+
+export const withNotes = (plan: Plan, ...notes: string[]): Plan => ({ ...plan, notes: [...plan.notes, ...notes] });
+
+export const inOrder =
+  (steps: readonly Step[]): Step =>
+  async (start, session) => {
+    let plan = start;
+    for (const step of steps) {
+      const next = await step(plan, session);
+      if (isLeft(next)) return next;
+      plan = next.right;
+    }
+    return right(plan);
+  };

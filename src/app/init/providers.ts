@@ -1,0 +1,136 @@
+import { isLeft, map, right } from 'fp-ts/lib/Either.js';
+import { KNOWN_PROVIDERS, originOf } from '../../domain/origins.js';
+import { fail } from '../../domain/problem.js';
+import { gatewayNameFault, parseProvider, PRESET_NAMES, usualKeyVariable } from '../../domain/setup/providers.js';
+import type { ProviderChoice } from '../../domain/setup/providers.js';
+import { fieldEdits } from '../../domain/setup/offers.js';
+import { gatewayUrl } from '../../domain/setup/urls.js';
+import type { Choice, KeysByName, Result, TrustGrants } from '../../ports/index.js';
+import { changeTrust } from '../manage-trust.js';
+import { configOf, editConfig, inOrder, withChanges, type Plan, type Session, type Step } from './plan.js';
+
+const OWN_URLS = [
+  { value: 'custom', label: 'Another URL', detail: 'any OpenAI-compatible gateway', url: undefined },
+  { value: 'local', label: 'A local server', detail: 'Ollama, LM Studio, vLLM', url: 'http://localhost:11434/v1' },
+];
+
+/** What is stored by gateway name. */
+interface Held {
+  readonly keys: KeysByName;
+  readonly grants: TrustGrants;
+}
+
+/** Keys are stored by name, so one name cannot stand for two hosts. */
+function clash(plan: Plan, { keys, grants }: Held, { name, baseUrl }: ProviderChoice): string | undefined {
+  if (configOf(plan).gateways.has(name)) return undefined;
+  const onMachine = plan.drafts.machine.config.gateways.get(name);
+  const trusted = grants.origins.get(name) ?? [];
+  const homes = [...(onMachine ? [originOf(onMachine.baseUrl)] : []), ...(keys.has(name) ? trusted : [])];
+  if (homes.length === 0 || [...homes, ...trusted].includes(originOf(baseUrl))) return undefined;
+  return `The name "${name}" and its key belong to ${homes.join(', ')}. Choose another name.`;
+}
+
+async function askForUrl(
+  { prompts }: Session,
+  { value, url }: (typeof OWN_URLS)[number],
+  keys: KeysByName,
+  nameFault: (choice: ProviderChoice) => string | undefined,
+): Promise<Result<string>> {
+  const check = (typed: string): string | undefined => {
+    const read = gatewayUrl(typed);
+    return isLeft(read) ? read.left : undefined;
+  };
+  const typed = await prompts.text(`Base URL of the ${value} gateway`, { initial: url, check });
+  if (isLeft(typed)) return typed;
+  const baseUrl = typed.right.trim();
+  const name = await prompts.text('A short name for it', {
+    // Enter must not send a key that was stored for some other gateway to this one.
+    initial: keys.has(value) || nameFault({ name: value, baseUrl }) ? undefined : value,
+    check: (answer) => gatewayNameFault(answer) ?? nameFault({ name: answer, baseUrl }),
+  });
+  return map((answer: string) => `${answer}=${baseUrl}`)(name);
+}
+
+async function askForProviders(plan: Plan, session: Session, held: Held): Promise<Result<string[]>> {
+  const { keys } = held;
+  const { credentials, prompts } = session;
+  const { gateways, models } = configOf(plan);
+  const presets = KNOWN_PROVIDERS.filter(({ name }) => !gateways.has(name)).map((known): Choice<string> => {
+    const variable = usualKeyVariable(known) ?? '';
+    const inEnvironment = credentials.keyFromEnvironment(variable) && `$${variable} is set`;
+    return { value: known.name, label: known.title, detail: keys.has(known.name) ? 'key stored' : inEnvironment };
+  });
+  const choices = [...presets.filter(({ detail }) => detail), ...presets.filter(({ detail }) => !detail), ...OWN_URLS];
+  const isFirst = gateways.size === 0 && models.size === 0;
+  const answers: string[] = [];
+  // One list that enter answers is quicker than boxes to tick, and most people have one provider.
+  for (;;) {
+    const have = [...gateways.keys(), ...answers.map((answer) => answer.replace(/=.*/s, ''))];
+    const isNeeded = isFirst && answers.length === 0;
+    const done = isNeeded
+      ? []
+      : [{ value: '', label: 'No', detail: have.length > 0 ? `go on with ${have.join(', ')}` : '' }];
+    const open = choices.filter(({ value }) => !answers.includes(value));
+    const picked = await prompts.pickOne(isNeeded ? 'Which provider do you use?' : 'Add another provider?', [
+      ...done,
+      ...open,
+    ]);
+    if (isLeft(picked)) return picked;
+    if (picked.right === '') return right(answers);
+    const own = OWN_URLS.find(({ value }) => value === picked.right);
+    const nameFault = (choice: ProviderChoice): string | undefined =>
+      [...PRESET_NAMES, ...have].includes(choice.name) ? 'That name is taken.' : clash(plan, held, choice);
+    const answer = own ? await askForUrl(session, own, keys, nameFault) : picked;
+    if (isLeft(answer)) return answer;
+    answers.push(answer.right);
+  }
+}
+
+async function wantedProviders(plan: Plan, session: Session, held: Held): Promise<Result<readonly string[]>> {
+  if (session.request.providers) return right(session.request.providers);
+  if (session.mayAsk) return askForProviders(plan, session, held);
+  const { gateways, models } = configOf(plan);
+  if (gateways.size > 0 || models.size > 0) return right([]);
+  // A key that was given to sonata shows an intent, which one that happens to be in the environment does not.
+  const { pipedKey, keyVariables = [] } = session.request;
+  const keyed = [...held.keys.keys(), pipedKey?.gateway, ...keyVariables.map((pair) => pair.split('=')[0])];
+  const presets = PRESET_NAMES.filter((name) => keyed.includes(name));
+  if (presets.length > 0) return right(presets);
+  return fail('bad-input', `Name a provider with --providers: name=url, or one of ${PRESET_NAMES.join(', ')}.`);
+}
+
+const addProvider =
+  (text: string, held: Held): Step =>
+  (plan, session) => {
+    const known = new Map([...plan.drafts.machine.config.gateways, ...configOf(plan).gateways]);
+    const parsed = parseProvider(text.trim(), known);
+    if (isLeft(parsed)) return fail('bad-input', `--providers: ${parsed.left}`);
+    const choice = parsed.right;
+    const { name, baseUrl } = choice;
+    const fault = clash(plan, held, choice);
+    if (fault) return fail('conflict', fault);
+    const named = { ...plan, providers: [...plan.providers, choice] };
+    const path = ['native', 'gateways', name];
+    const isSame = configOf(plan).gateways.get(name)?.baseUrl === baseUrl;
+    const provider = configOf(plan).gateways.has(name) ? undefined : known.get(name)?.provider;
+    const edited = editConfig(named, session, isSame ? [] : fieldEdits(path, { base_url: baseUrl, provider }));
+    // Only a URL that the user wrote is trusted. The one in a project's config may be a stranger's.
+    if (isLeft(edited) || plan.scope === 'machine' || !choice.isTyped) return edited;
+
+    const host = originOf(baseUrl);
+    if (held.grants.origins.get(name)?.includes(host)) return edited;
+    const make = () => changeTrust(session, { isTrusted: true, gateway: name, host });
+    return right(
+      withChanges(edited.right, { action: 'update', path: plan.paths.trust, what: `trust ${host} as ${name}`, make }),
+    );
+  };
+
+export const chooseProviders: Step = async (plan, session) => {
+  const [keys, grants] = [await session.credentials.keys(), await session.credentials.trust()];
+  if (isLeft(keys)) return keys;
+  if (isLeft(grants)) return grants;
+  const held = { keys: keys.right, grants: grants.right };
+  const wanted = await wantedProviders(plan, session, held);
+  if (isLeft(wanted)) return wanted;
+  return inOrder([...new Set(wanted.right)].map((text) => addProvider(text, held)))(plan, session);
+};

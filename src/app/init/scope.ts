@@ -1,0 +1,49 @@
+import { isLeft, right } from 'fp-ts/lib/Either.js';
+import { fail } from '../../domain/problem.js';
+import type { Result, Scope, SetupPaths } from '../../ports/index.js';
+import type { Plan, Session } from './plan.js';
+
+async function chooseScope(
+  { request, mayAsk, prompts }: Session,
+  { isHome, project }: SetupPaths,
+  isMachineSetUp: boolean,
+): Promise<Result<Scope>> {
+  if (isHome && request.scope === 'project')
+    return fail('bad-input', 'This folder is no project. Run init in one, or use --config-scope global.');
+  if (isHome || request.scope) return right(request.scope ?? 'machine');
+  const inUse = isMachineSetUp && !project.hasConfig ? 'machine' : 'project';
+  if (!mayAsk) return right(inUse);
+  const choices = [
+    { value: 'project', label: 'This project', detail: 'sonata.toml and .claude/' },
+    { value: 'machine', label: 'Every project', detail: '~/.config/sonata and ~/.claude' },
+  ] as const;
+  return prompts.pickOne<Scope>('Where should the agents be offered?', choices, inUse);
+}
+
+/** Chooses the scope, and opens the configs that the plan starts from. */
+export async function startPlan(session: Session): Promise<Result<Plan>> {
+  const { configEditor, setupFiles, request } = session;
+  const found = await setupFiles.paths(request.directory);
+  if (isLeft(found)) return found;
+  const paths = found.right;
+  const machine = await configEditor.open({ path: paths.machine.config, scope: 'machine' });
+  if (isLeft(machine)) return machine;
+  const chosen = await chooseScope(session, paths, machine.right.config.models.size > 0);
+  if (isLeft(chosen)) return chosen;
+  const scope = chosen.right;
+  const project =
+    scope === 'project' ? await configEditor.open({ path: paths.project.config, scope }) : right(undefined);
+  if (isLeft(project)) return project;
+
+  const isShadowed = scope === 'machine' && paths.project.hasConfig;
+  return right({
+    paths,
+    scope,
+    drafts: { machine: machine.right, project: project.right },
+    providers: [],
+    listings: new Map(),
+    added: [],
+    changes: [],
+    notes: isShadowed ? [`In this project ${paths.project.config} applies, and the machine config does not.`] : [],
+  });
+}
