@@ -15,11 +15,12 @@ const bindings = (paths: Paths, installation: Installation, ports: Resolve): Bin
   claude: async () => (await import('./claude-code/launcher.js')).createLauncher(paths, installation),
   clientSettings: async () => (await import('./claude-code/settings.js')).createClientSettings(paths, installation),
   clock: async () => (await import('./system/clock.js')).systemClock,
-  configEditor: async () => (await import('./config/config-editor.js')).createConfigEditor(),
+  configEditor: async () => (await import('./config/config-editor.js')).createConfigEditor(paths),
   configFiles: async () =>
     (await import('../app/scored-config-files.js')).checkedAgainstScores(
       (await import('./config/config-files.js')).createConfigFiles(paths),
       await ports('catalog'),
+      (await import('./config/find-lines.js')).findLines,
     ),
   credentials: async () => (await import('./credentials/credentials.js')).createCredentials(paths),
   gateways: async () => (await import('./dialects/gateways.js')).createGateways(await ports('http', 'clock')),

@@ -34,7 +34,7 @@ export async function reportUsage(
 ): Promise<Result<Usage>> {
   const since = parseSince(query.since, ports.clock.now());
   if (since._tag === 'Left') return since;
-  const project = query.directory === undefined ? undefined : await ports.configFiles.projectRoot(query.directory);
+  const project = query.directory === undefined ? undefined : await ports.configFiles.mainRoot(query.directory);
   const session =
     query.session === '' ? await latestSession(ports, { since: since.right, project }) : right(query.session);
   if (session._tag === 'Left') return session;

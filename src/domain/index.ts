@@ -12,6 +12,7 @@ export * from './money/pricing.js';
 export * from './money/terms.js';
 export * from './money/usage-report.js';
 export * from './money/usage-totals.js';
+export * from './ranking/index.js';
 export * from './routing/cooling.js';
 export * from './routing/model-name.js';
 export * from './routing/refusal.js';

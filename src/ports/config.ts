@@ -133,6 +133,8 @@ export interface LoadedConfig {
   readonly path: string;
   readonly scope: Scope;
   readonly config: Config;
+  /** For a linked worktree's own config, the same place in the main checkout. The two share their caps. */
+  readonly mainPath?: string;
 }
 
 /** Reads follow edits, and return the same `Config` object for as long as its file is unchanged. */
@@ -146,4 +148,6 @@ export interface ConfigFiles {
   routerSettings(): Promise<RouterSettings>;
   /** The top of the project that `directory` is in: the folder of its own config, else its checkout, else itself. */
   projectRoot(directory: string): Promise<string>;
+  /** `projectRoot`, or for a linked worktree the same folder in its main checkout. Spend is recorded under it. */
+  mainRoot(directory: string): Promise<string>;
 }

@@ -5,7 +5,7 @@ import { parse } from 'smol-toml';
 import { decodeConfig, formatKeyPath } from '../../domain/config/index.js';
 import { fail, messageOf } from '../../domain/problem.js';
 import type { ConfigDraft, ConfigEdit, ConfigEditor, ConfigPlace, Result } from '../../ports/index.js';
-import { machinePaths, type Paths } from '../system/paths.js';
+import type { Paths } from '../system/paths.js';
 import { withLock, writeSharedFile } from '../system/write-file.js';
 import { realPathOf } from './lookup.js';
 import { parseConfig } from './parse-config.js';
@@ -52,7 +52,7 @@ async function writeIfUnchanged({ path, before, after }: ConfigDraft): Promise<R
   return right(undefined);
 }
 
-export function createConfigEditor(paths: Paths = machinePaths()): ConfigEditor {
+export function createConfigEditor(paths: Paths): ConfigEditor {
   return {
     open,
     edit,

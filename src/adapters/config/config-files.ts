@@ -1,7 +1,7 @@
-import { right } from 'fp-ts/lib/Either.js';
+import { map, right } from 'fp-ts/lib/Either.js';
 import { LRUCache } from 'lru-cache';
 import { realpathSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { DEFAULT_ROUTER_SETTINGS, salvageRouterSettings } from '../../domain/config/index.js';
 import { fail, messageOf } from '../../domain/problem.js';
 import type { ConfigFiles, LoadedConfig, Result, RouterSettings, Scope } from '../../ports/index.js';
@@ -70,7 +70,12 @@ export function createConfigFiles(paths: Paths): ConfigFiles {
     async forDirectory(directory) {
       const found = find(directory);
       if (found._tag === 'Left') return found;
-      if (found.right.config !== undefined) return projects.memo(found.right.config)();
+      const { config, mainRoot } = found.right;
+      if (config !== undefined) {
+        const loaded = await projects.memo(config)();
+        const mainPath = join(mainRoot, basename(config));
+        return mainPath === config ? loaded : map((own: LoadedConfig) => ({ ...own, mainPath }))(loaded);
+      }
       const loaded = await machine();
       const isAbsent = loaded._tag === 'Left' && loaded.left.kind === 'no-config';
       return isAbsent ? noConfig([...new Set([...found.right.searched, machinePath])]) : loaded;
@@ -86,6 +91,11 @@ export function createConfigFiles(paths: Paths): ConfigFiles {
       // The values of a config that was removed must not come back when a later one breaks.
       if (lastGood.recall()) await lastGood.remember(DEFAULT_ROUTER_SETTINGS);
       return DEFAULT_ROUTER_SETTINGS;
+    },
+
+    mainRoot(directory) {
+      const found = find(directory);
+      return Promise.resolve(found._tag === 'Right' ? found.right.mainRoot : realPathOf(directory));
     },
 
     projectRoot(directory) {

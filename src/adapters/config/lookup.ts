@@ -12,6 +12,8 @@ export interface Lookup {
   readonly config?: string;
   /** The folder of the project's own config, else its checkout, else the directory itself. */
   readonly root: string;
+  /** `root`, or in a linked worktree its twin in the main checkout. */
+  readonly mainRoot: string;
   /** Where a config was looked for and not found. */
   readonly searched: readonly string[];
 }
@@ -53,6 +55,13 @@ export function createLookup(paths: Paths): (directory: string) => Lookup {
     return follow();
   };
 
+  function twinOf(folder: string): string {
+    let top = folder;
+    while (!isPresent(join(top, '.git')) && top !== home && top !== dirname(top)) top = dirname(top);
+    const main = mainCheckout(top);
+    return main === undefined ? folder : join(main, relative(top, folder));
+  }
+
   return (directory) => {
     const searched: string[] = [];
     const configIn = (folder: string): string | undefined => {
@@ -66,16 +75,16 @@ export function createLookup(paths: Paths): (directory: string) => Lookup {
     let top = directory;
     for (; ; top = dirname(top)) {
       const config = configIn(top);
-      if (config) return { config, root: top, searched };
+      if (config) return { config, root: top, mainRoot: twinOf(top), searched };
       if (isPresent(join(top, '.git'))) break;
-      if (top === home || top === dirname(top)) return { root: directory, searched };
+      if (top === home || top === dirname(top)) return { root: directory, mainRoot: directory, searched };
     }
 
     const main = mainCheckout(top);
-    if (main === undefined) return { root: top, searched };
+    if (main === undefined) return { root: top, mainRoot: top, searched };
     for (let folder = join(main, relative(top, directory)); ; folder = dirname(folder)) {
       const config = configIn(folder);
-      if (config || folder === main) return { config, root: top, searched };
+      if (config || folder === main) return { config, root: top, mainRoot: folder, searched };
     }
   };
 }

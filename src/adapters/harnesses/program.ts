@@ -8,6 +8,7 @@ import { errorCode } from '../system/read-file.js';
 
 const STDERR_KEPT = 2000;
 const LONGEST_LINE = 64 * 2 ** 20;
+const LINE_LIMITS = { maxLength: LONGEST_LINE, skipOverflow: true };
 const GRACE_MS = 2000;
 const QUERY_MS = 30_000;
 
@@ -46,7 +47,7 @@ export class Program {
 
   /** Hands over each line of output that is JSON. Lines end at a newline only, never at U+2028. */
   onJson(handle: (message: Json) => void): void {
-    const lines = this.child.stdout.pipe(split({ maxLength: LONGEST_LINE, skipOverflow: true }));
+    const lines = this.child.stdout.pipe(split(LINE_LIMITS));
     lines.on('data', (line: string) => {
       const message = parseJson(line);
       if (message !== undefined) handle(message);

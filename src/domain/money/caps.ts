@@ -14,7 +14,7 @@ export interface Meter {
  * a cap set at noon counts the morning.
  */
 export function metersOf(source: LoadedConfig | undefined, time: number, task?: string): Meter[] {
-  const owner = source?.scope === 'project' ? ` ${source.path}` : '';
+  const owner = source?.scope === 'project' ? ` ${source.mainPath ?? source.path}` : '';
   const meter = (setting: Meter['setting'], account: string, usd: number | undefined): Meter => ({
     setting,
     account: account + owner,

@@ -40,6 +40,10 @@ export class FakeConfigFiles implements ConfigFiles {
     );
   }
 
+  mainRoot(directory: string): Promise<string> {
+    return Promise.resolve(directory);
+  }
+
   projectRoot(directory: string): Promise<string> {
     return Promise.resolve(directory);
   }

@@ -6,4 +6,6 @@ export * from './fake-config-files.js';
 export * from './fake-credentials.js';
 export * from './fake-gateways.js';
 export * from './fake-ports.js';
+export * from './fake-probes.js';
+export * from './fake-prompts.js';
 export * from './fake-store.js';

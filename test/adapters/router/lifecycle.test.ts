@@ -2,7 +2,7 @@ import { expect, test } from '@jest/globals';
 import Database from 'better-sqlite3';
 import { eventually } from '../../support/eventually.js';
 import { chat } from '../../support/replies.js';
-import { asAgent, configure, routed, serve } from '../../support/routed.js';
+import { asAgent, configure, modelTables, routed, routerHeaders, serve } from '../../support/routed.js';
 import { freePort } from '../../support/sandbox.js';
 import { hang, streams } from '../../support/scripted-gateway.js';
 import { sandbox } from '../../support/use-sandbox.js';
@@ -105,4 +105,18 @@ test('while another program locks the ledger, Claude is served and metered work 
   expect(await metered).toMatchObject({ status: 403, error: expect.stringMatching(/ledger\.db.*locked/) });
   locker.exec('rollback');
   expect((await ask()).text).toBe('ok');
+});
+
+test("a project's linked worktrees share its cap and its usage", async () => {
+  const { box, first, ask } = await routed(sandbox());
+  const tiers = '[tiers.code]\nsimple = ["first"]\ncomplex = ["first"]\n[budget]\ndaily_usd = 2';
+  box.write('project/sonata.toml', modelTables('first', first.url, DOLLAR.first) + tiers);
+  for (const args of [['init'], ['add', '.'], ['commit', '-m', 'Start'], ['worktree', 'add', '../linked']])
+    box.git(args);
+  first.script(chat.says('ok', { completion_tokens: 1000 }));
+  const inWorktree = routerHeaders(box, box.path('linked'));
+  expect([await ask(), await ask({}, inWorktree), await ask({}, inWorktree)].map(({ status }) => status)).toEqual([
+    200, 200, 402,
+  ]);
+  expect((await box.json(['usage', '--project'])).total.pricedUsd).toBe(2);
 });
