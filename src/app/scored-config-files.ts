@@ -60,5 +60,6 @@ export const checkedAgainstScores = (
   forDirectory: async (directory) => checkAgainstScores(ports, await configFiles.forDirectory(directory), findLines),
   machine: () => configFiles.machine(),
   routerSettings: () => configFiles.routerSettings(),
+  mainRoot: (directory) => configFiles.mainRoot(directory),
   projectRoot: (directory) => configFiles.projectRoot(directory),
 });

@@ -1,5 +1,5 @@
 export type * from '../ports/index.js';
-export * from './agents.js';
+export { autoAgents, generatedAgents, tierAgents, type TierAgent } from './agents.js';
 export * from './auto-route/decision.js';
 export * from './auto-route/decision-model.js';
 export * from './config/index.js';

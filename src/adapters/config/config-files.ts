@@ -18,7 +18,7 @@ const MOST_PROJECTS = 256;
 
 function noConfig(searched: readonly string[]): Result<never> {
   const places = searched.map((path) => `  ${path}`);
-  const fix = 'Create one of these, with a gateway, a model and a [tiers.code] table: see docs/configuration.md.';
+  const fix = 'Run `sonata init` to create one.';
   return fail('no-config', ['No sonata.toml was found. Looked for:', ...places, fix].join('\n'));
 }
 

@@ -5,6 +5,7 @@ export * from './fake-clock.js';
 export * from './fake-config-files.js';
 export * from './fake-credentials.js';
 export * from './fake-gateways.js';
+export * from './fake-model-lists.js';
 export * from './fake-ports.js';
 export * from './fake-probes.js';
 export * from './fake-prompts.js';
