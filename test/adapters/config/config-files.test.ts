@@ -69,7 +69,7 @@ describe('the lookup', () => {
     const { left } = await files.forDirectory(folder('project/src'));
     const places = [box.path('project/src/sonata.toml'), box.path('project/sonata.toml'), box.machineConfig];
     expect(left.kind).toBe('no-config');
-    expect(left.message).toContain(`${places.join('\n  ')}\nCreate one`);
+    expect(left.message).toContain(`${places.join('\n  ')}\nRun \`sonata init\``);
   });
 
   test.each(['gone', '.config/sonata/sonata.toml'])('refuses %s, which is no directory', async (path) => {
