@@ -27,11 +27,13 @@ const shortened = (slug: string): string[] =>
     .filter((segments) => segments.length > 1 && segments.some((segment) => /\d/.test(segment)))
     .map((segments) => segments.join('-'));
 
+/** `:free` is a variant of one model, but `:7b` and `:q4-7b` name a model of that size, which no other stands for. */
+const VARIANT = /:(?!.*\d[bm](?![a-z\d])).*/i;
+
 /** The slugs under which a source may list the model that a gateway or a harness calls `id`, the closest first. */
 export function spellingsOf(id: string, gateways: readonly string[]): string[] {
   const name = id.slice(id.lastIndexOf('/') + 1);
-  // A tag such as `:120b` is part of the model's name, and one such as `:free` is not.
-  const whole = [name, name.replace(/:.*/, '')].map(slugOf);
+  const whole = [name, name.replace(VARIANT, '')].map(slugOf);
   const unharnessed = whole.map((slug) => withoutPrefix(slug, BUILT_IN_HARNESSES));
   const owners = [...gateways.map(slugOf), ...VENDORS.split(' ')];
   const plain = [...whole, ...unharnessed, ...unharnessed.map((slug) => withoutPrefix(slug, owners))];

@@ -65,6 +65,8 @@ describe('names', () => {
     ['vendor/Nova-2.5:free', 'nova-2-5'],
     ['nova-2-5', 'org/nova-2.5'],
     ['nova:120b', 'nova-120b'],
+    ['nova-120b:free', 'nova-120b'],
+    ['nova-2:q4_K_M', 'nova-2'],
     ['opencode-acme-nova', 'nova'],
     ['openai-nova', 'nova'],
     ['nova-2-0731', 'nova-2'],
@@ -79,6 +81,9 @@ describe('names', () => {
     ['nova-mini', 'mini'],
     ['a-b-c-nova-2', 'nova-2'],
     ['nova-r+', 'nova-r'],
+    ['nova-r1:7b', 'nova-r1'],
+    ['nova-r1:1.5B-distill-q4_K_M', 'nova-r1'],
+    ['nova-3:270m', 'nova-3'],
     ['nova-2-20260101', 'nova-2-20260731'],
   ])('%s is not scored as %s', (id, listed) => expect(matched([listed], native('m', id))).toBeUndefined());
 
