@@ -78,7 +78,7 @@ export const rankOnBoard = createPrompt<string[] | undefined, Board>((board, don
       setOutcome('left as it was');
       done(undefined);
     } else if (isEnterKey(key) && order.length > 0) {
-      setOutcome(summaryOf(order));
+      setOutcome(summaryOf(order, board.title));
       done([...order]);
     } else setState(afterKey(board, state, key, pageSize));
   });

@@ -87,7 +87,8 @@ const filteredCheckboxes = createPrompt<readonly Choice<unknown>[], Question<unk
       renderItem: ({ item, isActive }) =>
         pointedAt(`[${picked.includes(item.choice) ? 'x' : ' '}] ${item.line}`, isActive),
     });
-    if (status === 'done') return `${question} ${paint('cyan', summaryOf(picked.map(({ label }) => label)))}`;
+    const labels = picked.map(({ label }) => label);
+    if (status === 'done') return `${question} ${paint('cyan', summaryOf(labels, message))}`;
     const tally = `${picked.length} of ${choices.length} picked${filter ? `, ${shown.length} shown` : ''}`;
     return [`${question} ${filter}`, [shown.length > 0 ? page : '  Nothing matches.', tally, ...hints].join('\n')];
   },

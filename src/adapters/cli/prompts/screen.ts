@@ -7,7 +7,6 @@ export const { paint } = processTerminal();
 export const HIDE_CURSOR = '\x1b[?25l';
 
 const NARROWEST_COLUMN = 12;
-const MOST_NAMED = 5;
 const SHORTEST_PAGE = 3;
 
 /** One less than the screen's, since a line that fills it makes some terminals wrap. */
@@ -26,10 +25,14 @@ export function clip(text: string, width: number): string {
   return `${text.slice(0, head)}…${text.slice(head + 1 - width)}`;
 }
 
-/** An answer of many names, as it stays on the screen. */
-export function summaryOf(names: readonly string[]): string {
-  const rest = names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : '';
-  return oneLine(names.slice(0, MOST_NAMED).join(', ') || 'none') + rest;
+/** An answer of many names as it stays on the screen: as many as fit on the line of its question. */
+export function summaryOf(names: readonly string[], question: string): string {
+  const room = screenWidth() - `✔ ${question} `.length;
+  const naming = (count: number): string =>
+    oneLine(names.slice(0, count).join(', ') || 'none') +
+    (count < names.length ? ` and ${names.length - count} more` : '');
+  const last = names.findLastIndex((_, index) => naming(index + 1).length <= room);
+  return naming(Math.max(1, last + 1));
 }
 
 /** Breaks a sentence between words. */
