@@ -79,15 +79,21 @@ const agentsAndConfig: Search = async (ports, paths, scope) => {
 };
 
 const otherScope: Search = async ({ clientSettings }, { machine, projectRoot }, scope) => {
-  if (scope === 'project')
-    return right({
-      notes: machine.hasConfig ? [`${machine.config} stays. \`sonata reset --global\` removes it.`] : [],
-    });
   const layers = await clientSettings.layers(projectRoot);
-  if (isLeft(layers)) return layers;
-  const routed = layers.right.filter(({ level, variables }) => level === 'local' && isRouted(variables));
+  // Only notes depend on these settings, so broken ones do not stop a reset.
+  const routedAt = (wanted: 'local' | 'user'): string[] =>
+    (isLeft(layers) ? [] : layers.right)
+      .filter(({ level, variables }) => level === wanted && isRouted(variables))
+      .map(({ source }) => source);
+  if (scope === 'machine')
+    return right({
+      notes: routedAt('local').map((file) => `${file} still routes its project. Run \`sonata reset\` there.`),
+    });
   return right({
-    notes: routed.map(({ source }) => `${source} still routes its project. Run \`sonata reset\` there.`),
+    notes: [
+      ...(machine.hasConfig ? [`${machine.config} stays. \`sonata reset --global\` removes it.`] : []),
+      ...routedAt('user').map((file) => `${file} still routes every project. \`sonata route off --global\` ends that.`),
+    ],
   });
 };
 

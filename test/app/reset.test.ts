@@ -1,4 +1,4 @@
-import { lstatSync, symlinkSync } from 'node:fs';
+import { lstatSync, mkdirSync, symlinkSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { CONFIG, SETTINGS, WITH_ACME, workshop } from './init/workshop.js';
 
@@ -58,3 +58,24 @@ test.each([true, false])(
     expect([shop.host.show.mock.calls.length, shop.snapshot()]).toEqual([2, before]);
   },
 );
+
+test.each(['sonata-work/sonata-demo', '.claude/worktrees/demo', 'agents'])(
+  "the project's own folder stays, also when it is left empty and is %s",
+  async (folder) => {
+    const shop = workshop();
+    const directory = shop.box.path(folder);
+    mkdirSync(directory, { recursive: true });
+    await shop.init({ ...WITH_ACME, directory });
+    expect(shop.box.exists(`${folder}/sonata.toml`)).toBe(true);
+    await shop.reset({ directory });
+    expect(shop.snapshot(directory)).toEqual({});
+  },
+);
+
+test("a project's reset says when the machine's settings still route it", async () => {
+  const shop = workshop();
+  await shop.init({ ...WITH_ACME, routing: 'machine' });
+  expect((await shop.reset()).notes).toEqual([
+    `${shop.box.path('.claude/settings.json')} still routes every project. \`sonata route off --global\` ends that.`,
+  ]);
+});

@@ -5,6 +5,7 @@ import { isEffort } from '../../domain/effort.js';
 import { fail } from '../../domain/problem.js';
 import type { Catalog, Effort, ModelCatalog, Needs, ScoreBoard } from '../../ports/index.js';
 import type { Paths } from '../system/paths.js';
+import { statePath } from '../system/state-files.js';
 import { cacheFile } from './cache-file.js';
 import type { ProviderEntry } from './models-dev.js';
 
@@ -49,11 +50,12 @@ const indexed = (fetchedAt: number, providers: readonly ProviderEntry[]): ModelC
   ),
 });
 
-export function createCatalog({ state }: Pick<Paths, 'state'>, { http, clock }: Needs<'http' | 'clock'>): Catalog {
-  const models = cacheFile(join(state, 'cache', 'models.json'), (data) =>
+export function createCatalog(paths: Pick<Paths, 'state'>, { http, clock }: Needs<'http' | 'clock'>): Catalog {
+  const caches = statePath(paths, 'caches');
+  const models = cacheFile(join(caches, 'models.json'), (data) =>
     ModelsCache.is(data) ? indexed(data.fetchedAt, data.providers) : undefined,
   );
-  const scores = cacheFile<ScoreBoard>(join(state, 'cache', 'scores.json'), (data) =>
+  const scores = cacheFile<ScoreBoard>(join(caches, 'scores.json'), (data) =>
     ScoresCache.is(data) ? data.board : undefined,
   );
   return {

@@ -1,6 +1,7 @@
 import { right } from 'fp-ts/lib/Either.js';
 import { fail } from '../../domain/problem.js';
 import type { FetchRequest, Http, Result } from '../../ports/index.js';
+import { isOffline } from '../system/offline.js';
 
 const LIMITS = { timeoutMs: 120_000, maxBytes: 64 * 2 ** 20 };
 
@@ -18,5 +19,3 @@ export async function download(
   if (status === 200) return right(body);
   return fail('unavailable', `${host} answered with HTTP ${status}. ${explanations[status] ?? 'Try again later.'}`);
 }
-
-const isOffline = (): boolean => !['', '0', 'false'].includes(process.env.SONATA_OFFLINE ?? '');

@@ -1,7 +1,7 @@
 import { spawnSync, type SpawnSyncReturns } from 'node:child_process';
 import { appendFileSync, existsSync, mkdirSync, readdirSync } from 'node:fs';
-import { basename, dirname, join, relative, resolve } from 'node:path';
-import { right } from 'fp-ts/lib/Either.js';
+import { dirname, join, relative, resolve } from 'node:path';
+import { isLeft, right } from 'fp-ts/lib/Either.js';
 import { fail } from '../../domain/problem.js';
 import type { Result } from '../../ports/index.js';
 import { readIfPresent } from '../system/read-file.js';
@@ -27,28 +27,46 @@ const refusal = (file: string, cause: string, fix: string): Result<never> =>
       'which writes no settings.',
   );
 
-/** Makes sure that git will not pick up `file`, a real path. Returns the exclude file, if that had to be edited. */
-export function keepFromGit(file: string, home: string): Result<string | undefined> {
-  const [folder, name] = [dirname(file), basename(file)];
+export const nearestExisting = (path: string): string => (existsSync(path) ? path : nearestExisting(dirname(path)));
+
+const isIgnored = (file: string): boolean =>
+  git(nearestExisting(dirname(file)), 'check-ignore', '--quiet', '--', file).status === 0;
+
+const included = (file: string, where: string): Result<never> =>
+  refusal(file, `a "!" rule in ${where} includes it`, 'Remove that rule');
+
+/** As `check-ignore --verbose` names a "!" rule in one of the checkout's own files, which beat its exclude file. */
+const INCLUDING_RULE = /^(?!\/)((?:[^\t]*\/)?\.gitignore):\d+:!/;
+
+/** The exclude file that must name `file`, a real path, to keep it from git, if one must. It writes nothing. */
+export function excludeFileFor(file: string, home: string): Result<string | undefined> {
+  const folder = nearestExisting(dirname(file));
   const tracked = refusal(file, 'git tracks it', 'Untrack it with `git rm --cached`, route at the other scope');
   if (isInBareDotfiles(file, home)) return tracked;
-  const [top] = checkoutsOf(folder);
-  if (top === undefined) return right(undefined);
+  if (checkoutsOf(folder).length === 0) return right(undefined);
 
-  const listed = git(folder, 'ls-files', '--', name);
+  const listed = git(folder, 'ls-files', '--', file);
   if (listed.status !== 0) {
     const [answer] = (listed.error?.message ?? listed.stderr).split('\n');
     return refusal(file, `git cannot say whether it tracks it (${answer ?? ''})`, 'Make `git status` work there');
   }
   if (listed.stdout) return tracked;
-  const isIgnored = (): boolean => git(folder, 'check-ignore', '--quiet', '--', name).status === 0;
-  if (isIgnored()) return right(undefined);
-
+  if (isIgnored(file)) return right(undefined);
+  const includer = INCLUDING_RULE.exec(git(folder, 'check-ignore', '--verbose', '--', file).stdout)?.[1];
+  if (includer) return included(file, includer);
   // Unlike .gitignore, this file is not shared, so the user has nothing to commit.
-  const exclude = resolve(folder, git(folder, 'rev-parse', '--git-path', 'info/exclude').stdout.trimEnd());
+  return right(resolve(folder, git(folder, 'rev-parse', '--git-path', 'info/exclude').stdout.trimEnd()));
+}
+
+/** Makes sure that git will not pick up `file`, a real path. Returns the exclude file, if that had to be edited. */
+export function keepFromGit(file: string, home: string): Result<string | undefined> {
+  const needed = excludeFileFor(file, home);
+  if (isLeft(needed) || needed.right === undefined) return needed;
+  const exclude = needed.right;
+  const [top = ''] = checkoutsOf(dirname(file));
   const rule = `/${relative(top, file).replace(/[\\*?[]/g, '\\$&')}\n`;
   const rules = readIfPresent(exclude) ?? '';
   mkdirSync(dirname(exclude), { recursive: true });
   if (!rules.includes(rule)) appendFileSync(exclude, /[^\n]$/.test(rules) ? `\n${rule}` : rule);
-  return isIgnored() ? right(exclude) : refusal(file, 'a "!" rule in .gitignore includes it', 'Remove that rule');
+  return isIgnored(file) ? needed : included(file, exclude);
 }

@@ -1,5 +1,4 @@
 import { execFile } from 'node:child_process';
-import { join } from 'node:path';
 import { isLeft, right } from 'fp-ts/lib/Either.js';
 import * as t from 'io-ts';
 import { quote } from 'shlex';
@@ -9,6 +8,7 @@ import type { HookTrial, Result } from '../../ports/index.js';
 import type { HookInput } from '../claude-code/hook-tools.js';
 import { parseJson } from '../../domain/json.js';
 import type { Paths } from '../system/paths.js';
+import { statePath } from '../system/state-files.js';
 
 const TIME_LIMIT_MS = 20_000;
 
@@ -47,9 +47,9 @@ const forbiddenDelegation = (cwd: string): HookInput => ({
 
 const Denial = t.type({ hookSpecificOutput: t.type({ permissionDecision: t.literal('deny') }) });
 
-export async function tryHook({ state }: Paths, command: string, directory: string): Promise<Result<HookTrial>> {
+export async function tryHook(paths: Paths, command: string, directory: string): Promise<Result<HookTrial>> {
   const port = Number(command.split(' ').at(-1));
-  const script = join(state, 'claude-hook');
+  const script = statePath(paths, 'hook');
   // A project's settings may be a stranger's.
   if (command !== `exec ${quote(script)} ${port}`)
     return fail('conflict', `its command is not the one that runs ${script}, so it was not tried`);

@@ -1,16 +1,11 @@
 // Looks at Claude Code's settings as their writer would, without writing.
-import { spawnSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
 import { isLeft, right } from 'fp-ts/lib/Either.js';
 import * as t from 'io-ts';
-import { fail } from '../../domain/problem.js';
 import { ALLOW_LIST_PATH } from '../../domain/setup/allow-list.js';
 import type { Result, SettingsContents, SettingsEntry, SettingsFeature } from '../../ports/index.js';
 import { HOOK_EVENTS } from '../claude-code/hook-entries.js';
 import { valueAt } from '../claude-code/json-text.js';
-import { keepFromGit } from '../claude-code/keep-from-git.js';
-import { checkoutsOf } from '../claude-code/locations.js';
+import { excludeFileFor } from '../claude-code/keep-from-git.js';
 import { addEntries } from '../claude-code/settings-edits.js';
 import { readReceipt, receiptPath, withoutFeature } from '../claude-code/settings-receipts.js';
 import { checkSyntax, readSettingsText } from '../claude-code/settings-text.js';
@@ -25,8 +20,6 @@ const SAMPLES: Readonly<Record<SettingsFeature, readonly SettingsEntry[]>> = {
   'allow-list': [itemAt(ALLOW_LIST_PATH)],
   'status-line': [],
 };
-
-export const nearestExisting = (path: string): string => (existsSync(path) ? path : nearestExisting(dirname(path)));
 
 function textOf(file: string): Result<string> {
   const read = readSettingsText(file);
@@ -46,25 +39,11 @@ export function settingsContents({ state }: Paths, file: string): Result<Setting
   return right({ features, allowed: t.UnknownArray.is(allowed) ? allowed.filter(t.string.is) : [] });
 }
 
-/** `keepFromGit` writes only in a checkout, for a file that git neither tracks nor ignores. */
-function checkGit(file: string, home: string): Result<string | undefined> {
-  const cwd = nearestExisting(dirname(file));
-  if (checkoutsOf(cwd).length === 0) return keepFromGit(file, home);
-  const env = { ...process.env, GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
-  const git = (...args: string[]) => spawnSync('git', args, { cwd, env, encoding: 'utf8' });
-  const tracked = git('ls-files', '--', file);
-  if (tracked.status !== 0 || tracked.stdout) return keepFromGit(file, home);
-  const [rule = ''] = git('check-ignore', '--verbose', '--', file).stdout.split('\t');
-  if (/:\d+:!/.test(rule))
-    return fail('conflict', `The router's token cannot go into ${file}: ${rule} has git include it. Remove that rule.`);
-  return right(rule ? undefined : resolve(cwd, git('rev-parse', '--git-path', 'info/exclude').stdout.trimEnd()));
-}
-
 export function checkSettings({ home }: Paths, file: string, feature: SettingsFeature): Result<string | undefined> {
   const text = textOf(file);
   const checked = isLeft(text) ? text : checkSyntax(file, text.right);
   if (isLeft(checked)) return checked;
   // Throws where the user has something else in the place of an object or a list.
   addEntries(checked.right, SAMPLES[feature]);
-  return feature === 'routing' ? checkGit(realPathOf(file), home) : right(undefined);
+  return feature === 'routing' ? excludeFileFor(realPathOf(file), home) : right(undefined);
 }

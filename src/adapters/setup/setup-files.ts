@@ -1,16 +1,18 @@
 import { accessSync, constants, existsSync, lstatSync, readFileSync, statSync } from 'node:fs';
 import { mkdir, rm, rmdir } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { SKILL_NAME } from '../../domain/setup/loop-skill.js';
 import type { ScopePaths, SetupFiles, SetupPaths } from '../../ports/index.js';
 import { orBadFile, tryFile } from '../claude-code/file-problems.js';
+import { nearestExisting } from '../claude-code/keep-from-git.js';
 import { userFolder } from '../claude-code/locations.js';
 import { realPathOf } from '../claude-code/settings-writer.js';
 import { createLookup } from '../config/lookup.js';
 import type { Installation } from '../system/installation.js';
 import type { Paths } from '../system/paths.js';
-import { checkSettings, nearestExisting, settingsContents } from './settings-checks.js';
+import { statePath } from '../system/state-files.js';
+import { checkSettings, settingsContents } from './settings-checks.js';
 
 const scopePaths = (config: string, claudeFolder: string, guidanceFolder: string): ScopePaths => ({
   config,
@@ -29,10 +31,10 @@ function setupPaths(paths: Paths, directory: string): SetupPaths {
     borrowsConfig: dirname(config) !== root,
     project: scopePaths(config, join(root, '.claude'), root),
     machine: scopePaths(paths.machineConfig, user, user),
-    keys: join(paths.state, 'keys.json'),
-    trust: join(paths.state, 'trust.json'),
-    ledger: join(paths.state, 'ledger.db'),
-    caches: join(paths.state, 'cache'),
+    keys: statePath(paths, 'keys'),
+    trust: statePath(paths, 'trust'),
+    ledger: statePath(paths, 'ledger'),
+    caches: statePath(paths, 'caches'),
     runs: join(root, '.sonata'),
   };
 }
@@ -44,11 +46,14 @@ async function write(path: string, bytes: string | undefined): Promise<void> {
   await writeFileAtomic(file, Buffer.from(bytes, 'latin1'));
 }
 
-async function removeEmptyFolders(path: string): Promise<void> {
+/** The folders that init makes. A project's own is never one, whatever its name and wherever it is. */
+const MADE_BY_INIT = new RegExp(String.raw`/(\.claude(/agents|/skills)?|skills/${SKILL_NAME})$`);
+
+async function removeEmptyFolders(paths: Paths, path: string): Promise<void> {
   const folder = dirname(path);
-  if (!folder.split('/').includes('.claude') && !/^sonata/.test(basename(folder))) return;
+  if (path !== paths.machineConfig && !MADE_BY_INIT.test(folder)) return;
   await rmdir(folder).then(
-    () => removeEmptyFolders(folder),
+    () => removeEmptyFolders(paths, folder),
     // It holds something of the user's.
     () => undefined,
   );
@@ -67,7 +72,7 @@ export const createSetupFiles = (paths: Paths, _installation: Installation): Set
   read: (path) => tryFile(path, () => (existsSync(path) ? readFileSync(path, 'latin1') : undefined)),
   write: (path, bytes) => tryFile(path, () => write(path, bytes)),
   remove: (path) => tryFile(path, () => rm(path, { force: true })),
-  removeEmptyFolders,
+  removeEmptyFolders: (path) => removeEmptyFolders(paths, path),
   checkWritable: (path) => tryFile(path, () => checkWritable(path)),
   settings: (file) => orBadFile(file, () => settingsContents(paths, file)),
   checkSettings: (file, feature) => orBadFile(file, () => checkSettings(paths, file, feature)),

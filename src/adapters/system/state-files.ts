@@ -1,0 +1,15 @@
+import { join } from 'node:path';
+import type { Paths } from './paths.js';
+
+const NAMES = {
+  keys: 'keys.json',
+  trust: 'trust.json',
+  token: 'token.json',
+  ledger: 'ledger.db',
+  caches: 'cache',
+  hook: 'claude-hook',
+};
+
+/** Where one of the things that several adapters must agree on is kept. */
+export const statePath = ({ state }: Pick<Paths, 'state'>, name: keyof typeof NAMES): string =>
+  join(state, NAMES[name]);
