@@ -1,0 +1,131 @@
+import { once } from 'node:events';
+import { Readable, Writable } from 'node:stream';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import * as acp from '@agentclientprotocol/sdk';
+import { messageOf } from '../../../domain/problem.js';
+import type { HarnessHost, HarnessOutcome, HarnessTask } from '../../../ports/index.js';
+import { Program, type Launch } from '../program.js';
+import { Settings } from './settings.js';
+import type { ToolCall } from './tool-calls.js';
+import { Transcript } from './transcript.js';
+
+const CANCEL_MS = 2000;
+const AUTH_REQUIRED = -32000;
+const MODELS_NAMED = 8;
+/** Values by which an agent says that no level is set. */
+const NO_LEVEL = ['default', 'auto'];
+
+const UNFINISHED: Partial<Record<acp.StopReason, string>> = {
+  max_tokens: 'the model reached its output limit',
+  max_turn_requests: 'it reached its limit of model calls',
+  refusal: 'the model refused the task',
+  cancelled: 'it cancelled the task itself',
+};
+
+/** What is particular to one agent. */
+export interface AcpAgent {
+  readonly name: string;
+  /** Its `cwd` is the session's too. */
+  readonly launch: Launch;
+  readonly prompt: string;
+  /** Config options without which the run must not start. */
+  readonly required?: Readonly<Record<string, string>>;
+  /** What runs if the agent has no config option to say so. */
+  readonly assumed: { readonly modelId: string; readonly level?: string };
+  /** Aborted, with a message as the reason, to end the run as a failure. */
+  readonly failure: AbortSignal;
+  permit(call: ToolCall): Promise<boolean>;
+  onToolCall?(call: ToolCall): void;
+  /** Receives the notifications that are not ACP's own. */
+  onNotification?(method: string, params: unknown): void;
+  /** Runs before the prompt is sent, and throws to prevent that. */
+  beforePrompt?(session: { agent: acp.ClientContext; sessionId: string }): Promise<void>;
+}
+
+function connect(program: Program, agent: AcpAgent, transcript: Transcript, stop: AbortSignal): acp.ClientConnection {
+  // Any other request gets "method not found" from the SDK, so nothing waits for ever.
+  return acp
+    .client({ name: 'sonata' })
+    .onNotification('session/update', ({ params }) => {
+      const call = transcript.add(params.update);
+      if (call) agent.onToolCall?.(call);
+    })
+    .onNotification('*', ({ method, params }) => agent.onNotification?.(method, params))
+    .onRequest('session/request_permission', async ({ params }) => {
+      const isAllowed = await agent.permit(transcript.addCall(params.toolCall));
+      // Never "always", which an agent may write into its config.
+      const option = params.options.find(({ kind }) => kind === (isAllowed ? 'allow_once' : 'reject_once'));
+      if (!option || stop.aborted) return { outcome: { outcome: 'cancelled' } };
+      return { outcome: { outcome: 'selected', optionId: option.optionId } };
+    })
+    .connect(acp.ndJsonStream(Writable.toWeb(program.child.stdin), Readable.toWeb(program.child.stdout)));
+}
+
+async function configure(settings: Settings, agent: AcpAgent, task: HarnessTask, host: HarnessHost): Promise<void> {
+  const model = settings.idOf('model');
+  if (model && (await settings.set(model, task.modelId))) {
+    const known = settings.choicesOf(model).slice(0, MODELS_NAMED).join(', ');
+    throw new Error(`it has no model "${task.modelId}". Set that up in ${agent.name}, or use one such as: ${known}`);
+  }
+  const effort = settings.idOf('thought_level');
+  if (effort && task.level) await settings.set(effort, task.level);
+  for (const [id, value] of Object.entries(agent.required ?? {})) {
+    const refusal = await settings.set(id, value);
+    if (settings.valueOf(id) !== value)
+      throw new Error(`it did not take the ${id} that holds it to its limits (${refusal ?? 'ignored'})`);
+  }
+  const level = settings.valueOf(effort) ?? agent.assumed.level;
+  host.emit({
+    type: 'running',
+    modelId: settings.valueOf(model) ?? agent.assumed.modelId,
+    level: level && !NO_LEVEL.includes(level) ? level : undefined,
+  });
+}
+
+async function explain(error: unknown, { name }: AcpAgent, program: Program, hasClosed: boolean): Promise<string> {
+  if (error instanceof acp.RequestError) {
+    const { details } = (error.data ?? {}) as { details?: unknown };
+    const said = [error.message.replace(/^Internal error: /, ''), details].filter((part) => typeof part === 'string');
+    return `${name}: ${said.join(': ')}${error.code === AUTH_REQUIRED ? `. Log in to ${name} first.` : ''}`;
+  }
+  return hasClosed ? program.exited : `${name}: ${messageOf(error)}`;
+}
+
+/** Runs one task in an agent that speaks the Agent Client Protocol. */
+export async function runAcp(agent: AcpAgent, task: HarnessTask, host: HarnessHost): Promise<HarnessOutcome> {
+  const stop = AbortSignal.any([host.signal, agent.failure]);
+  const stopped = stop.aborted ? Promise.resolve() : once(stop, 'abort');
+  const program = new Program(agent.launch);
+  const transcript = new Transcript(host);
+  const connection = connect(program, agent, transcript, stop);
+  void program.exited.then(() => connection.close());
+
+  async function converse(peer: acp.ClientContext): Promise<acp.StopReason> {
+    await peer.request('initialize', { protocolVersion: acp.PROTOCOL_VERSION, clientCapabilities: {} });
+    const { sessionId, configOptions } = await peer.request('session/new', { cwd: agent.launch.cwd, mcpServers: [] });
+    await configure(new Settings(peer, sessionId, configOptions ?? []), agent, task, host);
+    await agent.beforePrompt?.({ agent: peer, sessionId });
+    stop.throwIfAborted();
+    stopped.then(() => peer.notify('session/cancel', { sessionId })).catch(() => undefined);
+    const prompt = [{ type: 'text', text: agent.prompt } as const];
+    const reply = await peer.request<acp.PromptResponse>('session/prompt', { sessionId, prompt });
+    return reply.stopReason;
+  }
+
+  const ending = await Promise.race([
+    converse(connection.agent),
+    stopped.then(() => sleep(CANCEL_MS, 'cancelled' as const, { ref: false })),
+  ]).catch((error: unknown) => ({ error, hasClosed: connection.signal.aborted }));
+  const wasCancelled = host.signal.aborted;
+  // The SDK may resolve a reply before it has handed over the updates that came just before it.
+  await nextTurn();
+  const report = transcript.endMessage();
+  await program.stop();
+
+  const failed = (message: string): HarnessOutcome => ({ kind: 'failed', message });
+  if (wasCancelled) return { kind: 'cancelled' };
+  if (agent.failure.aborted) return failed(`${agent.name}: ${String(agent.failure.reason)}`);
+  if (typeof ending !== 'string') return failed(await explain(ending.error, agent, program, ending.hasClosed));
+  if (ending === 'end_turn') return { kind: 'finished', report };
+  return failed(`${agent.name} stopped before the task was done: ${UNFINISHED[ending] ?? ending}`);
+}

@@ -1,0 +1,56 @@
+import type { SessionUpdate } from '@agentclientprotocol/sdk';
+import type { HarnessHost } from '../../../ports/index.js';
+import { inputOf, merged, stepOf, type ToolCall } from './tool-calls.js';
+
+/** Turns a session's updates into whole messages and one step for each tool call. */
+export class Transcript {
+  readonly #host: HarnessHost;
+  readonly #calls = new Map<string, ToolCall>();
+  readonly #told = new Set<string>();
+  #text = '';
+  #messageId: string | undefined;
+
+  constructor(host: HarnessHost) {
+    this.#host = host;
+  }
+
+  /** Gives the tool call that the update is about, if it is about one. */
+  add(update: SessionUpdate): ToolCall | undefined {
+    this.#host.emit({ type: 'activity' });
+    if (update.sessionUpdate === 'tool_call' || update.sessionUpdate === 'tool_call_update')
+      return this.addCall(update);
+    if (update.sessionUpdate === 'agent_message_chunk' && update.content.type === 'text') {
+      if (update.messageId && update.messageId !== this.#messageId) this.endMessage();
+      this.#messageId = update.messageId ?? this.#messageId;
+      this.#text += update.content.text;
+    }
+    return undefined;
+  }
+
+  addCall(update: ToolCall): ToolCall {
+    const id = update.toolCallId;
+    if (!this.#calls.has(id)) this.endMessage();
+    const call = merged(this.#calls.get(id), update);
+    this.#calls.set(id, call);
+    // An agent may announce a call before its arguments have arrived.
+    const isDescribed = call.status !== 'pending' || Object.keys(inputOf(call)).length > 0;
+    if (isDescribed && !this.#told.has(id)) {
+      this.#told.add(id);
+      this.#host.emit({ type: 'step', text: stepOf(call) });
+    }
+    if (call.status === 'completed' || call.status === 'failed') {
+      // A model may give a later call the same id.
+      this.#calls.delete(id);
+      this.#told.delete(id);
+    }
+    return call;
+  }
+
+  /** Gives the text since the last tool call began. */
+  endMessage(): string {
+    const text = this.#text.trim();
+    this.#text = '';
+    if (text) this.#host.emit({ type: 'message', text });
+    return text;
+  }
+}
