@@ -17,6 +17,7 @@ export interface Document {
   readonly tables: readonly AST.TOMLTable[];
   readonly entries: readonly Entry[];
   readonly tokens: readonly AST.Token[];
+  readonly comments: readonly AST.Comment[];
 }
 
 function entriesOf(node: AST.TOMLKeyValue, home: Path): Entry[] {
@@ -26,12 +27,12 @@ function entriesOf(node: AST.TOMLKeyValue, home: Path): Entry[] {
 }
 
 export function readDocument(text: string, lineBreak: string): Document {
-  const { body, tokens } = parseTOML(text, { tomlVersion: '1.1' });
+  const { body, tokens, comments } = parseTOML(text, { tomlVersion: '1.1' });
   const entries = body[0].body.flatMap((node) =>
     node.type === 'TOMLTable' ? node.body.flatMap((part) => entriesOf(part, node.resolvedKey)) : entriesOf(node, []),
   );
   const tables = body[0].body.filter((node) => node.type === 'TOMLTable');
-  return { text, lineBreak, tables, entries, tokens };
+  return { text, lineBreak, tables, entries, tokens, comments };
 }
 
 /** How many keys two paths begin with in common. */

@@ -1,10 +1,12 @@
 import type { AST } from 'toml-eslint-parser';
 import { lineStart, nextLineStart, readDocument, splice, startsWith, type Document, type Path } from './document.js';
 
-/** Takes out whole lines, and the blank one that would then be doubled or left at an end of the file. */
-function withoutLines(text: string, [start, end]: AST.Range): string {
-  const before = text.slice(0, lineStart(text, start));
-  const after = text.slice(nextLineStart(text, end));
+/** Takes out whole lines but for their comments, and the blank one that would then be doubled or end the file. */
+function withoutLines({ text, lineBreak, comments }: Document, [start, end]: AST.Range): string {
+  const [from, to] = [lineStart(text, start), nextLineStart(text, end)];
+  const [before, after] = [text.slice(0, from), text.slice(to)];
+  const kept = comments.filter(({ range: [at] }) => at >= from && at < to);
+  if (kept.length > 0) return before + kept.map(({ range }) => text.slice(...range) + lineBreak).join('') + after;
   if (after === '') return before.replace(/(?<=\n)\r?\n$/, '');
   return before + (before === '' || /\n\r?\n$/.test(before) ? after.replace(/^\r?\n/, '') : after);
 }
@@ -28,6 +30,6 @@ export function remove(document: Document, path: Path): string {
     entries.find((entry) => startsWith(entry.path, path))?.node;
   if (!node) return text;
   const isInline = node.type === 'TOMLKeyValue' && node.parent.type === 'TOMLInlineTable';
-  const rest = isInline ? withoutInlineEntry(document, node) : withoutLines(text, node.range);
+  const rest = isInline ? withoutInlineEntry(document, node) : withoutLines(document, node.range);
   return remove(readDocument(rest, lineBreak), path);
 }

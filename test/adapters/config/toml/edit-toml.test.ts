@@ -68,10 +68,10 @@ describe.each([
       '[t]\nc = { u = 2, n = ["a"] }\nd = { x.y = 1 }\n',
     ],
     [
-      'a table goes with its parts, and the comments outside it stay',
+      'a table goes with its parts, and every comment stays',
       '# one\n[g.a]\n# inside\nx = 1 # beside\n\n# two\n[t]\n\n[[g.a.w]]\ny = 1\n',
       [drop('g')],
-      '# one\n\n# two\n[t]\n',
+      '# one\n# inside\n# beside\n\n# two\n[t]\n',
     ],
     ['a list keeps its spacing', "\nl = [ 'a','b' ] # c\n", [set('l', ['b', 'c', 'a'])], `\nl = [ 'b',"c",'a' ] # c\n`],
     [
