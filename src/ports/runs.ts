@@ -1,3 +1,170 @@
-export type Runs = object;
-export type Supervisors = object;
-export type WorkTrees = object;
+import type { Candidate, Role, RunSettings, Tier } from './config.js';
+import type { Access, Approval } from './harnesses.js';
+import type { Result } from './problem.js';
+import type { Cost } from './store.js';
+
+export interface Worktree {
+  readonly path: string;
+  /** The folder in it that matches the one that the run was started from. */
+  readonly directory: string;
+  readonly branch: string;
+  /** The commit that it starts from. */
+  readonly base: string;
+  /** Noted beforehand, since a model can rewrite the worktree's `.git` file. */
+  readonly gitDirectory: string;
+  /** The checkout had uncommitted changes, which the worktree lacks. */
+  readonly leavesOutChanges: boolean;
+}
+
+/** What a run was asked to do. It never changes. */
+export interface RunOrder {
+  readonly id: string;
+  readonly startedAt: number;
+  /** The first line of its task. */
+  readonly title: string;
+  /** Where it was started. */
+  readonly directory: string;
+  /** The top of that project. */
+  readonly root: string;
+  /** The folder that its spend is recorded under. */
+  readonly project: string;
+  readonly role: Role;
+  readonly tier?: Tier;
+  /** The tier's alias, or the model that was named. */
+  readonly alias: string;
+  readonly candidates: readonly Candidate[];
+  readonly access: Access;
+  /** More access was asked for than its caller has. */
+  readonly isAccessLowered: boolean;
+  readonly settings: RunSettings;
+  readonly worktree?: Worktree;
+  readonly session?: string;
+  /** The agent or the run that started it. */
+  readonly parentAgent?: string;
+  /** What `[budget] task_usd` counts it under. */
+  readonly task: string;
+}
+
+export interface PendingApproval extends Approval {
+  /** Counts a run's approvals from 1. */
+  readonly number: number;
+}
+
+export interface FailedAttempt {
+  readonly model: string;
+  readonly harness: string;
+  readonly cause: string;
+  /** The first few of the files that changed while it ran. */
+  readonly changed: readonly string[];
+}
+
+export interface RunEnd {
+  readonly state: 'DONE' | 'FAILED' | 'CANCELLED';
+  readonly at: number;
+  /** With its notes and its closing line. */
+  readonly report: string;
+  /** A writing run changed no file. */
+  readonly isUnchanged: boolean;
+  /** The branch that holds its work. */
+  readonly branch?: string;
+}
+
+/** How far a run has come. Only its supervisor writes this, or after that has died whoever ends the run. */
+export interface RunStatus {
+  /** The candidate in hand, or the last one tried. */
+  readonly model: string;
+  readonly harness: string;
+  /** The harness said that it ran another model. */
+  readonly ranInstead?: string;
+  readonly activeAt: number;
+  readonly step?: string;
+  readonly lastMessage?: string;
+  /** Oldest first. */
+  readonly approvals: readonly PendingApproval[];
+  readonly attempts: readonly FailedAttempt[];
+  /** Absent when its supervisor has seen no call. */
+  readonly cost?: Cost;
+  readonly end?: RunEnd;
+}
+
+export interface Run {
+  readonly order: RunOrder;
+  readonly status: RunStatus;
+}
+
+/** What the commands have left for a run's supervisor, and for each other. */
+export interface RunInbox {
+  readonly answers: ReadonlyMap<number, boolean>;
+  readonly isCancelled: boolean;
+  /** The number of the latest approval that a command has shown. */
+  readonly shown?: number;
+}
+
+/** A shell command that a session's hook saw, and that starts a run. */
+export interface AnnouncedCall {
+  readonly at: number;
+  readonly command: string;
+  readonly agent?: string;
+  readonly permissionMode?: string;
+}
+
+/**
+ * Runs are kept under the state folder, where a model at work in the project cannot write. A method that gives no
+ * `Result` rejects when that folder cannot be used.
+ */
+export interface Runs {
+  newId(): string;
+  /** Whether a model that may edit `directory` could edit the runs too. */
+  isInside(directory: string): boolean;
+  create(run: Run, task: string): Promise<Result<void>>;
+  /** `id` may be any text. */
+  find(id: string): Promise<Result<Run>>;
+  /** Those that this version can read, newest first. */
+  list(): Promise<Run[]>;
+  taskOf(id: string): Promise<string>;
+  save(id: string, status: RunStatus): Promise<void>;
+  /** Drops what comes after the log's size limit. */
+  appendLog(id: string, line: string): void;
+  log(id: string): Promise<string>;
+  /** What the log has gained since this was last asked. */
+  unreadLog(id: string): Promise<string>;
+  inbox(id: string): Promise<RunInbox>;
+  /** False when it had an answer already. */
+  answer(id: string, approval: number, isApproved: boolean): Promise<boolean>;
+  markShown(id: string, approval: number): Promise<void>;
+  requestCancel(id: string): Promise<void>;
+  /** Empties the run's private folder for its harness, and gives its path. */
+  freshScratch(id: string): Promise<string>;
+  /** Deletes that folder, and copies the report and the log to the project's `.sonata/`, which is never read. */
+  archive(run: Run): Promise<void>;
+  remove(order: RunOrder): Promise<void>;
+  /** Runs `work` while no other process does so for this run. */
+  exclusively<A>(id: string, work: () => Promise<A>): Promise<A>;
+  announcedIn(session: string): Promise<AnnouncedCall[]>;
+}
+
+/** The detached processes that own runs. */
+export interface Supervisors {
+  start(id: string): Promise<Result<void>>;
+  isAlive(id: string): Promise<boolean>;
+  /** For one that no longer answers. */
+  kill(id: string): Promise<void>;
+  /** Ends each process that carries the run's mark, and all below those. */
+  sweep(id: string): Promise<void>;
+}
+
+/** The files of a tree at one moment, each with a text that changes when the file does. */
+export type Snapshot = ReadonlyMap<string, string>;
+
+export interface WorkTrees {
+  /** The project's CLAUDE.md, or else its AGENTS.md. */
+  instructions(root: string): Promise<string | undefined>;
+  /** Leaves out what git ignores, and writes nothing. Gives nothing for a tree that is too large to watch. */
+  snapshot(directory: string): Promise<Snapshot | undefined>;
+  /** A worktree of the repository that `directory` is in, on a new branch from its HEAD. */
+  add(directory: string, id: string): Promise<Result<Worktree>>;
+  /** Commits what is uncommitted to its branch, and gives the diffstat from its base, which is empty for no change. */
+  commit(worktree: Worktree, message: string): Promise<Result<string>>;
+  /** False when it is gone, or holds uncommitted work and stays. Its branch goes only if nothing was added to it. */
+  remove(worktree: Worktree): Promise<boolean>;
+}

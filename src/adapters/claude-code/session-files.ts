@@ -1,8 +1,9 @@
 // The hook writes these and the router reads them. The hook cannot afford to load write-file-atomic.
-import { mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as t from 'io-ts';
-import type { SessionRecord } from '../../ports/index.js';
+import { parseJson } from '../../domain/json.js';
+import type { AnnouncedCall, SessionRecord } from '../../ports/index.js';
 import { readIfPresent } from '../system/read-file.js';
 
 const KEPT_MS = 30 * 24 * 60 * 60 * 1000;
@@ -28,6 +29,22 @@ export function writeSession(file: string, record: SessionRecord): void {
   writeFileSync(draft, JSON.stringify(record), { mode: 0o600 });
   renameSync(draft, file);
 }
+
+const Call = t.intersection([
+  t.type({ at: t.number, command: t.string }),
+  t.partial({ agent: t.string, permissionMode: t.string }),
+]);
+
+/** A line each, since the hooks of parallel agents write at once. */
+export function appendCall(file: string, call: AnnouncedCall): void {
+  appendFileSync(`${file}.calls`, `${JSON.stringify(call)}\n`, { mode: 0o600 });
+}
+
+export const readCalls = (file: string): AnnouncedCall[] =>
+  (readIfPresent(`${file}.calls`) ?? '').split('\n').flatMap((line) => {
+    const call: unknown = parseJson(line);
+    return Call.is(call) ? [call] : [];
+  });
 
 /** Deletes what no hook has written to for a month. A resumed session is recorded anew. */
 export function pruneSessions(folder: string): void {

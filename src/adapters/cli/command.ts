@@ -57,6 +57,8 @@ interface Description<O extends Options, P extends Positionals> {
   readonly details?: string;
   /** The group's name alone runs this command. */
   readonly isGroupDefault?: boolean;
+  /** For sonata's own use, and left out of the help. */
+  readonly hidden?: boolean;
   readonly positionals?: P;
   readonly options?: O;
   readonly examples: readonly (readonly [line: string, effect: string])[];

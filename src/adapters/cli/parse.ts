@@ -28,7 +28,7 @@ function findCommand({ commands, groups }: CommandTable, words: string[]): Eithe
         second ?? '',
         members.map((command) => wordsOf(command)[1] ?? ''),
       )
-    : didYouMean(first, new Set(commands.map((command) => wordsOf(command)[0] ?? '')));
+    : didYouMean(first, new Set(commands.filter(({ hidden }) => !hidden).map((command) => wordsOf(command)[0] ?? '')));
   const [typed, help] = isGroup ? [`${first} ${second ?? ''}`, `sonata ${first} --help`] : [first, 'sonata --help'];
   return left({ message: `Unknown command "${typed}".${hint} See \`${help}\`.`, isUnknownCommand: true });
 }

@@ -11,6 +11,7 @@ Every command takes \`--help\`, and \`--json\` to print its result as JSON. \`so
 | 0 | Done |
 | 1 | Failed, with the cause on standard error. Set \`SONATA_DEBUG=1\` for the stack of an unexpected failure |
 | 2 | Unknown command |
+| 3 | A run is STALLED |
 | 130 | Interrupted |`;
 
 const cell = (text: string): string => text.replaceAll('|', '\\|');
@@ -42,4 +43,4 @@ function section(command: Command): string {
 
 /** The text of docs/cli.md. */
 export const cliReference = ({ commands }: CommandTable): string =>
-  `${[INTRODUCTION, ...commands.map(section)].join('\n\n')}\n`;
+  `${[INTRODUCTION, ...commands.filter(({ hidden }) => !hidden).map(section)].join('\n\n')}\n`;

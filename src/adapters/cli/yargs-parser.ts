@@ -17,7 +17,9 @@ function describe(parser: Argv, command: Command): Argv {
 
 function addCommand(parser: Argv, command: Command): void {
   const usage = [wordsOf(command).at(-1), ...placeholdersOf(command)].join(' ');
-  parser.command(usage, command.summary, (inner) => describe(inner, command));
+  const build = (inner: Argv): Argv => describe(inner, command);
+  if (command.hidden) parser.command(usage, false, build);
+  else parser.command(usage, command.summary, build);
 }
 
 function buildParser({ commands, groups }: CommandTable, version: string): Argv {

@@ -1,5 +1,92 @@
-import type { WorkTrees } from '../../ports/index.js';
+import { existsSync, mkdirSync, realpathSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { right } from 'fp-ts/lib/Either.js';
+import { isWithin } from '../../domain/dispatch/access.js';
+import { fail } from '../../domain/problem.js';
+import type { Result, Worktree, WorkTrees } from '../../ports/index.js';
+import { readSmallFile } from '../config/small-file.js';
+import type { Paths } from '../system/paths.js';
+import { withLock } from '../system/write-file.js';
+import { git } from './git.js';
+import { snapshotOf } from './snapshot.js';
 
-export function createWorkTrees(..._dependencies: unknown[]): WorkTrees {
-  throw new Error('WorkTrees has no adapter yet');
+const INSTRUCTION_FILES = ['CLAUDE.md', '.claude/CLAUDE.md', 'AGENTS.md'];
+const FALLBACK_AUTHOR = ['-c', 'user.name=sonata', '-c', 'user.email=sonata@localhost'];
+
+function instructionsIn(root: string, name: string): string[] {
+  try {
+    const path = realpathSync(join(root, name));
+    // A stranger's link must not put one of the user's other files into a prompt.
+    const isOwn = isWithin(realpathSync(root), path) && /\.md$/i.test(path);
+    return isOwn ? [new TextDecoder().decode(readSmallFile(path))] : [];
+  } catch {
+    return [];
+  }
+}
+
+const gitIn = ({ path, gitDirectory }: Worktree, ...args: string[]): Promise<Result<string>> =>
+  git(path, `--git-dir=${gitDirectory}`, `--work-tree=${path}`, ...args);
+
+async function commit(worktree: Worktree, message: string): Promise<Result<string>> {
+  const added = await gitIn(worktree, 'add', '--all');
+  if (added._tag === 'Left') return added;
+  if ((await gitIn(worktree, 'diff', '--cached', '--quiet'))._tag === 'Left') {
+    const hasAuthor = (await gitIn(worktree, 'var', 'GIT_COMMITTER_IDENT'))._tag === 'Right';
+    const committed = await gitIn(worktree, ...(hasAuthor ? [] : FALLBACK_AUTHOR), 'commit', '--message', message);
+    if (committed._tag === 'Left') return committed;
+  }
+  // The model may have moved to a branch of its own.
+  const moved = await gitIn(worktree, 'update-ref', `refs/heads/${worktree.branch}`, 'HEAD');
+  if (moved._tag === 'Left') return moved;
+  return gitIn(worktree, 'diff', '--stat=100', '--stat-count=30', '--no-color', '--no-textconv', worktree.base, 'HEAD');
+}
+
+export function createWorkTrees({ state }: Pick<Paths, 'state'>): WorkTrees {
+  const home = join(state, 'worktrees');
+  // git fails to read a worktree that another git is halfway through adding or removing.
+  const alone = <A>(work: () => Promise<A>): Promise<A> => withLock(home, work);
+
+  async function add(directory: string, id: string): Promise<Result<Worktree>> {
+    const found = await git(directory, 'rev-parse', 'HEAD^{commit}', '--show-prefix');
+    if (found._tag === 'Left')
+      return fail(
+        'bad-input',
+        `--worktree needs a git repository with a commit. ${found.left.message.split('\n', 1).join()}`,
+      );
+    const [base = '', prefix = ''] = found.right.split('\n');
+    mkdirSync(home, { recursive: true, mode: 0o700 });
+    const [path, branch] = [join(realpathSync(home), id), `sonata/${id}`];
+    const added = await alone(() => git(directory, 'worktree', 'add', '--no-checkout', '-b', branch, path, base));
+    const filled = added._tag === 'Left' ? added : await git(path, 'reset', '--hard', '--quiet');
+    const gitDirectory = filled._tag === 'Left' ? filled : await git(path, 'rev-parse', '--absolute-git-dir');
+    if (gitDirectory._tag === 'Left') return fail('unavailable', `Cannot add a worktree: ${gitDirectory.left.message}`);
+    mkdirSync(resolve(path, prefix), { recursive: true });
+    const changes = await git(directory, 'status', '--porcelain', '--ignore-submodules');
+    const leavesOutChanges = changes._tag === 'Right' && changes.right !== '';
+    return right({
+      path,
+      directory: resolve(path, prefix),
+      branch,
+      base,
+      gitDirectory: gitDirectory.right,
+      leavesOutChanges,
+    });
+  }
+
+  async function remove({ path, gitDirectory, branch, base }: Worktree): Promise<boolean> {
+    if (!existsSync(path)) return false;
+    const repository = `--git-dir=${dirname(dirname(gitDirectory))}`;
+    const removed = await alone(() => git(home, repository, 'worktree', 'remove', path));
+    if (removed._tag === 'Left') return false;
+    await git(home, repository, 'update-ref', '-d', `refs/heads/${branch}`, base);
+    return true;
+  }
+
+  return {
+    instructions: (root) => Promise.resolve(INSTRUCTION_FILES.flatMap((name) => instructionsIn(root, name))[0]),
+    snapshot: snapshotOf,
+    add,
+    commit,
+    remove,
+  };
 }

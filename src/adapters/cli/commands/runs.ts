@@ -1,0 +1,130 @@
+import { right } from 'fp-ts/lib/Either.js';
+import { fail } from '../../../domain/problem.js';
+import { command, type Command, type Context } from '../command.js';
+import { printable } from '../terminal.js';
+import { exitCodeOf, refuseNegative, RUN_PORTS, runView, runViews, WAIT_OPTION } from './run-shared.js';
+
+const positionals = { id: { describe: "The run's id" } } as const;
+
+const wait = command({
+  name: 'wait',
+  summary: 'Wait until a run ends, pauses or stalls',
+  details: 'It gives up with RUNNING after `[run] dispatch_window_seconds`. Exit codes are those of `dispatch`.',
+  positionals,
+  options: { wait: WAIT_OPTION },
+  examples: [['sonata wait 3fa85f64', 'Print its report when it ends']],
+  run: async ({ id, wait: seconds }, { ports }) =>
+    refuseNegative('wait', seconds) ??
+    (await import('../../../app/dispatch/watch-run.js')).waitForRun(await ports(...RUN_PORTS), id, seconds),
+  view: runView,
+  exitCode: exitCodeOf,
+});
+
+const tail = command({
+  name: 'tail',
+  summary: 'Show what a run has done since the last look',
+  details: 'It waits up to `[run] tail_window_seconds` for something new. Exit codes are those of `dispatch`.',
+  positionals,
+  options: { wait: WAIT_OPTION },
+  examples: [['sonata tail 3fa85f64', 'See its latest steps']],
+  run: async ({ id, wait: seconds }, { ports }) =>
+    refuseNegative('wait', seconds) ??
+    (await import('../../../app/dispatch/watch-run.js')).tailRun(await ports(...RUN_PORTS), id, seconds),
+  view: async (value) => (await runViews()).tailView(value),
+  exitCode: exitCodeOf,
+});
+
+const approve = command({
+  name: 'approve',
+  summary: 'Answer the approval that a paused run waits for',
+  positionals: {
+    ...positionals,
+    number: { count: 'optional', describe: 'The approval; by default the last one shown' },
+  },
+  options: {
+    yes: { type: 'boolean', describe: "Allow it, once. This is the user's decision" },
+    no: { type: 'boolean', describe: 'Decline it. The run goes on without it' },
+  },
+  examples: [['sonata approve 3fa85f64 1 --yes', 'Allow its first request']],
+  async run({ id, number, yes, no }, { ports }) {
+    if ((yes === true) === (no === true)) return fail('bad-input', 'Give exactly one of --yes and --no.');
+    if (number !== undefined && !/^\d{1,9}$/.test(number))
+      return fail('bad-input', `An approval has a number, which \`sonata wait\` shows.`);
+    return (await import('../../../app/dispatch/answer-approval.js')).answerApproval(await ports(...RUN_PORTS), {
+      id,
+      number: number === undefined ? undefined : Number(number),
+      isApproved: yes === true,
+      env: process.env,
+    });
+  },
+  view: async (value) => (await runViews()).answerView(value),
+});
+
+const cancel = command({
+  name: 'cancel',
+  summary: 'Stop a run and every process that it started',
+  positionals,
+  examples: [['sonata cancel 3fa85f64', 'Stop it, and see its work so far']],
+  run: async ({ id }, { ports }) =>
+    (await import('../../../app/dispatch/cancel-run.js')).cancelRun(await ports(...RUN_PORTS), id),
+  view: runView,
+});
+
+const log = command({
+  name: 'log',
+  summary: "Print a run's whole log",
+  positionals,
+  examples: [['sonata log 3fa85f64', 'Read each step and message']],
+  run: async ({ id }, { ports }) =>
+    (await import('../../../app/dispatch/read-runs.js')).readRun(await ports(...RUN_PORTS), id),
+  view: (run) => printable(run.log.trimEnd()),
+});
+
+const verify = command({
+  name: 'verify',
+  summary: 'Check that a run exists, and which model it ran on',
+  positionals,
+  options: { model: { type: 'string', describe: 'Fail unless it ran on this model' } },
+  examples: [['sonata verify 3fa85f64 --model kimi-k3', "Check a report's closing line"]],
+  run: async ({ id, model }, { ports }) =>
+    (await import('../../../app/dispatch/read-runs.js')).verifyRun(await ports(...RUN_PORTS), id, model),
+  view: async (value) => (await runViews()).verifiedView(value),
+});
+
+const GLOBAL = { type: 'boolean', describe: 'Take the runs of every project' } as const;
+
+const projectOf = async ({ cwd, ports }: Context, isGlobal = false): Promise<string | undefined> =>
+  isGlobal ? undefined : (await ports('configFiles')).configFiles.mainRoot(cwd);
+
+const runs = command({
+  name: 'runs',
+  summary: "List this project's runs",
+  options: { global: GLOBAL },
+  examples: [['sonata runs', 'See what is running, and what has run']],
+  async run({ global }, context) {
+    const { listRuns } = await import('../../../app/dispatch/read-runs.js');
+    return right(await listRuns(await context.ports(...RUN_PORTS), await projectOf(context, global)));
+  },
+  view: async (value) => (await runViews()).runsView(value, Date.now()),
+});
+
+const gc = command({
+  name: 'gc',
+  summary: 'Remove the worktrees of ended runs, and delete old runs',
+  details: 'Branches stay, and so do a worktree with uncommitted changes and the ledger.',
+  options: {
+    days: { type: 'number', default: 30, describe: 'Delete the runs that ended more than this many days ago' },
+    global: GLOBAL,
+  },
+  examples: [['sonata gc --days 0', 'Delete every ended run of this project']],
+  async run({ days, global }, context) {
+    const { collectRuns } = await import('../../../app/dispatch/collect-runs.js');
+    return (
+      refuseNegative('days', days) ??
+      right(await collectRuns(await context.ports(...RUN_PORTS), await projectOf(context, global), days))
+    );
+  },
+  view: async (value) => (await runViews()).collectedView(value),
+});
+
+export const runCommands: readonly Command[] = [wait, tail, approve, cancel, log, verify, runs, gc];

@@ -1,0 +1,77 @@
+import type { Answered } from '../../../app/dispatch/answer-approval.js';
+import type { Collected } from '../../../app/dispatch/collect-runs.js';
+import type { Tail } from '../../../app/dispatch/watch-run.js';
+import type { RunSummary } from '../../../domain/dispatch/summary.js';
+import { clipped } from '../../../domain/dispatch/text.js';
+import { columns } from '../table.js';
+import { printable } from '../terminal.js';
+import { count, duration } from './words.js';
+
+const ASKS = { command: 'to run this command', edit: 'to make this edit', other: 'for this' };
+
+/** A model's text is set off, so that none of it passes for sonata's own or hides a part of a command. */
+const quoted = (text: string): string =>
+  printable(text)
+    .replace(/[\p{Bidi_Control}\p{Zl}\p{Zp}]/gu, '\uFFFD')
+    .replace(/^/gm, '  | ');
+
+export const headline = ({ state, model, id }: Pick<RunSummary, 'state' | 'model' | 'id'>): string =>
+  `${state} model=${model} id=${id}`;
+
+function bodyOf({ id, state, approval, queued, step, silentSeconds = 0, report, branch }: RunSummary): string[] {
+  if (approval)
+    return [
+      `It asks ${ASKS[approval.kind]}${queued ? `, with ${count(queued, 'more approval')} waiting` : ''}:`,
+      quoted(approval.text),
+      `Next, as the user decides: sonata approve ${id} ${approval.number} --yes (or --no)`,
+    ];
+  if (report !== undefined) {
+    const merge = branch ? [`Next: git merge ${branch}`] : [];
+    return [printable(report), ...(state === 'DONE' ? merge : [`Next: sonata log ${id}`])];
+  }
+  const last = step ? [`Last step: ${printable(step)}`] : [];
+  if (state === 'STALLED')
+    return [
+      ...last,
+      `Silent for ${duration(silentSeconds * 1000)}.`,
+      `Next: sonata wait ${id} (or sonata cancel ${id})`,
+    ];
+  return [...last, `Next: sonata wait ${id}`];
+}
+
+export const runView = (run: RunSummary): string => [headline(run), ...bodyOf(run)].join('\n');
+
+export function tailView(tail: Tail): string {
+  const lines = tail.report === undefined ? tail.lines.map((line) => quoted(clipped(line, 300))) : [];
+  const rest = tail.state === 'PROGRESS' ? [`Next: sonata tail ${tail.id}`] : bodyOf(tail);
+  return [headline(tail), ...lines, ...rest].join('\n');
+}
+
+export const answerView = ({ id, answered, isApproved }: Answered): string =>
+  `${isApproved ? 'Approved' : 'Declined'} approval ${answered.number} of run ${id}.\nNext: sonata wait ${id}`;
+
+export const verifiedView = (run: RunSummary): string =>
+  `${headline(run)}\n${run.role} on ${run.ranInstead ?? run.model} via ${run.harness}, started ${run.startedAt} in ${run.project}`;
+
+const MOST_LISTED = 20;
+
+export function runsView(runs: readonly RunSummary[], now: number): string {
+  if (runs.length === 0) return 'No runs. Start one with `sonata dispatch`.';
+  const shown = runs.filter((run, index) => index < MOST_LISTED || run.endedAt === undefined);
+  const rows = shown.map(({ id, state, unchanged, role, model, startedAt, title }) => [
+    id,
+    state === 'DONE' && unchanged ? 'DONE, unchanged' : state,
+    role,
+    model,
+    `${duration(now - Date.parse(startedAt))} ago`,
+    printable(title),
+  ]);
+  const older = runs.length - shown.length;
+  return [
+    columns([['ID', 'STATE', 'ROLE', 'MODEL', 'STARTED', 'TASK'], ...rows]),
+    ...(older > 0 ? [`${count(older, 'older run')} left out. --json lists all.`] : []),
+  ].join('\n');
+}
+
+export const collectedView = ({ runs, worktrees }: Collected): string =>
+  `Deleted ${count(runs.length, 'run')} and removed ${count(worktrees.length, 'worktree')}.`;

@@ -1,0 +1,62 @@
+import * as t from 'io-ts';
+import { EFFORTS } from '../../domain/effort.js';
+import { ROLES, TIERS } from '../../domain/tiers.js';
+import type { Run } from '../../ports/index.js';
+
+export const VERSION = 1;
+
+const oneOf = <Word extends string>(words: readonly Word[]): t.Type<Word> =>
+  t.keyof(Object.fromEntries(words.map((word) => [word, null])) as Record<Word, null>);
+
+const shape = <Required extends t.Props, Optional extends t.Props>(
+  required: Required,
+  optional: Optional,
+): t.IntersectionC<[t.TypeC<Required>, t.PartialC<Optional>]> =>
+  t.intersection([t.type(required), t.partial(optional)]);
+
+const { string, number, boolean } = t;
+
+const Order = shape(
+  {
+    ...{ id: string, startedAt: number, title: string, directory: string, root: string, project: string },
+    ...{ role: oneOf(ROLES), alias: string, isAccessLowered: boolean, task: string },
+    candidates: t.array(shape({ key: string }, { effort: oneOf(EFFORTS) })),
+    access: oneOf(['read-only', 'ask', 'edit', 'full']),
+    settings: t.type({
+      tailWindowSeconds: number,
+      stallTimeoutSeconds: number,
+      runTimeoutSeconds: number,
+      dispatchWindowSeconds: number,
+    }),
+  },
+  {
+    tier: oneOf(TIERS),
+    session: string,
+    parentAgent: string,
+    worktree: t.type({
+      ...{ path: string, directory: string, branch: string, base: string, gitDirectory: string },
+      leavesOutChanges: boolean,
+    }),
+  },
+);
+
+const Status = shape(
+  {
+    ...{ model: string, harness: string, activeAt: number },
+    approvals: t.array(t.type({ number, kind: oneOf(['command', 'edit', 'other']), text: string })),
+    attempts: t.array(t.type({ model: string, harness: string, cause: string, changed: t.array(string) })),
+  },
+  {
+    ...{ ranInstead: string, step: string, lastMessage: string },
+    cost: t.type({ priced: number, covered: number, unpricedTokens: number }),
+    end: shape(
+      { state: oneOf(['DONE', 'FAILED', 'CANCELLED']), at: number, report: string, isUnchanged: boolean },
+      { branch: string },
+    ),
+  },
+);
+
+const Stored = t.type({ version: t.literal(VERSION), order: Order, status: Status });
+
+export const decodeRun = (stored: unknown): Run | undefined =>
+  Stored.is(stored) ? { order: stored.order, status: stored.status } : undefined;

@@ -1,0 +1,142 @@
+import { departures, LONGEST_REPORT } from '../../domain/dispatch/report.js';
+import { clipped, oneLine } from '../../domain/dispatch/text.js';
+import { pinnedLevel } from '../../domain/effort.js';
+import { messageOf } from '../../domain/problem.js';
+import type { HarnessEvent, HarnessHost, HarnessOutcome, HarnessTask, Needs } from '../../ports/index.js';
+import type { Journal } from './journal.js';
+import { moneyObstacle, type Lane, type LanePorts } from './lane.js';
+import { recordCall } from './record-call.js';
+
+export type AttemptPorts = LanePorts & Needs<'supervisors'>;
+
+/** Others spend against the same caps. */
+const CAP_CHECK_MS = 2000;
+/** What a harness gets to stop by protocol. */
+const STOP_WITHIN_MS = 8000;
+
+export interface Stop {
+  readonly kind: 'cancelled' | 'money' | 'timed-out' | 'unanswered';
+  readonly message: string;
+}
+
+export interface AttemptResult {
+  readonly outcome: HarnessOutcome;
+  /** Why sonata stopped it, if it did. */
+  readonly stop?: Stop;
+  /** How what ran differs from what was asked for. */
+  readonly departures: readonly string[];
+  readonly isUsageUnseen: boolean;
+}
+
+/** One candidate's go at a run's task. */
+export class Attempt implements HarnessHost {
+  readonly #abort = new AbortController();
+  readonly signal = this.#abort.signal;
+  readonly #ports: AttemptPorts;
+  readonly #journal: Journal;
+  readonly #lane: Lane;
+  readonly #timers = new Map<string, () => void>();
+  #ledger = Promise.resolve();
+  #running?: Extract<HarnessEvent, { type: 'running' }>;
+  #stop?: Stop;
+  #hasUsage = false;
+  #isOver = false;
+
+  constructor(ports: AttemptPorts, journal: Journal, lane: Lane) {
+    this.#ports = ports;
+    this.#journal = journal;
+    this.#lane = lane;
+  }
+
+  emit(event: HarnessEvent): void {
+    const journal = this.#journal;
+    if (event.type === 'usage') {
+      this.#hasUsage = true;
+      this.#checkMoney(() => recordCall(this.#ports, journal, this.#lane, event));
+    }
+    if (this.#isOver) return;
+    journal.update();
+    if (event.type === 'running') {
+      this.#running = event;
+      journal.update({ ranInstead: event.modelId === this.#lane.route.id ? undefined : event.modelId });
+    } else if (event.type === 'step') {
+      journal.log(`> ${oneLine(event.text, 1000)}`);
+      journal.update({ step: oneLine(event.text, 200) });
+    } else if (event.type === 'message' && event.text.trim()) {
+      journal.log(event.text.trim());
+      journal.update({ lastMessage: clipped(event.text.trim(), LONGEST_REPORT) });
+    }
+  }
+
+  readonly approve: HarnessHost['approve'] = (approval) =>
+    this.signal.aborted || this.#isOver ? Promise.resolve(false) : this.#journal.ask(approval);
+
+  /** Resolves when none of its processes is left and its calls are in the ledger. */
+  async run(task: Omit<HarnessTask, 'modelId' | 'level'>, cancelled: AbortSignal): Promise<AttemptResult> {
+    const { candidate, harness, route, isUnobserved } = this.#lane;
+    const level = pinnedLevel(candidate);
+    const cancel = (): void => this.#halt({ kind: 'cancelled', message: 'cancelled' });
+    cancelled.addEventListener('abort', cancel);
+    this.#limitTime();
+    // The router holds its own calls to the caps.
+    if (harness.usage === 'per-call') this.#watchCaps();
+
+    const givenUp = new Promise<HarnessOutcome>((resolve) =>
+      this.signal.addEventListener('abort', () =>
+        this.#after('stop', STOP_WITHIN_MS, () => resolve({ kind: 'cancelled' })),
+      ),
+    );
+    const host = { signal: this.signal, approve: this.approve, emit: this.emit.bind(this) };
+    const ran = harness.run({ ...task, modelId: route.id, level }, host);
+    const outcome = await Promise.race([ran, givenUp]).catch((error: unknown): HarnessOutcome => ({
+      kind: 'failed',
+      message: messageOf(error),
+    }));
+
+    this.#isOver = true;
+    cancelled.removeEventListener('abort', cancel);
+    for (const clear of this.#timers.values()) clear();
+    this.#journal.withdrawApprovals();
+    await this.#ports.supervisors.sweep(this.#journal.order.id);
+    await this.#ledger;
+    const isUsageUnseen =
+      isUnobserved || (harness.usage === 'per-call' && !this.#hasUsage && outcome.kind === 'finished');
+    const hasRun = this.#running !== undefined || outcome.kind === 'finished';
+    const departed = hasRun ? departures(route.name, route.id, level, this.#running) : [];
+    return { outcome, stop: this.#stop, departures: departed, isUsageUnseen };
+  }
+
+  #after(name: string, ms: number, action: () => void): void {
+    if (!this.#isOver) this.#timers.set(name, this.#ports.clock.after(ms, action));
+  }
+
+  #halt(stop: Stop): void {
+    this.#stop ??= stop;
+    this.#abort.abort();
+    this.#journal.withdrawApprovals();
+  }
+
+  #limitTime(): void {
+    const seconds = this.#journal.order.settings.runTimeoutSeconds;
+    this.#after('limit', seconds * 1000, () => {
+      const isPaused = this.#journal.status.approvals.length > 0;
+      const message = `stopped after [run] run_timeout_seconds = ${seconds}${isPaused ? ', with an approval unanswered' : ''}`;
+      this.#halt({ kind: isPaused ? 'unanswered' : 'timed-out', message });
+    });
+  }
+
+  #watchCaps(): void {
+    this.#after('caps', CAP_CHECK_MS, () => {
+      this.#checkMoney(() => moneyObstacle(this.#ports, this.#lane));
+      this.#watchCaps();
+    });
+  }
+
+  /** One at a time, so that rows keep their order. */
+  #checkMoney(check: () => Promise<string | undefined>): void {
+    this.#ledger = this.#ledger.then(async () => {
+      const message = await check().catch(messageOf);
+      if (message) this.#halt({ kind: 'money', message });
+    });
+  }
+}

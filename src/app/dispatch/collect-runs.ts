@@ -1,0 +1,23 @@
+import { DAY_MS } from '../../domain/money/amounts.js';
+import { currentRuns, type RunPorts } from './end-run.js';
+
+export interface Collected {
+  /** The ids of the runs that were deleted. */
+  readonly runs: string[];
+  /** The paths of the worktrees that were removed. */
+  readonly worktrees: string[];
+}
+
+/** Removes the worktrees of a project's ended runs, and the runs that ended more than `days` ago. */
+export async function collectRuns(ports: RunPorts, project: string | undefined, days: number): Promise<Collected> {
+  const collected: Collected = { runs: [], worktrees: [] };
+  const runs = await currentRuns(ports, ({ order }) => project === undefined || order.project === project);
+  for (const { order, status } of runs) {
+    if (!status.end) continue;
+    if (order.worktree && (await ports.workTrees.remove(order.worktree))) collected.worktrees.push(order.worktree.path);
+    if (status.end.at > ports.clock.now() - days * DAY_MS) continue;
+    await ports.runs.remove(order);
+    collected.runs.push(order.id);
+  }
+  return collected;
+}

@@ -1,0 +1,66 @@
+import { clipped, oneLine } from '../../domain/dispatch/text.js';
+import type { Approval, Needs, Run, RunOrder, RunStatus } from '../../ports/index.js';
+
+const LONGEST_LOG_ENTRY = 100_000;
+
+/** A run's status as its supervisor keeps it, and the approvals that its harness waits for. */
+export class Journal {
+  readonly order: RunOrder;
+  readonly declined: string[] = [];
+  readonly #ports: Needs<'clock' | 'runs'>;
+  readonly #waiting = new Map<number, (isApproved: boolean) => void>();
+  #status: RunStatus;
+  #saved: RunStatus;
+  #approvals = 0;
+
+  constructor(ports: Needs<'clock' | 'runs'>, { order, status }: Run) {
+    this.#ports = ports;
+    this.order = order;
+    this.#status = this.#saved = status;
+  }
+
+  get status(): RunStatus {
+    return this.#status;
+  }
+
+  /** Each change is a sign of life. */
+  update(change: Partial<RunStatus> = {}): void {
+    this.#status = { ...this.#status, ...change, activeAt: this.#ports.clock.now() };
+  }
+
+  log(text: string): void {
+    this.#ports.runs.appendLog(this.order.id, clipped(text, LONGEST_LOG_ENTRY));
+  }
+
+  ask(approval: Approval): Promise<boolean> {
+    const number = ++this.#approvals;
+    this.update({ approvals: [...this.#status.approvals, { number, kind: approval.kind, text: approval.text }] });
+    return new Promise((resolve) => this.#waiting.set(number, resolve));
+  }
+
+  /** Says no to whatever still waits, on nobody's word. */
+  withdrawApprovals(): void {
+    for (const { number } of this.#status.approvals) this.#resolve(number, false);
+  }
+
+  /** Passes answers on and saves the status. Gives whether the run has been cancelled. */
+  async exchange(): Promise<boolean> {
+    const { runs } = this.#ports;
+    const { answers, isCancelled } = await runs.inbox(this.order.id);
+    for (const { number, text } of this.#status.approvals) {
+      const isApproved = answers.get(number);
+      if (isApproved === undefined || isCancelled) continue;
+      this.log(`${isApproved ? 'approved' : 'declined'}: ${oneLine(text, 300)}`);
+      if (!isApproved) this.declined.push(clipped(text, 1000));
+      this.#resolve(number, isApproved);
+    }
+    if (this.#saved !== this.#status) await runs.save(this.order.id, (this.#saved = this.#status));
+    return isCancelled;
+  }
+
+  #resolve(number: number, isApproved: boolean): void {
+    this.update({ approvals: this.#status.approvals.filter((approval) => approval.number !== number) });
+    this.#waiting.get(number)?.(isApproved);
+    this.#waiting.delete(number);
+  }
+}

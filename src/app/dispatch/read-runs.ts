@@ -1,0 +1,30 @@
+import { right } from 'fp-ts/lib/Either.js';
+import { summaryOf, type RunSummary } from '../../domain/dispatch/summary.js';
+import { fail } from '../../domain/problem.js';
+import type { Result, Run } from '../../ports/index.js';
+import { currentRun, currentRuns, type RunPorts } from './end-run.js';
+
+const summarise = async ({ clock, runs }: RunPorts, run: Run): Promise<RunSummary> =>
+  summaryOf(run, await runs.inbox(run.order.id), clock.now());
+
+/** A project's runs, or without one the machine's, newest first. `project` is as `ConfigFiles.mainRoot` gives it. */
+export async function listRuns(ports: RunPorts, project?: string): Promise<RunSummary[]> {
+  const runs = await currentRuns(ports, ({ order }) => project === undefined || order.project === project);
+  return Promise.all(runs.map((run) => summarise(ports, run)));
+}
+
+export async function readRun(ports: RunPorts, id: string): Promise<Result<RunSummary & { log: string }>> {
+  const run = await currentRun(ports, id);
+  return run._tag === 'Left' ? run : right({ ...(await summarise(ports, run.right)), log: await ports.runs.log(id) });
+}
+
+/** Succeeds when there is such a run, and it ran on `model`, which need not name an effort. */
+export async function verifyRun(ports: RunPorts, id: string, model?: string): Promise<Result<RunSummary>> {
+  const run = await currentRun(ports, id);
+  if (run._tag === 'Left') return run;
+  const { model: actual, ranInstead } = run.right.status;
+  const isOnModel = ranInstead === undefined && (actual === model || actual.split('@')[0] === model);
+  if (model !== undefined && !isOnModel)
+    return fail('conflict', `Run ${id} ran on ${ranInstead ?? actual}, not ${model}.`);
+  return right(await summarise(ports, run.right));
+}

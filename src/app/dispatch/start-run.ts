@@ -1,0 +1,104 @@
+import { left, right } from 'fp-ts/lib/Either.js';
+import { delegationRefusal } from '../../domain/delegation.js';
+import { accessFor } from '../../domain/dispatch/access.js';
+import type { Environment } from '../../domain/dispatch/environment.js';
+import { harnessRouteOf, lineupOf, type Choice } from '../../domain/dispatch/lineup.js';
+import { checkedTask } from '../../domain/dispatch/prompt.js';
+import { summaryOf, type RunSummary } from '../../domain/dispatch/summary.js';
+import { oneLine } from '../../domain/dispatch/text.js';
+import { formatCandidate } from '../../domain/effort.js';
+import { fail } from '../../domain/problem.js';
+import type { Needs, Result, Run, RunOrder } from '../../ports/index.js';
+import { surroundingsOf } from '../surroundings.js';
+import { callerOf, type CallerPorts } from './caller.js';
+import { openLane, type Lane, type LanePorts, type Setting } from './lane.js';
+
+export type StartPorts = CallerPorts &
+  LanePorts &
+  Needs<'catalog' | 'configFiles' | 'credentials' | 'supervisors' | 'workTrees'>;
+
+export interface RunRequest extends Choice {
+  readonly directory: string;
+  readonly env: Environment;
+  readonly task: string;
+  /** The name of the file that the task came from. */
+  readonly taskFile?: string;
+  readonly permissionMode?: string;
+  readonly worktree?: boolean;
+}
+
+/** So that a run which cannot start is refused, and leaves nothing behind. */
+async function firstLane(ports: LanePorts, setting: Setting & { order: RunOrder }): Promise<Result<Lane>> {
+  const causes: string[] = [];
+  for (const candidate of setting.order.candidates) {
+    const lane = await openLane(ports, setting, candidate);
+    if (lane._tag === 'Right') return lane;
+    const { name } = harnessRouteOf(setting.around.source.config, candidate);
+    causes.push(`${formatCandidate(candidate)} via ${name}: ${lane.left}`);
+  }
+  return fail('conflict', `Nothing was started.${causes.length > 1 ? '\n' : ' '}${causes.join('\n')}`);
+}
+
+async function launch({ runs, supervisors, workTrees }: StartPorts, run: Run, task: string): Promise<Result<void>> {
+  const { order } = run;
+  const created = await runs.create(run, task);
+  const started = created._tag === 'Left' ? created : await supervisors.start(order.id);
+  if (started._tag === 'Right') return started;
+  if (created._tag === 'Right') await runs.remove(order);
+  if (order.worktree) await workTrees.remove(order.worktree);
+  return started;
+}
+
+/** The longest run of plain words, which a shell's quoting leaves as it is. */
+const clueIn = (text: string): string =>
+  (text.slice(0, 500).match(/[\p{L}\d ./_-]+/gu) ?? []).reduce((a, b) => (b.length > a.length ? b : a), '');
+
+/** Hands a task to a supervisor of its own, which outlives this process. */
+export async function startRun(ports: StartPorts, request: RunRequest): Promise<Result<RunSummary>> {
+  const { clock, configFiles, runs, workTrees } = ports;
+  const { directory, env } = request;
+  const task = checkedTask(request.task);
+  if (task._tag === 'Left') return task;
+  const source = await configFiles.forDirectory(directory);
+  if (source._tag === 'Left') return source;
+  const lineup = lineupOf(request, source.right);
+  if (lineup._tag === 'Left') return lineup;
+  const around = await surroundingsOf(ports, source.right);
+  if (around._tag === 'Left') return around;
+  const caller = await callerOf(ports, env, clueIn(request.taskFile?.split('/').at(-1) ?? task.right));
+  if (caller._tag === 'Left') return caller;
+
+  const { agent, ...chosen } = lineup.right;
+  const { grants, session, parentAgent } = caller.right;
+  const refusal = caller.right.agent && delegationRefusal(caller.right.agent, agent);
+  if (refusal) return left({ kind: 'conflict', message: refusal });
+  const { access, isLowered } = accessFor({ role: agent.role, directory, mode: request.permissionMode, grants });
+  if (request.worktree && access === 'read-only')
+    return fail('bad-input', '--worktree is for a run that writes, and this one is read-only. Leave it out.');
+  if (access === 'edit' && !request.worktree && runs.isInside(directory))
+    return fail('conflict', `${directory} holds sonata's own state, which a run must not edit. Start it in a project.`);
+
+  const id = runs.newId();
+  const order: RunOrder = {
+    ...{ id, directory, access, session, parentAgent, ...chosen },
+    startedAt: clock.now(),
+    title: oneLine(task.right.split('\n', 1).join(), 60),
+    root: await configFiles.projectRoot(directory),
+    project: await configFiles.mainRoot(directory),
+    isAccessLowered: isLowered,
+    settings: source.right.config.run,
+    task: caller.right.task ?? id,
+  };
+  const lane = await firstLane(ports, { order, around: around.right, env });
+  if (lane._tag === 'Left') return lane;
+  const worktree = request.worktree ? await workTrees.add(directory, id) : right(undefined);
+  if (worktree._tag === 'Left') return worktree;
+
+  const { name: model, route } = lane.right;
+  const run = {
+    order: { ...order, worktree: worktree.right },
+    status: { model, harness: route.name, activeAt: clock.now(), approvals: [], attempts: [] },
+  };
+  const launched = await launch(ports, run, task.right);
+  return launched._tag === 'Left' ? launched : right(summaryOf(run, await runs.inbox(id), clock.now()));
+}

@@ -1,0 +1,113 @@
+import { left, right, type Either } from 'fp-ts/lib/Either.js';
+import { changesBetween } from '../../domain/dispatch/changes.js';
+import { harnessEnvironment, routedEnvironment, type Environment } from '../../domain/dispatch/environment.js';
+import { harnessRouteOf } from '../../domain/dispatch/lineup.js';
+import { promptOf } from '../../domain/dispatch/prompt.js';
+import type { Ending } from '../../domain/dispatch/report.js';
+import { abridged } from '../../domain/dispatch/text.js';
+import { formatCandidate } from '../../domain/effort.js';
+import type { Candidate, Needs, RunOrder, Snapshot } from '../../ports/index.js';
+import { sessionVariables, type RoutingPorts } from '../client-variables.js';
+import { Attempt, type AttemptPorts, type AttemptResult } from './attempt.js';
+import type { Journal } from './journal.js';
+import { moneyObstacle, openLane, type Lane, type Setting } from './lane.js';
+
+export type WalkPorts = AttemptPorts & RoutingPorts & Needs<'agentFiles' | 'routerProcess' | 'runs' | 'workTrees'>;
+
+export interface Walk extends Setting {
+  readonly order: RunOrder;
+  readonly journal: Journal;
+  readonly cancelled: AbortSignal;
+}
+
+const CANCELLED: Ending = { state: 'CANCELLED', notes: ['cancelled'] };
+
+async function environmentFor(
+  ports: WalkPorts,
+  { order, env }: Walk,
+  lane: Lane,
+): Promise<Either<string, Environment>> {
+  const { id, role, tier, session, parentAgent, directory } = order;
+  if (lane.harness.usage !== 'router') return right(harnessEnvironment(env, id));
+  const routing = await sessionVariables(ports, directory);
+  if (routing._tag === 'Left') return left(routing.left.message);
+  const started = (await ports.routerProcess.find()) ? undefined : await ports.routerProcess.start();
+  if (started?._tag === 'Left') return left(started.left.message);
+  return right(routedEnvironment(env, routing.right, { run: id, role, tier, session, parentAgent }));
+}
+
+/** The run's ending, or why the next candidate gets its turn. */
+function verdictOn({ outcome, stop, departures, isUsageUnseen }: AttemptResult): Either<string, Ending> {
+  const notes = (...cause: string[]): string[] => [
+    ...departures,
+    ...cause,
+    ...(isUsageUnseen ? ['usage unobserved: the harness did not say what it spent'] : []),
+  ];
+  const body = outcome.kind === 'finished' ? outcome.report.trim() : '';
+  if (body) return right({ state: 'DONE', notes: notes(), body });
+  switch (stop?.kind) {
+    case 'cancelled':
+      return right({ state: 'CANCELLED', notes: notes(stop.message) });
+    case 'money':
+      return right({ state: 'FAILED', notes: notes(`stopped: ${stop.message}`) });
+    case 'unanswered':
+      return right({ state: 'FAILED', notes: notes(`timed out: ${stop.message}`) });
+    case 'timed-out':
+      return left(`timed out: ${stop.message}`);
+    default:
+      return left(outcome.kind === 'failed' ? outcome.message : 'it ended without a report');
+  }
+}
+
+async function tryCandidate(ports: WalkPorts, walk: Walk, candidate: Candidate): Promise<Either<string, Ending>> {
+  const { order, journal, cancelled } = walk;
+  const { id, access, worktree } = order;
+  const lane = await openLane(ports, walk, candidate);
+  if (lane._tag === 'Left') return lane;
+  const env = await environmentFor(ports, walk, lane.right);
+  if (env._tag === 'Left') return env;
+  const prompt = promptOf({
+    role: (await ports.agentFiles.role(order.role)).prompt,
+    instructions: await ports.workTrees.instructions(order.root),
+    access,
+    attempts: journal.status.attempts,
+    declined: journal.declined,
+    task: await ports.runs.taskOf(id),
+  });
+  const scratch = await ports.runs.freshScratch(id);
+  if (cancelled.aborted) return right(CANCELLED);
+
+  const { name, route } = lane.right;
+  journal.update({ model: name, harness: route.name, ranInstead: undefined, step: undefined });
+  journal.log(`== ${name} via ${route.name}`);
+  const task = { directory: worktree?.directory ?? order.directory, scratch, env: env.right, access, prompt };
+  const result = await new Attempt(ports, journal, lane.right).run(task, cancelled);
+  // The router's refusal at a cap reaches the claude harness as any other failure does.
+  const message = result.outcome.kind === 'failed' && !result.stop ? await moneyObstacle(ports, lane.right) : undefined;
+  return verdictOn(message ? { ...result, stop: { kind: 'money', message } } : result);
+}
+
+/** Gives the task to each candidate in turn, until one reports or the run is stopped. */
+export async function tryLanes(ports: WalkPorts, walk: Walk): Promise<Ending> {
+  const { order, journal, around } = walk;
+  const isWatched = order.access !== 'read-only';
+  const snapshot = async (): Promise<Snapshot | undefined> =>
+    isWatched ? ports.workTrees.snapshot(order.worktree?.directory ?? order.directory) : new Map();
+  const first = await snapshot();
+  let latest = first;
+  let notes: string[] = [];
+  for (const candidate of order.candidates) {
+    const before = latest;
+    const verdict = await tryCandidate(ports, walk, candidate);
+    latest = await snapshot();
+    if (verdict._tag === 'Right') return { ...verdict.right, changed: changesBetween(first, latest) };
+
+    const model = formatCandidate(candidate);
+    const harness = harnessRouteOf(around.source.config, candidate).name;
+    const changed = abridged(changesBetween(before, latest) ?? ['any file of this tree, which is too large to watch']);
+    journal.log(`== ${model} via ${harness} failed: ${verdict.left}`);
+    journal.update({ attempts: [...journal.status.attempts, { model, harness, cause: verdict.left, changed }] });
+    if (journal.status.model === model) notes = verdict.left.startsWith('timed out') ? [verdict.left] : [];
+  }
+  return { state: 'FAILED', notes, changed: changesBetween(first, latest) };
+}

@@ -1,0 +1,83 @@
+import { readdirSync, mkdirSync, symlinkSync } from 'node:fs';
+import { expect, test } from '@jest/globals';
+import { eventually } from '../../support/eventually.js';
+import { FULL, isAlive, scripted } from './scripted-harness.js';
+
+function inGit(box) {
+  box.write('project/kept.txt', 'one\n');
+  for (const args of [['init'], ['add', '.'], ['commit', '-m', 'First']]) box.git(args);
+  return box;
+}
+
+test('a run outlives its command, gets its task as text, and leaves a report that git ignores', async () => {
+  const box = inGit(scripted({ m: 'printf %s "$PROMPT" > prompt.txt; echo Done.' }));
+  const task = '$(touch hacked) `touch hacked` "ü"';
+  const started = await box.sonata(['run', '--model', 'm', '--task-stdin', ...FULL], { input: `\uFEFF${task}\r\n` });
+  const [, id] = /^RUNNING model=m id=(\w+)\nNext: sonata wait \1\n$/.exec(started);
+
+  const done = await box.sonata(['wait', id]);
+  expect(done).toMatch(
+    new RegExp(`^DONE model=m id=${id}\n[^]*\\[changed: prompt.txt]\nDone.\n— sonata ${id}: code on m`),
+  );
+  expect(box.read('project/prompt.txt').endsWith(`## Task\n\n${task}`)).toBe(true);
+  expect(done).toContain(box.read(`project/.sonata/runs/${id}/report.md`));
+  expect(box.git(['status', '--porcelain'])).toBe('?? prompt.txt\n');
+  expect(await box.sonata(['log', id])).toBe('== m via scripted\nDone.\n');
+  expect(await box.json(['runs'])).toMatchObject([{ id, state: 'DONE', degraded: false, unchanged: false }]);
+  expect((await box.run(['verify', id, '--model', 'other'])).status).toBe(1);
+  expect(await box.json(['gc', '--days', '0'])).toEqual({ runs: [id], worktrees: [] });
+  expect([readdirSync(box.path('project/.sonata/runs')), readdirSync(`${box.state}/runs`)]).toEqual([[], []]);
+});
+
+/** One process leaves its group and its parent, one ignores SIGTERM, and one clears its environment. */
+const STRAYS = `
+node -e 'const c = require("child_process").spawn("sleep", ["300"], { detached: true, stdio: "ignore" }); c.unref(); console.log(c.pid)' > pids.draft
+sh -c 'trap "" TERM; while :; do sleep 1; done' & echo $! >> pids.draft
+env -i sleep 300 & echo $! >> pids.draft
+echo $$ >> pids.draft; mv pids.draft pids; wait`;
+
+async function withStrays(toml = '') {
+  const box = scripted({ m: STRAYS }, toml);
+  const { id } = await box.json(['run', '--model', 'm', ...FULL, 'x']);
+  await eventually(() => box.exists('project/pids'));
+  const supervisor = Number(box.read(`${box.state}/runs/${id}/supervisor.pid`));
+  return { box, id, supervisor, pids: [supervisor, ...box.read('project/pids').trim().split('\n')] };
+}
+
+test('cancel leaves no process behind', async () => {
+  const { box, id, pids } = await withStrays();
+  expect(pids.filter(isAlive)).toHaveLength(5);
+  expect(await box.sonata(['cancel', id])).toMatch(/^CANCELLED .*\n\[cancelled]\n.*\n\[left half changed: pids]/);
+  expect(pids.slice(1).filter(isAlive)).toEqual([]);
+  await eventually(() => !isAlive(pids[0]));
+});
+
+test('a killed supervisor takes its processes with it, and its run ends with no command looking', async () => {
+  const { box, id, supervisor, pids } = await withStrays();
+  process.kill(-supervisor, 'SIGKILL');
+  await eventually(() => box.exists(`project/.sonata/runs/${id}/report.md`));
+  expect(pids.filter(isAlive)).toEqual([]);
+  expect(await box.run(['wait', id])).toMatchObject({ status: 1, stdout: expect.stringContaining('supervisor died') });
+});
+
+test('--worktree commits to a branch of its own, and gc keeps that branch', async () => {
+  const box = inGit(scripted({ edit: 'echo two >> kept.txt; echo x > new.txt; echo Done.', idle: 'echo Nothing.' }));
+  const [edit, idle] = await Promise.all(
+    ['edit', 'idle'].map((model) => box.json(['dispatch', '--model', model, '--worktree', ...FULL, 'Add two'])),
+  );
+  expect(edit.report).toContain('2 files changed, 2 insertions(+)');
+  expect(idle.report).toContain('[no worktree change');
+  expect([box.read('project/kept.txt'), box.git(['status', '--porcelain'])]).toEqual(['one\n', '']);
+  expect(await box.json(['gc'])).toEqual({ runs: [], worktrees: [edit.worktree] });
+  expect(box.git(['branch', '--list', 'sonata/*']).trim()).toBe(`sonata/${edit.id}`);
+  box.git(['merge', edit.branch]);
+  expect(box.read('project/kept.txt')).toBe('one\ntwo\n');
+});
+
+test('a .sonata that is a link is not followed', async () => {
+  const box = scripted({ m: 'echo Done.' });
+  mkdirSync(box.path('elsewhere'));
+  symlinkSync(box.path('elsewhere'), box.path('project/.sonata'));
+  expect(await box.json(['dispatch', '--model', 'm', ...FULL, 'x'])).toMatchObject({ state: 'DONE', unchanged: true });
+  expect(readdirSync(box.path('elsewhere'))).toEqual([]);
+});
