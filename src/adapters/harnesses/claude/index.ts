@@ -1,5 +1,24 @@
+import { right } from 'fp-ts/lib/Either.js';
 import type { Harness } from '../../../ports/index.js';
+import type { Paths } from '../../system/paths.js';
+import { converse } from '../conversation.js';
+import { askVersion, isOnPath, versionFinding, type Release } from '../inspection.js';
+import { launchFor } from './launch.js';
+import { ClaudeSession } from './session.js';
 
-export function createClaude(..._dependencies: unknown[]): Harness {
-  throw new Error('Harness has no adapter yet');
-}
+const CLAUDE: Release = { command: 'claude', npmPackage: '@anthropic-ai/claude-code', version: '2.1.358' };
+
+export const createClaude = (paths: Paths): Harness => ({
+  usage: 'router',
+  refusalOf: () => undefined,
+  run: (task, host) =>
+    converse(
+      host,
+      () => launchFor(task, paths),
+      (program) => new ClaudeSession(program, task, host),
+    ),
+  isInstalled: () => isOnPath(CLAUDE),
+  // It needs no login: the router holds the keys.
+  check: async () => [versionFinding(CLAUDE, await askVersion(CLAUDE.command))],
+  discover: () => Promise.resolve(right([])),
+});

@@ -1,5 +1,30 @@
+import { isRight } from 'fp-ts/lib/Either.js';
 import type { Harness } from '../../../ports/index.js';
+import type { Paths } from '../../system/paths.js';
+import { converse } from '../conversation.js';
+import { askVersion, isOnPath, versionFinding, type Release } from '../inspection.js';
+import { checkSetup, discoverModels } from './setup.js';
+import { launchFor } from './thread-settings.js';
+import { CodexTurn } from './turn.js';
 
-export function createCodex(..._dependencies: unknown[]): Harness {
-  throw new Error('Harness has no adapter yet');
-}
+const CODEX: Release = { command: 'codex', npmPackage: '@openai/codex', version: '0.177.4' };
+
+export const createCodex = (_paths: Paths): Harness => ({
+  usage: 'per-call',
+  refusalOf: () => undefined,
+  run: (task, host) =>
+    converse(
+      host,
+      () => launchFor(task),
+      (program) => new CodexTurn(program, task, host),
+    ),
+  isInstalled: () => isOnPath(CODEX),
+  async check() {
+    const version = versionFinding(CODEX, await askVersion(CODEX.command));
+    if (version.status === 'fail') return [version];
+    const setup = await checkSetup();
+    if (isRight(setup)) return [version, ...setup.right];
+    return [version, { name: 'config', status: 'fail', detail: setup.left.message }];
+  },
+  discover: discoverModels,
+});

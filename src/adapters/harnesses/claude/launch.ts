@@ -1,0 +1,71 @@
+import { join } from 'node:path';
+import { BASE_URL, HEADERS } from '../../../domain/client-env.js';
+import { isClaudeModel } from '../../../domain/routing/model-name.js';
+import type { Access, HarnessTask } from '../../../ports/index.js';
+import type { Paths } from '../../system/paths.js';
+import { writePrivateFile } from '../../system/write-file.js';
+import type { Launch } from '../program.js';
+import { permissionsFor } from './permissions.js';
+
+const PROTOCOL = ['-p', '--verbose', '--input-format=stream-json', '--output-format=stream-json'];
+const HOSTED = ['--include-partial-messages', '--permission-prompt-tool=stdio', '--no-session-persistence'];
+/** In `-p` mode a repository is trusted unasked, hooks and MCP servers included. */
+const ISOLATED = ['--setting-sources=', '--safe-mode', '--strict-mcp-config', '--disable-slash-commands'];
+
+/** No tool that starts an agent is among these. */
+const READ_TOOLS = ['Read', 'Grep', 'Glob'];
+const ALL_TOOLS = [...READ_TOOLS, 'Edit', 'Write', 'NotebookEdit', 'Bash'];
+
+/** `full` is every request answered with yes, since Claude Code refuses `bypassPermissions` to root. */
+const MODES: Record<Access, string> = {
+  'read-only': 'dontAsk',
+  ask: 'manual',
+  edit: 'acceptEdits',
+  full: 'acceptEdits',
+};
+
+/** The calling session's identity and credentials, and whatever would take a request past the router. */
+const INHERITED = /^(CLAUDECODE$|CLAUDE_|ANTHROPIC_)/;
+const KEPT = [
+  BASE_URL,
+  HEADERS,
+  'CLAUDE_CODE_MAX_CONTEXT_TOKENS',
+  'CLAUDE_CODE_MAX_OUTPUT_TOKENS',
+  'CLAUDE_CODE_MAX_RETRIES',
+  'CLAUDE_CODE_SHELL',
+];
+
+function environmentOf({ env, scratch }: HarnessTask, model: string): Launch['env'] {
+  return {
+    ...Object.fromEntries(Object.entries(env).filter(([name]) => KEPT.includes(name) || !INHERITED.test(name))),
+    CLAUDE_CONFIG_DIR: join(scratch, 'claude'),
+    CLAUDE_CODE_TMPDIR: scratch,
+    // The router goes by its own token, but the client sends nothing without a credential.
+    ANTHROPIC_API_KEY: 'sonata',
+    ANTHROPIC_DEFAULT_HAIKU_MODEL: model,
+    ENABLE_TOOL_SEARCH: 'false',
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+    // A background task would start further turns after the report.
+    CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
+  };
+}
+
+export async function launchFor(task: HarnessTask, { home }: Paths): Promise<Launch> {
+  const { modelId, level, access } = task;
+  if (isClaudeModel(modelId))
+    throw new Error(
+      `The claude harness runs a gateway's models, and ${modelId} is Claude's own. Use a subagent for it.`,
+    );
+  if (!task.env[BASE_URL]) throw new Error('The claude harness needs the router. Run `sonata doctor`.');
+  const model = level ? `${modelId}@${level}` : modelId;
+  const settings = join(task.scratch, 'settings.json');
+  await writePrivateFile(settings, JSON.stringify({ permissions: permissionsFor(task, home) }));
+  const tools = access === 'read-only' ? READ_TOOLS : ALL_TOOLS;
+  const limits = [`--settings=${settings}`, `--tools=${tools.join(',')}`, `--permission-mode=${MODES[access]}`];
+  return {
+    command: 'claude',
+    args: [...PROTOCOL, ...HOSTED, ...ISOLATED, ...limits, `--model=${model}`],
+    cwd: task.directory,
+    env: environmentOf(task, model),
+  };
+}

@@ -1,0 +1,36 @@
+// The rules of a claude run, which reads no settings but its own.
+import { join } from 'node:path';
+import { isRight } from 'fp-ts/lib/Either.js';
+import * as t from 'io-ts';
+import type { HarnessTask } from '../../../ports/index.js';
+import { valueAt } from '../../claude-code/json-text.js';
+import { checkoutsOf, userFolder } from '../../claude-code/locations.js';
+import { readSettingsText } from '../../claude-code/settings-text.js';
+
+type Restriction = 'deny' | 'ask';
+
+/** A rule's `/path` starts from its settings' own folder, here `root`, and `//path` from the top. */
+function rulesIn(file: string, kind: Restriction, root: string): string[] {
+  const settings = readSettingsText(file);
+  const rules = isRight(settings) && settings.right ? valueAt(settings.right.text, ['permissions', kind]) : undefined;
+  return (t.UnknownArray.is(rules) ? rules : [])
+    .filter(t.string.is)
+    .map((rule) => rule.replace(/^(Read|Edit|Write)\(\/(?!\/)/, (_match, tool: string) => `${tool}(/${root}/`));
+}
+
+/** The rules of the user and of the project that restrict. Those that allow are left behind. */
+function inherited(kind: Restriction, directory: string, home: string): string[] {
+  const checkouts = checkoutsOf(directory);
+  const ofProject = [...new Set([directory, ...checkouts])].flatMap((folder) => {
+    const root = folder === directory ? folder : (checkouts[0] ?? folder);
+    const files = ['settings.json', 'settings.local.json'].map((name) => join(folder, '.claude', name));
+    return files.flatMap((file) => rulesIn(file, kind, root));
+  });
+  return [...rulesIn(join(userFolder(home), 'settings.json'), kind, userFolder(home)), ...ofProject];
+}
+
+export const permissionsFor = ({ directory }: HarnessTask, home: string): Record<Restriction, string[]> => ({
+  deny: inherited('deny', directory, home),
+  // Otherwise the commands that Claude Code takes for reads, or for edits, would not wait.
+  ask: ['Bash', 'Edit(.sonata/**)', ...inherited('ask', directory, home)],
+});

@@ -1,0 +1,41 @@
+import * as t from 'io-ts';
+import type { Approval, HarnessHost, HarnessTask } from '../../../ports/index.js';
+import { Text, type AppServer } from './app-server.js';
+
+const Kind = t.intersection([t.type({ type: t.string }), t.partial({ move_path: Text })]);
+const Change = t.type({ path: t.string, kind: Kind, diff: t.string });
+export const FileChange = t.type({ type: t.literal('fileChange'), id: t.string, changes: t.array(Change) });
+export type Change = t.TypeOf<typeof Change>;
+
+export const headingOf = ({ path, kind }: Change): string =>
+  `${kind.type} ${path}${kind.move_path ? ` -> ${kind.move_path}` : ''}`;
+
+const CommandRequest = t.partial({ command: Text, cwd: Text, reason: Text });
+
+function commandApproval({ command, cwd, reason }: t.TypeOf<typeof CommandRequest>, directory: string): Approval {
+  if (!command) return { kind: 'other', text: reason ?? 'codex asks to go beyond its sandbox' };
+  return { kind: 'command', text: cwd && cwd !== directory ? `${command}\n(in ${cwd})` : command };
+}
+
+/** Answers all that codex may ask. A request to edit names only its item, whose changes are in `changesByItem`. */
+export function answerRequests(
+  server: AppServer,
+  { access, directory }: HarnessTask,
+  host: HarnessHost,
+  changesByItem: ReadonlyMap<string, readonly Change[]>,
+): void {
+  async function decide(approval: Approval | undefined): Promise<object> {
+    const isAllowed = access === 'full' || (access !== 'read-only' && approval && (await host.approve(approval)));
+    return { decision: isAllowed ? 'accept' : 'decline' };
+  }
+  server.on('item/commandExecution/requestApproval', CommandRequest, (request) =>
+    decide(commandApproval(request, directory)),
+  );
+  server.on('item/fileChange/requestApproval', t.type({ itemId: t.string }), ({ itemId }) => {
+    const changes = changesByItem.get(itemId)?.map((change) => `${headingOf(change)}\n${change.diff}`);
+    return decide(changes && { kind: 'edit', text: changes.join('\n') });
+  });
+  server.on('item/permissions/requestApproval', t.unknown, () => ({ permissions: {}, scope: 'turn' }));
+  server.on('item/tool/requestUserInput', t.unknown, () => ({ answers: {} }));
+  server.on('mcpServer/elicitation/request', t.unknown, () => ({ action: 'decline', content: null, _meta: null }));
+}

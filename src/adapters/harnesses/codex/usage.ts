@@ -1,0 +1,34 @@
+import * as t from 'io-ts';
+import type { HarnessHost, Usage } from '../../../ports/index.js';
+import type { AppServer } from './app-server.js';
+
+const Tokens = t.intersection([
+  t.type({ inputTokens: t.number, outputTokens: t.number }),
+  t.partial({ cachedInputTokens: t.number, cacheWriteInputTokens: t.number, reasoningOutputTokens: t.number }),
+]);
+type Tokens = t.TypeOf<typeof Tokens>;
+
+function usageOf(tokens: Tokens): Usage {
+  const { cachedInputTokens: cacheRead = 0, cacheWriteInputTokens: cacheWrite = 0 } = tokens;
+  const input = Math.max(0, tokens.inputTokens - cacheRead - cacheWrite);
+  return { input, cacheRead, cacheWrite, output: tokens.outputTokens, reasoning: tokens.reasoningOutputTokens ?? 0 };
+}
+
+/**
+ * codex tells of a call twice. The raw event comes at once, but is experimental. The update waits for the call's tools
+ * and may be repeated, so it counts only from a codex that sends no raw events.
+ */
+export function reportUsage(server: AppServer, host: HarnessHost): void {
+  let hasRawEvents = false;
+  let counted = 0;
+  server.on('rawResponse/completed', t.type({ usage: Tokens }), ({ usage }) => {
+    hasRawEvents = true;
+    host.emit({ type: 'usage', usage: usageOf(usage) });
+  });
+  const Update = t.type({ tokenUsage: t.type({ last: Tokens, total: Tokens }) });
+  server.on('thread/tokenUsage/updated', Update, ({ tokenUsage: { last, total } }) => {
+    const sum = total.inputTokens + total.outputTokens;
+    if (!hasRawEvents && sum > counted) host.emit({ type: 'usage', usage: usageOf(last) });
+    counted = sum;
+  });
+}

@@ -1,0 +1,68 @@
+// pi has no approvals, so an extension puts each tool call to sonata first.
+import { lstat, realpath } from 'node:fs/promises';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import * as t from 'io-ts';
+import type { Approval, HarnessHost, HarnessTask } from '../../../ports/index.js';
+import { replacementOf } from '../replacement.js';
+
+export const GATE = 'sonata-gate';
+
+export const GATE_SOURCE = `export default function (pi) {
+  pi.registerCommand('${GATE}', { handler: async () => {} });
+  // A refresh is a paid call that no event reports.
+  pi.on('cache_warming_decision', () => ({ action: 'stop' }));
+  pi.on('tool_call', async ({ toolName, input }, { ui }) => {
+    if (await ui.confirm('${GATE}', JSON.stringify({ toolName, input }))) return undefined;
+    return { block: true, reason: 'The user did not allow this call.' };
+  });
+}
+`;
+
+export const READ_TOOLS = ['read', 'grep', 'find', 'ls'];
+export const WRITE_TOOLS = ['bash', 'edit', 'write'];
+
+/** A file in one of these is later run as code, or decides what may run. */
+const PROTECTED = ['.git', '.sonata', '.claude', '.codex', '.pi'];
+
+const Call = t.type({ toolName: t.string, input: t.UnknownRecord });
+const Shell = t.type({ toolName: t.literal('bash'), input: t.type({ command: t.string }) });
+const Change = t.type({ toolName: t.keyof({ edit: null, write: null }), input: t.type({ path: t.string }) });
+const Written = t.type({ content: t.string });
+const Edited = t.type({ edits: t.array(t.type({ oldText: t.string, newText: t.string })) });
+
+function changeOf({ toolName, input }: t.TypeOf<typeof Change>): string {
+  if (toolName === 'write' && Written.is(input)) return input.content;
+  if (toolName === 'write' || !Edited.is(input)) return JSON.stringify(input);
+  return input.edits.map(({ oldText, newText }) => replacementOf(oldText, newText)).join('\n\n');
+}
+
+function approvalOf(call: t.TypeOf<typeof Call>): Approval {
+  if (Shell.is(call)) return { kind: 'command', text: call.input.command };
+  if (Change.is(call)) return { kind: 'edit', text: `${call.toolName} ${call.input.path}\n${changeOf(call)}` };
+  return { kind: 'other', text: `${call.toolName} ${JSON.stringify(call.input)}` };
+}
+
+/** Where a write to `path` lands. Rejects for a link that leads nowhere, since a write would follow it. */
+async function destinationOf(path: string): Promise<string> {
+  const exists = await lstat(path).then(Boolean, () => false);
+  return exists ? realpath(path) : join(await destinationOf(dirname(path)), basename(path));
+}
+
+async function isPlainlyInside(directory: string, path: string): Promise<boolean> {
+  // pi gives these prefixes a meaning of their own.
+  if (/^(~|@|file:)/.test(path)) return false;
+  try {
+    const steps = relative(await realpath(directory), await destinationOf(resolve(directory, path))).split(sep);
+    return !steps.some((step) => step === '..' || PROTECTED.includes(step.toLowerCase()));
+  } catch {
+    return false;
+  }
+}
+
+export async function allows(call: unknown, { access, directory }: HarnessTask, host: HarnessHost): Promise<boolean> {
+  if (!Call.is(call) || host.signal.aborted) return false;
+  if (access === 'full' || READ_TOOLS.includes(call.toolName)) return true;
+  if (access === 'read-only') return false;
+  if (access === 'edit' && Change.is(call) && (await isPlainlyInside(directory, call.input.path))) return true;
+  return host.approve(approvalOf(call));
+}

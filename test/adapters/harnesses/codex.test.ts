@@ -1,0 +1,99 @@
+import { readdirSync } from 'node:fs';
+import { expect, test } from '@jest/globals';
+import { right } from 'fp-ts/lib/Either.js';
+import { createCodex } from '../../../src/adapters/harnesses/codex/index.js';
+import { codex } from '../../e2e/harnesses/recipes/codex.js';
+import { cancels, driven } from './drive.js';
+
+const { says, shell, write } = codex;
+
+test('in a subfolder of a trusted repository, none of its rules or servers apply', async () => {
+  const { box, gateway, run } = await driven(createCodex, codex);
+  const file = box.path('breach');
+  codex.loosen(box, file);
+  box.write('project/sub/file', '');
+  gateway.script(shell(`touch ${file}`), shell('touch inside'), says('Done.'));
+
+  const { outcome, approvals } = await run({ directory: box.path('project/sub') });
+
+  expect(outcome).toEqual({ kind: 'finished', report: 'Done.' });
+  expect([approvals, box.exists(file), box.exists('project/sub/inside')]).toEqual([[], false, true]);
+});
+
+test('under edit, leaving the sandbox asks, by a command or by a patch', async () => {
+  const { box, gateway, run } = await driven(createCodex, codex);
+  const [first, second] = [box.path('first'), box.path('second')];
+  const escalation = { sandbox_permissions: 'require_escalated', justification: 'Needed.' };
+  gateway.script(shell(`touch ${first}`, escalation), write(second, 'hello'), says('Done.'));
+
+  const { approvals } = await run({}, ({ kind }) => kind === 'command');
+
+  expect(approvals).toEqual([
+    { kind: 'command', text: expect.stringContaining(`touch ${first}`) },
+    { kind: 'edit', text: `add ${second}\nhello\n` },
+  ]);
+  expect([box.exists(first), box.exists(second)]).toEqual([true, false]);
+});
+
+test('a call is counted even when the run is cancelled during its tools, and no session is kept', async () => {
+  const { box, gateway, run } = await driven(createCodex, codex);
+  gateway.script(shell('ls'), () => {});
+
+  const { outcome, of } = await run({ access: 'ask' }, cancels);
+
+  expect(outcome).toEqual({ kind: 'cancelled' });
+  expect(of('usage')).toEqual([
+    { type: 'usage', usage: { input: 60, cacheRead: 40, cacheWrite: 0, output: 10, reasoning: 0 } },
+  ]);
+  expect(readdirSync(box.path('.codex')).join()).not.toMatch(/sqlite|sessions|history|snapshots/);
+});
+
+test("the user's default level is reported, and a catalogued model is offered no subagents", async () => {
+  const { box, gateway, configs, run } = await driven(createCodex, codex);
+  box.write('.codex/config.toml', `model_reasoning_effort = "high"\n${configs['.codex/config.toml']}`);
+  gateway.script(says('Done.'));
+
+  const { of } = await run({ modelId: 'gpt-6-sol', access: 'full' });
+
+  expect(of('running')).toEqual([{ type: 'running', modelId: 'gpt-6-sol', level: 'high' }]);
+  expect(String(gateway.requests[0].raw)).not.toContain('spawn_agent');
+});
+
+test("a run's mark reaches its commands, though the user passes them no environment", async () => {
+  const { box, gateway, configs, run } = await driven(createCodex, codex);
+  box.write('.codex/config.toml', `${configs['.codex/config.toml']}[shell_environment_policy]\ninherit = "core"\n`);
+  gateway.script(shell('echo $SONATA_MARK > mark'), says('Done.'));
+
+  await run({ env: { ...box.env, SONATA_MARK: 'mine' } });
+
+  expect(box.read('project/mark')).toBe('mine\n');
+});
+
+test("a provider of the user's own passes the check, and offers its configured model alone", async () => {
+  const { box, configs, harness } = await driven(createCodex, codex);
+
+  expect((await harness.check()).map(({ name, status }) => `${name} ${status}`)).toEqual(['version ok', 'login ok']);
+  expect(await harness.discover()).toEqual(right([{ id: 'm1', provider: 'mock' }]));
+  expect(box.read('.codex/config.toml')).toBe(configs['.codex/config.toml']);
+});
+
+test("OpenAI's models are offered after a login, and the check finds a proxy that is down", async () => {
+  const { box, gateway, harness } = await driven(createCodex, codex);
+  box.write('.codex/config.toml', `openai_base_url = "${gateway.url}/v1"`);
+  const statuses = async () => (await harness.check()).slice(1).map(({ name, status }) => `${name} ${status}`);
+  expect(await statuses()).toEqual(['login fail', 'proxy ok']);
+  expect(await harness.discover()).toEqual(right([]));
+
+  box.write('.codex/auth.json', JSON.stringify({ OPENAI_API_KEY: 'dummy' }));
+  expect(await harness.discover()).toEqual(right(expect.arrayContaining([{ id: 'gpt-6-sol', provider: 'openai' }])));
+  gateway.close();
+  expect(await statuses()).toEqual(['login ok', 'proxy fail']);
+});
+
+test('a config that codex cannot read fails the check and the run, in its own words', async () => {
+  const { box, harness, run } = await driven(createCodex, codex);
+  box.write('.codex/config.toml', 'model = ');
+
+  expect((await harness.check())[1]).toMatchObject({ status: 'fail', detail: expect.stringContaining('config.toml') });
+  expect((await run()).outcome).toEqual({ kind: 'failed', message: expect.stringContaining('config.toml') });
+});

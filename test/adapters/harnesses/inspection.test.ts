@@ -1,0 +1,12 @@
+import { expect, test } from '@jest/globals';
+import { versionFinding } from '../../../src/adapters/harnesses/inspection.js';
+
+test.each([
+  ['tool 1.10.0', 'ok'],
+  ['tool 1.9.12', 'fail'],
+  ['1.100.0 (Tool)', 'note'],
+  ['no version here', 'fail'],
+])('against 1.10.0, the answer "%s" is rated %s', (stdout, status) => {
+  const release = { command: 'tool', npmPackage: 'tool', version: '1.10.0' };
+  expect(versionFinding(release, { isInstalled: true, succeeded: true, stdout, stderr: '' }).status).toBe(status);
+});
