@@ -6,18 +6,20 @@ import { hookFigures } from './hooks.js';
 import { ledgerFigures } from './ledger.js';
 import type { Figure } from './measure.js';
 import { routerFigures } from './router.js';
+import { soakFigures } from './soak.js';
 
 const SUITES = new Map([
   ['router', routerFigures],
   ['hooks', hookFigures],
   ['ledger', ledgerFigures],
+  ['soak', soakFigures],
 ]);
 
 const isMet = ({ value, baseline = 1, target }: Figure): boolean => value / baseline <= target;
 
 function rowOf(figure: Figure): string[] {
   const { name, unit, value, baseline, target } = figure;
-  const amount = (number: number): string => `${number.toFixed(number < 10 ? 2 : 0)} ${unit}`;
+  const amount = (number: number): string => `${number.toFixed(number < 10 && unit ? 2 : 0)} ${unit}`;
   const comparison = baseline
     ? [amount(baseline), `${(value / baseline).toFixed(2)}×`, `${target}×`]
     : ['', '', `${target} ${unit}`];

@@ -36,14 +36,19 @@ export const WORDS = Array.from({ length: 300 }, (_, index) => `w${index}, `);
 export interface Endpoint {
   readonly url: string;
   readonly headers?: Record<string, string>;
+  readonly signal?: AbortSignal;
 }
+
+/** A reply that claimed success and was not whole. A refusal or a lost connection is an ordinary error. */
+export class BrokenReply extends Error {}
 
 const agent = new http.Agent({ keepAlive: true, noDelay: true, timeout: 1000 });
 
 /** Sends one turn, insists on the whole reply, and gives the time to its first word. */
-export async function takeTurn({ url, headers }: Endpoint, body: Buffer): Promise<number> {
+export async function takeTurn({ url, headers, signal }: Endpoint, body: Buffer): Promise<number> {
   const start = performance.now();
-  const request = http.request(`${url}/v1/messages`, { method: 'POST', agent, headers }).end(body);
+  const request = http.request(`${url}/v1/messages`, { method: 'POST', agent, headers, signal }).end(body);
+  request.on('error', () => undefined); // Reported by the waits below.
   const [response] = (await once(request, 'response')) as [http.IncomingMessage];
   let firstWordMs: number | undefined;
   let reply = '';
@@ -52,8 +57,9 @@ export async function takeTurn({ url, headers }: Endpoint, body: Buffer): Promis
     if (firstWordMs === undefined && text.includes('w0,')) firstWordMs = performance.now() - start;
   });
   await once(response, 'end');
+  if (response.statusCode !== 200) throw new Error(`HTTP ${response.statusCode}: ${reply.slice(0, 300)}`);
   const words = [...reply.matchAll(/"text_delta","text":"([^"]*)"/g)].map(([, text]) => text).join('');
   if (firstWordMs === undefined || words !== WORDS.join('') || !reply.includes('message_stop'))
-    throw new Error(`a reply was not whole: ${reply.slice(0, 300)}`);
+    throw new BrokenReply(`a reply was not whole: ${reply.slice(0, 300)}`);
   return firstWordMs;
 }

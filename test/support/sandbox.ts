@@ -33,12 +33,19 @@ export class Sandbox {
     LANG: 'C.UTF-8',
     SONATA_OFFLINE: '1',
   };
+  bin = BIN;
   #cleanups = [];
 
   constructor() {
     mkdirSync(this.project);
     mkdirSync(this.env.TMPDIR);
-    this.write('bin/sonata', `#!/bin/sh\nexec "${process.execPath}" "${BIN}" "$@"\n`, 0o755);
+    this.use(BIN);
+  }
+
+  /** Makes `bin` the sandbox's sonata. */
+  use(bin) {
+    this.bin = bin;
+    this.write('bin/sonata', `#!/bin/sh\nexec "${process.execPath}" "${bin}" "$@"\n`, 0o755);
   }
 
   /** A relative path starts at the scratch home. */
@@ -77,7 +84,7 @@ export class Sandbox {
   }
 
   /** Runs sonata, whatever comes of it. */
-  run = (args, options = {}) => this.exec(process.execPath, [BIN, ...args], options);
+  run = (args, options = {}) => this.exec(process.execPath, [this.bin, ...args], options);
 
   /** The output of a sonata command that must succeed. */
   async sonata(args, options = {}) {

@@ -1,6 +1,7 @@
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
 import { didYouMean } from '../../domain/suggest.js';
 import { JSON_OPTION, wordsOf, type Command, type CommandTable, type Option } from './command.js';
+import { completions } from './completions.js';
 
 export type Invocation =
   | { readonly command: Command; readonly args: Readonly<Record<string, unknown>> }
@@ -68,9 +69,13 @@ export async function parseCommandLine(
   typed: readonly string[],
   version: string,
 ): Promise<Either<Misuse, Invocation>> {
+  // What yargs's completion script calls. Its own answer misses the commands of a group.
+  if (typed[0] === '--get-yargs-completions') return right({ text: completions(table, typed.slice(2)).join('\n') });
   const argv = withDefaultMember(table, typed);
-  const isCompleting = argv[0] === '--get-yargs-completions';
-  const found = findCommand(table, isCompleting ? [] : argv.filter((word) => !word.startsWith('-')));
+  const found = findCommand(
+    table,
+    argv.filter((word) => !word.startsWith('-')),
+  );
   if (found._tag === 'Left') return found;
   const command = found.right;
 
@@ -83,11 +88,17 @@ export async function parseCommandLine(
   // Loading yargs takes longer than all else that the router or the status line needs to start.
   if (command && rest.length === 0 && positionals.length === 0) return right({ command, args: defaultsOf(command) });
 
-  const { error, args, text } = await (await import('./yargs-parser.js')).parseWithYargs(table, argv, version);
+  const { parseWithYargs } = await import('./yargs-parser.js');
+  const { error, args, text } = await parseWithYargs(table, argv, version);
   if (!error && text) return right({ text });
   const misuse = error?.message.replace(/\s*\n\s*/g, ' ').replace(/\.?$/, '.') ?? misuseIn(args, command);
   if (misuse) return left({ message: `${misuse} See \`sonata ${command ? `${command.name} ` : ''}--help\`.` });
-  if (!command) return parseCommandLine(table, [...argv, '--help'], version);
+  if (!command)
+    return right({
+      text: (
+        await parseWithYargs(table, [...argv.slice(0, 1).filter((word) => word in table.groups), '--help'], version)
+      ).text,
+    });
 
   const [many] = positionals.find(([, { count }]) => count === 'many') ?? [];
   if (many) args[many] = [args[many] ?? [], args['--'] ?? []].flat();

@@ -3,3 +3,4 @@ export { BUILT_IN_HARNESSES, DEFAULT_ROUTER_SETTINGS, SCHEMA_VERSION } from './d
 export { configFile } from './grammar.js';
 export { formatKeyPath, type ConfigIssue, type KeyPath } from './issue.js';
 export { salvageRouterSettings } from './machine-only.js';
+export { configSchema } from './schema.js';

@@ -33,13 +33,27 @@ test.each([
 });
 
 test('every command has help, and its examples parse', async () => {
-  for (const { name, summary, examples } of commandTable.commands) {
+  for (const { name, summary, examples } of commandTable.commands.filter(({ hidden }) => !hidden)) {
     expect((await parse(`${name} --help`)).right.text.replace(/\s+/g, ' ')).toContain(summary.slice(0, 30));
     for (const [line] of examples) {
       const words = /sonata ([^<|)]*)/.exec(line)[1].replace(/"[^"]*"|'[^']*'/g, 'text');
       expect([line, (await parse(words)).right?.command.name]).toEqual([line, name]);
     }
   }
+});
+
+test('the completion script completes commands and flags', async () => {
+  const box = sandbox();
+  const complete = async (...words) => {
+    const script = `eval "$(sonata completion)"; COMP_WORDS=(sonata "$@"); COMP_CWORD=$#; _sonata_yargs_completions; echo "\${COMPREPLY[@]}"`;
+    return (await box.exec('bash', ['-c', script, 'bash', ...words])).stdout.trim();
+  };
+  expect([
+    await complete('usa'),
+    await complete('auth', 'unt'),
+    await complete('usage', '--si'),
+    await complete('usage', '--by', 'ta'),
+  ]).toEqual(['usage', 'untrust', '--since', 'task']);
 });
 
 test('docs/cli.md is what `npm run docs` writes', () => {

@@ -1,0 +1,70 @@
+// The tarballs, unpacked away from the checkout with only the dependencies that each may use.
+import { execFile } from 'node:child_process';
+import { cpSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { promisify } from 'node:util';
+import { expect, test } from '@jest/globals';
+import { REPORT, runMainJob } from '../support/main-job.js';
+import { ROOT } from '../support/sandbox.js';
+import { sandbox } from '../support/use-sandbox.js';
+
+const run = promisify(execFile);
+
+/** Packs `folder`, and unpacks it as `node_modules/<name>` under `prefix`, beside links to `dependencies`. */
+async function install(box, folder, prefix, name, dependencies) {
+  const packed = await box.exec('npm', ['pack', '--offline', '--ignore-scripts', '--silent', folder], {
+    cwd: box.home,
+  });
+  const target = join(prefix, 'node_modules', name);
+  mkdirSync(target, { recursive: true });
+  await run('tar', ['-xzf', box.path(packed.stdout.trim()), '--strip-components=1', '-C', target]);
+  for (const dependency of dependencies) {
+    mkdirSync(dirname(join(prefix, 'node_modules', dependency)), { recursive: true });
+    symlinkSync(join(ROOT, 'node_modules', dependency), join(prefix, 'node_modules', dependency));
+  }
+  return target;
+}
+
+/** A copy of what is published, less its scripts: packing the checkout would rebuild it under the other tests. */
+function publishable(box) {
+  const { scripts, ...manifest } = JSON.parse(box.read(join(ROOT, 'package.json')));
+  box.write('copy/package.json', JSON.stringify(manifest));
+  for (const name of ['dist', 'roles', 'docs', 'src'])
+    cpSync(join(ROOT, name), box.path(`copy/${name}`), { recursive: true });
+  return box.path('copy');
+}
+
+test('the packed CLI runs the main job from a path with spaces and accents', async () => {
+  const box = sandbox();
+  const installed = await install(box, publishable(box), box.path('mes outils é'), 'sonata', ['better-sqlite3']);
+  expect(readdirSync(installed).sort()).toEqual(['dist', 'docs', 'package.json', 'roles']);
+  box.use(join(installed, 'dist', 'sonata.js'));
+  expect(await box.sonata(['--version'])).toContain(installed);
+  expect((await runMainJob(box)).toldToClaude).toContain(REPORT);
+});
+
+test('@sonata/domain installs alone, and its examples type-check and run against it', async () => {
+  const box = sandbox();
+  await run(process.execPath, [join(ROOT, 'scripts', 'build-domain.mjs'), box.path('built')]);
+  await install(box, box.path('built'), box.project, '@sonata/domain', ['fp-ts', 'io-ts', '@types/node']);
+  cpSync(join(ROOT, 'examples'), box.project, { recursive: true });
+  box.write('project/package.json', '{ "type": "module" }');
+  const examples = readdirSync(join(ROOT, 'examples'));
+  const options = ['--strict', '--module', 'nodenext', '--target', 'es2023', '--types', 'node'];
+  expect(await box.exec(join(ROOT, 'node_modules/.bin/tsc'), [...options, ...examples])).toMatchObject({
+    status: 0,
+    stdout: '',
+  });
+
+  const outputs = {};
+  for (const name of examples) outputs[name] = (await box.exec(process.execPath, [name.replace(/ts$/, 'js')])).stdout;
+  expect(outputs).toEqual({
+    'price-a-request.ts': '21:59 UTC  $0.048\n22:00 UTC  $0.028\n05:59 UTC  $0.028\n06:00 UTC  $0.048\n',
+    'rank-models.ts': expect.stringMatching(
+      /^simple\n {2}tiny: .*\nnormal\n {2}large@low: .*\ncomplex\n {2}large@max: /s,
+    ),
+    'test-a-rule.ts': 'acme is blocked until it is trusted\n',
+    'walk-a-tier.ts':
+      'fast fails, so steady answers\nthe next request starts with steady\na minute later it starts with fast\n',
+  });
+}, 180_000);
