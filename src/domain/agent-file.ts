@@ -1,6 +1,7 @@
 import type { RoleText, Tier } from '../ports/index.js';
 import type { TierAgent } from './agents.js';
 import { mayDelegate, mayStart } from './delegation.js';
+import { isRelay, RELAY_MODEL, RELAY_PROMPT } from './dispatch/relay.js';
 import { isReadOnly } from './tiers.js';
 
 /** Names its agent, so that a copy which the user has renamed is theirs. */
@@ -53,23 +54,24 @@ const HANDING_BACK = [
   'plain text does not reach the caller then. Without that tool, your last message is the report.',
 ].join(' ');
 
-/** The file that defines `agent` for Claude Code. It names no model, so re-ranking leaves it as it is. */
-export const agentFileText = (agent: TierAgent, siblings: readonly TierAgent[], role: RoleText): string => `---
+/** The file that defines `agent` for Claude Code. It names no candidate, so re-ranking leaves it as it is. */
+export function agentFileText(agent: TierAgent, siblings: readonly TierAgent[], role: RoleText): string {
+  const [model, tools, prompt] = isRelay(agent)
+    ? [RELAY_MODEL, 'tools: Bash', RELAY_PROMPT]
+    : [agent.alias, toolsLine(agent), `${role.prompt}\n\n## Other agents\n\n${delegationAdvice(agent, siblings)}`];
+  return `---
 name: ${agent.name}
 description: ${JSON.stringify(describe(agent, siblings, role))}
-model: ${agent.alias}
-${toolsLine(agent)}
+model: ${model}
+${tools}
 ---
 
 ${ownershipLine(agent.name)}
 
-${role.prompt}
-
-## Other agents
-
-${delegationAdvice(agent, siblings)}
+${prompt}
 
 ## Handing back
 
 ${HANDING_BACK}
 `;
+}

@@ -38,12 +38,30 @@ function targetsOf(line: string): AgentName[] {
 }
 
 /**
- * The agents that a shell command would run through `sonata dispatch` or `sonata run`. It reads the text without its
- * quotes, so that a call inside `sh -c` or behind `npx` counts too. A run on a model named outright counts as complex.
+ * What follows each call of one of sonata's `commands` in a shell command. It reads the text without its quotes, so
+ * that a call inside `sh -c` or behind `npx` counts too.
  */
-export function dispatchTargets(command: string): AgentName[] {
-  const [, ...calls] = command
+function callsOf(commands: string, text: string): string[] {
+  const call = new RegExp(String.raw`\bsonata(?:\.js|@[\w.]+)?[)\`]?\s+(?:--[\w=]+\s+){0,9}(?:${commands})\b`);
+  return text
     .replace(/\\\n|["'\\]/g, '')
-    .split(/\bsonata(?:\.js|@[\w.]+)?[)`]?\s+(?:--json\s+)?(?:dispatch|run)\b/);
-  return calls.flatMap(targetsOf);
+    .split(call)
+    .slice(1);
 }
+
+export const startsRun = (command: string): boolean => callsOf('dispatch|run', command).length > 0;
+
+/** The agents that a shell command would run by `sonata dispatch` or `sonata run`. A named model counts as complex. */
+export const dispatchTargets = (command: string): AgentName[] => callsOf('dispatch|run', command).flatMap(targetsOf);
+
+/** The words of each `sonata approve` in a shell command, unless it plainly declines. */
+export const approvalsIn = (command: string): string[][] =>
+  callsOf('approve', command)
+    .map((rest) =>
+      rest
+        .split(/[;&|\n]/, 1)
+        .join()
+        .trim()
+        .split(/\s+/),
+    )
+    .filter((words) => !(words.includes('--no') && words.every((word) => /^(\w+|--no|--json)$/.test(word))));

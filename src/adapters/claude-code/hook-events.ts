@@ -6,6 +6,7 @@ import { proxiesRouter } from '../../domain/client-proxy.js';
 import { formatAgentName } from '../../domain/tiers.js';
 import type { Variables } from '../../ports/index.js';
 import type { Paths } from '../system/paths.js';
+import { announce, approvalQuestion, briefRelay, relayRefusal } from './hook-dispatch.js';
 import { ensureRouter } from './hook-router.js';
 import { calleeOf, callerOf, identifyIn, refusalOf, type HookInput, type Identify } from './hook-tools.js';
 import { pruneSessions, readSession, sessionFile, writeSession } from './session-files.js';
@@ -36,20 +37,53 @@ function noVerdictNotice(agent: string, tool: string): string {
   return `Auto mode refused a ${tool} call by ${agent} for want of a safety verdict: ${cause}. sonata never makes one up. Add an allow rule for the call, or switch to another permission mode.`;
 }
 
-function beforeTool(input: HookInput, identify: Identify, port: number): HookOutput {
-  const answer = (fields: object): object => ({ hookEventName: 'PreToolUse', ...fields });
-  const refusal = refusalOf(input, identify);
-  if (refusal) return { hookSpecificOutput: answer({ permissionDecision: 'deny', permissionDecisionReason: refusal }) };
-  if (input.tool_name !== 'Agent' || !calleeOf(input, identify)) return {};
+/** The longest that Claude Code's Bash tool waits, which is longer than `sonata wait` does by default. */
+const BASH_TIMEOUT_MS = 600_000;
 
+const answer = (fields: object): HookOutput => ({ hookSpecificOutput: { hookEventName: 'PreToolUse', ...fields } });
+const decide = (permissionDecision: 'deny' | 'ask', permissionDecisionReason: string): HookOutput =>
+  answer({ permissionDecision, permissionDecisionReason });
+
+function beforeCommand(input: HookInput, identify: Identify, state: string): HookOutput {
+  const { command } = input.tool_input ?? {};
+  if (typeof command !== 'string') return {};
+  const file = sessionFile(state, input.session_id);
+  const caller = callerOf(input, identify);
+  if (caller?.isRelay) {
+    const refusal = relayRefusal(file, caller, command.trim());
+    return refusal ? decide('deny', refusal) : answer({ updatedInput: { command, timeout: BASH_TIMEOUT_MS } });
+  }
+  const refusal = refusalOf(input, identify);
+  if (refusal) return decide('deny', refusal);
+  const question = approvalQuestion(state, command);
+  if (question) return decide('ask', question);
+  if (file) announce(file, input, command);
+  return {};
+}
+
+function beforeAgent(input: HookInput, identify: Identify, { paths, port }: HookSetting): HookOutput {
+  const refusal = refusalOf(input, identify);
+  if (refusal) return decide('deny', refusal);
+  const callee = calleeOf(input, identify);
+  if (!callee) return {};
+
+  // With no decision beside an updated input, the call goes through the permission checks as usual.
   const { model, ...updatedInput } = input.tool_input ?? {};
+  const file = sessionFile(paths.state, input.session_id);
+  if (callee.isRelay && file && typeof updatedInput.prompt === 'string')
+    return answer({ updatedInput: { ...updatedInput, prompt: briefRelay(file, input, callee, updatedInput.prompt) } });
   return {
     systemMessage: isRouterUrl(process.env[BASE_URL], port)
       ? undefined
       : `This session's ${BASE_URL} is not ${routerUrl(port)}, so sonata's agents cannot run. See \`sonata route status\`; managed settings can override it too.`,
-    // With no decision beside it, the call goes through the permission checks as usual.
-    hookSpecificOutput: model === undefined ? undefined : answer({ updatedInput }),
+    ...(model === undefined ? {} : answer({ updatedInput })),
   };
+}
+
+function beforeTool(input: HookInput, identify: Identify, setting: HookSetting): HookOutput {
+  return input.tool_name === 'Agent'
+    ? beforeAgent(input, identify, setting)
+    : beforeCommand(input, identify, setting.paths.state);
 }
 
 function record(file: string, directory: string, input: HookInput): void {
@@ -58,7 +92,8 @@ function record(file: string, directory: string, input: HookInput): void {
   if (isStarting) pruneSessions(dirname(file));
 }
 
-export async function answerHook(input: HookInput, { paths, port, bin }: HookSetting): Promise<HookOutput> {
+export async function answerHook(input: HookInput, setting: HookSetting): Promise<HookOutput> {
+  const { paths, port, bin } = setting;
   // `cwd` follows the session's `cd` commands, and its project does not.
   const directory = process.env.CLAUDE_PROJECT_DIR || input.cwd;
   const identify = identifyIn(directory, paths.home);
@@ -66,10 +101,13 @@ export async function answerHook(input: HookInput, { paths, port, bin }: HookSet
   // Claude Code shows nothing that a PermissionDenied hook says, so that waits here for the end of the turn.
   const noticeFile = file && `${file}.notice`;
 
-  const output = input.hook_event_name === 'PreToolUse' ? beforeTool(input, identify, port) : {};
-  // A refusal goes out even when the state folder cannot be written.
-  if (output.hookSpecificOutput) return output;
-  if (file) record(file, directory, input);
+  const output = input.hook_event_name === 'PreToolUse' ? beforeTool(input, identify, setting) : {};
+  try {
+    if (file) record(file, directory, input);
+  } catch (error) {
+    // A refusal goes out even when the state folder cannot be written.
+    if (!output.hookSpecificOutput) throw error;
+  }
 
   const isProxied = isRouterUrl(process.env[BASE_URL], port) && proxiesRouter(process.env as Variables);
   if (input.hook_event_name === 'UserPromptSubmit' && isProxied) return { decision: 'block', reason: PROXIED };

@@ -1,15 +1,17 @@
 // What the hook makes of a tool call.
 import * as t from 'io-ts';
 import { delegationRefusal, dispatchTargets } from '../../domain/delegation.js';
+import { RELAY_MODEL } from '../../domain/dispatch/relay.js';
 import { ALIAS_PREFIX, MILLION_SUFFIX, parseAgentName, ROLES, type AgentName } from '../../domain/tiers.js';
 import type { AgentFile } from '../../ports/index.js';
-import { readAgentFolder } from './agent-folder.js';
+import { frontmatterField, readAgentFolder } from './agent-folder.js';
 import { agentFolders } from './locations.js';
 
 export const HookInput = t.intersection([
   t.type({ hook_event_name: t.string, session_id: t.string, cwd: t.string }),
   t.partial({
     permission_mode: t.string,
+    agent_id: t.string,
     agent_type: t.string,
     model: t.unknown,
     tool_name: t.string,
@@ -19,8 +21,12 @@ export const HookInput = t.intersection([
 ]);
 export type HookInput = t.TypeOf<typeof HookInput>;
 
+export interface KnownAgent extends AgentName {
+  readonly isRelay?: boolean;
+}
+
 /** Which of sonata's agents a name stands for in this session, if any. */
-export type Identify = (name: string) => AgentName | undefined;
+export type Identify = (name: string) => KnownAgent | undefined;
 
 /** Claude Code's own, which differ from two of sonata's only by case. */
 const BUILT_IN = ['Explore', 'Plan'];
@@ -34,18 +40,19 @@ export function identifyIn(directory: string, home: string): Identify {
     if (BUILT_IN.includes(name) || !ROLES.some((role) => loosely(name).startsWith(role))) return undefined;
     files ??= agentFolders(directory, home).flatMap(readAgentFolder);
     const file = files.find((each) => each.name === name) ?? files.find((each) => loosely(each.name) === loosely(name));
-    return file?.isOwned ? parseAgentName(file.name ?? '') : undefined;
+    const agent = file?.isOwned ? parseAgentName(file.name ?? '') : undefined;
+    return agent && { ...agent, isRelay: frontmatterField(file?.text ?? '', 'model') === RELAY_MODEL };
   };
 }
 
-export function callerOf({ agent_type: name, model }: HookInput, identify: Identify): AgentName | undefined {
+export function callerOf({ agent_type: name, model }: HookInput, identify: Identify): KnownAgent | undefined {
   if (name === undefined) return undefined;
   // Its alias gives away an agent whose file has gone since it started.
   const isOnOwnAlias = model === ALIAS_PREFIX + name || model === ALIAS_PREFIX + name + MILLION_SUFFIX;
   return isOnOwnAlias ? parseAgentName(name) : identify(name);
 }
 
-export function calleeOf({ tool_input: input }: HookInput, identify: Identify): AgentName | undefined {
+export function calleeOf({ tool_input: input }: HookInput, identify: Identify): KnownAgent | undefined {
   return typeof input?.subagent_type === 'string' ? identify(input.subagent_type) : undefined;
 }
 

@@ -37,6 +37,7 @@ const Call = t.intersection([
 
 /** A line each, since the hooks of parallel agents write at once. */
 export function appendCall(file: string, call: AnnouncedCall): void {
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
   appendFileSync(`${file}.calls`, `${JSON.stringify(call)}\n`, { mode: 0o600 });
 }
 

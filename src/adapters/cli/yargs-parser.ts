@@ -18,7 +18,7 @@ function describe(parser: Argv, command: Command): Argv {
 function addCommand(parser: Argv, command: Command): void {
   const usage = [wordsOf(command).at(-1), ...placeholdersOf(command)].join(' ');
   const build = (inner: Argv): Argv => describe(inner, command);
-  if (command.hidden) parser.command(usage, false, build);
+  if (command.hidden) parser.command(usage, false, (inner) => build(inner).usage(command.summary));
   else parser.command(usage, command.summary, build);
 }
 

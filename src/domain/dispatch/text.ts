@@ -15,3 +15,7 @@ export const abridged = (paths: readonly string[], most = 20): string[] =>
   paths.length > most ? [...paths.slice(0, most), `${paths.length - most} more`] : [...paths];
 
 export const listed = (paths: readonly string[]): string => paths.map((path) => oneLine(path, 200)).join(', ');
+
+/** A model's text, set off so that none of it passes for sonata's own, and with nothing that could hide a part of it. */
+export const shownExactly = (text: string): string =>
+  text.replace(/(?![\n\t])[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu, '\uFFFD').replace(/^/gm, '  | ');

@@ -2,18 +2,12 @@ import type { Answered } from '../../../app/dispatch/answer-approval.js';
 import type { Collected } from '../../../app/dispatch/collect-runs.js';
 import type { Tail } from '../../../app/dispatch/watch-run.js';
 import type { RunSummary } from '../../../domain/dispatch/summary.js';
-import { clipped } from '../../../domain/dispatch/text.js';
+import { clipped, shownExactly } from '../../../domain/dispatch/text.js';
 import { columns } from '../table.js';
 import { printable } from '../terminal.js';
 import { count, duration } from './words.js';
 
 const ASKS = { command: 'to run this command', edit: 'to make this edit', other: 'for this' };
-
-/** A model's text is set off, so that none of it passes for sonata's own or hides a part of a command. */
-const quoted = (text: string): string =>
-  printable(text)
-    .replace(/[\p{Bidi_Control}\p{Zl}\p{Zp}]/gu, '\uFFFD')
-    .replace(/^/gm, '  | ');
 
 export const headline = ({ state, model, id }: Pick<RunSummary, 'state' | 'model' | 'id'>): string =>
   `${state} model=${model} id=${id}`;
@@ -22,7 +16,7 @@ function bodyOf({ id, state, approval, queued, step, silentSeconds = 0, report, 
   if (approval)
     return [
       `It asks ${ASKS[approval.kind]}${queued ? `, with ${count(queued, 'more approval')} waiting` : ''}:`,
-      quoted(approval.text),
+      shownExactly(approval.text),
       `Next, as the user decides: sonata approve ${id} ${approval.number} --yes (or --no)`,
     ];
   if (report !== undefined) {
@@ -42,7 +36,7 @@ function bodyOf({ id, state, approval, queued, step, silentSeconds = 0, report, 
 export const runView = (run: RunSummary): string => [headline(run), ...bodyOf(run)].join('\n');
 
 export function tailView(tail: Tail): string {
-  const lines = tail.report === undefined ? tail.lines.map((line) => quoted(clipped(line, 300))) : [];
+  const lines = tail.report === undefined ? tail.lines.map((line) => shownExactly(clipped(line, 300))) : [];
   const rest = tail.state === 'PROGRESS' ? [`Next: sonata tail ${tail.id}`] : bodyOf(tail);
   return [headline(tail), ...lines, ...rest].join('\n');
 }
