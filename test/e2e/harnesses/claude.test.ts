@@ -1,0 +1,4 @@
+import { harnessContract } from './contract.js';
+import { claude } from './recipes/claude.js';
+
+harnessContract(claude);

@@ -1,0 +1,4 @@
+import { harnessContract } from './contract.js';
+import { codex } from './recipes/codex.js';
+
+harnessContract(codex);

@@ -1,0 +1,4 @@
+import { harnessContract } from './contract.js';
+import { pi } from './recipes/pi.js';
+
+harnessContract(pi);
