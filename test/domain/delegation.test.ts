@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { delegationRefusal, dispatchTargets, mayStart } from '../../src/domain/delegation.js';
+import { approvalsIn, delegationRefusal, dispatchTargets, mayStart } from '../../src/domain/delegation.js';
 import { formatAgentName, isReadOnly, parseAgentName, ROLES, TIERS } from '../../src/domain/tiers.js';
 
 const agent = fc.record({ role: fc.constantFrom(...ROLES), tier: fc.constantFrom(...TIERS, 'auto', undefined) });
@@ -60,3 +60,21 @@ test.each([
 ])('the command %j dispatches to %j', (command, targets) => {
   expect(dispatchTargets(command).map(formatAgentName)).toEqual(targets);
 });
+
+test.each([
+  'sonata approve 0123abcd --yes',
+  'cd x && npx sonata@1 "approve" --y\\es 0123abcd',
+  'sonata --yes approve 0123abcd',
+  'sonata approve 0123abcd $ANSWER',
+  'sonata approve 0123abcd --no --no-no --yes=true',
+  'sonata approve 0123abcd --no; sonata approve 0123abcd 2 --yes',
+])('%s may approve', (command) => {
+  expect(approvalsIn(command)).toHaveLength(1);
+});
+
+test.each(['sonata approve 0123abcd 2 --no && sonata wait 0123abcd', 'sonata runs'])(
+  '%s approves nothing',
+  (command) => {
+    expect(approvalsIn(command)).toEqual([]);
+  },
+);

@@ -3,7 +3,6 @@ import { accessOfMode, type Grant } from '../../domain/dispatch/access.js';
 import { isInSession, RUN_VARIABLE, SESSION_VARIABLE, type Environment } from '../../domain/dispatch/environment.js';
 import { fail } from '../../domain/problem.js';
 import type { AgentName } from '../../domain/tiers.js';
-import { parseAgentName, ALIAS_PREFIX } from '../../domain/tiers.js';
 import type { Needs, Result, RunOrder } from '../../ports/index.js';
 
 export type CallerPorts = Needs<'clock' | 'runs' | 'sessions' | 'store'>;
@@ -25,10 +24,10 @@ async function callingRun({ runs }: CallerPorts, id: string): Promise<Result<Cal
       'not-found',
       `${RUN_VARIABLE} says that this is inside a run, whose limits are unknown. ${run.left.message}`,
     );
-  const { access, worktree, directory, role, alias, session, task } = run.right.order;
+  const { access, worktree, directory, role, tier, session, task } = run.right.order;
   return right({
     grants: [{ access, directory: worktree?.directory ?? directory }],
-    agent: parseAgentName(alias.slice(ALIAS_PREFIX.length)) ?? { role },
+    agent: { role, tier },
     session,
     parentAgent: id,
     task,

@@ -36,8 +36,14 @@ async function environmentFor(
   return right(routedEnvironment(env, routing.right, { run: id, role, tier, session, parentAgent }));
 }
 
-/** The run's ending, or why the next candidate gets its turn. */
-function verdictOn({ outcome, stop, departures, isUsageUnseen }: AttemptResult): Either<string, Ending> {
+/** Why the next candidate gets its turn. */
+interface Setback {
+  readonly cause: string;
+  /** How the run ends when there is no next candidate, if not as a list of failures. */
+  readonly ifLast?: Ending;
+}
+
+function verdictOn({ outcome, stop, departures, isUsageUnseen }: AttemptResult): Either<Setback, Ending> {
   const notes = (...cause: string[]): string[] => [
     ...departures,
     ...cause,
@@ -51,21 +57,24 @@ function verdictOn({ outcome, stop, departures, isUsageUnseen }: AttemptResult):
     case 'money':
       return right({ state: 'FAILED', notes: notes(`stopped: ${stop.message}`) });
     case 'unanswered':
-      return right({ state: 'FAILED', notes: notes(`timed out: ${stop.message}`) });
-    case 'timed-out':
-      return left(`timed out: ${stop.message}`);
+    case 'timed-out': {
+      const cause = `timed out: ${stop.message}`;
+      const ending: Ending = { state: 'FAILED', notes: notes(cause) };
+      // Nobody is there to answer the next model either.
+      return stop.kind === 'unanswered' ? right(ending) : left({ cause, ifLast: ending });
+    }
     default:
-      return left(outcome.kind === 'failed' ? outcome.message : 'it ended without a report');
+      return left({ cause: outcome.kind === 'failed' ? outcome.message : 'it ended without a report' });
   }
 }
 
-async function tryCandidate(ports: WalkPorts, walk: Walk, candidate: Candidate): Promise<Either<string, Ending>> {
+async function tryCandidate(ports: WalkPorts, walk: Walk, candidate: Candidate): Promise<Either<Setback, Ending>> {
   const { order, journal, cancelled } = walk;
   const { id, access, worktree } = order;
   const lane = await openLane(ports, walk, candidate);
-  if (lane._tag === 'Left') return lane;
+  if (lane._tag === 'Left') return left({ cause: lane.left });
   const env = await environmentFor(ports, walk, lane.right);
-  if (env._tag === 'Left') return env;
+  if (env._tag === 'Left') return left({ cause: env.left });
   const prompt = promptOf({
     role: (await ports.agentFiles.role(order.role)).prompt,
     instructions: await ports.workTrees.instructions(order.root),
@@ -78,7 +87,7 @@ async function tryCandidate(ports: WalkPorts, walk: Walk, candidate: Candidate):
   if (cancelled.aborted) return right(CANCELLED);
 
   const { name, route } = lane.right;
-  journal.update({ model: name, harness: route.name, ranInstead: undefined, step: undefined });
+  journal.update({ model: name, harness: route.name, ranInstead: undefined, step: undefined, lastMessage: undefined });
   journal.log(`== ${name} via ${route.name}`);
   const task = { directory: worktree?.directory ?? order.directory, scratch, env: env.right, access, prompt };
   const result = await new Attempt(ports, journal, lane.right).run(task, cancelled);
@@ -95,19 +104,23 @@ export async function tryLanes(ports: WalkPorts, walk: Walk): Promise<Ending> {
     isWatched ? ports.workTrees.snapshot(order.worktree?.directory ?? order.directory) : new Map();
   const first = await snapshot();
   let latest = first;
-  let notes: string[] = [];
   for (const candidate of order.candidates) {
     const before = latest;
     const verdict = await tryCandidate(ports, walk, candidate);
     latest = await snapshot();
-    if (verdict._tag === 'Right') return { ...verdict.right, changed: changesBetween(first, latest) };
+    const changed = changesBetween(first, latest);
+    if (verdict._tag === 'Right') return { ...verdict.right, changed };
+    const { cause, ifLast } = verdict.left;
+    if (ifLast && candidate === order.candidates.at(-1)) return { ...ifLast, changed };
 
-    const model = formatCandidate(candidate);
-    const harness = harnessRouteOf(around.source.config, candidate).name;
-    const changed = abridged(changesBetween(before, latest) ?? ['any file of this tree, which is too large to watch']);
-    journal.log(`== ${model} via ${harness} failed: ${verdict.left}`);
-    journal.update({ attempts: [...journal.status.attempts, { model, harness, cause: verdict.left, changed }] });
-    if (journal.status.model === model) notes = verdict.left.startsWith('timed out') ? [verdict.left] : [];
+    const attempt = {
+      model: formatCandidate(candidate),
+      harness: harnessRouteOf(around.source.config, candidate).name,
+      cause,
+      changed: abridged(changesBetween(before, latest) ?? ['any file, since the tree is too large to watch']),
+    };
+    journal.log(`== ${attempt.model} via ${attempt.harness} failed: ${cause}`);
+    journal.update({ attempts: [...journal.status.attempts, attempt] });
   }
-  return { state: 'FAILED', notes, changed: changesBetween(first, latest) };
+  return { state: 'FAILED', notes: [], changed: changesBetween(first, latest) };
 }

@@ -80,3 +80,39 @@ test('hooks work from a path with spaces and quotes, and after Node and sonata h
   await box.exec('ln', ['-sf', `${ROOT}/dist/sonata.js`, box.path('bin/sonata')]);
   expect(await starts('review', 'code-simple')).toMatchObject(DENIED);
 });
+
+test('the mode is recorded also by a call that the hook changes or refuses', async () => {
+  const { box, fire } = await hooked();
+  const tool_input = { subagent_type: 'code-simple', model: 'opus' };
+  for (const [permission_mode, agent_type] of [['bypassPermissions'], ['plan', 'review']]) {
+    await fire({ tool_name: 'Agent', tool_input, permission_mode, agent_type });
+    expect((await createSessions(box).find('s1')).permissionMode).toBe(permission_mode);
+  }
+});
+
+test('the question about an approval quotes what the run asks for', async () => {
+  const { box, fire } = await hooked();
+  const approvals = ['make', 'rm -rf build'].map((text, index) => ({ number: index + 1, text }));
+  box.write(`${box.state}/runs/0123abcd/run.json`, JSON.stringify({ status: { approvals } }));
+  expect(await fire({ tool_name: 'Bash', tool_input: { command: 'sonata approve 0123abcd 2 --yes' } })).toMatchObject({
+    permissionDecision: 'ask',
+    permissionDecisionReason: expect.stringMatching(/asks for:\n {2}\| rm -rf build$/),
+  });
+});
+
+test('a relay runs its own brief and waits, and nothing else', async () => {
+  const { box, fire, starts } = await hooked();
+  box.write(box.machineConfig, `${box.read(box.machineConfig)}[tiers.plan]\nsimple = ["b"]\ncomplex = ["b"]`);
+  await box.sonata(['sync']);
+  const { prompt } = (await starts(undefined, 'plan', { prompt: 'Plan it.' })).updatedInput;
+  const runs = (command) => fire({ tool_name: 'Bash', agent_type: 'plan', tool_input: { command } });
+  for (const command of [prompt, 'sonata wait 0123abcd'])
+    expect(await runs(command)).toEqual({ hookEventName: 'PreToolUse', updatedInput: { command, timeout: 600_000 } });
+  for (const command of [
+    `touch x; ${prompt}`,
+    prompt.replace('--tier plan', '--tier code-simple'),
+    'sonata wait 0123abcd\ntouch x',
+    'sonata approve 0123abcd --yes',
+  ])
+    expect(await runs(command)).toMatchObject(DENIED);
+});

@@ -1,0 +1,110 @@
+import { expect, test } from '@jest/globals';
+import { parseRunLink } from '../../../src/domain/run-link.js';
+import { call, PROJECT, studio } from './studio.js';
+
+const env = { CLAUDE_CODE_SESSION_ID: 's' };
+
+function inSession(permissionMode) {
+  const setup = studio();
+  setup.sessions.records.set('s', { directory: PROJECT, permissionMode });
+  const accessOf = async (request = {}) => (await setup.dispatch({ env, ...request })).access;
+  return { ...setup, accessOf };
+}
+
+test.each([
+  ['plan', 'read-only'],
+  ['dontAsk', 'read-only'],
+  ['default', 'ask'],
+  ['constructor', 'ask'],
+  [undefined, 'ask'],
+  ['acceptEdits', 'edit'],
+  ['auto', 'edit'],
+  ['bypassPermissions', 'full'],
+])('a session in %s gives %s, and the flag cannot raise that', async (mode, access) => {
+  const { accessOf, harness } = inSession(mode);
+  await accessOf();
+  await accessOf({ permissionMode: 'bypassPermissions' });
+  await accessOf({ permissionMode: 'plan' });
+  await accessOf({ tier: 'review-simple', permissionMode: 'bypassPermissions' });
+  expect(harness.tasks.map((task) => task.access)).toEqual([access, access, 'read-only', 'read-only']);
+});
+
+test('only outside any session does the flag choose', async () => {
+  const { accessOf } = inSession('plan');
+  const permissionMode = 'bypassPermissions';
+  expect(await accessOf({ env: {} })).toBe('ask');
+  expect(await accessOf({ env: {}, permissionMode })).toBe('full');
+  expect(await accessOf({ env: { CLAUDE_CODE_SESSION_ID: 'unrecorded' }, permissionMode })).toBe('ask');
+  expect(await accessOf({ env: { CLAUDECODE: '1' }, permissionMode })).toBe('ask');
+});
+
+test("leave to edit the session's folder does not reach another", async () => {
+  const { accessOf } = inSession('acceptEdits');
+  expect(await accessOf({ directory: `${PROJECT}/src` })).toBe('edit');
+  expect(await accessOf({ directory: `${PROJECT}-other` })).toBe('ask');
+});
+
+test("a run that could edit sonata's own state is refused", async () => {
+  expect((await studio().dispatch({ directory: '/', permissionMode: 'acceptEdits' })).message).toContain('own state');
+});
+
+test('what a harness cannot enforce is refused', async () => {
+  const { dispatch, harness } = studio();
+  harness.refused.add('ask');
+  expect((await dispatch()).message).toMatch(/a via pi: it cannot enforce ask\nb via pi: it cannot/);
+  expect(harness.tasks).toEqual([]);
+});
+
+test("the calling agent's own mode and task count, whichever agent used a tool last", async () => {
+  const { accessOf, runs, clock, script, store } = inSession('bypassPermissions');
+  const at = clock.now();
+  runs.announced.push(
+    { at, command: 'sonata dispatch --tier code-simple "Fix it."', agent: 'careful', permissionMode: 'default' },
+    { at, command: 'sonata dispatch --tier code-simple Other', agent: 'bold', permissionMode: 'bypassPermissions' },
+  );
+  script('a', (host) => host.emit(call(1)));
+  expect(await accessOf()).toBe('ask');
+  expect(store.attempts).toMatchObject([{ session: 's', agent: 'run1', parentAgent: 'careful', task: 'careful' }]);
+});
+
+test('a run starts only runs below itself, with no more access, under its own task and mark', async () => {
+  const { dispatch, harness, script, store } = inSession('acceptEdits');
+  await dispatch({ env, tier: 'code-complex' });
+  const inside = { env: harness.tasks[0].env, permissionMode: 'bypassPermissions' };
+  expect((await dispatch({ ...inside, model: 'a' })).message).toContain('code-complex may not start code');
+  script('a', (host) => host.emit(call(1)));
+  expect(await dispatch(inside)).toMatchObject({ access: 'edit', report: expect.stringContaining('lowered') });
+  expect(store.attempts).toMatchObject([{ session: 's', parentAgent: 'run1', task: 'run1' }]);
+  expect(harness.tasks[1].env).toEqual({ SONATA_RUN: 'run2', SONATA_RUN_run1: '1', SONATA_RUN_run2: '1' });
+  expect((await dispatch({ env: { SONATA_RUN: 'gone' } })).message).toContain('limits are unknown');
+});
+
+const ROUTED = {
+  ...env,
+  CLAUDECODE: '1',
+  CLAUDE_PID: '7',
+  ANTHROPIC_API_KEY: 'key',
+  CLAUDE_CODE_OAUTH_TOKEN: 'login',
+  ANTHROPIC_BASE_URL: 'http://127.0.0.1:4100',
+  ANTHROPIC_CUSTOM_HEADERS: 'x-sonata-token: old',
+  SONATA_SET: 'x=y',
+  OPENAI_API_KEY: 'its own',
+};
+
+test("a harness inherits nothing of the session's", async () => {
+  const { dispatch, harness } = inSession('default');
+  await dispatch({ env: ROUTED });
+  expect(harness.tasks[0].env).toEqual({ OPENAI_API_KEY: 'its own', SONATA_RUN: 'run1', SONATA_RUN_run1: '1' });
+});
+
+test('a native model runs on the claude harness, routed under its run, with the credential but not the ids', async () => {
+  const { dispatch, claude, routerProcess, store } = inSession('default');
+  const run = await dispatch({ env: ROUTED, model: 'native@high' });
+  const [{ env: given, modelId, level }] = claude.tasks;
+  expect([run.state, modelId, level, routerProcess.starts, store.attempts]).toEqual(['DONE', 'native', 'high', 1, []]);
+  expect(given).toMatchObject({ ANTHROPIC_API_KEY: 'key', CLAUDE_CODE_OAUTH_TOKEN: 'login' });
+  expect(Object.keys(given).join()).not.toMatch(/SESSION|CLAUDECODE|PID/);
+  const [, link] = /\nx-sonata-run: (.*)$/.exec(given.ANTHROPIC_CUSTOM_HEADERS);
+  expect(parseRunLink(decodeURIComponent(link))).toEqual({ run: 'run1', role: 'code', session: 's' });
+  expect(run.report).not.toContain('unobserved');
+});

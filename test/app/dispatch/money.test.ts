@@ -1,0 +1,115 @@
+import { expect, test } from '@jest/globals';
+import { call, CONFIG, finished, PROJECT, studio, untilStopped } from './studio.js';
+
+const MILLION = 1_000_000;
+const USD = 1e9;
+const LISTED = { price: { input: 3, output: 3, longContext: [] } };
+
+/** Calls that cost a dollar each on `a`, until it is stopped. */
+const spending =
+  ({ sleep }) =>
+  async (host) => {
+    host.emit({ type: 'message', text: 'Halfway.' });
+    while (!host.signal.aborted) await sleep(100, host.emit(call(MILLION)));
+    return { kind: 'cancelled' };
+  };
+
+test('each call is a row under its run', async () => {
+  const { dispatch, script, store } = studio();
+  script('a', (host) => [call(MILLION), call(2 * MILLION)].forEach(host.emit));
+  expect((await dispatch()).report).toMatch(/via pi · \$3\.00$/);
+  const row = {
+    route: 'dispatch',
+    agent: 'run1',
+    task: 'run1',
+    project: PROJECT,
+    role: 'code',
+    tier: 'simple',
+    model: 'a',
+  };
+  expect(store.attempts).toMatchObject([USD, 2 * USD].map((priced) => ({ ...row, cost: { priced } })));
+});
+
+test.each([
+  ['its own price first', 'a', 9, { priced: USD }],
+  ["then the harness's cost", 'b', 9, { priced: 9 * USD }],
+  ["then, where the harness says 0, the catalog's", 'b', 0, { priced: 3 * USD }],
+])('a call is priced by %s', async (_, model, reported, cost) => {
+  const { dispatch, script, store, catalog } = studio();
+  catalog.list('p', undefined, { a: LISTED, b: LISTED });
+  script(model, (host) => host.emit(call(MILLION, reported)));
+  await dispatch({ model });
+  expect(store.attempts).toMatchObject([{ cost }]);
+});
+
+test.each(['github-copilot/m', 'openai-codex/m', 'zai-coding-plan/m'])('%s is covered', async (id) => {
+  const { dispatch, harness, store, catalog } = studio({ models: { m: { harness: 'pi', id } }, tiers: {} });
+  for (const vendor of ['openai', 'zai']) catalog.list(vendor, undefined, { m: LISTED });
+  catalog.list('zai-coding-plan', 'https://api.z.ai/api/coding/paas/v4', {});
+  harness.scripts.set(id, (host) => host.emit(call(MILLION)));
+  await dispatch({ model: 'm' });
+  expect(store.attempts).toMatchObject([{ cost: { priced: 0, covered: 3 * USD } }]);
+});
+
+test.each(['daily_usd', 'task_usd'])('a run stops at %s, with its work so far and no next model', async (cap) => {
+  const setup = studio({ budget: { [cap]: 2.5 } });
+  setup.script('a', spending(setup));
+  const { state, report } = await setup.dispatch();
+  expect([state, setup.store.attempts.length, setup.harness.tasks.length]).toEqual(['FAILED', 3, 1]);
+  expect(report).toMatch(new RegExp(String.raw`^\[stopped: \[budget] ${cap} = \$2.50[^]*Halfway\.`));
+});
+
+test('a run stops when others reach the cap, and then only a free model starts', async () => {
+  const free = { harness: 'pi', id: 'p/free', price: { input: 0, output: 0 } };
+  const setup = studio({ budget: { daily_usd: 1 }, models: { ...CONFIG.models, free }, run: {} });
+  setup.script('a', spending(setup));
+  setup.script('b', untilStopped);
+  await setup.start({ model: 'b' });
+  await setup.dispatch({ model: 'a' });
+  expect((await setup.wait('run1')).report).toMatch(/^\[stopped: \[budget]/);
+  for (const model of ['b', 'native']) expect((await setup.dispatch({ model })).message).toContain('is reached');
+  expect((await setup.dispatch({ model: 'free' })).state).toBe('DONE');
+});
+
+test('a report that is paid for is delivered, though its call reached the cap', async () => {
+  const { dispatch, script } = studio({ budget: { daily_usd: 1 } });
+  script('a', (host) => (host.emit(call(2 * MILLION)), finished('All done.')));
+  expect((await dispatch()).state).toBe('DONE');
+});
+
+test('a model cannot lift its cap by editing the config', async () => {
+  const setup = studio({ budget: { daily_usd: 2 } });
+  setup.script('a', (host) => (setup.configFiles.setMachine(CONFIG), spending(setup)(host)));
+  await setup.dispatch();
+  expect(setup.store.attempts).toHaveLength(2);
+});
+
+test("an untrusted project cannot call a harness's provider a plan to get past the machine's cap", async () => {
+  const setup = studio({ budget: { daily_usd: 2 } });
+  const plan = { gateways: { p: { base_url: 'https://api.z.ai/api/coding/paas/v4' } } };
+  setup.configFiles.setProject(PROJECT, { native: plan, models: { x: { harness: 'pi', id: 'p/a' } } });
+  setup.script('a', spending(setup));
+  expect((await setup.dispatch({ model: 'x' })).state).toBe('FAILED');
+  expect(setup.store.attempts).toHaveLength(2);
+});
+
+test('a ledger that cannot be written stops a run, and lets none start', async () => {
+  const setup = studio();
+  setup.script('a', (host) => ((setup.store.fault = 'disk full'), spending(setup)(host)));
+  expect((await setup.dispatch()).report).toMatch(/^\[stopped: its spend cannot be recorded\. disk full/);
+  expect((await setup.dispatch()).message).toContain('disk full');
+});
+
+test('unobserved usage is said in the report, and refused under a cap', async () => {
+  const [open, capped] = [studio(), studio({ budget: { task_usd: 5 } })];
+  open.harness.usage = capped.harness.usage = 'unobserved';
+  expect((await open.dispatch()).report).toContain('[usage unobserved');
+  expect((await capped.dispatch()).message).toContain('unobserved');
+});
+
+test('a Claude model on the claude harness passes the router unrecorded, so it is unobserved too', async () => {
+  const models = { opus: { harness: 'claude', id: 'claude-opus' } };
+  const { dispatch } = studio({ budget: { daily_usd: 5 }, models, tiers: {} });
+  expect((await dispatch({ model: 'opus', env: { ANTHROPIC_API_KEY: 'k' } })).message).toContain('unobserved');
+  expect((await dispatch({ model: 'opus', env: { CLAUDE_CODE_OAUTH_TOKEN: 't' } })).state).toBe('DONE');
+});
