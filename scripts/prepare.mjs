@@ -9,6 +9,8 @@ if (!existsSync(join(root, 'node_modules', 'esbuild'))) {
   // Standard output is left to `npm pack`, which prints the tarball's name there.
   execFileSync('npm', ['ci', ...here, '--include=dev', '--ignore-scripts', '--loglevel=error'], {
     cwd: root,
+    // A global install passes this on, and npm refuses it in a project.
+    env: { ...process.env, npm_config_allow_scripts: undefined },
     stdio: ['ignore', 2, 2],
   });
 }
