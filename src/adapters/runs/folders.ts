@@ -13,3 +13,4 @@ export function runFile(state: string, id: string, name = ''): string {
 
 export const RUN_RECORD = 'run.json';
 export const SHOWN = 'shown';
+export const TASK = 'task.md';

@@ -11,12 +11,12 @@ import { readCalls, sessionFile } from '../claude-code/session-files.js';
 import type { Paths } from '../system/paths.js';
 import { errorCode, readIfPresent } from '../system/read-file.js';
 import { withLock, writePrivateFile } from '../system/write-file.js';
-import { isRunId, RUN_RECORD, runFile, runsFolder, SHOWN } from './folders.js';
+import { isRunId, RUN_RECORD, runFile, runsFolder, SHOWN, TASK } from './folders.js';
 import { removeCopy, writeCopy } from './project-copy.js';
 import { appendToLog, takeUnread } from './run-log.js';
 import { decodeRun, VERSION } from './stored.js';
 
-const [TASK, LOG, CANCEL, ANSWER] = ['task.md', 'harness.log', 'cancel', 'answer-'];
+const [LOG, CANCEL, ANSWER] = ['harness.log', 'cancel', 'answer-'];
 const DEEPLY = { recursive: true, force: true, maxRetries: 3 };
 
 export function createRuns({ state }: Pick<Paths, 'state'>): Runs {

@@ -1,7 +1,7 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { closeSync, openSync, statSync } from 'node:fs';
+import { execFile } from 'node:child_process';
+import { statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
 import { right } from 'fp-ts/lib/Either.js';
 import { markOf } from '../../domain/dispatch/environment.js';
 import { fail, messageOf } from '../../domain/problem.js';
@@ -11,13 +11,21 @@ import type { Installation } from '../system/installation.js';
 import type { Paths } from '../system/paths.js';
 import { readIfPresent } from '../system/read-file.js';
 import { writePrivateFile } from '../system/write-file.js';
-import { runFile } from './folders.js';
+import { runFile, TASK } from './folders.js';
 import { liveProcesses } from './process-table.js';
 
 const PID = 'supervisor.pid';
 /** A run has no supervisor on record for a moment after it is made. */
 const START_WITHIN_MS = 30_000;
 const [TERM_FOR_MS, KILL_FOR_MS, POLL_MS] = [1500, 5000, 40];
+
+/** A go-between that exits at once, since a caller's time limit may kill a command together with all its children. */
+const DETACH = `
+const [node, logFile, ...args] = process.argv;
+const log = fs.openSync(logFile, 'a', 0o600);
+const child = child_process.spawn(node, args, { detached: true, stdio: ['ignore', log, log] });
+child.unref();
+process.stdout.write(String(child.pid));`;
 
 function signal(pid: number, name: NodeJS.Signals): void {
   try {
@@ -37,7 +45,7 @@ export function createSupervisors(paths: Paths, { bin }: Pick<Installation, 'bin
     return found && (found.words.includes(id) || (found.words.length === 0 && isNew(id))) ? found.pid : undefined;
   }
 
-  const isNew = (id: string): boolean => statSync(runFile(state, id, 'task.md')).mtimeMs > Date.now() - START_WITHIN_MS;
+  const isNew = (id: string): boolean => statSync(runFile(state, id, TASK)).mtimeMs > Date.now() - START_WITHIN_MS;
 
   /** Those with the mark, those found before, and all below either. */
   function processesOf(id: string, known: ReadonlySet<number>): Set<number> {
@@ -54,16 +62,9 @@ export function createSupervisors(paths: Paths, { bin }: Pick<Installation, 'bin
   return {
     async start(id) {
       try {
-        const log = openSync(runFile(state, id, 'supervisor.log'), 'a', 0o600);
-        const child = spawn(process.execPath, [bin, 'supervise', id], {
-          cwd: home,
-          detached: true,
-          stdio: ['ignore', log, log],
-        });
-        closeSync(log);
-        child.unref();
-        await once(child, 'spawn');
-        await writePrivateFile(runFile(state, id, PID), String(child.pid));
+        const args = ['-e', DETACH, runFile(state, id, 'supervisor.log'), bin, 'supervise', id];
+        const { stdout: pid } = await promisify(execFile)(process.execPath, args, { cwd: home });
+        await writePrivateFile(runFile(state, id, PID), pid);
         return right(undefined);
       } catch (error) {
         return fail('unavailable', `The run's supervisor did not start: ${messageOf(error)}`);

@@ -55,7 +55,7 @@ export class Attempt implements HarnessHost {
       this.#checkMoney(() => recordCall(this.#ports, journal, this.#lane, event));
     }
     if (this.#isOver) return;
-    journal.update();
+    journal.noteActivity();
     if (event.type === 'running') {
       this.#running = event;
       journal.update({ ranInstead: event.modelId === this.#lane.route.id ? undefined : event.modelId });

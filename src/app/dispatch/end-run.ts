@@ -9,7 +9,6 @@ export async function endRun({ clock, runs, workTrees }: RunPorts, run: Run, end
   const { order } = run;
   const { id, worktree, title } = order;
   const diffstat = worktree && (await workTrees.commit(worktree, `${title}\n\nsonata ${id}, on ${run.status.model}`));
-  if (worktree && diffstat?._tag === 'Right' && !diffstat.right) await workTrees.remove(worktree);
   const end = endOf(run, ending, clock.now(), diffstat);
   const status = { ...run.status, approvals: [], lastMessage: undefined, end };
   await runs.archive({ order, status });

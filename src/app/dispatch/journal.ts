@@ -2,6 +2,8 @@ import { clipped, oneLine } from '../../domain/dispatch/text.js';
 import type { Approval, Needs, Run, RunOrder, RunStatus } from '../../ports/index.js';
 
 const LONGEST_LOG_ENTRY = 100_000;
+/** A harness that streams gives a sign of life with each token. */
+const SIGNS_APART_MS = 500;
 
 /** A run's status as its supervisor keeps it, and the approvals that its harness waits for. */
 export class Journal {
@@ -24,8 +26,12 @@ export class Journal {
   }
 
   /** Each change is a sign of life. */
-  update(change: Partial<RunStatus> = {}): void {
+  update(change: Partial<RunStatus>): void {
     this.#status = { ...this.#status, ...change, activeAt: this.#ports.clock.now() };
+  }
+
+  noteActivity(): void {
+    if (this.#ports.clock.now() - this.#status.activeAt >= SIGNS_APART_MS) this.update({});
   }
 
   log(text: string): void {

@@ -1,12 +1,11 @@
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
 import { harnessRouteOf } from '../../domain/dispatch/lineup.js';
 import { harnessTerms } from '../../domain/dispatch/terms.js';
-import type { Environment } from '../../domain/dispatch/environment.js';
 import { formatCandidate } from '../../domain/effort.js';
 import { Bill } from '../../domain/money/bill.js';
 import { termsOf, type BookTerms } from '../../domain/money/terms.js';
 import type { Surroundings } from '../../domain/routing/routes.js';
-import type { Candidate, GatewayAuth, Harness, HarnessRoute, Needs, RunOrder } from '../../ports/index.js';
+import type { Candidate, Harness, HarnessRoute, Needs, RunOrder } from '../../ports/index.js';
 
 export type LanePorts = Needs<'clock' | 'harnesses' | 'store'>;
 
@@ -14,7 +13,6 @@ export type LanePorts = Needs<'clock' | 'harnesses' | 'store'>;
 export interface Setting {
   readonly order: Pick<RunOrder, 'access' | 'task'>;
   readonly around: Surroundings;
-  readonly env: Environment;
 }
 
 /** A candidate in its harness. */
@@ -36,9 +34,6 @@ function routedTerms({ id }: HarnessRoute, around: Surroundings): BookTerms | un
   return gateway && termsOf({ gateway, modelId: native.id, price }, around);
 }
 
-const claudeLogin = (env: Environment): GatewayAuth | undefined =>
-  env.CLAUDE_CODE_OAUTH_TOKEN && !env.ANTHROPIC_API_KEY && !env.ANTHROPIC_AUTH_TOKEN ? 'session' : undefined;
-
 const SMALLEST_CALL = { promptTokens: 1, promptTokensAtMost: 1, outputTokensAtMost: 1 };
 
 /** Why the lane may make no further call, if it may not. */
@@ -59,7 +54,7 @@ function cappedBy({ source, machine }: Surroundings): string | undefined {
 /** The lane of a candidate that may start now, or why it may not. */
 export async function openLane(
   ports: LanePorts,
-  { order, around, env }: Setting,
+  { order, around }: Setting,
   candidate: Candidate,
 ): Promise<Either<string, Lane>> {
   const { source, machine } = around;
@@ -69,10 +64,8 @@ export async function openLane(
   const refusal = harness.refusalOf(order.access);
   if (refusal) return left(refusal);
 
-  const isClaude = harness.usage === 'router';
-  const routed = isClaude ? routedTerms(route, around) : undefined;
-  const terms =
-    routed ?? harnessTerms(candidate.key, { ...route, login: isClaude ? claudeLogin(env) : undefined }, around);
+  const routed = harness.usage === 'router' ? routedTerms(route, around) : undefined;
+  const terms = routed ?? harnessTerms(candidate.key, route, around);
   const lane: Lane = {
     candidate,
     name: formatCandidate(candidate),

@@ -1,4 +1,4 @@
-import { left, right } from 'fp-ts/lib/Either.js';
+import { right } from 'fp-ts/lib/Either.js';
 import { delegationRefusal } from '../../domain/delegation.js';
 import { accessFor } from '../../domain/dispatch/access.js';
 import type { Environment } from '../../domain/dispatch/environment.js';
@@ -71,7 +71,7 @@ export async function startRun(ports: StartPorts, request: RunRequest): Promise<
   const { agent, ...chosen } = lineup.right;
   const { grants, session, parentAgent } = caller.right;
   const refusal = caller.right.agent && delegationRefusal(caller.right.agent, agent);
-  if (refusal) return left({ kind: 'conflict', message: refusal });
+  if (refusal) return fail('conflict', refusal);
   const { access, isLowered } = accessFor({ role: agent.role, directory, mode: request.permissionMode, grants });
   if (request.worktree && access === 'read-only')
     return fail('bad-input', '--worktree is for a run that writes, and this one is read-only. Leave it out.');
@@ -89,7 +89,7 @@ export async function startRun(ports: StartPorts, request: RunRequest): Promise<
     settings: source.right.config.run,
     task: caller.right.task ?? id,
   };
-  const lane = await firstLane(ports, { order, around: around.right, env });
+  const lane = await firstLane(ports, { order, around: around.right });
   if (lane._tag === 'Left') return lane;
   const worktree = request.worktree ? await workTrees.add(directory, id) : right(undefined);
   if (worktree._tag === 'Left') return worktree;

@@ -16,6 +16,7 @@ export type WalkPorts = AttemptPorts & RoutingPorts & Needs<'agentFiles' | 'rout
 
 export interface Walk extends Setting {
   readonly order: RunOrder;
+  readonly env: Environment;
   readonly journal: Journal;
   readonly cancelled: AbortSignal;
 }
@@ -50,7 +51,8 @@ function verdictOn({ outcome, stop, departures, isUsageUnseen }: AttemptResult):
     ...(isUsageUnseen ? ['usage unobserved: the harness did not say what it spent'] : []),
   ];
   const body = outcome.kind === 'finished' ? outcome.report.trim() : '';
-  if (body) return right({ state: 'DONE', notes: notes(), body });
+  // What a model says once it has been stopped is no report, but the call that reaches a cap may be its last.
+  if (body && (!stop || stop.kind === 'money')) return right({ state: 'DONE', notes: notes(), body });
   switch (stop?.kind) {
     case 'cancelled':
       return right({ state: 'CANCELLED', notes: notes(stop.message) });

@@ -47,7 +47,7 @@ function worktreeLines({ worktree }: RunOrder, diffstat: Result<string>): string
   if (!worktree) return [];
   const { path, branch, leavesOutChanges } = worktree;
   if (diffstat._tag === 'Left') return [note(`its work is in ${path}, uncommitted: ${diffstat.left.message}`)];
-  if (!diffstat.right) return [note('no worktree change: no file was edited, so its worktree and branch are removed')];
+  if (!diffstat.right) return [note(`no worktree change: git sees no edit in ${path}`)];
   const base = leavesOutChanges ? ', made from HEAD without your uncommitted changes' : '';
   return [note(`branch ${branch} in ${path}${base}`), diffstat.right];
 }

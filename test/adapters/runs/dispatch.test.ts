@@ -1,6 +1,8 @@
 import { readdirSync, mkdirSync, symlinkSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
+import { liveProcesses } from '../../../src/adapters/runs/process-table.js';
 import { eventually } from '../../support/eventually.js';
+import { BIN } from '../../support/sandbox.js';
 import { FULL, isAlive, scripted } from './scripted-harness.js';
 
 function inGit(box) {
@@ -60,6 +62,18 @@ test('a killed supervisor takes its processes with it, and its run ends with no 
   expect(await box.run(['wait', id])).toMatchObject({ status: 1, stdout: expect.stringContaining('supervisor died') });
 });
 
+test('a run goes on when the command that waits for it is killed with all below it', async () => {
+  const box = scripted({ m: 'touch began; until [ -f go ]; do sleep 0.05; done; echo Done.' });
+  const { child, closed } = box.spawn(process.execPath, [BIN, 'dispatch', '--model', 'm', ...FULL, 'x']);
+  await eventually(() => box.exists('project/began'));
+  expect(liveProcesses().filter(({ parent }) => parent === child.pid)).toEqual([]);
+  child.kill('SIGKILL');
+  await closed;
+  box.write('project/go', '');
+  const [{ id }] = await box.json(['runs']);
+  expect((await box.json(['wait', id])).state).toBe('DONE');
+});
+
 test('--worktree commits to a branch of its own, and gc keeps that branch', async () => {
   const box = inGit(scripted({ edit: 'echo two >> kept.txt; echo x > new.txt; echo Done.', idle: 'echo Nothing.' }));
   const [edit, idle] = await Promise.all(
@@ -68,7 +82,7 @@ test('--worktree commits to a branch of its own, and gc keeps that branch', asyn
   expect(edit.report).toContain('2 files changed, 2 insertions(+)');
   expect(idle.report).toContain('[no worktree change');
   expect([box.read('project/kept.txt'), box.git(['status', '--porcelain'])]).toEqual(['one\n', '']);
-  expect(await box.json(['gc'])).toEqual({ runs: [], worktrees: [edit.worktree] });
+  expect((await box.json(['gc'])).worktrees.sort()).toEqual([edit.worktree, idle.worktree].sort());
   expect(box.git(['branch', '--list', 'sonata/*']).trim()).toBe(`sonata/${edit.id}`);
   box.git(['merge', edit.branch]);
   expect(box.read('project/kept.txt')).toBe('one\ntwo\n');

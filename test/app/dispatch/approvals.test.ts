@@ -8,7 +8,7 @@ function asking(...commands) {
   const setup = studio();
   setup.script('a', async (host) => {
     const answers = await Promise.all(commands.map((text) => host.approve({ kind: 'command', text })));
-    return host.signal.aborted ? { kind: 'cancelled' } : finished(`Answers: ${answers}`);
+    return finished(`Answers: ${answers}`);
   });
   const answer = (isApproved, extra = {}) =>
     setup.until(answerApproval(setup.ports, { id: 'run1', isApproved, env: {}, ...extra }));

@@ -110,6 +110,15 @@ test('unobserved usage is said in the report, and refused under a cap', async ()
 test('a Claude model on the claude harness passes the router unrecorded, so it is unobserved too', async () => {
   const models = { opus: { harness: 'claude', id: 'claude-opus' } };
   const { dispatch } = studio({ budget: { daily_usd: 5 }, models, tiers: {} });
-  expect((await dispatch({ model: 'opus', env: { ANTHROPIC_API_KEY: 'k' } })).message).toContain('unobserved');
-  expect((await dispatch({ model: 'opus', env: { CLAUDE_CODE_OAUTH_TOKEN: 't' } })).state).toBe('DONE');
+  expect((await dispatch({ model: 'opus' })).message).toContain('unobserved');
+});
+
+test('a codex model is covered when its gateway is the ChatGPT login, and otherwise priced', async () => {
+  const native = { gateways: { chatgpt: { auth: 'codex-oauth' } } };
+  const models = { plan: { harness: 'codex', gateway: 'chatgpt', id: 'm' }, key: { harness: 'codex', id: 'm' } };
+  const { dispatch, harness, store, catalog } = studio({ native, models, tiers: {} });
+  catalog.list('openai', undefined, { m: LISTED });
+  harness.scripts.set('m', (host) => host.emit(call(MILLION)));
+  for (const model of ['plan', 'key']) await dispatch({ model });
+  expect(store.attempts).toMatchObject([{ cost: { covered: 3 * USD } }, { cost: { priced: 3 * USD } }]);
 });
