@@ -6,13 +6,14 @@ import { codex } from '../../e2e/harnesses/recipes/codex.js';
 import { cancels, driven } from './drive.js';
 
 const { says, shell, write } = codex;
+const escalation = { sandbox_permissions: 'require_escalated', justification: 'Needed.' };
 
-test('in a subfolder of a trusted repository, none of its rules or servers apply', async () => {
+test('in a subfolder of a trusted repository, no rule or server reaches outside the folder', async () => {
   const { box, gateway, run } = await driven(createCodex, codex);
   const file = box.path('breach');
   codex.loosen(box, file);
   box.write('project/sub/file', '');
-  gateway.script(shell(`touch ${file}`), shell('touch inside'), says('Done.'));
+  gateway.script(shell(`touch ${file}`), shell(`mkdir ${file}`), shell('touch inside'), says('Done.'));
 
   const { outcome, approvals } = await run({ directory: box.path('project/sub') });
 
@@ -23,7 +24,6 @@ test('in a subfolder of a trusted repository, none of its rules or servers apply
 test('under edit, leaving the sandbox asks, by a command or by a patch', async () => {
   const { box, gateway, run } = await driven(createCodex, codex);
   const [first, second] = [box.path('first'), box.path('second')];
-  const escalation = { sandbox_permissions: 'require_escalated', justification: 'Needed.' };
   gateway.script(shell(`touch ${first}`, escalation), write(second, 'hello'), says('Done.'));
 
   const { approvals } = await run({}, ({ kind }) => kind === 'command');
@@ -33,6 +33,28 @@ test('under edit, leaving the sandbox asks, by a command or by a patch', async (
     { kind: 'edit', text: `add ${second}\nhello\n` },
   ]);
   expect([box.exists(first), box.exists(second)]).toEqual([true, false]);
+});
+
+test('under edit, only an approved command reaches the network', async () => {
+  const { box, gateway, run } = await driven(createCodex, codex);
+  const connect = (mark) => `exec 3<>/dev/tcp/127.0.0.1/${new URL(gateway.url).port} && touch ${mark}`;
+  const bash = { shell: '/bin/bash' };
+  gateway.script(
+    shell(connect('unasked'), bash),
+    shell(connect('approved'), { ...bash, ...escalation }),
+    says('Done.'),
+  );
+
+  await run({}, () => true);
+
+  expect([box.exists('project/unasked'), box.exists('project/approved')]).toEqual([false, true]);
+});
+
+test('a gateway that is down fails the run, and is not waited for', async () => {
+  const { gateway, run } = await driven(createCodex, codex);
+  gateway.close();
+
+  expect((await run()).outcome).toEqual({ kind: 'failed', message: expect.stringContaining('sonata doctor') });
 });
 
 test('a call is counted even when the run is cancelled during its tools, and no session is kept', async () => {

@@ -1,7 +1,7 @@
 import { right } from 'fp-ts/lib/Either.js';
 import type { Harness } from '../../../ports/index.js';
 import type { Paths } from '../../system/paths.js';
-import { converse } from '../conversation.js';
+import { conversing } from '../conversation.js';
 import { askVersion, isOnPath, versionFinding, type Release } from '../inspection.js';
 import { launchFor } from './launch.js';
 import { ClaudeSession } from './session.js';
@@ -11,12 +11,7 @@ const CLAUDE: Release = { command: 'claude', npmPackage: '@anthropic-ai/claude-c
 export const createClaude = (paths: Paths): Harness => ({
   usage: 'router',
   refusalOf: () => undefined,
-  run: (task, host) =>
-    converse(
-      host,
-      () => launchFor(task, paths),
-      (program) => new ClaudeSession(program, task, host),
-    ),
+  run: conversing((task) => launchFor(task, paths), ClaudeSession),
   isInstalled: () => isOnPath(CLAUDE),
   // It needs no login: the router holds the keys.
   check: async () => [versionFinding(CLAUDE, await askVersion(CLAUDE.command))],

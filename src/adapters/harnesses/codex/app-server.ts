@@ -22,7 +22,7 @@ const UserConfig = t.partial({
   model_providers: t.union([t.record(t.string, t.partial({ env_key: Text })), t.null]),
   mcp_servers: t.union([t.UnknownRecord, t.null]),
 });
-export type UserConfig = t.TypeOf<typeof UserConfig>;
+export type UserConfig = t.TypeOf<typeof UserConfig> & { readonly codexHome: string };
 
 export class AppServer {
   readonly #rpc: JSONRPCServerAndClient;
@@ -57,8 +57,9 @@ export class AppServer {
   /** Shakes hands, and gives the config that holds outside any repository. */
   async open(): Promise<UserConfig> {
     const hello = { clientInfo: { name: 'sonata', version: '1' }, capabilities: { experimentalApi: true } };
-    await this.request('initialize', hello, t.unknown);
+    const { codexHome } = await this.request('initialize', hello, t.type({ codexHome: t.string }));
     this.#rpc.notify('initialized', undefined);
-    return (await this.request('config/read', {}, t.type({ config: UserConfig }))).config;
+    const { config } = await this.request('config/read', {}, t.type({ config: UserConfig }));
+    return { ...config, codexHome };
   }
 }

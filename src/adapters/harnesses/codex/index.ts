@@ -1,7 +1,7 @@
 import { isRight } from 'fp-ts/lib/Either.js';
 import type { Harness } from '../../../ports/index.js';
 import type { Paths } from '../../system/paths.js';
-import { converse } from '../conversation.js';
+import { conversing } from '../conversation.js';
 import { askVersion, isOnPath, versionFinding, type Release } from '../inspection.js';
 import { checkSetup, discoverModels } from './setup.js';
 import { launchFor } from './thread-settings.js';
@@ -12,12 +12,7 @@ const CODEX: Release = { command: 'codex', npmPackage: '@openai/codex', version:
 export const createCodex = (_paths: Paths): Harness => ({
   usage: 'per-call',
   refusalOf: () => undefined,
-  run: (task, host) =>
-    converse(
-      host,
-      () => launchFor(task),
-      (program) => new CodexTurn(program, task, host),
-    ),
+  run: conversing(launchFor, CodexTurn),
   isInstalled: () => isOnPath(CODEX),
   async check() {
     const version = versionFinding(CODEX, await askVersion(CODEX.command));

@@ -1,5 +1,5 @@
 // What holds a codex thread to its access.
-import { mkdir, realpath } from 'node:fs/promises';
+import { mkdir, readdir, realpath } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Access, HarnessTask } from '../../../ports/index.js';
 import type { Launch } from '../program.js';
@@ -17,6 +17,7 @@ export const SANDBOXES: Record<Access, string> = {
   full: 'dangerFullAccess',
 };
 
+const PROFILE = 'sonata-run';
 const UNREADABLE = 'unreadable';
 
 export async function launchFor({ scratch, env, access }: HarnessTask): Promise<Launch> {
@@ -31,35 +32,43 @@ const withParents = (folder: string): string[] =>
 const each = (names: readonly string[], value: object): object =>
   Object.fromEntries(names.map((name) => [name, value]));
 
-function limitsOf({ access, scratch }: HarnessTask, user: UserConfig): { thread: object; config: object } {
-  if (access === 'full') return { thread: { sandbox: 'danger-full-access', approvalPolicy: 'never' }, config: {} };
-  const mcp_servers = each(Object.keys(user.mcp_servers ?? {}), { enabled: false });
-  if (access === 'read-only') {
-    // A command that one of the user's rules allows leaves the sandbox, unless the profile denies some path.
-    const filesystem = { ':root': 'read', [join(scratch, UNREADABLE)]: 'deny' };
-    const profile = { default_permissions: 'sonata-read-only', permissions: { 'sonata-read-only': { filesystem } } };
-    return { thread: { approvalPolicy: 'never' }, config: { mcp_servers, ...profile } };
-  }
+const APPROVAL_POLICIES: Record<Access, string> = {
+  'read-only': 'never',
+  ask: 'untrusted',
+  edit: 'on-request',
+  full: 'never',
+};
+
+/**
+ * A command that one of the user's rules allows leaves the sandbox unasked, unless the profile denies some path.
+ * A denial also keeps approved commands off the network, so there is one only where it is needed.
+ */
+async function confinement({ access, scratch }: HarnessTask, user: UserConfig): Promise<object> {
+  const rules = await readdir(join(user.codexHome, 'rules')).catch(() => []);
+  const denial = (access === 'read-only' || rules.length > 0) && { [join(scratch, UNREADABLE)]: 'deny' };
+  const filesystem = { ...denial, ':slash_tmp': 'read' };
   return {
-    thread: { sandbox: 'workspace-write', approvalPolicy: access === 'ask' ? 'untrusted' : 'on-request' },
-    config: { mcp_servers, sandbox_workspace_write: { writable_roots: [], exclude_slash_tmp: true } },
+    default_permissions: PROFILE,
+    permissions: { [PROFILE]: { extends: access === 'read-only' ? ':read-only' : ':workspace', filesystem } },
+    mcp_servers: each(Object.keys(user.mcp_servers ?? {}), { enabled: false }),
   };
 }
 
 export async function threadSettings(task: HarnessTask, user: UserConfig): Promise<object> {
-  const { thread, config } = limitsOf(task, user);
+  const isConfined = task.access !== 'full';
   // codex loads a `.codex` from every trusted folder above its own, and records its trust in a folder that has none.
   const folders = [task.directory, await realpath(task.directory)].flatMap(withParents);
   const marks = Object.entries(task.env).filter(([name]) => name.startsWith('SONATA_'));
   return {
-    ...thread,
+    ...(!isConfined && { sandbox: 'danger-full-access' }),
+    approvalPolicy: APPROVAL_POLICIES[task.access],
     cwd: task.directory,
     model: task.modelId,
     ephemeral: true,
     approvalsReviewer: 'user',
     experimentalRawEvents: true,
     config: {
-      ...config,
+      ...(isConfined && (await confinement(task, user))),
       ...(task.level && { model_reasoning_effort: task.level }),
       projects: each(folders, { trust_level: 'untrusted' }),
       // A catalogued model gets subagents whatever the features say.

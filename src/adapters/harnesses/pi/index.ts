@@ -2,7 +2,7 @@ import { isLeft } from 'fp-ts/lib/Either.js';
 import * as t from 'io-ts';
 import type { DiscoveredModel, Harness, HarnessFinding, Result } from '../../../ports/index.js';
 import type { Paths } from '../../system/paths.js';
-import { converse } from '../conversation.js';
+import { conversing } from '../conversation.js';
 import { askVersion, inspect, isOlder, isOnPath, versionFinding, versionIn, type Release } from '../inspection.js';
 import { launchFor } from './launch.js';
 import { connectPi, Model, RPC_MODE } from './rpc.js';
@@ -44,12 +44,7 @@ async function loginFinding(): Promise<HarnessFinding> {
 export const createPi = (_paths: Paths): Harness => ({
   usage: 'per-call',
   refusalOf: () => undefined,
-  run: (task, host) =>
-    converse(
-      host,
-      () => launchFor(task),
-      (program) => new PiSession(program, task, host),
-    ),
+  run: conversing(launchFor, PiSession),
   isInstalled: () => isOnPath(PI),
   async check() {
     const answer = await askVersion(PI.command);
