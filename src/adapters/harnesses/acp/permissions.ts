@@ -9,18 +9,26 @@ const landingOf = (path: string): string =>
     ? realpathSync.native(path)
     : join(landingOf(dirname(path)), basename(path));
 
-/** A file in `.git`, such as a hook, is as good as a command. */
-export function isWorkingFile(directory: string, path: string): boolean {
+/** The steps from the directory to where a path really leads, or undefined when that is outside it. */
+function stepsTo(directory: string, path: string): string[] | undefined {
   try {
     const landing = landingOf(isAbsolute(path) ? path : directory + sep + path);
-    const parts = relative(realpathSync.native(directory), landing).toLowerCase().split(sep);
-    return parts[0] !== '..' && !parts.includes('.git');
+    const steps = relative(realpathSync.native(directory), landing).split(sep);
+    return steps[0] === '..' ? undefined : steps;
   } catch {
-    return false;
+    return undefined;
   }
 }
 
-export function needsNoApproval(call: ToolCall, { access, directory }: HarnessTask): boolean {
+export const isInside = (directory: string, path: string): boolean => stepsTo(directory, path) !== undefined;
+
+/** A hook or a setting in one of these is as good as a command. */
+const GUARDED = /^\.(git|claude|sonata)$/i;
+
+const isWorkingFile = (directory: string, path: string): boolean =>
+  stepsTo(directory, path)?.every((step) => !GUARDED.test(step)) ?? false;
+
+function needsNoApproval(call: ToolCall, { access, directory }: HarnessTask): boolean {
   if (access === 'full') return true;
   const paths = pathsOf(call);
   return access === 'edit' && isEdit(call) && paths.length > 0 && paths.every((path) => isWorkingFile(directory, path));
@@ -29,5 +37,5 @@ export function needsNoApproval(call: ToolCall, { access, directory }: HarnessTa
 /** Answers an agent's request for permission as the run's access says, or has the user answer it. */
 export async function permit(call: ToolCall, task: HarnessTask, host: HarnessHost): Promise<boolean> {
   if (task.access === 'read-only') return false;
-  return needsNoApproval(call, task) || host.approve(approvalOf(call));
+  return needsNoApproval(call, task) || host.approve(approvalOf(call, task.directory));
 }

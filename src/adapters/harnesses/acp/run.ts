@@ -12,7 +12,7 @@ import { Transcript } from './transcript.js';
 const CANCEL_MS = 2000;
 const AUTH_REQUIRED = -32000;
 const MODELS_NAMED = 8;
-/** Values by which an agent says that no level is set. */
+/** Values by which an agent leaves the level to the model. One is reported only in place of a level that was refused. */
 const NO_LEVEL = ['default', 'auto'];
 
 const UNFINISHED: Partial<Record<acp.StopReason, string>> = {
@@ -35,24 +35,20 @@ export interface AcpAgent {
   /** Aborted, with a message as the reason, to end the run as a failure. */
   readonly failure: AbortSignal;
   permit(call: ToolCall): Promise<boolean>;
-  onToolCall?(call: ToolCall): void;
   /** Receives the notifications that are not ACP's own. */
   onNotification?(method: string, params: unknown): void;
-  /** Runs before the prompt is sent, and throws to prevent that. */
-  beforePrompt?(session: { agent: acp.ClientContext; sessionId: string }): Promise<void>;
+  /** Asked just before the prompt is sent. */
+  whyNotReady?(): string | undefined;
 }
 
 function connect(program: Program, agent: AcpAgent, transcript: Transcript, stop: AbortSignal): acp.ClientConnection {
   // Any other request gets "method not found" from the SDK, so nothing waits for ever.
   return acp
     .client({ name: 'sonata' })
-    .onNotification('session/update', ({ params }) => {
-      const call = transcript.add(params.update);
-      if (call) agent.onToolCall?.(call);
-    })
+    .onNotification('session/update', ({ params }) => transcript.add(params.update))
     .onNotification('*', ({ method, params }) => agent.onNotification?.(method, params))
     .onRequest('session/request_permission', async ({ params }) => {
-      const isAllowed = await agent.permit(transcript.addCall(params.toolCall));
+      const isAllowed = await agent.permit(transcript.complete(params.toolCall));
       // Never "always", which an agent may write into its config.
       const option = params.options.find(({ kind }) => kind === (isAllowed ? 'allow_once' : 'reject_once'));
       if (!option || stop.aborted) return { outcome: { outcome: 'cancelled' } };
@@ -68,7 +64,10 @@ async function configure(settings: Settings, agent: AcpAgent, task: HarnessTask,
     throw new Error(`it has no model "${task.modelId}". Set that up in ${agent.name}, or use one such as: ${known}`);
   }
   const effort = settings.idOf('thought_level');
-  if (effort && task.level) await settings.set(effort, task.level);
+  const levels = effort ? settings.choicesOf(effort) : [];
+  // Left alone, opencode would take the model's lowest level.
+  const wanted = [task.level, ...NO_LEVEL].find((level) => level && levels.includes(level));
+  if (effort && wanted) await settings.set(effort, wanted);
   for (const [id, value] of Object.entries(agent.required ?? {})) {
     const refusal = await settings.set(id, value);
     if (settings.valueOf(id) !== value)
@@ -78,7 +77,7 @@ async function configure(settings: Settings, agent: AcpAgent, task: HarnessTask,
   host.emit({
     type: 'running',
     modelId: settings.valueOf(model) ?? agent.assumed.modelId,
-    level: level && !NO_LEVEL.includes(level) ? level : undefined,
+    level: level && NO_LEVEL.includes(level) && (!task.level || levels.length < 2) ? undefined : level,
   });
 }
 
@@ -104,7 +103,8 @@ export async function runAcp(agent: AcpAgent, task: HarnessTask, host: HarnessHo
     await peer.request('initialize', { protocolVersion: acp.PROTOCOL_VERSION, clientCapabilities: {} });
     const { sessionId, configOptions } = await peer.request('session/new', { cwd: agent.launch.cwd, mcpServers: [] });
     await configure(new Settings(peer, sessionId, configOptions ?? []), agent, task, host);
-    await agent.beforePrompt?.({ agent: peer, sessionId });
+    const reason = agent.whyNotReady?.();
+    if (reason) throw new Error(reason);
     stop.throwIfAborted();
     stopped.then(() => peer.notify('session/cancel', { sessionId })).catch(() => undefined);
     const prompt = [{ type: 'text', text: agent.prompt } as const];

@@ -1,6 +1,7 @@
 import type { ToolCallUpdate } from '@agentclientprotocol/sdk';
 import * as t from 'io-ts';
 import type { Approval } from '../../../ports/index.js';
+import { replacementOf } from '../replacement.js';
 
 /** All that an agent has said of one call so far. */
 export type ToolCall = ToolCallUpdate;
@@ -17,38 +18,36 @@ export const isEdit = ({ kind }: ToolCall): boolean => kind === 'edit' || kind =
 export const inputOf = ({ rawInput }: ToolCall): Record<string, unknown> =>
   t.UnknownRecord.is(rawInput) ? rawInput : {};
 
-const diffsOf = ({ content }: ToolCall) => (content ?? []).filter((part) => part.type === 'diff');
-
-export const pathsOf = (call: ToolCall): string[] => [
-  ...new Set([...(call.locations ?? []), ...diffsOf(call)].map(({ path }) => path)),
-];
-
-const marked = (mark: string, text: string | null | undefined): string[] =>
-  text
-    ? text
-        .replace(/\n$/, '')
-        .split('\n')
-        .map((line) => mark + line)
-    : [];
+export const pathsOf = ({ locations }: ToolCall): string[] => (locations ?? []).map(({ path }) => path);
 
 function inFull(call: ToolCall): string {
   const input = Object.keys(inputOf(call)).length > 0 ? JSON.stringify(call.rawInput) : pathsOf(call).join(' ');
   return `${call.title ?? call.kind ?? 'a tool'} ${input}`.trim();
 }
 
-export function approvalOf(call: ToolCall): Approval {
-  const { command, cwd, workdir = cwd } = inputOf(call);
-  if (call.kind === 'execute') {
-    const place = typeof workdir === 'string' ? `\n(in ${workdir})` : '';
-    return { kind: 'command', text: typeof command === 'string' ? command + place : inFull(call) };
-  }
+/** The change as a diff shows it, for the inputs that hold nothing else. */
+function changeOf(call: ToolCall): string | undefined {
+  const { diff, content, old_string: before, new_string: after, replace_all: isEverywhere } = inputOf(call);
+  if (typeof diff === 'string') return diff.replace(/^(Index: .*\n=+\n--- .*\n)/gm, '').trimEnd();
+  if (typeof content === 'string') return content.replace(/\n$/, '').replace(/^/gm, '+');
+  return typeof before === 'string' && typeof after === 'string' && !isEverywhere
+    ? replacementOf(before, after)
+    : undefined;
+}
+
+/** An input with anything but a command, such as a wish to leave the sandbox, has that shown too. */
+function commandOf(call: ToolCall, directory: string): string | undefined {
+  const { command, workdir = directory, description, timeout, timeout_ms, ...rest } = inputOf(call);
+  if (typeof command !== 'string') return undefined;
+  const terms = Object.entries(workdir === directory ? rest : { workdir, ...rest });
+  return [command, ...terms.map(([name, value]) => `(${name}: ${JSON.stringify(value)})`)].join('\n');
+}
+
+export function approvalOf(call: ToolCall, directory: string): Approval {
+  if (call.kind === 'execute') return { kind: 'command', text: commandOf(call, directory) ?? inFull(call) };
   if (!isEdit(call)) return { kind: 'other', text: inFull(call) };
-  const lines = diffsOf(call).flatMap((diff) => [
-    diff.path,
-    ...marked('-', diff.oldText),
-    ...marked('+', diff.newText),
-  ]);
-  return { kind: 'edit', text: lines.join('\n') || inFull(call) };
+  const change = changeOf(call);
+  return { kind: 'edit', text: change === undefined ? inFull(call) : `${pathsOf(call).join(', ')}\n${change}` };
 }
 
 export function stepOf(call: ToolCall): string {

@@ -14,26 +14,28 @@ export class Transcript {
     this.#host = host;
   }
 
-  /** Gives the tool call that the update is about, if it is about one. */
-  add(update: SessionUpdate): ToolCall | undefined {
+  add(update: SessionUpdate): void {
     this.#host.emit({ type: 'activity' });
-    if (update.sessionUpdate === 'tool_call' || update.sessionUpdate === 'tool_call_update')
-      return this.addCall(update);
+    if (update.sessionUpdate === 'tool_call' || update.sessionUpdate === 'tool_call_update') this.#addCall(update);
     if (update.sessionUpdate === 'agent_message_chunk' && update.content.type === 'text') {
       if (update.messageId && update.messageId !== this.#messageId) this.endMessage();
       this.#messageId = update.messageId ?? this.#messageId;
       this.#text += update.content.text;
     }
-    return undefined;
   }
 
-  addCall(update: ToolCall): ToolCall {
+  /** A request for permission may leave out what was said of its call before. */
+  complete(update: ToolCall): ToolCall {
+    return merged(this.#calls.get(update.toolCallId), update);
+  }
+
+  #addCall(update: ToolCall): void {
     const id = update.toolCallId;
     if (!this.#calls.has(id)) this.endMessage();
-    const call = merged(this.#calls.get(id), update);
+    const call = this.complete(update);
     this.#calls.set(id, call);
     // An agent may announce a call before its arguments have arrived.
-    const isDescribed = call.status !== 'pending' || Object.keys(inputOf(call)).length > 0;
+    const isDescribed = call.status !== 'pending' || Object.keys(inputOf(call)).some((key) => key !== 'cwd');
     if (isDescribed && !this.#told.has(id)) {
       this.#told.add(id);
       this.#host.emit({ type: 'step', text: stepOf(call) });
@@ -43,7 +45,6 @@ export class Transcript {
       this.#calls.delete(id);
       this.#told.delete(id);
     }
-    return call;
   }
 
   /** Gives the text since the last tool call began. */

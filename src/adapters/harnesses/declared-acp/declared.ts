@@ -1,26 +1,10 @@
-import { accessSync, constants, statSync } from 'node:fs';
-import { delimiter, isAbsolute, join } from 'node:path';
 import { right } from 'fp-ts/lib/Either.js';
-import type { CustomHarness, Harness, HarnessFinding, HarnessTask } from '../../../ports/index.js';
+import type { CustomHarness, Harness, HarnessFinding } from '../../../ports/index.js';
+import { findProgram } from '../find-program.js';
 import { faultIn } from './command-line.js';
 
 /** Stands for the model of a harness that can neither be told one nor say which it runs. */
 export const UNKNOWN_MODEL = 'its own default model';
-
-function isExecutable(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
-}
-
-/** A relative path is never tried, since it would name a file of the repository's. */
-export function findProgram({ command: [program = ''] }: CustomHarness, env: HarnessTask['env']): string | undefined {
-  const places = program.includes('/') ? [program] : env.PATH?.split(delimiter).map((folder) => join(folder, program));
-  return places?.find((path) => isAbsolute(path) && isExecutable(path));
-}
 
 const missing = ({ command }: CustomHarness): string => `${command[0] ?? ''} is not installed, or not on the PATH`;
 const howToFind = (name: string): string => `Install it, or give its absolute path in [harnesses.${name}] command.`;
@@ -30,7 +14,7 @@ export const notFound = (name: string, declared: CustomHarness): string => `${mi
 function checkCommand(name: string, declared: CustomHarness): HarnessFinding {
   const fault = faultIn(declared.command);
   if (fault) return { name: 'command', status: 'fail', detail: fault };
-  const path = findProgram(declared, process.env);
+  const path = findProgram(declared.command[0] ?? '', process.env);
   return path
     ? { name: 'command', status: 'ok', detail: path }
     : { name: 'command', status: 'fail', detail: missing(declared), fix: howToFind(name) };
@@ -44,7 +28,7 @@ export const declaredHarness = (name: string, declared: CustomHarness): Omit<Har
     access === 'full'
       ? undefined
       : `sonata cannot hold back the edits and commands of ${name}, a declared harness. It runs only a writing role, in bypassPermissions mode.`,
-  isInstalled: () => Promise.resolve(findProgram(declared, process.env) !== undefined),
+  isInstalled: () => Promise.resolve(findProgram(declared.command[0] ?? '', process.env) !== undefined),
   check: () => Promise.resolve([checkCommand(name, declared)]),
   discover: () => Promise.resolve(right([])),
 });

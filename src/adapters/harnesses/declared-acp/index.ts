@@ -2,8 +2,9 @@ import { isLeft } from 'fp-ts/lib/Either.js';
 import type { CustomHarness, Harness } from '../../../ports/index.js';
 import { permit } from '../acp/permissions.js';
 import { runAcp } from '../acp/run.js';
+import { findProgram } from '../find-program.js';
 import { fillArguments, mentions } from './command-line.js';
-import { declaredHarness, findProgram, notFound, UNKNOWN_MODEL } from './declared.js';
+import { declaredHarness, notFound, UNKNOWN_MODEL } from './declared.js';
 
 export function createDeclaredAcp(name: string, declared: CustomHarness): Harness {
   const common = declaredHarness(name, declared);
@@ -11,7 +12,7 @@ export function createDeclaredAcp(name: string, declared: CustomHarness): Harnes
     ...common,
     async run(task, host) {
       const refusal = common.refusalOf(task.access);
-      const command = findProgram(declared, task.env);
+      const command = findProgram(declared.command[0] ?? '', task.env);
       if (refusal || !command) return { kind: 'failed', message: refusal ?? notFound(name, declared) };
       const args = fillArguments(declared.command, { model: task.modelId, effort: task.level });
       if (isLeft(args)) return { kind: 'failed', message: `${name}: ${args.left.message}` };

@@ -15,7 +15,8 @@ import type {
   Result,
 } from '../../../ports/index.js';
 import { fillArguments, mentions } from '../declared-acp/command-line.js';
-import { declaredHarness, findProgram, notFound, UNKNOWN_MODEL } from '../declared-acp/declared.js';
+import { declaredHarness, notFound, UNKNOWN_MODEL } from '../declared-acp/declared.js';
+import { findProgram } from '../find-program.js';
 import { progressOn } from './progress.js';
 import { Screen, SIZE } from './screen.js';
 
@@ -79,7 +80,7 @@ export function createTerminal(name: string, declared: CustomHarness, { pty }: N
   async function runOn(screen: Screen, task: HarnessTask, host: HarnessHost): Promise<HarnessOutcome> {
     const refusal = common.refusalOf(task.access);
     if (refusal) return failed(refusal);
-    const command = findProgram(declared, task.env);
+    const command = findProgram(declared.command[0] ?? '', task.env);
     if (!command) return failed(notFound(name, declared));
     const args = argumentsFor(declared, task);
     if (isLeft(args)) return failed(`${name}: ${args.left.message}`);

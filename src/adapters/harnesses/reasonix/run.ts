@@ -1,0 +1,70 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { quote } from 'shlex';
+import type { Access, HarnessHost, HarnessOutcome, HarnessTask } from '../../../ports/index.js';
+import { isInside, permit } from '../acp/permissions.js';
+import { runAcp } from '../acp/run.js';
+import { startingFolder } from '../acp/stand-in.js';
+import { pathsOf, type ToolCall } from '../acp/tool-calls.js';
+import { Observer } from './observer.js';
+import { keyFilesIn, privateHome, readConfig, usersHome } from './private-home.js';
+import { runConfig } from './run-config.js';
+
+/**
+ * Its `read-only` means that it asks before a write. Its `workspace-write` is never used, since that lets a command
+ * put a hook in `.git` unasked, which then runs outside the sandbox.
+ */
+const presetFor = (access: Access): string => (access === 'full' ? 'danger-full-access' : 'read-only');
+
+const whereToWork = (directory: string): string =>
+  `The project is in ${directory}, and your shell starts there. Give every other tool absolute paths under it: ` +
+  'their relative paths lead to an empty folder that cannot be written.\n\n';
+
+/** reasonix ends such a turn as usual, with a warning after the model's words. */
+function cutShort(report: string): string | undefined {
+  const warning = /(?:^|\n)\[warning\] (response (?:truncated|blocked).*)$/.exec(report)?.[1];
+  return warning?.includes('max output tokens') ? 'the model reached its output limit' : warning;
+}
+
+/** A bash that starts in the tree, with the user's own cache folder. */
+function writeShell({ directory, scratch, env }: HarnessTask): string {
+  const path = join(scratch, 'bash');
+  const lines = [
+    '#!/bin/sh',
+    `cd ${quote(directory)}`,
+    env.XDG_CACHE_HOME ? `export XDG_CACHE_HOME=${quote(env.XDG_CACHE_HOME)}` : 'unset XDG_CACHE_HOME',
+    'exec bash "$@"',
+  ];
+  writeFileSync(path, `${lines.join('\n')}\n`, { mode: 0o700 });
+  return path;
+}
+
+export async function runReasonix(home: string, task: HarnessTask, host: HarnessHost): Promise<HarnessOutcome> {
+  const users = usersHome(home, task.env);
+  const cwd = startingFolder(task);
+  const isOutside = cwd !== task.directory;
+  const config = runConfig(readConfig(users), task, { keyFiles: keyFilesIn(users), shell: writeShell(task) });
+  const env = { ...task.env, ...privateHome(task.scratch, users, config) };
+  // Its questions to the user come as requests for permission too, and nobody is there to choose an answer.
+  const isQuestion = (call: ToolCall): boolean => call.toolCallId.startsWith('ask-');
+  const wouldBeLost = (call: ToolCall): boolean => isOutside && pathsOf(call).some((path) => isInside(cwd, path));
+
+  const observer = new Observer(host);
+  const outcome = await runAcp(
+    {
+      name: 'reasonix',
+      launch: { command: 'reasonix', args: ['acp', '--planner', 'off'], cwd, env },
+      prompt: (isOutside ? whereToWork(task.directory) : '') + task.prompt,
+      required: { tool_approval: presetFor(task.access) },
+      assumed: { modelId: task.modelId },
+      failure: new AbortController().signal,
+      permit: async (call) => !isQuestion(call) && !wouldBeLost(call) && permit(call, task, host),
+      onNotification: (method, params) => observer.add(method, params),
+    },
+    task,
+    host,
+  );
+  if (outcome.kind === 'cancelled') return outcome;
+  const fault = observer.fault() ?? (outcome.kind === 'finished' ? cutShort(outcome.report) : undefined);
+  return fault ? { kind: 'failed', message: `reasonix: ${fault}` } : outcome;
+}

@@ -1,0 +1,4 @@
+import { harnessContract } from './contract.js';
+import { opencode } from './recipes/opencode.js';
+
+harnessContract(opencode);
