@@ -6,6 +6,7 @@ import type {
   Cooling,
   Decision,
   Needs,
+  PlanQuota,
   RefusedRequest,
   Result,
   RunningRouter,
@@ -32,6 +33,7 @@ export interface Status {
   readonly spend: readonly DailySpend[];
   readonly inFlight: readonly AttemptStart[];
   readonly cooling: readonly Cooling[];
+  readonly quotas: readonly PlanQuota[];
   /** Oldest first. */
   readonly routes: readonly RecentRoute[];
   readonly decisions: readonly Decision[];
@@ -75,6 +77,7 @@ export async function reportStatus(
     spend: orNothing(await spendToday(ports, source)) ?? [],
     inFlight: orNothing(await store.inFlight())?.filter(isWanted) ?? [],
     cooling: activity?.cooling ?? [],
+    quotas: activity?.quotas ?? [],
     routes: routesOf(orNothing(await store.recent({ since: now - RECENT_MS, session }, RECENT_ATTEMPTS)) ?? []),
     decisions: orNothing(await store.decisions({ since: now - RECENT_MS, session }))?.slice(-RECENT_REQUESTS) ?? [],
     refused: activity?.refused.filter((refusal) => isWanted(refusal) && refusal.at > now - RECENT_MS) ?? [],

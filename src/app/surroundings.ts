@@ -1,5 +1,6 @@
 import { right } from 'fp-ts/lib/Either.js';
 import { fail } from '../domain/problem.js';
+import type { ClaudeCredential, Keyring } from '../domain/routing/access.js';
 import type { Surroundings } from '../domain/routing/routes.js';
 import type { LoadedConfig, Needs, Result } from '../ports/index.js';
 
@@ -18,10 +19,13 @@ export async function machineConfigBeside(
   );
 }
 
-/** Gathers what decides where a config's candidates lead. */
+const NO_LOGINS: Keyring['logins'] = { find: () => right(undefined), opencodeKey: () => right(undefined) };
+
+/** Gathers what decides where a config's candidates lead. A caller that only prices work needs no `logins`. */
 export async function surroundingsOf(
-  ports: Needs<'catalog' | 'configFiles' | 'credentials'>,
+  ports: Needs<'catalog' | 'configFiles' | 'credentials'> & Partial<Needs<'logins'>>,
   source: LoadedConfig,
+  claudeCredential?: ClaudeCredential,
 ): Promise<Result<Surroundings>> {
   const { credentials } = ports;
   const machine = await machineConfigBeside(ports, source);
@@ -35,6 +39,8 @@ export async function surroundingsOf(
     machine: machine.right,
     keys: keys.right,
     grants: grants.right,
+    logins: ports.logins ?? NO_LOGINS,
+    claudeCredential,
     catalog: await ports.catalog.models(),
     keyFromEnvironment: (variable) => credentials.keyFromEnvironment(variable),
   });

@@ -1,6 +1,6 @@
 import type { Either } from 'fp-ts/lib/Either.js';
 import type { ModelFacts } from './catalog.js';
-import type { DialectName, Level, Provider } from './config.js';
+import type { DialectName, GatewayAuth, Level, Provider } from './config.js';
 import type { JsonObject, MessagesRequest } from './messages.js';
 
 /** What a model's own refusals have taught about it. */
@@ -24,7 +24,12 @@ export interface Target {
   /** Whose quirks apply. Absent for a host that sonata does not know. */
   readonly provider?: Provider;
   readonly modelId: string;
+  /** The key, or a login's token. */
   readonly apiKey?: string;
+  /** Absent for an API key. */
+  readonly auth?: Exclude<GatewayAuth, 'api-key'>;
+  /** What goes with a login. For a session they hold the credential itself, as the caller sent it. */
+  readonly headers?: Readonly<Record<string, string>>;
   /** The pinned level. The client's own effort is never sent. */
   readonly level?: Level;
   /** From the catalog, when it has the model. */
@@ -38,6 +43,8 @@ export interface ModelCall {
   readonly request: MessagesRequest & { readonly max_tokens: number };
   /** The same on every turn of a conversation, for cache keys and session headers. Any length, any characters. */
   readonly conversation: string;
+  /** An agent began the conversation, and not a person. */
+  readonly isSubagent?: boolean;
   readonly anthropicVersion?: string;
   readonly anthropicBeta?: string;
   readonly signal: AbortSignal;
@@ -67,6 +74,14 @@ export type ReplyEvent =
 
 export type StopReason = 'end_turn' | 'tool_use' | 'max_tokens' | 'stop_sequence' | 'refusal' | 'pause_turn';
 
+/** One of the periods over which a plan is rationed. */
+export interface QuotaWindow {
+  /** Such as `5-hour`. */
+  readonly name: string;
+  readonly leftPercent: number;
+  readonly resetsAt?: number;
+}
+
 /** What is known of a call however it ended. */
 export interface CallReport {
   /** The gateway's own count, when it gave a final one. */
@@ -77,6 +92,8 @@ export interface CallReport {
   readonly reportedUsd?: number;
   /** The level that went on the wire, after the provider's own mapping. */
   readonly sentLevel?: Level;
+  /** What the reply said of the plan's allowance. */
+  readonly quota?: readonly QuotaWindow[];
 }
 
 export interface CallSuccess extends CallReport {
@@ -130,5 +147,5 @@ export interface Gateways {
   /** Streams one reply into `emit`. Never rejects; an abort ends it promptly as a `cut`. */
   call(call: ModelCall, emit: (event: ReplyEvent) => void): Promise<CallOutcome>;
   /** Whether a WebSearch request sent to this target runs a real search. */
-  canSearch(target: Pick<Target, 'baseUrl' | 'dialect' | 'provider' | 'modelId'>): boolean;
+  canSearch(target: Pick<Target, 'baseUrl' | 'dialect' | 'provider' | 'modelId' | 'auth'>): boolean;
 }

@@ -1,4 +1,4 @@
-import type { FailureKind } from './gateways.js';
+import type { FailureKind, QuotaWindow } from './gateways.js';
 import type { Result } from './problem.js';
 
 export interface RunningRouter {
@@ -25,9 +25,17 @@ export interface RefusedRequest {
   readonly message: string;
 }
 
+/** A plan's allowance, as its provider last reported it. */
+export interface PlanQuota {
+  readonly gateway: string;
+  readonly at: number;
+  readonly windows: readonly QuotaWindow[];
+}
+
 export interface RouterActivity {
   readonly inFlight: number;
   readonly cooling: readonly Cooling[];
+  readonly quotas: readonly PlanQuota[];
   /** The latest few, oldest first. */
   readonly refused: readonly RefusedRequest[];
 }

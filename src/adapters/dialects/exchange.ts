@@ -14,6 +14,8 @@ import type { Dialect } from './dialect.js';
 import { GatewayError, ReplyFault } from './failure/faults.js';
 import { refusalOf } from './failure/refusal.js';
 import { safeLine } from './failure/safe-line.js';
+import { planHeaders } from './plans/headers.js';
+import { withQuota } from './plans/quota.js';
 import { readFrames } from './reply/frames.js';
 import { LIMITS } from './reply/limits.js';
 import { ReplyWriter } from './reply/writer.js';
@@ -32,6 +34,8 @@ function httpRequestOf(dialect: Dialect, attempt: Attempt): HttpRequest {
       accept: 'text/event-stream, application/json',
       ...(sessionHeader && { [sessionHeader]: attempt.cacheKey }),
       ...headers,
+      ...planHeaders(attempt),
+      ...attempt.target.headers,
     },
     body: JSON.stringify(body),
     signal: attempt.signal,
@@ -85,7 +89,10 @@ async function send(
   }
   const { host } = new URL(attempt.target.baseUrl);
   return sending.then(
-    (response) => receive(response, dialect, attempt, emit, () => clock.now()),
+    async (response) => {
+      const outcome = await receive(response, dialect, attempt, emit, () => clock.now());
+      return withQuota(outcome, attempt.target, response.headers, clock.now());
+    },
     (error: unknown) => left({ kind: 'unreachable', message: `${host}: ${messageOf(error)}` }),
   );
 }

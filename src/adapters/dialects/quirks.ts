@@ -11,7 +11,7 @@ export interface Quirks {
   readonly topBudget: number;
   readonly capField: 'max_tokens' | 'max_completion_tokens';
   /** Where its reasoning goes back. When absent, in the field that it came in. */
-  readonly reasoningField?: 'reasoning_content' | 'reasoning' | 'content';
+  readonly reasoningField?: 'reasoning_content' | 'reasoning' | 'reasoning_text' | 'content';
   /** Every assistant message needs the reasoning field, if only an empty one. */
   readonly needsReasoning: boolean;
   /** The first call of a step needs a thought signature, if only Google's placeholder. */
@@ -31,6 +31,11 @@ export interface Quirks {
   /** It runs web searches of its own. */
   readonly searches: boolean;
   readonly takesBearer: boolean;
+  readonly takesKeyHeader: boolean;
+  /** It is the caller's own account with Claude, which knows a client by its billing line, metadata and betas. */
+  readonly knowsCaller: boolean;
+  /** It wants the `instructions` field, though the prompt is in a developer item. */
+  readonly needsInstructions: boolean;
   readonly takesCacheKey: boolean;
   readonly needsCacheMarkers: boolean;
   /** The header that keeps a conversation with its cache. */
@@ -56,6 +61,9 @@ const PLAIN: Quirks = {
   mediaInResults: true,
   searches: false,
   takesBearer: true,
+  takesKeyHeader: true,
+  knowsCaller: false,
+  needsInstructions: false,
   takesCacheKey: false,
   needsCacheMarkers: false,
 };
@@ -64,6 +72,7 @@ const PLAIN: Quirks = {
 interface Where {
   readonly dialect?: DialectName;
   readonly provider?: Provider;
+  readonly auth?: Target['auth'];
   readonly host?: RegExp;
   readonly model?: RegExp;
 }
@@ -180,6 +189,15 @@ const GATEWAY_ROWS: readonly Row[] = [
   [{ host: ZAI, model: /glm-(5\.[3-9]|[6-9])/i }, { levels: ['low', 'high', 'max'] }],
   [{ host: /^api\.x\.ai$/ }, { sessionHeader: 'x-grok-conv-id' }],
   [{ host: /(^|\.)opencode\.ai$/ }, { sessionHeader: 'x-opencode-session' }],
+  [{ auth: 'codex-oauth' }, { refuses: [...SAMPLING, 'max_output_tokens'], needsInstructions: true }],
+  [{ auth: 'copilot-oauth' }, { searches: false, takesKeyHeader: false, readsPdfs: false }],
+  [{ auth: 'copilot-oauth', dialect: 'anthropic' }, { refuses: ['anthropic-beta', 'context_management'] }],
+  [
+    { auth: 'copilot-oauth', dialect: 'chat' },
+    { capField: 'max_tokens', reasoningField: 'reasoning_text' },
+  ],
+  // The credential goes in the header that it came in.
+  [{ auth: 'session' }, { knowsCaller: true, takesBearer: false, takesKeyHeader: false }],
 ];
 
 const catalogHints = (facts?: ModelFacts): Partial<Quirks> =>
@@ -201,9 +219,10 @@ const catalogFacts = ({
 
 export function quirksOf(target: Omit<Target, 'adjustments'> & Partial<Pick<Target, 'adjustments'>>): Quirks {
   const { hostname } = new URL(target.baseUrl);
-  const applies = ([{ dialect, provider, host, model }]: Row): boolean =>
+  const applies = ([{ dialect, provider, auth, host, model }]: Row): boolean =>
     (!dialect || dialect === target.dialect) &&
     (!provider || provider === target.provider) &&
+    (!auth || auth === target.auth) &&
     (!host || host.test(hostname)) &&
     (!model || model.test(target.modelId));
   const flagsIn = (rows: readonly Row[]): Partial<Quirks>[] => rows.filter(applies).map(([, flags]) => flags);

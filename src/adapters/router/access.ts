@@ -1,6 +1,7 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import type { Caller } from '../../app/routing/context.js';
 import { PROJECT_HEADER, TOKEN_HEADER } from '../../domain/client-env.js';
+import type { ClaudeCredential } from '../../domain/routing/access.js';
 import { parseRunLink, RUN_HEADER } from '../../domain/run-link.js';
 import type { Credentials } from '../../ports/index.js';
 
@@ -35,13 +36,37 @@ function percentDecoded(text: string | undefined): string | undefined {
   }
 }
 
+const CLAUDE_HEADERS = ['x-api-key', 'authorization', 'user-agent', 'x-app', 'x-claude-code-session-id'];
+
+function claudeCredentialIn(all: IncomingHttpHeaders): ClaudeCredential | undefined {
+  const secret = [headerOf(all, 'x-api-key'), headerOf(all, 'authorization')?.replace(/^bearer\b */i, '')]
+    .filter(Boolean)
+    .join(' ');
+  if (!secret) return undefined;
+  const headers: Record<string, string> = {};
+  for (const name of CLAUDE_HEADERS) {
+    const value = headerOf(all, name);
+    if (value) headers[name] = value;
+  }
+  return { secret, headers };
+}
+
 export async function callerOf(credentials: Credentials, headers: IncomingHttpHeaders): Promise<Caller> {
   const id = (name: string): string | undefined => headerOf(headers, `x-claude-code-${name}-id`)?.slice(0, LONGEST_ID);
   const token = await checkToken(credentials, headers);
   const directory = percentDecoded(headerOf(headers, PROJECT_HEADER));
   const [session, agent, parentAgent] = [id('session'), id('agent'), id('parent-agent')];
   const run = token === 'valid' ? parseRunLink(percentDecoded(headerOf(headers, RUN_HEADER))) : undefined;
-  if (!run) return { token, directory, session, agent, parentAgent };
+  const claudeCredential = claudeCredentialIn(headers);
+  if (!run) return { token, claudeCredential, directory, session, agent, parentAgent };
   const parent = agent === undefined ? run.parentAgent : (parentAgent ?? run.run);
-  return { token, directory, session: run.session, agent: agent ?? run.run, parentAgent: parent, run };
+  return {
+    token,
+    claudeCredential,
+    directory,
+    session: run.session,
+    agent: agent ?? run.run,
+    parentAgent: parent,
+    run,
+  };
 }

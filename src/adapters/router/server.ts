@@ -86,6 +86,7 @@ export class RouterServer {
     const activity: RouterActivity = {
       inFlight: this.#inFlight - 1,
       cooling: memory.rests.all(clock.now()),
+      quotas: memory.quotas.all(clock.now()),
       refused: memory.refused,
     };
     sendJson(response, 200, activity, { connection: 'close' });

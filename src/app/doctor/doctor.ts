@@ -10,6 +10,7 @@ import { checkAutoMode, checkClaudeCode, checkSettings } from './client.js';
 import { checkConfig, checkMachineConfig } from './config.js';
 import { checkKeys, checkSecretFiles } from './keys.js';
 import { checkLive } from './live.js';
+import { checkLogins } from './logins.js';
 import { checkLedger, checkPrices } from './money.js';
 import { checkRouter, checkToken } from './router.js';
 import { checkHooks, checkRouting } from './routing.js';
@@ -23,6 +24,7 @@ const CHECKS: Readonly<Record<string, Check>> = {
   models: checkModels,
   'state files': checkSecretFiles,
   keys: checkKeys,
+  logins: checkLogins,
   prices: checkPrices,
   ledger: checkLedger,
   agents: checkAgents,

@@ -6,6 +6,7 @@ import { fetchCatalog, fillInFacts } from './catalog.js';
 import { carryOut, described, type Change, type Host } from './changes.js';
 import { markNewFiles, planAgentFiles, planConfigs, planGuidance, planSkill } from './files.js';
 import { connectGateways } from './keys.js';
+import { connectLogins, setGivenSources } from './logins.js';
 import { migrate } from './migrate.js';
 import { chooseModels } from './models.js';
 import { configOf, draftOf, inOrder, type InitPorts, type InitRequest, type Plan, type Step } from './plan.js';
@@ -19,7 +20,9 @@ const DECISIONS: readonly Step[] = [
   migrate,
   setRouter,
   chooseProviders,
+  setGivenSources,
   connectGateways,
+  connectLogins,
   fetchCatalog,
   fillInFacts,
   chooseModels,
@@ -65,7 +68,7 @@ const summaryOf = (plan: Plan, credit: string | undefined): InitSummary => ({
   notes: plan.notes,
 });
 
-/** Takes a folder from nothing, or from an earlier run, to working agents. Only the catalog's cache is written early. */
+/** Takes a folder from nothing, or from an earlier run, to working agents. Only caches and logins are written early. */
 export async function init(
   ports: InitPorts,
   request: InitRequest,

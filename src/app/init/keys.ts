@@ -1,13 +1,15 @@
 // Finds each gateway's key and checks it by asking for the gateway's models.
 import { isLeft, isRight, right } from 'fp-ts/lib/Either.js';
 import { maskKey, parseKey } from '../../domain/keys.js';
-import { knownProvidersAt } from '../../domain/origins.js';
+import { knownProvidersAt, originOf } from '../../domain/origins.js';
 import { fail } from '../../domain/problem.js';
+import { borrowedKey, keysFor } from '../../domain/routing/access.js';
 import { usualKeyVariable } from '../../domain/setup/providers.js';
 import { distrust, shellWord } from '../../domain/trust.js';
 import type { GatewayConfig, Listing, Result } from '../../ports/index.js';
 import { addKey } from '../manage-keys.js';
 import { givenKeys, type FoundKey } from './given-keys.js';
+import { setSource } from './logins.js';
 import { configOf, draftOf, inOrder, withChanges, withNotes, type Plan, type Session, type Step } from './plan.js';
 
 const needsKey = ({ baseUrl }: GatewayConfig): boolean => knownProvidersAt(baseUrl).length > 0;
@@ -85,10 +87,51 @@ function notesOn(gateway: GatewayConfig, { found, listing }: Contact): string[] 
   ].filter((note) => note !== false);
 }
 
+/** Lists a gateway's models with the key that opencode holds, which stays opencode's. */
+const connectByOpencode =
+  (gateway: GatewayConfig): Step =>
+  async (plan, session) => {
+    const { name, baseUrl } = gateway;
+    const trust = await session.credentials.trust();
+    if (isLeft(trust)) return trust;
+    const choice = plan.providers.find((provider) => provider.name === name);
+    // A URL that was typed in this run is trusted only once the plan is carried out.
+    const origins = choice?.isTyped ? new Map([[name, [originOf(baseUrl)]]]) : trust.right.origins;
+    const keys = keysFor(gateway, {
+      source: draftOf(plan),
+      machine: plan.drafts.machine,
+      grants: { ...trust.right, origins },
+      logins: session.logins,
+      keys: new Map(),
+      keyFromEnvironment: () => undefined,
+    });
+    if (isLeft(keys)) return right(withNotes(plan, `${name}: ${keys.left.message}`));
+    const listing = await session.modelLists.list({
+      ...gateway,
+      key: keys.right[0],
+      isPreset: choice?.isPreset === true,
+    });
+    if (listing.outcome === 'listed')
+      return right({ ...plan, listings: new Map(plan.listings).set(name, listing.models) });
+    return right(withNotes(plan, `${name} did not list its models with opencode's key: ${listing.reason}.`));
+  };
+
+async function wantsOpencodeKey(session: Session, gateway: GatewayConfig): Promise<Result<boolean>> {
+  const key = borrowedKey(gateway, session.logins);
+  if (key === undefined) return right(false);
+  if (session.mayAsk)
+    return session.prompts.confirm(`Use the ${gateway.name} key that opencode holds (${maskKey(key)})?`, true);
+  return right(session.credentials.keyFromEnvironment(usualKeyVariable(gateway) ?? '') === undefined);
+}
+
 const connect =
   (gateway: GatewayConfig, given: FoundKey | undefined): Step =>
   async (plan, session) => {
     const { name } = gateway;
+    if (gateway.credentialSource === 'opencode')
+      return given
+        ? fail('conflict', `${name} uses opencode's key. To store another, add --credential-source ${name}=sonata.`)
+        : connectByOpencode(gateway)(plan, session);
     const [held, grants] = [await heldKeys(plan, session, name), await session.credentials.trust()];
     if (isLeft(held)) return held;
     if (isLeft(grants)) return grants;
@@ -100,6 +143,17 @@ const connect =
     if (refusal) return given ? fail('conflict', refusal) : right(withNotes(plan, refusal));
 
     const [key] = held.right;
+    const borrows = given || key ? right(false) : await wantsOpencodeKey(session, gateway);
+    if (isLeft(borrows)) return borrows;
+    if (borrows.right) return connectByOpencode({ ...gateway, credentialSource: 'opencode' })(plan, session);
+    // With no credential_source, the router would fall back on the very key that the user has declined.
+    const isDeclined = session.mayAsk && !given && !key && borrowedKey(gateway, session.logins) !== undefined;
+    if (isDeclined) {
+      const edited = setSource(plan, session, name, 'sonata');
+      return isLeft(edited)
+        ? edited
+        : connect({ ...gateway, credentialSource: 'sonata' }, given)(edited.right, session);
+    }
     const first = given || key ? right(given ?? { key: key ?? '' }) : await keyInEnvironment(session, gateway);
     if (isLeft(first)) return first;
     // A gateway that may be reached only without a key is not asked for one.

@@ -21,6 +21,7 @@ export type InitPorts = Needs<
   | 'configEditor'
   | 'configFiles'
   | 'credentials'
+  | 'logins'
   | 'modelLists'
   | 'prompts'
   | 'setupFiles'
@@ -37,6 +38,8 @@ export interface InitRequest {
   readonly providers?: readonly string[];
   /** `gateway=VARIABLE`. */
   readonly keyVariables?: readonly string[];
+  /** `gateway=sonata`, `codex` or `opencode`. */
+  readonly credentialSources?: readonly string[];
   readonly pipedKey?: { readonly gateway: string; readonly text: string };
   readonly models?: readonly string[];
   readonly roles?: readonly Role[];

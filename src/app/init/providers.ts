@@ -1,6 +1,8 @@
-import { isLeft, map, right } from 'fp-ts/lib/Either.js';
+import { isLeft, isRight, map, right } from 'fp-ts/lib/Either.js';
 import { KNOWN_PROVIDERS, originOf } from '../../domain/origins.js';
 import { fail } from '../../domain/problem.js';
+import { opencodeIdOf, isLoginAuth, loginOf } from '../../domain/routing/logins.js';
+import { SUBSCRIPTIONS } from '../../domain/setup/subscriptions.js';
 import { gatewayNameFault, parseProvider, PRESET_NAMES, usualKeyVariable } from '../../domain/setup/providers.js';
 import type { ProviderChoice } from '../../domain/setup/providers.js';
 import { fieldEdits } from '../../domain/setup/offers.js';
@@ -21,8 +23,8 @@ interface Held {
 }
 
 /** Keys are stored by name, so one name cannot stand for two hosts. */
-function clash(plan: Plan, { keys, grants }: Held, { name, baseUrl }: ProviderChoice): string | undefined {
-  if (configOf(plan).gateways.has(name)) return undefined;
+function clash(plan: Plan, { keys, grants }: Held, { name, baseUrl, auth }: ProviderChoice): string | undefined {
+  if (auth || configOf(plan).gateways.has(name)) return undefined;
   const onMachine = plan.drafts.machine.config.gateways.get(name);
   const trusted = grants.origins.get(name) ?? [];
   const homes = [...(onMachine ? [originOf(onMachine.baseUrl)] : []), ...(keys.has(name) ? trusted : [])];
@@ -53,13 +55,23 @@ async function askForUrl(
 
 async function askForProviders(plan: Plan, session: Session, held: Held): Promise<Result<string[]>> {
   const { keys } = held;
-  const { credentials, prompts } = session;
+  const { credentials, logins, prompts } = session;
   const { gateways, models } = configOf(plan);
   const presets = KNOWN_PROVIDERS.filter(({ name }) => !gateways.has(name)).map((known): Choice<string> => {
     const variable = usualKeyVariable(known) ?? '';
     const inEnvironment = credentials.keyFromEnvironment(variable) && `$${variable} is set`;
-    return { value: known.name, label: known.title, detail: keys.has(known.name) ? 'key stored' : inEnvironment };
+    const lent = logins.opencodeKey(opencodeIdOf(known.name));
+    const elsewhere = isRight(lent) && lent.right ? 'opencode has a key' : inEnvironment;
+    return { value: known.name, label: known.title, detail: keys.has(known.name) ? 'key stored' : elsewhere };
   });
+  for (const { name, title, auth } of SUBSCRIPTIONS.filter((each) => !gateways.has(each.name))) {
+    const login = isLoginAuth(auth) ? loginOf({ name, auth }, logins) : undefined;
+    presets.push({
+      value: name,
+      label: title,
+      detail: login && isRight(login) ? `${login.right.source} is logged in` : undefined,
+    });
+  }
   const choices = [...presets.filter(({ detail }) => detail), ...presets.filter(({ detail }) => !detail), ...OWN_URLS];
   const isFirst = gateways.size === 0 && models.size === 0;
   const answers: string[] = [];
@@ -106,14 +118,17 @@ const addProvider =
     const parsed = parseProvider(text.trim(), known);
     if (isLeft(parsed)) return fail('bad-input', `--providers: ${parsed.left}`);
     const choice = parsed.right;
-    const { name, baseUrl } = choice;
+    const { name, baseUrl, auth } = choice;
     const fault = clash(plan, held, choice);
     if (fault) return fail('conflict', fault);
     const named = { ...plan, providers: [...plan.providers, choice] };
     const path = ['native', 'gateways', name];
     const isSame = configOf(plan).gateways.get(name)?.baseUrl === baseUrl;
     const provider = configOf(plan).gateways.has(name) ? undefined : known.get(name)?.provider;
-    const edited = editConfig(named, session, isSame ? [] : fieldEdits(path, { base_url: baseUrl, provider }));
+    const fields = auth
+      ? { auth, credential_source: known.get(name)?.credentialSource }
+      : { base_url: baseUrl, provider };
+    const edited = editConfig(named, session, isSame ? [] : fieldEdits(path, fields));
     // Only a URL that the user wrote is trusted. The one in a project's config may be a stranger's.
     if (isLeft(edited) || plan.scope === 'machine' || !choice.isTyped) return edited;
 

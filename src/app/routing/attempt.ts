@@ -18,7 +18,7 @@ import type {
   Usage,
 } from '../../ports/index.js';
 import { admit, record, type Entry, type NotAdmitted } from '../metering.js';
-import { callModel } from './call-model.js';
+import { callLane } from './call-lane.js';
 import type { Assignment, Router } from './context.js';
 
 /** For a client that names no `max_tokens`. Claude Code always names one. */
@@ -147,11 +147,12 @@ export async function attempt(router: Router, job: Job, thisTry: Try): Promise<A
     target,
     request: { ...request, max_tokens: maxTokens },
     conversation,
+    isSubagent: job.caller.agent !== undefined,
     anthropicVersion,
     anthropicBeta,
     signal,
   };
-  let result = await callModel(router, call, (event) => {
+  let result = await callLane(router, lane, call, (event) => {
     tally.count(event);
     if (event.type !== 'progress') emit(event);
   });
@@ -160,6 +161,8 @@ export async function attempt(router: Router, job: Job, thisTry: Try): Promise<A
     if (fault) result = left({ ...result.right, ...fault, status: 200 });
   }
 
+  const { quota } = result._tag === 'Left' ? result.left : result.right;
+  if (quota) router.memory.quotas.record(lane, quota, router.clock.now());
   const row = recordOf(job, result, tally, maxTokens);
   await record(router, admitted.right, { ...row, durationMs: router.clock.now() - admitted.right.start.startedAt });
   if (row.outcome === 'abandoned' || row.outcome === 'no-search') return { kind: row.outcome };

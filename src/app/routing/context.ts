@@ -1,3 +1,4 @@
+import type { ClaudeCredential } from '../../domain/routing/access.js';
 import type { Lineup } from '../../domain/routing/model-name.js';
 import type { Surroundings } from '../../domain/routing/routes.js';
 import type { RunLink } from '../../domain/run-link.js';
@@ -11,6 +12,7 @@ export const ROUTER_PORTS = [
   'configFiles',
   'credentials',
   'gateways',
+  'logins',
   'sessions',
   'store',
 ] as const;
@@ -20,6 +22,7 @@ export type Router = Needs<(typeof ROUTER_PORTS)[number]> & { readonly memory: R
 /** Who sent a request, by its headers. */
 export interface Caller {
   readonly token: 'valid' | 'wrong' | 'absent';
+  readonly claudeCredential?: ClaudeCredential;
   readonly directory?: string;
   readonly session?: string;
   readonly agent?: string;

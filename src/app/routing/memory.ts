@@ -1,6 +1,7 @@
 import type { CostReports } from '../../domain/money/bill.js';
 import { RecentMap } from '../../domain/recent-map.js';
 import { Rests } from '../../domain/routing/cooling.js';
+import { Quotas } from '../../domain/routing/quotas.js';
 import type { Calibration } from '../../domain/routing/request-size.js';
 import type { Affinity } from '../../domain/routing/tier-walk.js';
 import type { Adjustments, DecisionModel, RefusedRequest, Tier } from '../../ports/index.js';
@@ -26,6 +27,7 @@ export class RouterMemory {
   readonly rests = new Rests();
   /** A gateway whose search is broken may still serve ordinary turns. */
   readonly searchRests = new Rests();
+  readonly quotas = new Quotas();
   readonly conversations = new RecentMap<string, Conversation>(CONVERSATIONS);
   /** By route identity. */
   readonly lessons = new RecentMap<string, Lessons>(MODELS);

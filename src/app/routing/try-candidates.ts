@@ -1,4 +1,5 @@
 import type { Lane } from '../../domain/routing/cooling.js';
+import { isSubstance } from '../../domain/routing/reply.js';
 import type { TierWalk } from '../../domain/routing/tier-walk.js';
 import type { Adjustments, CallSuccess, PassedOver, ReplyEvent, Usage } from '../../ports/index.js';
 import { attempt, type AttemptResult, type Job } from './attempt.js';
@@ -20,37 +21,44 @@ export interface Delivery {
 class Outbox {
   hasSent = false;
   #held: ReplyEvent[] = [];
+  #mayBeEmpty = false;
 
   constructor(private readonly delivery: Delivery) {}
 
   readonly emit = (event: ReplyEvent): void => {
-    if (this.delivery.isLive) {
-      this.hasSent = true;
-      this.delivery.emit(event);
-    } else this.#held.push(event);
+    this.#held.push(event);
+    if (!this.delivery.isLive || (this.#mayBeEmpty && !this.hasSent && !isSubstance(event))) return;
+    this.hasSent = true;
+    this.release();
   };
 
-  discard(): void {
+  /** A reply that may turn out empty goes live only with its first text or call. */
+  begin(mayBeEmpty: boolean): void {
     this.#held = [];
+    this.#mayBeEmpty = mayBeEmpty;
   }
 
   release(): void {
-    this.#held.forEach(this.delivery.emit);
+    for (const event of this.#held.splice(0)) this.delivery.emit(event);
   }
 }
 
-/** Tries a lane, and once more if its gateway said how the request could succeed. */
+/** Tries a lane, and once more if its gateway said how the request could succeed, or is known for empty replies. */
 async function tryLane(router: Router, job: Job, walk: TierWalk, lane: Lane, outbox: Outbox): Promise<AttemptResult> {
   const { memory } = router;
   const { identity } = lane.route;
+  // The Codex endpoint now and then completes with nothing, and answers the same request a moment later.
+  const mayBeEmpty = lane.route.target.auth === 'codex-oauth';
   const tryWith = async (adjustments: Adjustments, passedOver: readonly PassedOver[]): Promise<AttemptResult> => {
-    outbox.discard();
+    outbox.begin(mayBeEmpty);
     const result = await attempt(router, job, { lane, adjustments, passedOver, emit: outbox.emit });
     if (result.kind === 'not-admitted') walk.restoreSkipped(passedOver);
     return result;
   };
 
-  const first = await tryWith(memory.lessons.get(identity)?.adjustments ?? {}, walk.takeSkipped());
+  const learned = memory.lessons.get(identity)?.adjustments ?? {};
+  let first = await tryWith(learned, walk.takeSkipped());
+  if (mayBeEmpty && first.kind === 'failed' && first.failure.kind === 'empty') first = await tryWith(learned, []);
   if (first.kind !== 'failed' || !first.failure.repair || outbox.hasSent) return first;
   const { repair, repairHoldsOnce } = first.failure;
   if (repairHoldsOnce) return tryWith(repair, []);

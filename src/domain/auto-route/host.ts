@@ -1,7 +1,8 @@
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
 import type { AutoRoute, ClassifierHost, GatewayConfig } from '../../ports/index.js';
 import { isLoopback, originOf } from '../origins.js';
-import { keysFor, type Surroundings } from '../routing/routes.js';
+import { keysFor } from '../routing/access.js';
+import type { Surroundings } from '../routing/routes.js';
 import { shellWord } from '../trust.js';
 import { OPENROUTER_ORIGIN, TYPESAFE_ORIGIN } from './decision-model.js';
 

@@ -1,26 +1,34 @@
 import type { GatewayConfig } from '../../ports/index.js';
 import { isLoopback, originOf } from '../origins.js';
-import { keysFor, type Surroundings } from '../routing/routes.js';
+import { credentialFor } from '../routing/access.js';
+import type { Surroundings } from '../routing/routes.js';
 import { shellWord } from '../trust.js';
-import { failure, fine, listOf, note, orFine, run, type Finding } from './finding.js';
+import { failure, failureFrom, fine, listOf, note, orFine, run, type Finding } from './finding.js';
 import { gatewaysInUse } from './served-models.js';
 
 /** What keeps the router from calling a gateway, or may. */
 export function accessFinding(gateway: GatewayConfig, around: Surroundings): Finding | undefined {
   const { name, baseUrl, auth } = gateway;
-  const keys = keysFor(gateway, around);
+  const keys = credentialFor(gateway, around);
   const add = `sonata auth add ${shellWord(name)}`;
   if (keys._tag === 'Right') {
-    if (keys.right[0] !== undefined || isLoopback(new URL(baseUrl))) return undefined;
+    if (keys.right.keys[0] !== undefined || isLoopback(new URL(baseUrl))) return undefined;
     return note('keys', `${name} has no key, so it is called without one`, `If it needs one, run \`${add}\`.`);
   }
   const { path } = around.source;
-  if (auth !== 'api-key') return failure('keys', `${name}: ${keys.left.message}`, `Remove its models from ${path}.`);
+  if (auth === 'session')
+    return failure('keys', `${name} needs the credential of a Claude Code session`, 'Try it from Claude Code.');
   if (keys.left.kind === 'untrusted') {
     const origin = originOf(baseUrl);
     const fix = `If you trust that host, run \`sonata auth trust ${shellWord(name)} ${shellWord(origin)}\`.`;
     return failure('trust', `${path} points ${name} at ${origin}, which you have not trusted`, fix);
   }
+  if (auth !== 'api-key' || gateway.credentialSource === 'opencode')
+    return failureFrom(
+      'keys',
+      `${name}: ${keys.left.message}`,
+      `Mend that, or change its credential_source in ${path}.`,
+    );
   const variable = around.machine?.config.gateways.get(name)?.apiKeyEnv;
   return variable
     ? failure('keys', `${name} has no key: ${variable} is not set`, `Export it, or run \`${add}\`.`)
@@ -28,7 +36,7 @@ export function accessFinding(gateway: GatewayConfig, around: Surroundings): Fin
 }
 
 export function keyFindings(around: Surroundings): Finding[] {
-  const gateways = gatewaysInUse(around.source.config);
+  const gateways = gatewaysInUse(around.source.config).filter(({ auth }) => auth === 'api-key');
   const findings = gateways.flatMap((gateway) => accessFinding(gateway, around) ?? []);
   const ready = gateways.filter((gateway) => !accessFinding(gateway, around)).map(({ name }) => name);
   const named = (name: string): Finding[] => findings.filter((finding) => finding.name === name);

@@ -15,11 +15,11 @@ export interface Rest extends Cooling {
   readonly isHinted: boolean;
 }
 
-type Reach = 'model' | 'model-with-key' | 'key';
-const REACHES: readonly Reach[] = ['model', 'model-with-key', 'key'];
+type Reach = 'model' | 'model-with-key' | 'plan' | 'key';
+const REACHES: readonly Reach[] = ['model', 'model-with-key', 'plan', 'key'];
 
 /** What a failure says is unwell. Nothing, when the request was at fault. */
-export function reachOf(kind: FailureKind): Reach | undefined {
+export function reachOf(kind: FailureKind, { target, terms }: Route): Reach | undefined {
   switch (kind) {
     case 'bad-request':
     case 'overflow':
@@ -28,21 +28,26 @@ export function reachOf(kind: FailureKind): Reach | undefined {
     case 'no-credit':
       return 'key';
     case 'rate-limit':
-    case 'quota':
       return 'model-with-key';
+    case 'quota':
+      return terms.own.plan ? 'plan' : 'model-with-key';
+    case 'not-found':
+      // Which models a subscription has depends on the account.
+      return target.auth ? 'model-with-key' : 'model';
     default:
       return 'model';
   }
 }
 
-// The key itself is part of the address, so a new key is tried at once.
+// The key or a login's stamp is part of the address, so a new one is tried at once. A plan stays the same plan.
 function addressOf({ route, key = '' }: Lane, reach: Reach): string {
-  if (reach === 'key') return `${route.target.baseUrl}\n${key}`;
+  if (reach === 'key') return `${route.target.baseUrl}\n${route.login?.stamp ?? key}`;
+  if (reach === 'plan') return `plan ${route.target.baseUrl}\n${key}`;
   return reach === 'model' ? route.identity : `${route.identity}\n${key}`;
 }
 
 function nameOf({ route, key }: Lane, reach: Reach): string {
-  const name = reach === 'key' ? `gateway ${route.gateway}` : route.candidate.key;
+  const name = reach === 'key' || reach === 'plan' ? `gateway ${route.gateway}` : route.candidate.key;
   return reach !== 'model' && route.keys.length > 1 ? `${name}, key ${route.keys.indexOf(key) + 1}` : name;
 }
 
@@ -52,7 +57,7 @@ export class Rests {
 
   /** Gives the rest that the failure earned, if any. */
   recordFailure(lane: Lane, { kind, message, waitMs }: CallFailure, now: number): Rest | undefined {
-    const reach = reachOf(kind);
+    const reach = reachOf(kind, lane.route);
     if (!reach) return undefined;
     const until = now + (waitMs ?? COOL_DOWN_MS);
     const rest = { name: nameOf(lane, reach), until, kind, message, isHinted: waitMs !== undefined };

@@ -3,6 +3,10 @@ import type { CallFailure, CallSuccess, ReplyEvent } from '../../ports/index.js'
 /** A client that asks for so few tokens is only checking that the model exists. */
 const PROBE_TOKENS = 64;
 
+/** Whether an event is more than thought. */
+export const isSubstance = (event: ReplyEvent): boolean =>
+  event.type === 'tool_use' || (event.type === 'text' && event.text.trim() !== '');
+
 /** What one attempt's reply has held so far. */
 export class ReplyTally {
   characters = 0;
@@ -13,7 +17,7 @@ export class ReplyTally {
     switch (event.type) {
       case 'text':
         this.characters += event.text.length;
-        this.hasSubstance ||= event.text.trim() !== '';
+        this.hasSubstance ||= isSubstance(event);
         break;
       case 'thinking':
         this.characters += event.text.length;

@@ -2,23 +2,21 @@ import { left, right, type Either } from 'fp-ts/lib/Either.js';
 import type {
   Candidate,
   CauseKind,
-  Config,
   DialectName,
   GatewayConfig,
-  KeysByName,
   LoadedConfig,
   ModelCatalog,
   ModelConfig,
   NativeRoute,
   Provider,
   Target,
-  TrustGrants,
 } from '../../ports/index.js';
+import { DEFAULT_ROUTER_SETTINGS } from '../config/defaults.js';
 import { formatCandidate, pinnedLevel } from '../effort.js';
 import { factsOf } from '../model-facts.js';
 import { termsOf, type BookTerms } from '../money/terms.js';
-import { knownProvidersAt, providerOf } from '../origins.js';
-import { distrust, shellWord } from '../trust.js';
+import { providerOf } from '../origins.js';
+import { credentialFor, type Credential, type Keyring } from './access.js';
 
 /** Why one candidate did not serve a request. */
 export interface Cause {
@@ -34,7 +32,7 @@ export interface Cause {
 }
 
 /** A candidate that the router can call. */
-export interface Route {
+export interface Route extends Credential {
   readonly candidate: Candidate;
   /** The candidate as the config spells it. */
   readonly name: string;
@@ -45,19 +43,14 @@ export interface Route {
   /** It is known not to see images. */
   readonly isBlind: boolean;
   readonly target: Omit<Target, 'apiKey' | 'adjustments'>;
-  /** In order of preference. A gateway that needs none has the one key `undefined`. */
-  readonly keys: readonly (string | undefined)[];
   readonly terms: BookTerms;
 }
 
 /** All that decides where a config's candidates lead. */
-export interface Surroundings {
+export interface Surroundings extends Keyring {
   readonly source: LoadedConfig;
   readonly machine: LoadedConfig | undefined;
-  readonly keys: KeysByName;
-  readonly grants: TrustGrants;
   readonly catalog: ModelCatalog | undefined;
-  readonly keyFromEnvironment: (variable: string) => string | undefined;
 }
 
 function dialectOf({ api }: NativeRoute, provider: Provider | undefined): DialectName {
@@ -65,53 +58,54 @@ function dialectOf({ api }: NativeRoute, provider: Provider | undefined): Dialec
   return provider === 'anthropic' || provider === 'gemini' ? provider : 'chat';
 }
 
-/** A project's gateway uses the variable of the machine's gateway of that name. */
-const keyVariableOf = ({ name }: GatewayConfig, machine: Config | undefined): string | undefined =>
-  machine?.gateways.get(name)?.apiKeyEnv;
+type Endpoint = Pick<Target, 'baseUrl' | 'dialect' | 'provider' | 'auth' | 'headers'>;
 
-type Obstacle = Pick<Cause, 'kind' | 'message'>;
-
-/** The keys that may go to this gateway, or why it cannot be called. */
-export function keysFor(gateway: GatewayConfig, around: Surroundings): Either<Obstacle, Route['keys']> {
-  if (gateway.auth !== 'api-key')
-    return left({ kind: 'no-key', message: `the router does not serve auth = "${gateway.auth}" gateways` });
-  const machine = around.machine?.config;
-  const variable = keyVariableOf(gateway, machine);
-  const fromVariable = variable && around.keyFromEnvironment(variable);
-  const keys = [...(fromVariable ? [fromVariable] : []), ...(around.keys.get(gateway.name) ?? [])];
-
-  const hasKey = keys.length > 0 || variable !== undefined;
-  const objection = distrust({ gateway, source: around.source, machine, grants: around.grants, hasKey });
-  if (objection) return left({ kind: 'untrusted', message: objection });
-  if (keys.length > 0) return right(keys);
-
-  const add = `sonata auth add ${shellWord(gateway.name)}`;
-  if (variable) {
-    const message = `${variable} is not set for the router. Set it and run \`sonata restart\`, or run: ${add}`;
-    return left({ kind: 'no-key', message });
+function endpointOf(
+  gateway: GatewayConfig,
+  native: NativeRoute,
+  { machine, claudeCredential }: Surroundings,
+): Endpoint {
+  const { auth, baseUrl } = gateway;
+  switch (auth) {
+    case 'api-key': {
+      const provider = providerOf(gateway);
+      return { baseUrl, provider, dialect: dialectOf(native, provider) };
+    }
+    case 'codex-oauth':
+      return { baseUrl, auth, dialect: 'responses' };
+    case 'copilot-oauth':
+      // Copilot's list of models has the last word, once the login is in hand.
+      return { baseUrl, auth, dialect: 'chat' };
+    case 'session': {
+      // The credential belongs to whoever gets Claude's own traffic.
+      const { passthroughUrl } = machine?.config.router ?? DEFAULT_ROUTER_SETTINGS;
+      const headers = claudeCredential?.headers;
+      return { baseUrl: `${passthroughUrl}/v1`, auth, dialect: 'anthropic', provider: 'anthropic', headers };
+    }
   }
-  const needsKey = knownProvidersAt(gateway.baseUrl).length > 0;
-  return needsKey ? left({ kind: 'no-key', message: `no key is stored. Run: ${add}` }) : right([undefined]);
 }
+
+/** The catalog has no entry for ChatGPT, whose models are OpenAI's and may stall on a level that they lack. */
+const asCatalogued = (gateway: GatewayConfig): GatewayConfig =>
+  gateway.auth === 'codex-oauth' ? { ...gateway, pricingProviders: [...gateway.pricingProviders, 'openai'] } : gateway;
 
 function nativeRoute(
   candidate: Candidate,
   model: ModelConfig & { readonly native: NativeRoute },
   gateway: GatewayConfig,
   around: Surroundings,
-): Omit<Route, 'keys'> {
+): Omit<Route, keyof Credential> {
   const { id, contextWindow } = model.native;
-  const provider = providerOf(gateway);
-  const dialect = dialectOf(model.native, provider);
-  const facts = factsOf(around.catalog, gateway, id);
+  const endpoint = endpointOf(gateway, model.native, around);
+  const facts = factsOf(around.catalog, asCatalogued(gateway), id);
   return {
     candidate,
     name: formatCandidate(candidate),
     gateway: gateway.name,
-    identity: `${gateway.baseUrl} ${dialect} ${id}`,
+    identity: `${endpoint.baseUrl} ${endpoint.auth ?? endpoint.dialect} ${id}`,
     contextWindow,
     isBlind: facts?.seesImages === false,
-    target: { baseUrl: gateway.baseUrl, dialect, provider, modelId: id, level: pinnedLevel(candidate), facts },
+    target: { ...endpoint, modelId: id, level: pinnedLevel(candidate), facts },
     terms: termsOf({ gateway, modelId: id, price: model.price }, around),
   };
 }
@@ -123,7 +117,7 @@ export function routeOf(candidate: Candidate, around: Surroundings): Either<Caus
   const gateway = model?.native && gateways.get(model.native.gateway);
   if (!model?.native || !gateway)
     return left({ candidate: name, kind: 'harness-only', message: 'it has only a harness route' });
-  const keys = keysFor(gateway, around);
-  if (keys._tag === 'Left') return left({ candidate: name, ...keys.left });
-  return right({ ...nativeRoute(candidate, { ...model, native: model.native }, gateway, around), keys: keys.right });
+  const credential = credentialFor(gateway, around);
+  if (credential._tag === 'Left') return left({ candidate: name, ...credential.left });
+  return right({ ...nativeRoute(candidate, { ...model, native: model.native }, gateway, around), ...credential.right });
 }

@@ -29,6 +29,13 @@ function overflowOf(route: Route, { tokens, mayFillWindow }: Demand): Cause | un
 
 const isBlind = (route: Route): boolean => route.isBlind;
 
+/** A login's failure names its own remedy. */
+function keyAdvice({ login, target, gateway, isBorrowed }: Route): string {
+  if (login) return '';
+  if (target.auth === 'session') return " (this is Claude Code's own credential: run /login there)";
+  return ` (to store a key, run: ${isBorrowed ? 'opencode auth login' : `sonata auth add ${shellWord(gateway)}`})`;
+}
+
 function firstThose<A>(items: readonly A[], isFirst: (item: A) => boolean): A[] {
   return [...items.filter(isFirst), ...items.filter((item) => !isFirst(item))];
 }
@@ -90,11 +97,11 @@ export class TierWalk {
     const { kind, status, overflow } = failure;
     const rest = this.rests.recordFailure(lane, failure, now);
     if (rest) this.#ownRests.add(rest);
-    const fix = kind === 'bad-key' ? ` (to store a key, run: sonata auth add ${shellWord(lane.route.gateway)})` : '';
+    const fix = kind === 'bad-key' ? keyAdvice(lane.route) : '';
     const backAt = rest?.isHinted ? rest.until : undefined;
     const message = failure.message + fix;
     this.#causes.set(lane, { candidate: lane.route.name, kind, message, status, overflow, backAt });
-    const reach = reachOf(kind);
+    const reach = reachOf(kind, lane.route);
     if (reach === undefined || reach === 'model') this.#drop(lane.route);
   }
 

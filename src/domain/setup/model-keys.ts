@@ -14,7 +14,7 @@ const slug = (text: string): string =>
 export function modelKeyFor(gateway: string, id: string, taken: ReadonlySet<string>): string {
   const name = slug(id.slice(id.lastIndexOf('/') + 1)) || 'model';
   const isFree = (key: string): boolean => !taken.has(key) && !RESERVED.test(key);
-  const plain = [name, slug(`${gateway}-${name}`)].find(isFree);
+  const plain = [name, slug(`${gateway}-${name}`), name.replace(RESERVED, '')].find(isFree);
   if (plain) return plain;
   const stem = RESERVED.test(`${name}-`) ? `model-${name}` : name;
   let key = stem;

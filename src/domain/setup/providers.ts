@@ -1,20 +1,24 @@
 import { left, map, right, type Either } from 'fp-ts/lib/Either.js';
 import type { GatewayConfig } from '../../ports/index.js';
+import { LOGIN_URLS } from '../config/defaults.js';
 import { KNOWN_PROVIDERS, knownProvidersAt } from '../origins.js';
 import { didYouMean } from '../suggest.js';
+import { subscriptionNamed, SUBSCRIPTIONS, type Subscription } from './subscriptions.js';
 import { gatewayUrl } from './urls.js';
 
 /** A gateway that the user asks for. */
 export interface ProviderChoice {
   readonly name: string;
   readonly baseUrl: string;
+  /** Absent for an API key. */
+  readonly auth?: Subscription['auth'];
   /** The URL is sonata's, and not one that the user wrote. */
   readonly isPreset?: boolean;
   /** The user wrote the URL just now, which is what trusts it. */
   readonly isTyped?: boolean;
 }
 
-export const PRESET_NAMES = KNOWN_PROVIDERS.map(({ name }) => name);
+export const PRESET_NAMES = [...KNOWN_PROVIDERS, ...SUBSCRIPTIONS].map(({ name }) => name);
 
 export const gatewayNameFault = (name: string): string | undefined =>
   /^[a-z0-9][\w.-]{0,63}$/i.test(name) ? undefined : 'A name is up to 64 letters, digits, dots, dashes or underscores.';
@@ -31,7 +35,10 @@ export function parseProvider(
     return map((baseUrl: string) => ({ name, baseUrl, isTyped: true }))(gatewayUrl(url));
   }
   const gateway = configured.get(text);
-  if (gateway) return right({ name: text, baseUrl: gateway.baseUrl });
+  if (gateway)
+    return right({ name: text, baseUrl: gateway.baseUrl, auth: gateway.auth === 'api-key' ? undefined : gateway.auth });
+  const plan = subscriptionNamed(text.toLowerCase());
+  if (plan) return right({ name: plan.name, baseUrl: LOGIN_URLS[plan.auth], auth: plan.auth, isPreset: true });
   const preset = KNOWN_PROVIDERS.find((known) => known.name === text.toLowerCase());
   if (preset) return right({ name: preset.name, baseUrl: preset.baseUrl, isPreset: true });
   if (/[/:]/.test(text)) return left('Give a URL a name, as in acme=https://gateway.acme.example/v1.');

@@ -5,6 +5,7 @@ import { FakeClock } from './fake-clock.js';
 import { FakeConfigFiles } from './fake-config-files.js';
 import { FakeCredentials } from './fake-credentials.js';
 import { FakeGateways } from './fake-gateways.js';
+import { FakeLogins } from './fake-logins.js';
 import { FakeStore } from './fake-store.js';
 
 export class FakeSessions implements Sessions {
@@ -23,6 +24,7 @@ export class FakePorts {
   readonly configFiles = new FakeConfigFiles();
   readonly credentials = new FakeCredentials();
   readonly gateways = new FakeGateways(this.clock);
+  readonly logins = new FakeLogins();
   readonly sessions = new FakeSessions();
   readonly store = new FakeStore();
 }

@@ -15,6 +15,7 @@ import { machinePaths } from '../../../src/adapters/system/paths.js';
 import { init } from '../../../src/app/init/init.js';
 import { reset } from '../../../src/app/reset.js';
 import { checkedAgainstScores } from '../../../src/app/scored-config-files.js';
+import { FakeLogins } from '../../../src/domain/testing/fake-logins.js';
 import { FakeModelLists } from '../../../src/domain/testing/fake-model-lists.js';
 import { FakePrompts } from '../../../src/domain/testing/fake-prompts.js';
 import { ROOT } from '../../support/sandbox.js';
@@ -40,6 +41,7 @@ export function workshop(files = {}, env = {}) {
     configEditor: createConfigEditor(paths),
     configFiles: checkedAgainstScores(createConfigFiles(paths), { catalog }),
     credentials: createCredentials(paths),
+    logins: new FakeLogins(),
     modelLists: new FakeModelLists(),
     prompts: new FakePrompts(),
     setupFiles: createSetupFiles(paths, installation),

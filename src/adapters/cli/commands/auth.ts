@@ -19,7 +19,7 @@ const add = command({
     const typed = await (await import('../read-secret.js')).readSecret(`Key for ${gateway}`);
     if (typed._tag === 'Left') return typed;
     const { addKey } = await import('../../../app/manage-keys.js');
-    return addKey(await ports('catalog', 'configFiles', 'credentials'), {
+    return addKey(await ports('catalog', 'configFiles', 'credentials', 'logins'), {
       gateway,
       typed: typed.right,
       append,
@@ -33,25 +33,43 @@ const add = command({
   },
 });
 
+const login = command({
+  name: 'auth login',
+  summary: 'Log in to a ChatGPT or GitHub Copilot subscription',
+  details: "Shows a code to enter in a browser. The login is sonata's own, and leaves codex's and opencode's alone.",
+  positionals: { gateway: { describe: "The gateway's name in sonata.toml, or codex or copilot" } },
+  examples: [['sonata auth login codex', 'Use a ChatGPT subscription']],
+  run: async ({ gateway }, { ports, cwd, terminal }) =>
+    (await import('../../../app/log-in.js')).logIn(
+      await ports('configFiles', 'logins'),
+      { gateway, directory: cwd },
+      terminal.warn,
+    ),
+  view: ({ gateway, plan, email, isDeclared }) =>
+    `${gateway} is logged in to ${plan}${email ? ` as ${email}` : ''}.` +
+    (isDeclared ? '' : `\nTo add its models, run: sonata init --providers ${gateway}`),
+});
+
 const list = command({
   name: 'auth list',
-  summary: 'List stored keys, masked, and what is trusted',
+  summary: 'List keys, masked, logins and what is trusted',
   isGroupDefault: true,
   examples: [['sonata auth list', 'See which gateways have a key']],
-  run: async (_, { ports }) =>
-    (await import('../../../app/manage-keys.js')).listAccess(await ports('credentials', 'configFiles')),
+  run: async (_, { ports, cwd }) =>
+    (await import('../../../app/manage-keys.js')).listAccess(await ports('credentials', 'configFiles', 'logins'), cwd),
   view: async (access) => (await import('../views/access.js')).accessView(access),
 });
 
 const remove = command({
   name: 'auth remove',
-  summary: "Delete a gateway's keys",
+  summary: "Delete a gateway's keys, and sonata's own login for it",
   positionals: { gateway },
   options: { key: { type: 'number', describe: 'Delete only this one, by its number in `auth list`' } },
   examples: [['sonata auth remove acme --key 2', 'Delete the second of its keys']],
   run: async ({ gateway, key }, { ports }) =>
-    (await import('../../../app/manage-keys.js')).removeKeys(await ports('credentials'), gateway, key),
-  view: ({ gateway, removed }) => `Removed ${count(removed, 'key')} of ${gateway}.`,
+    (await import('../../../app/manage-keys.js')).removeKeys(await ports('credentials', 'logins'), gateway, key),
+  view: ({ gateway, removed, removedLogin }) =>
+    `Removed ${[removedLogin && 'the login', removed > 0 && count(removed, 'key')].filter(Boolean).join(' and ')} of ${gateway}.`,
 });
 
 const trustCommand = (verb: 'trust' | 'untrust', summary: string): Command =>
@@ -89,6 +107,7 @@ const trustCommand = (verb: 'trust' | 'untrust', summary: string): Command =>
 
 export const authCommands: readonly Command[] = [
   add,
+  login,
   list,
   remove,
   trustCommand('trust', 'Let project configs reach a host'),

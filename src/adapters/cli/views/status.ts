@@ -6,7 +6,7 @@ import { formatUsd, toUsd } from '../../../domain/money/amounts.js';
 import { promptTokens } from '../../../domain/money/pricing.js';
 import { describeCause } from '../../../domain/routing/causes.js';
 import { ALIAS_PREFIX } from '../../../domain/tiers.js';
-import type { Attempt, AttemptStart, Cooling, PassedOver } from '../../../ports/index.js';
+import type { Attempt, AttemptStart, Cooling, PassedOver, PlanQuota } from '../../../ports/index.js';
 import { columns } from '../table.js';
 import type { Terminal } from '../terminal.js';
 import { costInWords } from './cost.js';
@@ -64,13 +64,28 @@ const routeRows = ({ at, alias, attempts }: RecentRoute, terminal: Terminal): st
     .flatMap((attempt) => [...attempt.passedOver.map(skippedRow), attemptRow(attempt, terminal)])
     .map((row, index) => [...(index === 0 ? [clockTime(at), agentName(alias)] : ['', '']), ...row]);
 
-function coolingRow({ name, until, kind, message }: Cooling, now: number): string[] {
-  const day = until - now > 12 * 3_600_000 ? `${new Date(until).toDateString().slice(4, 10)} ` : '';
-  return [name, `until ${day}${clockTime(until)} (${duration(until - now)})`, `${describeCause(kind)}: ${message}`];
+function timeAhead(time: number, now: number): string {
+  const day = time - now > 12 * 3_600_000 ? `${new Date(time).toDateString().slice(4, 10)} ` : '';
+  return `${day}${clockTime(time)} (${duration(time - now)})`;
 }
 
+const coolingRow = ({ name, until, kind, message }: Cooling, now: number): string[] => [
+  name,
+  `until ${timeAhead(until, now)}`,
+  `${describeCause(kind)}: ${message}`,
+];
+
+const quotaRows = ({ gateway, at, windows }: PlanQuota, now: number): string[][] =>
+  windows.map(({ name, leftPercent, resetsAt }, index) => [
+    index === 0 ? gateway : '',
+    name,
+    `${Math.round(leftPercent)}% left`,
+    resetsAt === undefined ? '' : `resets ${timeAhead(resetsAt, now)}`,
+    index === 0 ? `as of ${duration(now - at)} ago` : '',
+  ]);
+
 export function statusView(status: Status, terminal: Terminal): string {
-  const { now, config, spend, inFlight, cooling, routes, decisions, refused, problems } = status;
+  const { now, config, spend, inFlight, cooling, quotas, routes, decisions, refused, problems } = status;
   const section = (title: string, rows: string[][]): string | false =>
     rows.length > 0 && `${terminal.paint('bold', title)}\n${columns(rows, { indent: 2 })}`;
   return [
@@ -80,6 +95,10 @@ export function statusView(status: Status, terminal: Terminal): string {
       ...spend.map((entry) => spendRow(entry, now, terminal)),
     ]),
     ...problems.map((problem) => `${terminal.paint('red', 'Problem:')} ${problem}`),
+    section(
+      'Quota',
+      quotas.flatMap((quota) => quotaRows(quota, now)),
+    ),
     section(
       'Cooling',
       cooling.map((rest) => coolingRow(rest, now)),

@@ -2,7 +2,7 @@ import type { MessageCreateParamsStreaming } from '@anthropic-ai/sdk/resources/m
 import type { Block, Message, MessagesRequest, Tool, ToolChoice } from '../../../ports/index.js';
 import type { WireRequest } from '../dialect.js';
 import { bearer, type Attempt } from '../request/attempt.js';
-import { joinText, systemBlocks, textBlock } from '../request/content.js';
+import { blocksOf, cleanText, joinText, systemBlocks, textBlock } from '../request/content.js';
 import { historyFor, type Result, type Turn } from '../request/history.js';
 import { schemaInWords } from '../request/instructions.js';
 import { withoutUnicodePatterns } from '../request/schema.js';
@@ -34,9 +34,9 @@ const REWRITTEN_FIELDS = new Set([
   'output_config',
   'context_management',
 ]);
-/** Betas of the caller's own login, and of what is never sent. */
+/** Betas of what is never sent. */
 const UNSENT_BETAS =
-  /^(oauth|dangerous-tool-use|safeguard|afk-mode|auto-mode|mid-conversation|per-turn|advanced-tool-use|tool-search|mcp-client|user-profiles|cache-diagnosis)/;
+  /^(dangerous-tool-use|safeguard|afk-mode|auto-mode|mid-conversation|per-turn|advanced-tool-use|tool-search|mcp-client|user-profiles|cache-diagnosis)/;
 
 function resultBlock({ call, block, content }: Result): Block {
   const asSent = typeof block.content === 'string' ? joinText(content) : content;
@@ -66,7 +66,7 @@ function toolsFor({ request }: Attempt): Tool[] | undefined {
 }
 
 function systemFor({ request, quirks }: Attempt): MessagesRequest['system'] {
-  const blocks = systemBlocks(request);
+  const blocks = quirks.knowsCaller ? blocksOf(request.system).flatMap(cleanText) : systemBlocks(request);
   const schema = request.output_config?.format?.schema;
   const isEnforced = quirks.takesJsonSchema && !quirks.refuses.includes('output_config');
   if (schema && !isEnforced) blocks.push(textBlock(schemaInWords(schema)));
@@ -77,8 +77,21 @@ function systemFor({ request, quirks }: Attempt): MessagesRequest['system'] {
 const choiceFor = (attempt: Attempt): ToolChoice | undefined =>
   attempt.request.tool_choice?.type === 'auto' ? attempt.request.tool_choice : toolChoiceFor(attempt);
 
-function thinkingFor({ request: { thinking }, level, maxTokens }: Attempt): MessagesRequest['thinking'] {
+/** The model is in the middle of tool calls that began without thinking of its own, as another model's do. */
+function continuesUnthought(turns: readonly Turn[]): boolean {
+  const asked = turns.findLastIndex((turn) => turn.role === 'user' && turn.results.length === 0);
+  const opening = turns[asked + 1]?.blocks[0];
+  return opening !== undefined && !opening.type.endsWith('thinking');
+}
+
+function thinkingFor(
+  { request: { thinking }, target, level, maxTokens }: Attempt,
+  turns: readonly Turn[],
+): MessagesRequest['thinking'] {
   if (level === 'none') return { type: 'disabled' };
+  // With a thinking budget, Claude refuses a turn that does not open with its own thinking.
+  if (thinking?.type === 'enabled' && target.modelId.startsWith('claude-') && continuesUnthought(turns))
+    return undefined;
   // DeepSeek refuses an effort beside thinking that is switched off.
   if (level && thinking?.type === 'disabled') return undefined;
   if (thinking?.budget_tokens === undefined || thinking.budget_tokens < maxTokens) return thinking;
@@ -91,8 +104,9 @@ function outputConfigFor({ request, level, optional }: Attempt): object | undefi
   return level && level !== 'none' ? { ...others, effort: level } : others;
 }
 
-function betasFor({ anthropicBeta = '', optional }: Attempt, body: AnthropicRequest): string | undefined {
+function betasFor({ anthropicBeta = '', quirks, optional }: Attempt, body: AnthropicRequest): string | undefined {
   const isUsed = (beta: string): boolean => {
+    if (beta.startsWith('oauth')) return quirks.knowsCaller;
     if (beta.startsWith('context-management')) return body.context_management !== undefined;
     return beta.startsWith('effort') ? body.output_config !== undefined : !UNSENT_BETAS.test(beta);
   };
@@ -100,15 +114,21 @@ function betasFor({ anthropicBeta = '', optional }: Attempt, body: AnthropicRequ
     .split(',')
     .map((beta) => beta.trim())
     .filter((beta) => beta && isUsed(beta));
-  return optional('anthropic-beta', betas.join(',') || undefined);
+  // A login is refused without its beta, whatever else was refused.
+  const needed = betas.filter((beta) => beta.startsWith('oauth'));
+  return optional('anthropic-beta', betas.join(',') || undefined) ?? (needed.join(',') || undefined);
 }
 
 function bodyFor(attempt: Attempt): AnthropicRequest {
-  const { target, optional } = attempt;
+  const { target, quirks, optional } = attempt;
   const request: MessagesRequest & { readonly context_management?: unknown } = attempt.request;
-  const kept = Object.entries(request).filter(([field]) => !PRIVATE_FIELDS.has(field) && !REWRITTEN_FIELDS.has(field));
+  const isPrivate = (field: string): boolean =>
+    PRIVATE_FIELDS.has(field) && !(quirks.knowsCaller && field === 'metadata');
+  const kept = Object.entries(request).filter(([field]) => !isPrivate(field) && !REWRITTEN_FIELDS.has(field));
+  const turns = historyFor(attempt);
   const tools = toolsFor(attempt);
-  const thinking = attempt.level === 'none' ? thinkingFor(attempt) : optional('thinking', thinkingFor(attempt));
+  const wanted = thinkingFor(attempt, turns);
+  const thinking = attempt.level === 'none' ? wanted : optional('thinking', wanted);
   // The client's one edit clears thinking, and is refused where thinking was taken away.
   const keepsThinking = thinking?.type === request.thinking?.type;
   return {
@@ -116,7 +136,7 @@ function bodyFor(attempt: Attempt): AnthropicRequest {
     model: target.modelId,
     tools,
     system: systemFor(attempt),
-    messages: historyFor(attempt).map((turn) => messageOf(turn, attempt)),
+    messages: turns.map((turn) => messageOf(turn, attempt)),
     tool_choice: tools && choiceFor(attempt),
     thinking,
     context_management: keepsThinking ? optional('context_management', request.context_management) : undefined,
@@ -136,7 +156,7 @@ export function encodeRequest(attempt: Attempt): WireRequest {
       'anthropic-version': attempt.anthropicVersion ?? '2023-06-01',
       ...(betas && { 'anthropic-beta': betas }),
       // Compatible hosts read one header or the other, and Anthropic takes a bearer for a login.
-      ...(apiKey && { 'x-api-key': apiKey }),
+      ...(apiKey && attempt.quirks.takesKeyHeader && { 'x-api-key': apiKey }),
       ...(attempt.quirks.takesBearer && bearer(attempt)),
     },
     body,

@@ -27,6 +27,8 @@ const Delta = t.partial({
   refusal: Text,
   reasoning_content: Text,
   reasoning: Text,
+  reasoning_text: Text,
+  reasoning_opaque: Text,
   reasoning_details: orNull(t.array(t.UnknownRecord)),
   tool_calls: orNull(t.array(CallPiece)),
   function_call: orNull(CalledFunction),

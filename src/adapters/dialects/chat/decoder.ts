@@ -33,6 +33,7 @@ export class ChatDecoder implements Decoder {
   readonly #gate = new MarkupGate();
   #details: JsonObject[] = [];
   #field: ReasoningField | undefined;
+  #opaque: string | undefined;
   #hasText = false;
   #finishReason: string | undefined;
   #usage: unknown;
@@ -77,7 +78,7 @@ export class ChatDecoder implements Decoder {
     const rest = mayBeWritten ? splitWrittenCalls(this.#gate.held, request) : { text: this.#gate.held, calls };
     if (this.reply.isThinking) this.#seal();
     this.reply.text(rest.text);
-    if (this.#details.length > 0) this.#seal();
+    if (this.#details.length > 0 || this.#opaque) this.#seal();
     for (const call of rest.calls) this.reply.call(call);
     return { stopReason };
   }
@@ -95,6 +96,8 @@ export class ChatDecoder implements Decoder {
     const { content, reasoning_content, reasoning, reasoning_details, tool_calls, function_call, annotations } = delta;
     if (reasoning_content) this.#think(reasoning_content, 'reasoning_content');
     else if (reasoning) this.#think(reasoning, 'reasoning');
+    else if (delta.reasoning_text) this.#think(delta.reasoning_text, 'reasoning_text');
+    if (delta.reasoning_opaque) this.#opaque = delta.reasoning_opaque;
     if (reasoning_details)
       this.#readDetails(reasoning_details as JsonObject[], Boolean(reasoning_content || reasoning));
     if (typeof content === 'string') this.#say(content);
@@ -136,8 +139,13 @@ export class ChatDecoder implements Decoder {
   }
 
   #seal(): void {
-    const state: ChatState = { field: this.#field, details: this.#details.length > 0 ? this.#details : undefined };
+    const state: ChatState = {
+      field: this.#field,
+      opaque: this.#opaque,
+      details: this.#details.length > 0 ? this.#details : undefined,
+    };
     this.reply.seal(JSON.stringify(state));
     this.#details = [];
+    this.#opaque = undefined;
   }
 }

@@ -8,6 +8,8 @@ import type { AssistantTurn } from '../request/history.js';
 export interface ReasoningFields {
   reasoning_content?: string;
   reasoning?: string;
+  reasoning_text?: string;
+  reasoning_opaque?: string;
   reasoning_details?: JsonObject[];
 }
 
@@ -16,7 +18,7 @@ export interface ThinkingPart {
   thinking: { type: 'text'; text: string }[];
 }
 
-const ReasoningField = t.keyof({ reasoning_content: null, reasoning: null, content: null });
+const ReasoningField = t.keyof({ reasoning_content: null, reasoning: null, reasoning_text: null, content: null });
 export type ReasoningField = t.TypeOf<typeof ReasoningField>;
 
 /** What a thinking block's signature holds. */
@@ -25,11 +27,13 @@ export interface ChatState {
   readonly field?: ReasoningField;
   /** OpenRouter's `reasoning_details`. */
   readonly details?: readonly JsonObject[];
+  /** Copilot's `reasoning_opaque`. */
+  readonly opaque?: string;
   /** The `extra_content` of the next call, in which Google's chat endpoint puts a thought signature. */
   readonly callExtra?: Json;
 }
 
-const State = t.partial({ field: ReasoningField, details: t.array(t.UnknownRecord) });
+const State = t.partial({ field: ReasoningField, opaque: t.string, details: t.array(t.UnknownRecord) });
 
 export function readState({ signature }: ThinkingBlock): ChatState {
   const state = signature ? parseJson(signature) : undefined;
@@ -71,14 +75,19 @@ export function replayedReasoning(
 ): { fields?: ReasoningFields; part?: ThinkingPart } {
   const details: JsonObject[] = [];
   let text = '';
+  let opaque: string | undefined;
   let source: ReasoningField | undefined;
   for (const block of blocks) {
     if (block.type !== 'thinking') continue;
     const state = readState(block);
     text += block.thinking;
     source ??= state.field;
+    opaque ??= state.opaque;
     for (const detail of state.details ?? []) addDetail(details, detail);
   }
+  // Copilot takes the text only beside its seal.
+  if (quirks.reasoningField === 'reasoning_text')
+    return opaque ? { fields: { reasoning_text: text || undefined, reasoning_opaque: opaque } } : {};
   const signed = details.filter((detail) => !isUnsigned(detail));
   const reasoning_details = optional('reasoning_details', signed.length > 0 ? signed : undefined);
   if (details.length > 0 && !quirks.needsReasoning) return { fields: { reasoning_details } };

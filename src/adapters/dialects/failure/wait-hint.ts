@@ -13,7 +13,7 @@ const UNIT_MS: Partial<Record<string, number>> = {
 };
 const AMOUNT = /(\d+(?:\.\d+)?) ?(milliseconds?|seconds?|minutes?|hours?|ms|s|m|h)(?![a-z])/g;
 /** No allowance takes longer to come back, so a longer hint is a mistake. */
-const LONGEST_MS = 31 * 24 * 3_600_000;
+export const LONGEST_WAIT_MS = 31 * 24 * 3_600_000;
 
 /** Reads "45.8s", "1m3.5s" or "20 seconds". */
 function durationMs(text: unknown): number {
@@ -22,7 +22,7 @@ function durationMs(text: unknown): number {
   return amounts.reduce((sum, [, amount, unit = '']) => sum + Number(amount) * (UNIT_MS[unit.slice(0, 3)] ?? NaN), 0);
 }
 
-const numberIn = (value: unknown): number =>
+export const numberIn = (value: unknown): number =>
   typeof value === 'number' || (typeof value === 'string' && value.trim()) ? Number(value) : NaN;
 
 export function waitHint(headers: ResponseHeaders, { message, parts }: ErrorBody, now: number): number | undefined {
@@ -38,6 +38,6 @@ export function waitHint(headers: ResponseHeaders, { message, parts }: ErrorBody
     ]),
     durationMs(/(?:try again|retry) (?:in|after) ((?:[\d.]+ ?[a-z]+ ?){1,3})/i.exec(message)?.[1]),
   ];
-  const hint = hints.find((ms) => ms >= 0 && ms <= LONGEST_MS);
+  const hint = hints.find((ms) => ms >= 0 && ms <= LONGEST_WAIT_MS);
   return hint === undefined ? undefined : Math.round(hint);
 }

@@ -42,6 +42,7 @@ export function encodeRequest(attempt: Attempt): WireRequest {
   ];
   const body: ResponsesRequest = {
     model: target.modelId,
+    instructions: quirks.needsInstructions ? '' : undefined,
     tools: toolsFor(attempt),
     input: inputItems(attempt, instructionsFor(attempt)),
     tool_choice: choiceFor(attempt),

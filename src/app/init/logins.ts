@@ -1,0 +1,82 @@
+// Finds or makes each subscription's login, and checks it by asking for its models.
+import { isLeft, isRight, right } from 'fp-ts/lib/Either.js';
+import { fail } from '../../domain/problem.js';
+import { describeLogin, loginOf, PLAN_NAMES, SOURCES, usesLogin } from '../../domain/routing/logins.js';
+import type { LoginGateway } from '../../domain/routing/logins.js';
+import { fieldEdits } from '../../domain/setup/offers.js';
+import { didYouMean } from '../../domain/suggest.js';
+import type { Choice, CredentialSource, Result } from '../../ports/index.js';
+import { codeInWords } from '../log-in.js';
+import { configOf, editConfig, inOrder, withNotes, type Plan, type Session, type Step } from './plan.js';
+
+export const setSource = (plan: Plan, session: Session, gateway: string, source: string): Result<Plan> =>
+  editConfig(plan, session, fieldEdits(['native', 'gateways', gateway], { credential_source: source }));
+
+const givenSource =
+  (pair: string): Step =>
+  (plan, session) => {
+    const [, name, source] = /^([^=]+)=(sonata|codex|opencode)$/.exec(pair.trim()) ?? [];
+    if (!name || !source) return fail('bad-input', '--credential-source takes gateway=sonata, codex or opencode.');
+    const { gateways } = configOf(plan);
+    if (gateways.has(name)) return setSource(plan, session, name, source);
+    return fail('bad-input', `--credential-source: there is no gateway "${name}".${didYouMean(name, gateways.keys())}`);
+  };
+
+export const setGivenSources: Step = (plan, session) =>
+  inOrder((session.request.credentialSources ?? []).map(givenSource))(plan, session);
+
+/** Gives the source that the user chose, if any. A new login is kept at once, since listing models needs it. */
+async function askForLogin(
+  { logins, prompts }: Session,
+  gateway: LoginGateway,
+): Promise<Result<CredentialSource | undefined>> {
+  const { name, auth, credentialSource } = gateway;
+  const sources = credentialSource ? [credentialSource] : SOURCES[auth];
+  const held = sources.flatMap((source): Choice<CredentialSource>[] => {
+    const login = loginOf({ ...gateway, credentialSource: source }, logins);
+    return isRight(login)
+      ? [{ value: source, label: `Use ${describeLogin(login.right)}`, detail: login.right.email }]
+      : [];
+  });
+  if (!sources.includes('sonata') || (credentialSource && held.length > 0)) return right(undefined);
+  const picked = await prompts.pickOne<CredentialSource | 'new' | 'later'>(
+    `Which ${PLAN_NAMES[auth]} login should ${name} use?`,
+    [
+      ...held,
+      { value: 'new', label: 'Log in now', detail: 'with a code, in your browser; it is saved at once' },
+      { value: 'later', label: 'Decide later' },
+    ],
+  );
+  if (isLeft(picked)) return picked;
+  if (picked.right !== 'new') return right(picked.right === 'later' ? undefined : picked.right);
+  const done = await logins.logIn(auth, name, (code) => prompts.say(codeInWords(code)));
+  return isLeft(done) ? done : right('sonata');
+}
+
+const connect =
+  (gateway: LoginGateway): Step =>
+  async (start, session) => {
+    const { name } = gateway;
+    const isNamed = start.providers.some((provider) => provider.name === name);
+    const isOpen = session.mayAsk && (isNamed || isLeft(loginOf(gateway, session.logins)));
+    const chosen = isOpen ? await askForLogin(session, gateway) : right(undefined);
+    if (isLeft(chosen)) return chosen;
+    const edited = chosen.right ? setSource(start, session, name, chosen.right) : right(start);
+    if (isLeft(edited)) return edited;
+
+    const plan = edited.right;
+    const login = loginOf({ ...gateway, credentialSource: chosen.right ?? gateway.credentialSource }, session.logins);
+    if (isLeft(login)) return right(withNotes(plan, `${name}: ${login.left.message}`));
+    const listing = await session.logins.models(login.right);
+    if (listing.outcome !== 'listed')
+      return right(
+        withNotes(
+          plan,
+          `${name} did not list its models: ${listing.reason}${listing.outcome === 'refused' ? '' : '.'}`,
+        ),
+      );
+    return right({ ...plan, listings: new Map(plan.listings).set(name, listing.models) });
+  };
+
+export const connectLogins: Step = (plan, session) =>
+  inOrder([...configOf(plan).gateways.values()].filter(usesLogin).map(connect))(plan, session);
