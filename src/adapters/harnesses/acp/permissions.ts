@@ -23,7 +23,7 @@ function stepsTo(directory: string, path: string): string[] | undefined {
 export const isInside = (directory: string, path: string): boolean => stepsTo(directory, path) !== undefined;
 
 /** A hook or a setting in one of these is as good as a command. */
-const GUARDED = /^\.(git|claude|sonata)$/i;
+const GUARDED = /^\.(git|sonata|claude|codex|pi|opencode|reasonix)$/i;
 
 const isWorkingFile = (directory: string, path: string): boolean =>
   stepsTo(directory, path)?.every((step) => !GUARDED.test(step)) ?? false;

@@ -17,8 +17,8 @@ import { runConfig } from './run-config.js';
 const presetFor = (access: Access): string => (access === 'full' ? 'danger-full-access' : 'read-only');
 
 const whereToWork = (directory: string): string =>
-  `The project is in ${directory}, and your shell starts there. Give every other tool absolute paths under it: ` +
-  'their relative paths lead to an empty folder that cannot be written.\n\n';
+  `The project is in ${directory}, and your shell starts there. Give every other tool an absolute path under it, ` +
+  'searches and listings too: without one they see an empty folder that cannot be written.\n\n';
 
 /** reasonix ends such a turn as usual, with a warning after the model's words. */
 function cutShort(report: string): string | undefined {
