@@ -35,7 +35,7 @@ const bindings = (paths: Paths, installation: Installation, ports: Resolve): Bin
     (await import('./router/process.js')).createRouterProcess(paths, installation, await ports('credentials')),
   runs: async () => (await import('./runs/runs.js')).createRuns(paths),
   sessions: async () => (await import('./claude-code/sessions.js')).createSessions(paths),
-  setupFiles: async () => (await import('./setup/setup-files.js')).createSetupFiles(paths, installation),
+  setupFiles: async () => (await import('./setup/setup-files.js')).createSetupFiles(paths),
   store: async () => (await import('./store/sql-store.js')).createStore(paths),
   supervisors: async () => (await import('./runs/supervisors.js')).createSupervisors(paths, installation),
   workTrees: async () => (await import('./runs/work-trees.js')).createWorkTrees(paths),

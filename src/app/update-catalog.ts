@@ -1,6 +1,6 @@
 import { right } from 'fp-ts/lib/Either.js';
 import type { BareCandidate } from '../domain/ranking/index.js';
-import type { DownloadProgress, ModelCatalog, Needs, Result, ScoreBoard } from '../ports/index.js';
+import type { Config, DownloadProgress, ModelCatalog, Needs, Result, ScoreBoard } from '../ports/index.js';
 import { refusedCandidates } from './explain-bare-candidates.js';
 import { ignoringScores } from './scored-config-files.js';
 
@@ -10,6 +10,7 @@ export const SCORES_KEY_NAME = 'artificialanalysis';
 export interface CatalogSummary {
   readonly models: { readonly providers: number; readonly models: number; readonly fetchedAt: number } | null;
   readonly scores: (Omit<ScoreBoard, 'rows'> & { readonly models: number; readonly rows: number }) | null;
+  readonly jevBench: { readonly revision: string; readonly systems: number; readonly fetchedAt: number } | null;
 }
 
 export type CatalogSource = keyof CatalogSummary;
@@ -44,15 +45,19 @@ const summariseScores = ({ rows, ...board }: ScoreBoard): CatalogSummary['scores
   rows: rows.length,
 });
 
-async function summarise({ catalog }: Needs<'catalog'>): Promise<CatalogSummary> {
-  const [models, scores] = [await catalog.models(), await catalog.scores()];
-  return { models: models ? summariseModels(models) : null, scores: scores ? summariseScores(scores) : null };
+async function summarise({ catalog, classifier }: Needs<'catalog' | 'classifier'>): Promise<CatalogSummary> {
+  const [models, scores, jevBench] = [await catalog.models(), await catalog.scores(), await classifier.scores()];
+  return {
+    models: models ? summariseModels(models) : null,
+    scores: scores ? summariseScores(scores) : null,
+    jevBench: jevBench ? { ...jevBench, systems: jevBench.systems.length } : null,
+  };
 }
 
-export const describeCatalog = async (ports: Needs<'catalog'>): Promise<Result<CatalogSummary>> =>
+export const describeCatalog = async (ports: Needs<'catalog' | 'classifier'>): Promise<Result<CatalogSummary>> =>
   right(await summarise(ports));
 
-type Ports = Needs<'catalog' | 'configFiles' | 'credentials'>;
+type Ports = Needs<'catalog' | 'classifier' | 'configFiles' | 'credentials'>;
 type Fetch = (ports: Ports, onProgress: (progress: DownloadProgress) => void) => Promise<Result<unknown>>;
 
 const FETCHES: readonly (readonly [CatalogSource, Fetch])[] = [
@@ -66,11 +71,12 @@ const FETCHES: readonly (readonly [CatalogSource, Fetch])[] = [
   ],
 ];
 
-async function refusedIn(ports: Ports, directory: string): Promise<CatalogUpdate['refused']> {
-  const scores = await ports.catalog.scores();
-  const loaded = [ignoringScores(await ports.configFiles.forDirectory(directory)), await ports.configFiles.machine()];
-  const configs = new Map(loaded.flatMap((one) => (one._tag === 'Right' ? [[one.right.path, one.right.config]] : [])));
-  return [...configs].flatMap(([path, config]) => refusedCandidates(config, scores).map((bare) => ({ ...bare, path })));
+const JEVBENCH: (typeof FETCHES)[number] = ['jevBench', ({ classifier }) => classifier.updateScores()];
+
+/** This folder's config and the machine's, by path. */
+async function configsFor({ configFiles }: Ports, directory: string): Promise<Map<string, Config>> {
+  const loaded = [ignoringScores(await configFiles.forDirectory(directory)), await configFiles.machine()];
+  return new Map(loaded.flatMap((one) => (one._tag === 'Right' ? [[one.right.path, one.right.config]] : [])));
 }
 
 /** Fetches every source at once. One that fails is reported in `sources`, and does not stop the others. */
@@ -79,7 +85,9 @@ export async function updateCatalog(
   { directory, onProgress }: UpdateRequest,
 ): Promise<Result<CatalogUpdate>> {
   const received = new Map<CatalogSource, number>();
-  const outcomes = FETCHES.map(async ([source, fetch]): Promise<SourceOutcome> => {
+  const configs = await configsFor(ports, directory);
+  const usesJev = [...configs.values()].some(({ autoRoute }) => autoRoute);
+  const outcomes = [...FETCHES, ...(usesJev ? [JEVBENCH] : [])].map(async ([source, fetch]): Promise<SourceOutcome> => {
     const fetched = await fetch(ports, ({ receivedBytes }) => {
       received.set(source, receivedBytes);
       onProgress?.({ receivedBytes: [...received.values()].reduce((sum, bytes) => sum + bytes) });
@@ -87,5 +95,9 @@ export async function updateCatalog(
     return fetched._tag === 'Right' ? { source, ok: true } : { source, ok: false, error: fetched.left.message };
   });
   const sources = await Promise.all(outcomes);
-  return right({ ...(await summarise(ports)), sources, refused: await refusedIn(ports, directory) });
+  const scores = await ports.catalog.scores();
+  const refused = [...configs].flatMap(([path, config]) =>
+    refusedCandidates(config, scores).map((bare) => ({ ...bare, path })),
+  );
+  return right({ ...(await summarise(ports)), sources, refused });
 }

@@ -4,6 +4,7 @@ export * from './auto-route/decision.js';
 export * from './auto-route/decision-model.js';
 export * from './config/index.js';
 export * from './delegation.js';
+export * from './dispatch/access.js';
 export * from './effort.js';
 export * from './money/amounts.js';
 export * from './money/bill.js';

@@ -31,6 +31,17 @@ describe('an update', () => {
     expect(right.sources).toContainEqual({ source: 'scores', ok: false, error: 'The scores cannot be fetched.' });
   });
 
+  test('fetches JevBench only for a config that auto-routes', async () => {
+    const ports = checkedPorts();
+    ports.files.setProject('/app', configWith('flash@low', { auto_route: { classifier: 'jev' } }));
+    const sourcesIn = async (directory) =>
+      (await updateCatalog(ports, { directory })).right.sources.map(({ source }) => source);
+    expect([await sourcesIn('/app'), await sourcesIn('/other')]).toEqual([
+      ['models', 'scores', 'jevBench'],
+      ['models', 'scores'],
+    ]);
+  });
+
   test('uses the Artificial Analysis key once one is stored, and no other key', async () => {
     const ports = checkedPorts();
     for (const name of ['acme', 'artificialanalysis']) {

@@ -9,6 +9,7 @@ import type { Classifier, ClassifierFault, ClassifierHost, DecisionScores, Needs
 import { download } from '../catalog/download.js';
 import { jsonFile } from '../system/json-file.js';
 import type { Paths } from '../system/paths.js';
+import { statePath } from '../system/state-files.js';
 import { questionBody } from './questions.js';
 import { readAnswer, readJevBench, readModels } from './replies.js';
 
@@ -23,12 +24,9 @@ const Cache = t.type({
 
 const jsonIn = (bytes: Uint8Array): unknown => parseJson(new TextDecoder().decode(bytes));
 
-export function createClassifier(
-  { state }: Pick<Paths, 'state'>,
-  { http, clock }: Needs<'http' | 'clock'>,
-): Classifier {
+export function createClassifier(paths: Pick<Paths, 'state'>, { http, clock }: Needs<'http' | 'clock'>): Classifier {
   // A cache that cannot be read is as good as none.
-  const cache = jsonFile<unknown, DecisionScores | undefined>(join(state, 'cache', 'jevbench.json'), {
+  const cache = jsonFile<unknown, DecisionScores | undefined>(join(statePath(paths, 'caches'), 'jevbench.json'), {
     codec: t.unknown,
     empty: undefined,
     load: (stored) => (Cache.is(stored) ? stored : undefined),

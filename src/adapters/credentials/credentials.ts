@@ -1,9 +1,9 @@
-import { join } from 'node:path';
 import { right } from 'fp-ts/lib/Either.js';
 import * as t from 'io-ts';
 import type { Credentials, KeysByName, Result, TrustGrants } from '../../ports/index.js';
 import { jsonFile } from '../system/json-file.js';
 import type { Paths } from '../system/paths.js';
+import { statePath } from '../system/state-files.js';
 
 const version = t.literal(1);
 const strings = t.array(t.string);
@@ -18,14 +18,14 @@ const StoredToken = t.type({ version, token: t.string });
 
 const newToken = (): string => Buffer.from(crypto.getRandomValues(new Uint8Array(32))).toString('base64url');
 
-export function createCredentials({ state }: Pick<Paths, 'state'>, env = process.env): Credentials {
-  const keys = jsonFile<t.TypeOf<typeof StoredKeys>, KeysByName>(join(state, 'keys.json'), {
+export function createCredentials(paths: Pick<Paths, 'state'>, env = process.env): Credentials {
+  const keys = jsonFile<t.TypeOf<typeof StoredKeys>, KeysByName>(statePath(paths, 'keys'), {
     codec: StoredKeys,
     empty: new Map(),
     load: ({ gateways }) => new Map(gateways.map(({ name, keys }) => [name, keys])),
     store: (byName) => ({ version: 1, gateways: [...byName].map(([name, keys]) => ({ name, keys: [...keys] })) }),
   });
-  const trust = jsonFile<t.TypeOf<typeof StoredTrust>, TrustGrants>(join(state, 'trust.json'), {
+  const trust = jsonFile<t.TypeOf<typeof StoredTrust>, TrustGrants>(statePath(paths, 'trust'), {
     codec: StoredTrust,
     empty: { origins: new Map(), projects: [] },
     load: ({ gateways, projects }) => ({
@@ -38,7 +38,7 @@ export function createCredentials({ state }: Pick<Paths, 'state'>, env = process
       projects: [...projects],
     }),
   });
-  const token = jsonFile<t.TypeOf<typeof StoredToken>, string>(join(state, 'token.json'), {
+  const token = jsonFile<t.TypeOf<typeof StoredToken>, string>(statePath(paths, 'token'), {
     codec: StoredToken,
     empty: '',
     load: (stored) => stored.token,

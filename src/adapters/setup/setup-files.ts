@@ -9,7 +9,6 @@ import { nearestExisting } from '../claude-code/keep-from-git.js';
 import { userFolder } from '../claude-code/locations.js';
 import { realPathOf } from '../claude-code/settings-writer.js';
 import { createLookup } from '../config/lookup.js';
-import type { Installation } from '../system/installation.js';
 import type { Paths } from '../system/paths.js';
 import { statePath } from '../system/state-files.js';
 import { checkSettings, settingsContents } from './settings-checks.js';
@@ -67,7 +66,7 @@ function checkWritable(path: string): string {
   return lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ? file : path;
 }
 
-export const createSetupFiles = (paths: Paths, _installation: Installation): SetupFiles => ({
+export const createSetupFiles = (paths: Paths): SetupFiles => ({
   paths: (directory) => tryFile(directory, () => setupPaths(paths, directory)),
   read: (path) => tryFile(path, () => (existsSync(path) ? readFileSync(path, 'latin1') : undefined)),
   write: (path, bytes) => tryFile(path, () => write(path, bytes)),

@@ -1,9 +1,9 @@
-import { join } from 'node:path';
 import { right } from 'fp-ts/lib/Either.js';
 import type { Knex } from 'knex';
 import { fail } from '../../domain/problem.js';
 import type { Balances, Result, Store } from '../../ports/index.js';
 import type { Paths } from '../system/paths.js';
+import { statePath } from '../system/state-files.js';
 import { hold, pendingAttempts, post, readBalances, settleOrphans } from './accounts.js';
 import { Backlog } from './backlog.js';
 import { Connection } from './connection.js';
@@ -13,8 +13,8 @@ import { groupAttempts, recentAttempts, recordedTaskOf } from './reports.js';
 
 const UNREAD: Balances = () => ({ spent: 0, reserved: 0 });
 
-export function createStore({ state }: Pick<Paths, 'state'>): Store & { close(): Promise<void> } {
-  const filename = join(state, 'ledger.db');
+export function createStore(paths: Pick<Paths, 'state'>): Store & { close(): Promise<void> } {
+  const filename = statePath(paths, 'ledger');
   const connection = new Connection(filename);
   const backlog = new Backlog();
 

@@ -3,7 +3,14 @@ import type { Finding } from '../../domain/doctor/finding.js';
 import type { LoadedConfig, Needs, Result } from '../../ports/index.js';
 import { ROUTER_PORTS } from '../routing/context.js';
 
-export const DOCTOR_PORTS = [...ROUTER_PORTS, 'agentFiles', 'clientSettings', 'probes', 'routerProcess'] as const;
+export const DOCTOR_PORTS = [
+  ...ROUTER_PORTS,
+  'agentFiles',
+  'clientSettings',
+  'harnesses',
+  'probes',
+  'routerProcess',
+] as const;
 
 export type DoctorPorts = Needs<(typeof DOCTOR_PORTS)[number]>;
 

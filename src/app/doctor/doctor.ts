@@ -4,10 +4,12 @@ import { messageOf } from '../../domain/problem.js';
 import type { Result } from '../../ports/index.js';
 import { ignoringScores } from '../scored-config-files.js';
 import { checkAgents } from './agents.js';
+import { checkAutoRoute } from './auto-route.js';
 import { checkCatalog, checkModels, checkScores } from './catalog.js';
 import type { Check, DoctorPorts, Subject } from './check.js';
 import { checkAutoMode, checkClaudeCode, checkSettings } from './client.js';
 import { checkConfig, checkMachineConfig } from './config.js';
+import { checkHarnesses } from './harnesses.js';
 import { checkKeys, checkSecretFiles } from './keys.js';
 import { checkLive } from './live.js';
 import { checkLogins } from './logins.js';
@@ -25,9 +27,11 @@ const CHECKS: Readonly<Record<string, Check>> = {
   'state files': checkSecretFiles,
   keys: checkKeys,
   logins: checkLogins,
+  'auto-routing': checkAutoRoute,
   prices: checkPrices,
   ledger: checkLedger,
   agents: checkAgents,
+  harnesses: checkHarnesses,
   'Claude Code': checkClaudeCode,
   settings: checkSettings,
   routing: checkRouting,

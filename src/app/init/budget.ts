@@ -1,7 +1,8 @@
 import { isLeft, right } from 'fp-ts/lib/Either.js';
+import { priceFindings } from '../../domain/doctor/price-findings.js';
 import { fail } from '../../domain/problem.js';
 import type { Result } from '../../ports/index.js';
-import { configOf, editConfig, type Step } from './plan.js';
+import { configOf, draftOf, editConfig, withNotes, type Step } from './plan.js';
 
 const FAULT = 'A cap is a number of dollars above 0, such as 5 or 2.50, or "none".';
 
@@ -31,4 +32,18 @@ export const chooseBudget: Step = async (plan, session) => {
     { path: ['budget', 'daily_usd'], value: daily.right },
     { path: ['budget', 'task_usd'], value: task.right },
   ]);
+};
+
+/** A cap that misses some of the work must not be promised in silence. */
+export const noteUncappedWork: Step = async (plan, { catalog, credentials }) => {
+  const grants = await credentials.trust();
+  if (isLeft(grants)) return grants;
+  const context = {
+    source: draftOf(plan),
+    machine: plan.drafts.machine,
+    grants: grants.right,
+    catalog: await catalog.models(),
+  };
+  const failures = priceFindings(context).filter(({ ok }) => !ok);
+  return right(withNotes(plan, ...failures.map(({ detail, fix = '' }) => `Note that ${detail}. ${fix}`)));
 };

@@ -1,10 +1,12 @@
 import { isLeft, map } from 'fp-ts/lib/Either.js';
 import { tierAgents } from '../../domain/agents.js';
 import type { Budget, Result } from '../../ports/index.js';
-import { chooseBudget } from './budget.js';
+import { chooseAutoRoute } from './auto-route.js';
+import { chooseBudget, noteUncappedWork } from './budget.js';
 import { fetchCatalog, fillInFacts } from './catalog.js';
 import { carryOut, described, type Change, type Host } from './changes.js';
 import { markNewFiles, planAgentFiles, planConfigs, planGuidance, planSkill } from './files.js';
+import { addHarnessModels, discoverHarnessModels } from './harnesses.js';
 import { connectGateways } from './keys.js';
 import { connectLogins, setGivenSources } from './logins.js';
 import { migrate } from './migrate.js';
@@ -19,6 +21,7 @@ import { chooseTiers } from './tiers.js';
 const DECISIONS: readonly Step[] = [
   migrate,
   setRouter,
+  discoverHarnessModels,
   chooseProviders,
   setGivenSources,
   connectGateways,
@@ -26,8 +29,11 @@ const DECISIONS: readonly Step[] = [
   fetchCatalog,
   fillInFacts,
   chooseModels,
+  addHarnessModels,
   chooseTiers,
+  chooseAutoRoute,
   chooseBudget,
+  noteUncappedWork,
   chooseRouting,
 ];
 

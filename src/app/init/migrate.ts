@@ -1,7 +1,7 @@
 import { isLeft, right } from 'fp-ts/lib/Either.js';
 import { SCHEMA_VERSION } from '../../domain/config/index.js';
 import { fail } from '../../domain/problem.js';
-import { nativeTableKeys, spelledOut, withLostComments, withNativeTablesRenamed } from '../../domain/setup/legacy.js';
+import { nativeTableKeys, spelledOut, withNativeTablesRenamed } from '../../domain/setup/legacy.js';
 import { tierEdits } from '../../domain/setup/tier-lists.js';
 import type { Config, ModelConfig } from '../../ports/index.js';
 import { draftOf, editConfig, withDraft, withNotes, type Step } from './plan.js';
@@ -29,17 +29,21 @@ export const migrate: Step = (plan, session) => {
   const moved = configEditor.edit(renamed, [NATIVE_MODELS, { path: ['tiers'] }]);
   if (isLeft(moved)) return moved;
   const rest = missingFrom(moved.right.config, draft.config).flatMap(spelledOut);
-  const migrated = configEditor.edit(renamed, [NATIVE_MODELS, STAMP, ...rest, ...tierEdits(draft.config.tiers)]);
+  // A harness entry that has joined a native one is left over.
+  const merged = [...moved.right.config.models.keys()]
+    .filter((key) => !draft.config.models.has(key))
+    .map((key) => ({ path: ['models', key] }));
+  const migrated = configEditor.edit(renamed, [
+    NATIVE_MODELS,
+    STAMP,
+    ...merged,
+    ...rest,
+    ...tierEdits(draft.config.tiers),
+  ]);
   if (isLeft(migrated)) return migrated;
 
   const [lost] = missingFrom(migrated.right.config, draft.config);
   if (lost)
     return fail('conflict', `${draft.path}: init cannot move "${lost.key}" whole. Write it as [models."${lost.key}"].`);
-  const after = withLostComments(draft.after, migrated.right.after);
-  return right(
-    withNotes(
-      withDraft(plan, { ...migrated.right, after }),
-      'The config moves from [generate] to [models] and [tiers].',
-    ),
-  );
+  return right(withNotes(withDraft(plan, migrated.right), 'The config moves from [generate] to [models] and [tiers].'));
 };

@@ -4,7 +4,7 @@ import { resolveModelName, suggestedOffers, type Shelf } from '../../domain/setu
 import { modelKeyFor } from '../../domain/setup/model-keys.js';
 import { canBeAgent, modelEdits, offerOf, offersAt, type Offer } from '../../domain/setup/offers.js';
 import type { Choice, GatewayConfig, ModelCatalog, Result } from '../../ports/index.js';
-import { configOf, editConfig, withNotes, type Plan, type Session, type Step } from './plan.js';
+import { configOf, editConfig, hasModels, withNotes, type Plan, type Session, type Step } from './plan.js';
 
 interface Stock extends Shelf {
   readonly offers: readonly Offer[];
@@ -37,7 +37,7 @@ const choiceOf = ({ id, contextWindow, price }: Offer): Choice<string> => ({
   value: id,
   label: id,
   detail: [
-    contextWindow ? tokens.format(contextWindow).padStart(5) : 'window unknown',
+    (contextWindow ? tokens.format(contextWindow) : '?').padStart(5),
     price ? `${dollars(price.input)} in, ${dollars(price.output)} out` : 'price unknown',
   ].join('  '),
 });
@@ -97,7 +97,7 @@ async function wantedOffers(plan: Plan, session: Session, stocks: readonly Stock
     // A gateway that the user left without models stays so, unless they name it again.
     const isWanting = stock.taken.length === 0 && (isNamed || known.config.models.size === 0);
     const suggested = isWanting ? suggestedOffers(stock.offers, known) : [];
-    const isLastChance = stock === stocks.at(-1) && known.config.models.size + offers.length === 0;
+    const isLastChance = stock === stocks.at(-1) && !hasModels(plan) && offers.length === 0;
     const ids = session.mayAsk
       ? await askForModels(session, stock, suggested, isLastChance)
       : right(suggested.map(({ id }) => id));
@@ -132,7 +132,7 @@ export const chooseModels: Step = async (plan, session) => {
     if (present.some((other) => other?.gateway === offer.gateway && other.id === offer.id)) continue;
     added.set(modelKeyFor(offer.gateway, offer.id, new Set([...models.keys(), ...added.keys()])), offer);
   }
-  if (models.size + added.size === 0)
+  if (!hasModels(plan) && added.size === 0)
     return fail('bad-input', 'Agents need at least one model. Name one with --models.');
 
   const windowless = [...added].filter(([, offer]) => !offer.contextWindow).map(([key]) => key);

@@ -1,4 +1,5 @@
 import { isLeft, map, right } from 'fp-ts/lib/Either.js';
+import type { HarnessModel } from '../../domain/setup/harness-models.js';
 import type { ProviderChoice } from '../../domain/setup/providers.js';
 import type {
   ConfigDraft,
@@ -17,11 +18,13 @@ import type { Findings } from './guidance-change.js';
 export type InitPorts = Needs<
   | 'agentFiles'
   | 'catalog'
+  | 'classifier'
   | 'clientSettings'
   | 'configEditor'
   | 'configFiles'
   | 'credentials'
   | 'logins'
+  | 'harnesses'
   | 'modelLists'
   | 'prompts'
   | 'setupFiles'
@@ -42,9 +45,13 @@ export interface InitRequest {
   readonly credentialSources?: readonly string[];
   readonly pipedKey?: { readonly gateway: string; readonly text: string };
   readonly models?: readonly string[];
+  /** `harness`, `harness/provider` or `harness/id`. */
+  readonly harnessModels?: readonly string[];
   readonly roles?: readonly Role[];
   readonly rankings?: Readonly<Partial<Record<Tier, readonly string[]>>>;
   readonly reproposeTiers?: boolean;
+  /** `typesafe`, `openrouter`, a URL, or `off`. */
+  readonly autoRoute?: string;
   /** A number, or `none`. */
   readonly dailyUsd?: string;
   readonly taskUsd?: string;
@@ -67,6 +74,8 @@ export interface Plan extends Findings {
   readonly providers: readonly ProviderChoice[];
   /** By gateway, the models that it listed. */
   readonly listings: ReadonlyMap<string, readonly ListedModel[]>;
+  /** What the user picked from other CLIs. */
+  readonly harnessModels?: readonly HarnessModel[];
   /** The keys of the models that this run adds. */
   readonly added: readonly string[];
   /** Where sessions will be routed from, if they will. */
@@ -85,6 +94,9 @@ export type Step = (plan: Plan, session: Session) => Result<Plan> | Promise<Resu
 export const draftOf = ({ drafts }: Plan): ConfigDraft => drafts.project ?? drafts.machine;
 
 export const configOf = (plan: Plan): ConfigDraft['config'] => draftOf(plan).config;
+
+/** The config has a model, or is sure to get one. */
+export const hasModels = (plan: Plan): boolean => configOf(plan).models.size > 0 || Boolean(plan.harnessModels?.length);
 
 export const withDraft = (plan: Plan, draft: ConfigDraft): Plan => ({
   ...plan,

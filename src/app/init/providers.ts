@@ -7,9 +7,10 @@ import { gatewayNameFault, parseProvider, PRESET_NAMES, usualKeyVariable } from 
 import type { ProviderChoice } from '../../domain/setup/providers.js';
 import { fieldEdits } from '../../domain/setup/offers.js';
 import { gatewayUrl } from '../../domain/setup/urls.js';
+import { shellWord } from '../../domain/trust.js';
 import type { Choice, KeysByName, Result, TrustGrants } from '../../ports/index.js';
 import { changeTrust } from '../manage-trust.js';
-import { configOf, editConfig, inOrder, withChanges, type Plan, type Session, type Step } from './plan.js';
+import { configOf, editConfig, hasModels, inOrder, withChanges, type Plan, type Session, type Step } from './plan.js';
 
 const OWN_URLS = [
   { value: 'custom', label: 'Another URL', detail: 'any OpenAI-compatible gateway', url: undefined },
@@ -24,7 +25,16 @@ interface Held {
 
 /** Keys are stored by name, so one name cannot stand for two hosts. */
 function clash(plan: Plan, { keys, grants }: Held, { name, baseUrl, auth }: ProviderChoice): string | undefined {
-  if (auth || configOf(plan).gateways.has(name)) return undefined;
+  if (auth) return undefined;
+  const present = configOf(plan).gateways.get(name);
+  if (present) {
+    const origin = originOf(baseUrl);
+    const mayMove =
+      origin === originOf(present.baseUrl) || !keys.has(name) || grants.origins.get(name)?.includes(origin);
+    if (mayMove) return undefined;
+    const [word, host] = [shellWord(name), shellWord(origin)];
+    return `The key of "${name}" belongs to ${originOf(present.baseUrl)}. To send it to the new host, run \`sonata auth trust ${word} ${host}\`; to use another, \`sonata auth remove ${word}\`.`;
+  }
   const onMachine = plan.drafts.machine.config.gateways.get(name);
   const trusted = grants.origins.get(name) ?? [];
   const homes = [...(onMachine ? [originOf(onMachine.baseUrl)] : []), ...(keys.has(name) ? trusted : [])];
@@ -56,7 +66,7 @@ async function askForUrl(
 async function askForProviders(plan: Plan, session: Session, held: Held): Promise<Result<string[]>> {
   const { keys } = held;
   const { credentials, logins, prompts } = session;
-  const { gateways, models } = configOf(plan);
+  const { gateways } = configOf(plan);
   const presets = KNOWN_PROVIDERS.filter(({ name }) => !gateways.has(name)).map((known): Choice<string> => {
     const variable = usualKeyVariable(known) ?? '';
     const inEnvironment = credentials.keyFromEnvironment(variable) && `$${variable} is set`;
@@ -73,7 +83,7 @@ async function askForProviders(plan: Plan, session: Session, held: Held): Promis
     });
   }
   const choices = [...presets.filter(({ detail }) => detail), ...presets.filter(({ detail }) => !detail), ...OWN_URLS];
-  const isFirst = gateways.size === 0 && models.size === 0;
+  const isFirst = gateways.size === 0 && !hasModels(plan);
   const answers: string[] = [];
   // One list that enter answers is quicker than boxes to tick, and most people have one provider.
   for (;;) {
@@ -101,8 +111,8 @@ async function askForProviders(plan: Plan, session: Session, held: Held): Promis
 async function wantedProviders(plan: Plan, session: Session, held: Held): Promise<Result<readonly string[]>> {
   if (session.request.providers) return right(session.request.providers);
   if (session.mayAsk) return askForProviders(plan, session, held);
-  const { gateways, models } = configOf(plan);
-  if (gateways.size > 0 || models.size > 0) return right([]);
+  const { gateways } = configOf(plan);
+  if (gateways.size > 0 || hasModels(plan)) return right([]);
   // A key that was given to sonata shows an intent, which one that happens to be in the environment does not.
   const { pipedKey, keyVariables = [] } = session.request;
   const keyed = [...held.keys.keys(), pipedKey?.gateway, ...keyVariables.map((pair) => pair.split('=')[0])];

@@ -74,6 +74,9 @@ function flaggedLists({ request }: Session, context: RankingRequest): Result<Par
 const spelled = (lists: RoleTiers): string[] =>
   tiersOf(lists).map((tier) => `  ${tier.padEnd(8)} ${lists[tier]?.map(formatCandidate).join(' > ') ?? ''}`);
 
+/** Keeps each list to the leaders that fit a line. The boards show the rest. */
+const shortened = (lists: string): string => lists.replace(/^(?=.{80})(.{1,74}) > .*$/gm, '$1 > …');
+
 /** One board for each tier. Backing out of one leaves that list as it was. */
 async function rankRoles(
   session: Session,
@@ -103,7 +106,8 @@ const WAYS = [
 async function review(session: Session, context: RankingRequest, lists: Lists): Promise<Result<Lists>> {
   // Roles that are ranked alike stay alike, and one that the user has ranked apart stays apart.
   const alike = [...groupBy(lists, ([, tiers]) => spelled(tiers).join('\n'))];
-  for (const [text, members] of alike) session.prompts.say(`${members.map(([role]) => role).join(', ')}\n${text}`);
+  for (const [text, members] of alike)
+    session.prompts.say(`${members.map(([role]) => role).join(', ')}\n${shortened(text)}`);
   if (context.scores) session.prompts.say(context.scores.credit);
   const way = await session.prompts.pickOne('Use this ranking?', lists.size > 1 ? WAYS : WAYS.slice(0, 2));
   if (isLeft(way) || way.right === 'keep') return map(() => lists)(way);

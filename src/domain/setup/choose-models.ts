@@ -3,6 +3,7 @@ import { left, right, type Either } from 'fp-ts/lib/Either.js';
 import type { Config, ModelCatalog, ModelConfig, ScoreBoard } from '../../ports/index.js';
 import { DEFAULT_CONTEXT_WINDOW } from '../config/defaults.js';
 import { modelId } from '../config/values.js';
+import { isEffort } from '../effort.js';
 import { rankModels } from '../ranking/index.js';
 import { didYouMean } from '../suggest.js';
 import { TIERS } from '../tiers.js';
@@ -69,6 +70,9 @@ export function resolveModelName(text: string, shelves: readonly Shelf[]): Eithe
   if (qualified && named.ids.includes(qualified.id)) return right(qualified);
 
   const listing = shelves.filter(({ ids }) => ids.includes(text));
+  const [, level = ''] = /@(\w+)$/.exec(text) ?? [];
+  if (listing.length === 0 && isEffort(level))
+    return left('has an effort level, which belongs to a tier. Give it in --simple, --normal or --complex.');
   if (qualified && listing.length === 0) return right(qualified);
   const possible = listing.length > 0 ? listing : shelves.filter(({ isComplete }) => !isComplete);
   const [only] = possible;

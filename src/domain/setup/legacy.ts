@@ -14,17 +14,6 @@ export const nativeTableKeys = (text: string): string[] =>
 /** Renaming a header moves its table with every comment and price in it. */
 export const withNativeTablesRenamed = (text: string): string => text.replace(NATIVE_HEADER, '$1$2');
 
-const commentsIn = (text: string): string[] =>
-  [...text.matchAll(/"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|(#.*)/g)].flatMap(([, comment]) => comment ?? []);
-
-/** Adds to `after` the comments of `before` that went with the tables that were removed. */
-export function withLostComments(before: string, after: string): string {
-  const kept = new Set(commentsIn(after));
-  const lost = commentsIn(before).filter((comment) => !kept.has(comment));
-  const newline = /\r?\n/.exec(before)?.[0] ?? '\n';
-  return lost.length > 0 ? [after.trimEnd(), '', ...lost, ''].join(newline) : after;
-}
-
 /** The lines that spell out `model`. */
 export function spelledOut({ key, native, harness, price }: ModelConfig): ConfigEdit[] {
   const window = native?.contextWindow === DEFAULT_CONTEXT_WINDOW ? undefined : native?.contextWindow;

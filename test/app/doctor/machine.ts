@@ -39,6 +39,7 @@ export async function machine(models = { first: { price: PRICE } }, extra = {}) 
         ...self,
         configFiles: checkedAgainstScores(fakes.configFiles, fakes),
         clientSettings: { layers: async () => right(self.layers) },
+        harnesses: { get: async () => ({ check: async () => [] }) },
         routerProcess: { find: async () => self.router },
       };
       return (await diagnose(ports, '/work', { live })).right;

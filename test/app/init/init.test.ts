@@ -306,3 +306,23 @@ code = ["kimi", "flash"]
     expect([shop.box.exists(old), shop.box.exists(own)]).toEqual([false, true]);
   });
 });
+
+describe('what init will not do in silence', () => {
+  test('send a stored key to a new host', async () => {
+    const shop = workshop({ [CONFIG]: SAVED });
+    await shop.credentials.changeKeys(() => new Map([['acme', ['key']]]));
+    expect((await shop.init({ providers: ['acme=https://other.example/v1'] })).message).toContain(
+      'sonata auth trust acme https://other.example',
+    );
+  });
+
+  test('promise a cap over a model that has no price', async () => {
+    expect((await workshop().init({ ...WITH_ACME, dailyUsd: '5' })).notes.join()).toContain(
+      'cap does not limit that work',
+    );
+  });
+
+  test('take an effort level for part of an id', async () => {
+    expect((await workshop().init({ ...WITH_ACME, models: ['acme/vendor/pro@high'] })).message).toContain('--simple');
+  });
+});

@@ -2,7 +2,7 @@
 import { lstatSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, jest } from '@jest/globals';
-import { FakeCatalog, FakeClock } from '@sonata/domain/testing';
+import { FakeCatalog, FakeClassifier, FakeClock } from '@sonata/domain/testing';
 import { parse } from 'smol-toml';
 import { createAgentFiles } from '../../../src/adapters/claude-code/agent-files.js';
 import { createClientSettings } from '../../../src/adapters/claude-code/settings.js';
@@ -34,17 +34,20 @@ export function workshop(files = {}, env = {}) {
   jest.replaceProperty(process, 'env', { ...box.env, ...env });
   const [paths, installation] = [machinePaths(box.home), thisInstallation(join(ROOT, 'dist'))];
   const catalog = new FakeCatalog(new FakeClock());
+  const installed = new Map();
   const ports = {
     agentFiles: createAgentFiles(paths, installation),
     catalog,
+    classifier: new FakeClassifier(new FakeClock()),
     clientSettings: createClientSettings(paths, installation),
     configEditor: createConfigEditor(paths),
     configFiles: checkedAgainstScores(createConfigFiles(paths), { catalog }),
     credentials: createCredentials(paths),
     logins: new FakeLogins(),
+    harnesses: { get: async (name) => installed.get(name) },
     modelLists: new FakeModelLists(),
     prompts: new FakePrompts(),
-    setupFiles: createSetupFiles(paths, installation),
+    setupFiles: createSetupFiles(paths),
   };
   ports.modelLists.serve(ACME, [
     { id: 'vendor/flash', contextWindow: 200_000 },
@@ -56,6 +59,8 @@ export function workshop(files = {}, env = {}) {
     ...ports,
     box,
     host,
+    /** The harnesses, by name. */
+    installed,
     /** Both give the summary, or else the problem. */
     init: async (request = {}) => outcome(await init(ports, { directory: box.project, yes: true, ...request }, host)),
     reset: async (request = {}) =>

@@ -5,7 +5,8 @@ const show = command({
   summary: 'Show what is cached, its age and its source',
   isGroupDefault: true,
   examples: [['sonata catalog', 'The same']],
-  run: async (_, { ports }) => (await import('../../../app/update-catalog.js')).describeCatalog(await ports('catalog')),
+  run: async (_, { ports }) =>
+    (await import('../../../app/update-catalog.js')).describeCatalog(await ports('catalog', 'classifier')),
   view: async (summary) => (await import('../views/catalog.js')).catalogView(summary),
 });
 
@@ -14,6 +15,7 @@ const update = command({
   summary: 'Fetch prices and limits from models.dev, and benchmark scores',
   details:
     'Scores come from Epoch AI, or from Artificial Analysis once you have run `sonata auth add artificialanalysis`. ' +
+    'With [auto_route] it also fetches JevBench. ' +
     'A source that fails keeps its old cache, and the exit code is 1. Saved rankings stay as they are, and any ' +
     'candidate that now needs an effort level is named. Routing works without a catalog.',
   examples: [['sonata catalog update', 'Fetch it now']],
@@ -21,7 +23,7 @@ const update = command({
     const { updateCatalog } = await import('../../../app/update-catalog.js');
     const fetching = 'Fetching prices and scores…';
     terminal.progress(fetching);
-    const updated = await updateCatalog(await ports('catalog', 'configFiles', 'credentials'), {
+    const updated = await updateCatalog(await ports('catalog', 'classifier', 'configFiles', 'credentials'), {
       directory: cwd,
       onProgress: ({ receivedBytes }) => terminal.progress(`${fetching} ${(receivedBytes / 2 ** 20).toFixed(1)} MB`),
     });

@@ -3,17 +3,24 @@ import { groupBy } from '../../../domain/group-by.js';
 import type { Terminal } from '../terminal.js';
 import { count, duration } from './words.js';
 
-const LABELS: Readonly<Record<CatalogSource, string>> = { models: 'models.dev', scores: 'Benchmark' };
+const LABELS: Readonly<Record<CatalogSource, string>> = {
+  models: 'models.dev',
+  scores: 'Benchmark',
+  jevBench: 'JevBench',
+};
 
 const age = (fetchedAt: number): string => `fetched ${duration(Date.now() - fetchedAt)} ago`;
 
-function cacheLines({ models, scores }: CatalogSummary): string[] {
+function cacheLines({ models, scores, jevBench }: CatalogSummary): string[] {
   const listed = models && `${count(models.models, 'model')} of ${count(models.providers, 'provider')}`;
   const scored = scores && `${count(scores.rows, 'result')} for ${count(scores.models, 'model')}`;
   return [
     `${LABELS.models}: ${models ? `${listed}, ${age(models.fetchedAt)}` : 'nothing is cached'}`,
     `${LABELS.scores}: ${scores ? `${scored}, ${age(scores.fetchedAt)}` : 'nothing is cached'}`,
     ...(scores ? [scores.credit] : []),
+    ...(jevBench
+      ? [`${LABELS.jevBench} ${jevBench.revision}: ${count(jevBench.systems, 'system')}, ${age(jevBench.fetchedAt)}`]
+      : []),
   ];
 }
 

@@ -3,6 +3,7 @@ import type { Change } from '../../../app/init/changes.js';
 import type { InitSummary } from '../../../app/init/init.js';
 import type { ResetSummary } from '../../../app/reset.js';
 import { groupBy } from '../../../domain/group-by.js';
+import { formatUsd } from '../../../domain/money/amounts.js';
 import { columns } from '../table.js';
 import type { Terminal } from '../terminal.js';
 
@@ -53,7 +54,9 @@ function agentsView({ agents, credit }: InitSummary, { paint, columns: width }: 
 }
 
 function budgetView({ budget: { dailyUsd, taskUsd } }: InitSummary, { paint }: Terminal): string {
-  const caps = [dailyUsd && `$${dailyUsd} a day`, taskUsd && `$${taskUsd} a task`].filter(Boolean).join(', ');
+  const caps = [dailyUsd && `${formatUsd(dailyUsd)} a day`, taskUsd && `${formatUsd(taskUsd)} a task`]
+    .filter(Boolean)
+    .join(', ');
   return `${paint('bold', 'Spend cap')}\n  ${caps || 'none in this config (--daily-usd sets one)'}`;
 }
 

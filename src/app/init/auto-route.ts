@@ -1,0 +1,82 @@
+import { isLeft, right } from 'fp-ts/lib/Either.js';
+import { OPENROUTER_ORIGIN, TYPESAFE_ORIGIN } from '../../domain/auto-route/decision-model.js';
+import { AUTO_ROUTE_NAME, classifierHost, keyNameFor } from '../../domain/auto-route/host.js';
+import { parseKey } from '../../domain/keys.js';
+import { originOf } from '../../domain/origins.js';
+import { fail } from '../../domain/problem.js';
+import { isCollapsed } from '../../domain/tiers.js';
+import type { AutoRoute, Result } from '../../ports/index.js';
+import { addKey } from '../manage-keys.js';
+import { changeTrust } from '../manage-trust.js';
+import { surroundingsOf } from '../surroundings.js';
+import { configOf, draftOf, editConfig, withChanges, withNotes, type Plan, type Session, type Step } from './plan.js';
+
+const OFF = 'off';
+const TYPED = 'typed';
+const HOSTS = new Map([
+  ['typesafe', TYPESAFE_ORIGIN],
+  ['openrouter', `${OPENROUTER_ORIGIN}/api`],
+]);
+
+const isUrl = (text: string): boolean => /^https?:\/\//.test(text) && URL.canParse(text);
+
+/** Gives a host's name, a URL or `off`, or nothing when the config is to stay as it is. */
+async function askForHost(plan: Plan, { request, mayAsk, prompts }: Session): Promise<Result<string | undefined>> {
+  const { autoRoute, tiers } = configOf(plan);
+  if (request.autoRoute !== undefined || !mayAsk || autoRoute || Object.values(tiers).every(isCollapsed))
+    return right(request.autoRoute);
+  const picked = await prompts.pickOne("Let Jev, a decision model, pick each task's tier from its brief?", [
+    { value: OFF, label: 'No', detail: 'Claude picks the tier' },
+    { value: 'openrouter', label: 'Through OpenRouter', detail: 'with your OpenRouter key' },
+    { value: 'typesafe', label: 'At TypeSafe', detail: 'needs a TypeSafe key' },
+    { value: TYPED, label: 'At another URL', detail: 'such as a local server' },
+  ]);
+  if (isLeft(picked) || picked.right !== TYPED) return picked;
+  return prompts.text("The server's URL", {
+    check: (text) => (isUrl(text) ? undefined : 'Begin with http:// or https://.'),
+  });
+}
+
+/** Plans the trust that a typed URL needs, and asks for the key that a known host needs. */
+async function makeReachable(plan: Plan, session: Session, settings: AutoRoute): Promise<Result<Plan>> {
+  const around = await surroundingsOf(session, draftOf(plan));
+  const host = isLeft(around) ? undefined : classifierHost(settings, around.right);
+  if (!host || !isLeft(host)) return right(plan);
+  const gateway = keyNameFor(settings.baseUrl);
+  if (host.left.kind === 'untrusted') {
+    const origin = originOf(settings.baseUrl);
+    const make = (): Promise<Result<unknown>> =>
+      changeTrust(session, { isTrusted: true, gateway: AUTO_ROUTE_NAME, host: origin });
+    return right(
+      withChanges(plan, { action: 'update', path: plan.paths.trust, what: `trust ${origin} with tasks`, make }),
+    );
+  }
+  // This run may be about to store that very key.
+  if (plan.providers.some(({ baseUrl }) => originOf(baseUrl) === originOf(settings.baseUrl))) return right(plan);
+
+  const typed = session.mayAsk ? await session.prompts.secret(`API key for ${gateway} (enter for none)`) : right('');
+  if (isLeft(typed)) return typed;
+  if (isLeft(parseKey(typed.right)))
+    return right(withNotes(plan, `Auto agents use the default tier until Jev has a key. Run: ${host.left.fix}`));
+  const make = (): Promise<Result<unknown>> =>
+    addKey(session, { gateway, typed: typed.right, append: false, directory: session.request.directory });
+  return right(
+    withChanges(plan, { action: 'update', path: plan.paths.keys, what: `store the key of ${gateway}`, make }),
+  );
+}
+
+export const chooseAutoRoute: Step = async (plan, session) => {
+  const answer = await askForHost(plan, session);
+  if (isLeft(answer)) return answer;
+  if (answer.right === undefined) return right(plan);
+  if (answer.right === OFF) return editConfig(plan, session, [{ path: ['auto_route'] }]);
+  const url = HOSTS.get(answer.right) ?? answer.right;
+  if (!isUrl(url)) return fail('bad-input', '--auto-route takes typesafe, openrouter, a URL, or off.');
+
+  const edited = editConfig(plan, session, [
+    { path: ['auto_route', 'classifier'], value: 'jev' },
+    { path: ['auto_route', 'base_url'], value: url },
+  ]);
+  const settings = isLeft(edited) ? undefined : configOf(edited.right).autoRoute;
+  return isLeft(edited) || !settings ? edited : makeReachable(edited.right, session, settings);
+};

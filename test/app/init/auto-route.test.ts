@@ -1,0 +1,30 @@
+import { expect, test } from '@jest/globals';
+import { WITH_ACME, workshop } from './workshop.js';
+
+const SPLIT = { ...WITH_ACME, roles: ['code'], rankings: { simple: ['flash'], complex: ['pro'] } };
+
+test('a URL given to init is written and trusted, stays on a second run, and goes with off', async () => {
+  const shop = workshop();
+  await shop.init({ ...SPLIT, autoRoute: 'https://jev.example' });
+  await shop.init();
+  expect(shop.config().auto_route).toEqual({ classifier: 'jev', base_url: 'https://jev.example' });
+  expect((await shop.credentials.trust()).right.origins.get('auto-route')).toEqual(['https://jev.example']);
+  expect(shop.box.exists('project/.claude/agents/code-auto.md')).toBe(true);
+  await shop.init({ autoRoute: 'off', prune: true });
+  expect([shop.config().auto_route, shop.box.exists('project/.claude/agents/code-auto.md')]).toEqual([
+    undefined,
+    false,
+  ]);
+});
+
+test('it is off unless chosen, and a known host asks for its key or names the command', async () => {
+  const shop = workshop();
+  await shop.init({ ...SPLIT, yes: false });
+  expect(shop.config().auto_route).toBeUndefined();
+  expect((await shop.init({ autoRoute: 'openrouter' })).notes.join()).toContain('sonata auth add openrouter');
+  await shop.init({ autoRoute: 'off' });
+  shop.prompts.answer('Jev', 'typesafe').answer('key for typesafe', 'ts-key');
+  await shop.init({ yes: false });
+  expect((await shop.credentials.keys()).right.get('typesafe')).toEqual(['ts-key']);
+  expect((await shop.init({ autoRoute: 'jev' })).message).toContain('--auto-route takes');
+});

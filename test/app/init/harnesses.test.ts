@@ -1,0 +1,40 @@
+import { expect, test } from '@jest/globals';
+import { right } from 'fp-ts/lib/Either.js';
+import { WITH_ACME, workshop } from './workshop.js';
+
+function withOpencode() {
+  const shop = workshop();
+  const models = ['acme/vendor/flash', 'other/kimi', 'other/glm'].map((id) => ({ id, provider: id.split('/')[0] }));
+  shop.installed.set('opencode', { isInstalled: async () => true, discover: async () => right(models) });
+  return shop;
+}
+
+test('a model that a gateway also serves gets one entry with two routes, and a second run adds nothing', async () => {
+  const shop = withOpencode();
+  const request = { ...WITH_ACME, models: ['vendor/flash'], harnessModels: ['opencode/acme', 'opencode/other/kimi'] };
+  await shop.init(request);
+  expect(shop.config().models).toEqual({
+    flash: { gateway: 'acme', id: 'vendor/flash', context_window: 200_000, harness: 'opencode' },
+    kimi: { harness: 'opencode', id: 'other/kimi' },
+  });
+  expect(shop.config().tiers.code.complex).toEqual(['flash', 'kimi']);
+  expect((await shop.init(request)).changes).toEqual([]);
+});
+
+test('someone with a harness and no key is offered its models, and needs no provider', async () => {
+  const shop = withOpencode();
+  shop.prompts.answer('these CLIs', ['opencode']).answer('Models from opencode', ({ choices }) => [choices[2].value]);
+  await shop.init({ yes: false });
+  expect([shop.config().models, shop.config().native]).toEqual([
+    { glm: { harness: 'opencode', id: 'other/glm' } },
+    undefined,
+  ]);
+});
+
+test.each([
+  ['opencod/x', /Did you mean "opencode"/],
+  ['opencode/other/kimmi', /Did you mean "other\/kimi"/],
+  ['pi', /pi gave no models/],
+])('--harness-models %s is refused with the cause', async (name, message) => {
+  expect((await withOpencode().init({ harnessModels: [name] })).message).toMatch(message);
+});
