@@ -1,4 +1,5 @@
 import { map, right } from 'fp-ts/lib/Either.js';
+import { isOlder } from '../domain/version.js';
 import type { Needs, Result, RunningRouter } from '../ports/index.js';
 
 type Ports = Needs<'routerProcess'>;
@@ -11,10 +12,11 @@ export interface Started extends RunningRouter {
 const started = ({ routerProcess }: Ports, wasRunning: boolean): ((router: Result<RunningRouter>) => Result<Started>) =>
   map((router) => ({ ...router, log: routerProcess.logPath, wasRunning }));
 
-/** Starts a router in the background, unless one is running. */
+/** Starts a router in the background, unless one is running. One that an upgrade has left behind is replaced. */
 export async function startRouter(ports: Ports): Promise<Result<Started>> {
   const running = await ports.routerProcess.find();
-  return started(ports, running !== undefined)(running ? right(running) : await ports.routerProcess.start());
+  const isCurrent = running !== undefined && !isOlder(running.version, ports.routerProcess.version);
+  return started(ports, isCurrent)(isCurrent ? right(running) : await ports.routerProcess.start(running));
 }
 
 /** The new router takes the port, and the old one finishes its requests. */

@@ -2,6 +2,7 @@ import { isLeft, map } from 'fp-ts/lib/Either.js';
 import { variableEntries } from '../domain/client-env.js';
 import type { Launch, Needs, Result } from '../ports/index.js';
 import { sessionVariables, type RoutingPorts } from './client-variables.js';
+import { startRouter } from './control-router.js';
 
 const FLAG = '--settings';
 
@@ -29,10 +30,8 @@ export async function runClaude(
   if (isLeft(variables)) return variables;
   const hooks = await ports.clientSettings.hooks((await ports.configFiles.routerSettings()).port);
   if (isLeft(hooks)) return hooks;
-  if (!(await ports.routerProcess.find())) {
-    const started = await ports.routerProcess.start();
-    if (isLeft(started)) return started;
-  }
+  const started = await startRouter(ports);
+  if (isLeft(started)) return started;
   const entries = [...variableEntries(variables.right), ...hooks.right];
   return map((exitCode: number) => ({ exitCode }))(await ports.claude.run({ args, settings, entries }));
 }

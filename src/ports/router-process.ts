@@ -43,6 +43,8 @@ export interface RouterActivity {
 /** The machine's one router, as other processes see it. */
 export interface RouterProcess {
   readonly logPath: string;
+  /** That of the router which `start` would start. */
+  readonly version: string;
   find(): Promise<RunningRouter | undefined>;
   /** Records the router that `find` should find, or with null that the user has stopped it. */
   announce(router: RunningRouter | null): Promise<Result<void>>;

@@ -1,11 +1,12 @@
 // The tarballs, unpacked away from the checkout with only the dependencies that each may use.
 import { execFile } from 'node:child_process';
-import { cpSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from '@jest/globals';
 import { REPORT, runMainJob } from '../support/main-job.js';
-import { ROOT } from '../support/sandbox.js';
+import { configure } from '../support/routed.js';
+import { BIN, ROOT } from '../support/sandbox.js';
 import { sandbox } from '../support/use-sandbox.js';
 
 const run = promisify(execFile);
@@ -41,6 +42,28 @@ test('the packed CLI runs the main job from a path with spaces and accents', asy
   box.use(join(installed, 'dist', 'sonata.js'));
   expect(await box.sonata(['--version'])).toContain(installed);
   expect((await runMainJob(box)).toldToClaude).toContain(REPORT);
+});
+
+test('after an upgrade that moves the package, the hooks still run and replace the older router', async () => {
+  const box = sandbox();
+  const older = await install(box, publishable(box), box.path('old'), 'sonata', ['better-sqlite3']);
+  const { version } = JSON.parse(box.read(join(ROOT, 'package.json')));
+  for (const file of readdirSync(join(older, 'dist'))
+    .filter((name) => /\.c?js$/.test(name))
+    .map((name) => join(older, 'dist', name)))
+    box.write(file, box.read(file).replaceAll(`"${version}"`, '"0.0.9"'));
+  box.use(join(older, 'dist', 'sonata.js'));
+  await configure(box);
+  await box.sonata(['route', 'on', '--global']);
+  expect((await box.json(['serve', '--daemon'])).version).toBe('0.0.9');
+
+  rmSync(box.path('old'), { recursive: true });
+  rmSync(box.path('bin/sonata'));
+  symlinkSync((box.bin = BIN), box.path('bin/sonata'));
+  const { command } = JSON.parse(box.read('.claude/settings.json')).hooks.UserPromptSubmit[0].hooks[0];
+  const input = JSON.stringify({ hook_event_name: 'UserPromptSubmit', session_id: 's', cwd: box.project });
+  expect(await box.exec('sh', ['-c', command], { input })).toEqual({ status: 0, stdout: '', stderr: '' });
+  expect((await box.json(['status'])).router.version).toBe(version);
 });
 
 test('@sonata/domain installs alone, and its examples type-check and run against it', async () => {

@@ -1,5 +1,5 @@
 import { mkdir } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import * as t from 'io-ts';
 import { quote } from 'shlex';
 import writeFileAtomic from 'write-file-atomic';
@@ -7,6 +7,7 @@ import type { SettingsEntry } from '../../ports/index.js';
 import type { Installation } from '../system/installation.js';
 import type { Paths } from '../system/paths.js';
 import { readIfPresent } from '../system/read-file.js';
+import { statePath } from '../system/state-files.js';
 
 const SCRIPT = 'claude-hook';
 /** In seconds. Claude Code ends the watch with its session. */
@@ -46,7 +47,7 @@ XDG_STATE_HOME=${quote(dirname(state))} exec "$node" "$hook" "$@"
 
 /** Gives the shell words that run the script. */
 async function installScript(paths: Paths, installation: Installation): Promise<string> {
-  const script = join(paths.state, SCRIPT);
+  const script = statePath(paths, 'hook');
   const text = scriptText(paths, installation);
   if (readIfPresent(script) !== text) {
     await mkdir(paths.state, { recursive: true, mode: 0o700 });

@@ -116,7 +116,7 @@ export async function answerHook(input: HookInput, setting: HookSetting): Promis
     case 'SessionStart':
     case 'UserPromptSubmit':
     case 'SubagentStart':
-      return { systemMessage: await ensureRouter(port, bin) };
+      return { systemMessage: await ensureRouter(paths, port, bin) };
     case 'PermissionDenied': {
       const caller = /unavailable/i.test(String(input.reason)) ? callerOf(input, identify) : undefined;
       if (caller && noticeFile)

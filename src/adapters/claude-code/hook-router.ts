@@ -1,5 +1,7 @@
 // Keeps the router up for a session. Modules are loaded on use, and not by `import()`, which starts the ESM loader.
 
+import manifest from '../../../package.json' with { type: 'json' };
+import { isOlder } from '../../domain/version.js';
 import { routerRecordPath, type Paths } from '../system/paths.js';
 import { readIfPresent } from '../system/read-file.js';
 
@@ -17,9 +19,14 @@ function isListening(port: number): Promise<boolean> {
   });
 }
 
-/** Starts the router if it is down. Resolves to a message for the user when that fails. */
-export async function ensureRouter(port: number, bin: string): Promise<string | undefined> {
-  if (await isListening(port)) return undefined;
+function isOutdated(paths: Paths): boolean {
+  const running = /"version": "(.*)"/.exec(readIfPresent(routerRecordPath(paths)) ?? '')?.[1];
+  return running !== undefined && isOlder(running, manifest.version);
+}
+
+/** Starts the router if it is down, or replaces that of an older release. Resolves to a message for the user when that fails. */
+export async function ensureRouter(paths: Paths, port: number, bin: string): Promise<string | undefined> {
+  if ((await isListening(port)) && !isOutdated(paths)) return undefined;
   const { spawnSync } = process.getBuiltinModule('node:child_process');
   const { status, stderr, error } = spawnSync(process.execPath, [bin, 'serve', '--daemon'], {
     stdio: ['ignore', 'ignore', 'pipe'],
@@ -42,7 +49,7 @@ export async function watchRouter(paths: Paths, port: number, bin: string): Prom
   while (process.ppid === session) {
     const isDown = !(await isListening(port)) && !wasStopped(paths);
     // The port is also closed for a moment during a start or a restart.
-    const failure = isDown && wasDown ? await ensureRouter(port, bin) : undefined;
+    const failure = isDown && wasDown ? await ensureRouter(paths, port, bin) : undefined;
     wasDown = isDown;
     await sleep(failure ? AFTER_FAILED_START_MS : WATCH_INTERVAL_MS);
   }

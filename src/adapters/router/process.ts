@@ -60,6 +60,7 @@ export function createRouterProcess(
 
   return {
     logPath,
+    version: installation.version,
     find,
     announce: (router) => record.change(() => router),
     start: async (replacing) =>
