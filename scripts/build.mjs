@@ -42,4 +42,17 @@ await Promise.all([
     format: 'cjs',
     outExtension: { '.js': '.cjs' },
   }),
+  build({
+    absWorkingDir: root,
+    entryPoints: ['index.html', 'icon.svg', 'main.tsx', 'style.css'].map(
+      (name) => `src/adapters/dashboard/page/${name}`,
+    ),
+    outdir: 'dist/page',
+    loader: { '.html': 'copy', '.svg': 'copy' },
+    bundle: true,
+    format: 'esm',
+    target: ['chrome123', 'firefox120', 'safari17.5'],
+    minify: true,
+    logLevel: 'warning',
+  }),
 ]);

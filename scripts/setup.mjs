@@ -54,6 +54,10 @@ if (process.argv.includes('--tests')) {
   const harnesses = join(root, 'fixtures', 'harnesses');
   install(harnesses, 'the pinned harnesses');
   installNodeForPi(join(harnesses, 'node_modules', '.node'));
-  installSystemPackages({ openssl: ['openssl'], ...(process.platform === 'linux' && { bubblewrap: ['bwrap'] }) });
+  installSystemPackages({
+    openssl: ['openssl'],
+    chromium: ['chromium', 'chromium-browser', 'google-chrome'],
+    ...(process.platform === 'linux' && { bubblewrap: ['bwrap'] }),
+  });
 }
 await import('./build.mjs');

@@ -117,6 +117,7 @@ export interface AttemptFilter {
 
 export type Dimension =
   | 'day'
+  | 'outcome'
   | keyof Pick<
       AttemptStart,
       | 'project'
@@ -130,6 +131,7 @@ export type Dimension =
       | 'route'
       | 'model'
       | 'gateway'
+      | 'modelId'
       | 'effort'
       | 'sessionModel'
     >;
@@ -143,6 +145,10 @@ export interface Sums extends Usage, Cost {
 export interface Group {
   readonly by: Readonly<Partial<Record<Dimension, string>>>;
   readonly firstAt: number;
+  /** When its last call ended. */
+  readonly lastAt: number;
+  /** Of all its calls together. A dispatch run's calls are not timed. */
+  readonly durationMs: number;
   readonly sums: Sums;
 }
 

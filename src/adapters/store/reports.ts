@@ -28,12 +28,16 @@ export async function groupAttempts(database: Knex, filter: AttemptFilter, by: r
     .select(columns)
     .groupBy(columns)
     .min({ first_at: 'started_at' })
+    .select(database.raw('max(started_at + coalesce(duration_ms, 0)) as last_at'))
+    .sum({ duration_ms: 'duration_ms' })
     .count({ attempts: '*' })
     .select(database.raw("sum(case when outcome = 'answered' then 1 else 0 end) as answered"));
   for (const [, column] of SUMMED) query.sum({ [column]: column });
   return ((await query) as unknown as Row[]).map((row) => ({
     by: pick(row, keys),
     firstAt: Number(row.first_at),
+    lastAt: Number(row.last_at),
+    durationMs: Number(row.duration_ms),
     sums: pick(row, [...SUMMED, ...COUNTED]) as Sums,
   }));
 }

@@ -23,6 +23,8 @@ function groupOf(attempts: readonly Attempt[], by: Group['by']): Group {
   return {
     by,
     firstAt: Math.min(...attempts.map(({ startedAt }) => startedAt)),
+    lastAt: Math.max(...attempts.map(({ startedAt, durationMs = 0 }) => startedAt + durationMs)),
+    durationMs: sum(({ durationMs = 0 }) => durationMs),
     sums: {
       attempts: attempts.length,
       answered: sum(({ outcome }) => outcome === 'answered'),

@@ -1,5 +1,5 @@
 import type { EditedAgents } from '../../../app/edit-agents.js';
-import type { ListedAgent } from '../../../domain/agent-listing.js';
+import type { ObservedAgent } from '../../../app/list-agents.js';
 import type { Result } from '../../../ports/index.js';
 import { command, type Command } from '../command.js';
 
@@ -34,12 +34,15 @@ const agents = command({
   options: { list: { type: 'boolean', describe: 'Print the listing, without the editor' } },
   examples: [
     ['sonata agents', 'Change a ranking'],
-    ['sonata agents --list', 'See what each candidate resolves to'],
+    ['sonata agents --list', 'See what each candidate resolves to, and how it has done'],
     ['sonata agents --json', 'The same, for a script'],
   ],
-  async run({ list }, { cwd, json, terminal, ports }): Promise<Result<ListedAgent[] | EditedAgents>> {
+  async run({ list }, { cwd, json, terminal, ports }): Promise<Result<ObservedAgent[] | EditedAgents>> {
     if (list || json || !terminal.isInteractive || !(await ports('prompts')).prompts.isInteractive)
-      return (await import('../../../app/list-agents.js')).listAgents(await ports('catalog', 'configFiles'), cwd);
+      return (await import('../../../app/list-agents.js')).listAgents(
+        await ports('catalog', 'clock', 'configFiles', 'store'),
+        cwd,
+      );
     return (await import('../../../app/edit-agents.js')).editAgents(
       await ports('agentFiles', 'catalog', 'clientSettings', 'configEditor', 'configFiles', 'credentials', 'prompts'),
       cwd,

@@ -8,6 +8,7 @@ import { reportCommands } from './reports.js';
 import { routerCommands } from './router.js';
 import { setupCommands } from './setup.js';
 import { statusLineCommands } from './status-line.js';
+import { uiCommands } from './ui.js';
 
 export const commandTable: CommandTable = {
   commands: [
@@ -17,6 +18,7 @@ export const commandTable: CommandTable = {
     ...routerCommands,
     ...dispatchCommands,
     ...reportCommands,
+    ...uiCommands,
     ...statusLineCommands,
     ...authCommands,
     ...catalogCommands,

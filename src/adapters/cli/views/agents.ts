@@ -1,24 +1,53 @@
 import type { EditedAgents } from '../../../app/edit-agents.js';
+import type { ObservedAgent } from '../../../app/list-agents.js';
 import type { SyncedAgent } from '../../../app/sync-agents.js';
 import type { Synced } from '../../../app/sync.js';
-import { creditOf, type ListedAgent } from '../../../domain/agent-listing.js';
+import { creditOf } from '../../../domain/agent-listing.js';
+import { formatUsd } from '../../../domain/money/amounts.js';
+import { OBSERVED_DAYS, percent, type TrackRecord } from '../../../domain/observed/track-record.js';
 import { MILLION_SUFFIX } from '../../../domain/tiers.js';
 import { columns } from '../table.js';
 import type { Terminal } from '../terminal.js';
 import { candidateTable } from './candidates.js';
+import { costInWords } from './cost.js';
+import { count } from './words.js';
 
 const NO_TIERS = 'The config has no tiers, so there are no agents. Add a table such as [tiers.code].';
 
-export function agentsView(agents: readonly ListedAgent[], { paint }: Terminal): string {
+function recordLine(record: TrackRecord): string {
+  const { calls, tasks, pricedUsdPerTask, coveredUsdPerTask, latencyMs, cacheHitRate, failureRate } = record;
+  const cost = costInWords(pricedUsdPerTask ?? 0, coveredUsdPerTask ?? 0, 0) || formatUsd(0);
+  const figures = [
+    tasks > 0 && `${cost} per task (${count(tasks, 'task')})`,
+    latencyMs !== undefined && `${(latencyMs / 1000).toFixed(1)} s per call`,
+    cacheHitRate !== undefined && `${percent(cacheHitRate)} cached`,
+    failureRate !== undefined && `${percent(failureRate)} failed`,
+  ];
+  return `       yours: ${figures.filter(Boolean).join(', ')} (${count(calls, 'call')})`;
+}
+
+export function agentsView(agents: readonly ObservedAgent[], { paint }: Terminal): string {
   if (agents.length === 0) return NO_TIERS;
   const credit = creditOf(agents);
   const { rows, alignRight } = candidateTable(agents, { hasScores: credit !== undefined });
   const lines = columns(rows, { indent: 4, alignRight }).split('\n');
-  const listing = agents.flatMap(({ name, alias, candidates }) => [
+  const listing = agents.flatMap(({ name, alias, candidates, contradictions = [] }) => [
     paint('bold', name) + (alias.endsWith(MILLION_SUFFIX) ? `  ${MILLION_SUFFIX}` : ''),
-    ...lines.splice(0, candidates.length),
+    ...candidates.flatMap(({ observed }) => [
+      ...lines.splice(0, 1),
+      ...(observed ? [paint('dim', recordLine(observed))] : []),
+    ]),
+    ...contradictions.map(({ message }) => paint('yellow', `    ! ${message}`)),
   ]);
-  return [...listing, ...(credit === undefined ? [] : ['', paint('dim', credit)])].join('\n');
+  const problem = agents[0]?.ledgerProblem;
+  const notes = [
+    credit,
+    agents.some(({ candidates }) => candidates.some(({ observed }) => observed)) &&
+      `"yours" is from this machine's ledger, over the past ${OBSERVED_DAYS} days.`,
+    agents.some(({ contradictions }) => contradictions) && 'To change an order, run `sonata agents` in a terminal.',
+    problem && `Your own figures are left out. ${problem}`,
+  ].flatMap((note) => (note ? paint('dim', note) : []));
+  return [...listing, ...(notes.length > 0 ? ['', ...notes] : [])].join('\n');
 }
 
 export function editedView({ agents, isChanged, synced }: EditedAgents, terminal: Terminal): string {

@@ -1,0 +1,24 @@
+// What the page and the router agree on.
+import type { Models } from '../../app/dashboard/report-models.js';
+import type { Now } from '../../app/dashboard/report-now.js';
+import type { Spend } from '../../app/dashboard/report-spend.js';
+import type { RunSummary } from '../../domain/dispatch/summary.js';
+
+export const KEY_HEADER = 'x-sonata-view-key';
+
+export const PERIODS = ['7', '30', '90'] as const;
+
+export interface Reports {
+  readonly now: Now;
+  readonly spend: Spend;
+  readonly models: Models;
+  readonly run: RunSummary & { readonly log: string };
+}
+
+/** How long a report is good for. The page asks this often, and the router reads no more often, however many ask. */
+export const FRESH_MS: Readonly<Record<keyof Reports, number>> = {
+  now: 1500,
+  run: 1500,
+  spend: 10_000,
+  models: 10_000,
+};

@@ -1,0 +1,87 @@
+import { useEffect, useState } from 'preact/hooks';
+import type { Problem, Result } from '../../../ports/index.js';
+import { FRESH_MS, KEY_HEADER, type Reports } from '../api.js';
+import { recall, remember } from './storage.js';
+
+const RETRY_MS = 2000;
+const ANSWER_WITHIN_MS = 150_000;
+
+export type Link = 'live' | 'down' | 'locked';
+
+export interface Reading<Report> {
+  /** Absent until the first answer. */
+  readonly link?: Link;
+  /** The last good one, which stays while the router is down. */
+  readonly report?: Report;
+  readonly problem?: Problem;
+}
+
+let offered: string | undefined;
+let trading: Promise<void> | undefined;
+
+/** Takes a link's key out of the address bar. The next request trades it for the one that is kept. */
+export function takeKeyFromAddress(): void {
+  const key = new URLSearchParams(location.hash.slice(1)).get('key');
+  if (key === null) return;
+  offered = key.replace(/[^\w.-]/g, '');
+  history.replaceState(null, '', location.pathname + location.search);
+}
+
+async function get<Report>(path: string, key: string): Promise<Reading<Report>> {
+  try {
+    const response = await fetch(`api/${path}`, {
+      headers: { [KEY_HEADER]: key },
+      signal: AbortSignal.timeout(ANSWER_WITHIN_MS),
+    });
+    if (response.status === 403) return { link: 'locked' };
+    const result = (await response.json()) as Result<Report>;
+    return result._tag === 'Right' ? { link: 'live', report: result.right } : { link: 'live', problem: result.left };
+  } catch {
+    return { link: 'down' };
+  }
+}
+
+async function trade(key: string): Promise<void> {
+  const { link, report } = await get<string>('key', key);
+  if (report !== undefined) remember('view-key', report);
+  if (link !== 'down') offered = undefined;
+  trading = undefined;
+}
+
+async function read<Report>(path: string): Promise<Reading<Report>> {
+  if (offered !== undefined) await (trading ??= trade(offered));
+  return get(path, recall('view-key') ?? '');
+}
+
+const project = new URLSearchParams(location.search).get('project');
+
+/** Keeps a report fresh, one request at a time, and asks nothing while the tab is hidden. */
+export function useReport<Name extends keyof Reports>(
+  name: Name,
+  query: Readonly<Record<string, string>> = {},
+): Reading<Reports[Name]> {
+  const [reading, setReading] = useState<Reading<Reports[Name]>>({});
+  const path = `${name}?${new URLSearchParams({ ...(project && { project }), ...query }).toString()}`;
+  useEffect(() => {
+    const left = new AbortController();
+    let timer: number | undefined;
+    let isReading = false;
+    async function refresh(): Promise<void> {
+      clearTimeout(timer);
+      if (document.hidden || isReading) return;
+      isReading = true;
+      const next = await read<Reports[Name]>(path);
+      isReading = false;
+      if (left.signal.aborted) return;
+      setReading(({ report }) => (next.link === 'down' ? { ...next, report } : next));
+      timer = setTimeout(() => void refresh(), next.report ? FRESH_MS[name] : RETRY_MS);
+    }
+    document.addEventListener('visibilitychange', () => void refresh(), { signal: left.signal });
+    void refresh();
+    return () => {
+      left.abort();
+      clearTimeout(timer);
+    };
+  }, [name, path]);
+  return reading;
+}

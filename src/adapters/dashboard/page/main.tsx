@@ -1,0 +1,110 @@
+import { render, type VNode } from 'preact';
+import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
+import { clockTime } from '../../cli/views/words.js';
+import { takeKeyFromAddress, useReport, type Link } from './connection.js';
+import { ModelsView } from './models.js';
+import { NowView } from './now.js';
+import { Empty, Loaded, Notice } from './parts.js';
+import { SpendView } from './spend.js';
+import { recall, remember } from './storage.js';
+
+const VIEWS = ['Now', 'Spend', 'Models'] as const;
+const THEMES = ['auto', 'light', 'dark'] as const;
+const LINKS: Readonly<Record<Link, string>> = { live: 'Live', down: 'Router down', locked: 'Locked' };
+
+type View = (typeof VIEWS)[number];
+
+const hashOf = (view: View): string => `#${view.toLowerCase()}`;
+
+function viewInAddress(): View {
+  takeKeyFromAddress();
+  return VIEWS.find((view) => hashOf(view) === location.hash) ?? 'Now';
+}
+
+function useView(): View {
+  const [view, setView] = useState(viewInAddress);
+  useLayoutEffect(() => {
+    addEventListener('hashchange', () => setView(viewInAddress()));
+    addEventListener('keydown', ({ key, altKey, ctrlKey, metaKey }) => {
+      const wanted = VIEWS[Number(key) - 1];
+      if (wanted && !altKey && !ctrlKey && !metaKey) location.hash = hashOf(wanted);
+    });
+  }, []);
+  return view;
+}
+
+function ThemeButton(): VNode {
+  const [theme, setTheme] = useState(THEMES.find((name) => name === recall('theme')) ?? 'auto');
+  useLayoutEffect(() => {
+    document.documentElement.dataset.theme = theme;
+    remember('theme', theme);
+  }, [theme]);
+  return (
+    <button class="quiet" onClick={() => setTheme(THEMES[THEMES.indexOf(theme) + 1] ?? 'auto')}>
+      Theme: {theme}
+    </button>
+  );
+}
+
+function Page(): VNode {
+  const view = useView();
+  const reading = useReport('now');
+  const { link, report } = reading;
+  const news = link === 'live' ? report?.inFlight && `${report.inFlight} in flight` : link && LINKS[link];
+  useEffect(() => {
+    // A hidden tab is not kept fresh, so its title claims nothing.
+    const name = (): void => void (document.title = [!document.hidden && news, 'sonata'].filter(Boolean).join(' · '));
+    name();
+    document.addEventListener('visibilitychange', name);
+    return () => document.removeEventListener('visibilitychange', name);
+  }, [news]);
+  return (
+    <>
+      <header class="top">
+        <span class="brand">
+          <img src="icon.svg" alt="" width="22" height="22" />
+          sonata
+        </span>
+        <nav aria-label="Views">
+          {VIEWS.map((name, index) => (
+            <a
+              key={name}
+              href={hashOf(name)}
+              aria-current={name === view ? 'page' : undefined}
+              aria-keyshortcuts={String(index + 1)}
+            >
+              {name}
+            </a>
+          ))}
+        </nav>
+        <span class={`link ${link ?? ''}`} role="status">
+          {link ? LINKS[link] : 'Connecting'}
+        </span>
+        <ThemeButton />
+      </header>
+      <main class={link}>
+        <h1 class="unseen">{view}</h1>
+        {link === 'down' && (
+          <Notice tone="bad">
+            {`The router is not answering. Start it with \`sonata serve --daemon\`, and this page will carry on.${report ? ` What you see is from ${clockTime(report.now)}.` : ''}`}
+          </Notice>
+        )}
+        {link === 'locked' ? (
+          <section class="card">
+            <Empty title="This page needs its key">
+              Run `sonata ui` in a terminal, and use the link that it opens.
+            </Empty>
+          </section>
+        ) : (
+          <div class="view">
+            {view === 'Now' && <Loaded reading={reading}>{(now) => <NowView now={now} />}</Loaded>}
+            {view === 'Spend' && <SpendView />}
+            {view === 'Models' && <ModelsView />}
+          </div>
+        )}
+      </main>
+    </>
+  );
+}
+
+render(<Page />, document.body);

@@ -1,0 +1,137 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { Models } from '../../../app/dashboard/report-models.js';
+import type { ObservedAgent } from '../../../app/list-agents.js';
+import { formatCandidate } from '../../../domain/effort.js';
+import { Chart } from './chart.js';
+import { CandidateTable, rowsOf, type Row } from './candidates.js';
+import { useReport } from './connection.js';
+import { drawFrontier, type Plotted } from './frontier-chart.js';
+import { Candidate, Card, Choice, Empty, Loaded, Notice } from './parts.js';
+
+/** A log axis has no place for what is free. */
+function plotted({ key, score, costPerTaskUsd, isKnee }: Row, agent: ObservedAgent | undefined): Plotted[] {
+  if (score === undefined || !costPerTaskUsd) return [];
+  const index = agent?.candidates.findIndex((candidate) => candidate.key === key) ?? -1;
+  return [{ name: key, score, costPerTaskUsd, isKnee, place: index < 0 ? undefined : index + 1 }];
+}
+
+interface OrderProps {
+  readonly agent: ObservedAgent;
+  readonly ranking: Models['ranking'];
+  readonly isChosen: boolean;
+  readonly onChoose: () => void;
+}
+
+function Order({
+  agent: { name, tier, candidates, contradictions = [] },
+  ranking,
+  isChosen,
+  onChoose,
+}: OrderProps): VNode {
+  const best = tier && ranking[tier][0];
+  const suggested = best?.score === undefined ? undefined : formatCandidate(best.candidate);
+  return (
+    <div class="order">
+      <label>
+        <input type="radio" name="tier" checked={isChosen} onChange={onChoose} />
+        <strong>{name}</strong>
+      </label>
+      <ol>
+        {candidates.map(({ key, harnessOnly }) => (
+          <li key={key}>
+            <Candidate name={key} />
+            {harnessOnly && <span class="pill">harness only</span>}
+          </li>
+        ))}
+      </ol>
+      {suggested !== undefined && suggested !== candidates[0]?.key && (
+        <p class="faint">The benchmark would start with {suggested}.</p>
+      )}
+      {contradictions.map(({ message }) => (
+        <Notice key={message} tone="warn">
+          {message}
+        </Notice>
+      ))}
+    </div>
+  );
+}
+
+function Comparison({ models }: { readonly models: Models }): VNode {
+  const { config, agents, ranking, credit } = models;
+  const [name, setName] = useState<string>();
+  const agent = agents.find((each) => each.name === name) ?? agents[0];
+  const rows = rowsOf(models);
+  const points = rows.flatMap((row) => plotted(row, agent));
+  const chooseRole = (role: string): void => setName(agents.find((each) => each.role === role)?.name);
+  return (
+    <>
+      <div class="toolbar">
+        <p class="faint">
+          From {config}. <code>sonata agents</code> changes an order.
+        </p>
+      </div>
+      {agent?.ledgerProblem && <Notice tone="bad">{agent.ledgerProblem}</Notice>}
+      <div class="split even">
+        <Card
+          title="Score against cost"
+          aside={
+            points.length > 0 && (
+              <ul class="legend">
+                <li class="frontier">frontier</li>
+                {ranking.knee && <li class="knee">knee</li>}
+                {agent && <li class="place">place in {agent.name}</li>}
+              </ul>
+            )
+          }
+        >
+          {points.length > 0 ? (
+            <Chart
+              label="Score against cost per task. The table of candidates has its figures."
+              data={{ points, frontier: ranking.frontier }}
+              draw={drawFrontier}
+            />
+          ) : (
+            <Empty title="No scores to plot">
+              {credit
+                ? 'The benchmark has a score and a cost for none of these models.'
+                : 'Run `sonata catalog update` to fetch benchmark scores. It needs no key.'}
+            </Empty>
+          )}
+          {credit && <p class="credit faint">{credit}</p>}
+        </Card>
+        <Card
+          title="Tiers"
+          aside={
+            agent && (
+              <Choice
+                label="Role"
+                options={[...new Set(agents.map(({ role }) => role))]}
+                value={agent.role}
+                onChange={chooseRole}
+              />
+            )
+          }
+        >
+          {!agent && <Empty>The config has no tiers. `sonata init` proposes them.</Empty>}
+          {agents
+            .filter(({ role }) => role === agent?.role)
+            .map((each) => (
+              <Order
+                key={each.name}
+                agent={each}
+                ranking={ranking}
+                isChosen={each === agent}
+                onChoose={() => setName(each.name)}
+              />
+            ))}
+        </Card>
+      </div>
+      {rows.length > 0 && <CandidateTable rows={rows} />}
+    </>
+  );
+}
+
+export const ModelsView = (): VNode => (
+  <Loaded reading={useReport('models')}>{(models) => <Comparison models={models} />}</Loaded>
+);

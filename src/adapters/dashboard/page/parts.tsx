@@ -1,0 +1,175 @@
+import type { ComponentChildren, VNode } from 'preact';
+import { useId } from 'preact/hooks';
+import type { DailySpend } from '../../../app/spend-today.js';
+import { formatUsd } from '../../../domain/money/amounts.js';
+import type { UsageTotals } from '../../../domain/money/usage-totals.js';
+import { ALIAS_PREFIX } from '../../../domain/tiers.js';
+import { compact, duration } from '../../cli/views/words.js';
+import type { Reading } from './connection.js';
+
+interface Parent {
+  readonly children?: ComponentChildren;
+}
+
+export const NOTHING = <span class="faint">–</span>;
+
+export const agentName = (alias: string): string => alias.replace(ALIAS_PREFIX, '');
+export const folderName = (path: string): string => path.split('/').findLast(Boolean) ?? path;
+export const ago = (time: number, now: number): string => `${duration(now - time)} ago`;
+export const tokensIn = (totals: UsageTotals): number =>
+  totals.inputTokens + totals.cacheReadTokens + totals.cacheWriteTokens;
+
+/** Sonata's messages put commands between backticks. */
+const withCode = (text: string): ComponentChildren =>
+  text.split(/`([^`\n]+)`/).map((piece, index) => (index % 2 ? <code key={index}>{piece}</code> : piece));
+
+export const Notice = ({ tone, children }: { readonly tone: 'bad' | 'warn'; readonly children: string }): VNode => (
+  <p class={`notice ${tone}`} role={tone === 'bad' ? 'alert' : 'note'}>
+    {withCode(children)}
+  </p>
+);
+
+export const Empty = ({ title, children }: { readonly title?: string; readonly children: string }): VNode => (
+  <div class={title ? 'empty large' : 'empty'}>
+    {title && <strong>{title}</strong>}
+    <p>{withCode(children)}</p>
+  </div>
+);
+
+export const Card = ({
+  title,
+  aside,
+  children,
+}: Parent & { readonly title: string; readonly aside?: ComponentChildren }): VNode => (
+  <section class="card" aria-label={title}>
+    <header>
+      <h2>{title}</h2>
+      <div class="aside">{aside}</div>
+    </header>
+    {children}
+  </section>
+);
+
+export const Tile = ({
+  label,
+  value,
+  children,
+}: Parent & { readonly label: string; readonly value: ComponentChildren }): VNode => (
+  <section class="tile" aria-label={label}>
+    <h2>{label}</h2>
+    <p class="figure">{value}</p>
+    <div class="note">{children}</div>
+  </section>
+);
+
+/** A table that is wider than the window scrolls, also by keyboard. */
+export const Table = ({ label, children }: Parent & { readonly label: string }): VNode => (
+  <div class="scroller" tabIndex={0} role="group" aria-label={label}>
+    <table>{children}</table>
+  </div>
+);
+
+export function Loaded<Report>({
+  reading,
+  children,
+}: {
+  readonly reading: Reading<Report>;
+  readonly children: (report: Report) => VNode;
+}): VNode | null {
+  const { link, report, problem } = reading;
+  if (report) return children(report);
+  if (problem?.kind === 'no-config')
+    return (
+      <section class="card">
+        <Empty title="No models yet">Run `sonata init` to choose models and rank them.</Empty>
+      </section>
+    );
+  if (problem) return <Notice tone="bad">{problem.message}</Notice>;
+  return link ? null : <Empty>Reading…</Empty>;
+}
+
+interface ChoiceProps<Value> {
+  readonly label: string;
+  readonly options: readonly Value[];
+  readonly value: Value;
+  readonly onChange: (value: Value) => void;
+  readonly nameOf?: (value: Value) => string;
+}
+
+export function Choice<Value extends string>({
+  label,
+  options,
+  value,
+  onChange,
+  nameOf = String,
+}: ChoiceProps<Value>): VNode {
+  const name = useId();
+  return (
+    <div class="choice" role="radiogroup" aria-label={label}>
+      {options.map((option) => (
+        <label key={option}>
+          <input type="radio" name={name} checked={option === value} onChange={() => onChange(option)} />
+          {nameOf(option)}
+        </label>
+      ))}
+    </div>
+  );
+}
+
+export function Candidate({ name }: { readonly name: string }): VNode {
+  const [, key = name, effort] = /^(.+)@(\w+)$/.exec(name) ?? [];
+  return (
+    <span class="candidate">
+      {key}
+      {effort && <span class="effort">@{effort}</span>}
+    </span>
+  );
+}
+
+/** The three kinds side by side, never added. */
+export function Cost({ pricedUsd = 0, coveredUsd = 0, unpricedTokens = 0 }: Partial<UsageTotals>): VNode {
+  return (
+    <span class="cost">
+      {(pricedUsd > 0 || coveredUsd + unpricedTokens === 0) && <span>{formatUsd(pricedUsd)}</span>}
+      {coveredUsd > 0 && (
+        <span class="covered">
+          {formatUsd(coveredUsd)} <small>covered</small>
+        </span>
+      )}
+      {unpricedTokens > 0 && (
+        <span class="unpriced">
+          {compact(unpricedTokens)} <small>unpriced</small>
+        </span>
+      )}
+    </span>
+  );
+}
+
+export function TodayTile({ spend, now }: { readonly spend: DailySpend; readonly now: number }): VNode {
+  const { scope, spentUsd, reservedUsd, capUsd, isCapUnknown, resetsAt } = spend;
+  const label = scope === 'machine' ? 'Spent today' : 'Today in this project';
+  if (capUsd === undefined)
+    return (
+      <Tile label={label} value={formatUsd(spentUsd)}>
+        {isCapUnknown ? 'The config is broken, so its cap is unknown' : 'No daily cap is set'}
+      </Tile>
+    );
+  const notes = [
+    spentUsd >= capUsd && 'Cap reached',
+    reservedUsd > 0 && `${formatUsd(reservedUsd)} reserved`,
+    `resets in ${duration(Date.parse(resetsAt) - now)}`,
+  ];
+  return (
+    <Tile
+      label={label}
+      value={
+        <>
+          {formatUsd(spentUsd)} <small>of {formatUsd(capUsd)}</small>
+        </>
+      }
+    >
+      <progress class={spentUsd >= capUsd ? 'bad' : ''} aria-label="Share of the cap" value={spentUsd} max={capUsd} />
+      {notes.filter(Boolean).join(' · ')}
+    </Tile>
+  );
+}

@@ -1,0 +1,98 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { RunState, RunSummary } from '../../../domain/dispatch/summary.js';
+import { formatUsd } from '../../../domain/money/amounts.js';
+import { duration } from '../../cli/views/words.js';
+import { useReport } from './connection.js';
+import { ago, folderName, Loaded } from './parts.js';
+
+const TONES: Readonly<Record<RunState, string>> = {
+  ...{ RUNNING: 'good', PROGRESS: 'good', PAUSED: 'warn', STALLED: 'warn' },
+  ...{ DONE: 'accent', FAILED: 'bad', CANCELLED: '' },
+};
+
+/** A model's text must not be able to reorder or hide a part of the command that the user is asked about. */
+const Quoted = ({ text }: { readonly text: string }): VNode => (
+  <pre tabIndex={0}>{text.replace(/(?![\n\t])[\p{Cc}\p{Bidi_Control}]/gu, '\uFFFD')}</pre>
+);
+
+function RunDetails({ id }: { readonly id: string }): VNode {
+  return (
+    <Loaded reading={useReport('run', { id })}>
+      {({ approval, attempts, report, branch, log }) => (
+        <div class="run">
+          {approval && (
+            <>
+              <h3>It asks for approval</h3>
+              <Quoted text={approval.text} />
+              <p>
+                Answer in a terminal:{' '}
+                <code>
+                  sonata approve {id} {approval.number} --yes
+                </code>{' '}
+                or <code>--no</code>
+              </p>
+            </>
+          )}
+          {attempts.map(({ model, harness, cause }, index) => (
+            <p key={index} class="bad toned">
+              {model} via {harness} failed: {cause}
+            </p>
+          ))}
+          <h3>{report === undefined ? 'Latest output' : 'Report'}</h3>
+          <Quoted text={report ?? (log || 'Nothing yet.')} />
+          <p class="faint">
+            {branch && (
+              <>
+                Its work is on <code>{branch}</code>.{' '}
+              </>
+            )}
+            The whole log: <code>sonata log {id}</code>
+          </p>
+        </div>
+      )}
+    </Loaded>
+  );
+}
+
+export function RunRow({ run, now }: { readonly run: RunSummary; readonly now: number }): VNode {
+  const {
+    id,
+    state,
+    title,
+    role,
+    model,
+    ranInstead,
+    harness,
+    project,
+    startedAt,
+    endedAt,
+    step,
+    pricedUsd,
+    unchanged,
+  } = run;
+  const [isOpen, setIsOpen] = useState(false);
+  const facts = [
+    folderName(project),
+    role,
+    `${ranInstead ?? model} via ${harness}`,
+    pricedUsd && formatUsd(pricedUsd),
+    unchanged && 'changed no file',
+  ];
+  return (
+    <details onToggle={({ currentTarget }) => setIsOpen(currentTarget.open)}>
+      <summary>
+        <span class="grow">
+          <strong>{title}</strong>
+          <span class="under faint">{facts.filter(Boolean).join(' · ')}</span>
+          {step && <span class="under step">{step}</span>}
+        </span>
+        <span class="faint">
+          {endedAt ? ago(Date.parse(endedAt), now) : `for ${duration(now - Date.parse(startedAt))}`}
+        </span>
+        <span class={`pill ${TONES[state]}`}>{state === 'PAUSED' ? 'needs approval' : state.toLowerCase()}</span>
+      </summary>
+      {isOpen && <RunDetails id={id} />}
+    </details>
+  );
+}

@@ -1,0 +1,74 @@
+import { getOrElseW, isLeft, right } from 'fp-ts/lib/Either.js';
+import type { RunSummary } from '../../domain/dispatch/summary.js';
+import { DAY_MS } from '../../domain/money/amounts.js';
+import { failoversIn, type Failover } from '../../domain/observed/failovers.js';
+import { sessionTrees, TREE_DIMENSIONS, type SessionTree } from '../../domain/observed/session-trees.js';
+import { sumOf } from '../../domain/observed/track-record.js';
+import { messageOf } from '../../domain/problem.js';
+import type { Needs, Problem, Result } from '../../ports/index.js';
+import type { RunPorts } from '../dispatch/end-run.js';
+import { listRuns } from '../dispatch/read-runs.js';
+import { reportStatus, type Status } from '../report-status.js';
+
+const HOUR_MS = 3_600_000;
+const MOST = { sessions: 20, idleAgents: 200, attempts: 2000, failovers: 8, endedRuns: 8 };
+
+export interface Now extends Pick<Status, 'now' | 'config' | 'spend' | 'cooling' | 'refused' | 'problems'> {
+  readonly inFlight: number;
+  readonly pastDay: Readonly<Record<'sessions' | 'agents' | 'calls', number>>;
+  /** The latest of the past day. */
+  readonly sessions: readonly (SessionTree & { readonly agentCount: number })[];
+  readonly failovers: readonly Failover[];
+  /** Without their reports, which `readRun` gives. */
+  readonly runs: readonly RunSummary[];
+}
+
+/** Cut below the last agent in flight, so that every agent shown has its parent. */
+function shortened(tree: SessionTree): Now['sessions'][number] {
+  const calling = tree.agents.findLastIndex(({ callingSince }) => callingSince !== undefined);
+  return {
+    ...tree,
+    agents: tree.agents.slice(0, Math.max(MOST.idleAgents, calling + 1)),
+    agentCount: tree.agents.length,
+  };
+}
+
+/** What the whole machine is doing. `directory` chooses only whose cap is shown beside the machine's. */
+export async function reportNow(
+  ports: Needs<'configFiles' | 'routerProcess' | 'store'> & RunPorts,
+  directory: string,
+): Promise<Result<Now>> {
+  const status = await reportStatus(ports, { directory });
+  if (isLeft(status)) return status;
+  const { now, config, spend, cooling, refused, inFlight } = status.right;
+  const problems = new Set(status.right.problems);
+  const noted = ({ message }: Pick<Problem, 'message'>): never[] => {
+    problems.add(message);
+    return [];
+  };
+  const groups = getOrElseW(noted)(await ports.store.groups({ since: now - DAY_MS }, TREE_DIMENSIONS));
+  const attempts = getOrElseW(noted)(await ports.store.recent({ since: now - HOUR_MS }, MOST.attempts));
+  const runs = await listRuns(ports).catch((error: unknown) =>
+    noted({ message: `Runs cannot be read: ${messageOf(error)}` }),
+  );
+  // A call may have ended between the two readings.
+  const ended = new Set(attempts.map(({ id }) => id));
+  const calling = inFlight.filter(({ id }) => !ended.has(id));
+  const trees = sessionTrees(groups, calling, now);
+  return right({
+    ...{ now, config, spend, cooling, refused },
+    inFlight: calling.length,
+    pastDay: {
+      sessions: trees.length,
+      agents: sumOf(trees, ({ agents }) => agents.length),
+      calls: sumOf(trees, ({ totals }) => totals.requests),
+    },
+    sessions: trees.filter((tree, index) => index < MOST.sessions || tree.inFlight > 0).map(shortened),
+    failovers: failoversIn([...attempts.toReversed(), ...calling]).slice(0, MOST.failovers),
+    runs: [
+      ...runs.filter(({ endedAt }) => !endedAt),
+      ...runs.filter(({ endedAt }) => endedAt).slice(0, MOST.endedRuns),
+    ].map((run) => ({ ...run, report: undefined })),
+    problems: [...problems],
+  });
+}
