@@ -4,6 +4,7 @@ import type { Now } from '../../app/dashboard/report-now.js';
 import type { Spend } from '../../app/dashboard/report-spend.js';
 import type { RunSummary } from '../../domain/dispatch/summary.js';
 
+export const PAGE_PATH = '/__sonata/ui';
 export const KEY_HEADER = 'x-sonata-view-key';
 
 export const PERIODS = ['7', '30', '90'] as const;

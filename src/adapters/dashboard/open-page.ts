@@ -3,7 +3,7 @@ import { isLeft, right } from 'fp-ts/lib/Either.js';
 import { startRouter } from '../../app/control-router.js';
 import { routerUrl } from '../../domain/client-env.js';
 import type { Needs, Result } from '../../ports/index.js';
-import { PAGE_PATH } from '../router/control.js';
+import { PAGE_PATH } from './api.js';
 import { ticketOf, viewKeyOf } from './view-keys.js';
 
 /** An opener that has not failed by now is taken to be the browser itself. */

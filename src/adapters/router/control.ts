@@ -8,7 +8,6 @@ export const HEALTH_PATH = '/__sonata_health';
 export const CONTROL_PREFIX = '/__sonata/';
 export const ACTIVITY_PATH = `${CONTROL_PREFIX}activity`;
 export const STOP_PATH = `${CONTROL_PREFIX}stop`;
-export const PAGE_PATH = `${CONTROL_PREFIX}ui`;
 
 const Identity = t.type({ pid: t.number, port: t.number, version: t.string, startedAt: t.number });
 export const Health = t.intersection([t.type({ sonata: t.literal(true) }), Identity]);

@@ -3,6 +3,8 @@ import type { Router } from '../../app/routing/context.js';
 import { messageOf } from '../../domain/problem.js';
 import { NO_TOKEN, type Refusal } from '../../domain/routing/refusal.js';
 import type { RouterActivity, RunningRouter } from '../../ports/index.js';
+import { PAGE_PATH } from '../dashboard/api.js';
+import type { Dashboard } from '../dashboard/handler.js';
 import { checkToken, isLocal } from './access.js';
 import { ACTIVITY_PATH, CONTROL_PREFIX, HEALTH_PATH, STOP_PATH } from './control.js';
 import { serveMessages } from './messages.js';
@@ -31,6 +33,7 @@ export class RouterServer {
   readonly #passthrough: Passthrough;
   readonly #working = new Set<Promise<void>>();
   #inFlight = 0;
+  #dashboard: Dashboard | undefined;
 
   constructor(private readonly options: RouterServerOptions) {
     this.#passthrough = new Passthrough(
@@ -72,10 +75,16 @@ export class RouterServer {
       const router = await this.options.router();
       return serveMessages({ router, passthrough: this.#passthrough, request, response }, messages[1] !== undefined);
     }
+    if (path.startsWith(PAGE_PATH)) return this.#page(request, response);
     if (path.startsWith(CONTROL_PREFIX)) return this.#control(`${method ?? ''} ${path}`, request, response);
     if (path === HEALTH_PATH) sendJson(response, 200, { sonata: true, ...this.options.identity });
     else await this.#passthrough.forward(request, response);
     return undefined;
+  }
+
+  async #page(request: IncomingMessage, response: ServerResponse): Promise<undefined> {
+    const [{ createDashboard }, router] = await Promise.all([import('../dashboard/handler.js'), this.options.router()]);
+    await (this.#dashboard ??= createDashboard(router))(request, response);
   }
 
   async #control(line: string, request: IncomingMessage, response: ServerResponse): Promise<Refusal | undefined> {

@@ -13,7 +13,7 @@ import { reportStatus, type Status } from '../report-status.js';
 const HOUR_MS = 3_600_000;
 const MOST = { sessions: 20, idleAgents: 200, attempts: 2000, failovers: 8, endedRuns: 8 };
 
-export interface Now extends Pick<Status, 'now' | 'config' | 'spend' | 'cooling' | 'refused' | 'problems'> {
+export interface Now extends Pick<Status, 'now' | 'config' | 'spend' | 'cooling' | 'quotas' | 'refused' | 'problems'> {
   readonly inFlight: number;
   readonly pastDay: Readonly<Record<'sessions' | 'agents' | 'calls', number>>;
   /** The latest of the past day. */
@@ -40,7 +40,7 @@ export async function reportNow(
 ): Promise<Result<Now>> {
   const status = await reportStatus(ports, { directory });
   if (isLeft(status)) return status;
-  const { now, config, spend, cooling, refused, inFlight } = status.right;
+  const { now, config, spend, cooling, quotas, refused, inFlight } = status.right;
   const problems = new Set(status.right.problems);
   const noted = ({ message }: Pick<Problem, 'message'>): never[] => {
     problems.add(message);
@@ -56,7 +56,7 @@ export async function reportNow(
   const calling = inFlight.filter(({ id }) => !ended.has(id));
   const trees = sessionTrees(groups, calling, now);
   return right({
-    ...{ now, config, spend, cooling, refused },
+    ...{ now, config, spend, cooling, quotas, refused },
     inFlight: calling.length,
     pastDay: {
       sessions: trees.length,

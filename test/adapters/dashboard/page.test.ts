@@ -59,7 +59,7 @@ test('every view shows what the router did, by keyboard, with outside text as te
   box.write(join(statePath(box, 'caches'), 'scores.json'), JSON.stringify({ version: 1, board }));
   let release;
   const released = new Promise((resolve) => (release = resolve));
-  first.script(refuses(429, MARKUP, { 'retry-after': '600' }));
+  first.script(refuses(429, `Slow down ${MARKUP}`, { 'retry-after': '600' }));
   second.script(
     chat.says('Done.'),
     streams(() => released, chat.text('Done.'), chat.finish()),

@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import type { Now } from '../../../app/dashboard/report-now.js';
 import type { Failover } from '../../../domain/observed/failovers.js';
 import { describeCause } from '../../../domain/routing/causes.js';
+import type { PlanQuota } from '../../../ports/index.js';
 import { clockTime, count, duration } from '../../cli/views/words.js';
 import { agentName, ago, Candidate, Card, Empty, Notice, Tile, TodayTile } from './parts.js';
 import { RunRow } from './runs.js';
@@ -41,9 +42,42 @@ const FailoverRow = ({
   </li>
 );
 
-function Trouble({ now: { now, cooling, failovers, refused } }: { readonly now: Now }): VNode {
+const QuotaRow = ({
+  quota: { gateway, at, windows },
+  now,
+}: {
+  readonly quota: PlanQuota;
+  readonly now: number;
+}): VNode => (
+  <li>
+    <div class="line">
+      <strong>{gateway}</strong>
+      <span class="faint">as of {ago(at, now)}</span>
+    </div>
+    {windows.map(({ name, leftPercent, resetsAt }) => (
+      <label key={name} class="line faint">
+        <span>
+          {name}: {Math.round(leftPercent)}% left
+        </span>
+        {resetsAt !== undefined && <span>resets in {duration(resetsAt - now)}</span>}
+        <progress class="covered" value={leftPercent} max={100} />
+      </label>
+    ))}
+  </li>
+);
+
+function Availability({ now: { now, cooling, quotas, failovers, refused } }: { readonly now: Now }): VNode {
   return (
     <div class="stack">
+      {quotas.length > 0 && (
+        <Card title="Subscriptions">
+          <ul class="rows">
+            {quotas.map((quota) => (
+              <QuotaRow key={quota.gateway} quota={quota} now={now} />
+            ))}
+          </ul>
+        </Card>
+      )}
       <Card title="Cooling">
         {cooling.length === 0 && <Empty>Nobody is cooling. A model that fails rests here for a while.</Empty>}
         <ul class="rows">
@@ -152,7 +186,7 @@ export function NowView({ now: report }: { readonly now: Now }): VNode {
             ))}
           </Card>
         </div>
-        <Trouble now={report} />
+        <Availability now={report} />
       </div>
     </>
   );
