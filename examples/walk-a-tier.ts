@@ -1,6 +1,6 @@
 // Follows a tier through a failure and its cool-down, on a clock that moves only when told to.
 import { COOL_DOWN_MS, decodeConfig, Rests, routeOf, TierWalk, type Surroundings } from '@sonata/domain';
-import { FakeClock } from '@sonata/domain/testing';
+import { FakeClock, FakeLogins } from '@sonata/domain/testing';
 
 const decoded = decodeConfig(
   {
@@ -16,6 +16,7 @@ const around: Surroundings = {
   machine: undefined,
   catalog: undefined,
   keys: new Map(),
+  logins: new FakeLogins(),
   grants: { origins: new Map(), projects: [] },
   keyFromEnvironment: () => undefined,
 };
