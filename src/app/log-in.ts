@@ -54,6 +54,13 @@ export async function logIn(
       `${gateway} uses ${source}'s login. Run \`${loginCommand({ source, gateway })}\`, or remove its credential_source line.`,
     );
 
+  const others = declared ? [] : [...gateways.right.values()].filter((other) => other.auth === auth);
+  for (const { name, credentialSource = 'sonata' } of others) {
+    const command = loginCommand({ source: credentialSource, gateway: name });
+    say(
+      `Your gateway ${name} will not use this login, which is for one called ${gateway}. For ${name}, run: ${command}`,
+    );
+  }
   const done = await ports.logins.logIn(auth, gateway, (code) => say(codeInWords(code)));
   if (done._tag === 'Left') return done;
   const login = ports.logins.find({ auth, source, gateway });

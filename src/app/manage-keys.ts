@@ -1,11 +1,12 @@
 import { right } from 'fp-ts/lib/Either.js';
+import { classifierHost, keyNameFor } from '../domain/auto-route/host.js';
 import { maskKey, parseKey } from '../domain/keys.js';
 import { fail } from '../domain/problem.js';
 import { borrowedKey } from '../domain/routing/access.js';
 import { describeLogin, loginOf, opencodeIdOf, usesLogin } from '../domain/routing/logins.js';
 import { didYouMean } from '../domain/suggest.js';
 import { distrust, shellWord } from '../domain/trust.js';
-import type { GatewayConfig, Login, Logins, Needs, Result } from '../ports/index.js';
+import type { AutoRoute, GatewayConfig, LoadedConfig, Login, Logins, Needs, Result } from '../ports/index.js';
 import { declaredGateways } from './log-in.js';
 import { surroundingsOf } from './surroundings.js';
 
@@ -26,11 +27,21 @@ export interface KeyAdded {
 
 type Ports = Needs<'catalog' | 'configFiles' | 'credentials' | 'logins'>;
 
+/** With a key to lose, a project's loopback classifier needs trust that it did not need before. */
+async function noteOnClassifier(ports: Ports, source: LoadedConfig, settings: AutoRoute): Promise<string | undefined> {
+  const around = await surroundingsOf(ports, source);
+  const host = around._tag === 'Right' ? classifierHost(settings, around.right) : undefined;
+  if (host?._tag !== 'Left' || host.left.kind !== 'untrusted') return undefined;
+  return `${host.left.message}. To allow it, run: ${host.left.fix}`;
+}
+
 async function noteOn(ports: Ports, name: string, directory: string): Promise<string | undefined> {
   const source = await ports.configFiles.forDirectory(directory);
   if (source._tag === 'Left') return undefined;
   const { config, path } = source.right;
   const gateway = config.gateways.get(name);
+  if (!gateway && config.autoRoute && keyNameFor(config.autoRoute.baseUrl) === name)
+    return noteOnClassifier(ports, source.right, config.autoRoute);
   const hint = didYouMean(name, config.gateways.keys());
   if (!gateway) return hint ? `${path} has no gateway of that name.${hint}` : undefined;
   if (usesLogin(gateway)) return `${name} takes a login, not a key. Run: sonata auth login ${shellWord(name)}`;

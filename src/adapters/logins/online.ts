@@ -1,3 +1,4 @@
+import { fail } from '../../domain/problem.js';
 import type { LoginAuth, LoginPlace, Logins, Needs, Result } from '../../ports/index.js';
 import { isOffline } from '../system/offline.js';
 import { chatGpt } from './chatgpt.js';
@@ -33,6 +34,7 @@ export function onlineLogins(stores: Stores, ports: Needs<'clock' | 'http'>): On
       return { outcome: models.left.kind === 'bad-key' ? 'refused' : 'unavailable', reason: models.left.message };
     },
     async logIn(auth, gateway, show) {
+      if (isOffline()) return fail('unavailable', 'SONATA_OFFLINE is set, and a login needs its provider. Unset it.');
       const readable = own.load();
       const tokens = readable._tag === 'Left' ? readable : await providers[auth].logIn(show);
       if (tokens._tag === 'Left') return tokens;

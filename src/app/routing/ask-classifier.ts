@@ -15,7 +15,7 @@ import type {
   Role,
   RoleTiers,
 } from '../../ports/index.js';
-import type { RouterMemory } from './memory.js';
+import type { ModelListing, RouterMemory } from './memory.js';
 
 const DEADLINE_MS = 3000;
 const TRY_MS = 1500;
@@ -25,25 +25,29 @@ const FAILED_LISTING_KEPT_MS = 60_000;
 
 type Ports = Needs<'classifier' | 'clock'> & { readonly memory: RouterMemory };
 
+/** An old list serves while a new one cannot be had. */
+function modelsAt({ classifier, clock, memory }: Ports, host: ClassifierHost): ModelListing['models'] {
+  const kept = memory.decisionModels.get(host.baseUrl);
+  if (kept && kept.until > clock.now()) return kept.models;
+  const listing: ModelListing = {
+    until: clock.now() + FAILED_LISTING_KEPT_MS,
+    models: classifier.models(host, LISTING_MS).then((listed) => {
+      if (listed._tag === 'Left') return kept?.models ?? [];
+      listing.until = clock.now() + LISTING_KEPT_MS;
+      return listed.right;
+    }),
+  };
+  memory.decisionModels.set(host.baseUrl, listing);
+  return listing.models;
+}
+
 /** The pinned model, else the best that the host lists. */
-export async function decisionModelAt(
-  { classifier, clock, memory }: Ports,
-  { model }: AutoRoute,
-  host: ClassifierHost,
-): Promise<ChosenModel> {
+export async function decisionModelAt(ports: Ports, { model }: AutoRoute, host: ClassifierHost): Promise<ChosenModel> {
   if (model !== undefined) return { id: model };
-  const scores = await classifier.scores();
+  const scores = await ports.classifier.scores();
   // With no scores the list cannot change the choice.
   if (!scores) return chooseDecisionModel(host.baseUrl, [], []);
-  let listing = memory.decisionModels.get(host.baseUrl);
-  if (!listing || listing.until <= clock.now()) {
-    const listed = await classifier.models(host, LISTING_MS);
-    const [models, keptMs] =
-      listed._tag === 'Right' ? [listed.right, LISTING_KEPT_MS] : [listing?.models ?? [], FAILED_LISTING_KEPT_MS];
-    listing = { models, until: clock.now() + keptMs };
-    memory.decisionModels.set(host.baseUrl, listing);
-  }
-  return chooseDecisionModel(host.baseUrl, listing.models, scores.systems);
+  return chooseDecisionModel(host.baseUrl, await modelsAt(ports, host), scores.systems);
 }
 
 const mayClear = ({ kind, status = 0 }: ClassifierFault): boolean =>

@@ -22,6 +22,12 @@ export interface Lessons {
   readonly costReports?: CostReports;
 }
 
+/** Decisions that begin together wait for the same list. */
+export interface ModelListing {
+  readonly models: Promise<readonly DecisionModel[]>;
+  until: number;
+}
+
 /** What a router has learned while running. A restart may lose all of it: what must last is also in the ledger. */
 export class RouterMemory {
   readonly rests = new Rests();
@@ -38,7 +44,7 @@ export class RouterMemory {
   /** By conversation. Requests that arrive together wait for the same decision. */
   readonly chosenTiers = new RecentMap<string, Promise<Tier>>(CONVERSATIONS);
   /** What each classifier's URL lists. */
-  readonly decisionModels = new RecentMap<string, { models: readonly DecisionModel[]; until: number }>(MODELS);
+  readonly decisionModels = new RecentMap<string, ModelListing>(MODELS);
   readonly refused: RefusedRequest[] = [];
 
   learn(identity: string, lesson: Lessons): void {

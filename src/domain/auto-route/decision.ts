@@ -7,15 +7,19 @@ const REMINDER = { open: '<system-reminder>', close: '</system-reminder>' };
 function withoutReminders(text: string): string {
   const [before = '', ...rest] = text.split(REMINDER.open);
   // A reminder holds CLAUDE.md and more, so one that never closes is dropped to the end.
-  return before + rest.map((part) => part.split(REMINDER.close).slice(1).join('')).join('');
+  return before + rest.map((part) => part.split(REMINDER.close).slice(1).at(-1) ?? '').join('');
 }
+
+/** Claude Code puts each in a block of its own before the task. The text inside may hold the same tags. */
+const isReminder = (text: string): boolean => text.startsWith(REMINDER.open) && text.trimEnd().endsWith(REMINDER.close);
 
 /** The first user message, without what Claude Code adds to it. This is all that the classifier sees. */
 export function taskIn({ messages }: MessagesRequest): string {
   const content = messages.find(({ role }) => role === 'user')?.content ?? '';
   const texts =
     typeof content === 'string' ? [content] : content.flatMap((block) => (block.type === 'text' ? block.text : []));
-  return texts.map(withoutReminders).join('\n').trim().slice(0, LONGEST_TASK).toWellFormed();
+  const brief = texts.filter((text, at) => at === texts.length - 1 || !isReminder(text));
+  return brief.map(withoutReminders).join('\n').trim().slice(0, LONGEST_TASK).toWellFormed();
 }
 
 export const fallbackTier = (lists: RoleTiers): Tier => (lists.normal ? 'normal' : 'complex');

@@ -57,9 +57,10 @@ export function classifierHost({ baseUrl }: AutoRoute, around: Surroundings): Ei
     return key ? right({ baseUrl, key }) : left({ kind: 'no-key', message, fix: `sonata auth add ${name}` });
   }
   if (isTrusted(url, key !== undefined, around)) return right({ baseUrl, key });
+  const cargo = key ? `your "${name}" key and your tasks` : 'your tasks';
   return left({
     kind: 'untrusted',
-    message: `${around.source.path} would send your tasks to ${url.origin}, which you have not trusted`,
+    message: `${around.source.path} would send ${cargo} to ${url.origin}, which you have not trusted`,
     fix: `sonata auth trust ${AUTO_ROUTE_NAME} ${shellWord(url.origin)}`,
   });
 }

@@ -68,9 +68,18 @@ test('sixteen agents and a second process cause one refresh, and codex stays log
 test('`sonata auth login` waits for the code to be entered, with no config yet', async () => {
   const { box, env, chatGpt } = await expiredLogin();
   chatGpt.polls = 2;
-  const { status, stdout, stderr } = await box.run(['auth', 'login', 'codex'], { env });
+  const { status, stdout, stderr } = await box.run(['auth', 'login', 'codex'], {
+    env: { ...env, SONATA_OFFLINE: '0' },
+  });
   expect([status, stderr]).toEqual([0, expect.stringContaining('ABCD-1234')]);
   expect(stdout).toMatch(/logged in to ChatGPT as me@example\.com.*sonata init --providers codex/s);
+});
+
+test('`sonata auth login` contacts nobody under SONATA_OFFLINE', async () => {
+  const { box, env, chatGpt } = await expiredLogin();
+  chatGpt.polls = 2;
+  const { status, stderr } = await box.run(['auth', 'login', 'codex'], { env: { ...env, SONATA_OFFLINE: '1' } });
+  expect([status, stderr]).toEqual([1, expect.stringContaining('SONATA_OFFLINE is set')]);
 });
 
 test('a refresh outlasts both its client and `sonata stop`', async () => {

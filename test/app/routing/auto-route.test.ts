@@ -58,6 +58,17 @@ describe('a decision', () => {
     ]);
   });
 
+  test('sees nothing of a CLAUDE.md that speaks of the reminder tags', async () => {
+    const [open, close] = ['<system-reminder>', '</system-reminder>'];
+    const reminder = (notes) => `${open}\n${notes}\n${close}\n`;
+    const blocks = [reminder(`${open}a${close} Private. ${open}b${close} Private.`), 'Do it.'];
+    const contents = [blocks.map((text) => ({ type: 'text', text })), `${reminder(`${close} Private.`)}Do it.`];
+    const { ask, classifier } = autoRouter();
+    for (const [agent, content] of contents.entries())
+      await ask({ ...AUTO, messages: [{ role: 'user', content }] }, { agent });
+    expect(classifier.asked.map(({ task }) => task)).toEqual(['Do it.', 'Do it.']);
+  });
+
   test("leads into its tier's usual fallback", async () => {
     const { ask, gateways } = fakeRouter(undefined, { auto_route: settings(LOCAL).auto_route });
     gateways.script('first', fails('cut'));
@@ -172,6 +183,13 @@ describe('the decision model', () => {
       'weak',
       undefined,
     ]);
+  });
+
+  test('is listed once for agents that start together', async () => {
+    const { ask, classifier } = autoRouter();
+    Object.assign(classifier, { cached: { systems }, served: [{ id: 'weak' }] });
+    await Promise.all([...'abc'].map((agent) => ask(AUTO, { agent })));
+    expect([classifier.listings, classifier.asked.map(({ model }) => model)]).toEqual([1, Array(3).fill('weak')]);
   });
 
   test('is listed once an hour, and not at all when it is pinned', async () => {
