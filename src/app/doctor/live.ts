@@ -56,6 +56,8 @@ async function tryModel(
   const { clock, store } = ports;
   const candidate = trialName(model.key, around.source.config);
   const name = `live ${candidate}`;
+  if (model.gateway.auth === 'session')
+    return note(name, 'not called: only a Claude Code session has its credential', 'Try it from Claude Code.');
   const access = accessFinding(model.gateway, around);
   if (access?.fix && !access.ok) return failure(name, `not called: ${access.detail}`, access.fix);
 
@@ -71,7 +73,7 @@ async function tryModel(
   const figures = `${seconds} s, ${costOf(attempts)}`;
   if (fault === undefined) return fine(name, `called the tool and used its result (${figures})`);
   const outcome = fault.includes('[budget]') ? 'cap' : attempts[0]?.outcome;
-  return failure(name, `${fault} (${figures})`, fixFor(outcome, model, around.source.path));
+  return failure(name, `${fault} (${figures})`, fixFor(outcome, model, around));
 }
 
 /** Goes the router's own way, so each call is checked for trust, priced, capped and recorded. */

@@ -51,7 +51,8 @@ export async function assignRequest(
   if (caller.token !== 'valid') return left(NO_TOKEN);
   if (lineup._tag === 'Left') return lineup;
 
-  const around = await surroundingsOf(router, source.right, caller.claudeCredential);
+  // A run on the claude harness sends a placeholder for a credential.
+  const around = await surroundingsOf(router, source.right, caller.run ? undefined : caller.claudeCredential);
   if (around._tag === 'Left') return forbid(around.left);
   const project = directory === undefined ? undefined : await router.configFiles.mainRoot(directory);
   return right(lineup.right && { caller, lineup: lineup.right, around: around.right, project });

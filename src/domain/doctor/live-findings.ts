@@ -3,7 +3,8 @@ import { tierAgents } from '../agents.js';
 import { formatKeyPath } from '../config/index.js';
 import { LEVELS } from '../effort.js';
 import { formatUsd, toUsd } from '../money/amounts.js';
-import { shellWord } from '../trust.js';
+import { credentialFor, replacingCommand, type Keyring } from '../routing/access.js';
+import { usesLogin } from '../routing/logins.js';
 import { run } from './finding.js';
 import { tableOf, type ServedModel } from './served-models.js';
 
@@ -28,21 +29,25 @@ export function costOf(attempts: readonly Attempt[]): string {
 export function fixFor(
   outcome: AttemptOutcome | 'cap' | undefined,
   { key, gateway }: ServedModel,
-  file: string,
+  ring: Keyring,
 ): string {
+  const [file, credential, isPlan] = [ring.source.path, credentialFor(gateway, ring), usesLogin(gateway)];
   const [model, host] = [`[${formatKeyPath(['models', key])}]`, `[${formatKeyPath(tableOf(gateway))}]`];
   switch (outcome) {
     case 'cap':
       return 'Raise that cap or wait, then run `sonata doctor --live` again.';
     case 'bad-key':
-      return run(`sonata auth add ${shellWord(gateway.name)}`);
+      return run(replacingCommand(gateway.name, credential._tag === 'Right' ? credential.right : {}));
     case 'no-credit':
     case 'quota':
+      if (isPlan) return `Wait for the allowance of ${gateway.name} to reset, or move to a larger plan.`;
       return `Add credit at ${gateway.name}, or wait for its allowance to reset.`;
     case 'unreachable':
+      if (isPlan) return 'Check your connection and proxy, then run `sonata doctor --live` again.';
       return `Start the server, or correct \`base_url\` under ${host} in ${file}.`;
     case 'not-found':
     case 'bad-request':
+      if (isPlan) return `Check \`id\` under ${model} in ${file}, and that your plan has that model.`;
       return `Check \`id\` and \`api\` under ${model}, and \`base_url\` under ${host}, in ${file}.`;
     default:
       return `Run \`sonata doctor --live\` again. If it keeps failing, take ${key} out of its tiers with \`sonata agents\`.`;

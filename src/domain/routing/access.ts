@@ -12,7 +12,7 @@ import type {
 } from '../../ports/index.js';
 import { knownProvidersAt } from '../origins.js';
 import { distrust, shellWord } from '../trust.js';
-import { loginOf, opencodeIdOf, usesLogin } from './logins.js';
+import { loginCommand, loginOf, opencodeIdOf, usesLogin } from './logins.js';
 
 /** What a caller sent to prove itself to Claude. */
 export interface ClaudeCredential {
@@ -43,6 +43,12 @@ export interface Credential {
   readonly login?: Login;
   /** The config takes the key from opencode, so one that sonata stores would not be used. */
   readonly isBorrowed?: boolean;
+}
+
+/** The command that replaces a key or login that its gateway refuses. */
+export function replacingCommand(gateway: string, { login, isBorrowed }: Omit<Credential, 'keys'>): string {
+  if (login) return loginCommand(login);
+  return isBorrowed ? loginCommand({ source: 'opencode', gateway }) : `sonata auth add ${shellWord(gateway)}`;
 }
 
 type Keys = Either<Obstacle, Credential['keys']>;

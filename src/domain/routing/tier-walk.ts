@@ -1,6 +1,6 @@
 import type { Either } from 'fp-ts/lib/Either.js';
 import type { CallFailure, PassedOver } from '../../ports/index.js';
-import { shellWord } from '../trust.js';
+import { replacingCommand } from './access.js';
 import { reachOf, type Lane, type Rest, type Rests } from './cooling.js';
 import type { Cause, Route } from './routes.js';
 import { capacityOf } from './window.js';
@@ -33,7 +33,7 @@ const isBlind = (route: Route): boolean => route.isBlind;
 function keyAdvice({ login, target, gateway, isBorrowed }: Route): string {
   if (login) return '';
   if (target.auth === 'session') return " (this is Claude Code's own credential: run /login there)";
-  return ` (to store a key, run: ${isBorrowed ? 'opencode auth login' : `sonata auth add ${shellWord(gateway)}`})`;
+  return ` (to store a key, run: ${replacingCommand(gateway, { isBorrowed })})`;
 }
 
 function firstThose<A>(items: readonly A[], isFirst: (item: A) => boolean): A[] {

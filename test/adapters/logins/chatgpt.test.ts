@@ -159,6 +159,19 @@ test.each([
   expect((await alone(user)).refusal.message).toContain(`Run: ${command}`);
 });
 
+test("a firewall's page in place of a reply is no dead login", async () => {
+  const user = withCodex();
+  user.chatGpt.replies.push(new HttpResponse('<html><title>Just a moment...</title>', { status: 403 }));
+  const { refusal } = await alone(user);
+  expect([refusal.kind, refusal.message.includes('codex login')]).toEqual(['overloaded', false]);
+});
+
+test('a plan that does not include Codex is not worth a retry', async () => {
+  const user = withCodex();
+  user.chatGpt.replies.push(HttpResponse.json({ error: { type: 'usage_not_included' } }, { status: 429 }));
+  expect((await alone(user)).refusal.kind).toBe('forbidden');
+});
+
 describe('a plan', () => {
   const exhausted = (now) => ({ type: 'usage_limit_reached', message: 'Limit.', resets_at: (now + 3 * HOUR) / 1000 });
 

@@ -59,3 +59,28 @@ test('nothing is sent to an untrusted host, or while the ledger is broken', asyn
   expect(await it.says('live', true)).toMatch(/^FAIL not called.*auth trust other/);
   expect(it.gateways.calls).toEqual([]);
 });
+
+const on = (gateway) => machine({ plan: {} }, { native: { gateways: { plan: gateway } } });
+
+test("a model on Claude Code's own credential cannot be tried, which is no failure", async () => {
+  const it = await on({ auth: 'session' });
+  expect([await it.says('live', true), it.gateways.calls]).toEqual([expect.stringMatching(/^note not called/), []]);
+});
+
+test.each([
+  [{ auth: 'codex-oauth' }, 'bad-key', /-> Run `codex login`\.$/],
+  [
+    { base_url: 'https://plan.example/v1', credential_source: 'opencode' },
+    'bad-key',
+    /-> Run `opencode auth login`\.$/,
+  ],
+  [{ auth: 'codex-oauth' }, 'unreachable', /-> Check your connection/],
+  [{ auth: 'codex-oauth' }, 'not-found', /-> Check `id` under \[models\.plan\].*that your plan has/],
+  [{ auth: 'codex-oauth' }, 'quota', /-> Wait for the allowance/],
+])('the fix fits a gateway with %j that fails with %s', async (gateway, kind, fix) => {
+  const it = await on(gateway);
+  it.logins.hold({ auth: 'codex-oauth', source: 'codex', gateway: 'plan' });
+  it.logins.opencodeKeys.set('plan', 'key');
+  it.gateways.script('plan', fails(kind));
+  expect(await it.says('live', true)).toMatch(fix);
+});

@@ -18,9 +18,11 @@ export interface ErrorBody {
   readonly parts: readonly JsonObject[];
 }
 
+export const isPage = (body: unknown): boolean => typeof body === 'string' && body.trimStart().startsWith('<');
+
 /** An HTML page by its title, and any other text as it is. */
 export function summarise(text: string): string {
-  if (!text.trimStart().startsWith('<')) return text;
+  if (!isPage(text)) return text;
   const title = /<(?:title|h1)[^<>]*>([^<]+)/i.exec(text)?.[1]?.trim();
   return title ? `an HTML page, "${title}"` : 'an HTML page';
 }

@@ -1,6 +1,6 @@
 import type { CallFailure, FailureKind, HttpStream } from '../../../ports/index.js';
 import type { Attempt } from '../request/attempt.js';
-import { readErrorBody, type ErrorBody } from './error-body.js';
+import { isPage, readErrorBody, type ErrorBody } from './error-body.js';
 import { OVERFLOW_WORDING, overflowIn } from './overflow.js';
 import { NEEDS_RESPONSES, repairFor } from './repair.js';
 import { waitHint } from './wait-hint.js';
@@ -12,7 +12,11 @@ const RULES: readonly (readonly [FailureKind, readonly number[], RegExp?])[] = [
     [],
     /insufficient_quota|usage_limit_reached|UsageLimitError|(reached|exceeded) your (specified |monthly |weekly )+(API )?usage limit/i,
   ],
-  ['no-credit', [402], /credit balance is too low|insufficient[ _](balance|credits|funds)|CreditsError/i],
+  [
+    'no-credit',
+    [402],
+    /credit balance is too low|insufficient[ _](balance|credits|funds)|CreditsError|usage_not_included/i,
+  ],
   ['rate-limit', [429], /rate[ _-]?limit|too many requests|tokens per (min|day)|RESOURCE_EXHAUSTED|throttl/i],
   ['not-found', [], /model_not_found|invalid_model|\bModelError/],
   // The key is good for the gateway's other models, though the status says otherwise.
@@ -62,7 +66,9 @@ export function refusalOf(body: unknown, response: HttpStream, attempt: Attempt,
   const { status, headers } = response;
   if (status >= 300 && status < 400) return redirectOf(response);
   const error = readErrorBody(body);
-  const kind = kindOf(status, error);
+  // A plan's own refusals are never pages, but those of the firewall before it are, and they pass.
+  const isFirewall = status === 403 && attempt.target.auth !== undefined && isPage(body);
+  const kind = isFirewall ? 'server-error' : kindOf(status, error);
   const waitMs = waitHint(headers, error, now);
   const overflow = kind === 'overflow' ? overflowIn(error.message) : undefined;
   return {
