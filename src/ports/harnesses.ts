@@ -84,6 +84,8 @@ export interface Harness {
   refusalOf(access: Access): string | undefined;
   /** Never rejects, and resolves only when the harness has exited. It edits none of the user's harness configs. */
   run(task: HarnessTask, host: HarnessHost): Promise<HarnessOutcome>;
+  /** Whether its login pays for this model by subscription. Gives nothing when it cannot tell. Never rejects. */
+  isOnSubscription?(modelId: string): Promise<boolean | undefined>;
   isInstalled(): Promise<boolean>;
   /** Its version, its login, and whatever else would stop a run. */
   check(): Promise<HarnessFinding[]>;

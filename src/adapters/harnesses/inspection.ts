@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { right } from 'fp-ts/lib/Either.js';
+import { inheritedFrom } from '../../domain/dispatch/environment.js';
 import { fail, messageOf } from '../../domain/problem.js';
 import type { HarnessFinding, Result } from '../../ports/index.js';
 import { Program, query, type Answer, type Launch } from './program.js';
@@ -47,7 +48,7 @@ export async function inspect<A>(
 ): Promise<Result<A>> {
   const folder = await mkdtemp(join(tmpdir(), 'sonata-'));
   const launch = launchIn(folder);
-  const program = new Program(launch);
+  const program = new Program({ ...launch, env: inheritedFrom(launch.env) });
   const silence = sleep(ANSWER_MS, `${launch.command} did not answer in ${ANSWER_MS / 1000} s`, { ref: false });
   const trouble = Promise.race([program.exited, silence]).then((message) => fail('unavailable', message));
   try {

@@ -2,6 +2,7 @@ import { execFile, spawn, type ChildProcessWithoutNullStreams } from 'node:child
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import split from 'split2';
+import { inheritedFrom } from '../../domain/dispatch/environment.js';
 import { parseJson } from '../../domain/json.js';
 import type { HarnessTask, Json } from '../../ports/index.js';
 import { errorCode } from '../system/read-file.js';
@@ -88,10 +89,16 @@ export interface Answer {
   readonly stderr: string;
 }
 
-/** Runs a short command, such as `--version`, with its input closed. */
+/** Runs a short command, such as `--version`, with its input closed and no more of the environment than a run gets. */
 export const query = ({ command, args, cwd, env }: Launch): Promise<Answer> =>
   new Promise((resolve) => {
-    const options = { cwd, env, timeout: QUERY_MS, killSignal: 'SIGKILL', maxBuffer: LONGEST_LINE } as const;
+    const options = {
+      cwd,
+      env: inheritedFrom(env),
+      timeout: QUERY_MS,
+      killSignal: 'SIGKILL',
+      maxBuffer: LONGEST_LINE,
+    } as const;
     execFile(command, args, options, (error, stdout, stderr) =>
       resolve({ isInstalled: errorCode(error ?? undefined) !== 'ENOENT', succeeded: !error, stdout, stderr }),
     ).stdin?.end();

@@ -22,8 +22,9 @@ async function listedByGit(folder: string): Promise<{ names: string[]; head: str
     git(folder, 'ls-files', '-z', '--cached', '--others', '--exclude-standard'),
     git(folder, 'rev-parse', '--verify', '--quiet', 'HEAD'),
   ]);
-  if (listed._tag === 'Left' || !listed.right) return undefined;
+  if (listed._tag === 'Left') return undefined;
   const names = listed.right.split('\0').filter((name) => name && name !== './' && !name.startsWith('.sonata/'));
+  if (names.length === 0 && (await git(folder, 'check-ignore', '--quiet', '.'))._tag === 'Right') return undefined;
   return { names, head: head._tag === 'Right' ? head.right : '' };
 }
 

@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { right } from 'fp-ts/lib/Either.js';
 import { isWithin } from '../../domain/dispatch/access.js';
+import { note } from '../../domain/dispatch/report.js';
 import { fail } from '../../domain/problem.js';
 import type { Result, Worktree, WorkTrees } from '../../ports/index.js';
 import { readSmallFile } from '../config/small-file.js';
@@ -27,6 +28,19 @@ function instructionsIn(root: string, name: string): string[] {
 const gitIn = ({ path, gitDirectory }: Worktree, ...args: string[]): Promise<Result<string>> =>
   git(path, `--git-dir=${gitDirectory}`, `--work-tree=${path}`, ...args);
 
+/** The model may have left its branch, and no commit on either side may be lost. Gives lines for the report. */
+async function keepOnBranch(worktree: Worktree): Promise<Result<string[]>> {
+  const { branch } = worktree;
+  const tip = `refs/heads/${branch}`;
+  const succeeds = async (...args: string[]): Promise<boolean> => (await gitIn(worktree, ...args))._tag === 'Right';
+  if (await succeeds('merge-base', '--is-ancestor', 'HEAD', tip)) return right([]);
+  const isDiverged =
+    (await succeeds('rev-parse', '--verify', tip)) && !(await succeeds('merge-base', '--is-ancestor', tip, 'HEAD'));
+  const moved = await gitIn(worktree, 'update-ref', isDiverged ? `${tip}-aside` : tip, 'HEAD');
+  if (moved._tag === 'Left') return moved;
+  return right(isDiverged ? [note(`it left that branch, and its other work is on ${branch}-aside`)] : []);
+}
+
 async function commit(worktree: Worktree, message: string): Promise<Result<string>> {
   const added = await gitIn(worktree, 'add', '--all');
   if (added._tag === 'Left') return added;
@@ -35,10 +49,19 @@ async function commit(worktree: Worktree, message: string): Promise<Result<strin
     const committed = await gitIn(worktree, ...(hasAuthor ? [] : FALLBACK_AUTHOR), 'commit', '--message', message);
     if (committed._tag === 'Left') return committed;
   }
-  // The model may have moved to a branch of its own.
-  const moved = await gitIn(worktree, 'update-ref', `refs/heads/${worktree.branch}`, 'HEAD');
-  if (moved._tag === 'Left') return moved;
-  return gitIn(worktree, 'diff', '--stat=100', '--stat-count=30', '--no-color', '--no-textconv', worktree.base, 'HEAD');
+  const kept = await keepOnBranch(worktree);
+  if (kept._tag === 'Left') return kept;
+  const range = [worktree.base, `refs/heads/${worktree.branch}`];
+  const diffstat = await gitIn(
+    worktree,
+    'diff',
+    '--stat=100',
+    '--stat-count=30',
+    '--no-color',
+    '--no-textconv',
+    ...range,
+  );
+  return diffstat._tag === 'Left' ? diffstat : right([diffstat.right, ...kept.right].filter(Boolean).join('\n'));
 }
 
 export function createWorkTrees({ state }: Pick<Paths, 'state'>): WorkTrees {

@@ -5,7 +5,7 @@ import { messageOf } from '../../domain/problem.js';
 import type { HarnessEvent, HarnessHost, HarnessOutcome, HarnessTask, Needs } from '../../ports/index.js';
 import type { Journal } from './journal.js';
 import { moneyObstacle, type Lane, type LanePorts } from './lane.js';
-import { recordCall } from './record-call.js';
+import { recordCall, routedCalls } from './record-call.js';
 
 export type AttemptPorts = LanePorts & Needs<'supervisors'>;
 
@@ -73,8 +73,9 @@ export class Attempt implements HarnessHost {
 
   /** Resolves when none of its processes is left and its calls are in the ledger. */
   async run(task: Omit<HarnessTask, 'modelId' | 'level'>, cancelled: AbortSignal): Promise<AttemptResult> {
-    const { candidate, harness, route, isUnobserved } = this.#lane;
+    const { candidate, harness, route } = this.#lane;
     const level = pinnedLevel(candidate);
+    const startedAt = this.#ports.clock.now();
     const cancel = (): void => this.#halt({ kind: 'cancelled', message: 'cancelled' });
     cancelled.addEventListener('abort', cancel);
     this.#limitTime();
@@ -99,8 +100,15 @@ export class Attempt implements HarnessHost {
     this.#journal.withdrawApprovals();
     await this.#ports.supervisors.sweep(this.#journal.order.id);
     await this.#ledger;
+    if (harness.usage === 'router') {
+      // The router sends the nearest level that the model has, or none, and the harness never hears of it.
+      const calls = await routedCalls(this.#ports, this.#journal, this.#lane, startedAt);
+      const changed = calls.find(({ sentLevel }) => sentLevel !== level);
+      if (changed) this.#running = { type: 'running', modelId: route.id, level: changed.sentLevel };
+    }
     const isUsageUnseen =
-      isUnobserved || (harness.usage === 'per-call' && !this.#hasUsage && outcome.kind === 'finished');
+      harness.usage === 'unobserved' ||
+      (harness.usage === 'per-call' && !this.#hasUsage && outcome.kind === 'finished');
     const hasRun = this.#running !== undefined || outcome.kind === 'finished';
     const departed = hasRun ? departures(route.name, route.id, level, this.#running) : [];
     return { outcome, stop: this.#stop, departures: departed, isUsageUnseen };

@@ -21,17 +21,23 @@ export interface Lane {
   readonly name: string;
   readonly route: HarnessRoute;
   readonly harness: Harness;
-  /** Neither the harness nor the router will say what it spends. */
-  readonly isUnobserved: boolean;
   readonly billAt: (time: number) => Bill;
 }
 
-/** The router serves a model key, and passes any other name on to Anthropic unrecorded. */
-function routedTerms({ id }: HarnessRoute, around: Surroundings): BookTerms | undefined {
-  const { models, gateways } = around.source.config;
-  const { native, price } = models.get(id) ?? {};
-  const gateway = native && gateways.get(native.gateway);
-  return gateway && termsOf({ gateway, modelId: native.id, price }, around);
+/** The router passes any name but a model key on to Anthropic, for which a run has no credential. */
+function routedTerms({ name, id }: HarnessRoute, around: Surroundings): Either<string, BookTerms> {
+  const { config, path } = around.source;
+  const { native, price } = config.models.get(id) ?? {};
+  const gateway = native && config.gateways.get(native.gateway);
+  if (!gateway)
+    return left(
+      `the ${name} harness runs only a model that has a gateway, and "${id}" is no such key in ${path}. Give the model a gateway, or for one of Claude's own use a subagent.`,
+    );
+  if (gateway.auth === 'session')
+    return left(
+      `its gateway ${gateway.name} borrows a session's Claude login, which a run does not have. Use a subagent, or a gateway with a key.`,
+    );
+  return right(termsOf({ gateway, modelId: native.id, price }, around));
 }
 
 const SMALLEST_CALL = { promptTokens: 1, promptTokensAtMost: 1, outputTokensAtMost: 1 };
@@ -64,18 +70,26 @@ export async function openLane(
   const refusal = harness.refusalOf(order.access);
   if (refusal) return left(refusal);
 
-  const routed = harness.usage === 'router' ? routedTerms(route, around) : undefined;
-  const terms = routed ?? harnessTerms(candidate.key, route, around);
+  const terms =
+    harness.usage === 'router'
+      ? routedTerms(route, around)
+      : right(
+          harnessTerms(
+            candidate.key,
+            { ...route, isOnSubscription: await harness.isOnSubscription?.(route.id) },
+            around,
+          ),
+        );
+  if (terms._tag === 'Left') return terms;
   const lane: Lane = {
     candidate,
     name: formatCandidate(candidate),
     route,
     harness,
-    isUnobserved: harness.usage !== 'per-call' && !routed,
-    billAt: (startedAt) => new Bill({ terms, source, machine, startedAt, task: order.task }),
+    billAt: (startedAt) => new Bill({ terms: terms.right, source, machine, startedAt, task: order.task }),
   };
   const capFile = cappedBy(around);
-  if (lane.isUnobserved && capFile && lane.billAt(ports.clock.now()).isMetered)
+  if (harness.usage === 'unobserved' && capFile && lane.billAt(ports.clock.now()).isMetered)
     return left(
       `its usage is unobserved, so the cap in ${capFile} could not hold. If it is free, give the model a price of 0.`,
     );

@@ -1,4 +1,4 @@
-import type { Cost, HarnessEvent } from '../../ports/index.js';
+import type { Attempt, Cost, HarnessEvent } from '../../ports/index.js';
 import type { Journal } from './journal.js';
 import { moneyObstacle, type Lane, type LanePorts } from './lane.js';
 
@@ -39,4 +39,22 @@ export async function recordCall(
   if (cost) journal.update({ cost: sum(journal.status.cost, cost) });
   if (settled._tag === 'Left' && bill.isMetered) return `its spend cannot be recorded. ${settled.left.message}`;
   return moneyObstacle(ports, lane);
+}
+
+/** More than a machine makes during one run. */
+const MOST_CALLS = 50_000;
+
+/** Adds what the router has recorded for the lane to the run's cost, and gives the calls that were answered. */
+export async function routedCalls(
+  { store }: LanePorts,
+  journal: Journal,
+  lane: Lane,
+  since: number,
+): Promise<Attempt[]> {
+  const { id, session } = journal.order;
+  const recent = await store.recent({ since, session }, MOST_CALLS);
+  if (recent._tag === 'Left') return [];
+  const calls = recent.right.filter(({ agent, model }) => agent === id && model === lane.route.id);
+  for (const { cost } of calls) journal.update({ cost: sum(journal.status.cost, cost) });
+  return calls.filter(({ outcome }) => outcome === 'answered');
 }

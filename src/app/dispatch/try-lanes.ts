@@ -7,12 +7,12 @@ import type { Ending } from '../../domain/dispatch/report.js';
 import { abridged } from '../../domain/dispatch/text.js';
 import { formatCandidate } from '../../domain/effort.js';
 import type { Candidate, Needs, RunOrder, Snapshot } from '../../ports/index.js';
-import { sessionVariables, type RoutingPorts } from '../client-variables.js';
 import { Attempt, type AttemptPorts, type AttemptResult } from './attempt.js';
 import type { Journal } from './journal.js';
 import { moneyObstacle, openLane, type Lane, type Setting } from './lane.js';
 
-export type WalkPorts = AttemptPorts & RoutingPorts & Needs<'agentFiles' | 'routerProcess' | 'runs' | 'workTrees'>;
+export type WalkPorts = AttemptPorts &
+  Needs<'agentFiles' | 'configFiles' | 'credentials' | 'routerProcess' | 'runs' | 'workTrees'>;
 
 export interface Walk extends Setting {
   readonly order: RunOrder;
@@ -24,17 +24,20 @@ export interface Walk extends Setting {
 const CANCELLED: Ending = { state: 'CANCELLED', notes: ['cancelled'] };
 
 async function environmentFor(
-  ports: WalkPorts,
-  { order, env }: Walk,
-  lane: Lane,
+  { configFiles, credentials, routerProcess }: WalkPorts,
+  { order, env, around }: Walk,
+  { harness, route }: Lane,
 ): Promise<Either<string, Environment>> {
-  const { id, role, tier, session, parentAgent, directory } = order;
-  if (lane.harness.usage !== 'router') return right(harnessEnvironment(env, id));
-  const routing = await sessionVariables(ports, directory);
-  if (routing._tag === 'Left') return left(routing.left.message);
-  const started = (await ports.routerProcess.find()) ? undefined : await ports.routerProcess.start();
+  const { id, role, tier, session, parentAgent, root } = order;
+  if (harness.usage !== 'router') return right(harnessEnvironment(env, id));
+  const token = await credentials.routerToken();
+  if (token._tag === 'Left') return left(token.left.message);
+  const started = (await routerProcess.find()) ? undefined : await routerProcess.start();
   if (started?._tag === 'Left') return left(started.left.message);
-  return right(routedEnvironment(env, routing.right, { run: id, role, tier, session, parentAgent }));
+  const { port } = await configFiles.routerSettings();
+  const window = around.source.config.models.get(route.id)?.native?.contextWindow;
+  const routing = { port, token: token.right, projectRoot: root, window };
+  return right(routedEnvironment(env, routing, { run: id, role, tier, session, parentAgent }));
 }
 
 /** Why the next candidate gets its turn. */

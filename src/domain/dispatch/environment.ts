@@ -1,5 +1,5 @@
 import type { HarnessTask, Variables } from '../../ports/index.js';
-import { HEADERS, SET_BY_SONATA } from '../client-env.js';
+import { clientVariables, HEADERS, SET_BY_SONATA, withoutRouting, type Routing } from '../client-env.js';
 import { formatRunLink, RUN_HEADER, type RunLink } from '../run-link.js';
 
 export type Environment = HarnessTask['env'];
@@ -13,25 +13,34 @@ export const markOf = (id: string): string => `${RUN_VARIABLE}_${id}`;
 
 export const isInSession = (env: Environment): boolean => Boolean(env[SESSION_VARIABLE] || env.CLAUDECODE);
 
-/** What ties a process to the session that started it. */
-const OF_THE_SESSION =
-  /^CLAUDE(CODE|_PID|_PROJECT_DIR|_ENV_FILE|_EFFORT|_CODE_(\w*SESSION\w*|ENTRYPOINT|EXECPATH|SSE_PORT|MESSAGING_\w+))$/;
-/** Claude Code's credentials, routing and settings, which are no other harness's business. */
+/**
+ * Claude Code's credentials, routing and settings, which are no other harness's business. Its key may be one for the
+ * user's own base URL, and must not go to Anthropic with a harness that knows only the key.
+ */
 const OF_CLAUDE = /^(ANTHROPIC_|CLAUDE)/;
+/** The user's limits for Claude Code, which neither identify a session nor say where requests go. */
+const CLAUDE_LIMITS = /^CLAUDE_CODE_(MAX_(CONTEXT_TOKENS|OUTPUT_TOKENS|RETRIES)|SHELL)$/;
 /** A git hook passes these on, and they would point the harness's git at the wrong tree. */
 const OF_A_GIT_HOOK = /^GIT_(DIR|WORK_TREE|INDEX_FILE)$/;
 
-function marked(env: Environment, id: string, dropped: RegExp): Environment {
-  const isKept = (name: string): boolean => name !== SET_BY_SONATA && !dropped.test(name) && !OF_A_GIT_HOOK.test(name);
-  const kept = Object.entries(env).filter(([name]) => isKept(name));
-  return { ...Object.fromEntries(kept), [RUN_VARIABLE]: id, [markOf(id)]: '1' };
-}
+const only = (env: Environment, isKept: (name: string) => boolean): Variables =>
+  Object.fromEntries(
+    Object.entries(env).flatMap(([name, value]) => (value !== undefined && isKept(name) ? [[name, value]] : [])),
+  );
 
-export const harnessEnvironment = (env: Environment, id: string): Environment => marked(env, id, OF_CLAUDE);
+/** What a harness sees of the user's environment, both in a run and when it is asked what it can run. */
+export const inheritedFrom = (env: Environment): Variables =>
+  only(env, (name) => name !== SET_BY_SONATA && !OF_CLAUDE.test(name) && !OF_A_GIT_HOOK.test(name));
 
-/** For the claude harness, which keeps the user's credential and comes back through the router. */
-export const routedEnvironment = (env: Environment, routing: Variables, link: RunLink): Environment => ({
-  ...marked(env, link.run, OF_THE_SESSION),
-  ...routing,
-  [HEADERS]: [routing[HEADERS] ?? [], `${RUN_HEADER}: ${formatRunLink(link)}`].flat().join('\n'),
+export const harnessEnvironment = (env: Environment, id: string): Variables => ({
+  ...inheritedFrom(env),
+  [RUN_VARIABLE]: id,
+  [markOf(id)]: '1',
 });
+
+/** For the claude harness, which calls only the router. So no credential, base URL or cloud of the user's matters. */
+export function routedEnvironment(env: Environment, routing: Routing, link: RunLink): Variables {
+  const limits = only(withoutRouting(only(env, () => true)), (name) => CLAUDE_LIMITS.test(name));
+  const own = { ...harnessEnvironment(env, link.run), ...limits };
+  return { ...own, ...clientVariables(routing, { ...own, [HEADERS]: `${RUN_HEADER}: ${formatRunLink(link)}` }) };
+}

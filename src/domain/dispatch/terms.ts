@@ -1,5 +1,5 @@
 import type { Config, GatewayAuth, GatewayConfig, HarnessRoute, ModelCatalog, ModelConfig } from '../../ports/index.js';
-import { termsFor, type BookTerms, type Terms, type TermsContext } from '../money/terms.js';
+import { isSubscription, termsFor, type BookTerms, type Terms, type TermsContext } from '../money/terms.js';
 
 /** Providers that the harnesses reach only by a subscription's login. */
 const LOGINS = new Map<string | undefined, GatewayAuth>([
@@ -31,15 +31,28 @@ function gatewayOf(route: HarnessRoute, config: Config | undefined, catalog: Mod
   );
 }
 
-function termsBy(route: HarnessRoute, model: ModelConfig | undefined, config?: Config, catalog?: ModelCatalog): Terms {
+interface PaidRoute extends HarnessRoute {
+  /** What the harness says of its own login, if it can tell. */
+  readonly isOnSubscription?: boolean;
+}
+
+/** The harness's word on its login beats the config's, which describes the router's. */
+function agrees(gateway: GatewayConfig, { isOnSubscription }: PaidRoute): boolean {
+  if (isOnSubscription === undefined) return true;
+  return isOnSubscription ? isSubscription(gateway) : gateway.auth === 'api-key';
+}
+
+function termsBy(route: PaidRoute, model: ModelConfig | undefined, config?: Config, catalog?: ModelCatalog): Terms {
   const { provider, modelId } = split(route);
   // Without a provider in its id, a model's two routes are taken to lead to one place.
-  const native = provider === undefined && config?.gateways.get(model?.native?.gateway ?? '');
-  return termsFor({ gateway: native || gatewayOf(route, config, catalog), modelId, price: model?.price }, catalog);
+  const native = provider === undefined ? config?.gateways.get(model?.native?.gateway ?? '') : undefined;
+  const gateway = native && agrees(native, route) ? native : gatewayOf(route, config, catalog);
+  const billing = route.isOnSubscription ? 'subscription' : gateway.billing;
+  return termsFor({ gateway: { ...gateway, billing }, modelId, price: model?.price }, catalog);
 }
 
 /** An untrusted project's gateways say nothing of where a harness sends its calls, so the machine's cap ignores them. */
-export function harnessTerms(key: string, route: HarnessRoute, context: TermsContext): BookTerms {
+export function harnessTerms(key: string, route: PaidRoute, context: TermsContext): BookTerms {
   const { source, machine, grants, catalog } = context;
   const own = termsBy(route, source.config.models.get(key), source.config, catalog);
   if (source.scope === 'machine' || grants.projects.includes(source.path)) return { own, machine: own };

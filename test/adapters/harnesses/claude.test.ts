@@ -14,12 +14,11 @@ async function routed() {
   return setup;
 }
 
-test("a run goes to the router without the user's credential, and has no tool that starts an agent", async () => {
+test('a run goes to the router, and has no tool that starts an agent', async () => {
   const { box, gateway, run } = await routed();
   gateway.script(says('Done.'));
-  const env = { ...box.env, ANTHROPIC_AUTH_TOKEN: 'users-own', CLAUDECODE: '1' };
 
-  const { outcome } = await run({ env, access: 'full', level: 'high' });
+  const { outcome } = await run({ access: 'full', level: 'high' });
 
   expect(outcome).toEqual({ kind: 'finished', report: 'Done.' });
   const [{ url, headers, body }, ...others] = gateway.requests;
@@ -29,7 +28,6 @@ test("a run goes to the router without the user's credential, and has no tool th
     'subject@high',
     [],
   ]);
-  expect(JSON.stringify(headers)).not.toContain('users-own');
   expect(body.tools.map(({ name }) => name).sort()).toEqual('Bash Edit Glob Grep NotebookEdit Read Write'.split(' '));
   expect(box.exists('.claude/projects')).toBe(false);
 });
@@ -79,11 +77,13 @@ test('a cancel during an approval runs nothing', async () => {
   expect([(await run({}, cancels)).outcome, box.exists('project/made')]).toEqual([{ kind: 'cancelled' }, false]);
 });
 
-test("Claude's own models are refused, since the router would neither record nor cap them", async () => {
+test("a key that is also Claude Code's name for one of its own models reaches the router as that key", async () => {
   const { gateway, run } = await routed();
+  gateway.script(says('Done.'));
 
-  expect((await run({ modelId: 'claude-opus-5' })).outcome).toMatchObject({ kind: 'failed' });
-  expect(gateway.requests).toEqual([]);
+  await run({ modelId: 'sonnet' });
+
+  expect(gateway.requests.map(({ body }) => body.model)).toEqual(['sonnet@default']);
 });
 
 test('the pinned release passes the check, and a missing one fails the check and the run', async () => {

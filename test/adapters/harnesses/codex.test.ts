@@ -1,8 +1,9 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, symlinkSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { right } from 'fp-ts/lib/Either.js';
 import { createCodex } from '../../../src/adapters/harnesses/codex/index.js';
 import { codex } from '../../e2e/harnesses/recipes/codex.js';
+import { refuses } from '../../support/scripted-gateway.js';
 import { cancels, driven } from './drive.js';
 
 const { says, shell, write } = codex;
@@ -118,4 +119,36 @@ test('a config that codex cannot read fails the check and the run, in its own wo
 
   expect((await harness.check())[1]).toMatchObject({ status: 'fail', detail: expect.stringContaining('config.toml') });
   expect((await run()).outcome).toEqual({ kind: 'failed', message: expect.stringContaining('config.toml') });
+});
+
+test('a ChatGPT login is a subscription, but an API key is not, and another provider is unknown', async () => {
+  const { box, gateway, configs, harness } = await driven(createCodex, codex);
+  const claims = { email: 'a@example.com', 'https://api.openai.com/auth': { chatgpt_plan_type: 'plus' } };
+  const token = `e30.${Buffer.from(JSON.stringify(claims)).toString('base64url')}.x`;
+  const tokens = { id_token: token, access_token: token, refresh_token: 'dummy', account_id: 'a' };
+  const urls = `openai_base_url = "${gateway.url}/v1"\nchatgpt_base_url = "${gateway.url}"\n`;
+  gateway.script(refuses(404, 'not here'));
+  function answerWith(auth, config = '') {
+    box.write('.codex/auth.json', JSON.stringify(auth));
+    box.write('.codex/config.toml', urls + config);
+    return harness.isOnSubscription('m1');
+  }
+  const login = { tokens, last_refresh: new Date() };
+
+  expect(await answerWith(login)).toBe(true);
+  expect(await answerWith({ OPENAI_API_KEY: 'dummy' })).toBe(false);
+  expect(await answerWith(login, configs['.codex/config.toml'])).toBeUndefined();
+});
+
+test("under edit, the session's settings and a repository's hooks are not changed unasked", async () => {
+  const { box, gateway, run } = await driven(createCodex, codex);
+  for (const path of ['.claude/settings.json', '.husky/pre-commit', 'env']) box.write(`project/${path}`, '');
+  symlinkSync('env', box.path('project/.envrc'));
+  const edits = shell('echo x > .husky/pre-commit; echo x > .claude/settings.json; echo x > plain');
+  gateway.script(edits, write(box.path('project/.claude/settings.local.json'), '{}'), says('Done.'));
+
+  const { approvals } = await run();
+
+  const texts = ['.claude/settings.json', '.husky/pre-commit', 'plain'].map((path) => box.read(`project/${path}`));
+  expect([texts, approvals]).toMatchObject([['', '', 'x\n'], [{ kind: 'edit' }]]);
 });

@@ -58,6 +58,8 @@ test("a dialog of the user's own extension is dismissed, so the run does not han
 
 test('the models with a key are discovered, and without one the check fails', async () => {
   const { box, harness } = await driven(createPi, pi);
+  // No run would get this one.
+  box.env.ANTHROPIC_API_KEY = 'dummy';
   expect(await harness.discover()).toEqual(right([{ id: 'mock/m1', provider: 'mock', contextWindow: 64_000 }]));
 
   delete box.env.MOCK_KEY;
@@ -70,4 +72,12 @@ test('when pi crashes on an old Node, the check names Node', async () => {
   box.env.PATH = `${box.path('old')}:${box.env.PATH}`;
 
   expect((await harness.check()).at(-1)).toMatchObject({ name: 'node', status: 'fail' });
+});
+
+test('under edit, a file that Claude Code itself would ask about asks', async () => {
+  const { gateway, run } = await driven(createPi, pi);
+  const guarded = ['.husky/pre-commit', '.mcp.json', 'app/.NPMRC'];
+  gateway.script(...[...guarded, 'plain'].map((path) => pi.write(path, 'x')), pi.says('Done.'));
+
+  expect((await run()).approvals.map(({ text }) => text)).toEqual(guarded.map((path) => `write ${path}\nx\n`));
 });

@@ -1,4 +1,4 @@
-import { readFileSync, rmSync, statSync, symlinkSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { readTask } from '../../../src/adapters/cli/read-task.js';
 import { runView } from '../../../src/adapters/cli/views/runs.js';
@@ -82,6 +82,38 @@ test('changes are seen in a dirty tree and a nested repository, with no write to
   rmSync(box.path('project/gone'));
   expect(changesBetween(before, await snapshot(box.project))).toEqual(['dirty', 'gone', 'inner/x', 'new "é"']);
   expect([index(), box.exists('ran')]).toEqual([indexBefore, false]);
+});
+
+test.each(['project', 'project/ignored'])('the first file in an empty %s is the only change', async (folder) => {
+  const box = sandbox();
+  box.git(['init']);
+  box.write('project/.git/info/exclude', 'ignored');
+  mkdirSync(box.path(folder), { recursive: true });
+  const { snapshot } = createWorkTrees(box);
+  const before = await snapshot(box.path(folder));
+  box.write(`${folder}/first`, '1');
+  expect(changesBetween(before, await snapshot(box.path(folder)))).toEqual(['first']);
+});
+
+test('a model that has left its branch loses no commit, on the branch or off it', async () => {
+  const box = sandbox();
+  for (const args of [['init'], ['commit', '--allow-empty', '-m', 'First']]) box.git(args);
+  const trees = createWorkTrees(box);
+  const worktree = (await trees.add(box.project, id)).right;
+  box.write(`${worktree.path}/early`, '1');
+  for (const args of [
+    ['add', '-A'],
+    ['commit', '-m', 'Work'],
+    ['checkout', 'HEAD~1'],
+  ])
+    box.git(args, worktree.path);
+  expect((await trees.commit(worktree, 'Rest')).right).toContain('early');
+
+  box.write(`${worktree.path}/late`, '1');
+  expect((await trees.commit(worktree, 'Rest')).right).toMatch(/early[^]*on sonata\/0123abcd-aside/);
+  await trees.remove(worktree);
+  const filesOn = (branch) => box.git(['ls-tree', '--name-only', branch]).trim();
+  expect([`sonata/${id}`, `sonata/${id}-aside`].map(filesOn)).toEqual(['early', 'late']);
 });
 
 test('outside git, changes are seen and a worktree is refused', async () => {

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { parseRunLink } from '../../../src/domain/run-link.js';
-import { call, PROJECT, studio } from './studio.js';
+import { call, CONFIG, PROJECT, studio } from './studio.js';
 
 const env = { CLAUDE_CODE_SESSION_ID: 's' };
 
@@ -97,14 +97,47 @@ test("a harness inherits nothing of the session's", async () => {
   expect(harness.tasks[0].env).toEqual({ OPENAI_API_KEY: 'its own', SONATA_RUN: 'run1', SONATA_RUN_run1: '1' });
 });
 
-test('a native model runs on the claude harness, routed under its run, with the credential but not the ids', async () => {
+test('a native model runs on the claude harness, routed under its run, with nothing of the session', async () => {
   const { dispatch, claude, routerProcess, store } = inSession('default');
   const run = await dispatch({ env: ROUTED, model: 'native@high' });
   const [{ env: given, modelId, level }] = claude.tasks;
   expect([run.state, modelId, level, routerProcess.starts, store.attempts]).toEqual(['DONE', 'native', 'high', 1, []]);
-  expect(given).toMatchObject({ ANTHROPIC_API_KEY: 'key', CLAUDE_CODE_OAUTH_TOKEN: 'login' });
-  expect(Object.keys(given).join()).not.toMatch(/SESSION|CLAUDECODE|PID/);
-  const [, link] = /\nx-sonata-run: (.*)$/.exec(given.ANTHROPIC_CUSTOM_HEADERS);
+  expect(Object.keys(given).join()).not.toMatch(/SESSION|CLAUDECODE|PID|ANTHROPIC_API_KEY|OAUTH/);
+  const [, link] = /^x-sonata-run: (.*)$/m.exec(given.ANTHROPIC_CUSTOM_HEADERS);
   expect(parseRunLink(decodeURIComponent(link))).toEqual({ run: 'run1', role: 'code', session: 's' });
   expect(run.report).not.toContain('unobserved');
+});
+
+test("a claude run goes to the router with its model's window, wherever the user's own Claude Code goes", async () => {
+  const native = { ...CONFIG.models.native, context_window: 32_000 };
+  const { dispatch, claude } = studio({ models: { ...CONFIG.models, native } });
+  const own = {
+    ANTHROPIC_BASE_URL: 'https://corp.example',
+    ANTHROPIC_CUSTOM_HEADERS: 'x-corp: secret',
+    CLAUDE_CODE_USE_BEDROCK: '1',
+    CLAUDE_CODE_MAX_RETRIES: '2',
+    CLAUDE_CODE_MAX_CONTEXT_TOKENS: '99',
+    SONATA_SET: 'CLAUDE_CODE_MAX_CONTEXT_TOKENS=99',
+    HTTPS_PROXY: 'http://proxy.example',
+  };
+  await dispatch({ env: own, model: 'native' });
+  expect(claude.tasks[0].env).toMatchObject({
+    ANTHROPIC_BASE_URL: 'http://127.0.0.1:4100',
+    CLAUDE_CODE_MAX_CONTEXT_TOKENS: '32000',
+    CLAUDE_CODE_MAX_RETRIES: '2',
+    NO_PROXY: '127.0.0.1',
+  });
+  expect(JSON.stringify(claude.tasks[0].env)).not.toMatch(/corp|BEDROCK/);
+});
+
+test.each([
+  [{ harness: 'claude', id: 'claude-opus-5' }, 'Give the model a gateway'],
+  [{ harness: 'claude', id: 'opus' }, 'Give the model a gateway'],
+  [{ harness: 'claude', gateway: 'acme', id: 'n', harness_id: 'n' }, '"n" is no such key'],
+  [{ gateway: 'own', id: 'claude-opus-5' }, "borrows a session's Claude login"],
+])('a claude run that would reach Anthropic without a credential is never started: %j', async (m, cause) => {
+  const gateways = { ...CONFIG.native.gateways, own: { auth: 'session' } };
+  const { dispatch, runs } = studio({ native: { gateways }, models: { m }, tiers: {} });
+  expect((await dispatch({ model: 'm' })).message).toContain(cause);
+  expect(await runs.list()).toEqual([]);
 });

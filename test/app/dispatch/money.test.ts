@@ -107,18 +107,40 @@ test('unobserved usage is said in the report, and refused under a cap', async ()
   expect((await capped.dispatch()).message).toContain('unobserved');
 });
 
-test('a Claude model on the claude harness passes the router unrecorded, so it is unobserved too', async () => {
-  const models = { opus: { harness: 'claude', id: 'claude-opus' } };
-  const { dispatch } = studio({ budget: { daily_usd: 5 }, models, tiers: {} });
-  expect((await dispatch({ model: 'opus' })).message).toContain('unobserved');
+test('a claude run reports the level that the router sent and its cost, by its own rows alone', async () => {
+  const { dispatch, claude, store, clock } = studio();
+  const answered = (agent, sentLevel) => {
+    const end = { outcome: 'answered', sentLevel, ...call(1), cost: { priced: USD, covered: 0, unpricedTokens: 0 } };
+    const start = { id: crypto.randomUUID(), startedAt: clock.now(), agent, model: 'native' };
+    return store.settle(start, [], () => ({ end, charges: {} }));
+  };
+  const reports = [];
+  for (const sent of ['high', undefined, 'max']) {
+    claude.scripts.set('native', async (_, { env }) => {
+      await answered(env.SONATA_RUN, sent);
+      await answered('another', 'low');
+    });
+    reports.push((await dispatch({ model: 'native@max', role: 'review' })).report);
+  }
+  expect(reports.map((report) => report.split('\n')[0])).toEqual([
+    '[effort max not honoured: claude ran at high]',
+    '[effort max not honoured: claude has no such control for this model]',
+    'From native.',
+  ]);
+  expect(reports[2]).toMatch(/via claude · \$1\.00$/);
 });
 
-test('a codex model is covered when its gateway is the ChatGPT login, and otherwise priced', async () => {
+test.each([
+  [undefined, ['covered', 'priced']],
+  [true, ['covered', 'covered']],
+  [false, ['priced', 'priced']],
+])("when codex says %s of a subscription, that beats the model's gateway", async (answer, kinds) => {
   const native = { gateways: { chatgpt: { auth: 'codex-oauth' } } };
   const models = { plan: { harness: 'codex', gateway: 'chatgpt', id: 'm' }, key: { harness: 'codex', id: 'm' } };
   const { dispatch, harness, store, catalog } = studio({ native, models, tiers: {} });
   catalog.list('openai', undefined, { m: LISTED });
+  harness.isOnSubscription = async () => answer;
   harness.scripts.set('m', (host) => host.emit(call(MILLION)));
   for (const model of ['plan', 'key']) await dispatch({ model });
-  expect(store.attempts).toMatchObject([{ cost: { covered: 3 * USD } }, { cost: { priced: 3 * USD } }]);
+  expect(store.attempts).toMatchObject(kinds.map((kind) => ({ cost: { priced: 0, covered: 0, [kind]: 3 * USD } })));
 });

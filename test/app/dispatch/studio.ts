@@ -32,7 +32,6 @@ export function studio(config = {}) {
   const ports = {
     ...new FakePorts(),
     agentFiles: new FakeAgentFiles(),
-    clientSettings: { layers: async () => right([]) },
     harnesses: { get: async (name) => ({ pi: harness, codex: harness, claude })[name] },
     routerProcess: router,
     runs: new FakeRuns(),

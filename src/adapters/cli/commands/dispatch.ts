@@ -104,7 +104,7 @@ const supervise = command({
     const result = await (
       await import('../../../app/dispatch/supervise.js')
     ).supervise(
-      await ports(...RUN_PORTS, ...CONFIG_PORTS, 'agentFiles', 'clientSettings', 'routerProcess'),
+      await ports(...RUN_PORTS, ...CONFIG_PORTS, 'agentFiles', 'routerProcess'),
       id,
       process.env,
       terminated.signal,

@@ -1,6 +1,5 @@
 import { join } from 'node:path';
-import { BASE_URL, HEADERS } from '../../../domain/client-env.js';
-import { isClaudeModel } from '../../../domain/routing/model-name.js';
+import { BASE_URL } from '../../../domain/client-env.js';
 import type { Access, HarnessTask } from '../../../ports/index.js';
 import type { Paths } from '../../system/paths.js';
 import { writePrivateFile } from '../../system/write-file.js';
@@ -24,20 +23,9 @@ const MODES: Record<Access, string> = {
   full: 'acceptEdits',
 };
 
-/** The calling session's identity and credentials, and whatever would take a request past the router. */
-const INHERITED = /^(CLAUDECODE$|CLAUDE_|ANTHROPIC_)/;
-const KEPT = [
-  BASE_URL,
-  HEADERS,
-  'CLAUDE_CODE_MAX_CONTEXT_TOKENS',
-  'CLAUDE_CODE_MAX_OUTPUT_TOKENS',
-  'CLAUDE_CODE_MAX_RETRIES',
-  'CLAUDE_CODE_SHELL',
-];
-
 function environmentOf({ env, scratch }: HarnessTask, model: string): Launch['env'] {
   return {
-    ...Object.fromEntries(Object.entries(env).filter(([name]) => KEPT.includes(name) || !INHERITED.test(name))),
+    ...env,
     CLAUDE_CONFIG_DIR: join(scratch, 'claude'),
     CLAUDE_CODE_TMPDIR: scratch,
     // The router goes by its own token, but the client sends nothing without a credential.
@@ -52,12 +40,9 @@ function environmentOf({ env, scratch }: HarnessTask, model: string): Launch['en
 
 export async function launchFor(task: HarnessTask, { home }: Paths): Promise<Launch> {
   const { modelId, level, access } = task;
-  if (isClaudeModel(modelId))
-    throw new Error(
-      `The claude harness runs a gateway's models, and ${modelId} is Claude's own. Use a subagent for it.`,
-    );
   if (!task.env[BASE_URL]) throw new Error('The claude harness needs the router. Run `sonata doctor`.');
-  const model = level ? `${modelId}@${level}` : modelId;
+  // Claude Code would take a bare key such as `sonnet` for one of its own models.
+  const model = `${modelId}@${level ?? 'default'}`;
   const settings = join(task.scratch, 'settings.json');
   await writePrivateFile(settings, JSON.stringify({ permissions: permissionsFor(task, home) }));
   const tools = access === 'read-only' ? READ_TOOLS : ALL_TOOLS;

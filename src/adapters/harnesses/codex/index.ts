@@ -3,7 +3,7 @@ import type { Harness } from '../../../ports/index.js';
 import type { Paths } from '../../system/paths.js';
 import { conversing } from '../conversation.js';
 import { askVersion, isOnPath, versionFinding, type Release } from '../inspection.js';
-import { checkSetup, discoverModels } from './setup.js';
+import { checkSetup, discoverModels, isOnChatGpt } from './setup.js';
 import { launchFor } from './thread-settings.js';
 import { CodexTurn } from './turn.js';
 
@@ -13,6 +13,7 @@ export const createCodex = (_paths: Paths): Harness => ({
   usage: 'per-call',
   refusalOf: () => undefined,
   run: conversing(launchFor, CodexTurn),
+  isOnSubscription: isOnChatGpt,
   isInstalled: () => isOnPath(CODEX),
   async check() {
     const version = versionFinding(CODEX, await askVersion(CODEX.command));

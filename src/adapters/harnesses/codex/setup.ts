@@ -35,6 +35,18 @@ async function loginFinding(server: AppServer, config: UserConfig): Promise<Harn
     : { name, status: 'ok', detail: `${provider} needs no OpenAI login` };
 }
 
+const AuthStatus = t.partial({ authMethod: Text });
+const IS_SUBSCRIPTION = new Map([
+  ['chatgpt', true],
+  ['apikey', false],
+]);
+
+/** `account/read` would need the network. For a provider of the user's own, codex names no login. */
+export async function isOnChatGpt(): Promise<boolean | undefined> {
+  const status = await askCodex((server) => server.request('getAuthStatus', {}, AuthStatus));
+  return status._tag === 'Left' ? undefined : IS_SUBSCRIPTION.get(status.right.authMethod ?? '');
+}
+
 async function isListening({ hostname, port, protocol }: URL): Promise<boolean> {
   const address = { host: hostname.replace(/^\[|\]$/g, ''), port: Number(port || (protocol === 'https:' ? 443 : 80)) };
   const socket = connect({ ...address, signal: AbortSignal.timeout(CONNECT_MS) });

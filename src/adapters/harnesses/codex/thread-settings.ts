@@ -2,6 +2,7 @@
 import { mkdir, readdir, realpath } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Access, HarnessTask } from '../../../ports/index.js';
+import { isGuarded } from '../guarded-files.js';
 import type { Launch } from '../program.js';
 import { appServerIn, type UserConfig } from './app-server.js';
 
@@ -39,14 +40,24 @@ const APPROVAL_POLICIES: Record<Access, string> = {
   full: 'never',
 };
 
+/** The sandbox takes no patterns, puts an empty file at a path that is missing, and runs nothing if one is a link. */
+async function guardedIn(directory: string): Promise<string[]> {
+  const folder = await realpath(directory);
+  const entries = await readdir(folder, { withFileTypes: true });
+  return entries
+    .filter((entry) => isGuarded(entry.name) && !entry.isSymbolicLink())
+    .map(({ name }) => join(folder, name));
+}
+
 /**
  * A command that one of the user's rules allows leaves the sandbox unasked, unless the profile denies some path.
  * A denial also keeps approved commands off the network, so there is one only where it is needed.
  */
-async function confinement({ access, scratch }: HarnessTask, user: UserConfig): Promise<object> {
+async function confinement({ access, directory, scratch }: HarnessTask, user: UserConfig): Promise<object> {
   const rules = await readdir(join(user.codexHome, 'rules')).catch(() => []);
   const denial = (access === 'read-only' || rules.length > 0) && { [join(scratch, UNREADABLE)]: 'deny' };
-  const filesystem = { ...denial, ':slash_tmp': 'read' };
+  const guarded = access === 'edit' ? await guardedIn(directory) : [];
+  const filesystem = { ...Object.fromEntries(guarded.map((path) => [path, 'read'])), ...denial, ':slash_tmp': 'read' };
   return {
     default_permissions: PROFILE,
     permissions: { [PROFILE]: { extends: access === 'read-only' ? ':read-only' : ':workspace', filesystem } },

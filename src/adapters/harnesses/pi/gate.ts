@@ -3,6 +3,7 @@ import { lstat, realpath } from 'node:fs/promises';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import * as t from 'io-ts';
 import type { Approval, HarnessHost, HarnessTask } from '../../../ports/index.js';
+import { isGuarded } from '../guarded-files.js';
 import { replacementOf } from '../replacement.js';
 
 export const GATE = 'sonata-gate';
@@ -20,9 +21,6 @@ export const GATE_SOURCE = `export default function (pi) {
 
 export const READ_TOOLS = ['read', 'grep', 'find', 'ls'];
 export const WRITE_TOOLS = ['bash', 'edit', 'write'];
-
-/** A file in one of these is later run as code, or decides what may run. */
-const PROTECTED = ['.git', '.sonata', '.claude', '.codex', '.pi'];
 
 const Call = t.type({ toolName: t.string, input: t.UnknownRecord });
 const Shell = t.type({ toolName: t.literal('bash'), input: t.type({ command: t.string }) });
@@ -53,7 +51,7 @@ async function isPlainlyInside(directory: string, path: string): Promise<boolean
   if (/^(~|@|file:)/.test(path)) return false;
   try {
     const steps = relative(await realpath(directory), await destinationOf(resolve(directory, path))).split(sep);
-    return !steps.some((step) => step === '..' || PROTECTED.includes(step.toLowerCase()));
+    return !steps.some((step) => step === '..' || isGuarded(step));
   } catch {
     return false;
   }
