@@ -102,6 +102,7 @@ const SEARCHES: readonly Search[] = [settings, guidance, skill, agentsAndConfig,
 
 const keptIn = (paths: SetupPaths): ResetSummary['kept'] => [
   { path: paths.keys, what: 'gateway keys' },
+  { path: paths.logins, what: 'logins' },
   { path: paths.trust, what: 'trusted hosts' },
   { path: paths.ledger, what: 'usage ledger' },
   { path: paths.caches, what: 'ranking and pricing caches' },

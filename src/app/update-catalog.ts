@@ -5,7 +5,7 @@ import { refusedCandidates } from './explain-bare-candidates.js';
 import { ignoringScores } from './scored-config-files.js';
 
 /** The name that the user's Artificial Analysis key is stored under. */
-export const SCORES_KEY_NAME = 'artificialanalysis';
+const SCORES_KEY_NAME = 'artificialanalysis';
 
 export interface CatalogSummary {
   readonly models: { readonly providers: number; readonly models: number; readonly fetchedAt: number } | null;

@@ -47,6 +47,7 @@ export interface SetupPaths {
   readonly project: ScopePaths;
   readonly machine: ScopePaths;
   readonly keys: string;
+  readonly logins: string;
   readonly trust: string;
   readonly ledger: string;
   readonly caches: string;

@@ -48,12 +48,10 @@ const System = t.intersection([
 
 export function readJevBench(body: unknown): { revision: string; systems: DecisionScore[] } | undefined {
   if (!Bench.is(body)) return undefined;
-  const systems = body.systems
-    .filter(System.is)
-    .map(({ key, repo, axes }) => ({
-      key,
-      repo: repo ?? undefined,
-      capability: (axes.intelligence + axes.calibration) / 2,
-    }));
+  const systems = body.systems.filter(System.is).map(({ key, repo, axes }) => ({
+    key,
+    repo: repo ?? undefined,
+    capability: (axes.intelligence + axes.calibration) / 2,
+  }));
   return systems.length > 0 ? { revision: body.revision, systems } : undefined;
 }

@@ -6,7 +6,7 @@ import { readIfPresent } from '../system/read-file.js';
 export const userFolder = (home: string): string => resolve(process.env.CLAUDE_CONFIG_DIR || join(home, '.claude'));
 
 /** `directory` and the folders above it, as far as the top of its checkout. */
-export function foldersUp(directory: string): string[] {
+function foldersUp(directory: string): string[] {
   const isTop = existsSync(join(directory, '.git')) || dirname(directory) === directory;
   return isTop ? [directory] : [directory, ...foldersUp(dirname(directory))];
 }

@@ -30,7 +30,7 @@ export function readReceipt(path: string): Receipt {
   return Receipt.is(stored) ? stored : { features: {}, filled: [] };
 }
 
-export const hasEntries = ({ features }: Receipt): boolean => Object.values(features).flat().length > 0;
+const hasEntries = ({ features }: Receipt): boolean => Object.values(features).flat().length > 0;
 
 export const storeReceipt = (path: string, receipt: Receipt): Promise<void> =>
   hasEntries(receipt) ? writePrivateFile(path, JSON.stringify(receipt)) : rm(path, { force: true });

@@ -6,6 +6,7 @@ import { parseJson } from '../../domain/json.js';
 import { fail, messageOf } from '../../domain/problem.js';
 import type { CredentialSource, LoginPlace, Result } from '../../ports/index.js';
 import type { Paths } from '../system/paths.js';
+import { statePath } from '../system/state-files.js';
 import { following, readIfPresent } from '../system/read-file.js';
 
 export type Document = Readonly<Record<string, unknown>>;
@@ -138,7 +139,7 @@ export function storesOf({ home, state }: Pick<Paths, 'home' | 'state'>, env: No
   const { CODEX_HOME, XDG_DATA_HOME = '' } = env;
   const data = isAbsolute(XDG_DATA_HOME) ? XDG_DATA_HOME : join(home, '.local', 'share');
   return {
-    sonata: storeAt(join(state, 'logins.json'), sonata, 'sonata auth login <gateway>'),
+    sonata: storeAt(statePath({ state }, 'logins'), sonata, 'sonata auth login <gateway>'),
     codex: storeAt(resolve(CODEX_HOME || join(home, '.codex'), 'auth.json'), codex, 'codex login'),
     opencode: storeAt(join(data, 'opencode', 'auth.json'), opencode, 'opencode auth login'),
   };

@@ -8,7 +8,7 @@ import { wireMessage, wireStop, wireUsage, type ReplyWriter } from './reply-writ
 import { errorBody, refuse } from './respond.js';
 
 /** Until then a failure can still have a real status. Claude Code hangs up after 300 s of silence. */
-export const SILENCE_MS = 120_000;
+const SILENCE_MS = 120_000;
 const KEEP_ALIVE_MS = 10_000;
 /** Words that arrive within a screen frame share a write, and a write is most of what a word costs. */
 const FRAME_MS = 16;

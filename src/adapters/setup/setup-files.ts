@@ -31,6 +31,7 @@ function setupPaths(paths: Paths, directory: string): SetupPaths {
     project: scopePaths(config, join(root, '.claude'), root),
     machine: scopePaths(paths.machineConfig, user, user),
     keys: statePath(paths, 'keys'),
+    logins: statePath(paths, 'logins'),
     trust: statePath(paths, 'trust'),
     ledger: statePath(paths, 'ledger'),
     caches: statePath(paths, 'caches'),

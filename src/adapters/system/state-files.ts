@@ -3,6 +3,7 @@ import type { Paths } from './paths.js';
 
 const NAMES = {
   keys: 'keys.json',
+  logins: 'logins.json',
   trust: 'trust.json',
   token: 'token.json',
   ledger: 'ledger.db',

@@ -1,4 +1,4 @@
-import { isLeft, isRight } from 'fp-ts/lib/Either.js';
+import { isLeft, isRight, right } from 'fp-ts/lib/Either.js';
 import { failure, failureFrom, run, type Finding } from '../../domain/doctor/finding.js';
 import { keyFindings } from '../../domain/doctor/key-findings.js';
 import { shellWord } from '../../domain/trust.js';
@@ -23,6 +23,8 @@ function faultsOf(name: string, { path, isShared }: StateFile, read: Result<unkn
 export const checkSecretFiles: Check = async ({ credentials, probes }) => {
   const files = [
     ['keys', () => credentials.keys(), 'sonata auth add <gateway>'],
+    // What it holds is checked with each gateway.
+    ['logins', () => Promise.resolve(right(undefined)), 'sonata auth login <gateway>'],
     ['trust', () => credentials.trust(), 'sonata auth trust <gateway> <host>'],
     ['token', () => credentials.routerToken(), 'sonata sync'],
   ] as const;

@@ -5,6 +5,7 @@ import { parseKey } from '../../domain/keys.js';
 import { originOf } from '../../domain/origins.js';
 import { fail } from '../../domain/problem.js';
 import { isCollapsed } from '../../domain/tiers.js';
+import { parseOrigin, shellWord } from '../../domain/trust.js';
 import type { AutoRoute, Result } from '../../ports/index.js';
 import { addKey } from '../manage-keys.js';
 import { changeTrust } from '../manage-trust.js';
@@ -18,7 +19,28 @@ const HOSTS = new Map([
   ['openrouter', `${OPENROUTER_ORIGIN}/api`],
 ]);
 
-const isUrl = (text: string): boolean => /^https?:\/\//.test(text) && URL.canParse(text);
+/** A bare word that names no known host is a slip, not a server. */
+function urlOf(text: string): string | undefined {
+  if (HOSTS.has(text) || !/[.:]/.test(text)) return HOSTS.get(text);
+  const origin = parseOrigin(text);
+  if (isLeft(origin)) return undefined;
+  return text.includes('://') || text.includes('/') ? text : origin.right;
+}
+
+/** One key serves all other hosts, so moving to a new one must not hand it the old one's. */
+async function strayKey(plan: Plan, { credentials }: Session, url: string): Promise<string | undefined> {
+  const [keys, grants] = [await credentials.keys(), await credentials.trust()];
+  if (isLeft(keys) || isLeft(grants) || keyNameFor(url) !== AUTO_ROUTE_NAME || !keys.right.has(AUTO_ROUTE_NAME))
+    return undefined;
+  const saved = [plan.drafts.machine.config, configOf(plan)].flatMap(({ autoRoute }) => autoRoute?.baseUrl ?? []);
+  const homes = [
+    ...saved.filter((other) => keyNameFor(other) === AUTO_ROUTE_NAME).map(originOf),
+    ...(grants.right.origins.get(AUTO_ROUTE_NAME) ?? []),
+  ];
+  if (homes.length === 0 || homes.includes(originOf(url))) return undefined;
+  const trust = `sonata auth trust ${AUTO_ROUTE_NAME} ${shellWord(originOf(url))}`;
+  return `The ${AUTO_ROUTE_NAME} key belongs to ${homes.join(', ')}. To send it to the new host, run \`${trust}\`; else \`sonata auth remove ${AUTO_ROUTE_NAME}\`.`;
+}
 
 /** Gives a host's name, a URL or `off`, or nothing when the config is to stay as it is. */
 async function askForHost(plan: Plan, { request, mayAsk, prompts }: Session): Promise<Result<string | undefined>> {
@@ -33,7 +55,7 @@ async function askForHost(plan: Plan, { request, mayAsk, prompts }: Session): Pr
   ]);
   if (isLeft(picked) || picked.right !== TYPED) return picked;
   return prompts.text("The server's URL", {
-    check: (text) => (isUrl(text) ? undefined : 'Begin with http:// or https://.'),
+    check: (text) => (urlOf(text) ? undefined : 'Write it as localhost:8000 or https://jev.example.'),
   });
 }
 
@@ -70,8 +92,10 @@ export const chooseAutoRoute: Step = async (plan, session) => {
   if (isLeft(answer)) return answer;
   if (answer.right === undefined) return right(plan);
   if (answer.right === OFF) return editConfig(plan, session, [{ path: ['auto_route'] }]);
-  const url = HOSTS.get(answer.right) ?? answer.right;
-  if (!isUrl(url)) return fail('bad-input', '--auto-route takes typesafe, openrouter, a URL, or off.');
+  const url = urlOf(answer.right);
+  if (url === undefined) return fail('bad-input', '--auto-route takes typesafe, openrouter, a URL, or off.');
+  const refusal = await strayKey(plan, session, url);
+  if (refusal) return fail('conflict', refusal);
 
   const edited = editConfig(plan, session, [
     { path: ['auto_route', 'classifier'], value: 'jev' },

@@ -42,7 +42,7 @@ function modelsAt({ classifier, clock, memory }: Ports, host: ClassifierHost): M
 }
 
 /** The pinned model, else the best that the host lists. */
-export async function decisionModelAt(ports: Ports, { model }: AutoRoute, host: ClassifierHost): Promise<ChosenModel> {
+async function decisionModelAt(ports: Ports, { model }: AutoRoute, host: ClassifierHost): Promise<ChosenModel> {
   if (model !== undefined) return { id: model };
   const scores = await ports.classifier.scores();
   // With no scores the list cannot change the choice.

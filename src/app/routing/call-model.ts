@@ -2,7 +2,7 @@ import { left } from 'fp-ts/lib/Either.js';
 import type { CallOutcome, ModelCall, Needs, ReplyEvent } from '../../ports/index.js';
 
 /** A model may think in silence for ten minutes. */
-export const STALL_MS = 610_000;
+const STALL_MS = 610_000;
 
 /** Calls a model, and gives up on it once it has made no progress for too long. */
 export async function callModel(

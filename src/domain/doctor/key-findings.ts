@@ -16,8 +16,6 @@ export function accessFinding(gateway: GatewayConfig, around: Surroundings): Fin
     return note('keys', `${name} has no key, so it is called without one`, `If it needs one, run \`${add}\`.`);
   }
   const { path } = around.source;
-  if (auth === 'session')
-    return failure('keys', `${name} needs the credential of a Claude Code session`, 'Try it from Claude Code.');
   if (keys.left.kind === 'untrusted') {
     const origin = originOf(baseUrl);
     const fix = `If you trust that host, run \`sonata auth trust ${shellWord(name)} ${shellWord(origin)}\`.`;

@@ -28,3 +28,11 @@ test('it is off unless chosen, and a known host asks for its key or names the co
   expect((await shop.credentials.keys()).right.get('typesafe')).toEqual(['ts-key']);
   expect((await shop.init({ autoRoute: 'jev' })).message).toContain('--auto-route takes');
 });
+
+test("a bare host is read as `auth trust` reads it, and a new host is not handed the old one's key", async () => {
+  const shop = workshop();
+  await shop.credentials.changeKeys(() => new Map([['auto-route', ['key']]]));
+  await shop.init({ ...SPLIT, autoRoute: 'localhost:8000' });
+  expect(shop.config().auto_route.base_url).toBe('http://localhost:8000');
+  expect((await shop.init({ autoRoute: 'jev.example' })).message).toContain('belongs to http://localhost:8000');
+});
