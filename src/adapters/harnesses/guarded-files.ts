@@ -6,6 +6,13 @@ const OF_CLAUDE_CODE = `.git .claude .vscode .idea .husky .cargo .devcontainer .
   gradle-wrapper.properties maven-wrapper.properties .devcontainer.json .ripgreprc pyrightconfig.json .mcp.json .claude.json`;
 
 /** The names, in lower case, of the files and folders that a run with edit access may not change unasked. */
-const GUARDED: readonly string[] = [...OF_CLAUDE_CODE.split(/\s+/), '.sonata', '.codex', '.opencode', '.pi'];
+const GUARDED: readonly string[] = [
+  ...OF_CLAUDE_CODE.split(/\s+/),
+  '.sonata',
+  '.codex',
+  '.opencode',
+  '.pi',
+  '.reasonix',
+];
 
 export const isGuarded = (name: string): boolean => GUARDED.includes(name.toLowerCase());

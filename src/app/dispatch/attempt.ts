@@ -1,3 +1,4 @@
+import { withoutSecrets } from '../../domain/dispatch/environment.js';
 import { departures, LONGEST_REPORT } from '../../domain/dispatch/report.js';
 import { clipped, oneLine } from '../../domain/dispatch/text.js';
 import { pinnedLevel } from '../../domain/effort.js';
@@ -87,7 +88,9 @@ export class Attempt implements HarnessHost {
         this.#after('stop', STOP_WITHIN_MS, () => resolve({ kind: 'cancelled' })),
       ),
     );
-    const host = { signal: this.signal, approve: this.approve, emit: this.emit.bind(this) };
+    const emit = (event: HarnessEvent): void =>
+      this.emit('text' in event ? { ...event, text: withoutSecrets(event.text, task.env) } : event);
+    const host = { signal: this.signal, approve: this.approve, emit };
     const ran = harness.run({ ...task, modelId: route.id, level }, host);
     const outcome = await Promise.race([ran, givenUp]).catch((error: unknown): HarnessOutcome => ({
       kind: 'failed',
@@ -111,7 +114,9 @@ export class Attempt implements HarnessHost {
       (harness.usage === 'per-call' && !this.#hasUsage && outcome.kind === 'finished');
     const hasRun = this.#running !== undefined || outcome.kind === 'finished';
     const departed = hasRun ? departures(route.name, route.id, level, this.#running) : [];
-    return { outcome, stop: this.#stop, departures: departed, isUsageUnseen };
+    const shown =
+      outcome.kind === 'failed' ? { ...outcome, message: withoutSecrets(outcome.message, task.env) } : outcome;
+    return { outcome: shown, stop: this.#stop, departures: departed, isUsageUnseen };
   }
 
   #after(name: string, ms: number, action: () => void): void {

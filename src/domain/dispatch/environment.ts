@@ -44,3 +44,13 @@ export function routedEnvironment(env: Environment, routing: Routing, link: RunL
   const own = { ...harnessEnvironment(env, link.run), ...limits };
   return { ...own, ...clientVariables(routing, { ...own, [HEADERS]: `${RUN_HEADER}: ${formatRunLink(link)}` }) };
 }
+
+const SECRET_NAME = /(KEY|TOKEN|SECRET|PASSWORD)S?$/i;
+/** A shorter value may be an ordinary word. */
+const SHORTEST_SECRET = 12;
+
+/** A gateway's error may quote the key that it was sent, and harnesses pass that on. */
+export const withoutSecrets = (text: string, env: Environment): string =>
+  Object.values(only(env, (name) => SECRET_NAME.test(name)))
+    .filter((secret) => secret.length >= SHORTEST_SECRET)
+    .reduce((rest, secret) => rest.replaceAll(secret, '[hidden]'), text);

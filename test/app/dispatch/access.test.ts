@@ -141,3 +141,15 @@ test.each([
   expect((await dispatch({ model: 'm' })).message).toContain(cause);
   expect(await runs.list()).toEqual([]);
 });
+
+test("a key that a gateway's error quotes is in neither the report nor the log", async () => {
+  const { dispatch, script, runs } = studio();
+  const key = 'sk-0123456789abcdef';
+  script('a', (host) => {
+    host.emit({ type: 'step', text: `retrying after bad key ${key}` });
+    return { kind: 'failed', message: `401: bad key ${key}` };
+  });
+  const { id, report } = await dispatch({ env: { ACME_API_KEY: key, SHORT_KEY: 'bad' } });
+  expect(report).toContain('401: bad key [hidden]');
+  expect(await runs.log(id)).toMatch(/retrying after bad key \[hidden][^]*401: bad key \[hidden]/);
+});
