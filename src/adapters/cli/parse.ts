@@ -61,6 +61,12 @@ function withDefaultMember({ commands }: CommandTable, argv: readonly string[]):
   return member && isBare ? [...wordsOf(member), ...argv.slice(1)] : argv;
 }
 
+/** No real argument holds it. */
+const SHIELD = '\0';
+
+/** No flag has a space in its name, so such an argument is text, as in a task that opens with a bullet. */
+const shieldText = (word: string): string => (/^-[^=]*\s/.test(word) ? SHIELD + word : word);
+
 const defaultsOf = ({ options = {} }: Command): Record<string, unknown> =>
   Object.fromEntries(Object.entries(options).map(([name, option]) => [name, option.default]));
 
@@ -89,18 +95,17 @@ export async function parseCommandLine(
   if (command && rest.length === 0 && positionals.length === 0) return right({ command, args: defaultsOf(command) });
 
   const { parseWithYargs } = await import('./yargs-parser.js');
-  const { error, args, text } = await parseWithYargs(table, argv, version);
+  const [many] = positionals.find(([, { count }]) => count === 'many') ?? [];
+  const { error, args, text } = await parseWithYargs(table, many ? argv.map(shieldText) : argv, version);
   if (!error && text) return right({ text });
   const misuse = error?.message.replace(/\s*\n\s*/g, ' ').replace(/\.?$/, '.') ?? misuseIn(args, command);
   if (misuse) return left({ message: `${misuse} See \`sonata ${command ? `${command.name} ` : ''}--help\`.` });
-  if (!command)
-    return right({
-      text: (
-        await parseWithYargs(table, [...argv.slice(0, 1).filter((word) => word in table.groups), '--help'], version)
-      ).text,
-    });
+  if (!command) {
+    const group = argv.slice(0, 1).filter((word) => word in table.groups);
+    return right({ text: (await parseWithYargs(table, [...group, '--help'], version)).text });
+  }
 
-  const [many] = positionals.find(([, { count }]) => count === 'many') ?? [];
-  if (many) args[many] = [args[many] ?? [], args['--'] ?? []].flat();
+  if (many)
+    args[many] = [args[many] ?? [], args['--'] ?? []].flat().map((word) => (word as string).replace(SHIELD, ''));
   return right({ command, args });
 }

@@ -28,12 +28,7 @@ async function configOf(
     : { source, directory };
 }
 
-/** Decides whose request this is. Gives nothing when it is Claude's own. */
-export async function assignRequest(
-  router: Router,
-  model: string,
-  caller: Caller,
-): Promise<Either<Refusal, Assignment | undefined>> {
+async function assign(router: Router, model: string, caller: Caller): Promise<Either<Refusal, Assignment | undefined>> {
   if (isClaudeModel(model)) return right(undefined);
   // A stale token hides the caller's config, so its model keys cannot be told from Claude's names.
   const isSurelyOurs = isAlias(model) || (caller.token === 'wrong' && !mentionsClaude(model));
@@ -56,4 +51,17 @@ export async function assignRequest(
   if (around._tag === 'Left') return forbid(around.left);
   const project = directory === undefined ? undefined : await router.configFiles.mainRoot(directory);
   return right(lineup.right && { caller, lineup: lineup.right, around: around.right, project });
+}
+
+/** Decides whose request this is. Gives nothing when it is Claude's own. */
+export async function assignRequest(
+  router: Router,
+  model: string,
+  caller: Caller,
+): Promise<Either<Refusal, Assignment | undefined>> {
+  const assigned = await assign(router, model, caller);
+  // A run was sent to one model, and its conversation must not reach Anthropic if that key leaves the config.
+  if (caller.run && assigned._tag === 'Right' && !assigned.right)
+    return left({ kind: 'forbidden', message: `The config has no model "${model}" for run ${caller.run.run}.` });
+  return assigned;
 }

@@ -32,6 +32,12 @@ test.each([
   expect((await parse(line)).right).toMatchObject({ command: { name }, args });
 });
 
+test('a task that opens with a dash is text', async () => {
+  const words = ['- fix a\n- fix b', '--dry-run is broken', '7'];
+  const { right } = await parseCommandLine(commandTable, ['dispatch', ...words, '--tier', 'code-simple'], '1.0.0');
+  expect(right.args).toMatchObject({ task: words, tier: 'code-simple' });
+});
+
 test('every command has help, and its examples parse', async () => {
   for (const { name, summary, examples } of commandTable.commands.filter(({ hidden }) => !hidden)) {
     expect((await parse(`${name} --help`)).right.text.replace(/\s+/g, ' ')).toContain(summary.slice(0, 30));

@@ -38,6 +38,12 @@ describe('model names', () => {
     expect((await ask({ model: 'first' })).refusal.message).toMatch(/daily_usd/);
   });
 
+  test("nothing of a dispatch run's is taken for Claude's own", async () => {
+    const { ask } = fakeRouter();
+    for (const model of ['renamed', 'claude-opus-5'])
+      expect((await ask({ model }, { run: { run: 'r', role: 'code' } })).refusal.kind).toBe('forbidden');
+  });
+
   test.each(['absent', 'wrong'])('with the token %s, only Claude is served', async (token) => {
     const { ask, called } = fakeRouter();
     for (const model of ['sonata-code-simple', 'first', 'first@ultra'])
