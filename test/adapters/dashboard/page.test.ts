@@ -105,6 +105,20 @@ test('every view shows what the router did, by keyboard, with outside text as te
   expect(claude.requests).toEqual([]);
 });
 
+test("Spend draws a project's own cap, and does not say that no cap is set", async () => {
+  const box = sandbox();
+  const { first, ask } = await routed(box, { first: { model: 'price = { input = 10000, output = 10000 }' } });
+  first.script(chat.says('Done.'));
+  await ask({}, asAgent('parent'));
+  box.write('project/sonata.toml', '[budget]\ndaily_usd = 5');
+
+  const { page, sees, card } = await visit(box, (await box.json(['ui'])).url);
+  await sees('Live');
+  await page.keyboard.press('2');
+  await sees("this project's daily cap $5.00");
+  expect(await card('Spent today')).toMatch(/\$1\.10\s+No daily cap for this machine/);
+});
+
 test('the page that a terminal opens outlives a reload and its router, and rests while hidden', async () => {
   const box = sandbox();
   const { url } = await configure(box);

@@ -151,7 +151,7 @@ export function TodayTile({ spend, now }: { readonly spend: DailySpend; readonly
   if (capUsd === undefined)
     return (
       <Tile label={label} value={formatUsd(spentUsd)}>
-        {isCapUnknown ? 'The config is broken, so its cap is unknown' : 'No daily cap is set'}
+        {isCapUnknown ? 'The config is broken, so its cap is unknown' : `No daily cap for this ${scope}`}
       </Tile>
     );
   const notes = [

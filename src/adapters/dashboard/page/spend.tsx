@@ -21,10 +21,16 @@ const KIND_NAMES = Object.keys(KINDS) as Kind[];
 const dayName = (day: string): string =>
   new Date(day).toLocaleDateString('en-US', { month: 'short', day: 'numeric', timeZone: 'UTC' });
 
-function drawDays({ days, kind, cap }: { days: Spend['days']; kind: Kind; cap?: number }, width: number): PlotOptions {
+/** The bars are the whole machine's, so a project's cap says that it binds only a part of them. */
+const CAPS = {
+  machine: { name: 'daily cap', frameAnchor: 'right', dx: 0 },
+  project: { name: "this project's daily cap", frameAnchor: 'left', dx: 6 },
+} as const;
+
+function drawDays({ days, kind, today }: Pick<Spend, 'days' | 'today'> & { kind: Kind }, width: number): PlotOptions {
   const { field, format } = KINDS[kind];
   const every = Math.ceil(days.length / (width / 80));
-  const caps = cap === undefined ? [] : [cap];
+  const caps = today.flatMap(({ scope, capUsd }) => (kind === 'priced' && capUsd ? { ...CAPS[scope], capUsd } : []));
   const bars = { x: 'key', y: field };
   return {
     ...{ height: 260, marginLeft: 58, marginTop: 24 },
@@ -36,14 +42,16 @@ function drawDays({ days, kind, cap }: { days: Spend['days']; kind: Kind; cap?: 
     marks: [
       gridY({ ticks: 4 }),
       barY(days, { ...bars, fill: `var(--${kind})`, ry1: 3 }),
-      ruleY(caps, { stroke: 'var(--bad)', strokeDasharray: '5 4' }),
-      text(caps, {
-        y: Number,
-        text: (usd: number) => `daily cap ${formatUsd(usd)}`,
-        frameAnchor: 'right',
-        dy: -9,
-        fill: 'var(--bad)',
-      }),
+      ruleY(caps, { y: 'capUsd', stroke: 'var(--bad)', strokeDasharray: '5 4' }),
+      ...caps.map(({ name, capUsd, ...place }) =>
+        text([`${name} ${formatUsd(capUsd)}`], {
+          ...place,
+          y: capUsd,
+          dy: -9,
+          fill: 'var(--bad)',
+          stroke: 'var(--card)',
+        }),
+      ),
       tip(
         days,
         pointerX({
@@ -101,7 +109,6 @@ function Period({ spend: { today, total, days, models, roles } }: { readonly spe
   const kind = chosen ?? KIND_NAMES.find((name) => total[KINDS[name].field] > 0) ?? 'priced';
   const { name, field } = KINDS[kind];
   const largestFirst = (rows: readonly UsageRow[]): UsageRow[] => rows.toSorted((a, b) => b[field] - a[field]);
-  const cap = kind === 'priced' ? today.find(({ scope }) => scope === 'machine')?.capUsd : undefined;
   return (
     <>
       <div class="tiles">
@@ -137,7 +144,7 @@ function Period({ spend: { today, total, days, models, roles } }: { readonly spe
             {total[field] > 0 ? (
               <Chart
                 label={`${name} spend by day. The table below has its figures.`}
-                data={{ days, kind, cap }}
+                data={{ days, kind, today }}
                 draw={drawDays}
               />
             ) : (
