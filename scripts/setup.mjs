@@ -13,13 +13,15 @@ const run = (command, args, cwd = root) =>
   });
 const has = (program) => spawnSync('sh', ['-c', `command -v ${program}`]).status === 0;
 
+/** The harnesses are pinned exactly but have no lockfile: `npm ci` refuses one that lacks any platform's binary. */
 function install(folder, what) {
+  const isLocked = existsSync(join(folder, 'package-lock.json'));
   const stamp = join(folder, 'node_modules', '.installed-from');
-  const lock = readFileSync(join(folder, 'package-lock.json'));
-  const wanted = createHash('sha256').update(lock).update(process.versions.modules).digest('hex');
+  const pins = readFileSync(join(folder, isLocked ? 'package-lock.json' : 'package.json'));
+  const wanted = createHash('sha256').update(pins).update(process.versions.modules).digest('hex');
   if (existsSync(stamp) && readFileSync(stamp, 'utf8') === wanted) return;
   console.log(`Installing ${what}...`);
-  run('npm', ['ci', '--include=dev', '--loglevel=error'], folder);
+  run('npm', [...(isLocked ? ['ci'] : ['install', '--no-package-lock']), '--include=dev', '--loglevel=error'], folder);
   writeFileSync(stamp, wanted);
 }
 

@@ -45,7 +45,7 @@ const settings: Search = async ({ clientSettings, setupFiles }, { projectRoot },
   const contents = await setupFiles.settings(path);
   if (isLeft(contents)) return contents;
   const changes = contents.right.features.toReversed().map((feature): PendingChange => ({
-    action: 'update',
+    action: contents.right.isAllOurs ? 'delete' : 'update',
     path,
     what: FEATURE_NAMES[feature],
     make: () => clientSettings.put(path, feature, []),

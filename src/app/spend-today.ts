@@ -1,5 +1,5 @@
 import { right } from 'fp-ts/lib/Either.js';
-import { toUsd } from '../domain/money/amounts.js';
+import { startOfDay, toUsd } from '../domain/money/amounts.js';
 import { metersOf, nextReset } from '../domain/money/caps.js';
 import type { LoadedConfig, Needs, Result, Scope } from '../ports/index.js';
 
@@ -16,7 +16,7 @@ export interface DailySpend {
   readonly resetsAt: string;
 }
 
-/** Today's priced spend as the caps see it: the machine's, then the project's if `source` is a project config. */
+/** Today's priced spend, as its cap sees it where there is one: the machine's, then the project's if `source` is a project config. */
 export async function spendToday(
   { clock, configFiles, store }: Needs<'clock' | 'configFiles' | 'store'>,
   source: LoadedConfig | undefined,
@@ -32,11 +32,15 @@ export async function spendToday(
   );
   const balances = await store.balances(meters.map(({ account }) => account));
   if (balances._tag === 'Left') return balances;
+  // The machine's meter leaves out an untrusted project's own prices, which matters only to its cap.
+  const rows = await store.groups({ since: startOfDay(now) }, ['day']);
+  if (rows._tag === 'Left') return rows;
+  const priced = rows.right.reduce((sum, { sums }) => sum + sums.priced, 0);
   return right(
     meters.map(({ scope, file, account, limit }) => ({
       scope,
       file,
-      spentUsd: toUsd(balances.right(account).spent),
+      spentUsd: toUsd(scope === 'machine' && limit === undefined ? priced : balances.right(account).spent),
       reservedUsd: toUsd(balances.right(account).reserved),
       capUsd: limit === undefined ? undefined : toUsd(limit),
       isCapUnknown: scope === 'machine' && machine._tag === 'Left' && machine.left.kind !== 'no-config',

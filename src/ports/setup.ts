@@ -57,6 +57,8 @@ export interface SetupPaths {
 export interface SettingsContents {
   /** What sonata has put in the file. */
   readonly features: readonly SettingsFeature[];
+  /** Sonata made the file and nothing else is in it, so it goes with them. */
+  readonly isAllOurs: boolean;
   /** All of `permissions.allow`, whoever wrote it. */
   readonly allowed: readonly string[];
 }

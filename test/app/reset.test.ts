@@ -13,7 +13,8 @@ test.each([
   const before = shop.snapshot(shop.box.project);
   await shop.init({ ...WITH_ACME, statusLine: true });
   expect(JSON.parse(shop.box.read(SETTINGS))).toMatchObject({ statusLine: {}, hooks: {}, permissions: {} });
-  await shop.reset();
+  const { changes } = await shop.reset();
+  expect(changes.find(({ path }) => path.endsWith(SETTINGS)).action).toBe(SETTINGS in files ? 'update' : 'delete');
   expect(shop.snapshot(shop.box.project)).toEqual(before);
 });
 

@@ -36,7 +36,9 @@ export function settingsContents({ state }: Paths, file: string): Result<Setting
   const checked = checkSyntax(file, text.right, true);
   if (isLeft(checked) && features.length > 0) return checked;
   const allowed = valueAt(text.right, [...ALLOW_LIST_PATH]);
-  return right({ features, allowed: t.UnknownArray.is(allowed) ? allowed.filter(t.string.is) : [] });
+  const rest = features.reduce((left, feature) => withoutFeature(left, receipt, feature).text, text.right);
+  const isAllOurs = receipt.blank === null && /^\{\s*\}$/.test(rest.trim());
+  return right({ features, isAllOurs, allowed: t.UnknownArray.is(allowed) ? allowed.filter(t.string.is) : [] });
 }
 
 export function checkSettings({ home }: Paths, file: string, feature: SettingsFeature): Result<string | undefined> {

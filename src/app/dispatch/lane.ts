@@ -52,11 +52,6 @@ export async function moneyObstacle({ clock, store }: LanePorts, lane: Lane): Pr
   return reserved._tag === 'Left' && reserved.left.kind === 'cap' ? reserved.left.message : undefined;
 }
 
-function cappedBy({ source, machine }: Surroundings): string | undefined {
-  return [source, machine].find((each) => (each?.config.budget.dailyUsd ?? each?.config.budget.taskUsd) !== undefined)
-    ?.path;
-}
-
 /** The lane of a candidate that may start now, or why it may not. */
 export async function openLane(
   ports: LanePorts,
@@ -88,11 +83,13 @@ export async function openLane(
     harness,
     billAt: (startedAt) => new Bill({ terms: terms.right, source, machine, startedAt, task: order.task }),
   };
-  const capFile = cappedBy(around);
-  if (harness.usage === 'unobserved' && capFile && lane.billAt(ports.clock.now()).isMetered)
+  const capFile = harness.usage === 'unobserved' ? lane.billAt(ports.clock.now()).cappedBy : undefined;
+  if (capFile !== undefined) {
+    const trust = capFile === source.path ? '' : ', and run `sonata auth trust --project`';
     return left(
-      `its usage is unobserved, so the cap in ${capFile} could not hold. If it is free, give the model a price of 0.`,
+      `its usage is unobserved, so the cap in ${capFile} could not hold. If it is free, give the model a price of 0${trust}.`,
     );
+  }
   const obstacle = await moneyObstacle(ports, lane);
   return obstacle ? left(obstacle) : right(lane);
 }

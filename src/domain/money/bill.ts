@@ -78,6 +78,12 @@ export class Bill {
     return this.#books.some(({ terms }) => this.#canCharge(terms));
   }
 
+  /** The config whose cap this call could count against, if there is one. The machine's comes first. */
+  get cappedBy(): string | undefined {
+    const charged = this.#books.filter(({ terms }) => this.#canCharge(terms)).flatMap(({ meters }) => meters);
+    return charged.find(({ limit }) => limit !== undefined)?.file;
+  }
+
   /** The accounts that `settle` reads. */
   get allowanceAccounts(): string[] {
     return this.#books.flatMap(({ terms: { plan } }) => (plan?.allowance === undefined ? [] : this.#accountOf(plan)));

@@ -1,10 +1,11 @@
 import { describe, expect, test } from '@jest/globals';
-import { NO_USAGE, toUsd } from '@sonata/domain';
+import { Bill, NO_USAGE, toUsd } from '@sonata/domain';
 import { fails, says } from '@sonata/domain/testing';
 import fc from 'fast-check';
 import { keepCatalogFresh } from '../../../src/app/refresh-catalog.js';
 import { reportUsage } from '../../../src/app/report-usage.js';
 import { observeClaudeTurn } from '../../../src/app/routing/lineage.js';
+import { spendToday } from '../../../src/app/spend-today.js';
 import { configOf, fakeRouter } from './fake-router.js';
 
 // A reply of 1,000 tokens costs one dollar.
@@ -293,6 +294,19 @@ describe("a project under the machine's cap", () => {
     const { ask } = project(DOLLAR, { daily_usd: 1 });
     expect(await answeredOf(ask)).toBe(1);
     expect((await ask()).kind).toBe('answered');
+  });
+
+  test("shows in the machine's spend at its own prices while the machine has no cap, and is free if it says so", async () => {
+    const { ask, configFiles, gateways, router } = fakeRouter({ first: {} });
+    configFiles.setProject('/work', configOf({ first: DOLLAR }, { budget: { daily_usd: 5 } }));
+    gateways.script('first', writes(1000));
+    await ask({}, inProject);
+    const source = (await configFiles.forDirectory('/work')).right;
+    expect((await spendToday(router, source)).right.map(({ spentUsd }) => spentUsd)).toEqual([1, 1]);
+    const free = { priceList: { source: 'config', price: { input: 0, output: 0, windows: [] } } };
+    const cappedBy = (own) =>
+      new Bill({ terms: { own, machine: {} }, source, machine: undefined, startedAt: 0 }).cappedBy;
+    expect([cappedBy(free), cappedBy({})]).toEqual([undefined, '/work/sonata.toml']);
   });
 
   test('is not freed by a broken machine config', async () => {
