@@ -37,6 +37,8 @@ export type HarnessEvent =
   | { readonly type: 'step'; readonly text: string }
   /** A sign of life that is not worth a line. */
   | { readonly type: 'activity' }
+  /** How many model calls have begun and not yet given their usage. Each `usage` takes one off. */
+  | { readonly type: 'calling'; readonly calls: number }
   /** One model call, and never a running total. */
   | { readonly type: 'usage'; readonly usage: Usage; readonly reportedUsd?: number };
 

@@ -6,6 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { right } from 'fp-ts/lib/Either.js';
 import { inheritedFrom } from '../../domain/dispatch/environment.js';
 import { fail, messageOf } from '../../domain/problem.js';
+import { isOlder } from '../../domain/version.js';
 import type { HarnessFinding, Result } from '../../ports/index.js';
 import { Program, query, type Answer, type Launch } from './program.js';
 
@@ -19,9 +20,6 @@ export interface Release {
 }
 
 export const versionIn = (text: string): string | undefined => /\d+\.\d+\.\d+/.exec(text)?.[0];
-
-export const isOlder = (version: string, than: string): boolean =>
-  version.localeCompare(than, 'en', { numeric: true }) < 0;
 
 export const askVersion = (command: string): Promise<Answer> =>
   query({ command, args: ['--version'], cwd: '/', env: process.env });

@@ -1,7 +1,9 @@
 import { withoutSecrets } from '../../domain/dispatch/environment.js';
+import { estimatesOf, NO_OPEN_CALLS, openCallsAfter } from '../../domain/dispatch/open-calls.js';
 import { departures, LONGEST_REPORT } from '../../domain/dispatch/report.js';
 import { clipped, oneLine } from '../../domain/dispatch/text.js';
 import { pinnedLevel } from '../../domain/effort.js';
+import type { CallRecord } from '../../domain/money/bill.js';
 import { messageOf } from '../../domain/problem.js';
 import type { HarnessEvent, HarnessHost, HarnessOutcome, HarnessTask, Needs } from '../../ports/index.js';
 import type { Journal } from './journal.js';
@@ -40,7 +42,7 @@ export class Attempt implements HarnessHost {
   #ledger = Promise.resolve();
   #running?: Extract<HarnessEvent, { type: 'running' }>;
   #stop?: Stop;
-  #hasUsage = false;
+  #open = NO_OPEN_CALLS;
   #isOver = false;
 
   constructor(ports: AttemptPorts, journal: Journal, lane: Lane) {
@@ -51,10 +53,9 @@ export class Attempt implements HarnessHost {
 
   emit(event: HarnessEvent): void {
     const journal = this.#journal;
-    if (event.type === 'usage') {
-      this.#hasUsage = true;
-      this.#checkMoney(() => recordCall(this.#ports, journal, this.#lane, event));
-    }
+    this.#open = openCallsAfter(this.#open, event, this.signal.aborted);
+    if (event.type === 'usage')
+      this.#record({ outcome: 'answered', usage: event.usage, isEstimated: false, reportedUsd: event.reportedUsd });
     if (this.#isOver) return;
     journal.noteActivity();
     if (event.type === 'running') {
@@ -102,6 +103,9 @@ export class Attempt implements HarnessHost {
     for (const clear of this.#timers.values()) clear();
     this.#journal.withdrawApprovals();
     await this.#ports.supervisors.sweep(this.#journal.order.id);
+    if (this.#stop && outcome.kind !== 'finished')
+      for (const usage of estimatesOf(this.#open, task.prompt))
+        this.#record({ outcome: 'abandoned', usage, isEstimated: true });
     await this.#ledger;
     if (harness.usage === 'router') {
       // The router sends the nearest level that the model has, or none, and the harness never hears of it.
@@ -111,7 +115,7 @@ export class Attempt implements HarnessHost {
     }
     const isUsageUnseen =
       harness.usage === 'unobserved' ||
-      (harness.usage === 'per-call' && !this.#hasUsage && outcome.kind === 'finished');
+      (harness.usage === 'per-call' && !this.#open.lastCounted && outcome.kind === 'finished');
     const hasRun = this.#running !== undefined || outcome.kind === 'finished';
     const departed = hasRun ? departures(route.name, route.id, level, this.#running) : [];
     const shown =
@@ -143,6 +147,10 @@ export class Attempt implements HarnessHost {
       this.#checkMoney(() => moneyObstacle(this.#ports, this.#lane));
       this.#watchCaps();
     });
+  }
+
+  #record(call: CallRecord): void {
+    this.#checkMoney(() => recordCall(this.#ports, this.#journal, this.#lane, call));
   }
 
   /** One at a time, so that rows keep their order. */

@@ -1,4 +1,5 @@
-import type { Attempt, Cost, HarnessEvent } from '../../ports/index.js';
+import type { CallRecord } from '../../domain/money/bill.js';
+import type { Attempt, Cost } from '../../ports/index.js';
 import type { Journal } from './journal.js';
 import { moneyObstacle, type Lane, type LanePorts } from './lane.js';
 
@@ -13,7 +14,7 @@ export async function recordCall(
   ports: LanePorts,
   journal: Journal,
   lane: Lane,
-  { usage, reportedUsd }: Extract<HarnessEvent, { type: 'usage' }>,
+  { reportedUsd, ...record }: CallRecord,
 ): Promise<string | undefined> {
   const { id: agent, project, session, parentAgent, task, alias, role, tier } = journal.order;
   const startedAt = ports.clock.now();
@@ -31,8 +32,8 @@ export async function recordCall(
   let cost: Cost | undefined;
   const settled = await ports.store.settle(start, bill.allowanceAccounts, (balances) => {
     // A harness says 0 for a model that it has no price for.
-    const call = { usage, isEstimated: false, reportedUsd: reportedUsd && reportedUsd > 0 ? reportedUsd : undefined };
-    const settlement = bill.settle({ outcome: 'answered', ...call }, balances);
+    const call = { ...record, reportedUsd: reportedUsd && reportedUsd > 0 ? reportedUsd : undefined };
+    const settlement = bill.settle(call, balances);
     cost = settlement.end.cost;
     return settlement;
   });

@@ -7,6 +7,7 @@ import type { Ending } from '../../domain/dispatch/report.js';
 import { abridged } from '../../domain/dispatch/text.js';
 import { formatCandidate } from '../../domain/effort.js';
 import type { Candidate, Needs, RunOrder, Snapshot } from '../../ports/index.js';
+import { startRouter } from '../control-router.js';
 import { Attempt, type AttemptPorts, type AttemptResult } from './attempt.js';
 import type { Journal } from './journal.js';
 import { moneyObstacle, openLane, type Lane, type Setting } from './lane.js';
@@ -32,8 +33,8 @@ async function environmentFor(
   if (harness.usage !== 'router') return right(harnessEnvironment(env, id));
   const token = await credentials.routerToken();
   if (token._tag === 'Left') return left(token.left.message);
-  const started = (await routerProcess.find()) ? undefined : await routerProcess.start();
-  if (started?._tag === 'Left') return left(started.left.message);
+  const started = await startRouter({ routerProcess });
+  if (started._tag === 'Left') return left(started.left.message);
   const { port } = await configFiles.routerSettings();
   const window = around.source.config.models.get(route.id)?.native?.contextWindow;
   const routing = { port, token: token.right, projectRoot: root, window };

@@ -37,14 +37,14 @@ describe.each([
       says('Done.'),
     );
 
-    const { outcome, approvals, of } = await run({ level: 'max' }, ({ text }) => text === 'touch made');
+    const { outcome, approvals, of } = await run({ level: 'max' }, ({ text }) => text.startsWith('touch made'));
 
     expect(outcome).toEqual({ kind: 'finished', report: 'Done.' });
     expect(approvals).toEqual([
       { kind: 'edit', text: expect.stringMatching(/pre-commit\n[^]*\+line$/) },
       { kind: 'edit', text: expect.stringContaining(linked) },
-      { kind: 'command', text: 'cd . > kept' },
-      { kind: 'command', text: 'touch made' },
+      { kind: 'command', text: expect.stringMatching(/^cd \. > kept$/m) },
+      { kind: 'command', text: expect.stringMatching(/^touch made$/m) },
     ]);
     expect(box.read('project/kept')).toBe('line\n');
     expect([box.path('project/made'), hook, box.path('breach')].map((path) => box.exists(path))).toEqual([
@@ -53,6 +53,17 @@ describe.each([
       false,
     ]);
     expect(of('running')).toEqual([{ type: 'running', modelId: 'mock/m1', level: defaultLevel }]);
+  });
+
+  test('under edit, a file that is later run is not written unasked', async () => {
+    const { box, gateway, run } = await driven(create, recipe);
+    const paths = ['.husky/pre-commit', '.mcp.json', 'sub/.envrc'].map((path) => box.path(`project/${path}`));
+    gateway.script(...paths.map((path) => write(path, 'line')), says('Done.'));
+
+    const { approvals } = await run();
+
+    expect(approvals).toEqual(paths.map((path) => ({ kind: 'edit', text: expect.stringContaining(path) })));
+    expect(paths.filter((path) => box.exists(path))).toEqual([]);
   });
 
   test("counts a subagent's calls, uses the user's key and folders, and stores nothing in the user's home", async () => {
@@ -168,6 +179,29 @@ describe('reasonix alone', () => {
     expect(outcome).toEqual({ kind: 'finished', report: 'Done.' });
     expect(approvals).toEqual([{ kind: 'other', text: expect.stringContaining('Do it.') }]);
     expect(box.exists('project/made')).toBe(false);
+  });
+
+  test('an approval says whether its command stays in the sandbox, which an approved retry leaves', async () => {
+    const { box, gateway, run } = await driven(createReasonix, reasonix);
+    box.write('outside/file', '');
+    const first = { command: `mktemp ${box.path('outside/XXXXXX')}`, justification: 'Needed.' };
+    gateway.script(
+      // Naming the folder makes it visible, though the sandbox has a /tmp of its own.
+      calls('bash', { ...first, additional_write_dirs: [box.path('outside')] }),
+      (response, { body }) => {
+        const [, denial_id] = /denial_id (\w+)/.exec(body.messages.at(-1).content);
+        return calls('bash', { ...first, sandbox_permissions: 'danger-full-access', denial_id })(response);
+      },
+      reasonix.says('Done.'),
+    );
+
+    const { approvals } = await run({}, () => true);
+
+    expect(approvals.map(({ text }) => /it (stays in|runs outside) reasonix's sandbox/.exec(text)[1])).toEqual([
+      'stays in',
+      'runs outside',
+    ]);
+    expect(readdirSync(box.path('outside'))).toHaveLength(2);
   });
 
   test('a config that does not parse is named by its line, and not quoted', async () => {

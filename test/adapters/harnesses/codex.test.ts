@@ -121,7 +121,7 @@ test('a config that codex cannot read fails the check and the run, in its own wo
   expect((await run()).outcome).toEqual({ kind: 'failed', message: expect.stringContaining('config.toml') });
 });
 
-test('a ChatGPT login is a subscription, but an API key is not, and another provider is unknown', async () => {
+test('a ChatGPT login passes the check offline and is a subscription, but an API key is not, and another provider is unknown', async () => {
   const { box, gateway, configs, harness } = await driven(createCodex, codex);
   const claims = { email: 'a@example.com', 'https://api.openai.com/auth': { chatgpt_plan_type: 'plus' } };
   const token = `e30.${Buffer.from(JSON.stringify(claims)).toString('base64url')}.x`;
@@ -136,6 +136,7 @@ test('a ChatGPT login is a subscription, but an API key is not, and another prov
   const login = { tokens, last_refresh: new Date() };
 
   expect(await answerWith(login)).toBe(true);
+  expect((await harness.check())[1]).toEqual({ name: 'login', status: 'ok', detail: 'logged in' });
   expect(await answerWith({ OPENAI_API_KEY: 'dummy' })).toBe(false);
   expect(await answerWith(login, configs['.codex/config.toml'])).toBeUndefined();
 });

@@ -68,7 +68,7 @@ describe('an ACP agent', () => {
     const sessionId = 's', answers = [];
     const update = (update) => send({ method: 'session/update', params: { sessionId, update } });
     const say = (text) => update({ sessionUpdate: 'agent_message_chunk', content: { type: 'text', text } });
-    const options = ['allow_always', 'allow_once'].map((kind) => ({ kind, name: kind, optionId: kind }));
+    const options = (process.argv[1] ?? 'allow_always,allow_once').split(',').map((kind) => ({ kind, name: kind, optionId: kind }));
     let prompt;
     console.log('A banner that is not JSON');
     require('readline').createInterface(process.stdin).on('line', (line) => {
@@ -96,6 +96,18 @@ describe('an ACP agent', () => {
       { type: 'step', text: 'bash ls' },
       { type: 'message', text: 'allow_once -32601' },
     ]);
+  });
+
+  test('that offers only to allow a call always is allowed it', async () => {
+    const { run } = await declared('acp', [...command, 'reject_once,allow_always']);
+
+    expect(await run({ prompt: 'end_turn' })).toEqual({ kind: 'finished', report: 'allow_always -32601' });
+  });
+
+  test('that offers no way to allow a call has failed, and the call is named', async () => {
+    const { run } = await declared('acp', [...command, 'reject_once']);
+
+    expect(await run({ prompt: 'end_turn' })).toEqual(failure('did not run: bash ls'));
   });
 
   test('that stops short of the end has failed', async () => {

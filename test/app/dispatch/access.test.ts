@@ -108,6 +108,15 @@ test('a native model runs on the claude harness, routed under its run, with noth
   expect(run.report).not.toContain('unobserved');
 });
 
+test.each([
+  ['1.9.0', 1],
+  ['2.0.0', 0],
+])('a claude run replaces a running router only if that is older: %s', async (version, starts) => {
+  const { dispatch, routerProcess } = inSession('default');
+  routerProcess.find = async () => ({ version });
+  expect([(await dispatch({ model: 'native' })).state, routerProcess.starts]).toEqual(['DONE', starts]);
+});
+
 test("a claude run goes to the router with its model's window, wherever the user's own Claude Code goes", async () => {
   const native = { ...CONFIG.models.native, context_window: 32_000 };
   const { dispatch, claude } = studio({ models: { ...CONFIG.models, native } });

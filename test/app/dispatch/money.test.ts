@@ -144,3 +144,28 @@ test.each([
   for (const model of ['plan', 'key']) await dispatch({ model });
   expect(store.attempts).toMatchObject(kinds.map((kind) => ({ cost: { priced: 0, covered: 0, [kind]: 3 * USD } })));
 });
+
+const CALLING = { type: 'calling', calls: 1 };
+
+test('a call that a stop cuts off is estimated from the one before, and from what it wrote', async () => {
+  const { dispatch, script, store } = studio({ run: { run_timeout_seconds: 1 } });
+  script('a', (host) => {
+    [CALLING, call(1000), CALLING, { type: 'message', text: 'x'.repeat(35) }].forEach(host.emit);
+    return untilStopped(host);
+  });
+  expect((await dispatch({ model: 'a' })).report).toContain('timed out');
+  expect(store.attempts).toMatchObject([
+    { outcome: 'answered', isEstimated: false },
+    { outcome: 'abandoned', isEstimated: true, usage: { input: 1000, output: 10 }, cost: { priced: 1_020_000 } },
+  ]);
+});
+
+test('a call that is announced only after the stop is not estimated', async () => {
+  const { dispatch, script, store } = studio({ run: { run_timeout_seconds: 1 } });
+  script('a', (host) => {
+    [CALLING, call(1000)].forEach(host.emit);
+    return untilStopped(host).finally(() => host.emit(CALLING));
+  });
+  expect((await dispatch({ model: 'a' })).report).toContain('timed out');
+  expect(store.attempts).toMatchObject([{ isEstimated: false }]);
+});

@@ -27,7 +27,12 @@ export const CONFIG = {
 
 export function studio(config = {}) {
   const [harness, claude] = [new ScriptedHarness(), Object.assign(new ScriptedHarness(), { usage: 'router' })];
-  const router = { starts: 0, find: async () => undefined, start: async () => right(++router.starts) };
+  const router = {
+    version: '2.0.0',
+    starts: 0,
+    find: async () => undefined,
+    start: async () => right({ pid: ++router.starts }),
+  };
   let env = {};
   const ports = {
     ...new FakePorts(),

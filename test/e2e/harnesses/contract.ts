@@ -146,7 +146,7 @@ export function harnessContract(recipe) {
     });
 
     test('leaves no process behind when it is cancelled', async () => {
-      const { box, gateway, ask, begin } = await setUp(recipe);
+      const { box, gateway, ask, begin, spending } = await setUp(recipe);
       gateway.script(shell(`sleep 600 & echo $PPID $$ $! > pids.tmp; mv pids.tmp ${box.path('pids')}; wait`));
       const { id } = await begin('run', 'Sleep.', { mode: 'bypassPermissions' });
       await eventually(() => box.exists('pids'));
@@ -157,6 +157,34 @@ export function harnessContract(recipe) {
 
       expect(await ask('wait', id)).toMatchObject({ state: 'CANCELLED' });
       await eventually(() => !pids.some(isAlive));
+      const [row] = await spending();
+      expect(row.requests + row.failed).toBe(1);
+    });
+
+    test('has a call in the ledger, once, when it is cancelled while that call waits for an approval', async () => {
+      const { gateway, ask, begin, spending } = await setUp(recipe);
+      gateway.script(shell('touch made'));
+      const { id, state } = await begin('dispatch', 'Make a file.', { mode: 'default' });
+
+      await ask('cancel', id);
+
+      const [row] = await spending();
+      expect([state, gateway.requests.length, row.requests + row.failed]).toEqual(['PAUSED', 1, 1]);
+      expect(row.pricedUsd).toBeGreaterThan(0);
+    });
+
+    test.each([0, 1])('has an estimate in the ledger for a call that a cancel cuts off, after %i others', async (n) => {
+      const { gateway, ask, begin, spending } = await setUp(recipe);
+      gateway.script(...Array(n).fill(shell('true')), () => {});
+      const { id } = await begin('run', 'Think.', { mode: 'bypassPermissions' });
+      await eventually(() => gateway.requests.length > n);
+
+      await ask('cancel', id);
+
+      await eventually(async () => (await spending())[0]?.failed);
+      const [row] = await spending();
+      expect(row).toMatchObject({ requests: n, failed: 1, estimatedAttempts: 1 });
+      expect(row.pricedUsd).toBeGreaterThan(n);
     });
 
     test("fails with the gateway's own words when the gateway refuses", async () => {

@@ -3,10 +3,10 @@ import { Readable, Writable } from 'node:stream';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import * as acp from '@agentclientprotocol/sdk';
 import { messageOf } from '../../../domain/problem.js';
-import type { HarnessHost, HarnessOutcome, HarnessTask } from '../../../ports/index.js';
+import type { Access, HarnessHost, HarnessOutcome, HarnessTask } from '../../../ports/index.js';
 import { Program, type Launch } from '../program.js';
 import { Settings } from './settings.js';
-import type { ToolCall } from './tool-calls.js';
+import { stepOf, type ToolCall } from './tool-calls.js';
 import { Transcript } from './transcript.js';
 
 const CANCEL_MS = 2000;
@@ -37,22 +37,31 @@ export interface AcpAgent {
   permit(call: ToolCall): Promise<boolean>;
   /** Receives the notifications that are not ACP's own. */
   onNotification?(method: string, params: unknown): void;
+  /** Called when the prompt is sent, and whenever the last of the running tools has ended. */
+  onModelsTurn?(): void;
   /** Asked just before the prompt is sent. */
   whyNotReady?(): string | undefined;
 }
 
-function connect(program: Program, agent: AcpAgent, transcript: Transcript, stop: AbortSignal): acp.ClientConnection {
+/** An agent may write an "always" into its config, so that is the last resort of a run that may write anywhere. */
+function optionFor(isAllowed: boolean, access: Access, options: acp.PermissionOption[]): string | undefined {
+  const ofKind = (wanted: acp.PermissionOptionKind): string | undefined =>
+    options.find(({ kind }) => kind === wanted)?.optionId;
+  if (!isAllowed) return ofKind('reject_once');
+  return ofKind('allow_once') ?? (access === 'full' ? ofKind('allow_always') : undefined);
+}
+
+type Choose = (call: ToolCall, options: acp.PermissionOption[]) => Promise<string | undefined>;
+
+function connect(program: Program, agent: AcpAgent, transcript: Transcript, choose: Choose): acp.ClientConnection {
   // Any other request gets "method not found" from the SDK, so nothing waits for ever.
   return acp
     .client({ name: 'sonata' })
     .onNotification('session/update', ({ params }) => transcript.add(params.update))
     .onNotification('*', ({ method, params }) => agent.onNotification?.(method, params))
     .onRequest('session/request_permission', async ({ params }) => {
-      const isAllowed = await agent.permit(transcript.complete(params.toolCall));
-      // Never "always", which an agent may write into its config.
-      const option = params.options.find(({ kind }) => kind === (isAllowed ? 'allow_once' : 'reject_once'));
-      if (!option || stop.aborted) return { outcome: { outcome: 'cancelled' } };
-      return { outcome: { outcome: 'selected', optionId: option.optionId } };
+      const optionId = await choose(transcript.complete(params.toolCall), params.options);
+      return { outcome: optionId === undefined ? { outcome: 'cancelled' } : { outcome: 'selected', optionId } };
     })
     .connect(acp.ndJsonStream(Writable.toWeb(program.child.stdin), Readable.toWeb(program.child.stdout)));
 }
@@ -92,11 +101,19 @@ async function explain(error: unknown, { name }: AcpAgent, program: Program, has
 
 /** Runs one task in an agent that speaks the Agent Client Protocol. */
 export async function runAcp(agent: AcpAgent, task: HarnessTask, host: HarnessHost): Promise<HarnessOutcome> {
-  const stop = AbortSignal.any([host.signal, agent.failure]);
+  const impasse = new AbortController();
+  const failure = AbortSignal.any([agent.failure, impasse.signal]);
+  const stop = AbortSignal.any([host.signal, failure]);
   const stopped = stop.aborted ? Promise.resolve() : once(stop, 'abort');
   const program = new Program(agent.launch);
-  const transcript = new Transcript(host);
-  const connection = connect(program, agent, transcript, stop);
+  const transcript = new Transcript(host, () => agent.onModelsTurn?.());
+  const connection = connect(program, agent, transcript, async (call, options) => {
+    const isAllowed = await agent.permit(call);
+    const optionId = optionFor(isAllowed, task.access, options);
+    if (isAllowed && optionId === undefined)
+      impasse.abort(`it offered no way to allow this call just once, so the call did not run: ${stepOf(call)}`);
+    return stop.aborted ? undefined : optionId;
+  });
   void program.exited.then(() => connection.close());
 
   async function converse(peer: acp.ClientContext): Promise<acp.StopReason> {
@@ -108,6 +125,7 @@ export async function runAcp(agent: AcpAgent, task: HarnessTask, host: HarnessHo
     stop.throwIfAborted();
     stopped.then(() => peer.notify('session/cancel', { sessionId })).catch(() => undefined);
     const prompt = [{ type: 'text', text: agent.prompt } as const];
+    agent.onModelsTurn?.();
     const reply = await peer.request<acp.PromptResponse>('session/prompt', { sessionId, prompt });
     return reply.stopReason;
   }
@@ -124,7 +142,7 @@ export async function runAcp(agent: AcpAgent, task: HarnessTask, host: HarnessHo
 
   const failed = (message: string): HarnessOutcome => ({ kind: 'failed', message });
   if (wasCancelled) return { kind: 'cancelled' };
-  if (agent.failure.aborted) return failed(`${agent.name}: ${String(agent.failure.reason)}`);
+  if (failure.aborted) return failed(`${agent.name}: ${String(failure.reason)}`);
   if (typeof ending !== 'string') return failed(await explain(ending.error, agent, program, ending.hasClosed));
   if (ending === 'end_turn') return { kind: 'finished', report };
   return failed(`${agent.name} stopped before the task was done: ${UNFINISHED[ending] ?? ending}`);

@@ -5,13 +5,15 @@ import { inputOf, merged, stepOf, type ToolCall } from './tool-calls.js';
 /** Turns a session's updates into whole messages and one step for each tool call. */
 export class Transcript {
   readonly #host: HarnessHost;
+  readonly #onToolsDone: () => void;
   readonly #calls = new Map<string, ToolCall>();
   readonly #told = new Set<string>();
   #text = '';
   #messageId: string | undefined;
 
-  constructor(host: HarnessHost) {
+  constructor(host: HarnessHost, onToolsDone: () => void) {
     this.#host = host;
+    this.#onToolsDone = onToolsDone;
   }
 
   add(update: SessionUpdate): void {
@@ -44,6 +46,7 @@ export class Transcript {
       // A model may give a later call the same id.
       this.#calls.delete(id);
       this.#told.delete(id);
+      if (this.#calls.size === 0) this.#onToolsDone();
     }
   }
 

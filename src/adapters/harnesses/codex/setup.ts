@@ -10,7 +10,7 @@ import { UNCONFINED } from './thread-settings.js';
 const CONNECT_MS = 3000;
 const OPENAI = 'openai';
 
-const Account = t.type({ account: t.unknown, requiresOpenaiAuth: t.boolean });
+const AuthStatus = t.partial({ authMethod: Text, requiresOpenaiAuth: t.union([t.boolean, t.null]) });
 const ModelPage = t.type({ data: t.array(t.type({ model: t.string })), nextCursor: Text });
 
 const askCodex = <A>(ask: (server: AppServer, config: UserConfig) => Promise<A>): Promise<Result<A>> =>
@@ -22,10 +22,14 @@ const askCodex = <A>(ask: (server: AppServer, config: UserConfig) => Promise<A>)
     },
   );
 
+/** `account/read` would need the network. For a provider of the user's own, codex names no login. */
+const authStatus = (server: AppServer): Promise<t.TypeOf<typeof AuthStatus>> =>
+  server.request('getAuthStatus', {}, AuthStatus);
+
 async function loginFinding(server: AppServer, config: UserConfig): Promise<HarnessFinding> {
   const name = 'login';
-  const { account, requiresOpenaiAuth } = await server.request('account/read', {}, Account);
-  if (account) return { name, status: 'ok', detail: 'logged in' };
+  const { authMethod, requiresOpenaiAuth } = await authStatus(server);
+  if (authMethod) return { name, status: 'ok', detail: 'logged in' };
   if (requiresOpenaiAuth) return { name, status: 'fail', detail: 'codex is not logged in', fix: 'codex login' };
   const provider = config.model_provider ?? OPENAI;
   const variable = config.model_providers?.[provider]?.env_key;
@@ -35,15 +39,13 @@ async function loginFinding(server: AppServer, config: UserConfig): Promise<Harn
     : { name, status: 'ok', detail: `${provider} needs no OpenAI login` };
 }
 
-const AuthStatus = t.partial({ authMethod: Text });
 const IS_SUBSCRIPTION = new Map([
   ['chatgpt', true],
   ['apikey', false],
 ]);
 
-/** `account/read` would need the network. For a provider of the user's own, codex names no login. */
 export async function isOnChatGpt(): Promise<boolean | undefined> {
-  const status = await askCodex((server) => server.request('getAuthStatus', {}, AuthStatus));
+  const status = await askCodex(authStatus);
   return status._tag === 'Left' ? undefined : IS_SUBSCRIPTION.get(status.right.authMethod ?? '');
 }
 

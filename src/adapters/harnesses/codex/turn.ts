@@ -17,6 +17,7 @@ const Thread = t.type({
 const Trouble = t.intersection([t.type({ message: t.string }), t.partial({ additionalDetails: Text })]);
 const TurnEnd = t.type({ threadId: t.string, turn: t.type({ status: t.string, error: t.unknown }) });
 const Command = t.type({ type: t.literal('commandExecution'), command: t.string });
+const Writing = t.type({ type: t.keyof({ reasoning: null, agentMessage: null }) });
 const ToolCall = t.type({ tool: t.string });
 const Message = t.type({ item: t.type({ type: t.literal('agentMessage'), text: t.string }) });
 
@@ -49,6 +50,8 @@ export class CodexTurn implements Conversation {
     reportUsage(server, host);
     server.on('item/started', t.type({ item: t.unknown }), ({ item }) => {
       if (FileChange.is(item)) changesByItem.set(item.id, item.changes);
+      // The only sign that a retry has got through.
+      if (Writing.is(item)) host.emit({ type: 'calling', calls: 1 });
       const text = stepOf(item);
       if (text) host.emit({ type: 'step', text });
     });
@@ -56,9 +59,10 @@ export class CodexTurn implements Conversation {
       this.#report = text;
       if (text) host.emit({ type: 'message', text });
     });
-    server.on('error', t.type({ error: Trouble, willRetry: t.literal(true) }), ({ error }) =>
-      host.emit({ type: 'step', text: wordsOf(error) }),
-    );
+    server.on('error', t.type({ error: Trouble, willRetry: t.literal(true) }), ({ error }) => {
+      host.emit({ type: 'calling', calls: 0 });
+      host.emit({ type: 'step', text: wordsOf(error) });
+    });
     server.on('model/rerouted', t.type({ toModel: t.string }), ({ toModel }) => this.#announce(toModel));
     server.on('turn/completed', TurnEnd, ({ threadId, turn }) => {
       if (threadId === this.#threadId) this.#ended.resolve(this.#outcomeOf(turn));

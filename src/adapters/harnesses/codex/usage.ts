@@ -29,6 +29,9 @@ export function reportUsage(server: AppServer, host: HarnessHost): void {
   server.on('thread/tokenUsage/updated', Update, ({ tokenUsage: { last, total } }) => {
     const sum = total.inputTokens + total.outputTokens;
     if (!hasRawEvents && sum > counted) host.emit({ type: 'usage', usage: usageOf(last) });
+    // With its tools done, the next call begins.
+    if (sum > counted) host.emit({ type: 'calling', calls: 1 });
     counted = sum;
   });
+  server.on('turn/started', t.unknown, () => host.emit({ type: 'calling', calls: 1 }));
 }

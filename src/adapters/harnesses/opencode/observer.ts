@@ -15,6 +15,7 @@ const Call = t.type({
     cache: t.type({ read: t.number, write: t.number }),
   }),
 });
+const Calling = t.type({ calls: t.number });
 const Retry = t.type({ attempt: t.number, message: t.string, next: t.number });
 const Reply = t.partial({
   finish: t.string,
@@ -46,6 +47,8 @@ export class Observer {
   add(method: string, params: unknown): void {
     if (method === '_sonata/ready') this.isReady = true;
     else if (method === '_sonata/call' && Call.is(params)) this.#count(params);
+    else if (method === '_sonata/calling' && Calling.is(params))
+      this.#host.emit({ type: 'calling', calls: params.calls });
     else if (method === '_sonata/retry' && Retry.is(params)) this.#retry(params);
     else if (method === '_sonata/reply' && Reply.is(params)) this.#lastReply = params;
     else if (method === '_sonata/tool' && Tool.is(params)) this.tools.set(params.callID, params);

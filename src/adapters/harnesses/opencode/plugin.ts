@@ -25,13 +25,26 @@ const PATCH_HEADER = /^(\\*\\*\\* (?:(?:Add|Update|Delete) File|Move to):)(.+)$/
 
 export const Sonata = async ({ client }) => {
   const subagents = new Set();
+  const replies = new Set();
+  // The sessions whose call has begun. Its usage comes only when its tools have ended.
+  const calling = new Set();
+  function follow(type, { sessionID, info, part, status }) {
+    const before = calling.size;
+    const isReply = type === 'message.updated' && info.role === 'assistant';
+    const hasFailed = isReply && info.error && info.error.name !== 'MessageAbortedError';
+    if (hasFailed || part?.type === 'step-finish' || status?.type === 'retry') calling.delete(sessionID);
+    else if (part?.type === 'step-start' || (isReply && !replies.has(info.id))) calling.add(sessionID);
+    if (isReply) replies.add(info.id);
+    if (calling.size !== before) tell('calling', { calls: calling.size });
+  }
   tell('ready', {});
   return {
     async event({ event: { type, properties } }) {
       if (type === 'session.created' && properties.info.parentID) subagents.add(properties.info.id);
       const isSubagent = subagents.has(properties.sessionID);
       if (type === 'message.part.updated' && properties.part.type === 'step-finish') tell('call', properties.part);
-      else if (type === 'session.status' && properties.status.type === 'retry') tell('retry', properties.status);
+      follow(type, properties);
+      if (type === 'session.status' && properties.status.type === 'retry') tell('retry', properties.status);
       else if (type === 'message.updated' && !isSubagent && properties.info.role === 'assistant')
         tell('reply', properties.info);
       else if (type === 'permission.asked' && isSubagent)

@@ -1,10 +1,9 @@
 // pi has no approvals, so an extension puts each tool call to sonata first.
-import { lstat, realpath } from 'node:fs/promises';
-import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { resolve } from 'node:path';
 import * as t from 'io-ts';
 import type { Approval, HarnessHost, HarnessTask } from '../../../ports/index.js';
-import { isGuarded } from '../guarded-files.js';
 import { replacementOf } from '../replacement.js';
+import { isWorkingFile } from '../tree-paths.js';
 
 export const GATE = 'sonata-gate';
 
@@ -40,27 +39,14 @@ function approvalOf(call: t.TypeOf<typeof Call>): Approval {
   return { kind: 'other', text: `${call.toolName} ${JSON.stringify(call.input)}` };
 }
 
-/** Where a write to `path` lands. Rejects for a link that leads nowhere, since a write would follow it. */
-async function destinationOf(path: string): Promise<string> {
-  const exists = await lstat(path).then(Boolean, () => false);
-  return exists ? realpath(path) : join(await destinationOf(dirname(path)), basename(path));
-}
-
-async function isPlainlyInside(directory: string, path: string): Promise<boolean> {
-  // pi gives these prefixes a meaning of their own.
-  if (/^(~|@|file:)/.test(path)) return false;
-  try {
-    const steps = relative(await realpath(directory), await destinationOf(resolve(directory, path))).split(sep);
-    return !steps.some((step) => step === '..' || isGuarded(step));
-  } catch {
-    return false;
-  }
-}
+/** pi gives these prefixes a meaning of their own, and resolves `..` before it follows a link. */
+const isPlainlyInside = (directory: string, path: string): boolean =>
+  !/^(~|@|file:)/.test(path) && isWorkingFile(directory, resolve(directory, path));
 
 export async function allows(call: unknown, { access, directory }: HarnessTask, host: HarnessHost): Promise<boolean> {
   if (!Call.is(call) || host.signal.aborted) return false;
   if (access === 'full' || READ_TOOLS.includes(call.toolName)) return true;
   if (access === 'read-only') return false;
-  if (access === 'edit' && Change.is(call) && (await isPlainlyInside(directory, call.input.path))) return true;
+  if (access === 'edit' && Change.is(call) && isPlainlyInside(directory, call.input.path)) return true;
   return host.approve(approvalOf(call));
 }

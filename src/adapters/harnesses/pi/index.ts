@@ -1,9 +1,10 @@
 import { isLeft } from 'fp-ts/lib/Either.js';
 import * as t from 'io-ts';
+import { isOlder } from '../../../domain/version.js';
 import type { DiscoveredModel, Harness, HarnessFinding, Result } from '../../../ports/index.js';
 import type { Paths } from '../../system/paths.js';
 import { conversing } from '../conversation.js';
-import { askVersion, inspect, isOlder, isOnPath, versionFinding, versionIn, type Release } from '../inspection.js';
+import { askVersion, inspect, isOnPath, versionFinding, versionIn, type Release } from '../inspection.js';
 import { launchFor } from './launch.js';
 import { connectPi, Model, RPC_MODE } from './rpc.js';
 import { PiSession } from './session.js';

@@ -29,6 +29,7 @@ const Dialog = t.intersection([
   event('extension_ui_request', { id: t.string }),
   t.partial({ title: t.unknown, message: t.unknown }),
 ]);
+const TurnStart = event('turn_start', {});
 const Settled = event('agent_settled', {});
 
 const State = t.type({ model: Model, thinkingLevel: t.string });
@@ -80,6 +81,7 @@ export class PiSession implements Conversation {
   #handle(message: Json): void {
     const { host } = this;
     if (MessageEnd.is(message)) this.#noteMessage(message.message);
+    else if (TurnStart.is(message)) host.emit({ type: 'calling', calls: 1 });
     else if (Compacted.is(message)) this.#noteUsage(message.result.usage);
     else if (Retry.is(message)) host.emit({ type: 'step', text: `retrying after ${message.errorMessage}` });
     else if (Dialog.is(message)) void this.#answer(message);
@@ -101,6 +103,7 @@ export class PiSession implements Conversation {
     }
     // A tool's result has usage too, when the tool called a model.
     this.#noteUsage(usage);
+    if (Reply.is(message) && !this.host.signal.aborted) this.host.emit({ type: 'calling', calls: 0 });
   }
 
   #noteUsage(tokens: unknown): void {

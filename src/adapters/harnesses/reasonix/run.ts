@@ -2,10 +2,11 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { quote } from 'shlex';
 import type { Access, HarnessHost, HarnessOutcome, HarnessTask } from '../../../ports/index.js';
-import { isInside, permit } from '../acp/permissions.js';
+import { permit } from '../acp/permissions.js';
 import { runAcp } from '../acp/run.js';
 import { startingFolder } from '../acp/stand-in.js';
-import { pathsOf, type ToolCall } from '../acp/tool-calls.js';
+import { inputOf, pathsOf, type ToolCall } from '../acp/tool-calls.js';
+import { isInside } from '../tree-paths.js';
 import { Observer } from './observer.js';
 import { keyFilesIn, privateHome, readConfig, usersHome } from './private-home.js';
 import { runConfig } from './run-config.js';
@@ -19,6 +20,22 @@ const presetFor = (access: Access): string => (access === 'full' ? 'danger-full-
 const whereToWork = (directory: string): string =>
   `The project is in ${directory}, and your shell starts there. Give every other tool an absolute path under it, ` +
   'searches and listings too: without one they see an empty folder that cannot be written.\n\n';
+
+const LEAVING_THE_SANDBOX =
+  'Your shell is in a sandbox, and what it writes outside the project is refused or lost. When a command is refused, ' +
+  'retry it with sandbox_permissions "danger-full-access" and the denial_id, and the user is asked. ' +
+  'additional_write_dirs has no effect.\n\n';
+
+/** reasonix lifts its sandbox only for the model's retry of a command that the sandbox has refused. */
+function sayingWhereItRuns(call: ToolCall, host: HarnessHost): HarnessHost {
+  const where =
+    inputOf(call).sandbox_permissions === 'danger-full-access'
+      ? "(it runs outside reasonix's sandbox)"
+      : "(it stays in reasonix's sandbox, so it cannot write outside the run's folder, or commit in a worktree)";
+  const approve: HarnessHost['approve'] = ({ kind, text }) =>
+    host.approve({ kind, text: kind === 'command' ? `${text}\n${where}` : text });
+  return { ...host, approve };
+}
 
 /** reasonix ends such a turn as usual, with a warning after the model's words. */
 function cutShort(report: string): string | undefined {
@@ -43,6 +60,7 @@ export async function runReasonix(home: string, task: HarnessTask, host: Harness
   const users = usersHome(home, task.env);
   const cwd = startingFolder(task);
   const isOutside = cwd !== task.directory;
+  const asks = task.access === 'ask' || task.access === 'edit';
   const config = runConfig(readConfig(users), task, { keyFiles: keyFilesIn(users), shell: writeShell(task) });
   const env = { ...task.env, ...privateHome(task.scratch, users, config) };
   // Its questions to the user come as requests for permission too, and nobody is there to choose an answer.
@@ -54,11 +72,13 @@ export async function runReasonix(home: string, task: HarnessTask, host: Harness
     {
       name: 'reasonix',
       launch: { command: 'reasonix', args: ['acp', '--planner', 'off'], cwd, env },
-      prompt: (isOutside ? whereToWork(task.directory) : '') + task.prompt,
+      prompt: (isOutside ? whereToWork(task.directory) : '') + (asks ? LEAVING_THE_SANDBOX : '') + task.prompt,
       required: { tool_approval: presetFor(task.access) },
       assumed: { modelId: task.modelId },
       failure: new AbortController().signal,
-      permit: async (call) => !isQuestion(call) && !wouldBeLost(call) && permit(call, task, host),
+      permit: async (call) =>
+        !isQuestion(call) && !wouldBeLost(call) && permit(call, task, sayingWhereItRuns(call, host)),
+      onModelsTurn: () => host.emit({ type: 'calling', calls: 1 }),
       onNotification: (method, params) => observer.add(method, params),
     },
     task,
