@@ -158,7 +158,7 @@ export function harnessContract(recipe) {
       expect(await ask('wait', id)).toMatchObject({ state: 'CANCELLED' });
       await eventually(() => !pids.some(isAlive));
       const [row] = await spending();
-      expect(row.requests + row.failed).toBe(1);
+      expect(row.requests + row.failedAttempts).toBe(1);
     });
 
     test('has a call in the ledger, once, when it is cancelled while that call waits for an approval', async () => {
@@ -169,7 +169,7 @@ export function harnessContract(recipe) {
       await ask('cancel', id);
 
       const [row] = await spending();
-      expect([state, gateway.requests.length, row.requests + row.failed]).toEqual(['PAUSED', 1, 1]);
+      expect([state, gateway.requests.length, row.requests + row.failedAttempts]).toEqual(['PAUSED', 1, 1]);
       expect(row.pricedUsd).toBeGreaterThan(0);
     });
 
@@ -181,9 +181,8 @@ export function harnessContract(recipe) {
 
       await ask('cancel', id);
 
-      await eventually(async () => (await spending())[0]?.failed);
       const [row] = await spending();
-      expect(row).toMatchObject({ requests: n, failed: 1, estimatedAttempts: 1 });
+      expect(row).toMatchObject({ requests: n, failedAttempts: 1, estimatedAttempts: 1 });
       expect(row.pricedUsd).toBeGreaterThan(n);
     });
 
