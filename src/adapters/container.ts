@@ -17,7 +17,7 @@ const bindings = (paths: Paths, installation: Installation, ports: Resolve): Bin
   clock: async () => (await import('./system/clock.js')).systemClock,
   configEditor: async () => (await import('./config/config-editor.js')).createConfigEditor(paths),
   configFiles: async () =>
-    (await import('../app/scored-config-files.js')).checkedAgainstScores(
+    (await import('../app/catalog/scored-config-files.js')).checkedAgainstScores(
       (await import('./config/config-files.js')).createConfigFiles(paths),
       await ports('catalog'),
       (await import('./config/find-lines.js')).findLines,

@@ -1,5 +1,5 @@
 import { isLeft, map, right } from 'fp-ts/lib/Either.js';
-import { isRouted } from '../domain/client-env.js';
+import { isRouted } from '../domain/client/client-env.js';
 import { withoutGuidance } from '../domain/setup/guidance.js';
 import { isOwnedSkill } from '../domain/setup/loop-skill.js';
 import type { Needs, Result, Scope, SettingsFeature, SetupPaths } from '../ports/index.js';

@@ -1,15 +1,14 @@
 import { mkdirSync, readdirSync, rmdirSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
-import { KNOWN_PROVIDERS } from '../../src/domain/origins.js';
 import { eventually } from '../support/eventually.js';
 import { anthropic, chat } from '../support/replies.js';
 import { freePort } from '../support/sandbox.js';
 import { answersJson, hang, refuses, startGateway } from '../support/scripted-gateway.js';
-import { inTerminal } from '../support/terminal.js';
+import { inTerminal, KEYS } from '../support/terminal.js';
 import { sandbox } from '../support/use-sandbox.js';
 
 const KEY = 'acme-key-0123456789abcdef';
-const [ENTER, DOWN, CTRL_C] = ['\r', '\x1b[B', '\x03'];
+const [ENTER, CTRL_C] = ['\r', '\x03'];
 
 const MODELS = answersJson(200, {
   data: [
@@ -60,7 +59,8 @@ test('the wizard sets up a custom gateway in a terminal, and never shows the key
   const acme = await gatewayIn(box, listsModels);
   const wizard = inTerminal(box, ['init', '--port', String(await freePort())], { NO_COLOR: '1' });
   await wizard.answer('Where should', ENTER);
-  await wizard.answer('Which provider', DOWN.repeat(KNOWN_PROVIDERS.length) + ENTER);
+  // The list ends with another URL and a local server, and shows both at once.
+  await wizard.answer('A local server', KEYS.down.repeat(30) + KEYS.up + ENTER);
   await wizard.answer('Base URL', `${acme.url}/v1${ENTER}`);
   await wizard.answer('short name', ENTER);
   await wizard.answer('Add another', ENTER);

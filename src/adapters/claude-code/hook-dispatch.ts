@@ -3,7 +3,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import * as t from 'io-ts';
 import { quote } from 'shlex';
-import { approvalsIn, startsRun } from '../../domain/delegation.js';
+import { approvalsIn, startsRun } from '../../domain/agents/delegation.js';
 import { isWaitCommand, relayCommand } from '../../domain/dispatch/relay.js';
 import { shownExactly } from '../../domain/dispatch/text.js';
 import { parseJson } from '../../domain/json.js';

@@ -1,4 +1,4 @@
-import type { FindLines } from '../../app/explain-bare-candidates.js';
+import type { FindLines } from '../../app/catalog/explain-bare-candidates.js';
 import { readSmallFile } from './small-file.js';
 
 export const findLines: FindLines = async (path) => {

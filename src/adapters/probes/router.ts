@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { connect } from 'node:net';
 import { isLeft, isRight, right } from 'fp-ts/lib/Either.js';
 import * as t from 'io-ts';
-import { routerUrl } from '../../domain/client-env.js';
+import { routerUrl } from '../../domain/client/client-env.js';
 import { fail } from '../../domain/problem.js';
 import type { Http, HttpReply, PortHolder, Result } from '../../ports/index.js';
 import { Health, HEALTH_PATH } from '../router/control.js';

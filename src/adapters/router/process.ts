@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { right } from 'fp-ts/lib/Either.js';
 import { parseJson } from '../../domain/json.js';
-import { routerUrl, TOKEN_HEADER } from '../../domain/client-env.js';
+import { routerUrl, TOKEN_HEADER } from '../../domain/client/client-env.js';
 import { fail, messageOf } from '../../domain/problem.js';
 import type { Needs, Result, RouterActivity, RouterProcess, RunningRouter } from '../../ports/index.js';
 import { Transport } from '../http/transport.js';

@@ -1,10 +1,10 @@
 import { once } from 'node:events';
 import { setFlagsFromString } from 'node:v8';
 import { right } from 'fp-ts/lib/Either.js';
-import { keepCatalogFresh } from '../../app/refresh-catalog.js';
+import { keepCatalogFresh } from '../../app/catalog/refresh-catalog.js';
 import { ROUTER_PORTS, type Router } from '../../app/routing/context.js';
 import { RouterMemory } from '../../app/routing/memory.js';
-import { routerUrl } from '../../domain/client-env.js';
+import { routerUrl } from '../../domain/client/client-env.js';
 import { fail, messageOf } from '../../domain/problem.js';
 import type { Needs, Ports, Result, RunningRouter } from '../../ports/index.js';
 import { thisInstallation } from '../system/installation.js';

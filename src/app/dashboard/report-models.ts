@@ -1,7 +1,7 @@
 import { isLeft, right } from 'fp-ts/lib/Either.js';
 import { rankModels, type Ranking } from '../../domain/ranking/index.js';
 import type { Needs, Result } from '../../ports/index.js';
-import { listAgents, type ObservedAgent } from '../list-agents.js';
+import { listAgents, type ObservedAgent } from '../agents/list-agents.js';
 
 export interface Models {
   readonly config: string;

@@ -8,7 +8,7 @@ import { messageOf } from '../../domain/problem.js';
 import type { Needs, Problem, Result } from '../../ports/index.js';
 import type { RunPorts } from '../dispatch/end-run.js';
 import { listRuns } from '../dispatch/read-runs.js';
-import { reportStatus, type Status } from '../report-status.js';
+import { reportStatus, type Status } from '../reports/report-status.js';
 
 const HOUR_MS = 3_600_000;
 const MOST = { sessions: 20, idleAgents: 200, attempts: 2000, failovers: 8, endedRuns: 8 };

@@ -1,5 +1,5 @@
 import { right } from 'fp-ts/lib/Either.js';
-import { delegationRefusal } from '../../domain/delegation.js';
+import { delegationRefusal } from '../../domain/agents/delegation.js';
 import { accessFor } from '../../domain/dispatch/access.js';
 import type { Environment } from '../../domain/dispatch/environment.js';
 import { harnessRouteOf, lineupOf, type Choice } from '../../domain/dispatch/lineup.js';

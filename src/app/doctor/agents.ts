@@ -3,7 +3,7 @@ import { failure, failureFrom, listOf, note, orFine, run, type Finding } from '.
 import { aliasOf, parseAgentName } from '../../domain/tiers.js';
 import { shellWord } from '../../domain/trust.js';
 import type { AgentFile, AgentFiles } from '../../ports/index.js';
-import { syncAgents, type SyncedAgent } from '../sync-agents.js';
+import { syncAgents, type SyncedAgent } from '../agents/sync-agents.js';
 import type { Check } from './check.js';
 
 const NAME = 'agents';

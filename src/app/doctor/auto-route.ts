@@ -1,5 +1,5 @@
 import { isLeft } from 'fp-ts/lib/Either.js';
-import { autoAgents } from '../../domain/agents.js';
+import { autoAgents } from '../../domain/agents/agents.js';
 import { describeFallback } from '../../domain/auto-route/decision.js';
 import { chooseDecisionModel } from '../../domain/auto-route/decision-model.js';
 import { classifierHost, keyNameFor } from '../../domain/auto-route/host.js';

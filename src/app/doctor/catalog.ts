@@ -1,5 +1,5 @@
 import { isLeft } from 'fp-ts/lib/Either.js';
-import { tierAgents } from '../../domain/agents.js';
+import { tierAgents } from '../../domain/agents/agents.js';
 import { fine, listOf, note, orFine, run, type Finding } from '../../domain/doctor/finding.js';
 import { factsAbout, modelFindings } from '../../domain/doctor/model-findings.js';
 import { servedModels } from '../../domain/doctor/served-models.js';

@@ -1,5 +1,5 @@
 import { isLeft } from 'fp-ts/lib/Either.js';
-import { generatedAgents } from '../../domain/agents.js';
+import { generatedAgents } from '../../domain/agents/agents.js';
 import { autoModeFinding, settingsFindings, TESTED_CLAUDE_VERSION } from '../../domain/doctor/client-findings.js';
 import { failure, failureFrom, fine, note, orFine, run } from '../../domain/doctor/finding.js';
 import type { Check } from './check.js';

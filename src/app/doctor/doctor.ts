@@ -2,7 +2,7 @@ import { isRight, right } from 'fp-ts/lib/Either.js';
 import { failure, type Finding } from '../../domain/doctor/finding.js';
 import { messageOf } from '../../domain/problem.js';
 import type { Result } from '../../ports/index.js';
-import { ignoringScores } from '../scored-config-files.js';
+import { ignoringScores } from '../catalog/scored-config-files.js';
 import { checkAgents } from './agents.js';
 import { checkAutoRoute } from './auto-route.js';
 import { checkCatalog, checkModels, checkScores } from './catalog.js';

@@ -3,7 +3,7 @@ import { failure, failureFrom, fine, note, run, type Finding } from '../../domai
 import { priceFindings } from '../../domain/doctor/price-findings.js';
 import { formatUsd } from '../../domain/money/amounts.js';
 import { shellWord } from '../../domain/trust.js';
-import { spendToday, type DailySpend } from '../spend-today.js';
+import { spendToday, type DailySpend } from '../reports/spend-today.js';
 import { machineConfigBeside } from '../surroundings.js';
 import type { Check } from './check.js';
 

@@ -1,7 +1,7 @@
 import { isLeft } from 'fp-ts/lib/Either.js';
-import { tierAgents } from '../../domain/agents.js';
-import { headerIn, PROJECT_HEADER, TOKEN_HEADER } from '../../domain/client-env.js';
-import { variablesInEffect } from '../../domain/client-layers.js';
+import { tierAgents } from '../../domain/agents/agents.js';
+import { headerIn, PROJECT_HEADER, TOKEN_HEADER } from '../../domain/client/client-env.js';
+import { variablesInEffect } from '../../domain/client/client-layers.js';
 import { fileDisablingHooks, routeOnCommand, routingLayer } from '../../domain/doctor/client-findings.js';
 import { failure, fine, orFine, run, setLine, type Finding } from '../../domain/doctor/finding.js';
 import { aliasOf } from '../../domain/tiers.js';

@@ -1,5 +1,5 @@
 import { isLeft } from 'fp-ts/lib/Either.js';
-import { routingConflict } from '../../domain/client-layers.js';
+import { routingConflict } from '../../domain/client/client-layers.js';
 import {
   fileDisablingHooks,
   routeOnCommand,
@@ -7,7 +7,7 @@ import {
   windowFindings,
 } from '../../domain/doctor/client-findings.js';
 import { failure, failureFrom, fine, note, orFine, run } from '../../domain/doctor/finding.js';
-import { routeStatus } from '../route-status.js';
+import { routeStatus } from '../client/route-status.js';
 import type { Check } from './check.js';
 
 export const checkRouting: Check = async (ports, { directory, client, source }) => {

@@ -7,8 +7,8 @@ import { fail } from '../../domain/problem.js';
 import { isCollapsed } from '../../domain/tiers.js';
 import { parseOrigin, shellWord } from '../../domain/trust.js';
 import type { AutoRoute, Result } from '../../ports/index.js';
-import { addKey } from '../manage-keys.js';
-import { changeTrust } from '../manage-trust.js';
+import { addKey } from '../auth/manage-keys.js';
+import { changeTrust } from '../auth/manage-trust.js';
 import { surroundingsOf } from '../surroundings.js';
 import { configOf, draftOf, editConfig, withChanges, withNotes, type Plan, type Session, type Step } from './plan.js';
 

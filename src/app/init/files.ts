@@ -4,7 +4,7 @@ import { withGuidance } from '../../domain/setup/guidance.js';
 import { isLegacyAgent } from '../../domain/setup/legacy.js';
 import { isOwnedSkill, LOOP_SKILL } from '../../domain/setup/loop-skill.js';
 import type { Result } from '../../ports/index.js';
-import { planAgents } from '../sync-agents.js';
+import { planAgents } from '../agents/sync-agents.js';
 import type { PendingChange } from './changes.js';
 import { guidanceChange } from './guidance-change.js';
 import { configOf, draftOf, withChanges, withNotes, type Session, type Step } from './plan.js';

@@ -7,7 +7,7 @@ import { borrowedKey, keysFor } from '../../domain/routing/access.js';
 import { usualKeyVariable } from '../../domain/setup/providers.js';
 import { distrust, shellWord } from '../../domain/trust.js';
 import type { GatewayConfig, Listing, Result } from '../../ports/index.js';
-import { addKey } from '../manage-keys.js';
+import { addKey } from '../auth/manage-keys.js';
 import { givenKeys, type FoundKey } from './given-keys.js';
 import { setSource } from './logins.js';
 import { configOf, draftOf, inOrder, withChanges, withNotes, type Plan, type Session, type Step } from './plan.js';

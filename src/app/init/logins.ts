@@ -6,7 +6,7 @@ import type { LoginGateway } from '../../domain/routing/logins.js';
 import { fieldEdits } from '../../domain/setup/offers.js';
 import { didYouMean } from '../../domain/suggest.js';
 import type { Choice, CredentialSource, Result } from '../../ports/index.js';
-import { codeInWords } from '../log-in.js';
+import { codeInWords } from '../auth/log-in.js';
 import { configOf, editConfig, inOrder, withNotes, type Plan, type Session, type Step } from './plan.js';
 
 export const setSource = (plan: Plan, session: Session, gateway: string, source: string): Result<Plan> =>

@@ -9,7 +9,7 @@ import { fieldEdits } from '../../domain/setup/offers.js';
 import { gatewayUrl } from '../../domain/setup/urls.js';
 import { shellWord } from '../../domain/trust.js';
 import type { Choice, KeysByName, Result, TrustGrants } from '../../ports/index.js';
-import { changeTrust } from '../manage-trust.js';
+import { changeTrust } from '../auth/manage-trust.js';
 import { configOf, editConfig, hasModels, inOrder, withChanges, type Plan, type Session, type Step } from './plan.js';
 
 const OWN_URLS = [

@@ -1,15 +1,15 @@
 // What goes into Claude Code's settings: routing with its hooks, the allow-list and the status line.
 import { isLeft, right } from 'fp-ts/lib/Either.js';
-import { sharedWindow } from '../../domain/agents.js';
-import { BASE_URL, WINDOW } from '../../domain/client-env.js';
-import { ownVariablesIn, routingConflict } from '../../domain/client-layers.js';
+import { sharedWindow } from '../../domain/agents/agents.js';
+import { BASE_URL, WINDOW } from '../../domain/client/client-env.js';
+import { ownVariablesIn, routingConflict } from '../../domain/client/client-layers.js';
 import { fail } from '../../domain/problem.js';
 import { ALLOW_LIST, ALLOW_RULES } from '../../domain/setup/allow-list.js';
 import { fieldEdits } from '../../domain/setup/offers.js';
 import type { Result, Scope, SettingsFeature } from '../../ports/index.js';
-import { setStatusLine } from '../install-status-line.js';
-import { ROUTING_COST, routeOn } from '../route-on.js';
-import { routeStatus } from '../route-status.js';
+import { setStatusLine } from '../client/install-status-line.js';
+import { ROUTING_COST, routeOn } from '../client/route-on.js';
+import { routeStatus } from '../client/route-status.js';
 import { draftOf, editConfig, withChanges, withNotes, type Plan, type Session, type Step } from './plan.js';
 
 const fileAt = ({ paths }: Plan, { clientSettings }: Session, scope: Scope): string =>

@@ -2,7 +2,7 @@ import { isLeft, map, right } from 'fp-ts/lib/Either.js';
 import { formatCandidate, parseCandidate } from '../../domain/effort.js';
 import { groupBy } from '../../domain/group-by.js';
 import { fail } from '../../domain/problem.js';
-import { boardFor } from '../../domain/ranking-board.js';
+import { boardFor } from '../../domain/ranking/ranking-board.js';
 import { bareCandidates, rankModels, type RankingRequest } from '../../domain/ranking/index.js';
 import { proposedTiers, revisedTiers, tierEdits, withLevel, withoutRepeats } from '../../domain/setup/tier-lists.js';
 import { didYouMean } from '../../domain/suggest.js';

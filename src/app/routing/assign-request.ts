@@ -2,7 +2,7 @@ import { left, right, type Either } from 'fp-ts/lib/Either.js';
 import { isAlias, isClaudeModel, mentionsClaude, resolveModel } from '../../domain/routing/model-name.js';
 import { NO_TOKEN, type Refusal } from '../../domain/routing/refusal.js';
 import type { LoadedConfig, Problem, Result } from '../../ports/index.js';
-import { checkAgainstScores } from '../scored-config-files.js';
+import { checkAgainstScores } from '../catalog/scored-config-files.js';
 import { surroundingsOf } from '../surroundings.js';
 import type { Assignment, Caller, Router } from './context.js';
 

@@ -1,5 +1,5 @@
 import type { HarnessTask, Variables } from '../../ports/index.js';
-import { clientVariables, HEADERS, SET_BY_SONATA, withoutRouting, type Routing } from '../client-env.js';
+import { clientVariables, HEADERS, SET_BY_SONATA, withoutRouting, type Routing } from '../client/client-env.js';
 import { formatRunLink, RUN_HEADER, type RunLink } from '../run-link.js';
 
 export type Environment = HarnessTask['env'];

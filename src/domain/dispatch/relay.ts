@@ -1,5 +1,5 @@
 // The router cannot serve a tier whose candidates are all harness-only, so its agent only dispatches and relays.
-import type { TierAgent } from '../agents.js';
+import type { TierAgent } from '../agents/agents.js';
 
 export const RELAY_MODEL = 'haiku';
 

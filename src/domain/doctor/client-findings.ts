@@ -1,8 +1,8 @@
 // What in Claude Code's own settings keeps sonata's agents from their models.
 import type { Config, SettingsFile, SettingsLayer } from '../../ports/index.js';
-import { sharedWindow, type TierAgent } from '../agents.js';
-import { AUTO_MODE_SERVER, isRouted, WINDOW } from '../client-env.js';
-import { ownVariablesIn, variablesInEffect } from '../client-layers.js';
+import { sharedWindow, type TierAgent } from '../agents/agents.js';
+import { AUTO_MODE_SERVER, isRouted, WINDOW } from '../client/client-env.js';
+import { ownVariablesIn, variablesInEffect } from '../client/client-layers.js';
 import { dayOf } from '../money/amounts.js';
 import { MILLION_SUFFIX } from '../tiers.js';
 import { failure, fine, listOf, note, run, type Finding } from './finding.js';

@@ -1,5 +1,5 @@
 import type { Attempt, AttemptOutcome, Config, Cost } from '../../ports/index.js';
-import { tierAgents } from '../agents.js';
+import { tierAgents } from '../agents/agents.js';
 import { formatKeyPath } from '../config/index.js';
 import { LEVELS } from '../effort.js';
 import { formatUsd, toUsd } from '../money/amounts.js';

@@ -1,4 +1,4 @@
-import type { ListedAgent } from '../agent-listing.js';
+import type { ListedAgent } from '../agents/agent-listing.js';
 import { formatUsd } from '../money/amounts.js';
 import { percent, sumOf, type TrackRecords } from './track-record.js';
 

@@ -2,9 +2,9 @@ import { chmodSync, lstatSync, mkdirSync, readdirSync, rmSync, statSync, symlink
 import { describe, expect, test } from '@jest/globals';
 import { HttpResponse } from 'msw';
 import { statusView } from '../../../src/adapters/cli/views/status.js';
-import { logIn } from '../../../src/app/log-in.js';
-import { listAccess, removeKeys } from '../../../src/app/manage-keys.js';
-import { reportStatus } from '../../../src/app/report-status.js';
+import { logIn } from '../../../src/app/auth/log-in.js';
+import { listAccess, removeKeys } from '../../../src/app/auth/manage-keys.js';
+import { reportStatus } from '../../../src/app/reports/report-status.js';
 import { responses } from '../dialects/frames.js';
 import { codexFile, says, stream } from './providers.js';
 import { CODEX, OPENCODE, subscriber } from './subscriber.js';

@@ -1,9 +1,9 @@
 import { FakeAgentFiles, FakePorts } from '@sonata/domain/testing';
 import { right } from 'fp-ts/lib/Either.js';
 import { diagnose } from '../../../src/app/doctor/doctor.js';
-import { checkedAgainstScores } from '../../../src/app/scored-config-files.js';
-import { syncAgents } from '../../../src/app/sync-agents.js';
-import { clientVariables, withoutRouting } from '../../../src/domain/client-env.js';
+import { checkedAgainstScores } from '../../../src/app/catalog/scored-config-files.js';
+import { syncAgents } from '../../../src/app/agents/sync-agents.js';
+import { clientVariables, withoutRouting } from '../../../src/domain/client/client-env.js';
 import { FakeProbes } from '../../../src/domain/testing/fake-probes.js';
 import { configOf } from '../routing/fake-router.js';
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import { FakePorts } from '@sonata/domain/testing';
-import { changeTrust } from '../../../src/app/manage-trust.js';
+import { changeTrust } from '../../../src/app/auth/manage-trust.js';
 import { assignRequest } from '../../../src/app/routing/assign-request.js';
 import { RouterMemory } from '../../../src/app/routing/memory.js';
 import { configOf, fakeRouter } from './fake-router.js';

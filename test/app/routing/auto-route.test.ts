@@ -2,7 +2,7 @@ import { describe, expect, test } from '@jest/globals';
 import { chooseDecisionModel, generatedAgents } from '@sonata/domain';
 import { fails } from '@sonata/domain/testing';
 import fc from 'fast-check';
-import { reportUsage } from '../../../src/app/report-usage.js';
+import { reportUsage } from '../../../src/app/reports/report-usage.js';
 import { configOf, fakeRouter } from './fake-router.js';
 
 const AUTO = { model: 'sonata-code-auto' };

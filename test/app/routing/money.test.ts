@@ -2,10 +2,10 @@ import { describe, expect, test } from '@jest/globals';
 import { Bill, NO_USAGE, toUsd } from '@sonata/domain';
 import { fails, says } from '@sonata/domain/testing';
 import fc from 'fast-check';
-import { keepCatalogFresh } from '../../../src/app/refresh-catalog.js';
-import { reportUsage } from '../../../src/app/report-usage.js';
+import { keepCatalogFresh } from '../../../src/app/catalog/refresh-catalog.js';
+import { reportUsage } from '../../../src/app/reports/report-usage.js';
 import { observeClaudeTurn } from '../../../src/app/routing/lineage.js';
-import { spendToday } from '../../../src/app/spend-today.js';
+import { spendToday } from '../../../src/app/reports/spend-today.js';
 import { configOf, fakeRouter } from './fake-router.js';
 
 // A reply of 1,000 tokens costs one dollar.

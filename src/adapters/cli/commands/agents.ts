@@ -1,5 +1,5 @@
-import type { EditedAgents } from '../../../app/edit-agents.js';
-import type { ObservedAgent } from '../../../app/list-agents.js';
+import type { EditedAgents } from '../../../app/agents/edit-agents.js';
+import type { ObservedAgent } from '../../../app/agents/list-agents.js';
 import type { Result } from '../../../ports/index.js';
 import { command, type Command } from '../command.js';
 
@@ -17,7 +17,7 @@ const sync = command({
     ['sonata sync --prune', 'After removing a tier or a role'],
   ],
   run: async ({ prune }, { cwd, ports }) =>
-    (await import('../../../app/sync.js')).sync(
+    (await import('../../../app/agents/sync.js')).sync(
       await ports('agentFiles', 'clientSettings', 'configFiles', 'credentials'),
       cwd,
       { prune },
@@ -39,11 +39,11 @@ const agents = command({
   ],
   async run({ list }, { cwd, json, terminal, ports }): Promise<Result<ObservedAgent[] | EditedAgents>> {
     if (list || json || !terminal.isInteractive || !(await ports('prompts')).prompts.isInteractive)
-      return (await import('../../../app/list-agents.js')).listAgents(
+      return (await import('../../../app/agents/list-agents.js')).listAgents(
         await ports('catalog', 'clock', 'configFiles', 'store'),
         cwd,
       );
-    return (await import('../../../app/edit-agents.js')).editAgents(
+    return (await import('../../../app/agents/edit-agents.js')).editAgents(
       await ports('agentFiles', 'catalog', 'clientSettings', 'configEditor', 'configFiles', 'credentials', 'prompts'),
       cwd,
     );

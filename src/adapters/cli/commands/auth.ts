@@ -18,7 +18,7 @@ const add = command({
   async run({ gateway, append }, { ports, cwd }) {
     const typed = await (await import('../read-secret.js')).readSecret(`Key for ${gateway}`);
     if (typed._tag === 'Left') return typed;
-    const { addKey } = await import('../../../app/manage-keys.js');
+    const { addKey } = await import('../../../app/auth/manage-keys.js');
     return addKey(await ports('catalog', 'configFiles', 'credentials', 'logins'), {
       gateway,
       typed: typed.right,
@@ -40,7 +40,7 @@ const login = command({
   positionals: { gateway: { describe: "The gateway's name in sonata.toml, or codex or copilot" } },
   examples: [['sonata auth login codex', 'Use a ChatGPT subscription']],
   run: async ({ gateway }, { ports, cwd, terminal }) =>
-    (await import('../../../app/log-in.js')).logIn(
+    (await import('../../../app/auth/log-in.js')).logIn(
       await ports('configFiles', 'logins'),
       { gateway, directory: cwd },
       terminal.warn,
@@ -56,7 +56,10 @@ const list = command({
   isGroupDefault: true,
   examples: [['sonata auth list', 'See which gateways have a key']],
   run: async (_, { ports, cwd }) =>
-    (await import('../../../app/manage-keys.js')).listAccess(await ports('credentials', 'configFiles', 'logins'), cwd),
+    (await import('../../../app/auth/manage-keys.js')).listAccess(
+      await ports('credentials', 'configFiles', 'logins'),
+      cwd,
+    ),
   view: async (access) => (await import('../views/access.js')).accessView(access),
 });
 
@@ -67,7 +70,7 @@ const remove = command({
   options: { key: { type: 'number', describe: 'Delete only this one, by its number in `auth list`' } },
   examples: [['sonata auth remove acme --key 2', 'Delete the second of its keys']],
   run: async ({ gateway, key }, { ports }) =>
-    (await import('../../../app/manage-keys.js')).removeKeys(await ports('credentials', 'logins'), gateway, key),
+    (await import('../../../app/auth/manage-keys.js')).removeKeys(await ports('credentials', 'logins'), gateway, key),
   view: ({ gateway, removed, removedLogin }) =>
     `Removed ${[removedLogin && 'the login', removed > 0 && count(removed, 'key')].filter(Boolean).join(' and ')} of ${gateway}.`,
 });
@@ -91,7 +94,7 @@ const trustCommand = (verb: 'trust' | 'untrust', summary: string): Command =>
       [`sonata auth ${verb} --project`, "The prices in this project's sonata.toml"],
     ],
     run: async ({ gateway, host, project }, { ports, cwd }) =>
-      (await import('../../../app/manage-trust.js')).changeTrust(await ports('credentials', 'configFiles'), {
+      (await import('../../../app/auth/manage-trust.js')).changeTrust(await ports('credentials', 'configFiles'), {
         isTrusted: verb === 'trust',
         gateway,
         host,

@@ -6,7 +6,7 @@ const show = command({
   isGroupDefault: true,
   examples: [['sonata catalog', 'The same']],
   run: async (_, { ports }) =>
-    (await import('../../../app/update-catalog.js')).describeCatalog(await ports('catalog', 'classifier')),
+    (await import('../../../app/catalog/update-catalog.js')).describeCatalog(await ports('catalog', 'classifier')),
   view: async (summary) => (await import('../views/catalog.js')).catalogView(summary),
 });
 
@@ -20,7 +20,7 @@ const update = command({
     'candidate that now needs an effort level is named. Routing works without a catalog.',
   examples: [['sonata catalog update', 'Fetch it now']],
   async run(_, { cwd, ports, terminal }) {
-    const { updateCatalog } = await import('../../../app/update-catalog.js');
+    const { updateCatalog } = await import('../../../app/catalog/update-catalog.js');
     const fetching = 'Fetching prices and scores…';
     terminal.progress(fetching);
     const updated = await updateCatalog(await ports('catalog', 'classifier', 'configFiles', 'credentials'), {

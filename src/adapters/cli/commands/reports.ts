@@ -11,7 +11,7 @@ const status = command({
   },
   examples: [['sonata status --watch', 'Follow the agents at work']],
   async run({ watch, session }, { ports, cwd, terminal }) {
-    const { reportStatus } = await import('../../../app/report-status.js');
+    const { reportStatus } = await import('../../../app/reports/report-status.js');
     const loaded = await ports('clock', 'configFiles', 'routerProcess', 'store');
     const read = (): ReturnType<typeof reportStatus> => reportStatus(loaded, { directory: cwd, session });
     if (!watch) return read();
@@ -37,7 +37,7 @@ const usage = command({
     ['sonata usage --since 30d --by day --csv', 'A month for a spreadsheet'],
   ],
   run: async ({ since, by, project, session }, { ports, cwd }) =>
-    (await import('../../../app/report-usage.js')).reportUsage(
+    (await import('../../../app/reports/report-usage.js')).reportUsage(
       await ports('catalog', 'clock', 'configFiles', 'store'),
       {
         since,

@@ -22,7 +22,7 @@ const on = command({
     ['sonata route on --global', 'Route every project'],
   ],
   run: async (args, { cwd, ports, terminal }) =>
-    (await import('../../../app/route-on.js')).routeOn(
+    (await import('../../../app/client/route-on.js')).routeOn(
       await ports('clientSettings', 'configFiles', 'credentials'),
       cwd,
       scopeOf(args),
@@ -37,7 +37,7 @@ const off = command({
   options,
   examples: [['sonata route off --global', 'Undo `sonata route on --global`']],
   run: async (args, { cwd, ports }) =>
-    (await import('../../../app/route-off.js')).routeOff(
+    (await import('../../../app/client/route-off.js')).routeOff(
       await ports('clientSettings', 'configFiles'),
       cwd,
       scopeOf(args),
@@ -52,7 +52,7 @@ const status = command({
   options,
   examples: [['sonata route', 'Check this project']],
   run: async (args, { cwd, ports }) =>
-    (await import('../../../app/route-status.js')).routeStatus(
+    (await import('../../../app/client/route-status.js')).routeStatus(
       await ports('clientSettings', 'configFiles', 'credentials'),
       cwd,
       scopeOf(args),

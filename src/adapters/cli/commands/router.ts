@@ -1,6 +1,6 @@
 import { map } from 'fp-ts/lib/Either.js';
 import type { Started } from '../../../app/control-router.js';
-import { routerUrl } from '../../../domain/client-env.js';
+import { routerUrl } from '../../../domain/client/client-env.js';
 import { command, type Command } from '../command.js';
 import { count } from '../views/words.js';
 

@@ -10,7 +10,7 @@ const code = command({
     ['sonata code -- --continue', 'Go on with the last conversation'],
   ],
   run: async ({ args }, { cwd, ports }) =>
-    (await import('../../../app/run-claude.js')).runClaude(
+    (await import('../../../app/client/run-claude.js')).runClaude(
       await ports('claude', 'clientSettings', 'configFiles', 'credentials', 'routerProcess'),
       cwd,
       args,
@@ -27,7 +27,7 @@ const env = command({
     'for Claude Code itself, `sonata code` does all of it.',
   examples: [['eval "$(sonata env)"', 'Set them in this shell']],
   run: async (_args, { cwd, ports }) =>
-    (await import('../../../app/client-variables.js')).sessionVariables(
+    (await import('../../../app/client/client-variables.js')).sessionVariables(
       await ports('clientSettings', 'configFiles', 'credentials'),
       cwd,
     ),

@@ -8,7 +8,7 @@ const show = command({
   examples: [['echo "$input" | sonata statusline', 'Add it to a status line script of your own']],
   async run(_, { ports, cwd }) {
     const input = await (await import('../status-line-input.js')).readStatusLineInput(cwd);
-    const { reportStatusLine } = await import('../../../app/report-status-line.js');
+    const { reportStatusLine } = await import('../../../app/reports/report-status-line.js');
     return reportStatusLine(await ports('clock', 'configFiles', 'store'), input);
   },
   view: async (line) => (await import('../views/status-line.js')).statusLineView(line),
@@ -21,7 +21,7 @@ const toggle = (state: 'on' | 'off', summary: string): Command =>
     options: { global: { type: 'boolean', describe: 'Your settings for all projects, not those for this one' } },
     examples: [[`sonata statusline ${state} --global`, 'For every project']],
     run: async ({ global }, { ports, cwd }) =>
-      (await import('../../../app/install-status-line.js')).setStatusLine(
+      (await import('../../../app/client/install-status-line.js')).setStatusLine(
         await ports('clientSettings', 'configFiles'),
         {
           directory: cwd,

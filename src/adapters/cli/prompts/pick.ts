@@ -35,7 +35,7 @@ export function pickOne<Value>(
 ): Promise<Value> {
   const lines = linesOf(choices, '❯ '.length);
   const named = choices.map(({ value, label }, index) => ({ value, name: lines[index], short: oneLine(label) }));
-  const pageSize = Math.min(LONGEST_PAGE, pageHeight(3));
+  const pageSize = pageHeight(3);
   return select<Value>({ message, choices: named, default: initial, pageSize, loop: false }, streams);
 }
 

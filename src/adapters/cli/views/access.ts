@@ -1,4 +1,4 @@
-import type { AccessList, GatewayAccess } from '../../../app/manage-keys.js';
+import type { AccessList, GatewayAccess } from '../../../app/auth/manage-keys.js';
 import { columns } from '../table.js';
 
 function keysOf({ keys, variable, logins }: GatewayAccess): string {

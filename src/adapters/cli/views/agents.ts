@@ -1,8 +1,8 @@
-import type { EditedAgents } from '../../../app/edit-agents.js';
-import type { ObservedAgent } from '../../../app/list-agents.js';
-import type { SyncedAgent } from '../../../app/sync-agents.js';
-import type { Synced } from '../../../app/sync.js';
-import { creditOf } from '../../../domain/agent-listing.js';
+import type { EditedAgents } from '../../../app/agents/edit-agents.js';
+import type { ObservedAgent } from '../../../app/agents/list-agents.js';
+import type { SyncedAgent } from '../../../app/agents/sync-agents.js';
+import type { Synced } from '../../../app/agents/sync.js';
+import { creditOf } from '../../../domain/agents/agent-listing.js';
 import { formatUsd } from '../../../domain/money/amounts.js';
 import { OBSERVED_DAYS, percent, type TrackRecord } from '../../../domain/observed/track-record.js';
 import { MILLION_SUFFIX } from '../../../domain/tiers.js';

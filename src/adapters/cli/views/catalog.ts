@@ -1,4 +1,4 @@
-import type { CatalogSource, CatalogSummary, CatalogUpdate } from '../../../app/update-catalog.js';
+import type { CatalogSource, CatalogSummary, CatalogUpdate } from '../../../app/catalog/update-catalog.js';
 import { groupBy } from '../../../domain/group-by.js';
 import type { Terminal } from '../terminal.js';
 import { count, duration } from './words.js';

@@ -1,6 +1,6 @@
-import type { RoutedOff } from '../../../app/route-off.js';
-import type { RoutedOn } from '../../../app/route-on.js';
-import type { RouteStatus } from '../../../app/route-status.js';
+import type { RoutedOff } from '../../../app/client/route-off.js';
+import type { RoutedOn } from '../../../app/client/route-on.js';
+import type { RouteStatus } from '../../../app/client/route-status.js';
 import { columns } from '../table.js';
 import type { Terminal } from '../terminal.js';
 

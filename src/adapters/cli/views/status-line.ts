@@ -1,4 +1,4 @@
-import type { StatusLine } from '../../../app/report-status-line.js';
+import type { StatusLine } from '../../../app/reports/report-status-line.js';
 import { formatUsd } from '../../../domain/money/amounts.js';
 
 export function statusLineView({ active, spend, hasProblem }: StatusLine): string {

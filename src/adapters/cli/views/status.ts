@@ -1,6 +1,6 @@
-import type { RecentRoute, Status } from '../../../app/report-status.js';
-import type { DailySpend } from '../../../app/spend-today.js';
-import { routerUrl } from '../../../domain/client-env.js';
+import type { RecentRoute, Status } from '../../../app/reports/report-status.js';
+import type { DailySpend } from '../../../app/reports/spend-today.js';
+import { routerUrl } from '../../../domain/client/client-env.js';
 import { formatCandidate } from '../../../domain/effort.js';
 import { formatUsd, toUsd } from '../../../domain/money/amounts.js';
 import { promptTokens } from '../../../domain/money/pricing.js';

@@ -1,5 +1,5 @@
 import { stringify } from 'csv-stringify/sync';
-import type { Usage } from '../../../app/report-usage.js';
+import type { Usage } from '../../../app/reports/report-usage.js';
 import type { UsageRow } from '../../../domain/money/usage-report.js';
 
 const withParents = (row: UsageRow, parent?: string): (UsageRow & { parent?: string })[] => [

@@ -1,4 +1,4 @@
-import type { Usage } from '../../../app/report-usage.js';
+import type { Usage } from '../../../app/reports/report-usage.js';
 import { formatUsd } from '../../../domain/money/amounts.js';
 import type { UsageRow } from '../../../domain/money/usage-report.js';
 import type { UsageTotals } from '../../../domain/money/usage-totals.js';

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { Models } from '../../../app/dashboard/report-models.js';
-import type { ObservedAgent } from '../../../app/list-agents.js';
+import type { ObservedAgent } from '../../../app/agents/list-agents.js';
 import { formatCandidate } from '../../../domain/effort.js';
 import { formatUsd } from '../../../domain/money/amounts.js';
 import { OBSERVED_DAYS, percent, type TrackRecord } from '../../../domain/observed/track-record.js';

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Models } from '../../../app/dashboard/report-models.js';
-import type { ObservedAgent } from '../../../app/list-agents.js';
+import type { ObservedAgent } from '../../../app/agents/list-agents.js';
 import { formatCandidate } from '../../../domain/effort.js';
 import { Chart } from './chart.js';
 import { CandidateTable, rowsOf, type Row } from './candidates.js';

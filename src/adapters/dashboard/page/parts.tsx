@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useId } from 'preact/hooks';
-import type { DailySpend } from '../../../app/spend-today.js';
+import type { DailySpend } from '../../../app/reports/spend-today.js';
 import { formatUsd } from '../../../domain/money/amounts.js';
 import type { UsageTotals } from '../../../domain/money/usage-totals.js';
 import { ALIAS_PREFIX } from '../../../domain/tiers.js';

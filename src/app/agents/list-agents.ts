@@ -1,0 +1,39 @@
+import { isLeft, right } from 'fp-ts/lib/Either.js';
+import { listedAgents, type ListedAgent } from '../../domain/agents/agent-listing.js';
+import { DAY_MS } from '../../domain/money/amounts.js';
+import { contradictionsIn, type Contradiction } from '../../domain/observed/contradictions.js';
+import {
+  OBSERVED_DAYS,
+  OBSERVED_DIMENSIONS,
+  TrackRecords,
+  type TrackRecord,
+} from '../../domain/observed/track-record.js';
+import type { Needs, Result } from '../../ports/index.js';
+
+export interface ObservedAgent extends ListedAgent {
+  readonly candidates: readonly (ListedAgent['candidates'][number] & { readonly observed?: TrackRecord })[];
+  readonly contradictions?: readonly Contradiction[];
+  /** Why no candidate has `observed`. */
+  readonly ledgerProblem?: string;
+}
+
+export async function listAgents(
+  { catalog, clock, configFiles, store }: Needs<'catalog' | 'clock' | 'configFiles' | 'store'>,
+  directory: string,
+): Promise<Result<ObservedAgent[]>> {
+  const loaded = await configFiles.forDirectory(directory);
+  if (isLeft(loaded)) return loaded;
+  const scores = await catalog.scores();
+  const agents = listedAgents({ config: loaded.right.config, scores, catalog: scores && (await catalog.models()) });
+
+  const groups = await store.groups({ since: clock.now() - OBSERVED_DAYS * DAY_MS }, OBSERVED_DIMENSIONS);
+  if (isLeft(groups)) return right(agents.map((agent) => ({ ...agent, ledgerProblem: groups.left.message })));
+  const records = new TrackRecords(groups.right);
+  return right(
+    agents.map((agent) => {
+      const contradictions = contradictionsIn(agent, records);
+      const candidates = agent.candidates.map((candidate) => ({ ...candidate, observed: records.of(candidate) }));
+      return { ...agent, candidates, ...(contradictions.length > 0 && { contradictions }) };
+    }),
+  );
+}

@@ -1,0 +1,73 @@
+import { isLeft, right } from 'fp-ts/lib/Either.js';
+import { agentFileText } from '../../domain/agents/agent-file.js';
+import { generatedAgents } from '../../domain/agents/agents.js';
+import type { AgentFile, LoadedConfig, Needs, Result } from '../../ports/index.js';
+
+export interface SyncedAgent {
+  readonly name: string;
+  readonly path: string;
+  readonly outcome: 'written' | 'unchanged' | 'hand-written' | 'stale' | 'deleted';
+}
+
+export interface SyncedAgents {
+  readonly folder: string;
+  readonly agents: readonly SyncedAgent[];
+}
+
+/** What syncing comes to for one agent. `text` is what it is to be written with. */
+export interface PlannedAgent extends SyncedAgent {
+  readonly text?: string;
+}
+
+export interface AgentPlan {
+  readonly folder: string;
+  /** What the folder holds now. */
+  readonly files: readonly AgentFile[];
+  readonly agents: readonly PlannedAgent[];
+}
+
+/** What it takes to bring the agent files at a config's scope in line with its tiers. Writes nothing. */
+export async function planAgents(
+  { agentFiles }: Needs<'agentFiles'>,
+  loaded: LoadedConfig,
+): Promise<Result<AgentPlan>> {
+  const folder = agentFiles.folder(loaded);
+  const listed = await agentFiles.list(folder);
+  if (isLeft(listed)) return listed;
+  const files = listed.right;
+  const wanted = generatedAgents(loaded.config);
+  const agents: PlannedAgent[] = [];
+
+  for (const agent of wanted) {
+    const { name } = agent;
+    const path = agentFiles.pathOf(folder, name);
+    const rivals = files.filter((file) => file.path === path || file.name === name);
+    const handWritten = rivals.find((file) => !file.isOwned);
+    const text = agentFileText(agent, wanted, await agentFiles.role(agent.role));
+    if (handWritten) agents.push({ name, path: handWritten.path, outcome: 'hand-written' });
+    else if (rivals.some((file) => file.text === text)) agents.push({ name, path, outcome: 'unchanged' });
+    else agents.push({ name, path, outcome: 'written', text });
+  }
+
+  const isStale = ({ isOwned, path }: AgentFile): boolean => isOwned && !agents.some((agent) => agent.path === path);
+  for (const { name = '', path } of files.filter(isStale)) agents.push({ name, path, outcome: 'stale' });
+  return right({ folder, files, agents });
+}
+
+export async function syncAgents(
+  ports: Needs<'agentFiles'>,
+  loaded: LoadedConfig,
+  { prune }: { readonly prune: boolean },
+): Promise<Result<SyncedAgents>> {
+  const plan = await planAgents(ports, loaded);
+  if (isLeft(plan)) return plan;
+  const agents: SyncedAgent[] = [];
+  for (const { text, ...agent } of plan.right.agents) {
+    const isPruned = prune && agent.outcome === 'stale';
+    const written = text === undefined ? undefined : await ports.agentFiles.write(agent.path, text);
+    const done = isPruned ? await ports.agentFiles.remove(agent.path) : written;
+    if (done && isLeft(done)) return done;
+    agents.push(isPruned ? { ...agent, outcome: 'deleted' } : agent);
+  }
+  return right({ folder: plan.right.folder, agents });
+}

@@ -1,0 +1,27 @@
+import { isLeft, right } from 'fp-ts/lib/Either.js';
+import type { Needs, Result } from '../../ports/index.js';
+import type { RoutingPorts } from '../client/client-variables.js';
+import { refreshRouting } from '../client/route-on.js';
+import { syncAgents, type SyncedAgents } from './sync-agents.js';
+
+export interface Synced extends SyncedAgents {
+  readonly config: string;
+  /** Settings files whose routing was brought up to date. */
+  readonly updatedSettings: readonly string[];
+  readonly isRouted: boolean;
+}
+
+/** Updates all that is derived from the config in use: its agents, and routing where that is on. */
+export async function sync(
+  ports: Needs<'agentFiles'> & RoutingPorts,
+  directory: string,
+  options: { readonly prune: boolean },
+): Promise<Result<Synced>> {
+  const loaded = await ports.configFiles.forDirectory(directory);
+  if (isLeft(loaded)) return loaded;
+  const agents = await syncAgents(ports, loaded.right, options);
+  if (isLeft(agents)) return agents;
+  const routing = await refreshRouting(ports, directory);
+  if (isLeft(routing)) return routing;
+  return right({ config: loaded.right.path, ...agents.right, ...routing.right });
+}

@@ -1,0 +1,49 @@
+import { isLeft, isRight, right } from 'fp-ts/lib/Either.js';
+import { sharedWindow } from '../../domain/agents/agents.js';
+import { clientVariables } from '../../domain/client/client-env.js';
+import { ownVariablesIn, routingConflict } from '../../domain/client/client-layers.js';
+import { fail } from '../../domain/problem.js';
+import type { Needs, Result, SettingsLayer, Variables } from '../../ports/index.js';
+
+export type RoutingPorts = Needs<'clientSettings' | 'configFiles' | 'credentials'>;
+
+/** The layers of a session in `projectRoot`, provided that routing can be put on top of them. */
+export async function routableLayers(
+  { clientSettings, configFiles }: RoutingPorts,
+  projectRoot: string,
+  flag?: string,
+): Promise<Result<readonly SettingsLayer[]>> {
+  const layers = await clientSettings.layers(projectRoot, flag);
+  if (isLeft(layers)) return layers;
+  const conflict = routingConflict(layers.right, await configFiles.routerSettings(), configFiles.machinePath);
+  return conflict ? fail('conflict', conflict) : layers;
+}
+
+/** The variables that route one project, or without one the whole machine. */
+export async function variablesFor(
+  { configFiles, credentials }: RoutingPorts,
+  projectRoot: string | undefined,
+  layers: readonly SettingsLayer[],
+): Promise<Result<Variables>> {
+  const isMachineWide = projectRoot === undefined;
+  const loaded = await (isMachineWide ? configFiles.machine() : configFiles.forDirectory(projectRoot));
+  // A machine without a config of its own still serves the projects that have one.
+  if (isLeft(loaded) && !(isMachineWide && loaded.left.kind === 'no-config')) return loaded;
+  const token = await credentials.routerToken();
+  if (isLeft(token)) return token;
+  const { port } = await configFiles.routerSettings();
+  const window = isRight(loaded) ? sharedWindow(loaded.right.config) : undefined;
+  const applying = layers.filter(({ level }) => !isMachineWide || level === 'user' || level === 'environment');
+  return right(clientVariables({ port, token: token.right, projectRoot, window }, ownVariablesIn(applying)));
+}
+
+/** The variables for a session started in `directory`, with `flag` as its `--settings`. */
+export async function sessionVariables(
+  ports: RoutingPorts,
+  directory: string,
+  flag?: string,
+): Promise<Result<Variables>> {
+  const projectRoot = await ports.configFiles.projectRoot(directory);
+  const layers = await routableLayers(ports, projectRoot, flag);
+  return isLeft(layers) ? layers : variablesFor(ports, projectRoot, layers.right);
+}

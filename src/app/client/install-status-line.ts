@@ -1,0 +1,29 @@
+import { isLeft, right } from 'fp-ts/lib/Either.js';
+import { fail } from '../../domain/problem.js';
+import type { Needs, Result, Scope } from '../../ports/index.js';
+
+export interface StatusLineChange {
+  readonly file: string;
+  readonly isOn: boolean;
+}
+
+/** Puts sonata's status line in Claude Code's settings, or takes it out. It never replaces or hides the user's own. */
+export async function setStatusLine(
+  { clientSettings, configFiles }: Needs<'clientSettings' | 'configFiles'>,
+  { directory, scope, isOn }: { readonly directory: string; readonly scope: Scope; readonly isOn: boolean },
+): Promise<Result<StatusLineChange>> {
+  const projectRoot = scope === 'project' ? await configFiles.projectRoot(directory) : undefined;
+  const layers = await clientSettings.layers(projectRoot);
+  if (isLeft(layers)) return layers;
+  const own = layers.right.find(({ hasOwnStatusLine }) => hasOwnStatusLine);
+  if (isOn && own)
+    return fail(
+      'conflict',
+      `You have a status line in ${own.source}, and it stays. To show sonata's in it, have its script pipe the same input to \`sonata statusline\`.`,
+    );
+  const entries = isOn ? await clientSettings.statusLine() : right([]);
+  if (isLeft(entries)) return entries;
+  const file = clientSettings.file(projectRoot);
+  const change = await clientSettings.put(file, 'status-line', entries.right);
+  return isLeft(change) ? change : right({ file, isOn });
+}

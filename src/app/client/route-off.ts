@@ -1,0 +1,28 @@
+import { isLeft, right } from 'fp-ts/lib/Either.js';
+import { isRouted } from '../../domain/client/client-env.js';
+import type { Needs, Result, Scope, SettingsLayer } from '../../ports/index.js';
+
+export interface RoutedOff {
+  readonly file: string;
+  readonly changed: boolean;
+  /** Other settings that still route sessions here. */
+  readonly stillRoutedBy: readonly Pick<SettingsLayer, 'level' | 'source'>[];
+}
+
+/** Works whatever state the config is in, since it is the way out. */
+export async function routeOff(
+  { clientSettings, configFiles }: Needs<'clientSettings' | 'configFiles'>,
+  directory: string,
+  scope: Scope,
+): Promise<Result<RoutedOff>> {
+  const projectRoot = await configFiles.projectRoot(directory);
+  const file = clientSettings.file(scope === 'project' ? projectRoot : undefined);
+  const change = await clientSettings.put(file, 'routing', []);
+  if (isLeft(change)) return change;
+  const layers = await clientSettings.layers(projectRoot);
+  if (isLeft(layers)) return layers;
+  const stillRoutedBy = layers.right
+    .filter(({ level, variables }) => level !== 'environment' && isRouted(variables))
+    .map(({ level, source }) => ({ level, source }));
+  return right({ file, changed: change.right.changed, stillRoutedBy });
+}

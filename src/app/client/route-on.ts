@@ -1,0 +1,107 @@
+import { isLeft, isRight, map, right } from 'fp-ts/lib/Either.js';
+import { sharedWindow } from '../../domain/agents/agents.js';
+import {
+  headerIn,
+  isRouted,
+  routerUrl,
+  SET_BY_SONATA,
+  TOKEN_HEADER,
+  variableEntries,
+  WINDOW,
+  windowVariables,
+} from '../../domain/client/client-env.js';
+import { ownVariablesIn } from '../../domain/client/client-layers.js';
+import type { Result, Scope, SettingsChange, SettingsLayer } from '../../ports/index.js';
+import { routableLayers, variablesFor, type RoutingPorts } from './client-variables.js';
+
+/** What any base URL but Anthropic's costs. The main model keeps its window. */
+export const ROUTING_COST =
+  'Claude Code turns Remote Control off in sessions that use the router. To route only some sessions, ' +
+  'leave routing off and start those with `sonata code`.';
+
+const isRoutedBy = (layers: readonly SettingsLayer[], file: string): boolean =>
+  layers.some(({ source, variables }) => source === file && isRouted(variables));
+
+async function writeRouting(
+  ports: RoutingPorts,
+  projectRoot: string | undefined,
+  layers: readonly SettingsLayer[],
+  beforeWriting?: () => void,
+): Promise<Result<SettingsChange>> {
+  const { clientSettings, configFiles } = ports;
+  const variables = await variablesFor(ports, projectRoot, layers);
+  if (isLeft(variables)) return variables;
+  const hooks = await clientSettings.hooks((await configFiles.routerSettings()).port);
+  if (isLeft(hooks)) return hooks;
+  beforeWriting?.();
+  const entries = [...variableEntries(variables.right), ...hooks.right];
+  return clientSettings.put(clientSettings.file(projectRoot), 'routing', entries);
+}
+
+/** Machine-wide routing carries the machine config's window, so a project whose own differs says so in its settings. */
+async function writeProjectWindow(
+  { clientSettings, configFiles }: RoutingPorts,
+  projectRoot: string,
+): Promise<Result<SettingsChange>> {
+  const [loaded, layers] = [await configFiles.forDirectory(projectRoot), await clientSettings.layers(projectRoot)];
+  if (isLeft(layers)) return layers;
+  const file = clientSettings.file(projectRoot);
+  const present = layers.right.find(({ source }) => source === file)?.variables ?? {};
+  if (isLeft(loaded) || headerIn(present, TOKEN_HEADER)) return right({ changed: false });
+  const machineWide = layers.right.find(({ level, variables }) => level === 'user' && isRouted(variables));
+  const window = sharedWindow(loaded.right.config);
+  const differs = machineWide && String(window) !== machineWide.variables[WINDOW];
+  const variables = differs ? windowVariables(window, ownVariablesIn(layers.right)) : {};
+  if (!(WINDOW in variables || SET_BY_SONATA in present)) return right({ changed: false });
+  return clientSettings.put(file, 'routing', variableEntries(variables));
+}
+
+export interface RoutedOn extends SettingsChange {
+  readonly file: string;
+  readonly url: string;
+}
+
+/** Edits settings and starts nothing. `announce` is told the cost before routing takes effect. */
+export async function routeOn(
+  ports: RoutingPorts,
+  directory: string,
+  scope: Scope,
+  announce: (cost: string) => void,
+): Promise<Result<RoutedOn>> {
+  const projectRoot = await ports.configFiles.projectRoot(directory);
+  const layers = await routableLayers(ports, projectRoot);
+  if (isLeft(layers)) return layers;
+  const target = scope === 'project' ? projectRoot : undefined;
+  const file = ports.clientSettings.file(target);
+  const change = await writeRouting(ports, target, layers.right, () => {
+    if (!isRoutedBy(layers.right, file)) announce(ROUTING_COST);
+  });
+  if (isLeft(change)) return change;
+  const url = routerUrl((await ports.configFiles.routerSettings()).port);
+  return map(() => ({ file, url, ...change.right }))(await writeProjectWindow(ports, projectRoot));
+}
+
+/** Where routing is on for `directory`, brings its window, port, token and hooks up to date. */
+export async function refreshRouting(
+  ports: RoutingPorts,
+  directory: string,
+): Promise<Result<{ updatedSettings: string[]; isRouted: boolean }>> {
+  const { clientSettings, configFiles } = ports;
+  const projectRoot = await configFiles.projectRoot(directory);
+  const layers = await clientSettings.layers(projectRoot);
+  if (isLeft(layers)) return layers;
+  const machine = await configFiles.machine();
+  const isMachineUsable = isRight(machine) || machine.left.kind === 'no-config';
+
+  const updatedSettings: string[] = [];
+  for (const target of isMachineUsable ? [undefined, projectRoot] : [projectRoot]) {
+    const file = clientSettings.file(target);
+    let change: Result<SettingsChange> = right({ changed: false });
+    if (isRoutedBy(layers.right, file)) change = await writeRouting(ports, target, layers.right);
+    else if (target !== undefined) change = await writeProjectWindow(ports, target);
+    if (isLeft(change)) return change;
+    if (change.right.changed) updatedSettings.push(file);
+  }
+  const anyRouted = layers.right.some(({ variables }) => isRouted(variables));
+  return right({ updatedSettings, isRouted: anyRouted });
+}

@@ -1,0 +1,54 @@
+import { right } from 'fp-ts/lib/Either.js';
+import { formatCandidate } from '../../domain/effort.js';
+import { groupBy } from '../../domain/group-by.js';
+import type { Needs, Result } from '../../ports/index.js';
+import { spendToday, type DailySpend } from './spend-today.js';
+
+/** An agent between two calls is running a tool, and is still at work. */
+const ACTIVE_MS = 60_000;
+const ACTIVE_ATTEMPTS = 100;
+
+export interface StatusLine {
+  readonly active: readonly { readonly model: string; readonly agents: number }[];
+  /** The cap that is nearest to being reached, else the machine's spend. */
+  readonly spend?: DailySpend;
+  readonly hasProblem: boolean;
+}
+
+const shareOfCap = ({ spentUsd, capUsd }: DailySpend): number => (capUsd === undefined ? -1 : spentUsd / capUsd);
+
+export async function reportStatusLine(
+  ports: Needs<'clock' | 'configFiles' | 'store'>,
+  { directory, session }: { readonly directory: string; readonly session?: string },
+): Promise<Result<StatusLine>> {
+  const { clock, configFiles, store } = ports;
+  const source = await configFiles.forDirectory(directory);
+  const spend = await spendToday(ports, source._tag === 'Right' ? source.right : undefined);
+  const recent = await store.recent({ session }, ACTIVE_ATTEMPTS);
+  const inFlight = await store.inFlight();
+  if (spend._tag === 'Left' || recent._tag === 'Left' || inFlight._tag === 'Left')
+    return right({ active: [], hasProblem: true });
+
+  const calls = [
+    ...recent.right
+      .filter(
+        ({ outcome, startedAt, durationMs = 0 }) =>
+          outcome === 'answered' && startedAt + durationMs > clock.now() - ACTIVE_MS,
+      )
+      .toReversed(),
+    ...inFlight.right.filter((call) => session === undefined || call.session === session),
+  ];
+  const latestByAgent = new Map(
+    calls.map(({ agent, model, effort }) => [agent, formatCandidate({ key: model, effort })]),
+  );
+  return right({
+    active: [...groupBy(latestByAgent.values(), (model) => model)].map(([model, agents]) => ({
+      model,
+      agents: agents.length,
+    })),
+    spend: spend.right.toSorted((a, b) => shareOfCap(b) - shareOfCap(a))[0],
+    hasProblem: [source, await configFiles.machine()].some(
+      (read) => read._tag === 'Left' && read.left.kind !== 'no-config',
+    ),
+  });
+}

@@ -1,0 +1,86 @@
+import { right } from 'fp-ts/lib/Either.js';
+import { groupBy } from '../../domain/group-by.js';
+import type {
+  Attempt,
+  AttemptStart,
+  Cooling,
+  Decision,
+  Needs,
+  PlanQuota,
+  RefusedRequest,
+  Result,
+  RunningRouter,
+} from '../../ports/index.js';
+import { spendToday, type DailySpend } from './spend-today.js';
+
+const RECENT_MS = 3_600_000;
+const RECENT_REQUESTS = 10;
+const RECENT_ATTEMPTS = 200;
+
+/** One request, and its attempts in order. */
+export interface RecentRoute {
+  readonly at: number;
+  readonly alias: string;
+  readonly attempts: readonly Attempt[];
+}
+
+export interface Status {
+  readonly now: number;
+  readonly router: RunningRouter | null;
+  /** The port in the machine config, which a router takes when it starts. */
+  readonly configuredPort: number;
+  readonly config: string | null;
+  readonly spend: readonly DailySpend[];
+  readonly inFlight: readonly AttemptStart[];
+  readonly cooling: readonly Cooling[];
+  readonly quotas: readonly PlanQuota[];
+  /** Oldest first. */
+  readonly routes: readonly RecentRoute[];
+  readonly decisions: readonly Decision[];
+  readonly refused: readonly RefusedRequest[];
+  /** What could not be read. The rest is still shown. */
+  readonly problems: readonly string[];
+}
+
+function routesOf(newestFirst: readonly Attempt[]): RecentRoute[] {
+  return [...groupBy(newestFirst, ({ requestId }) => requestId).values()]
+    .slice(0, RECENT_REQUESTS)
+    .map((attempts) => attempts.toReversed())
+    .map((attempts) => ({ at: attempts[0]?.startedAt ?? 0, alias: attempts[0]?.alias ?? '', attempts }))
+    .sort((a, b) => a.at - b.at);
+}
+
+export async function reportStatus(
+  ports: Needs<'clock' | 'configFiles' | 'routerProcess' | 'store'>,
+  { directory, session }: { readonly directory: string; readonly session?: string },
+): Promise<Result<Status>> {
+  const { clock, configFiles, routerProcess, store } = ports;
+  const problems = new Set<string>();
+  const orNothing = <A>(result: Result<A>): A | undefined => {
+    if (result._tag === 'Right') return result.right;
+    if (result.left.kind !== 'no-config') problems.add(result.left.message);
+    return undefined;
+  };
+  const isWanted = (entry: { readonly session?: string }): boolean =>
+    session === undefined || entry.session === session;
+
+  const now = clock.now();
+  const router = await routerProcess.find();
+  const activity = router && orNothing(await routerProcess.activity(router));
+  const source = orNothing(await configFiles.forDirectory(directory));
+  orNothing(await configFiles.machine());
+  return right({
+    now,
+    router: router ?? null,
+    configuredPort: (await configFiles.routerSettings()).port,
+    config: source?.path ?? null,
+    spend: orNothing(await spendToday(ports, source)) ?? [],
+    inFlight: orNothing(await store.inFlight())?.filter(isWanted) ?? [],
+    cooling: activity?.cooling ?? [],
+    quotas: activity?.quotas ?? [],
+    routes: routesOf(orNothing(await store.recent({ since: now - RECENT_MS, session }, RECENT_ATTEMPTS)) ?? []),
+    decisions: orNothing(await store.decisions({ since: now - RECENT_MS, session }))?.slice(-RECENT_REQUESTS) ?? [],
+    refused: activity?.refused.filter((refusal) => isWanted(refusal) && refusal.at > now - RECENT_MS) ?? [],
+    problems: [...problems],
+  });
+}

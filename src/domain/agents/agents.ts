@@ -1,0 +1,81 @@
+import type { Candidate, Config, Effort, Role, Tier } from '../../ports/index.js';
+import { formatCandidate } from '../effort.js';
+import { aliasOf, formatAgentName, isCollapsed, MILLION_SUFFIX, ROLES, tiersOf, type AgentName } from '../tiers.js';
+
+const MILLION = 1_000_000;
+
+export interface RankedCandidate {
+  /** The whole candidate, `@effort` included. */
+  readonly key: string;
+  readonly effort?: Effort;
+  /** `<gateway>/<id>`, or without a native route `<harness>/<id>`. */
+  readonly route: string;
+  readonly contextWindow?: number;
+  readonly harnessOnly: boolean;
+}
+
+export interface TierAgent {
+  readonly name: string;
+  readonly role: Role;
+  /** Absent when the role's lists are all equal. */
+  readonly tier?: Tier | 'auto';
+  /** The model that its file names, with `[1m]` if it has it. */
+  readonly alias: string;
+  readonly candidates: readonly RankedCandidate[];
+}
+
+function resolve({ models }: Config, candidate: Candidate): RankedCandidate {
+  const { native, harness } = models.get(candidate.key) ?? {};
+  return {
+    key: formatCandidate(candidate),
+    effort: candidate.effort,
+    route: (native ? [native.gateway, native.id] : [harness?.name, harness?.id]).join('/'),
+    contextWindow: native?.contextWindow,
+    harnessOnly: !native,
+  };
+}
+
+const windowsOf = (candidates: readonly RankedCandidate[]): number[] =>
+  candidates.flatMap(({ contextWindow }) => contextWindow ?? []);
+
+function agentOf(config: Config, name: AgentName, ranked: readonly Candidate[]): TierAgent {
+  const candidates = ranked.map((candidate) => resolve(config, candidate));
+  const windows = windowsOf(candidates);
+  // The window has to hold for whichever candidate answers.
+  const holdsMillion = windows.length > 0 && windows.every((window) => window >= MILLION);
+  return {
+    name: formatAgentName(name),
+    ...name,
+    alias: aliasOf(name) + (holdsMillion ? MILLION_SUFFIX : ''),
+    candidates,
+  };
+}
+
+/** An agent for each ranked list. */
+export const tierAgents = (config: Config): (TierAgent & { readonly tier?: Tier })[] =>
+  ROLES.flatMap((role) => {
+    const lists = config.tiers[role];
+    if (!lists) return [];
+    const tiers = isCollapsed(lists) ? [undefined] : tiersOf(lists);
+    return tiers.map((tier) => ({ ...agentOf(config, { role, tier }, lists[tier ?? 'complex'] ?? []), tier }));
+  });
+
+/** With auto-routing on, an agent for each role whose tiers differ. Any of the role's candidates may serve it. */
+export const autoAgents = (config: Config): TierAgent[] =>
+  ROLES.flatMap((role) => {
+    const lists = config.tiers[role];
+    if (!config.autoRoute || !lists || isCollapsed(lists)) return [];
+    const everyCandidate = tiersOf(lists).flatMap((tier) => lists[tier] ?? []);
+    return agentOf(config, { role, tier: 'auto' }, [
+      ...new Map(everyCandidate.map((each) => [formatCandidate(each), each])).values(),
+    ]);
+  });
+
+/** Every agent that `sonata sync` writes. */
+export const generatedAgents = (config: Config): TierAgent[] => [...tierAgents(config), ...autoAgents(config)];
+
+/** Claude Code has one window for all aliases without `[1m]`, so it is the smallest that any of them may meet. */
+export function sharedWindow(config: Config): number | undefined {
+  const smallest = Math.min(...tierAgents(config).flatMap(({ candidates }) => windowsOf(candidates)));
+  return smallest < MILLION ? smallest : undefined;
+}
