@@ -10,7 +10,15 @@ export * from './money/amounts.js';
 export * from './money/bill.js';
 export * from './money/caps.js';
 export * from './money/pricing.js';
-export * from './money/terms.js';
+export {
+  isSubscription,
+  termsFor,
+  termsOf,
+  type BookTerms,
+  type Offer,
+  type Terms,
+  type TermsContext,
+} from './money/terms.js';
 export * from './money/usage-report.js';
 export * from './money/usage-totals.js';
 export * from './ranking/index.js';

@@ -1,5 +1,13 @@
 import type { Config, GatewayAuth, GatewayConfig, HarnessRoute, ModelCatalog, ModelConfig } from '../../ports/index.js';
-import { isSubscription, termsFor, type BookTerms, type Terms, type TermsContext } from '../money/terms.js';
+import {
+  isSubscription,
+  isTrustedOnMoney,
+  termsFor,
+  untrustedTerms,
+  type BookTerms,
+  type Terms,
+  type TermsContext,
+} from '../money/terms.js';
 
 /** Providers that the harnesses reach only by a subscription's login. */
 const LOGINS = new Map<string | undefined, GatewayAuth>([
@@ -53,16 +61,11 @@ function termsBy(route: PaidRoute, model: ModelConfig | undefined, config?: Conf
 
 /** An untrusted project's gateways say nothing of where a harness sends its calls, so the machine's cap ignores them. */
 export function harnessTerms(key: string, route: PaidRoute, context: TermsContext): BookTerms {
-  const { source, machine, grants, catalog } = context;
+  const { source, machine, catalog } = context;
   const own = termsBy(route, source.config.models.get(key), source.config, catalog);
-  if (source.scope === 'machine' || grants.projects.includes(source.path)) return { own, machine: own };
+  if (isTrustedOnMoney(context)) return { own, machine: own };
   const twin = [...(machine?.config.models.values() ?? [])].find(
     ({ harness }) => harness?.name === route.name && harness.id === route.id,
   );
-  const vouched = termsBy(route, twin, machine?.config, catalog);
-  if (JSON.stringify(vouched) === JSON.stringify(own)) return { own, machine: own };
-  return {
-    own: { ...own, plan: own.plan && { ...own.plan, name: `${own.plan.name} ${source.path}` } },
-    machine: vouched,
-  };
+  return untrustedTerms(own, termsBy(route, twin, machine?.config, catalog), source);
 }

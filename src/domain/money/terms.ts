@@ -94,12 +94,20 @@ export interface TermsContext {
 }
 
 /** A stranger's config could call any model free, so its word counts against the machine's cap only once trusted. */
-export function termsOf(offer: Offer, { source, machine, grants, catalog }: TermsContext): BookTerms {
-  const own = termsFor(offer, catalog);
-  if (source.scope === 'machine' || grants.projects.includes(source.path)) return { own, machine: own };
-  const vouched = termsFor(asMachineSeesIt(offer, machine), catalog);
+export const isTrustedOnMoney = ({ source, grants }: TermsContext): boolean =>
+  source.scope === 'machine' || grants.projects.includes(source.path);
+
+/** An untrusted project's terms, beside those that the machine config vouches for. */
+export function untrustedTerms(own: Terms, vouched: Terms, source: LoadedConfig): BookTerms {
   if (JSON.stringify(vouched) === JSON.stringify(own)) return { own, machine: own };
   // The project's own idea of a plan must not use up the machine's allowance.
   const plan = own.plan && { ...own.plan, name: `${own.plan.name} ${source.path}` };
   return { own: { ...own, plan }, machine: vouched };
+}
+
+export function termsOf(offer: Offer, context: TermsContext): BookTerms {
+  const { source, machine, catalog } = context;
+  const own = termsFor(offer, catalog);
+  if (isTrustedOnMoney(context)) return { own, machine: own };
+  return untrustedTerms(own, termsFor(asMachineSeesIt(offer, machine), catalog), source);
 }
