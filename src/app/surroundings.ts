@@ -19,11 +19,9 @@ export async function machineConfigBeside(
   );
 }
 
-const NO_LOGINS: Keyring['logins'] = { find: () => right(undefined), opencodeKey: () => right(undefined) };
-
-/** Gathers what decides where a config's candidates lead. A caller that only prices work needs no `logins`. */
+/** Gathers what decides where a config's candidates lead. */
 export async function surroundingsOf(
-  ports: Needs<'catalog' | 'configFiles' | 'credentials'> & Partial<Needs<'logins'>>,
+  ports: Needs<'catalog' | 'configFiles' | 'credentials'> & Pick<Keyring, 'logins'>,
   source: LoadedConfig,
   claudeCredential?: ClaudeCredential,
 ): Promise<Result<Surroundings>> {
@@ -39,9 +37,17 @@ export async function surroundingsOf(
     machine: machine.right,
     keys: keys.right,
     grants: grants.right,
-    logins: ports.logins ?? NO_LOGINS,
+    logins: ports.logins,
     claudeCredential,
     catalog: await ports.catalog.models(),
     keyFromEnvironment: (variable) => credentials.keyFromEnvironment(variable),
   });
 }
+
+const NO_LOGINS: Keyring['logins'] = { find: () => right(undefined), opencodeKey: () => right(undefined) };
+
+/** For dispatch, which only prices work: a harness brings its own login. */
+export const surroundingsWithoutLogins = (
+  { catalog, configFiles, credentials }: Needs<'catalog' | 'configFiles' | 'credentials'>,
+  source: LoadedConfig,
+): Promise<Result<Surroundings>> => surroundingsOf({ catalog, configFiles, credentials, logins: NO_LOGINS }, source);

@@ -9,7 +9,7 @@ import { oneLine } from '../../domain/dispatch/text.js';
 import { formatCandidate } from '../../domain/effort.js';
 import { fail } from '../../domain/problem.js';
 import type { Needs, Result, Run, RunOrder } from '../../ports/index.js';
-import { surroundingsOf } from '../surroundings.js';
+import { surroundingsWithoutLogins } from '../surroundings.js';
 import { callerOf, type CallerPorts } from './caller.js';
 import { openLane, type Lane, type LanePorts, type Setting } from './lane.js';
 
@@ -63,7 +63,7 @@ export async function startRun(ports: StartPorts, request: RunRequest): Promise<
   if (source._tag === 'Left') return source;
   const lineup = lineupOf(request, source.right);
   if (lineup._tag === 'Left') return lineup;
-  const around = await surroundingsOf(ports, source.right);
+  const around = await surroundingsWithoutLogins(ports, source.right);
   if (around._tag === 'Left') return around;
   const caller = await callerOf(ports, env, clueIn(request.taskFile?.split('/').at(-1) ?? task.right));
   if (caller._tag === 'Left') return caller;

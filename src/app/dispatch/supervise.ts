@@ -3,7 +3,7 @@ import type { Environment } from '../../domain/dispatch/environment.js';
 import type { Ending } from '../../domain/dispatch/report.js';
 import { fail, messageOf } from '../../domain/problem.js';
 import type { Needs, Result } from '../../ports/index.js';
-import { surroundingsOf } from '../surroundings.js';
+import { surroundingsWithoutLogins } from '../surroundings.js';
 import { endRun } from './end-run.js';
 import { Journal } from './journal.js';
 import { pause } from './poll.js';
@@ -14,7 +14,7 @@ export type SupervisorPorts = WalkPorts & Needs<'catalog'>;
 /** The config is read once, so that a model cannot lift its own cap by editing it. */
 async function work(ports: SupervisorPorts, walk: Omit<Walk, 'around'>): Promise<Ending> {
   const source = await ports.configFiles.forDirectory(walk.order.directory);
-  const around = source._tag === 'Left' ? source : await surroundingsOf(ports, source.right);
+  const around = source._tag === 'Left' ? source : await surroundingsWithoutLogins(ports, source.right);
   if (around._tag === 'Left') return { state: 'FAILED', notes: [around.left.message], changed: [] };
   return tryLanes(ports, { ...walk, around: around.right });
 }
