@@ -1,11 +1,12 @@
-import { existsSync, lstatSync, mkdirSync, readdirSync, readlinkSync, realpathSync, statSync } from 'node:fs';
+import { mkdirSync, readdirSync, statSync } from 'node:fs';
 import { rm, rmdir } from 'node:fs/promises';
-import { basename, dirname, join, resolve } from 'node:path';
+import { dirname } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { isLeft, right } from 'fp-ts/lib/Either.js';
 import writeFileAtomic from 'write-file-atomic';
 import { headerIn, TOKEN_HEADER } from '../../domain/client/client-env.js';
 import type { Result, SettingsChange, SettingsEntry, SettingsFeature } from '../../ports/index.js';
+import { destinationOf } from '../system/destination.js';
 import type { Paths } from '../system/paths.js';
 import { withLock } from '../system/write-file.js';
 import { valueAt } from './json-text.js';
@@ -16,14 +17,6 @@ import { checkSyntax, readSettingsText, variablesIn } from './settings-text.js';
 
 const NO_SETTINGS = '{}\n';
 const OWNER_ONLY = 0o600;
-
-/** Where `path` leads, also when the file or a link's target has yet to be made. */
-export function realPathOf(path: string): string {
-  if (existsSync(path)) return realpathSync(path);
-  const inRealFolder = join(realPathOf(dirname(path)), basename(path));
-  const isLink = lstatSync(inRealFolder, { throwIfNoEntry: false })?.isSymbolicLink();
-  return isLink ? realPathOf(resolve(dirname(inRealFolder), readlinkSync(inRealFolder))) : inRealFolder;
-}
 
 const hasToken = (text: string): boolean => headerIn(variablesIn(text), TOKEN_HEADER) !== undefined;
 
@@ -54,7 +47,7 @@ export function putSettings(
   feature: SettingsFeature,
   entries: readonly SettingsEntry[],
 ): Promise<Result<SettingsChange>> {
-  const file = realPathOf(path);
+  const file = destinationOf(path);
   const receiptFile = receiptPath(state, file);
 
   return withLock(receiptFile, async () => {

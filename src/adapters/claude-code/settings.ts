@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { isLeft, isRight, right } from 'fp-ts/lib/Either.js';
 import { SET_BY_SONATA, withoutRouting } from '../../domain/client/client-env.js';
 import type { ClientSettings, Result, SettingsLayer, Variables } from '../../ports/index.js';
+import { destinationOf } from '../system/destination.js';
 import type { Installation } from '../system/installation.js';
 import type { Paths } from '../system/paths.js';
 import { orBadFile, tryFile } from './file-problems.js';
@@ -11,7 +12,7 @@ import { checkoutsOf, userFolder } from './locations.js';
 import { hasHooks } from './routing-leftovers.js';
 import { readReceipt, receiptPath, withoutFeature } from './settings-receipts.js';
 import { checkSyntax, flagSettings, readSettingsText, variablesIn } from './settings-text.js';
-import { putSettings, realPathOf } from './settings-writer.js';
+import { putSettings } from './settings-writer.js';
 
 type Level = SettingsLayer['level'];
 
@@ -44,7 +45,7 @@ export function createClientSettings(paths: Paths, installation: Installation): 
     const read = readSettingsText(path);
     const text = isRight(read) ? read.right?.text : undefined;
     if (text === undefined || isLeft(checkSyntax(path, text))) return [];
-    const receipt = readReceipt(receiptPath(paths.state, realPathOf(path)));
+    const receipt = readReceipt(receiptPath(paths.state, destinationOf(path)));
     return [layerOf(level, path, text, withoutFeature(text, receipt, 'routing').text)];
   }
 

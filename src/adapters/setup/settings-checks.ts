@@ -9,7 +9,7 @@ import { excludeFileFor } from '../claude-code/keep-from-git.js';
 import { addEntries } from '../claude-code/settings-edits.js';
 import { readReceipt, receiptPath, withoutFeature } from '../claude-code/settings-receipts.js';
 import { checkSyntax, readSettingsText } from '../claude-code/settings-text.js';
-import { realPathOf } from '../claude-code/settings-writer.js';
+import { destinationOf } from '../system/destination.js';
 import type { Paths } from '../system/paths.js';
 
 const itemAt = (path: readonly string[]): SettingsEntry => ({ path, value: '', isItem: true });
@@ -29,7 +29,7 @@ function textOf(file: string): Result<string> {
 export function settingsContents({ state }: Paths, file: string): Result<SettingsContents> {
   const text = textOf(file);
   if (isLeft(text)) return text;
-  const receipt = readReceipt(receiptPath(state, realPathOf(file)));
+  const receipt = readReceipt(receiptPath(state, destinationOf(file)));
   const features = (Object.keys(SAMPLES) as SettingsFeature[]).filter(
     (feature) => withoutFeature(text.right, receipt, feature).text !== text.right,
   );
@@ -47,5 +47,5 @@ export function checkSettings({ home }: Paths, file: string, feature: SettingsFe
   if (isLeft(checked)) return checked;
   // Throws where the user has something else in the place of an object or a list.
   addEntries(checked.right, SAMPLES[feature]);
-  return feature === 'routing' ? excludeFileFor(realPathOf(file), home) : right(undefined);
+  return feature === 'routing' ? excludeFileFor(destinationOf(file), home) : right(undefined);
 }

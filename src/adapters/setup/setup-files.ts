@@ -7,8 +7,8 @@ import type { ScopePaths, SetupFiles, SetupPaths } from '../../ports/index.js';
 import { orBadFile, tryFile } from '../claude-code/file-problems.js';
 import { nearestExisting } from '../claude-code/keep-from-git.js';
 import { userFolder } from '../claude-code/locations.js';
-import { realPathOf } from '../claude-code/settings-writer.js';
 import { createLookup } from '../config/lookup.js';
+import { destinationOf } from '../system/destination.js';
 import type { Paths } from '../system/paths.js';
 import { statePath } from '../system/state-files.js';
 import { checkSettings, settingsContents } from './settings-checks.js';
@@ -22,11 +22,13 @@ const scopePaths = (config: string, claudeFolder: string, guidanceFolder: string
 });
 
 function setupPaths(paths: Paths, directory: string): SetupPaths {
-  const { root, config = join(root, 'sonata.toml') } = createLookup(paths)(realPathOf(directory));
+  const { root, config = join(root, 'sonata.toml') } = createLookup(paths)(destinationOf(directory));
   const user = userFolder(paths.home);
   return {
     projectRoot: root,
-    isHome: realPathOf(join(root, '.claude')) === realPathOf(user) || root === realPathOf(dirname(paths.machineConfig)),
+    isHome:
+      destinationOf(join(root, '.claude')) === destinationOf(user) ||
+      root === destinationOf(dirname(paths.machineConfig)),
     borrowsConfig: dirname(config) !== root,
     project: scopePaths(config, join(root, '.claude'), root),
     machine: scopePaths(paths.machineConfig, user, user),
@@ -40,7 +42,7 @@ function setupPaths(paths: Paths, directory: string): SetupPaths {
 }
 
 async function write(path: string, bytes: string | undefined): Promise<void> {
-  const file = realPathOf(path);
+  const file = destinationOf(path);
   if (bytes === undefined) return rm(file, { force: true });
   await mkdir(dirname(file), { recursive: true });
   await writeFileAtomic(file, Buffer.from(bytes, 'latin1'));
@@ -60,7 +62,7 @@ async function removeEmptyFolders(paths: Paths, path: string): Promise<void> {
 }
 
 function checkWritable(path: string): string {
-  const file = realPathOf(path);
+  const file = destinationOf(path);
   const folder = nearestExisting(dirname(file));
   if (!statSync(folder).isDirectory()) throw new Error(`${folder} is not a folder.`);
   accessSync(folder, constants.W_OK);
