@@ -4,13 +4,12 @@ import { dirname, join, relative, resolve } from 'node:path';
 import { isLeft, right } from 'fp-ts/lib/Either.js';
 import { fail } from '../../domain/problem.js';
 import type { Result } from '../../ports/index.js';
+import { gitEnvironment } from '../system/git-environment.js';
 import { readIfPresent } from '../system/read-file.js';
 import { checkoutsOf } from './locations.js';
 
 function git(cwd: string, ...args: string[]): SpawnSyncReturns<string> {
-  // A git hook that runs sonata passes on variables that name its own repository.
-  const env = { ...process.env, GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
-  return spawnSync('git', args, { cwd, env, encoding: 'utf8' });
+  return spawnSync('git', args, { cwd, env: gitEnvironment(), encoding: 'utf8' });
 }
 
 /** Dotfiles are often kept in a bare repository whose work tree is the home folder, which git cannot find by itself. */

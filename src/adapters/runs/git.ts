@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import { right } from 'fp-ts/lib/Either.js';
 import { fail } from '../../domain/problem.js';
 import type { Result } from '../../ports/index.js';
+import { gitEnvironment } from '../system/git-environment.js';
 import { errorCode } from '../system/read-file.js';
 
 /** A model may have edited the repository's config or hooks, and must get no command run by that. */
@@ -9,9 +10,7 @@ const NO_PROGRAMS = ['core.fsmonitor=false', 'core.hooksPath=/dev/null', 'commit
 const TIMEOUT_MS = 5 * 60_000;
 
 export function git(cwd: string, ...args: string[]): Promise<Result<string>> {
-  // A git hook that runs sonata passes on variables that name its own repository.
-  const inherited = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
-  const env = { ...process.env, ...inherited, GIT_OPTIONAL_LOCKS: '0' };
+  const env = { ...gitEnvironment(), GIT_OPTIONAL_LOCKS: '0' };
   const words = [...NO_PROGRAMS.flatMap((setting) => ['-c', setting]), '-C', cwd, ...args];
   return new Promise((resolve) => {
     execFile('git', words, { env, maxBuffer: Infinity, timeout: TIMEOUT_MS }, (error, stdout, stderr) => {
