@@ -4,6 +4,7 @@ import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promi
 import * as acp from '@agentclientprotocol/sdk';
 import { messageOf } from '../../../domain/problem.js';
 import type { Access, HarnessHost, HarnessOutcome, HarnessTask } from '../../../ports/index.js';
+import { failed } from '../conversation.js';
 import { Program, type Launch } from '../program.js';
 import { Settings } from './settings.js';
 import { stepOf, type ToolCall } from './tool-calls.js';
@@ -140,7 +141,6 @@ export async function runAcp(agent: AcpAgent, task: HarnessTask, host: HarnessHo
   const report = transcript.endMessage();
   await program.stop();
 
-  const failed = (message: string): HarnessOutcome => ({ kind: 'failed', message });
   if (wasCancelled) return { kind: 'cancelled' };
   if (failure.aborted) return failed(`${agent.name}: ${String(failure.reason)}`);
   if (typeof ending !== 'string') return failed(await explain(ending.error, agent, program, ending.hasClosed));

@@ -14,6 +14,7 @@ import type {
   PtyProcess,
   Result,
 } from '../../../ports/index.js';
+import { failed } from '../conversation.js';
 import { fillArguments, mentions } from '../declared-acp/command-line.js';
 import { declaredHarness, notFound, UNKNOWN_MODEL } from '../declared-acp/declared.js';
 import { findProgram } from '../find-program.js';
@@ -65,8 +66,6 @@ async function follow(program: PtyProcess, screen: Screen, host: HarnessHost): P
   progress(true).forEach((event) => host.emit(event));
   return exit;
 }
-
-const failed = (message: string): HarnessOutcome => ({ kind: 'failed', message });
 
 function outcomeOf(name: string, { code, signal }: PtyExit, text: string): HarnessOutcome {
   if (code === 0 && !signal) return { kind: 'finished', report: text };
