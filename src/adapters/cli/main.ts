@@ -5,10 +5,9 @@ import { thisInstallation } from '../system/installation.js';
 import type { Context } from './command.js';
 import { commandTable } from './commands/index.js';
 import { parseCommandLine } from './parse.js';
-import { processTerminal } from './terminal.js';
+import { INTERRUPTED, processTerminal } from './terminal.js';
 
 const UNKNOWN_COMMAND = 2;
-const INTERRUPTED = 130;
 
 const terminal = processTerminal();
 

@@ -1,8 +1,6 @@
 import type { Host } from '../../app/init/changes.js';
 import type { Context } from './command.js';
-import type { Terminal } from './terminal.js';
-
-const INTERRUPTED = 130;
+import { INTERRUPTED, type Terminal } from './terminal.js';
 
 /** From here on Ctrl-C ends the process at once, except while files are being written. */
 export function planHost<Summary>(

@@ -18,6 +18,9 @@ export interface Terminal {
   readonly warn: (text: string) => void;
 }
 
+/** The exit code after Ctrl-C, as shells report it. */
+export const INTERRUPTED = 130;
+
 /** Text from gateways, models and repositories must not be able to drive the terminal. */
 export const printable = (text: string): string => text.replace(/(?![\n\t])\p{Cc}/gu, '\uFFFD');
 

@@ -5,17 +5,15 @@ import { formatCandidate } from '../../../domain/effort.js';
 import { formatUsd, toUsd } from '../../../domain/money/amounts.js';
 import { promptTokens } from '../../../domain/money/pricing.js';
 import { describeCause } from '../../../domain/routing/causes.js';
-import { ALIAS_PREFIX } from '../../../domain/tiers.js';
 import type { Attempt, AttemptStart, Cooling, PassedOver, PlanQuota } from '../../../ports/index.js';
 import { columns } from '../table.js';
 import type { Terminal } from '../terminal.js';
 import { costInWords } from './cost.js';
 import { decisionRow } from './decisions.js';
-import { clockTime, compact, duration } from './words.js';
+import { agentName, clockTime, compact, duration } from './words.js';
 
 const REFUSALS_SHOWN = 3;
 
-const agentName = (alias: string): string => alias.replace(ALIAS_PREFIX, '');
 const candidateOf = ({ model, effort }: AttemptStart): string => formatCandidate({ key: model, effort });
 
 function routerLine({ router, configuredPort, now }: Status, { paint }: Terminal): string {

@@ -6,7 +6,7 @@ import { columns } from '../table.js';
 import type { Terminal } from '../terminal.js';
 import { costInWords, covered, priced } from './cost.js';
 import { classifierLine } from './decisions.js';
-import { compact, count } from './words.js';
+import { compact, count, tokensIn } from './words.js';
 
 type Column = readonly [heading: string, cell: (totals: UsageTotals) => string];
 
@@ -18,7 +18,7 @@ const percent = (share: number): string => `${Math.round(share * 100)}%`;
 const VOLUME: readonly Column[] = [
   ['requests', ({ requests }) => requests.toLocaleString('en-US')],
   ['failed', ({ failedAttempts }) => unlessZero(failedAttempts)],
-  ['input', (totals) => compact(totals.inputTokens + totals.cacheReadTokens + totals.cacheWriteTokens)],
+  ['input', (totals) => compact(tokensIn(totals))],
   ['cached', ({ cacheHitRate }) => (cacheHitRate === null ? '' : percent(cacheHitRate))],
   ['output', ({ outputTokens }) => compact(outputTokens)],
 ];

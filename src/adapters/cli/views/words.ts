@@ -1,3 +1,6 @@
+import type { UsageTotals } from '../../../domain/money/usage-totals.js';
+import { ALIAS_PREFIX } from '../../../domain/tiers.js';
+
 export const count = (amount: number, noun: string): string =>
   `${amount.toLocaleString('en-US')} ${noun}${amount === 1 ? '' : 's'}`;
 
@@ -14,3 +17,9 @@ export function duration(ms: number): string {
 }
 
 export const clockTime = (time: number): string => new Date(time).toTimeString().slice(0, 8);
+
+export const agentName = (alias: string): string => alias.replace(ALIAS_PREFIX, '');
+
+/** Input as a table shows it: fresh and cached together. */
+export const tokensIn = (totals: UsageTotals): number =>
+  totals.inputTokens + totals.cacheReadTokens + totals.cacheWriteTokens;

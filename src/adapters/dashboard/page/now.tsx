@@ -3,8 +3,8 @@ import type { Now } from '../../../app/dashboard/report-now.js';
 import type { Failover } from '../../../domain/observed/failovers.js';
 import { describeCause } from '../../../domain/routing/causes.js';
 import type { PlanQuota } from '../../../ports/index.js';
-import { clockTime, count, duration } from '../../cli/views/words.js';
-import { agentName, ago, Candidate, Card, Empty, Notice, Tile, TodayTile } from './parts.js';
+import { agentName, clockTime, count, duration } from '../../cli/views/words.js';
+import { ago, Candidate, Card, Empty, Notice, Tile, TodayTile } from './parts.js';
 import { RunRow } from './runs.js';
 import { Session } from './session.js';
 

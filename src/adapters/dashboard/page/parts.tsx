@@ -3,7 +3,6 @@ import { useId } from 'preact/hooks';
 import type { DailySpend } from '../../../app/reports/spend-today.js';
 import { formatUsd } from '../../../domain/money/amounts.js';
 import type { UsageTotals } from '../../../domain/money/usage-totals.js';
-import { ALIAS_PREFIX } from '../../../domain/tiers.js';
 import { compact, duration } from '../../cli/views/words.js';
 import type { Reading } from './connection.js';
 
@@ -13,11 +12,8 @@ interface Parent {
 
 export const NOTHING = <span class="faint">–</span>;
 
-export const agentName = (alias: string): string => alias.replace(ALIAS_PREFIX, '');
 export const folderName = (path: string): string => path.split('/').findLast(Boolean) ?? path;
 export const ago = (time: number, now: number): string => `${duration(now - time)} ago`;
-export const tokensIn = (totals: UsageTotals): number =>
-  totals.inputTokens + totals.cacheReadTokens + totals.cacheWriteTokens;
 
 /** Sonata's messages put commands between backticks. */
 const withCode = (text: string): ComponentChildren =>

@@ -3,8 +3,8 @@ import { useState } from 'preact/hooks';
 import type { Now } from '../../../app/dashboard/report-now.js';
 import type { RunSummary } from '../../../domain/dispatch/summary.js';
 import type { AgentNode } from '../../../domain/observed/session-trees.js';
-import { compact, count, duration } from '../../cli/views/words.js';
-import { agentName, ago, Candidate, Cost, folderName, NOTHING, Table, tokensIn } from './parts.js';
+import { agentName, compact, count, duration, tokensIn } from '../../cli/views/words.js';
+import { ago, Candidate, Cost, folderName, NOTHING, Table } from './parts.js';
 
 const AGENTS_SHOWN = 10;
 const DEEPEST_INDENT = 6;
