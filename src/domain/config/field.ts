@@ -52,7 +52,7 @@ function kindOf(input: unknown): string {
   return anyTable.is(input) ? 'a table' : 'a date or time';
 }
 
-export const mismatch = (wanted: string, input: unknown): string => `must be ${wanted}, not ${kindOf(input)}.`;
+const mismatch = (wanted: string, input: unknown): string => `must be ${wanted}, not ${kindOf(input)}.`;
 
 /** A value with no parts. `parse` fails with a sentence for the user. */
 export function scalar<I, A>(

@@ -30,7 +30,7 @@ export const IMAGE = { type: 'image', source: { type: 'base64', media_type: 'ima
 export const PDF = { type: 'document', source: { type: 'base64', media_type: 'application/pdf', data: 'UERG' } };
 
 export const wireText = (frames) => frames.map(sse).join('');
-export const streamOf = (frames) => () =>
+const streamOf = (frames) => () =>
   new HttpResponse(wireText(frames), { headers: { 'content-type': 'text/event-stream' } });
 export const status =
   (code, body, headers = {}) =>
@@ -46,7 +46,7 @@ export const modelCall = ({ request = {}, call = {}, ...target } = {}) => ({
 });
 
 /** The blocks that the client makes of these events. */
-export function contentOf(events) {
+function contentOf(events) {
   const blocks = [];
   for (const { type, ...event } of events) {
     const last = blocks.at(-1);

@@ -8,7 +8,7 @@ export const stream = (frames, headers = {}) => new HttpResponse(frames.map(sse)
 export const says = (text, headers = {}) =>
   stream([...responses.items([responses.text(text)]), responses.end()], headers);
 
-export function jwt(expiresAt, serial) {
+function jwt(expiresAt, serial) {
   const auth = { chatgpt_account_id: 'acct-1' };
   const claims = {
     exp: expiresAt / 1000,

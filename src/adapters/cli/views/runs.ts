@@ -9,7 +9,7 @@ import { count, duration } from './words.js';
 
 const ASKS = { command: 'to run this command', edit: 'to make this edit', other: 'for this' };
 
-export const headline = ({ state, model, id }: Pick<RunSummary, 'state' | 'model' | 'id'>): string =>
+const headline = ({ state, model, id }: Pick<RunSummary, 'state' | 'model' | 'id'>): string =>
   `${state} model=${model} id=${id}`;
 
 function bodyOf({ id, state, approval, queued, step, silentSeconds = 0, report, branch }: RunSummary): string[] {
