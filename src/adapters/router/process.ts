@@ -1,5 +1,4 @@
 import { join } from 'node:path';
-import { text } from 'node:stream/consumers';
 import { right } from 'fp-ts/lib/Either.js';
 import { parseJson } from '../../domain/json.js';
 import { routerUrl, TOKEN_HEADER } from '../../domain/client/client-env.js';
@@ -25,7 +24,7 @@ async function ask(
     headers: { ...headers, connection: 'close' },
     signal: AbortSignal.timeout(ANSWER_WITHIN_MS),
   });
-  return { status: response.statusCode, body: parseJson(await text(response)) };
+  return { status: response.statusCode, body: parseJson((await response.setEncoding('utf8').toArray()).join('')) };
 }
 
 export function createRouterProcess(

@@ -1,4 +1,4 @@
-import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
+import type { IncomingMessage, Server, ServerResponse } from 'node:http';
 import type { Router } from '../../app/routing/context.js';
 import { messageOf } from '../../domain/problem.js';
 import { NO_TOKEN, type Refusal } from '../../domain/routing/refusal.js';
@@ -12,8 +12,6 @@ import { Passthrough } from './passthrough.js';
 import { errorBody, refuse, sendJson } from './respond.js';
 
 const MESSAGES_PATH = /^\/+v1\/messages(\/count_tokens)?\/?$/;
-/** Longer than clients keep an idle connection, so that none is closed just as it is used. */
-const IDLE_CONNECTION_MS = 125_000;
 
 const NOT_LOCAL: Refusal = {
   kind: 'forbidden',
@@ -21,43 +19,40 @@ const NOT_LOCAL: Refusal = {
 };
 
 export interface RouterServerOptions {
-  /** May still be loading when the first request arrives. */
-  readonly router: () => Promise<Router>;
+  readonly router: Router;
   readonly identity: RunningRouter;
   readonly log: (line: string) => void;
 }
 
 /** The HTTP entry: who may ask, and which handler answers. */
 export class RouterServer {
-  readonly http: Server;
   readonly #passthrough: Passthrough;
   readonly #working = new Set<Promise<void>>();
   #inFlight = 0;
   #dashboard: Dashboard | undefined;
 
-  constructor(private readonly options: RouterServerOptions) {
-    this.#passthrough = new Passthrough(
-      async () => (await (await options.router()).configFiles.routerSettings()).passthroughUrl,
-    );
-    this.http = createServer({ noDelay: true, keepAliveTimeout: IDLE_CONNECTION_MS }, (request, response) => {
-      this.#inFlight += 1;
-      response.once('close', () => {
-        this.#inFlight -= 1;
-        if (!this.http.listening) this.http.closeIdleConnections();
-      });
-      const work = this.#handle(request, response)
-        .then((refusal) => {
-          if (refusal) refuse(response, refusal);
-        })
-        .catch((error: unknown) => this.#failed(response, error))
-        .finally(() => this.#working.delete(work));
-      this.#working.add(work);
-    });
+  constructor(
+    private readonly http: Server,
+    private readonly options: RouterServerOptions,
+  ) {
+    this.#passthrough = new Passthrough(async () => (await options.router.configFiles.routerSettings()).passthroughUrl);
   }
 
-  /** Gives up the port at once. The server emits `close` when the requests in flight have finished. */
-  drain(): void {
-    if (this.http.listening) this.http.close();
+  accept(request: IncomingMessage, response: ServerResponse): void {
+    // Its client left while the router was loading.
+    if (response.destroyed) return;
+    this.#inFlight += 1;
+    response.once('close', () => {
+      this.#inFlight -= 1;
+      if (!this.http.listening) this.http.closeIdleConnections();
+    });
+    const work = this.#handle(request, response)
+      .then((refusal) => {
+        if (refusal) refuse(response, refusal);
+      })
+      .catch((error: unknown) => this.#failed(response, error))
+      .finally(() => this.#working.delete(work));
+    this.#working.add(work);
   }
 
   /** A call whose client has left is still writing its ledger row. */
@@ -72,7 +67,7 @@ export class RouterServer {
     const [path = ''] = url.split('?', 1);
     const messages = method === 'POST' && MESSAGES_PATH.exec(path);
     if (messages) {
-      const router = await this.options.router();
+      const { router } = this.options;
       return serveMessages({ router, passthrough: this.#passthrough, request, response }, messages[1] !== undefined);
     }
     if (path.startsWith(PAGE_PATH)) return this.#page(request, response);
@@ -83,14 +78,14 @@ export class RouterServer {
   }
 
   async #page(request: IncomingMessage, response: ServerResponse): Promise<undefined> {
-    const [{ createDashboard }, router] = await Promise.all([import('../dashboard/handler.js'), this.options.router()]);
-    await (this.#dashboard ??= createDashboard(router))(request, response);
+    const { createDashboard } = await import('../dashboard/handler.js');
+    await (this.#dashboard ??= createDashboard(this.options.router))(request, response);
   }
 
   async #control(line: string, request: IncomingMessage, response: ServerResponse): Promise<Refusal | undefined> {
-    const { clock, credentials, memory } = await this.options.router();
+    const { clock, credentials, memory } = this.options.router;
     if ((await checkToken(credentials, request.headers)) !== 'valid') return NO_TOKEN;
-    if (line === `POST ${STOP_PATH}`) this.drain();
+    if (line === `POST ${STOP_PATH}`) this.http.close();
     else if (line !== `GET ${ACTIVITY_PATH}`) return { kind: 'bad-request', message: 'The router has no such page.' };
     const activity: RouterActivity = {
       inFlight: this.#inFlight - 1,

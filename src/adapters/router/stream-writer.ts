@@ -2,6 +2,7 @@ import type { ServerResponse } from 'node:http';
 import type { Completion } from '../../app/routing/route-request.js';
 import { NO_USAGE } from '../../domain/money/pricing.js';
 import type { Refusal } from '../../domain/routing/refusal.js';
+import { enqueue } from '../../domain/routing/reply.js';
 import type { Clock, JsonObject, ReplyEvent, Usage } from '../../ports/index.js';
 import { BlockEncoder } from './block-encoder.js';
 import { wireMessage, wireStop, wireUsage, type ReplyWriter } from './reply-writer.js';
@@ -49,10 +50,7 @@ export class StreamWriter implements ReplyWriter {
   }
 
   emit(event: ReplyEvent): void {
-    const last = this.#queue.at(-1);
-    if ((event.type === 'text' || event.type === 'thinking') && last?.type === event.type)
-      this.#queue[this.#queue.length - 1] = { type: event.type, text: last.text + event.text };
-    else this.#queue.push(event);
+    enqueue(this.#queue, event);
     if (this.#isFlushDue) return;
     this.#isFlushDue = true;
     // The first word waits only for the rest of its packet.

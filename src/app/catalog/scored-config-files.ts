@@ -1,6 +1,10 @@
 import { left, right } from 'fp-ts/lib/Either.js';
-import type { Config, ConfigFiles, LoadedConfig, Needs, Problem, Result, ScoreBoard } from '../../ports/index.js';
+import type { Catalog, Config, ConfigFiles, LoadedConfig, Problem, Result, ScoreBoard } from '../../ports/index.js';
 import type { FindLines } from './explain-bare-candidates.js';
+
+interface ScorePorts {
+  readonly catalog: Pick<Catalog, 'scores'>;
+}
 
 interface Verdict {
   readonly scores: ScoreBoard;
@@ -26,7 +30,7 @@ async function judge(
 
 /** Refuses a config that has a bare candidate which the scores hold at a level. */
 export async function checkAgainstScores(
-  ports: Needs<'catalog'>,
+  ports: ScorePorts,
   loaded: Result<LoadedConfig>,
   findLines?: FindLines,
 ): Promise<Result<LoadedConfig>> {
@@ -53,7 +57,7 @@ export function ignoringScores(loaded: Result<LoadedConfig>): Result<LoadedConfi
  */
 export const checkedAgainstScores = (
   configFiles: ConfigFiles,
-  ports: Needs<'catalog'>,
+  ports: ScorePorts,
   findLines?: FindLines,
 ): ConfigFiles => ({
   machinePath: configFiles.machinePath,

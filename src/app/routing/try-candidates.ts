@@ -1,5 +1,6 @@
 import type { Lane } from '../../domain/routing/cooling.js';
 import { isSubstance } from '../../domain/routing/reply.js';
+import { enqueue } from '../../domain/routing/reply.js';
 import type { TierWalk } from '../../domain/routing/tier-walk.js';
 import type { Adjustments, CallSuccess, PassedOver, ReplyEvent, Usage } from '../../ports/index.js';
 import { attempt, type AttemptResult, type Job } from './attempt.js';
@@ -26,7 +27,7 @@ class Outbox {
   constructor(private readonly delivery: Delivery) {}
 
   readonly emit = (event: ReplyEvent): void => {
-    this.#held.push(event);
+    enqueue(this.#held, event);
     if (!this.delivery.isLive || (this.#mayBeEmpty && !this.hasSent && !isSubstance(event))) return;
     this.hasSent = true;
     this.release();

@@ -51,3 +51,11 @@ export function faultOfEmptyReply(
       : undefined;
   return { kind: 'empty', message: 'the reply had neither text nor a call' };
 }
+
+/** Adds an event to a queue, joining words to those before them so that a long reply stays a few events. */
+export function enqueue(queue: ReplyEvent[], event: ReplyEvent): void {
+  const last = queue.at(-1);
+  if ((event.type === 'text' || event.type === 'thinking') && last?.type === event.type)
+    queue[queue.length - 1] = { type: event.type, text: last.text + event.text };
+  else queue.push(event);
+}

@@ -1,0 +1,46 @@
+import type { Server } from 'node:http';
+import { setFlagsFromString } from 'node:v8';
+import { keepCatalogFresh } from '../../app/catalog/refresh-catalog.js';
+import { ROUTER_PORTS } from '../../app/routing/context.js';
+import { RouterMemory } from '../../app/routing/memory.js';
+import { routerUrl } from '../../domain/client/client-env.js';
+import type { Needs, Ports, RunningRouter } from '../../ports/index.js';
+import { RouterServer } from './server.js';
+
+export interface StartOptions {
+  readonly ports: <Name extends keyof Ports>(...names: Name[]) => Promise<Needs<Name>>;
+  readonly identity: RunningRouter;
+  readonly log: (line: string) => void;
+}
+
+export interface Serving {
+  readonly server: RouterServer;
+  /** Makes the router known to the other commands. */
+  announce(): Promise<void>;
+  /** Ends its work in the background, once the port has closed. */
+  finish(): Promise<void>;
+}
+
+/** Loads all that answers requests, behind a port that is already open. */
+export async function startServing(http: Server, { ports, identity, log }: StartOptions): Promise<Serving> {
+  // A request lives as long as its reply, so it outlives any young generation. Growing that one only adds 50 MB.
+  setFlagsFromString('--semi-space-growth-factor=1');
+  const { routerProcess, ...loaded } = await ports(...ROUTER_PORTS, 'routerProcess');
+  const server = new RouterServer(http, { router: { ...loaded, memory: new RouterMemory() }, identity, log });
+  const stopRefreshing = keepCatalogFresh(loaded);
+  return {
+    server,
+    async announce() {
+      for (const stored of [await routerProcess.announce(identity), await loaded.credentials.routerToken()])
+        if (stored._tag === 'Left') log(stored.left.message);
+      log(`sonata ${identity.version} is serving on ${routerUrl(identity.port)} (pid ${identity.pid}).`);
+      // Opening the ledger now settles what a crash left, and spares the first request the wait.
+      const ledger = await loaded.store.balances([]);
+      if (ledger._tag === 'Left') log(ledger.left.message);
+    },
+    finish() {
+      stopRefreshing();
+      return server.settled();
+    },
+  };
+}
