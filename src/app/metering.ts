@@ -1,6 +1,7 @@
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
 import type { Bill, CallBounds, CallRecord } from '../domain/money/bill.js';
-import type { AttemptStart, CauseKind, Clock, Needs } from '../ports/index.js';
+import type { AttemptStart, CauseKind, Needs } from '../ports/index.js';
+import { sleep } from './sleep.js';
 
 /** How long a request waits for calls in flight to give back what they have reserved. */
 export const RESERVATION_WAIT_MS = 100_000;
@@ -23,8 +24,6 @@ export interface NotAdmitted {
   readonly kind: CauseKind;
   readonly message: string;
 }
-
-const sleep = (clock: Clock, ms: number): Promise<void> => new Promise((resolve) => clock.after(ms, resolve));
 
 /** Reserves a call's worst-case cost, waiting while other calls' reservations fill a cap. */
 export async function admit(

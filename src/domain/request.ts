@@ -1,8 +1,7 @@
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
 import * as t from 'io-ts';
 import type { MessagesRequest } from '../ports/index.js';
-
-const optional = <Codec extends t.Mixed>(codec: Codec): t.UnionC<[Codec, t.NullC]> => t.union([codec, t.null]);
+import { orNull } from './or-null.js';
 
 /** Picks the codec by `type`, and lets other types through: Anthropic adds new ones often. */
 function byType(codecs: Readonly<Record<string, t.Mixed>>): t.Type<unknown> {
@@ -41,7 +40,7 @@ const block: t.Type<unknown> = byType({
   thinking: t.intersection([t.type({ thinking: t.string }), t.partial({ signature: t.string })]),
   redacted_thinking: t.type({ data: t.string }),
   tool_use: t.type({ id: t.string, name: t.string, input: t.UnknownRecord }),
-  tool_result: t.intersection([t.type({ tool_use_id: t.string }), t.partial({ content: optional(content) })]),
+  tool_result: t.intersection([t.type({ tool_use_id: t.string }), t.partial({ content: orNull(content) })]),
   tool_reference: t.type({ tool_name: t.string }),
 });
 
@@ -54,11 +53,11 @@ const tool = t.intersection([
   t.type({ name: t.string }, 'a tool'),
   t.partial(
     {
-      type: optional(t.string),
+      type: orNull(t.string),
       description: t.string,
       input_schema: t.UnknownRecord,
-      allowed_domains: optional(strings),
-      blocked_domains: optional(strings),
+      allowed_domains: orNull(strings),
+      blocked_domains: orNull(strings),
     },
     'a tool',
   ),
@@ -84,7 +83,7 @@ const request = t.intersection([
     top_p: t.number,
     stop_sequences: strings,
     thinking: t.type({ type: t.string }, 'an object with a type'),
-    output_config: t.partial({ format: optional(t.partial({ schema: t.UnknownRecord })) }, 'an object'),
+    output_config: t.partial({ format: orNull(t.partial({ schema: t.UnknownRecord })) }, 'an object'),
   }),
 ]);
 

@@ -2,6 +2,7 @@ import { right } from 'fp-ts/lib/Either.js';
 import * as t from 'io-ts';
 import { LEVELS } from '../../domain/effort.js';
 import { parseJson } from '../../domain/json.js';
+import { orNull } from '../../domain/or-null.js';
 import { fail } from '../../domain/problem.js';
 import type { FetchRequest, Http, Result, ScoreRow } from '../../ports/index.js';
 import { download } from './download.js';
@@ -15,8 +16,6 @@ const BAD_KEY =
   'It refused the key. Replace it with `sonata auth add artificialanalysis`, ' +
   "or use Epoch AI's scores after `sonata auth remove artificialanalysis`.";
 const EXPLANATIONS = { 401: BAD_KEY, 403: BAD_KEY, 429: "The key's daily requests are used up. Try again tomorrow." };
-
-const orNull = <Codec extends t.Mixed>(codec: Codec): t.UnionC<[Codec, t.NullC]> => t.union([codec, t.null]);
 
 const Page = t.intersection([
   t.type({ data: t.UnknownArray, pagination: t.type({ has_more: t.boolean }) }),

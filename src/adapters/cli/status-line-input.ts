@@ -1,13 +1,12 @@
 import { text } from 'node:stream/consumers';
 import * as t from 'io-ts';
 import { parseJson } from '../../domain/json.js';
-
-const maybe = <Codec extends t.Mixed>(codec: Codec): t.UnionC<[Codec, t.NullC]> => t.union([codec, t.null]);
+import { orNull } from '../../domain/or-null.js';
 
 const Input = t.partial({
-  session_id: maybe(t.string),
-  cwd: maybe(t.string),
-  workspace: maybe(t.partial({ project_dir: maybe(t.string) })),
+  session_id: orNull(t.string),
+  cwd: orNull(t.string),
+  workspace: orNull(t.partial({ project_dir: orNull(t.string) })),
 });
 
 /** What Claude Code pipes to a status line. Any part of it may be absent. */

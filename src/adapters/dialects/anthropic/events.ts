@@ -5,9 +5,10 @@ import type {
   RawMessageDeltaEvent,
 } from '@anthropic-ai/sdk/resources/messages';
 import * as t from 'io-ts';
+import { orNull } from '../../../domain/or-null.js';
 import type { Usage } from '../../../ports/index.js';
 import { Count, usageOf } from '../reply/charges.js';
-import { orNull, Text, type Admitting } from '../reply/shape.js';
+import { Text, type Admitting } from '../reply/shape.js';
 
 export const Typed = t.type({ type: t.string });
 export const Indexed = t.type({ index: t.number });

@@ -1,8 +1,9 @@
 import * as t from 'io-ts';
 import type { CompletionUsage } from 'openai/resources/completions';
+import { orNull } from '../../../domain/or-null.js';
 import type { Usage } from '../../../ports/index.js';
 import { Count, usageWithCacheInside } from '../reply/charges.js';
-import { orNull, type Admitting } from '../reply/shape.js';
+import type { Admitting } from '../reply/shape.js';
 
 const ChatUsage = t.partial({
   prompt_tokens: Count,

@@ -1,8 +1,9 @@
 import type { GenerateContentResponse, GenerateContentResponseUsageMetadata } from '@google/genai';
 import * as t from 'io-ts';
+import { orNull } from '../../../domain/or-null.js';
 import type { Usage } from '../../../ports/index.js';
 import { Count, usageWithCacheInside } from '../reply/charges.js';
-import { orNull, Text, type Admitting } from '../reply/shape.js';
+import { Text, type Admitting } from '../reply/shape.js';
 
 const Part = t.partial({
   text: Text,

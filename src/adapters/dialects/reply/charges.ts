@@ -1,7 +1,7 @@
 import * as t from 'io-ts';
+import { orNull } from '../../../domain/or-null.js';
 import type { Usage } from '../../../ports/index.js';
 import type { Charges } from '../dialect.js';
-import { orNull } from './shape.js';
 
 const numberThat = (name: string, holds: (value: number) => boolean): t.Type<number> => {
   const is = (value: unknown): value is number => typeof value === 'number' && value >= 0 && holds(value);

@@ -1,12 +1,11 @@
-import * as t from 'io-ts';
+import type * as t from 'io-ts';
+import { orNull } from '../../../domain/or-null.js';
 import { readErrorBody } from '../failure/error-body.js';
 import { GatewayError, malformed } from '../failure/faults.js';
 import { isObject } from '../json.js';
 
 /** `Ours`, once the compiler has seen that it admits all that the vendor's SDK describes. */
 export type Admitting<Ours, Vendor extends Ours> = [Vendor] extends [Ours] ? Ours : never;
-
-export const orNull = <Codec extends t.Mixed>(codec: Codec): t.UnionC<[Codec, t.NullC]> => t.union([codec, t.null]);
 
 export const Text = orNull(t.string);
 

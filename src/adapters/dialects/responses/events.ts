@@ -6,9 +6,10 @@ import type {
   ResponseTextDeltaEvent,
   ResponseUsage,
 } from 'openai/resources/responses/responses';
+import { orNull } from '../../../domain/or-null.js';
 import type { Usage } from '../../../ports/index.js';
 import { Count, usageWithCacheInside } from '../reply/charges.js';
-import { orNull, Text, type Admitting } from '../reply/shape.js';
+import { Text, type Admitting } from '../reply/shape.js';
 
 export const Typed = t.type({ type: t.string });
 
