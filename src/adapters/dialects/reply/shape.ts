@@ -1,4 +1,4 @@
-import type * as t from 'io-ts';
+import * as t from 'io-ts';
 import { orNull } from '../../../domain/or-null.js';
 import { readErrorBody } from '../failure/error-body.js';
 import { GatewayError, malformed } from '../failure/faults.js';
