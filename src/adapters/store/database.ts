@@ -12,18 +12,14 @@ const BUSY_PATIENCE_MS = 5000;
 const isLocked = (error: unknown): boolean =>
   errorCode(error)?.startsWith('SQLITE_BUSY') === true || messageOf(error).includes('database is locked');
 
-/** Two processes that meet a new ledger both set out to migrate it. */
-const lostMigrationRace = (error: unknown): boolean =>
-  isLocked(error) || /already (exists|locked)/.test(messageOf(error));
-
 /** SQLite's own busy wait would block the event loop, and with it Claude's traffic. */
-export async function whenFree<A>(work: () => Promise<A>, isBusy = isLocked): Promise<A> {
+export async function whenFree<A>(work: () => Promise<A>): Promise<A> {
   const deadline = Date.now() + BUSY_PATIENCE_MS;
   for (let pause = 1; ; pause = Math.min(pause * 2, 50)) {
     try {
       return await work();
     } catch (error) {
-      if (!isBusy(error) || Date.now() > deadline) throw error;
+      if (!isLocked(error) || Date.now() > deadline) throw error;
       await sleep(pause * (0.5 + Math.random()));
     }
   }
@@ -40,9 +36,17 @@ function configure(connection: Database, done: (error: unknown, connection: Data
   }
 }
 
-async function migrate(database: Knex): Promise<void> {
-  const [, waiting] = (await database.migrate.list({ migrationSource })) as [unknown[], unknown[]];
-  if (waiting.length > 0) await database.migrate.latest({ migrationSource });
+async function isCurrent(database: Knex): Promise<boolean> {
+  if (!(await database.schema.hasTable('knex_migrations'))) return false;
+  const applied = await database('knex_migrations').orderBy('id').pluck<string[]>('name');
+  return applied.join() === (await migrationSource.getMigrations([])).join();
+}
+
+/** knex's own lock is a table, which two processes that meet a new ledger would race to make. */
+async function migrate(database: Knex, filename: string): Promise<void> {
+  if (await isCurrent(database)) return;
+  const { withLock } = await import('../system/write-file.js');
+  await withLock(filename, () => database.migrate.latest({ migrationSource }));
 }
 
 /** Opens the ledger, creating and migrating it as needed. All that is particular to SQLite is in this file. */
@@ -58,7 +62,7 @@ export async function openDatabase(filename: string): Promise<Knex> {
     log: { warn: silent, error: silent, deprecate: silent },
   });
   try {
-    await whenFree(() => migrate(database), lostMigrationRace);
+    await whenFree(() => migrate(database, filename));
     return database;
   } catch (error) {
     await database.destroy();

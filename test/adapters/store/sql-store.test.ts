@@ -6,6 +6,8 @@ import Database from 'better-sqlite3';
 import fc from 'fast-check';
 import { right } from 'fp-ts/lib/Either.js';
 import { createStore } from '../../../src/adapters/store/sql-store.js';
+// Loaded ahead, since jest cannot link a module that several connections import dynamically at once.
+import '../../../src/adapters/system/write-file.js';
 import { sandbox } from '../../support/use-sandbox.js';
 
 function open(box, state = box.state) {
@@ -72,6 +74,12 @@ test('connections that race for a new ledger and one cap admit no more than fits
   );
   expect(results.filter((result) => result._tag === 'Left')).toEqual([]);
   expect(results.filter((result) => result.right === undefined)).toHaveLength(5);
+});
+
+test('processes that meet a new ledger together all get to use it', async () => {
+  const box = sandbox();
+  const runs = await Promise.all(Array.from({ length: 6 }, () => box.run(['usage'])));
+  expect(runs.map(({ stderr }) => stderr).join('')).toBe('');
 });
 
 test('a ledger that is damaged or newer is named and left alone, and is used once mended', async () => {
