@@ -27,7 +27,8 @@ export function providerAt(catalog: ModelCatalog | undefined, baseUrl: string): 
   return providers.length > 1 ? (providers.find(charges) ?? providers[0]) : providers[0];
 }
 
-const bareId = (id: string): string => id.slice(id.lastIndexOf('/') + 1).toLowerCase();
+/** The model's own name, without the gateway or vendor that a route puts before it. */
+export const bareId = (id: string): string => id.slice(id.lastIndexOf('/') + 1).toLowerCase();
 
 /** By the exact id, else without its vendor prefix and case, where that leaves one model. */
 export function modelIn(provider: CatalogProvider | undefined, id: string): ModelFacts | undefined {

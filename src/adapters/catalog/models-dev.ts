@@ -1,5 +1,6 @@
 import * as t from 'io-ts';
 import { isLevel } from '../../domain/effort.js';
+import { fieldsOf } from '../../domain/or-empty.js';
 import type { DialectName, ListPrice, ModelFacts, Rates } from '../../ports/index.js';
 
 export const MODELS_DEV_URL = 'https://models.dev/api.json';
@@ -95,7 +96,7 @@ function factsOf(id: string, model: Model): ModelFacts {
 
 /** Reads models.dev's api.json. One odd entry costs that entry, not the catalog. */
 export function readModelsDev(data: unknown): ProviderEntry[] {
-  return Object.entries(t.UnknownRecord.is(data) ? data : {}).flatMap(([id, provider]) => {
+  return Object.entries(fieldsOf(data)).flatMap(([id, provider]) => {
     if (!Provider.is(provider)) return [];
     const models = Object.entries(provider.models).flatMap(([key, model]) =>
       Model.is(model) ? factsOf(key, model) : [],

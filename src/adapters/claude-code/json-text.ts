@@ -1,10 +1,9 @@
 // Edits JSON by offsets, so that all else keeps its bytes. jsonc-parser's own `modify` reformats the neighbours.
 import { createScanner, getNodeValue, parseTree, type JSONPath, type Node } from 'jsonc-parser';
+import { splice } from '../../domain/splice.js';
 
 const treeOf = (text: string): Node | undefined => parseTree(text, [], { allowTrailingComma: true });
 const endOf = (node: Node): number => node.offset + node.length;
-const splice = (text: string, from: number, to: number, insert = ''): string =>
-  text.slice(0, from) + insert + text.slice(to);
 
 function childOf(parent: Node | undefined, step: string | number): Node | undefined {
   if (typeof step === 'number') return parent?.type === 'array' ? parent.children?.[step] : undefined;

@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { isLeft, right } from 'fp-ts/lib/Either.js';
 import * as t from 'io-ts';
 import { parse, printParseErrorCode, type ParseError } from 'jsonc-parser';
+import { fieldsOf } from '../../domain/or-empty.js';
 import { fail } from '../../domain/problem.js';
 import type { Result, Variables } from '../../ports/index.js';
 import { valueAt } from './json-text.js';
@@ -53,6 +54,6 @@ const Scalar = t.union([t.string, t.number, t.boolean]);
 
 export function variablesIn(text: string): Variables {
   const env = valueAt(text, ['env']);
-  const entries = t.UnknownRecord.is(env) ? Object.entries(env) : [];
+  const entries = Object.entries(fieldsOf(env));
   return Object.fromEntries(entries.flatMap(([name, value]) => (Scalar.is(value) ? [[name, String(value)]] : [])));
 }

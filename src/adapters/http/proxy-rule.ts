@@ -1,5 +1,5 @@
 import { BlockList, isIP } from 'node:net';
-import { isLoopback } from '../../domain/origins.js';
+import { bareHost, isLoopback } from '../../domain/origins.js';
 
 const familyOf = (address: string): 'ipv4' | 'ipv6' => (isIP(address) === 6 ? 'ipv6' : 'ipv4');
 
@@ -12,7 +12,7 @@ function isInSubnet(host: string, network: string, bits: number): boolean {
 
 /** As curl reads an entry of NO_PROXY: a domain covers its subdomains, and a subnet its addresses. */
 function covers(entry: string, url: URL): boolean {
-  const host = url.hostname.replace(/^\[|\]$/g, '');
+  const host = bareHost(url);
   const [, network = '', bits] = /^(.+)\/(\d+)$/.exec(entry) ?? [];
   if (bits) return isInSubnet(host, network, Number(bits));
   const [, name = '', port] = (isIP(entry) ? [entry, entry] : /^\[?(?:\*?\.)?(.*?)\]?(?::(\d+))?$/.exec(entry)) ?? [];

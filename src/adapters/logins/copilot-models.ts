@@ -1,6 +1,7 @@
 import * as t from 'io-ts';
 import { modelId } from '../../domain/config/values.js';
 import { LEVELS } from '../../domain/effort.js';
+import { fieldsOf, itemsOf } from '../../domain/or-empty.js';
 import type { LoginAccess, DialectName, ListedModel } from '../../ports/index.js';
 
 export interface CopilotModel {
@@ -17,15 +18,13 @@ const ENDPOINTS: readonly (readonly [string, DialectName])[] = [
 ];
 
 const Page = t.type({ data: t.UnknownArray });
-const fieldsOf = (value: unknown): Record<string, unknown> => (t.UnknownRecord.is(value) ? value : {});
-const listOf = (value: unknown): unknown[] => (t.UnknownArray.is(value) ? value : []);
 const countOf = (value: unknown): number | undefined => (t.Int.is(value) && value > 0 ? value : undefined);
 
 function modelOf(row: unknown): CopilotModel[] {
   const { id, policy, model_picker_enabled, supported_endpoints, capabilities } = fieldsOf(row);
   if (typeof id !== 'string' || modelId.decode(id)._tag === 'Left') return [];
   const [limits, supports] = [fieldsOf(fieldsOf(capabilities).limits), fieldsOf(fieldsOf(capabilities).supports)];
-  const levels = LEVELS.filter((level) => listOf(supports.reasoning_effort).includes(level));
+  const levels = LEVELS.filter((level) => itemsOf(supports.reasoning_effort).includes(level));
   return [
     {
       listed: {
@@ -35,7 +34,7 @@ function modelOf(row: unknown): CopilotModel[] {
       },
       isOffered: model_picker_enabled !== false && fieldsOf(policy).state !== 'disabled',
       serving: {
-        dialect: ENDPOINTS.find(([path]) => listOf(supported_endpoints).includes(path))?.[1] ?? 'chat',
+        dialect: ENDPOINTS.find(([path]) => itemsOf(supported_endpoints).includes(path))?.[1] ?? 'chat',
         outputLimit: countOf(limits.max_output_tokens),
         levels: levels.length > 0 ? levels : undefined,
       },

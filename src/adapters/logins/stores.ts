@@ -3,6 +3,7 @@ import { isAbsolute, join, resolve } from 'node:path';
 import { right } from 'fp-ts/lib/Either.js';
 import * as t from 'io-ts';
 import { parseJson } from '../../domain/json.js';
+import { fieldsOf } from '../../domain/or-empty.js';
 import { fail, messageOf } from '../../domain/problem.js';
 import type { CredentialSource, LoginPlace, Result } from '../../ports/index.js';
 import type { Paths } from '../system/paths.js';
@@ -37,7 +38,6 @@ export interface Store extends Format {
 }
 
 const Text = t.union([t.string, t.null]);
-const fieldsOf = (value: unknown): Document => (t.UnknownRecord.is(value) ? value : {});
 
 const OwnLogin = t.intersection([
   t.type({

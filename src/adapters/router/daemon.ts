@@ -1,10 +1,11 @@
 import { spawn } from 'node:child_process';
-import { closeSync, mkdirSync, openSync, readFileSync, renameSync, statSync } from 'node:fs';
+import { closeSync, mkdirSync, openSync, readFileSync, renameSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { right } from 'fp-ts/lib/Either.js';
 import { fail } from '../../domain/problem.js';
 import type { Result, RunningRouter } from '../../ports/index.js';
+import { sizeOf } from '../system/read-file.js';
 
 const START_WITHIN_MS = 20_000;
 /** A router that lost the port to one started beside it has exited before the winner is on record. */
@@ -19,8 +20,6 @@ export interface Daemon {
   readonly find: () => Promise<RunningRouter | undefined>;
   readonly replacing?: RunningRouter;
 }
-
-const sizeOf = (path: string): number => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
 
 export async function startDaemon({ bin, home, logPath, find, replacing }: Daemon): Promise<Result<RunningRouter>> {
   mkdirSync(dirname(logPath), { recursive: true, mode: 0o700 });

@@ -1,10 +1,8 @@
-import { appendFileSync, existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { readIfPresent } from '../system/read-file.js';
+import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { readIfPresent, sizeOf } from '../system/read-file.js';
 
 export const MOST_LOG_BYTES = 4 * 2 ** 20;
 const FULL = '[the log has reached its limit of 4 MB, and the rest is left out]\n';
-
-const sizeOf = (file: string): number => statSync(file, { throwIfNoEntry: false })?.size ?? 0;
 
 export function appendToLog(file: string, line: string): void {
   const isFull = `${file}.full`;

@@ -1,6 +1,7 @@
 // Looks at Claude Code's settings as their writer would, without writing.
 import { isLeft, right } from 'fp-ts/lib/Either.js';
 import * as t from 'io-ts';
+import { itemsOf } from '../../domain/or-empty.js';
 import { ALLOW_LIST_PATH } from '../../domain/setup/allow-list.js';
 import type { Result, SettingsContents, SettingsEntry, SettingsFeature } from '../../ports/index.js';
 import { HOOK_EVENTS } from '../claude-code/hook-entries.js';
@@ -38,7 +39,7 @@ export function settingsContents({ state }: Paths, file: string): Result<Setting
   const allowed = valueAt(text.right, [...ALLOW_LIST_PATH]);
   const rest = features.reduce((left, feature) => withoutFeature(left, receipt, feature).text, text.right);
   const isAllOurs = receipt.blank === null && /^\{\s*\}$/.test(rest.trim());
-  return right({ features, isAllOurs, allowed: t.UnknownArray.is(allowed) ? allowed.filter(t.string.is) : [] });
+  return right({ features, isAllOurs, allowed: itemsOf(allowed).filter(t.string.is) });
 }
 
 export function checkSettings({ home }: Paths, file: string, feature: SettingsFeature): Result<string | undefined> {

@@ -1,5 +1,6 @@
 import { uptime } from 'node:os';
 import type { Knex } from 'knex';
+import { sumOf } from '../../domain/sum-of.js';
 import type { AttemptStart, Balances, Charges, Reservation, Settlement } from '../../ports/index.js';
 import { isRunning } from '../system/processes.js';
 import { toRow } from './rows.js';
@@ -74,6 +75,6 @@ export async function readBalances(transaction: Knex, accounts: readonly string[
     .select<{ account: string; spent: number }[]>();
   return (account) => ({
     spent: rows.find((row) => row.account === account)?.spent ?? 0,
-    reserved: held.reduce((sum, charges) => sum + (charges[account] ?? 0), 0),
+    reserved: sumOf(held, (charges) => charges[account] ?? 0),
   });
 }

@@ -32,3 +32,6 @@ export function following<A>(path: string, load: () => A): () => A {
     return cached.value;
   };
 }
+
+/** 0 when there is no such file. */
+export const sizeOf = (path: string): number => statSync(path, { throwIfNoEntry: false })?.size ?? 0;

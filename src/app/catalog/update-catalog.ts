@@ -1,5 +1,6 @@
 import { right } from 'fp-ts/lib/Either.js';
 import type { BareCandidate } from '../../domain/ranking/index.js';
+import { sumOf } from '../../domain/sum-of.js';
 import type { Config, DownloadProgress, ModelCatalog, Needs, Result, ScoreBoard } from '../../ports/index.js';
 import { refusedCandidates } from './explain-bare-candidates.js';
 import { ignoringScores } from './scored-config-files.js';
@@ -35,7 +36,7 @@ export interface UpdateRequest {
 }
 
 function summariseModels({ providers, fetchedAt }: ModelCatalog): CatalogSummary['models'] {
-  const models = [...providers.values()].reduce((sum, provider) => sum + provider.models.size, 0);
+  const models = sumOf([...providers.values()], (provider) => provider.models.size);
   return { providers: providers.size, models, fetchedAt };
 }
 

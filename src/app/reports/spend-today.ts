@@ -1,6 +1,7 @@
 import { right } from 'fp-ts/lib/Either.js';
 import { startOfDay, toUsd } from '../../domain/money/amounts.js';
 import { metersOf, nextReset } from '../../domain/money/caps.js';
+import { sumOf } from '../../domain/sum-of.js';
 import type { LoadedConfig, Needs, Result, Scope } from '../../ports/index.js';
 
 export interface DailySpend {
@@ -35,7 +36,7 @@ export async function spendToday(
   // The machine's meter leaves out an untrusted project's own prices, which matters only to its cap.
   const rows = await store.groups({ since: startOfDay(now) }, ['day']);
   if (rows._tag === 'Left') return rows;
-  const priced = rows.right.reduce((sum, { sums }) => sum + sums.priced, 0);
+  const priced = sumOf(rows.right, ({ sums }) => sums.priced);
   return right(
     meters.map(({ scope, file, account, limit }) => ({
       scope,

@@ -1,5 +1,6 @@
 import type { Decision } from '../../ports/index.js';
 import { toUsd } from '../money/amounts.js';
+import { sumOf } from '../sum-of.js';
 
 /** Kept apart from the priced total, and from every cap. */
 export interface ClassifierUsage {
@@ -12,8 +13,7 @@ export interface ClassifierUsage {
 }
 
 export function classifierUsage(decisions: readonly Decision[]): ClassifierUsage {
-  const sum = (amount: (decision: Decision) => number): number =>
-    decisions.reduce((total, each) => total + amount(each), 0);
+  const sum = (amount: (decision: Decision) => number): number => sumOf(decisions, amount);
   return {
     decisions: decisions.length,
     fallbacks: sum(({ fallback }) => Number(fallback !== undefined)),

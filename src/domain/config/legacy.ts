@@ -1,5 +1,6 @@
 // The shape before tiers: [generate.native] lists keys of [native.models], and [generate.roles] keys of [models].
 import type { Candidate, Config, GatewayConfig, ModelConfig, Role, RoleTiers } from '../../ports/index.js';
+import { bareId } from '../model-facts.js';
 import { ROLES } from '../tiers.js';
 import type { WrittenConfig, WrittenModel } from './grammar.js';
 import { MODELS, resolveModels } from './models.js';
@@ -11,16 +12,13 @@ const NATIVE_MODELS = ['native', 'models'];
 export const isLegacy = ({ generate, native }: WrittenConfig): boolean =>
   generate !== undefined || native?.models !== undefined;
 
-/** The model's own name, without the gateway or vendor that a route puts before it. */
-const upstreamOf = (id: string): string => id.slice(id.lastIndexOf('/') + 1).toLowerCase();
-
 /** Puts both tables in one. `moved` gives the key under which a [models] entry is now ranked. */
 function mergeModels(natives: ReadonlyMap<string, ModelConfig>, others: ReadonlyMap<string, ModelConfig>) {
   const models = new Map(natives);
   const moved = new Map<string, string>();
-  const unpaired = new Map([...natives.values()].reverse().map((model) => [upstreamOf(model.native?.id ?? ''), model]));
+  const unpaired = new Map([...natives.values()].reverse().map((model) => [bareId(model.native?.id ?? ''), model]));
   for (const model of others.values()) {
-    const upstream = model.harness && !model.native && !model.price ? upstreamOf(model.harness.id) : undefined;
+    const upstream = model.harness && !model.native && !model.price ? bareId(model.harness.id) : undefined;
     const twin = upstream === undefined ? undefined : unpaired.get(upstream);
     if (twin && upstream !== undefined) {
       unpaired.delete(upstream);

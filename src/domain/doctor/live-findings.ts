@@ -5,6 +5,7 @@ import { LEVELS } from '../effort.js';
 import { formatUsd, toUsd } from '../money/amounts.js';
 import { credentialFor, replacingCommand, type Keyring } from '../routing/access.js';
 import { usesLogin } from '../routing/logins.js';
+import { sumOf } from '../sum-of.js';
 import { run } from './finding.js';
 import { tableOf, type ServedModel } from './served-models.js';
 
@@ -16,7 +17,7 @@ export function trialName(key: string, config: Config): string {
 }
 
 export function costOf(attempts: readonly Attempt[]): string {
-  const sum = (kind: keyof Cost): number => attempts.reduce((total, { cost }) => total + cost[kind], 0);
+  const sum = (kind: keyof Cost): number => sumOf(attempts, ({ cost }) => cost[kind]);
   const parts = [
     sum('priced') > 0 && formatUsd(toUsd(sum('priced'))),
     sum('covered') > 0 && `${formatUsd(toUsd(sum('covered')))} covered`,

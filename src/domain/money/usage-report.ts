@@ -1,4 +1,5 @@
 import type { Dimension, Group, ModelCatalog } from '../../ports/index.js';
+import { compare } from '../compare.js';
 import { groupBy } from '../group-by.js';
 import { ALIAS_PREFIX } from '../tiers.js';
 import { totalsOf, type UsageTotals } from './usage-totals.js';
@@ -70,7 +71,6 @@ function taskTree(task: string, groups: readonly Group[], catalog: ModelCatalog 
   return grow(task).row;
 }
 
-const compare = (a: string, b: string): number => Number(a > b) - Number(a < b);
 const byKey = (a: UsageRow, b: UsageRow): number => compare(a.key, b.key);
 const byStart = (a: UsageRow, b: UsageRow): number => compare(a.startedAt ?? '', b.startedAt ?? '') || byKey(a, b);
 const byCost = (a: UsageRow, b: UsageRow): number =>

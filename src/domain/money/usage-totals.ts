@@ -1,5 +1,6 @@
 import type { Group, ModelCatalog, Sums } from '../../ports/index.js';
 import { modelIn } from '../model-facts.js';
+import { sumOf } from '../sum-of.js';
 import { toUsd } from './amounts.js';
 import { promptTokens, ratesAt, valueAt } from './pricing.js';
 
@@ -31,9 +32,6 @@ export interface UsageTotals {
   readonly claudeEstimateShare: number;
 }
 
-const sumOf = (groups: readonly Group[], field: keyof Sums): number =>
-  groups.reduce((total, { sums }) => total + sums[field], 0);
-
 const tokensOf = ({ sums }: Group): number => promptTokens(sums) + sums.output;
 
 function claudeEstimate(
@@ -54,12 +52,12 @@ function claudeEstimate(
 
 /** Adds groups up in whole units, and turns to dollars last. They must be split by task and by session model. */
 export function totalsOf(groups: readonly Group[], catalog: ModelCatalog | undefined): UsageTotals {
-  const sum = (field: keyof Sums): number => sumOf(groups, field);
+  const sum = (field: keyof Sums): number => sumOf(groups, ({ sums }) => sums[field]);
   const prompt = sum('input') + sum('cacheRead') + sum('cacheWrite');
   const delegated = groups.filter(({ by }) => by.task !== undefined);
   const tasks = new Set(delegated.map(({ by }) => by.task)).size;
   const perTask = (field: keyof Sums): number | null =>
-    tasks > 0 ? toUsd(Math.round(sumOf(delegated, field) / tasks)) : null;
+    tasks > 0 ? toUsd(Math.round(sumOf(delegated, ({ sums }) => sums[field]) / tasks)) : null;
   const claude = claudeEstimate(groups, catalog);
   return {
     requests: sum('answered'),

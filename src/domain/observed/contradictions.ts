@@ -1,6 +1,7 @@
 import type { ListedAgent } from '../agents/agent-listing.js';
 import { formatUsd } from '../money/amounts.js';
-import { percent, sumOf, type TrackRecords } from './track-record.js';
+import { sumOf } from '../sum-of.js';
+import { percent, type TrackRecords } from './track-record.js';
 
 const FEWEST_CALLS = 30;
 const FEWEST_TASKS = 10;

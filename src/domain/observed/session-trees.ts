@@ -1,7 +1,7 @@
 import type { AttemptStart, Dimension, Group } from '../../ports/index.js';
 import { groupBy } from '../group-by.js';
 import { totalsOf, type UsageTotals } from '../money/usage-totals.js';
-import { sumOf } from './track-record.js';
+import { sumOf } from '../sum-of.js';
 
 export const TREE_DIMENSIONS = [
   ...(['session', 'project', 'agent', 'parentAgent'] as const),

@@ -2,6 +2,7 @@ import type { AttemptOutcome, Dimension, Effort, Group } from '../../ports/index
 import { groupBy } from '../group-by.js';
 import { toUsd } from '../money/amounts.js';
 import { promptTokens } from '../money/pricing.js';
+import { sumOf } from '../sum-of.js';
 
 export const OBSERVED_DAYS = 30;
 
@@ -37,9 +38,6 @@ export interface Resolved {
 }
 
 export const percent = (share: number): string => (share > 0 && share < 0.005 ? '<1%' : `${Math.round(share * 100)}%`);
-
-export const sumOf = <Item>(items: readonly Item[], amount: (item: Item) => number): number =>
-  items.reduce((total, item) => total + amount(item), 0);
 
 const BLAMELESS: readonly AttemptOutcome[] = ['abandoned', 'orphaned', 'overflow', 'no-search'];
 

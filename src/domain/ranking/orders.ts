@@ -1,5 +1,6 @@
 // Each order compares a list of numbers that is worked out for one entry at a time, which makes it transitive.
 import type { Candidate } from '../../ports/index.js';
+import { compare } from '../compare.js';
 import { EFFORTS } from '../effort.js';
 import { groupBy } from '../group-by.js';
 import type { Point } from './frontier.js';
@@ -23,8 +24,6 @@ export interface Preferences {
 
 /** Lower numbers sort first. */
 export type SortKey<E> = (entry: E) => readonly number[];
-
-const compare = <A extends number | string>(a: A, b: A): number => Number(a > b) - Number(a < b);
 
 export function sortedBy<E extends Entry>(entries: readonly E[], keyOf: SortKey<E>): E[] {
   return entries

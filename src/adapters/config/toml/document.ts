@@ -50,6 +50,3 @@ export const nextLineStart = (text: string, at: number): number => text.indexOf(
 /** The white space that begins the line of `at`. */
 export const indentAt = (text: string, at: number): string =>
   /^[ \t]*/.exec(text.slice(lineStart(text, at), at))?.[0] ?? '';
-
-export const splice = (text: string, from: number, to: number, replacement = ''): string =>
-  text.slice(0, from) + replacement + text.slice(to);

@@ -1,4 +1,5 @@
 import type { AST } from 'toml-eslint-parser';
+import { splice } from '../../../domain/splice.js';
 import type { ConfigValue } from '../../../ports/index.js';
 import {
   indentAt,
@@ -6,7 +7,6 @@ import {
   lineStart,
   nextLineStart,
   sharedLength,
-  splice,
   startsWith,
   type Document,
   type Path,

@@ -1,5 +1,6 @@
 import type { AST } from 'toml-eslint-parser';
-import { lineStart, nextLineStart, readDocument, splice, startsWith, type Document, type Path } from './document.js';
+import { splice } from '../../../domain/splice.js';
+import { lineStart, nextLineStart, readDocument, startsWith, type Document, type Path } from './document.js';
 
 /** Takes out whole lines but for their comments, and the blank one that would then be doubled or end the file. */
 function withoutLines({ text, lineBreak, comments }: Document, [start, end]: AST.Range): string {

@@ -1,5 +1,5 @@
 import type { ToolCallUpdate } from '@agentclientprotocol/sdk';
-import * as t from 'io-ts';
+import { fieldsOf } from '../../../domain/or-empty.js';
 import type { Approval } from '../../../ports/index.js';
 import { replacementOf } from '../replacement.js';
 
@@ -15,8 +15,7 @@ export const merged = (known: ToolCall | undefined, update: ToolCall): ToolCall 
 
 export const isEdit = ({ kind }: ToolCall): boolean => kind === 'edit' || kind === 'delete' || kind === 'move';
 
-export const inputOf = ({ rawInput }: ToolCall): Record<string, unknown> =>
-  t.UnknownRecord.is(rawInput) ? rawInput : {};
+export const inputOf = ({ rawInput }: ToolCall): Record<string, unknown> => fieldsOf(rawInput);
 
 export const pathsOf = ({ locations }: ToolCall): string[] => (locations ?? []).map(({ path }) => path);
 

@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import { isRight } from 'fp-ts/lib/Either.js';
 import * as t from 'io-ts';
+import { itemsOf } from '../../../domain/or-empty.js';
 import type { HarnessTask } from '../../../ports/index.js';
 import { valueAt } from '../../claude-code/json-text.js';
 import { checkoutsOf, userFolder } from '../../claude-code/locations.js';
@@ -13,7 +14,7 @@ type Restriction = 'deny' | 'ask';
 function rulesIn(file: string, kind: Restriction, root: string): string[] {
   const settings = readSettingsText(file);
   const rules = isRight(settings) && settings.right ? valueAt(settings.right.text, ['permissions', kind]) : undefined;
-  return (t.UnknownArray.is(rules) ? rules : [])
+  return itemsOf(rules)
     .filter(t.string.is)
     .map((rule) => rule.replace(/^(Read|Edit|Write)\(\/(?!\/)/, (_match, tool: string) => `${tool}(/${root}/`));
 }

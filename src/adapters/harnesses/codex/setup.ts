@@ -2,6 +2,7 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import * as t from 'io-ts';
+import { bareHost } from '../../../domain/origins.js';
 import type { DiscoveredModel, HarnessFinding, Result } from '../../../ports/index.js';
 import { inspect } from '../inspection.js';
 import { AppServer, appServerIn, Text, type UserConfig } from './app-server.js';
@@ -49,8 +50,8 @@ export async function isOnChatGpt(): Promise<boolean | undefined> {
   return status._tag === 'Left' ? undefined : IS_SUBSCRIPTION.get(status.right.authMethod ?? '');
 }
 
-async function isListening({ hostname, port, protocol }: URL): Promise<boolean> {
-  const address = { host: hostname.replace(/^\[|\]$/g, ''), port: Number(port || (protocol === 'https:' ? 443 : 80)) };
+async function isListening(url: URL): Promise<boolean> {
+  const address = { host: bareHost(url), port: Number(url.port || (url.protocol === 'https:' ? 443 : 80)) };
   const socket = connect({ ...address, signal: AbortSignal.timeout(CONNECT_MS) });
   try {
     await once(socket, 'connect');

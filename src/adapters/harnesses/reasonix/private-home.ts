@@ -1,6 +1,5 @@
 import { existsSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import * as t from 'io-ts';
 import { parse, stringify, TomlError } from 'smol-toml';
 import type { HarnessTask } from '../../../ports/index.js';
 import { readIfPresent } from '../../system/read-file.js';
@@ -14,8 +13,6 @@ export const usersHome = (home: string, env: Env): string => env.REASONIX_HOME |
 
 export const keyFilesIn = (folder: string): string[] =>
   KEY_FILES.map((name) => join(folder, name)).filter((path) => existsSync(path));
-
-export const tableOf = (value: unknown): Table => (t.UnknownRecord.is(value) ? value : {});
 
 export function readConfig(folder: string): Table {
   const path = join(folder, 'config.toml');

@@ -1,6 +1,6 @@
-import * as t from 'io-ts';
+import { fieldsOf, itemsOf } from '../../../domain/or-empty.js';
 import type { HarnessTask } from '../../../ports/index.js';
-import { tableOf, type Table } from './private-home.js';
+import type { Table } from './private-home.js';
 
 /** The tables that say where models are and how to reach them. None runs code or grants anything. */
 const CONNECTION = ['config_version', 'credentials_store', 'providers', 'network', 'secrets', 'language'];
@@ -10,8 +10,6 @@ const OTHER_MODEL = /_(models?|efforts?)$/;
 const only = (table: Table, isKept: (key: string) => boolean): Table =>
   Object.fromEntries(Object.entries(table).filter(([key]) => isKept(key)));
 
-const listOf = (value: unknown): unknown[] => (t.UnknownArray.is(value) ? value : []);
-
 export interface Places {
   /** The user's, which reasonix hides from the model only in its own home. */
   readonly keyFiles: readonly string[];
@@ -20,15 +18,15 @@ export interface Places {
 
 /** The user's config as one run gets it. */
 export function runConfig(users: Table, { access, directory, modelId }: HarnessTask, places: Places): Table {
-  const [sandbox, permissions] = [tableOf(users.sandbox), tableOf(users.permissions)];
+  const [sandbox, permissions] = [fieldsOf(users.sandbox), fieldsOf(users.permissions)];
   const common = {
     default_model: modelId,
-    agent: only(tableOf(users.agent), (key) => !OTHER_MODEL.test(key)),
-    tools: { ...tableOf(users.tools), shell: { prefer: 'bash', path: places.shell } },
+    agent: only(fieldsOf(users.agent), (key) => !OTHER_MODEL.test(key)),
+    tools: { ...fieldsOf(users.tools), shell: { prefer: 'bash', path: places.shell } },
   };
   // Nobody is there to answer the model's questions, and an unanswered one ends the turn.
-  const deny = [...listOf(permissions.deny), 'ask'];
-  const forbid_read = [...listOf(sandbox.forbid_read), ...places.keyFiles];
+  const deny = [...itemsOf(permissions.deny), 'ask'];
+  const forbid_read = [...itemsOf(sandbox.forbid_read), ...places.keyFiles];
   if (access === 'full') return { ...users, ...common, permissions: { deny }, sandbox: { forbid_read } };
   return {
     ...only(users, (key) => CONNECTION.includes(key)),
@@ -38,7 +36,7 @@ export function runConfig(users: Table, { access, directory, modelId }: HarnessT
     permissions: {
       mode: 'ask',
       deny,
-      ask: [...listOf(permissions.ask), 'web_fetch', ...(access === 'ask' ? ['Bash'] : [])],
+      ask: [...itemsOf(permissions.ask), 'web_fetch', ...(access === 'ask' ? ['Bash'] : [])],
     },
     sandbox: {
       bash: 'enforce',
