@@ -7,6 +7,8 @@ export interface Installation {
   readonly root: string;
   readonly bin: string;
   readonly hook: string;
+  /** `sonata uninstall` in one file, which runs without the package. */
+  readonly uninstaller: string;
 }
 
 export const thisInstallation = (dist: string = import.meta.dirname): Installation => ({
@@ -14,4 +16,5 @@ export const thisInstallation = (dist: string = import.meta.dirname): Installati
   root: join(dist, '..'),
   bin: join(dist, 'sonata.js'),
   hook: join(dist, 'hook.cjs'),
+  uninstaller: join(dist, 'uninstall.mjs'),
 });

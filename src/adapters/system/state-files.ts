@@ -9,6 +9,7 @@ const NAMES = {
   ledger: 'ledger.db',
   caches: 'cache',
   hook: 'claude-hook',
+  uninstaller: 'uninstall.mjs',
 };
 
 /** Where one of the things that several adapters must agree on is kept. */

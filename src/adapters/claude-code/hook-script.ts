@@ -1,0 +1,81 @@
+// The shell between Claude Code and the hook. It outlives the package, so it also says what to do once that is gone.
+import { mkdir } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { quote } from 'shlex';
+import writeFileAtomic from 'write-file-atomic';
+import { BASE_URL, routerUrl } from '../../domain/client/client-env.js';
+import type { Installation } from '../system/installation.js';
+import type { Paths } from '../system/paths.js';
+import { readIfPresent } from '../system/read-file.js';
+import { statePath } from '../system/state-files.js';
+
+const BY_HAND =
+  "delete ANTHROPIC_BASE_URL (or put your own back), the x-sonata headers and the claude-hook entries from the project's " +
+  '.claude/settings.local.json and from ~/.claude/settings.json, and restart Claude Code';
+
+const printed = (output: object): string => `printf '%s\\n' ${quote(JSON.stringify(output))}`;
+const stopPrompt = (reason: string): string => printed({ decision: 'block', reason });
+
+/** A shell function that answers every hook while `what` is missing. A session that is not routed goes on. */
+const whenMissing = (name: string, what: string, message: string): string => `${name}() {
+  [ "$1" != statusline ] || { echo ${quote(`sonata: ${what} is gone`)}; exit 0; }
+  [ "$2" != watch ] || exit 0
+  input=$(cat)
+  case $input in *'"hook_event_name":"SessionStart"'*) ${printed({ systemMessage: message })}; exit 0 ;; esac
+  [ "$${BASE_URL}" = "http://127.0.0.1:$1" ] || exit 0
+  case $input in
+    *'"hook_event_name":"PreToolUse"'*)
+      # Nothing holds an agent that is still at work to sonata's rules.
+      case $input in *'"agent_id":'*) echo ${quote(`${what} is gone, so this call cannot be checked.`)} >&2; exit 2 ;; esac ;;
+    *'"hook_event_name":"UserPromptSubmit"'*) ${stopPrompt(message)} ;;
+  esac
+  exit 0
+}`;
+
+function scriptText(paths: Paths, { hook }: Installation): string {
+  const noSonata =
+    "sonata has been removed or moved, but Claude Code's settings still point at its router.\n" +
+    `To undo its set-up in every project, run this in a terminal, and restart Claude Code:\n  node ${quote(statePath(paths, 'uninstaller'))}\n` +
+    'To keep using it, install it again and run `sonata sync`.';
+  const noNode =
+    "sonata's router cannot run, since Node is not on this session's PATH, but Claude Code's settings still point at it.\n" +
+    `Install Node and run \`sonata sync\`. To work without sonata, ${BY_HAND}.`;
+  return `#!/bin/sh
+# Claude Code runs sonata's hooks through this file. \`sonata sync\` rewrites it.
+${whenMissing('no_node', 'Node', noNode)}
+${whenMissing('no_sonata', 'The sonata package', noSonata)}
+node=${quote(process.execPath)}
+hook=${quote(hook)}
+[ -x "$node" ] || node=$(command -v node) || no_node "$@"
+[ -f "$hook" ] || hook="$(dirname "$(readlink -f "$(command -v sonata)")")/hook.cjs"
+case $hook in /*) [ -f "$hook" ] ;; *) false ;; esac || no_sonata "$@"
+[ "$1" != statusline ] || hook="$(dirname "$hook")/sonata.js"
+XDG_STATE_HOME=${quote(dirname(paths.state))} exec "$node" "$hook" "$@"
+`;
+}
+
+async function keepCurrent(path: string, text: string | undefined): Promise<void> {
+  if (text === undefined || readIfPresent(path) === text) return;
+  await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+  await writeFileAtomic(path, text, { mode: 0o700 });
+}
+
+/**
+ * Gives the shell words that run the script. Settings name it and not Node or the package, both of which move with
+ * upgrades. npm runs nothing of a package that it removes, so a copy of the uninstaller goes beside it.
+ */
+export async function installScript(paths: Paths, installation: Installation): Promise<string> {
+  const script = statePath(paths, 'hook');
+  await keepCurrent(statePath(paths, 'uninstaller'), readIfPresent(installation.uninstaller));
+  await keepCurrent(script, scriptText(paths, installation));
+  return `exec ${quote(script)}`;
+}
+
+/** Shell that goes before the prompt's hook. Claude Code sends the prompt when a hook merely fails to run. */
+export function stopWithoutScript(paths: Paths, port: number): string {
+  const reason =
+    "sonata's hook script is gone from its state folder, so nothing starts or checks the router. " +
+    `Run \`sonata sync\` in this project. If sonata is gone too, ${BY_HAND}.`;
+  const isFine = `[ -x ${quote(statePath(paths, 'hook'))} ] || [ "$${BASE_URL}" != ${routerUrl(port)} ]`;
+  return `${isFine} || { ${stopPrompt(reason)}; exit; }`;
+}
