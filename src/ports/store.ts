@@ -97,7 +97,7 @@ export interface Settlement {
 export interface Reservation {
   /** The most that the call can cost. */
   readonly held: Charges;
-  /** What is recorded if its process dies. */
+  /** What is recorded if its lease lapses. */
   readonly ifOrphaned: Settlement;
 }
 
@@ -174,7 +174,7 @@ export interface Decision extends Pick<AttemptStart, 'project' | 'session' | 'ag
   readonly cost?: Nanos;
 }
 
-/** The ledger, shared by every sonata process. Reservations of dead processes are settled before any read. */
+/** The ledger, shared by every sonata process. A process keeps its reservations by renewing a lease. */
 export interface Store {
   /** Shows `decide` the balances of `accounts` and records its reservation, with no other write in between. */
   reserve<Denial>(
@@ -185,6 +185,9 @@ export interface Store {
   /**
    * Replaces the attempt's reservation, if it has one, with its row and its charges, all at once. After a failure it
    * keeps trying, and the reservation stands meanwhile.
+   *
+   * An attempt, known by its `id` and `startedAt`, is counted once however often it is settled. A surer figure takes the
+   * place of an estimate, and `decide` is then shown the balances without that estimate. It may run often, or never.
    */
   settle(
     start: AttemptStart,

@@ -12,7 +12,8 @@ import type {
 } from '../../ports/index.js';
 import { dayOf, toNanos } from './amounts.js';
 import { checkCaps, metersOf, type Denial, type Meter } from './caps.js';
-import { isFree, NO_USAGE, promptTokens, ratesAt, valueAt, worstCaseAt, type Valuation } from './pricing.js';
+import { likelyUsage, type Habits } from './estimates.js';
+import { isFree, promptTokens, ratesAt, valueAt, worstCaseAt, type Valuation } from './pricing.js';
 import type { BookTerms, Terms } from './terms.js';
 
 /** Held for a model with no rates whose gateway may name a cost afterwards: dearer than nearly any model. */
@@ -39,6 +40,8 @@ export interface CallBounds {
   readonly promptTokens: number;
   readonly promptTokensAtMost: number;
   readonly outputTokensAtMost: number;
+  /** Those of the model's recent calls, by which this one is estimated if its process dies. */
+  readonly habits?: Habits;
 }
 
 export type CallRecord = Omit<AttemptEnd, 'cost' | 'rates' | 'priceSource'> & { readonly reportedUsd?: number };
@@ -100,8 +103,7 @@ export class Bill {
     const denials = this.#books.flatMap((book) => this.#denialBy(book, worstCase(book.terms), balances) ?? []);
     const denial = denials.find(({ kind }) => kind === 'cap') ?? denials[0];
     if (denial) return left(denial);
-    // Nobody saw how far a dead process's call got, so it counts as having written all that it was allowed.
-    const usage = { ...NO_USAGE, input: bounds.promptTokens, output: bounds.outputTokensAtMost };
+    const usage = likelyUsage(bounds.promptTokens, bounds.outputTokensAtMost, bounds.habits);
     const ifOrphaned = this.settle({ outcome: 'orphaned', usage, isEstimated: true }, balances);
     return right({ held: this.#holds(worstCase), ifOrphaned });
   }

@@ -15,6 +15,7 @@ import type {
 } from '../../ports/index.js';
 import { groupBy } from '../group-by.js';
 import { dayOf } from '../money/amounts.js';
+import { replaces } from '../money/estimates.js';
 import { fail } from '../problem.js';
 
 function groupOf(attempts: readonly Attempt[], by: Group['by']): Group {
@@ -53,7 +54,7 @@ export class FakeStore implements Store {
   /** While set, every call fails with this message. */
   fault: string | undefined;
   readonly #decisions = new Map<string, Decision>();
-  readonly #charges: Charges[] = [];
+  readonly #charges = new Map<Attempt, Charges>();
   readonly #pending = new Map<string, Reservation & { readonly start: AttemptStart }>();
 
   reserve<Denial>(
@@ -76,9 +77,20 @@ export class FakeStore implements Store {
   ): Promise<Result<void>> {
     return this.#use(() => {
       this.#pending.delete(start.id);
-      const { end, charges } = decide(this.#balances);
-      this.attempts.push({ ...start, ...end });
-      this.#charges.push(charges);
+      const recorded = this.attempts.find(({ id, startedAt }) => id === start.id && startedAt === start.startedAt);
+      const earlier = recorded && this.#charges.get(recorded);
+      const { end, charges } = decide((account) => {
+        const { spent, reserved } = this.#balances(account);
+        return { spent: spent - (earlier?.[account] ?? 0), reserved };
+      });
+      if (recorded) {
+        if (!replaces(end, recorded)) return;
+        this.attempts.splice(this.attempts.indexOf(recorded), 1);
+        this.#charges.delete(recorded);
+      }
+      const attempt = { ...start, ...end };
+      this.attempts.push(attempt);
+      this.#charges.set(attempt, charges);
     });
   }
 
@@ -130,7 +142,10 @@ export class FakeStore implements Store {
 
   readonly #balances: Balances = (account) => {
     const total = (all: readonly Charges[]): number => all.reduce((sum, charges) => sum + (charges[account] ?? 0), 0);
-    return { spent: total(this.#charges), reserved: total([...this.#pending.values()].map(({ held }) => held)) };
+    return {
+      spent: total([...this.#charges.values()]),
+      reserved: total([...this.#pending.values()].map(({ held }) => held)),
+    };
   };
 
   #matching(filter: AttemptFilter): Attempt[] {
