@@ -3,7 +3,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 
 const root = join(import.meta.dirname, '..');
-const nativeModules = ['better-sqlite3', 'node-pty'];
+const nativeModules = ['better-sqlite3', 'node-pty', 'system-ca'];
 const unusedKnexDrivers = ['pg', 'pg-query-stream', 'mysql', 'mysql2', 'mariadb', 'oracledb', 'tedious', 'sqlite3'];
 
 const shared = {
