@@ -15,6 +15,7 @@ function whenAsked<Loaded, A>(load: () => Promise<Loaded>, ask: (loaded: Loaded)
 // Every import is dynamic, so that a command pays only for the adapters that it asks for.
 const bindings = (paths: Paths, installation: Installation, ports: Resolve): Bindings => ({
   agentFiles: async () => (await import('./claude-code/agent-files.js')).createAgentFiles(paths, installation),
+  capRecords: async () => (await import('./caps/cap-records.js')).createCapRecords(paths),
   catalog: async () => (await import('./catalog/catalog.js')).createCatalog(paths, await ports('http', 'clock')),
   classifier: async () => (await import('./classifier/jev.js')).createClassifier(paths, await ports('http', 'clock')),
   claude: async () => (await import('./claude-code/launcher.js')).createLauncher(paths, installation),

@@ -1,3 +1,4 @@
+import type { CapRecords } from './cap-records.js';
 import type { Catalog } from './catalog.js';
 import type { Classifier } from './classifier.js';
 import type { AgentFiles, ClaudeLauncher, ClientSettings } from './claude-code.js';
@@ -18,6 +19,7 @@ import type { Sessions } from './sessions.js';
 import type { ModelLists, SetupFiles } from './setup.js';
 import type { Store } from './store.js';
 
+export type * from './cap-records.js';
 export type * from './catalog.js';
 export type * from './classifier.js';
 export type * from './claude-code.js';
@@ -43,6 +45,7 @@ export type * from './store.js';
 /** Every port, by the name that use cases ask for it. */
 export interface Ports {
   readonly agentFiles: AgentFiles;
+  readonly capRecords: CapRecords;
   readonly catalog: Catalog;
   readonly classifier: Classifier;
   readonly claude: ClaudeLauncher;

@@ -48,7 +48,9 @@ function claudeCredentialIn(all: IncomingHttpHeaders): ClaudeCredential | undefi
     const value = headerOf(all, name);
     if (value) headers[name] = value;
   }
-  return { secret, headers };
+  // The client sends a plan's login as a bearer token with this beta, and an API key or a gateway's token without.
+  const isLogin = /\boauth-\d/.test(headerOf(all, 'anthropic-beta') ?? '') || secret.startsWith('sk-ant-oat');
+  return { secret, headers, isSubscription: isLogin && !headers['x-api-key'] };
 }
 
 export async function callerOf(credentials: Credentials, headers: IncomingHttpHeaders): Promise<Caller> {

@@ -6,6 +6,7 @@ import { Bill } from '../../domain/money/bill.js';
 import { termsOf, type BookTerms } from '../../domain/money/terms.js';
 import type { Surroundings } from '../../domain/routing/routes.js';
 import type { Candidate, Harness, HarnessRoute, Needs, RunOrder } from '../../ports/index.js';
+import { withUnpriced } from '../caps/unpriced.js';
 
 export type LanePorts = Needs<'clock' | 'harnesses' | 'store'>;
 
@@ -13,6 +14,8 @@ export type LanePorts = Needs<'clock' | 'harnesses' | 'store'>;
 export interface Setting {
   readonly order: Pick<RunOrder, 'access' | 'task'>;
   readonly around: Surroundings;
+  /** The configs as they are by now, unless they cannot be read. */
+  readonly reread?: () => Promise<Surroundings | undefined>;
 }
 
 /** A candidate in its harness. */
@@ -22,6 +25,8 @@ export interface Lane {
   readonly route: HarnessRoute;
   readonly harness: Harness;
   readonly billAt: (time: number) => Bill;
+  /** Brings the caps and prices of `billAt` up to date. */
+  readonly refresh: () => Promise<void>;
 }
 
 /** The router passes any name but a model key on to Anthropic, for which a run has no credential. */
@@ -44,18 +49,20 @@ const SMALLEST_CALL = { promptTokens: 1, promptTokensAtMost: 1, outputTokensAtMo
 
 /** Why the lane may make no further call, if it may not. */
 export async function moneyObstacle({ clock, store }: LanePorts, lane: Lane): Promise<string | undefined> {
+  await lane.refresh();
   const bill = lane.billAt(clock.now());
   if (!bill.isMetered) return undefined;
   const balances = await store.balances(bill.limitedAccounts);
   if (balances._tag === 'Left') return `work that costs money stops until it can be recorded. ${balances.left.message}`;
   const reserved = bill.reserve(SMALLEST_CALL, balances.right);
-  return reserved._tag === 'Left' && reserved.left.kind === 'cap' ? reserved.left.message : undefined;
+  const isStopped = reserved._tag === 'Left' && reserved.left.kind === 'cap';
+  return isStopped ? withUnpriced({ clock, store }, reserved.left.message) : undefined;
 }
 
 /** The lane of a candidate that may start now, or why it may not. */
 export async function openLane(
   ports: LanePorts,
-  { order, around }: Setting,
+  { order, around, reread }: Setting,
   candidate: Candidate,
 ): Promise<Either<string, Lane>> {
   const { source, machine } = around;
@@ -65,23 +72,25 @@ export async function openLane(
   const refusal = harness.refusalOf(order.access);
   if (refusal) return left(refusal);
 
-  const terms =
+  const isOnSubscription = await harness.isOnSubscription?.(route.id);
+  const termsIn = (configs: Surroundings): Either<string, BookTerms> =>
     harness.usage === 'router'
-      ? routedTerms(route, around)
-      : right(
-          harnessTerms(
-            candidate.key,
-            { ...route, isOnSubscription: await harness.isOnSubscription?.(route.id) },
-            around,
-          ),
-        );
+      ? routedTerms(route, configs)
+      : right(harnessTerms(candidate.key, { ...route, isOnSubscription }, configs));
+  const terms = termsIn(around);
   if (terms._tag === 'Left') return terms;
+  let rules = { terms: terms.right, source, machine };
   const lane: Lane = {
     candidate,
     name: formatCandidate(candidate),
     route,
     harness,
-    billAt: (startedAt) => new Bill({ terms: terms.right, source, machine, startedAt, task: order.task }),
+    billAt: (startedAt) => new Bill({ ...rules, startedAt, task: order.task }),
+    async refresh() {
+      const now = await reread?.();
+      const current = now && termsIn(now);
+      if (now && current?._tag === 'Right') rules = { terms: current.right, source: now.source, machine: now.machine };
+    },
   };
   const capFile = harness.usage === 'unobserved' ? lane.billAt(ports.clock.now()).cappedBy : undefined;
   if (capFile !== undefined) {

@@ -9,13 +9,13 @@ import { oneLine } from '../../domain/dispatch/text.js';
 import { formatCandidate } from '../../domain/effort.js';
 import { fail } from '../../domain/problem.js';
 import type { Needs, Result, Run, RunOrder } from '../../ports/index.js';
-import { surroundingsWithoutLogins } from '../surroundings.js';
 import { callerOf, type CallerPorts } from './caller.js';
 import { openLane, type Lane, type LanePorts, type Setting } from './lane.js';
+import { boundSurroundings, shiftOf } from './run-shift.js';
 
 export type StartPorts = CallerPorts &
   LanePorts &
-  Needs<'catalog' | 'configFiles' | 'credentials' | 'supervisors' | 'workTrees'>;
+  Needs<'capRecords' | 'catalog' | 'configFiles' | 'credentials' | 'supervisors' | 'workTrees'>;
 
 export interface RunRequest extends Choice {
   readonly directory: string;
@@ -63,8 +63,6 @@ export async function startRun(ports: StartPorts, request: RunRequest): Promise<
   if (source._tag === 'Left') return source;
   const lineup = lineupOf(request, source.right);
   if (lineup._tag === 'Left') return lineup;
-  const around = await surroundingsWithoutLogins(ports, source.right);
-  if (around._tag === 'Left') return around;
   const caller = await callerOf(ports, env, clueIn(request.taskFile?.split('/').at(-1) ?? task.right));
   if (caller._tag === 'Left') return caller;
 
@@ -89,6 +87,8 @@ export async function startRun(ports: StartPorts, request: RunRequest): Promise<
     settings: source.right.config.run,
     task: caller.right.task ?? id,
   };
+  const around = await boundSurroundings(ports, shiftOf(ports, order), directory);
+  if (around._tag === 'Left') return around;
   const lane = await firstLane(ports, { order, around: around.right });
   if (lane._tag === 'Left') return lane;
   const worktree = request.worktree ? await workTrees.add(directory, id) : right(undefined);

@@ -1,22 +1,41 @@
-import { right } from 'fp-ts/lib/Either.js';
+import { getOrElseW, right } from 'fp-ts/lib/Either.js';
 import type { Environment } from '../../domain/dispatch/environment.js';
 import type { Ending } from '../../domain/dispatch/report.js';
 import { fail, messageOf } from '../../domain/problem.js';
+import type { Surroundings } from '../../domain/routing/routes.js';
 import type { Needs, Result } from '../../ports/index.js';
-import { surroundingsWithoutLogins } from '../surroundings.js';
 import { endRun } from './end-run.js';
 import { Journal } from './journal.js';
 import { pause } from './poll.js';
+import { boundSurroundings, shiftOf } from './run-shift.js';
 import { tryLanes, type Walk, type WalkPorts } from './try-lanes.js';
 
-export type SupervisorPorts = WalkPorts & Needs<'catalog'>;
+export type SupervisorPorts = WalkPorts & Needs<'capRecords' | 'catalog'>;
 
-/** The config is read once, so that a model cannot lift its own cap by editing it. */
+const RENEW_MS = 60_000;
+
+/** The candidates are read once. Caps and prices follow edits, as far as those tighten them or are confirmed. */
 async function work(ports: SupervisorPorts, walk: Omit<Walk, 'around'>): Promise<Ending> {
-  const source = await ports.configFiles.forDirectory(walk.order.directory);
-  const around = source._tag === 'Left' ? source : await surroundingsWithoutLogins(ports, source.right);
+  const shift = shiftOf(ports, walk.order);
+  const read = (): Promise<Result<Surroundings>> => boundSurroundings(ports, shift, walk.order.directory);
+  const around = await read();
   if (around._tag === 'Left') return { state: 'FAILED', notes: [around.left.message], changed: [] };
-  return tryLanes(ports, { ...walk, around: around.right });
+  const renew = (): void => {
+    shift.renew();
+    stopRenewing = ports.clock.after(RENEW_MS, renew);
+  };
+  let stopRenewing = (): void => undefined;
+  renew();
+  try {
+    return await tryLanes(ports, {
+      ...walk,
+      around: around.right,
+      reread: () => read().then(getOrElseW(() => undefined)),
+    });
+  } finally {
+    stopRenewing();
+    await shift.end();
+  }
 }
 
 /** Owns a run from its start to its end. `terminated` cancels it. */

@@ -50,7 +50,7 @@ async function assign(router: Router, model: string, caller: Caller): Promise<Ei
   const around = await surroundingsOf(router, source.right, caller.run ? undefined : caller.claudeCredential);
   if (around._tag === 'Left') return forbid(around.left);
   const project = directory === undefined ? undefined : await router.configFiles.mainRoot(directory);
-  return right(lineup.right && { caller, lineup: lineup.right, around: around.right, project });
+  return right(lineup.right && { caller, lineup: lineup.right, around: around.right, directory, project });
 }
 
 /** Decides whose request this is. Gives nothing when it is Claude's own. */

@@ -6,6 +6,7 @@ import type { Needs } from '../../ports/index.js';
 import type { RouterMemory } from './memory.js';
 
 export const ROUTER_PORTS = [
+  'capRecords',
   'catalog',
   'classifier',
   'clock',
@@ -36,6 +37,8 @@ export interface Assignment {
   readonly caller: Caller;
   readonly lineup: Lineup;
   readonly around: Surroundings;
+  /** The folder that its config was found from. */
+  readonly directory?: string;
   /** The top folder of the caller's project, when that is known. */
   readonly project?: string;
 }

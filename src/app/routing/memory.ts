@@ -39,6 +39,8 @@ export class RouterMemory {
   readonly lessons = new RecentMap<string, Lessons>(MODELS);
   /** The task that each agent works for. */
   readonly tasks = new RecentMap<string, string>(CONVERSATIONS);
+  /** A call that each agent has been given to run, and has not reported on. */
+  readonly runningCalls = new RecentMap<string, string | undefined>(CONVERSATIONS);
   /** The Claude model of each session's main thread. */
   readonly sessionModels = new RecentMap<string, string>(CONVERSATIONS);
   /** By conversation. Requests that arrive together wait for the same decision. */

@@ -9,6 +9,7 @@ import { verdictOn } from '../../domain/routing/verdict.js';
 import { cannotBeCompacted } from '../../domain/routing/window.js';
 import type { MessagesRequest, ModelCall, ReplyEvent, StopReason, Usage } from '../../ports/index.js';
 import { RESERVATION_WAIT_MS } from '../metering.js';
+import { atWork } from './at-work.js';
 import type { Job } from './attempt.js';
 import { withChosenTier } from './choose-tier.js';
 import type { Assignment, Router } from './context.js';
@@ -54,8 +55,7 @@ function routesFor(
   });
 }
 
-/** Answers a request from the first of its candidates that can. */
-export async function routeRequest(
+async function answerTurn(
   router: Router,
   assigned: Assignment,
   { bodyBytes, ...incoming }: Incoming,
@@ -119,3 +119,20 @@ export async function routeRequest(
   });
   return { kind: 'refused', refusal };
 }
+
+/** Answers a request from the first of its candidates that can. */
+export const routeRequest = (
+  router: Router,
+  assigned: Assignment,
+  incoming: Incoming,
+  sink: ReplySink,
+): Promise<Routed> =>
+  atWork(router, assigned, incoming.request, (bound, watch) =>
+    answerTurn(router, bound, incoming, {
+      expect: (tokens) => sink.expect?.(tokens),
+      emit(event) {
+        watch(event);
+        sink.emit(event);
+      },
+    }),
+  );

@@ -4,7 +4,9 @@ import {
   isTrustedOnMoney,
   termsFor,
   untrustedTerms,
+  withOthers,
   type BookTerms,
+  type Rulebook,
   type Terms,
   type TermsContext,
 } from '../money/terms.js';
@@ -55,17 +57,27 @@ function termsBy(route: PaidRoute, model: ModelConfig | undefined, config?: Conf
   // Without a provider in its id, a model's two routes are taken to lead to one place.
   const native = provider === undefined ? config?.gateways.get(model?.native?.gateway ?? '') : undefined;
   const gateway = native && agrees(native, route) ? native : gatewayOf(route, config, catalog);
-  const billing = route.isOnSubscription ? 'subscription' : gateway.billing;
+  // A harness has no session's login to borrow.
+  const unlessOnPlan = gateway.auth === 'session' ? 'metered' : gateway.billing;
+  const billing = route.isOnSubscription ? 'subscription' : unlessOnPlan;
   return termsFor({ gateway: { ...gateway, billing }, modelId, price: model?.price }, catalog);
 }
 
-/** An untrusted project's gateways say nothing of where a harness sends its calls, so the machine's cap ignores them. */
-export function harnessTerms(key: string, route: PaidRoute, context: TermsContext): BookTerms {
-  const { source, machine, catalog } = context;
-  const own = termsBy(route, source.config.models.get(key), source.config, catalog);
-  if (isTrustedOnMoney(context)) return { own, machine: own };
-  const twin = [...(machine?.config.models.values() ?? [])].find(
-    ({ harness }) => harness?.name === route.name && harness.id === route.id,
+/** The config's model that has this route, by preference the one with this key. */
+function twinIn(config: Config | undefined, key: string, route: HarnessRoute): ModelConfig | undefined {
+  return [config?.models.get(key), ...(config?.models.values() ?? [])].find(
+    (model) => model?.harness?.name === route.name && model.harness.id === route.id,
   );
-  return untrustedTerms(own, termsBy(route, twin, machine?.config, catalog), source);
+}
+
+/** An untrusted project's gateways say nothing of where a harness sends its calls, so they cannot lower a cost. */
+export function harnessTerms(key: string, route: PaidRoute, context: TermsContext): BookTerms {
+  const termsIn = (config: Config | undefined): Terms =>
+    termsBy(route, twinIn(config, key, route), config, context.catalog);
+  const bookTerms = (rulebook: Rulebook): BookTerms => {
+    const { source, machine } = rulebook;
+    const own = termsIn(source.config);
+    return isTrustedOnMoney(rulebook) ? { own, machine: own } : untrustedTerms(own, termsIn(machine?.config), source);
+  };
+  return withOthers(bookTerms(context), context, bookTerms);
 }

@@ -1,14 +1,11 @@
 // Work that a cap cannot see.
-import type { LoadedConfig } from '../../ports/index.js';
+import { hasCap } from '../money/caps.js';
 import { termsOf, type BookTerms, type Terms, type TermsContext } from '../money/terms.js';
 import { providerOf } from '../origins.js';
 import { failure, listOf, note, orFine, run, setLine, type Finding } from './finding.js';
 import { servedModels, type ServedModel } from './served-models.js';
 
 type Priced = ServedModel & BookTerms;
-
-const hasCap = (source: LoadedConfig | undefined): boolean =>
-  (source?.config.budget.dailyUsd ?? source?.config.budget.taskUsd) !== undefined;
 
 function isUnpriced({ gateway }: ServedModel, { plan, priceList }: Terms): boolean {
   const isFlatRate = plan !== undefined && plan.allowance === undefined;
@@ -38,12 +35,9 @@ function unpricedModels(models: readonly Priced[], { source, machine, catalog }:
 function unvouchedPrices(models: readonly Priced[], { machine }: TermsContext): Finding[] {
   const differing = models.filter((model) => model.own !== model.machine && !isUnpriced(model, model.own));
   if (!hasCap(machine) || differing.length === 0) return [];
-  const unlimited = differing.filter((model) => isUnpriced(model, model.machine));
-  const detail = "this project's own prices and billing do not count against the machine's cap";
-  const fix = `Check them in its sonata.toml. ${run('sonata auth trust --project')}`;
-  return unlimited.length > 0
-    ? [failure('project prices', `${detail}, which therefore does not limit ${keysOf(unlimited)}`, fix)]
-    : [note('project prices', `${detail}, which goes by other prices for ${keysOf(differing)}`, fix)];
+  const detail = `the machine's cap counts the higher of this project's price and its own for ${keysOf(differing)}`;
+  const fix = `To go by the project's alone, check them in its sonata.toml. ${run('sonata auth trust --project')}`;
+  return [note('project prices', detail, fix)];
 }
 
 export function priceFindings(context: TermsContext): readonly Finding[] {

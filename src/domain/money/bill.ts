@@ -14,7 +14,7 @@ import { dayOf, toNanos } from './amounts.js';
 import { checkCaps, metersOf, type Denial, type Meter } from './caps.js';
 import { likelyUsage, type Habits } from './estimates.js';
 import { isFree, promptTokens, ratesAt, valueAt, worstCaseAt, type Valuation } from './pricing.js';
-import type { BookTerms, Terms } from './terms.js';
+import type { BookTerms, Rulebook, Terms } from './terms.js';
 
 /** Held for a model with no rates whose gateway may name a cost afterwards: dearer than nearly any model. */
 const CEILING_RATES: Rates = { input: 30, output: 180 };
@@ -54,21 +54,40 @@ interface Book {
 
 type Priced = Valuation & Pick<AttemptEnd, 'rates' | 'priceSource'>;
 
+/** A project's own terms run the machine's meters too, so that they can raise what a call costs there. */
+function booksOf(
+  { own, machine: vouched }: BookTerms,
+  { source, machine, isUnconfirmed }: Omit<Rulebook, 'grants'>,
+  { startedAt, task }: BillContext,
+): Book[] {
+  const metersBy = (owner: LoadedConfig | undefined): Meter[] =>
+    metersOf(owner, startedAt, task).map((meter) => ({ ...meter, isUnconfirmed }));
+  const ofMachine = { terms: vouched, meters: metersBy(machine) };
+  if (source.scope !== 'project') return [ofMachine];
+  return [ofMachine, { terms: own, meters: [...ofMachine.meters, ...metersBy(source)] }];
+}
+
+/** Where several books charge one account, the highest counts. */
+function highestOf(entries: readonly (readonly [account: string, amount: Nanos])[]): Charges {
+  const charges: Record<string, Nanos> = {};
+  for (const [account, amount] of entries) charges[account] = Math.max(amount, charges[account] ?? 0);
+  return charges;
+}
+
 /** What one call costs, to whom, and whether the caps let it start. */
 export class Bill {
-  /** The machine's, then the project's if the config in use is one. */
+  /** Those of the configs in use come first. */
   readonly #books: readonly Book[];
   readonly #own: Terms;
   readonly #time: number;
   readonly #costReports: CostReports;
   readonly #isSearch: boolean;
 
-  constructor({ terms, source, machine, startedAt, task, costReports = 'unknown', isSearch = false }: BillContext) {
-    const machineBook = { terms: terms.machine, meters: metersOf(machine, startedAt, task) };
-    const isProject = source.scope === 'project';
+  constructor(context: BillContext) {
+    const { terms, startedAt, costReports = 'unknown', isSearch = false } = context;
     this.#books = [
-      machineBook,
-      ...(isProject ? [{ terms: terms.own, meters: metersOf(source, startedAt, task) }] : []),
+      ...booksOf(terms, context, context),
+      ...(terms.others ?? []).flatMap((other) => [other.terms, terms].flatMap((by) => booksOf(by, other, context))),
     ];
     this.#own = terms.own;
     this.#time = startedAt;
@@ -150,8 +169,8 @@ export class Bill {
       ...(plan ? [this.#accountOf(plan)] : []),
     ];
     const charging = this.#books.filter(({ terms }) => this.#canCharge(terms));
-    return Object.fromEntries(
-      charging.flatMap((book) => accountsOf(book).map((account) => [account, worstCase(book.terms)])),
+    return highestOf(
+      charging.flatMap((book) => accountsOf(book).map((account) => [account, worstCase(book.terms)] as const)),
     );
   }
 
@@ -174,13 +193,13 @@ export class Bill {
   }
 
   #charges(amountBy: (terms: Terms) => Nanos, balances: Balances): Charges {
-    const charges: Record<string, Nanos> = {};
+    const charges: [string, Nanos][] = [];
     for (const { terms, meters } of this.#books) {
       const amount = amountBy(terms);
       const covered = this.#coveredPart(terms, amount, balances);
-      if (terms.plan && covered > 0) charges[this.#accountOf(terms.plan)] = covered;
-      if (amount > covered) for (const { account } of meters) charges[account] = amount - covered;
+      if (terms.plan && covered > 0) charges.push([this.#accountOf(terms.plan), covered]);
+      if (amount > covered) for (const { account } of meters) charges.push([account, amount - covered]);
     }
-    return charges;
+    return highestOf(charges);
   }
 }

@@ -7,6 +7,8 @@ export interface Meter {
   readonly account: string;
   readonly limit?: Nanos;
   readonly file?: string;
+  /** The config would allow more by now, if the user confirmed that. */
+  readonly isUnconfirmed?: boolean;
 }
 
 /**
@@ -26,6 +28,11 @@ export function metersOf(source: LoadedConfig | undefined, time: number, task?: 
   return task === undefined ? [daily] : [daily, meter('task_usd', `task ${task}`, taskUsd)];
 }
 
+export const hasCap = (source: LoadedConfig | undefined): boolean =>
+  (source?.config.budget.dailyUsd ?? source?.config.budget.taskUsd) !== undefined;
+
+export const CONFIRM_COMMAND = 'sonata budget confirm';
+
 export const nextReset = (time: number): number => startOfDay(time) + DAY_MS;
 
 export interface Denial {
@@ -34,7 +41,9 @@ export interface Denial {
   readonly message: string;
 }
 
-function resetNote({ setting }: Meter, time: number): string {
+function resetNote({ setting, isUnconfirmed }: Meter, time: number): string {
+  if (isUnconfirmed)
+    return `The config changed while agents were at work, so its earlier caps and prices hold until the user runs \`${CONFIRM_COMMAND}\` in this project.`;
   if (setting === 'task_usd') return 'It does not reset: raise it, or start a new task.';
   const minutes = Math.ceil((nextReset(time) - time) / 60_000);
   return `It resets at 00:00 UTC on ${dayOf(nextReset(time))}, in ${Math.floor(minutes / 60)} h ${minutes % 60} min.`;

@@ -24,6 +24,17 @@ export interface Terms {
 export interface BookTerms {
   readonly own: Terms;
   readonly machine: Terms;
+  /** The same by each further rulebook that binds the caller. */
+  readonly others?: readonly (Rulebook & { readonly terms: BookTerms })[];
+}
+
+/** The configs that say what work costs and how much of it there may be. */
+export interface Rulebook {
+  readonly source: LoadedConfig;
+  readonly machine: LoadedConfig | undefined;
+  readonly grants: TrustGrants;
+  /** The configs have been loosened since, and the user has not confirmed that. */
+  readonly isUnconfirmed?: boolean;
 }
 
 export interface Offer {
@@ -42,6 +53,7 @@ const LOGIN_VENDORS: Readonly<Record<GatewayAuth, readonly string[]>> = {
 };
 
 export function isSubscription({ auth, billing, includedUsd, baseUrl }: GatewayConfig): boolean {
+  if (auth === 'session') return billing !== 'metered';
   if (auth !== 'api-key') return true;
   return billing ? billing === 'subscription' : includedUsd !== undefined || planAt(baseUrl) !== undefined;
 }
@@ -70,31 +82,32 @@ export function termsFor(offer: Offer, catalog: ModelCatalog | undefined): Terms
   };
 }
 
-/** The same model with all that the project says of money replaced by what the machine config says, if anything. */
-function asMachineSeesIt({ gateway, modelId }: Offer, machine: LoadedConfig | undefined): Offer {
+/** The same model with all that its config says of money replaced by what `voucher` says, if anything. */
+function asSeenBy({ gateway, modelId, price }: Offer, voucher: LoadedConfig | undefined): Offer {
   const likeness = (other: GatewayConfig): number =>
     2 * Number(other.baseUrl === gateway.baseUrl) + Number(other.name === gateway.name);
-  const [twin] = [...(machine?.config.gateways.values() ?? [])]
+  const [twin] = [...(voucher?.config.gateways.values() ?? [])]
     .filter((other) => other.auth === gateway.auth && originOf(other.baseUrl) === originOf(gateway.baseUrl))
     .sort((a, b) => likeness(b) - likeness(a));
   const { name, baseUrl, auth } = gateway;
-  const model = [...(machine?.config.models.values() ?? [])].find(
+  const models = [...(voucher?.config.models.values() ?? [])].filter(
     ({ native }) => native && native.gateway === twin?.name && native.id === modelId,
   );
+  const model = models.find((other) => JSON.stringify(other.price) === JSON.stringify(price)) ?? models[0];
   // One host may serve a plan under one path and bill per token under another.
   const billing = twin?.baseUrl === baseUrl ? {} : { billing: undefined, includedUsd: undefined };
   return { gateway: { name, auth, pricingProviders: [], ...twin, ...billing, baseUrl }, modelId, price: model?.price };
 }
 
-export interface TermsContext {
-  readonly source: LoadedConfig;
-  readonly machine: LoadedConfig | undefined;
-  readonly grants: TrustGrants;
+export interface TermsContext extends Rulebook {
   readonly catalog: ModelCatalog | undefined;
+  readonly alsoBinding?: readonly Rulebook[];
+  /** The caller's, which decides who pays for a `session` gateway. */
+  readonly claudeCredential?: { readonly isSubscription?: boolean };
 }
 
-/** A stranger's config could call any model free, so its word counts against the machine's cap only once trusted. */
-export const isTrustedOnMoney = ({ source, grants }: TermsContext): boolean =>
+/** A stranger's config could call any model free, so its word lowers a cost to the machine's cap only once trusted. */
+export const isTrustedOnMoney = ({ source, grants }: Rulebook): boolean =>
   source.scope === 'machine' || grants.projects.includes(source.path);
 
 /** An untrusted project's terms, beside those that the machine config vouches for. */
@@ -105,9 +118,25 @@ export function untrustedTerms(own: Terms, vouched: Terms, source: LoadedConfig)
   return { own: { ...own, plan }, machine: vouched };
 }
 
+/** `terms` with what `termsBy` makes of each further rulebook. */
+export function withOthers(
+  terms: BookTerms,
+  { alsoBinding = [] }: TermsContext,
+  termsBy: (rulebook: Rulebook) => BookTerms,
+): BookTerms {
+  if (alsoBinding.length === 0) return terms;
+  return { ...terms, others: alsoBinding.map((rulebook) => ({ ...rulebook, terms: termsBy(rulebook) })) };
+}
+
 export function termsOf(offer: Offer, context: TermsContext): BookTerms {
-  const { source, machine, catalog } = context;
-  const own = termsFor(offer, catalog);
-  if (isTrustedOnMoney(context)) return { own, machine: own };
-  return untrustedTerms(own, termsFor(asMachineSeesIt(offer, machine), catalog), source);
+  const { catalog, claudeCredential } = context;
+  const isBilled = offer.gateway.auth === 'session' && claudeCredential && !claudeCredential.isSubscription;
+  const paid = (seen: Offer): Terms =>
+    termsFor(isBilled ? { ...seen, gateway: { ...seen.gateway, billing: 'metered' } } : seen, catalog);
+  const termsBy = (seen: Offer, rulebook: Rulebook): BookTerms => {
+    const own = paid(seen);
+    if (isTrustedOnMoney(rulebook)) return { own, machine: own };
+    return untrustedTerms(own, paid(asSeenBy(seen, rulebook.machine)), rulebook.source);
+  };
+  return withOthers(termsBy(offer, context), context, (other) => termsBy(asSeenBy(offer, other.source), other));
 }

@@ -17,6 +17,8 @@ import { loginCommand, loginOf, opencodeIdOf, usesLogin } from './logins.js';
 /** What a caller sent to prove itself to Claude. */
 export interface ClaudeCredential {
   readonly secret: string;
+  /** It is the login of a Claude plan. Anthropic bills any other by the token. */
+  readonly isSubscription?: boolean;
   /** The headers that carry it, and that say which client it belongs to. */
   readonly headers: Readonly<Record<string, string>>;
 }

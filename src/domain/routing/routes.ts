@@ -14,7 +14,7 @@ import type {
 import { DEFAULT_ROUTER_SETTINGS } from '../config/defaults.js';
 import { formatCandidate, pinnedLevel } from '../effort.js';
 import { factsOf } from '../model-facts.js';
-import { termsOf, type BookTerms } from '../money/terms.js';
+import { termsOf, type BookTerms, type Rulebook } from '../money/terms.js';
 import { providerOf } from '../origins.js';
 import { credentialFor, type Credential, type Keyring } from './access.js';
 
@@ -51,6 +51,7 @@ export interface Surroundings extends Keyring {
   readonly source: LoadedConfig;
   readonly machine: LoadedConfig | undefined;
   readonly catalog: ModelCatalog | undefined;
+  readonly alsoBinding?: readonly Rulebook[];
 }
 
 function dialectOf({ api }: NativeRoute, provider: Provider | undefined): DialectName {

@@ -1,4 +1,5 @@
 import type { SessionRecord, Sessions } from '../../ports/index.js';
+import { FakeCapRecords } from './fake-cap-records.js';
 import { FakeCatalog } from './fake-catalog.js';
 import { FakeClassifier } from './fake-classifier.js';
 import { FakeClock } from './fake-clock.js';
@@ -19,6 +20,7 @@ export class FakeSessions implements Sessions {
 /** The ports that routing and its reports need, on one clock. */
 export class FakePorts {
   readonly clock = new FakeClock();
+  readonly capRecords = new FakeCapRecords(this.clock);
   readonly catalog = new FakeCatalog(this.clock);
   readonly classifier = new FakeClassifier(this.clock);
   readonly configFiles = new FakeConfigFiles();

@@ -34,7 +34,7 @@ interface StartArguments {
   readonly 'permission-mode'?: string;
 }
 
-const CONFIG_PORTS = ['catalog', 'configFiles', 'credentials', 'harnesses', 'store'] as const;
+const CONFIG_PORTS = ['capRecords', 'catalog', 'configFiles', 'credentials', 'harnesses', 'store'] as const;
 
 async function start(args: StartArguments, { cwd, ports }: Context): Promise<Result<RunSummary>> {
   const { tier, model, role, worktree, 'task-file': taskFile, 'permission-mode': permissionMode } = args;

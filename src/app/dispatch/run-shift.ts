@@ -1,0 +1,23 @@
+import { right } from 'fp-ts/lib/Either.js';
+import type { Surroundings } from '../../domain/routing/routes.js';
+import type { Result, RunOrder } from '../../ports/index.js';
+import type { CapPorts } from '../caps/look.js';
+import { agentWorker, runWorker, Shift } from '../caps/shift.js';
+import { surroundingsWithoutLogins } from '../surroundings.js';
+
+/** A run is bound by the caps of whoever started it, which is a run or an agent. */
+export const shiftOf = (ports: CapPorts, { id, directory, session, parentAgent }: RunOrder): Shift =>
+  new Shift(ports, runWorker(id), directory, [runWorker(parentAgent ?? ''), agentWorker(session, parentAgent)]);
+
+/** The configs of a run's folder as they are now, with all else that binds it. */
+export async function boundSurroundings(
+  ports: CapPorts,
+  shift: Shift,
+  directory: string,
+): Promise<Result<Surroundings>> {
+  const source = await ports.configFiles.forDirectory(directory);
+  const around = source._tag === 'Left' ? source : await surroundingsWithoutLogins(ports, source.right);
+  if (around._tag === 'Left') return around;
+  const alsoBinding = await shift.alsoBinding(around.right);
+  return alsoBinding._tag === 'Left' ? alsoBinding : right({ ...around.right, alsoBinding: alsoBinding.right });
+}

@@ -1,0 +1,62 @@
+// Keeps track of which agents are at work, since only a person may loosen their caps.
+import type { Refusal } from '../../domain/routing/refusal.js';
+import { isSearchRequest } from '../../domain/routing/search.js';
+import type { MessagesRequest, ReplyEvent } from '../../ports/index.js';
+import { agentWorker, runWorker, Shift } from '../caps/shift.js';
+import { withUnpriced } from '../caps/unpriced.js';
+import type { Assignment, Router } from './context.js';
+
+/** In auto mode an agent ends by this call. */
+const HANDBACK = 'SubagentHandback';
+
+type Outcome = { readonly kind: string; readonly refusal?: Refusal };
+type Refused = { readonly kind: 'refused'; readonly refusal: Refusal };
+
+/** The client also asks in an agent's name while the agent's call runs, as for a search or a summary. */
+function isAside(request: MessagesRequest, running: string | undefined): boolean {
+  if (running === undefined) return false;
+  const { messages } = request;
+  const hasResult = messages.findLast(
+    ({ content }) =>
+      typeof content !== 'string' &&
+      content.some((block) => block.type === 'tool_result' && block.tool_use_id === running),
+  );
+  return isSearchRequest(request) || (!hasResult && messages.some(({ role }) => role === 'assistant'));
+}
+
+/**
+ * Runs one turn under all the caps that bind its agent. The agent is at work from then until a turn leaves it no call
+ * to run. `turn` shows each event of the reply to `watch`.
+ */
+export async function atWork<Routed extends Outcome>(
+  router: Router,
+  assignment: Assignment,
+  request: MessagesRequest,
+  turn: (bound: Assignment, watch: (event: ReplyEvent) => void) => Promise<Routed>,
+): Promise<Routed | Refused> {
+  const { caller, around, directory } = assignment;
+  const { runningCalls } = router.memory;
+  const id = agentWorker(caller.session, caller.agent);
+  const shift = new Shift(router, id, directory, caller.run && [runWorker(caller.run.run)]);
+  const alsoBinding = await shift.alsoBinding(around);
+  if (alsoBinding._tag === 'Left')
+    return { kind: 'refused', refusal: { kind: 'forbidden', message: alsoBinding.left.message } };
+  shift.renew();
+
+  const isSideRequest = isAside(request, runningCalls.get(id));
+  const calls: string[] = [];
+  const routed = await turn({ ...assignment, around: { ...around, alsoBinding: alsoBinding.right } }, (event) => {
+    if (event.type === 'tool_use' && event.name !== HANDBACK) calls.push(event.id);
+  });
+  const { refusal } = routed;
+  const isStopped = refusal?.kind === 'cap';
+  if (calls.length > 0 || (isSideRequest && !isStopped)) {
+    if (!isSideRequest) runningCalls.set(id, calls[0]);
+    shift.renew();
+  } else {
+    runningCalls.set(id, undefined);
+    await shift.end();
+  }
+  if (!isStopped) return routed;
+  return { kind: 'refused', refusal: { ...refusal, message: await withUnpriced(router, refusal.message) } };
+}

@@ -1,0 +1,57 @@
+// What the configs allow now that they did not before.
+import type { Nanos, Rates } from '../../ports/index.js';
+import { harnessTerms } from '../dispatch/terms.js';
+import { formatUsd, toUsd } from '../money/amounts.js';
+import { metersOf, type Meter } from '../money/caps.js';
+import { ratesAt, type PriceList } from '../money/pricing.js';
+import { termsOf, type BookTerms, type Rulebook, type Terms, type TermsContext } from '../money/terms.js';
+
+const RATES = ['input', 'cachedInput', 'cacheWrite', 'output'] as const;
+
+const windowsOf = ({ source, price }: PriceList): string => JSON.stringify(source === 'config' ? price.windows : []);
+
+function isCheaper(now: Terms, before: Terms): boolean {
+  const allowance = ({ plan }: Terms): Nanos => (plan ? (plan.allowance ?? Infinity) : 0);
+  if (allowance(before) === Infinity) return false;
+  // An allowance is counted by its gateway's name, so a new name is a new allowance.
+  if (allowance(now) > allowance(before) || (now.plan && now.plan.name !== before.plan?.name)) return true;
+  // A written price replaces what the gateway says that it charged.
+  if (!now.priceList || !before.priceList) return now.priceList !== before.priceList;
+  const [a, b] = [now.priceList, before.priceList];
+  const isLower = (x: Rates, y: Rates): boolean => RATES.some((rate) => (x[rate] ?? 0) < (y[rate] ?? 0));
+  return windowsOf(a) !== windowsOf(b) || isLower(a.price, b.price) || isLower(ratesAt(a, 0, 0), ratesAt(b, 0, 0));
+}
+
+/** The keys of the models that count for less than they did. */
+export function cheaperModels(now: TermsContext, before: Rulebook): string[] {
+  // An API key, since a session gateway's price matters only then.
+  const context = { ...now, alsoBinding: [before], claudeCredential: { isSubscription: false } };
+  const { models, gateways } = now.source.config;
+  const hasFallen = ({ own, machine, others = [] }: BookTerms): boolean =>
+    others.some(({ terms }) => isCheaper(own, terms.own) || isCheaper(machine, terms.machine));
+  return [...models.values()]
+    .filter(({ key, native, harness, price }) => {
+      const gateway = native && gateways.get(native.gateway);
+      if (gateway && hasFallen(termsOf({ gateway, modelId: native.id, price }, context))) return true;
+      return harness !== undefined && hasFallen(harnessTerms(key, harness, context));
+    })
+    .map(({ key }) => key);
+}
+
+const capsOf = ({ source, machine }: Rulebook): Meter[] =>
+  [machine, ...(source.scope === 'project' ? [source] : [])]
+    .flatMap((owner) => metersOf(owner, 0, ''))
+    .filter(({ limit }) => limit !== undefined);
+
+/** A phrase for each way in which `now` lets agents spend more than `before`. */
+export function loosenings(now: TermsContext, before: Rulebook): string[] {
+  const [capsNow, capsBefore] = [capsOf(now), capsOf(before)];
+  const risen = capsBefore.flatMap(({ setting, account, limit = 0, file = '' }) => {
+    const current = capsNow.find((meter) => meter.account === account)?.limit;
+    if (current !== undefined && current <= limit) return [];
+    const change = current === undefined ? 'no longer applies' : `rose to ${formatUsd(toUsd(current))}`;
+    return [`${setting} = ${formatUsd(toUsd(limit))} in ${file} ${change}`];
+  });
+  const cheaper = capsBefore.length > 0 ? cheaperModels(now, before) : [];
+  return cheaper.length > 0 ? [...risen, `the price or billing of ${cheaper.join(', ')} changed`] : risen;
+}
