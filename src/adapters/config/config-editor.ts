@@ -7,6 +7,7 @@ import { fail, messageOf } from '../../domain/problem.js';
 import type { ConfigDraft, ConfigEdit, ConfigEditor, ConfigPlace, Result } from '../../ports/index.js';
 import type { Paths } from '../system/paths.js';
 import { withLock, writeSharedFile } from '../system/write-file.js';
+import { createLastGood, settingsOf } from './last-good.js';
 import { realPathOf } from './lookup.js';
 import { parseConfig } from './parse-config.js';
 import { explainReadError, isPresent, readSmallFile } from './small-file.js';
@@ -43,12 +44,17 @@ function edit(draft: ConfigDraft, edits: readonly ConfigEdit[]): Result<ConfigDr
   }
 }
 
-async function writeIfUnchanged({ path, before, after }: ConfigDraft): Promise<Result<void>> {
+async function writeIfUnchanged(
+  paths: Paths,
+  { path, scope, config, before, after }: ConfigDraft,
+): Promise<Result<void>> {
   const bytes = readBytes(path);
   if (isLeft(bytes)) return bytes;
   if (bytes.right?.toString() !== before)
     return fail('conflict', `${path} changed after sonata read it, so nothing was written. Run the command again.`);
   if (after !== before) await writeSharedFile(path, after);
+  // What this save removes is meant, so nothing need wait to see whether it comes back.
+  if (scope === 'machine') await createLastGood(paths).remember(settingsOf(config));
   return right(undefined);
 }
 
@@ -60,7 +66,7 @@ export function createConfigEditor(paths: Paths): ConfigEditor {
     save(draft) {
       // The lock is kept with sonata's state, so that not even a crash leaves it in the project.
       const name = createHash('sha256').update(realPathOf(draft.path)).digest('hex');
-      return withLock(join(paths.state, 'locks', name), () => writeIfUnchanged(draft)).catch((error: unknown) =>
+      return withLock(join(paths.state, 'locks', name), () => writeIfUnchanged(paths, draft)).catch((error: unknown) =>
         fail('bad-file', `Cannot write ${draft.path}: ${messageOf(error)}`),
       );
     },

@@ -4,12 +4,13 @@ import { realpathSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { DEFAULT_ROUTER_SETTINGS, salvageRouterSettings } from '../../domain/config/index.js';
 import { fail, messageOf } from '../../domain/problem.js';
-import type { ConfigFiles, LoadedConfig, Result, RouterSettings, Scope } from '../../ports/index.js';
+import type { Clock, ConfigFiles, LoadedConfig, Result, RouterSettings } from '../../ports/index.js';
+import { systemClock } from '../system/clock.js';
 import type { Paths } from '../system/paths.js';
 import { errorCode, following } from '../system/read-file.js';
-import { createLastGood } from './last-good.js';
 import { createLookup, realPathOf, type Lookup } from './lookup.js';
 import { parseConfig, parseReadableLines } from './parse-config.js';
+import { acrossSaves } from './saves.js';
 import { explainReadError, isPresent, readSmallFile } from './small-file.js';
 
 type Load = () => Promise<Result<LoadedConfig>>;
@@ -22,24 +23,35 @@ function noConfig(searched: readonly string[]): Result<never> {
   return fail('no-config', ['No sonata.toml was found. Looked for:', ...places, fix].join('\n'));
 }
 
-function loader(path: string, scope: Scope): Load {
+function loader(path: string, parse: (bytes: Buffer) => Promise<Result<LoadedConfig>>): Load {
   // A failed read throws through `following`, so a passing fault is not remembered.
-  const load = following(path, () => parseConfig(path, scope, readSmallFile(path)));
+  const load = following(path, () => parse(readSmallFile(path)));
   return async () => {
     try {
       return isPresent(path) ? await load() : noConfig([path]);
     } catch (error) {
+      // A save by renaming took it away since the look above.
+      if (errorCode(error) === 'ENOENT' && !isPresent(path)) return noConfig([path]);
       return fail('bad-config', `${path}: ${explainReadError(error)}`);
     }
   };
 }
 
-export function createConfigFiles(paths: Paths): ConfigFiles {
+export function createConfigFiles(paths: Paths, clock: Clock = systemClock): ConfigFiles {
   const machinePath = paths.machineConfig;
-  const machine = loader(machinePath, 'machine');
-  const projects = new LRUCache<string, Load>({ max: MOST_PROJECTS, memoMethod: (path) => loader(path, 'project') });
+  const settled = acrossSaves(
+    paths,
+    loader(machinePath, (bytes) => parseConfig(machinePath, 'machine', bytes)),
+    clock,
+  );
+  const { machine } = settled;
+  const routerSettings = async (): Promise<RouterSettings> => (await settled.routerSettings()) ?? salvaged();
+  const projects = new LRUCache<string, Load>({
+    max: MOST_PROJECTS,
+    memoMethod: (path) =>
+      loader(path, async (bytes) => parseConfig(path, 'project', bytes, (await routerSettings()).port)),
+  });
   const lookUp = createLookup(paths);
-  const lastGood = createLastGood(join(paths.state, 'router-settings.json'));
   const salvaged = following(machinePath, (): RouterSettings => {
     try {
       return salvageRouterSettings(parseReadableLines(readSmallFile(machinePath)));
@@ -81,17 +93,7 @@ export function createConfigFiles(paths: Paths): ConfigFiles {
       return isAbsent ? noConfig([...new Set([...found.right.searched, machinePath])]) : loaded;
     },
 
-    async routerSettings() {
-      const loaded = await machine();
-      if (loaded._tag === 'Right') {
-        await lastGood.remember(loaded.right.config.router);
-        return loaded.right.config.router;
-      }
-      if (loaded.left.kind === 'bad-config') return lastGood.recall() ?? salvaged();
-      // The values of a config that was removed must not come back when a later one breaks.
-      if (lastGood.recall()) await lastGood.remember(DEFAULT_ROUTER_SETTINGS);
-      return DEFAULT_ROUTER_SETTINGS;
-    },
+    routerSettings,
 
     mainRoot(directory) {
       const found = find(directory);

@@ -4,6 +4,7 @@ import { parse, TomlError } from 'smol-toml';
 import { decodeConfig, formatKeyPath, type ConfigIssue } from '../../domain/config/index.js';
 import { fail } from '../../domain/problem.js';
 import type { LoadedConfig, Result, Scope } from '../../ports/index.js';
+import { groupedDigits } from './grouped-digits.js';
 
 const MOST_SHOWN = 50;
 
@@ -58,14 +59,23 @@ async function listIssues(path: string, text: string, issues: readonly ConfigIss
 
 const textOf = (bytes: Buffer): string => new TextDecoder().decode(bytes);
 
-export async function parseConfig(path: string, scope: Scope, bytes: Buffer): Promise<Result<LoadedConfig>> {
+/** `routerPort` is the machine's, for a project config. */
+export async function parseConfig(
+  path: string,
+  scope: Scope,
+  bytes: Buffer,
+  routerPort?: number,
+): Promise<Result<LoadedConfig>> {
   if (!isUtf8(bytes) || bytes.includes(0)) return fail('bad-config', `${path}: is not UTF-8 text. Save it as UTF-8.`);
   const text = textOf(bytes);
   const data = parseToml(text);
   if (data._tag === 'Left') return fail('bad-config', `${path}:${data.left.line}: ${explainSyntax(data.left, text)}`);
-  const config = decodeConfig(data.right, scope);
-  if (config._tag === 'Left') return fail('bad-config', await listIssues(path, text, config.left));
-  return right({ path, scope, config: config.right });
+  const config = decodeConfig(data.right, scope, routerPort);
+  const misread = await groupedDigits(text);
+  if (config._tag === 'Right' && misread.length === 0) return right({ path, scope, config: config.right });
+  const explained = new Set(misread.map((issue) => formatKeyPath(issue.path)));
+  const others = config._tag === 'Left' ? config.left.filter((issue) => !explained.has(formatKeyPath(issue.path))) : [];
+  return fail('bad-config', await listIssues(path, text, [...misread, ...others]));
 }
 
 const MOST_DROPPED_LINES = 20;

@@ -48,6 +48,12 @@ async function write(path: string, bytes: string | undefined): Promise<void> {
   await writeFileAtomic(file, Buffer.from(bytes, 'latin1'));
 }
 
+async function remove(paths: Paths, path: string): Promise<void> {
+  await rm(path, { force: true });
+  // Its settings would otherwise be kept for a moment, as for a save.
+  if (path === paths.machineConfig) await rm(statePath(paths, 'lastGood'), { force: true });
+}
+
 /** The folders that init makes. A project's own is never one, whatever its name and wherever it is. */
 const MADE_BY_INIT = new RegExp(String.raw`/(\.claude(/agents|/skills)?|skills/${SKILL_NAME})$`);
 
@@ -73,7 +79,7 @@ export const createSetupFiles = (paths: Paths): SetupFiles => ({
   paths: (directory) => tryFile(directory, () => setupPaths(paths, directory)),
   read: (path) => tryFile(path, () => (existsSync(path) ? readFileSync(path, 'latin1') : undefined)),
   write: (path, bytes) => tryFile(path, () => write(path, bytes)),
-  remove: (path) => tryFile(path, () => rm(path, { force: true })),
+  remove: (path) => tryFile(path, () => remove(paths, path)),
   removeEmptyFolders: (path) => removeEmptyFolders(paths, path),
   checkWritable: (path) => tryFile(path, () => checkWritable(path)),
   settings: (file) => orBadFile(file, () => settingsContents(paths, file)),

@@ -7,15 +7,18 @@ import { declaredGateways, resolveGateway, resolveGatewayList } from './gateways
 import { configFile, type WrittenConfig } from './grammar.js';
 import type { ConfigIssue } from './issue.js';
 import { isLegacy, migrateLegacy } from './legacy.js';
-import { resolveMachineOnly } from './machine-only.js';
+import { refuseRouterAsGateway, resolveMachineOnly } from './machine-only.js';
 import { MODELS, resolveModels } from './models.js';
 import { resolveTiers } from './rankings.js';
 import { resolveEach, startReading, type Reading } from './reading.js';
 
 const stamped = t.type({ schema_version: t.Int });
 
-/** Checks parsed TOML, and gives either the config or everything that is wrong with it. */
-export function decodeConfig(data: unknown, scope: Scope): Either<ConfigIssue[], Config> {
+/**
+ * Checks parsed TOML, and gives either the config or everything that is wrong with it. `routerPort` is the machine's,
+ * which a project config does not know.
+ */
+export function decodeConfig(data: unknown, scope: Scope, routerPort?: number): Either<ConfigIssue[], Config> {
   // The rest of a newer file may follow rules that this version does not know.
   if (stamped.is(data) && data.schema_version > SCHEMA_VERSION) {
     const message = `is ${data.schema_version}, but this sonata reads up to ${SCHEMA_VERSION}. Upgrade sonata.`;
@@ -44,6 +47,8 @@ export function decodeConfig(data: unknown, scope: Scope): Either<ConfigIssue[],
     legacy: isLegacy(file),
     ...resolveMachineOnly(file, reading),
   };
+  const port = scope === 'machine' ? config.router.port : routerPort;
+  if (port !== undefined) refuseRouterAsGateway(file, port, reading.report);
   return issues.length > 0 ? left(issues) : right(config);
 }
 

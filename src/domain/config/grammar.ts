@@ -6,11 +6,9 @@ import * as defaults from './defaults.js';
 import type { Field } from './field.js';
 import * as value from './values.js';
 
-const rate = value.number('a number of US dollars per million tokens, 0 or more', { minimum: 0 });
+const { rate, seconds } = value;
 const dollars = value.number('a number of US dollars above 0', { exclusiveMinimum: 0 });
 const port = value.integer('a whole number from 1 to 65535', { minimum: 1, maximum: 65_535 });
-// A timer cannot be set much further ahead than this.
-const seconds = value.number('a number of seconds above 0, up to 2000000', { exclusiveMinimum: 0, maximum: 2_000_000 });
 const gatewayNames = list(value.name, 'a list of gateway names, such as ["acme"]');
 
 const rates = {
@@ -59,9 +57,9 @@ const nativeRoute = {
   gateway: value.name.describe('The gateway that serves the model, by its name under [native.gateways].'),
   id: value.modelId.describe("The model's id at its gateway, or at its harness if it has no gateway."),
   api: value.oneOf(['responses', 'google']).describe("The protocol that serves the model, if not the gateway's own."),
-  context_window: value
-    .integer('a whole number of tokens above 0', { minimum: 1 })
-    .describe('How many tokens the model holds.', { default: defaults.DEFAULT_CONTEXT_WINDOW }),
+  context_window: value.contextWindow.describe('How many tokens the model holds.', {
+    default: defaults.DEFAULT_CONTEXT_WINDOW,
+  }),
   price,
 };
 

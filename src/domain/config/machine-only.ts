@@ -1,6 +1,6 @@
 // The keys that a project config, which may be a stranger's, has no say in.
 import type { Config, CustomHarness, RouterSettings } from '../../ports/index.js';
-import { isLoopback } from '../origins.js';
+import { isLoopback, KNOWN_PROVIDERS } from '../origins.js';
 import { usable } from './containers.js';
 import { DEFAULT_ROUTER_SETTINGS } from './defaults.js';
 import { GATEWAYS } from './gateways.js';
@@ -11,18 +11,35 @@ import { resolveEach, type Reading } from './reading.js';
 /** Other names by which a connection reaches this machine's loopback. */
 const OWN_HOST = /^(0\.0\.0\.0|\[::\]|\[::ffff:7f00:1\]|(.+\.)?localhost\.?)$/;
 
-function loops({ port, passthroughUrl }: RouterSettings): boolean {
-  const url = new URL(passthroughUrl);
+function loops(baseUrl: string, port: number): boolean {
+  const url = new URL(baseUrl);
   const target = Number(url.port || (url.protocol === 'https:' ? 443 : 80));
   return target === port && (isLoopback(url) || OWN_HOST.test(url.hostname));
+}
+
+/** Claude Code's paths begin with /v1, which a provider's usual base URL already has. */
+const withoutVersion = (url: string): string =>
+  KNOWN_PROVIDERS.some(({ baseUrl }) => baseUrl === url) ? url.replace(/\/v1$/, '') : url;
+
+/** The router would take such a request for Claude's own, and pass it on with the gateway's key. */
+export function refuseRouterAsGateway({ native, auto_route }: WrittenConfig, port: number, report: Report): void {
+  const check = (table: KeyPath, url: string | null | undefined): void => {
+    if (url && loops(url, port))
+      report(
+        [...table, 'base_url'],
+        `is sonata's own router, on port ${port}. Name the server that has the models, or move the router with [native.ports] in the machine config.`,
+      );
+  };
+  for (const [name, gateway] of native?.gateways ?? []) check([...GATEWAYS, name], gateway?.base_url);
+  check(['auto_route'], auto_route?.base_url);
 }
 
 function resolveRouter({ native }: WrittenConfig, report: Report): RouterSettings {
   const settings = {
     port: native?.ports?.router ?? DEFAULT_ROUTER_SETTINGS.port,
-    passthroughUrl: native?.passthrough_url ?? DEFAULT_ROUTER_SETTINGS.passthroughUrl,
+    passthroughUrl: withoutVersion(native?.passthrough_url ?? DEFAULT_ROUTER_SETTINGS.passthroughUrl),
   };
-  if (!loops(settings)) return settings;
+  if (!loops(settings.passthroughUrl, settings.port)) return settings;
   if (native?.ports !== null && native?.ports?.router !== null)
     report(
       ['native', 'passthrough_url'],

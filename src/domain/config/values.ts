@@ -10,18 +10,50 @@ import { mayBeSecret, quote, STORE_THE_KEY } from './issue.js';
 
 type Range = Pick<JsonSchema, 'minimum' | 'exclusiveMinimum' | 'maximum'>;
 
-function numeric(type: 'number' | 'integer', wanted: string, range: Range): Field<number> {
+/** Says why a number in range cannot be meant, if it cannot. */
+type Slip = (value: number) => string | undefined;
+
+function numeric(type: 'number' | 'integer', wanted: string, range: Range, slip?: Slip): Field<number> {
   const { minimum = -Infinity, exclusiveMinimum = -Infinity, maximum = Infinity } = range;
   const isOfType = type === 'integer' ? Number.isSafeInteger : Number.isFinite;
-  return scalar(t.number, wanted, { type, ...range }, (value) =>
-    isOfType(value) && value >= minimum && value > exclusiveMinimum && value <= maximum
-      ? right(value)
-      : left(`must be ${wanted}, not ${value}.`),
-  );
+  return scalar(t.number, wanted, { type, ...range }, (value) => {
+    const isInRange = isOfType(value) && value >= minimum && value > exclusiveMinimum && value <= maximum;
+    const refusal = isInRange ? slip?.(value) : `must be ${wanted}, not ${value}.`;
+    return refusal === undefined ? right(value) : left(refusal);
+  });
 }
 
 export const number = (wanted: string, range: Range): Field<number> => numeric('number', wanted, range);
 export const integer = (wanted: string, range: Range): Field<number> => numeric('integer', wanted, range);
+
+/** Less than any model costs for a million tokens, and more than any costs for one. */
+export const LOWEST_RATE = 0.001;
+
+export const rate = numeric('number', 'a number of US dollars per million tokens, 0 or more', { minimum: 0 }, (usd) =>
+  usd > 0 && usd < LOWEST_RATE
+    ? `${usd} looks like the price of one token, but rates are per million. Write ${Number((usd * 1e6).toPrecision(12))}, or 0 if it is free.`
+    : undefined,
+);
+
+/** The least that a local server starts with. */
+export const SMALLEST_WINDOW = 512;
+
+export const contextWindow = numeric('integer', 'a whole number of tokens above 0', { minimum: 1 }, (tokens) =>
+  tokens < SMALLEST_WINDOW || tokens === 1000
+    ? `${tokens} tokens hold no conversation. It counts single tokens: for ${tokens}K, write ${(tokens * 1000).toLocaleString('en-US').replaceAll(',', '_')}.`
+    : undefined,
+);
+
+export const seconds = numeric(
+  'number',
+  'a number of seconds above 0, up to 2000000',
+  // A timer cannot be set much further ahead than this.
+  { exclusiveMinimum: 0, maximum: 2_000_000 },
+  (time) =>
+    time % 60_000 === 0
+      ? `${time} looks like milliseconds, and as seconds is ${Math.round(time / 3600)} hours. Write ${time / 1000}, or 2000000 for the longest wait.`
+      : undefined,
+);
 
 export function oneOf<const Word extends string>(words: readonly Word[]): Field<Word> {
   const wanted = `${words.length > 1 ? 'one of ' : ''}${words.map(quote).join(', ')}`;

@@ -1,7 +1,7 @@
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
 import type { Candidate, LoadedConfig, Role, RouteKind, Tier } from '../../ports/index.js';
 import { fallbackTier } from '../auto-route/decision.js';
-import { parseCandidate } from '../effort.js';
+import { isEffort, parseCandidate } from '../effort.js';
 import { didYouMean } from '../suggest.js';
 import { ALIAS_PREFIX, aliasOf, isCollapsed, MILLION_SUFFIX, parseAgentName, ROLES, tiersOf } from '../tiers.js';
 import type { Refusal } from './refusal.js';
@@ -15,7 +15,13 @@ export interface Lineup {
   readonly candidates: readonly Candidate[];
 }
 
-export const isClaudeModel = (model: string): boolean => model.startsWith('claude-');
+/** A family of Anthropic's or a version, as in `claude-opus-5`. A family yet to come will have a version. */
+const CLAUDE_NAME = /^claude-(opus|sonnet|haiku|fable|([a-z]+-)?\d)/;
+
+/** Whether no config may claim this name. `claude-fast` can be a model key, and so can any name with an effort. */
+export const isClaudeModel = (model: string): boolean =>
+  CLAUDE_NAME.test(model) && !isEffort(/@(\w+)/.exec(model)?.[1] ?? '');
+
 export const isAlias = (model: string): boolean => model.startsWith(ALIAS_PREFIX);
 
 /** Also true of Claude under a cloud's own name, such as `us.anthropic.claude-…`. */

@@ -8,6 +8,7 @@ import type {
   NativeRoute,
   Rates,
 } from '../../ports/index.js';
+import { contextWindow as windowField, LOWEST_RATE, SMALLEST_WINDOW } from '../config/values.js';
 import { factsOf, modelIn, providerAt } from '../model-facts.js';
 import { planAt } from '../money/plans.js';
 import { isLoopback, providerOf } from '../origins.js';
@@ -36,10 +37,12 @@ export function offerOf(gateway: GatewayConfig, listed: ListedModel, catalog: Mo
   const elsewhere = isLoopback(new URL(gateway.baseUrl))
     ? undefined
     : modelIn(catalog?.providers.get('openrouter'), listed.id);
+  const window = windows.length > 0 ? Math.min(...windows) : elsewhere?.contextWindow;
   return {
     gateway: gateway.name,
     id: listed.id,
-    contextWindow: windows.length > 0 ? Math.min(...windows) : elsewhere?.contextWindow,
+    // The config takes a tiny window for a slip, and no conversation fits one anyway.
+    contextWindow: window === undefined || windowField.is(window) ? window : SMALLEST_WINDOW,
     price: facts?.price ?? listed.price,
     isPriceOwn: !facts?.price && !gateway.price,
     callsTools: listed.callsTools ?? facts?.callsTools,
@@ -76,8 +79,15 @@ type Fields = Readonly<Record<string, ConfigEdit['value']>>;
 export const fieldEdits = (path: readonly string[], fields: Fields): ConfigEdit[] =>
   Object.entries(fields).flatMap(([name, value]) => (value === undefined ? [] : [{ path: [...path, name], value }]));
 
+const writable = (rate: number | undefined): number | undefined => rate && Math.max(rate, LOWEST_RATE);
+
 export const priceEdits = (key: string, { input, cachedInput, cacheWrite, output }: Rates = {}): ConfigEdit[] =>
-  fieldEdits(['models', key, 'price'], { input, cached_input: cachedInput, cache_write: cacheWrite, output });
+  fieldEdits(['models', key, 'price'], {
+    input: writable(input),
+    cached_input: writable(cachedInput),
+    cache_write: writable(cacheWrite),
+    output: writable(output),
+  });
 
 export const modelEdits = (
   key: string,

@@ -1,4 +1,5 @@
 import { beforeEach, describe, expect, test } from '@jest/globals';
+import { FakeClock } from '@sonata/domain/testing';
 import { execFileSync } from 'node:child_process';
 import { chmodSync, mkdirSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
@@ -9,7 +10,8 @@ import { DEFAULT_ROUTER_SETTINGS } from '../../../src/domain/config/index.js';
 import { sandbox } from '../../support/use-sandbox.js';
 
 let box, files;
-const restart = () => (files = createConfigFiles(machinePaths(box.home, {})));
+/** Every file has rested. What happens during a save is in saves.test.ts. */
+const restart = () => (files = createConfigFiles(machinePaths(box.home, {}), new FakeClock(Date.now() + 3_600_000)));
 const capped = (usd) => `budget.daily_usd = ${usd}\n`;
 
 function folder(path) {
@@ -196,11 +198,10 @@ describe('the router settings', () => {
     box.write(record(), '{"port":');
     expect(await settingsWith(text)).toEqual(SETTINGS);
   });
+});
 
-  test('are the defaults once the machine config is removed', async () => {
-    await settingsWith(GOOD);
-    rmSync(box.machineConfig);
-    expect(await files.routerSettings()).toEqual(DEFAULT_ROUTER_SETTINGS);
-    expect(await settingsWith('oops')).toEqual(DEFAULT_ROUTER_SETTINGS);
-  });
+test("a project's gateway cannot be the router", async () => {
+  box.write(box.machineConfig, 'native.ports.router = 5000');
+  box.write('project/sonata.toml', 'native.gateways.self.base_url = "http://localhost:5000/v1"');
+  expect((await files.forDirectory(box.project)).left.message).toContain("self.base_url: is sonata's own router");
 });

@@ -85,3 +85,39 @@ test('every example in the reference loads, also as Windows saves it', async () 
     expect(await load(asOnWindows(text))).toEqual(await load(text));
   }
 });
+
+const model = (line) =>
+  `[native.gateways.g]\nbase_url = "http://127.0.0.1:9/v1"\n[models.m]\ngateway = "g"\nid = "m"\n${line}`;
+
+test.each([
+  [model('context_window = 272.000'), /^sonata.toml:6: models.m.context_window: 272.000 reads as 272,.* 272_000 /],
+  [model('context_window = 512.000'), 'Write 512_000'],
+  [model('context_window = 128'), 'for 128K, write 128_000'],
+  [model('context_window = 1000'), 'write 1_000_000'],
+  [model('context_window = inf'), 'not Infinity'],
+  [model('price = { input = 3e-7, output = 0.000015 }'), /input: .*Write 0.3,[^]*output: .*Write 15,/],
+  ['budget = { daily_usd = 1.000 }', 'Write 1_000 or 1,'],
+  ['budget.task_usd = nan', 'not NaN'],
+  ['native.ports.router = 8.000', 'Write 8_000'],
+  ['run.run_timeout_seconds = 1.800', 'Write 1_800 or 1.8,'],
+  ['run.run_timeout_seconds = 1800000', 'looks like milliseconds, and as seconds is 500 hours. Write 1800,'],
+  ['native.gateways.g.base_url = "http://127.0.0.1:4100/v1"', "is sonata's own router"],
+  ['auto_route = { classifier = "jev", base_url = "http://localhost:4100" }', "is sonata's own router"],
+])('a value that cannot be meant is refused with its cause: %#', async (text, cause) => {
+  expect(await refusal(text)).toMatch(cause);
+});
+
+test.each([
+  model('context_window = 512'),
+  model('context_window = 128000.0'),
+  model('price = { input = 1.250, cached_input = 0.0028, output = 0 }'),
+  'budget = { daily_usd = 1.125, task_usd = 0.500 } # not = 1.000',
+  'run = { run_timeout_seconds = 86400, stall_timeout_seconds = 2000000 }',
+])('a value that can be meant loads: %#', async (text) => {
+  expect((await load(text)).left).toBeUndefined();
+});
+
+test("a passthrough to a provider's usual base URL does not get /v1 twice", async () => {
+  const { right } = await load('native.passthrough_url = "https://openrouter.ai/api/v1"');
+  expect(right.config.router.passthroughUrl).toBe('https://openrouter.ai/api');
+});

@@ -38,6 +38,14 @@ describe('model names', () => {
     expect((await ask({ model: 'first' })).refusal.message).toMatch(/daily_usd/);
   });
 
+  test("a key that begins with claude- is served, but takes none of Claude's own traffic", async () => {
+    const { ask } = fakeRouter({ 'claude-fast': {}, 'claude-opus-5': {}, 'claude-next-6': {} });
+    expect((await ask({ model: 'claude-fast' })).text).toBe('claude-fast');
+    expect((await ask({ model: 'claude-opus-5@default' })).text).toBe('claude-opus-5');
+    for (const model of ['claude-opus-5', 'claude-next-6', 'claude-opus-5@20300101', 'claude-other'])
+      expect((await ask({ model })).kind).toBe('claude');
+  });
+
   test("nothing of a dispatch run's is taken for Claude's own", async () => {
     const { ask } = fakeRouter();
     for (const model of ['renamed', 'claude-opus-5'])
