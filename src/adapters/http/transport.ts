@@ -27,10 +27,13 @@ export const describeNetworkError = (error: unknown): string => messageOf(error)
 const clientFor = async (url: URL): Promise<Pick<typeof http, 'Agent' | 'request'>> =>
   url.protocol === 'https:' ? (await import('node:https')).default : http;
 
-async function createAgent(url: URL): Promise<Agent> {
+async function createAgent(url: URL, isUpgrade: boolean): Promise<Agent> {
   const proxy = proxyFor(url, process.env);
-  if (proxy) return (await import('./proxy-agent.js')).proxyAgent(url, proxy, POOLING);
-  return new (await clientFor(url)).Agent(POOLING);
+  const usesTls = url.protocol === 'https:' || proxy?.protocol === 'https:';
+  const secureContext = usesTls ? await (await import('./certificates.js')).trustedContext() : undefined;
+  const options = { ...POOLING, secureContext };
+  if (proxy) return (await import('./proxy-agent.js')).proxyAgent(url, proxy, options, isUpgrade);
+  return new (await clientFor(url)).Agent(options);
 }
 
 function limitConnectTime(request: ClientRequest): void {
@@ -45,10 +48,10 @@ function limitConnectTime(request: ClientRequest): void {
 export class Transport {
   readonly #agents = new Map<string, Promise<Agent>>();
 
-  /** Resolves when the reply's headers arrive. */
+  /** Resolves when the reply's headers arrive. After a 101, the reply's socket is the caller's. */
   async send(exchange: Exchange, mayResend = true): Promise<IncomingMessage> {
     const { method, url, path = url.pathname + url.search, headers, body, signal } = exchange;
-    const agent = await this.#agentFor(url);
+    const agent = await this.#agentFor(url, 'upgrade' in headers);
     const client = await clientFor(url);
     signal?.throwIfAborted();
     const isReplayable = body === undefined || Buffer.isBuffer(body);
@@ -59,6 +62,12 @@ export class Transport {
         hasReply = true;
         resolve(response);
       });
+      if ('upgrade' in headers)
+        request.once('upgrade', (response, socket, head) => {
+          hasReply = true;
+          socket.on('error', () => undefined).unshift(head);
+          resolve(response);
+        });
       const abort = (): void => void request.destroy(new Error('the request was cancelled'));
       signal?.addEventListener('abort', abort);
       request.once('close', () => signal?.removeEventListener('abort', abort));
@@ -81,9 +90,10 @@ export class Transport {
     });
   }
 
-  #agentFor(url: URL): Promise<Agent> {
-    const agent = this.#agents.get(url.origin) ?? createAgent(url);
-    this.#agents.set(url.origin, agent);
+  #agentFor(url: URL, isUpgrade: boolean): Promise<Agent> {
+    const key = `${url.origin} ${isUpgrade}`;
+    const agent = this.#agents.get(key) ?? createAgent(url, isUpgrade);
+    this.#agents.set(key, agent);
     return agent;
   }
 }
