@@ -13,11 +13,13 @@ import { hangUpSignal, type Passthrough } from './passthrough.js';
 import { JsonWriter } from './reply-writer.js';
 import { readJsonBody } from './request-body.js';
 import { sendJson } from './respond.js';
+import { NO_ROOM, type Place } from './room.js';
 import { StreamWriter } from './stream-writer.js';
 
 export interface Exchange {
   readonly router: Router;
   readonly passthrough: Passthrough;
+  readonly place: Place;
   readonly request: IncomingMessage;
   readonly response: ServerResponse;
 }
@@ -53,22 +55,25 @@ async function answer(
 
 /** Serves `/v1/messages`, and with `isCounting` its `count_tokens`. Gives back a refusal that is still to be sent. */
 export async function serveMessages(exchange: Exchange, isCounting: boolean): Promise<Refusal | undefined> {
-  const { router, passthrough, request, response } = exchange;
-  const body = await readJsonBody(request);
+  const { router, passthrough, place, request, response } = exchange;
+  const body = await readJsonBody(request, place);
   if (body._tag === 'Left') return body.left;
-  const { raw, json, jsonBytes } = body.right;
-  if (typeof json.model !== 'string') return { kind: 'bad-request', message: 'model: expected a string.' };
+  const { raw, model, hasTools, jsonBytes, weight } = body.right;
+  if (typeof model !== 'string') return { kind: 'bad-request', message: 'model: expected a string.' };
 
   const caller = await callerOf(router.credentials, request.headers);
-  const assignment = await assignRequest(router, json.model, caller);
+  const assignment = await assignRequest(router, model, caller);
   if (assignment._tag === 'Left') return assignment.left;
   if (!assignment.right) {
-    if (!isCounting) observeClaudeTurn(router, caller, json.model, Array.isArray(json.tools) && json.tools.length > 0);
+    if (!isCounting) observeClaudeTurn(router, caller, model, hasTools);
     await passthrough.forward(request, response, raw);
     return undefined;
   }
 
-  const decoded = decodeRequest(json);
+  // Counting is over before anything else runs, so it needs no turn.
+  const hasTurn = isCounting || (await place.waitForTurn(raw.length, weight, hangUpSignal(response)));
+  if (!hasTurn) return NO_ROOM;
+  const decoded = decodeRequest(body.right.json());
   if (decoded._tag === 'Left') return { kind: 'bad-request', message: decoded.left };
   // Not awaited, so that the raw body can be collected while the model works.
   if (!isCounting) return answer(exchange, assignment.right, decoded.right, jsonBytes);

@@ -2,6 +2,7 @@ import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:
 import { pipeline } from 'node:stream';
 import { describeNetworkError, Transport } from '../http/transport.js';
 import { errorBody, sendJson } from './respond.js';
+import { isWebSocket, joinSockets } from './websocket.js';
 
 /** These describe one connection, not the message. */
 const HOP_BY_HOP = /^(connection|keep-alive|proxy-.*|te|trailer|transfer-encoding|upgrade)$/i;
@@ -23,16 +24,21 @@ export class Passthrough {
   /** `body` stands in for a request whose own has been read. */
   async forward(request: IncomingMessage, response: ServerResponse, body?: Buffer): Promise<void> {
     const url = new URL(await this.baseUrl());
+    const isUpgrade = isWebSocket(request);
     const exchange = {
       method: request.method ?? 'GET',
       url,
       path: url.pathname.replace(/\/$/, '') + (request.url ?? '/'),
-      headers: forwardedHeaders(request, body),
-      body: body ?? request,
+      headers: {
+        ...forwardedHeaders(request, body),
+        ...(isUpgrade && { connection: 'Upgrade', upgrade: 'websocket' }),
+      },
+      body: isUpgrade ? undefined : (body ?? request),
       signal: hangUpSignal(response),
     };
     try {
       const upstream = await this.#transport.send(exchange);
+      if (isUpgrade && upstream.statusCode === 101) return joinSockets(response, upstream);
       const headers = upstream.rawHeaders.filter((_, index, all) => !HOP_BY_HOP.test(all[index - (index % 2)] ?? ''));
       response.writeHead(upstream.statusCode ?? 502, upstream.statusMessage, headers).flushHeaders();
       // A cut on either side is passed on as a cut.

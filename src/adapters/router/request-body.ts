@@ -1,10 +1,12 @@
 import { isAscii, isUtf8, transcode } from 'node:buffer';
 import type { IncomingMessage } from 'node:http';
-import { promisify } from 'node:util';
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
 import { nestsDeeperThan } from '../../domain/json.js';
 import { messageOf } from '../../domain/problem.js';
 import type { Refusal } from '../../domain/routing/refusal.js';
+import { ALIAS_PREFIX } from '../../domain/tiers.js';
+import { NO_ROOM, type Place } from './room.js';
+import { weightOf } from './weight.js';
 
 const MAX_BODY_BYTES = 64 * 2 ** 20;
 const MAX_DEPTH = 200;
@@ -17,35 +19,53 @@ const TOO_LARGE: Refusal = {
 };
 const TOO_DEEP: Refusal = { kind: 'bad-request', message: `The request is nested more than ${MAX_DEPTH} levels deep.` };
 
+type Fields = Readonly<Record<string, unknown>>;
+
+/** A body that is known to be a JSON object. Only its bytes are held, which are outside the heap. */
 export interface RequestBody {
   /** As it arrived, for passing on. */
   readonly raw: Buffer;
-  readonly json: Readonly<Record<string, unknown>>;
+  readonly model: unknown;
+  readonly hasTools: boolean;
   readonly jsonBytes: number;
+  /** The memory that answering it takes, in bytes. */
+  readonly weight: number;
+  /** Parses it again if it has been collected since. */
+  json(): Fields;
 }
 
-/** Gives nothing for a body that is too large, or whose client left before it was whole. */
-function readBytes(request: IncomingMessage): Promise<Buffer | undefined> {
-  if (Number(request.headers['content-length']) > MAX_BODY_BYTES) return Promise.resolve(undefined);
+/** Claude Code names the model first, so a tier's request is known before it has been read. */
+const FOR_A_TIER = new RegExp(`^\\s*{\\s*"model"\\s*:\\s*"${ALIAS_PREFIX}`);
+
+/** A client that left before its body was whole gets a refusal too, which goes nowhere. */
+function readBytes(request: IncomingMessage, place: Place): Promise<Either<Refusal, Buffer>> {
+  const declared = Number(request.headers['content-length'] ?? 0);
+  if (declared > MAX_BODY_BYTES) return Promise.resolve(left(TOO_LARGE));
   return new Promise((resolve) => {
     const chunks: Buffer[] = [];
     let length = 0;
+    let isForTier: boolean | undefined;
+    let hasRoom = true;
     request.on('data', (chunk: Buffer) => {
       length += chunk.length;
-      if (length <= MAX_BODY_BYTES) return void chunks.push(chunk);
+      isForTier ??= FOR_A_TIER.test(chunk.toString('latin1', 0, 100));
+      if (isForTier) hasRoom &&= place.keep(Math.max(declared, length));
+      if (hasRoom && length <= MAX_BODY_BYTES) return void chunks.push(chunk);
       chunks.length = 0;
-      resolve(undefined);
+      if (length > MAX_BODY_BYTES) resolve(left(TOO_LARGE));
     });
-    request.once('end', () => resolve(Buffer.concat(chunks.splice(0))));
-    request.once('close', () => resolve(undefined));
-    if (request.destroyed) resolve(undefined);
+    // A client that is still sending may not read its answer.
+    request.once('end', () => resolve(hasRoom ? right(Buffer.concat(chunks.splice(0))) : left(NO_ROOM)));
+    request.once('close', () => resolve(left(TOO_LARGE)));
+    if (request.destroyed) resolve(left(TOO_LARGE));
   });
 }
 
-async function decompress(raw: Buffer, encoding: string): Promise<Buffer> {
-  const zlib = await import('node:zlib');
-  const limit = { maxOutputLength: MAX_BODY_BYTES };
-  return encoding === 'br' ? promisify(zlib.brotliDecompress)(raw, limit) : promisify(zlib.unzip)(raw, limit);
+/** Synchronous, so that only one body at a time is held at its full size. */
+function decompress(raw: Buffer, encoding = 'identity'): Buffer {
+  if (encoding === 'identity') return raw;
+  const { brotliDecompressSync, unzipSync } = process.getBuiltinModule('node:zlib');
+  return (encoding === 'br' ? brotliDecompressSync : unzipSync)(raw, { maxOutputLength: MAX_BODY_BYTES });
 }
 
 const [QUOTE, BACKSLASH, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\[]{}');
@@ -68,19 +88,33 @@ function textOf(bytes: Buffer): string {
   return isUtf8(bytes) ? transcode(bytes, 'utf8', 'utf16le').toString('utf16le') : bytes.toString();
 }
 
-export async function readJsonBody(request: IncomingMessage): Promise<Either<Refusal, RequestBody>> {
-  const raw = await readBytes(request);
-  if (!raw) return left(TOO_LARGE);
+/** Apart from `checked`, so that the closure holds neither the parsed body nor its decompressed bytes. */
+const jsonOf = (parsed: WeakRef<Fields>, raw: Buffer, encoding: string | undefined) => (): Fields =>
+  parsed.deref() ?? (JSON.parse(textOf(decompress(raw, encoding))) as Fields);
+
+function checked(raw: Buffer, encoding: string | undefined): Either<Refusal, RequestBody> {
   try {
-    const encoding = request.headers['content-encoding'] ?? 'identity';
-    const bytes = encoding === 'identity' ? raw : await decompress(raw, encoding);
+    const bytes = decompress(raw, encoding);
     if (bytes.length > PARSE_FIRST_BYTES && bytesNestTooDeep(bytes)) return left(TOO_DEEP);
     const json: unknown = JSON.parse(textOf(bytes));
     if (nestsDeeperThan(MAX_DEPTH, json)) return left(TOO_DEEP);
     if (typeof json !== 'object' || json === null || Array.isArray(json)) throw new Error('it is not an object');
-    return right({ raw, json: json as RequestBody['json'], jsonBytes: bytes.length });
+    const fields = json as Fields;
+    return right({
+      raw,
+      model: fields.model,
+      hasTools: Array.isArray(fields.tools) && fields.tools.length > 0,
+      jsonBytes: bytes.length,
+      weight: raw.length + weightOf(bytes, fields),
+      json: jsonOf(new WeakRef(fields), raw, encoding),
+    });
   } catch (error) {
     if (error instanceof RangeError) return left(TOO_LARGE);
     return left({ kind: 'bad-request', message: `The request body is not a JSON object: ${messageOf(error)}` });
   }
+}
+
+export async function readJsonBody(request: IncomingMessage, place: Place): Promise<Either<Refusal, RequestBody>> {
+  const raw = await readBytes(request, place);
+  return raw._tag === 'Left' ? raw : checked(raw.right, request.headers['content-encoding']);
 }

@@ -10,6 +10,7 @@ import { ACTIVITY_PATH, CONTROL_PREFIX, HEALTH_PATH, STOP_PATH } from './control
 import { serveMessages } from './messages.js';
 import { Passthrough } from './passthrough.js';
 import { errorBody, refuse, sendJson } from './respond.js';
+import { Room } from './room.js';
 
 const MESSAGES_PATH = /^\/+v1\/messages(\/count_tokens)?\/?$/;
 
@@ -27,6 +28,7 @@ export interface RouterServerOptions {
 /** The HTTP entry: who may ask, and which handler answers. */
 export class RouterServer {
   readonly #passthrough: Passthrough;
+  readonly #room: Room;
   readonly #working = new Set<Promise<void>>();
   #inFlight = 0;
   #dashboard: Dashboard | undefined;
@@ -35,6 +37,7 @@ export class RouterServer {
     private readonly http: Server,
     private readonly options: RouterServerOptions,
   ) {
+    this.#room = new Room(options.router.clock);
     this.#passthrough = new Passthrough(async () => (await options.router.configFiles.routerSettings()).passthroughUrl);
   }
 
@@ -68,7 +71,8 @@ export class RouterServer {
     const messages = method === 'POST' && MESSAGES_PATH.exec(path);
     if (messages) {
       const { router } = this.options;
-      return serveMessages({ router, passthrough: this.#passthrough, request, response }, messages[1] !== undefined);
+      const exchange = { router, passthrough: this.#passthrough, request, response };
+      return this.#room.visit((place) => serveMessages({ ...exchange, place }, messages[1] !== undefined));
     }
     if (path.startsWith(PAGE_PATH)) return this.#page(request, response);
     if (path.startsWith(CONTROL_PREFIX)) return this.#control(`${method ?? ''} ${path}`, request, response);
