@@ -1,5 +1,4 @@
-import { isLeft, isRight, right } from 'fp-ts/lib/Either.js';
-import { sharedWindow } from '../../domain/agents/agents.js';
+import { isLeft, right } from 'fp-ts/lib/Either.js';
 import { clientVariables } from '../../domain/client/client-env.js';
 import { ownVariablesIn, routingConflict } from '../../domain/client/client-layers.js';
 import { fail } from '../../domain/problem.js';
@@ -32,9 +31,8 @@ export async function variablesFor(
   const token = await credentials.routerToken();
   if (isLeft(token)) return token;
   const { port } = await configFiles.routerSettings();
-  const window = isRight(loaded) ? sharedWindow(loaded.right.config) : undefined;
   const applying = layers.filter(({ level }) => !isMachineWide || level === 'user' || level === 'environment');
-  return right(clientVariables({ port, token: token.right, projectRoot, window }, ownVariablesIn(applying)));
+  return right(clientVariables({ port, token: token.right, projectRoot }, ownVariablesIn(applying)));
 }
 
 /** The variables for a session started in `directory`, with `flag` as its `--settings`. */

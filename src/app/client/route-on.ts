@@ -1,18 +1,8 @@
 import { isLeft, isRight, map, right } from 'fp-ts/lib/Either.js';
-import { sharedWindow } from '../../domain/agents/agents.js';
-import {
-  headerIn,
-  isRouted,
-  routerUrl,
-  SET_BY_SONATA,
-  TOKEN_HEADER,
-  variableEntries,
-  WINDOW,
-  windowVariables,
-} from '../../domain/client/client-env.js';
-import { ownVariablesIn } from '../../domain/client/client-layers.js';
+import { isRouted, routerUrl, variableEntries } from '../../domain/client/client-env.js';
 import type { Result, Scope, SettingsChange, SettingsLayer } from '../../ports/index.js';
 import { routableLayers, variablesFor, type RoutingPorts } from './client-variables.js';
+import { dropProjectWindow } from './route-off.js';
 
 /** What any base URL but Anthropic's costs. The main model keeps its window. */
 export const ROUTING_COST =
@@ -38,24 +28,6 @@ async function writeRouting(
   return clientSettings.put(clientSettings.file(projectRoot), 'routing', entries);
 }
 
-/** Machine-wide routing carries the machine config's window, so a project whose own differs says so in its settings. */
-async function writeProjectWindow(
-  { clientSettings, configFiles }: RoutingPorts,
-  projectRoot: string,
-): Promise<Result<SettingsChange>> {
-  const [loaded, layers] = [await configFiles.forDirectory(projectRoot), await clientSettings.layers(projectRoot)];
-  if (isLeft(layers)) return layers;
-  const file = clientSettings.file(projectRoot);
-  const present = layers.right.find(({ source }) => source === file)?.variables ?? {};
-  if (isLeft(loaded) || headerIn(present, TOKEN_HEADER)) return right({ changed: false });
-  const machineWide = layers.right.find(({ level, variables }) => level === 'user' && isRouted(variables));
-  const window = sharedWindow(loaded.right.config);
-  const differs = machineWide && String(window) !== machineWide.variables[WINDOW];
-  const variables = differs ? windowVariables(window, ownVariablesIn(layers.right)) : {};
-  if (!(WINDOW in variables || SET_BY_SONATA in present)) return right({ changed: false });
-  return clientSettings.put(file, 'routing', variableEntries(variables));
-}
-
 export interface RoutedOn extends SettingsChange {
   readonly file: string;
   readonly url: string;
@@ -78,10 +50,10 @@ export async function routeOn(
   });
   if (isLeft(change)) return change;
   const url = routerUrl((await ports.configFiles.routerSettings()).port);
-  return map(() => ({ file, url, ...change.right }))(await writeProjectWindow(ports, projectRoot));
+  return map(() => ({ file, url, ...change.right }))(await dropProjectWindow(ports, projectRoot));
 }
 
-/** Where routing is on for `directory`, brings its window, port, token and hooks up to date. */
+/** Where routing is on for `directory`, brings its port, token and hooks up to date. */
 export async function refreshRouting(
   ports: RoutingPorts,
   directory: string,
@@ -98,7 +70,7 @@ export async function refreshRouting(
     const file = clientSettings.file(target);
     let change: Result<SettingsChange> = right({ changed: false });
     if (isRoutedBy(layers.right, file)) change = await writeRouting(ports, target, layers.right);
-    else if (target !== undefined) change = await writeProjectWindow(ports, target);
+    else if (target !== undefined) change = await dropProjectWindow(ports, target);
     if (isLeft(change)) return change;
     if (change.right.changed) updatedSettings.push(file);
   }

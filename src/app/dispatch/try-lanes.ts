@@ -36,8 +36,7 @@ async function environmentFor(
   const started = await startRouter({ routerProcess });
   if (started._tag === 'Left') return left(started.left.message);
   const { port } = await configFiles.routerSettings();
-  const window = around.source.config.models.get(route.id)?.native?.contextWindow;
-  const routing = { port, token: token.right, projectRoot: root, window };
+  const routing = { port, token: token.right, projectRoot: root };
   return right(routedEnvironment(env, routing, { run: id, role, tier, session, parentAgent }));
 }
 

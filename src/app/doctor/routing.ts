@@ -26,10 +26,7 @@ export const checkRouting: Check = async (ports, { directory, client, source }) 
   const { on, faults } = status.right;
   if (!on) return [note(name, 'off, so agents work only in sessions that `sonata code` starts', repair)];
   const findings = faults.map((fault) => failureFrom(name, fault, repair));
-  return [
-    ...orFine(findings, name, `on in ${status.right.source ?? ''}`),
-    ...(source ? windowFindings(client, source.config) : []),
-  ];
+  return [...orFine(findings, name, `on in ${status.right.source ?? ''}`), ...windowFindings(client)];
 };
 
 export const checkHooks: Check = async ({ configFiles, probes }, { directory, client }) => {

@@ -1,8 +1,7 @@
 // What goes into Claude Code's settings: routing with its hooks, the allow-list and the status line.
 import { isLeft, right } from 'fp-ts/lib/Either.js';
-import { sharedWindow } from '../../domain/agents/agents.js';
-import { BASE_URL, WINDOW } from '../../domain/client/client-env.js';
-import { ownVariablesIn, routingConflict } from '../../domain/client/client-layers.js';
+import { BASE_URL } from '../../domain/client/client-env.js';
+import { layersWithSharedWindow, ownVariablesIn, routingConflict } from '../../domain/client/client-layers.js';
 import { fail } from '../../domain/problem.js';
 import { ALLOW_LIST, ALLOW_RULES } from '../../domain/setup/allow-list.js';
 import { fieldEdits } from '../../domain/setup/offers.js';
@@ -83,9 +82,9 @@ export const planRouting: Step = async (plan, session) => {
   }
   const status = await routeStatus(session, directory, routing);
   if (isLeft(status)) return status;
-  const { source, faults, window } = status.right;
+  const { source, faults } = status.right;
   const isEdited = [drafts.machine, draftOf(plan)].some(({ before = '', after }) => before !== after);
-  if (source === path && faults.length === 0 && !isEdited && !(await hasOtherWindow(plan, session, window)))
+  if (source === path && faults.length === 0 && !isEdited && !(await hasSharedWindow(plan, session, path)))
     return right(plan);
 
   // The cost was said when routing was chosen.
@@ -100,11 +99,10 @@ export const planRouting: Step = async (plan, session) => {
   );
 };
 
-/** Whether the window in effect is no longer the config's, as after an edit by hand. */
-async function hasOtherWindow(plan: Plan, { clientSettings }: Session, window: number | undefined): Promise<boolean> {
+async function hasSharedWindow(plan: Plan, { clientSettings }: Session, path: string): Promise<boolean> {
   const layers = await clientSettings.layers(plan.paths.projectRoot);
-  if (isLeft(layers) || ownVariablesIn(layers.right)[WINDOW]) return false;
-  return plan.routing === plan.scope && window !== sharedWindow(draftOf(plan).config);
+  const files = [path, clientSettings.file(plan.paths.projectRoot)];
+  return !isLeft(layers) && layersWithSharedWindow(layers.right).some(({ source }) => files.includes(source));
 }
 
 export const planAllowList: Step = async (plan, session) => {

@@ -73,9 +73,3 @@ export const autoAgents = (config: Config): TierAgent[] =>
 
 /** Every agent that `sonata sync` writes. */
 export const generatedAgents = (config: Config): TierAgent[] => [...tierAgents(config), ...autoAgents(config)];
-
-/** Claude Code has one window for all aliases without `[1m]`, so it is the smallest that any of them may meet. */
-export function sharedWindow(config: Config): number | undefined {
-  const smallest = Math.min(...tierAgents(config).flatMap(({ candidates }) => windowsOf(candidates)));
-  return smallest < MILLION ? smallest : undefined;
-}

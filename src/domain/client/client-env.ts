@@ -10,6 +10,7 @@ export const routerUrl = (port: number): string => `http://127.0.0.1:${port}`;
 
 export const BASE_URL = 'ANTHROPIC_BASE_URL';
 export const HEADERS = 'ANTHROPIC_CUSTOM_HEADERS';
+/** One value for all agents, so sonata sets none: the router has each compacted at its own tier's window. */
 export const WINDOW = 'CLAUDE_CODE_MAX_CONTEXT_TOKENS';
 export const AUTO_MODE_SERVER = 'CLAUDE_CODE_AUTO_MODE_SERVER';
 /** Lists the `NAME=value` pairs that sonata set, so that they can be told from the user's wherever they turn up. */
@@ -40,33 +41,24 @@ export function withoutRouting(variables: Variables, marks = variables[SET_BY_SO
 
 function marked(variables: Variables): Variables {
   const pairs = Object.entries(variables).map((pair) => pair.join('='));
-  return pairs.length > 0 ? { ...variables, [SET_BY_SONATA]: pairs.join(' ') } : {};
+  return { ...variables, [SET_BY_SONATA]: pairs.join(' ') };
 }
-
-const windowUnlessSet = (window: number | undefined, own: Variables): Variables =>
-  window === undefined || own[WINDOW] ? {} : { [WINDOW]: String(window) };
-
-/** For a project with a config of its own, which machine-wide routing already reaches. */
-export const windowVariables = (window: number | undefined, own: Variables): Variables =>
-  marked(windowUnlessSet(window, own));
 
 export interface Routing {
   readonly port: number;
   readonly token: string;
   /** Absent for machine-wide routing, where the hooks tell the router a session's project. */
   readonly projectRoot?: string;
-  readonly window?: number;
 }
 
 /** What points Claude Code at the router. `own` is what the user has set: their headers and choices stay. */
-export function clientVariables({ port, token, projectRoot, window }: Routing, own: Variables): Variables {
+export function clientVariables({ port, token, projectRoot }: Routing, own: Variables): Variables {
   const headers = [...linesOf(own[HEADERS]), `${TOKEN_HEADER}: ${token}`];
   if (projectRoot !== undefined) headers.push(`${PROJECT_HEADER}: ${encodeURIComponent(projectRoot)}`);
   return {
     [HEADERS]: headers.join('\n'),
     ...marked({
       [BASE_URL]: routerUrl(port),
-      ...windowUnlessSet(window, own),
       ...proxyException(own),
       // Auto mode expects its verdicts inside each reply, which only Anthropic's have. At 0 the client asks for them.
       ...(own[AUTO_MODE_SERVER] ? {} : { [AUTO_MODE_SERVER]: '0' }),

@@ -1,5 +1,5 @@
 import type { RouterSettings, SettingsLayer, Variables } from '../../ports/index.js';
-import { BASE_URL, routerUrl } from './client-env.js';
+import { BASE_URL, routerUrl, WINDOW } from './client-env.js';
 
 const merged = (strongestFirst: readonly Variables[]): Variables =>
   strongestFirst.reduce((stronger, weaker) => ({ ...weaker, ...stronger }), {});
@@ -9,6 +9,12 @@ export const variablesInEffect = (layers: readonly SettingsLayer[]): Variables =
 
 export const ownVariablesIn = (layers: readonly SettingsLayer[]): Variables =>
   merged(layers.map((layer) => layer.ownVariables));
+
+/** The settings that hold a window for all agents which is sonata's and not the user's. */
+export const layersWithSharedWindow = (layers: readonly SettingsLayer[]): SettingsLayer[] =>
+  layers.filter(
+    ({ level, variables, ownVariables }) => level !== 'environment' && variables[WINDOW] !== ownVariables[WINDOW],
+  );
 
 const normalised = (url: string): string =>
   (URL.canParse(url) ? new URL(url).href : url).replace(/\/+$/, '').replace('//localhost:', '//127.0.0.1:');

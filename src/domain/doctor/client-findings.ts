@@ -1,8 +1,8 @@
 // What in Claude Code's own settings keeps sonata's agents from their models.
 import type { Config, SettingsFile, SettingsLayer } from '../../ports/index.js';
-import { sharedWindow, type TierAgent } from '../agents/agents.js';
+import type { TierAgent } from '../agents/agents.js';
 import { AUTO_MODE_SERVER, isRouted, WINDOW } from '../client/client-env.js';
-import { ownVariablesIn, variablesInEffect } from '../client/client-layers.js';
+import { layersWithSharedWindow, ownVariablesIn, variablesInEffect } from '../client/client-layers.js';
 import { dayOf } from '../money/amounts.js';
 import { MILLION_SUFFIX } from '../tiers.js';
 import { failure, fine, listOf, note, run, type Finding } from './finding.js';
@@ -26,12 +26,10 @@ export function fileDisablingHooks({ files }: ClientSetUp): SettingsFile | undef
   return strongest?.disableAllHooks ? strongest : undefined;
 }
 
-/** Routing holds a copy of the tiers' smallest window, which an edit of the config leaves behind. */
-export function windowFindings({ layers }: ClientSetUp, config: Config): Finding[] {
-  const [wanted, told] = [sharedWindow(config), variablesInEffect(layers)[WINDOW]];
-  if (wanted === undefined || told === String(wanted) || ownVariablesIn(layers)[WINDOW]) return [];
-  return [note('routing', `the settings do not have the tiers' window of ${wanted} tokens`, run('sonata sync'))];
-}
+export const windowFindings = ({ layers }: ClientSetUp): Finding[] =>
+  layersWithSharedWindow(layers).map(({ source, variables }) =>
+    note('routing', `${source} holds every agent to ${variables[WINDOW] ?? ''} tokens`, run('sonata sync')),
+  );
 
 const unset = (variable: string, { level, source }: SettingsLayer): string =>
   level === 'environment'

@@ -13,7 +13,7 @@ import { canBeAgent, type Offer } from './offers.js';
 const PER_TIER = 2;
 /** A list this short is someone's own choice already. */
 const FEW = 8;
-/** All agents share the smallest window, and Claude Code's own prompt fills much of a smaller one. */
+/** Claude Code's own prompt fills much of a smaller window. */
 const SMALLEST_WINDOW = 64_000;
 /** `:free` and its like are rationed, and Claude is what the user already has. */
 const NOT_SUGGESTED = /\/.*:[a-z]+$|(^|\/)claude-/;

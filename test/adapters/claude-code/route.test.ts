@@ -160,28 +160,27 @@ describe('the token', () => {
   });
 });
 
-describe('the context window', () => {
-  const windowIn = (box, file) => envIn(box, file).CLAUDE_CODE_MAX_CONTEXT_TOKENS;
+describe('a window for all agents', () => {
+  const WINDOW = 'CLAUDE_CODE_MAX_CONTEXT_TOKENS';
 
-  test('follows the config on sync, also from inside a routed session', async () => {
-    const box = machine();
-    await box.sonata(ON);
-    box.write(box.machineConfig, configText({ window: 64_000 }));
-    await box.sonata(['sync'], { env: envIn(box, USER) });
-    expect(envIn(box, USER)).toMatchObject({
-      CLAUDE_CODE_MAX_CONTEXT_TOKENS: '64000',
-      CLAUDE_CODE_AUTO_MODE_SERVER: '0',
-    });
-  });
-
-  test("under machine-wide routing is a project's own, for as long as it differs", async () => {
+  test('is not set, however small a model is', async () => {
     const box = machine({ 'project/sonata.toml': configText({ window: 32_000 }) });
     await box.sonata(ON);
-    expect([windowIn(box, USER), windowIn(box, LOCAL)]).toEqual(['128000', '32000']);
-    expect(box.read(LOCAL)).not.toContain('x-sonata-token');
-    box.write('project/sonata.toml', configText());
-    await box.sonata(['sync']);
+    expect(box.read(USER) + (await box.sonata(['env']))).not.toContain(WINDOW);
     expect(box.exists(LOCAL)).toBe(false);
+  });
+
+  test.each([[['sync']], [ON], [OFF]])("that is sonata's is taken out of both files by %j", async (command) => {
+    const box = machine();
+    await box.sonata(ON);
+    const settings = JSON.parse(box.read(USER));
+    const stored = { [WINDOW]: '32000', SONATA_SET: `${WINDOW}=32000` };
+    settings.env = { ...settings.env, ...stored, SONATA_SET: `${settings.env.SONATA_SET} ${stored.SONATA_SET}` };
+    box.write(USER, JSON.stringify(settings));
+    box.write(LOCAL, JSON.stringify({ env: { ...stored, MINE: '1' } }));
+    await box.sonata(command, { env: settings.env });
+    expect(box.exists(USER) ? box.read(USER) : '').not.toContain(WINDOW);
+    expect(envIn(box, LOCAL)).toEqual({ MINE: '1' });
   });
 });
 

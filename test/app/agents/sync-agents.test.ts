@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { syncAgents } from '../../../src/app/agents/sync-agents.js';
-import { sharedWindow, tierAgents } from '../../../src/domain/agents/agents.js';
+import { tierAgents } from '../../../src/domain/agents/agents.js';
 import { FakeAgentFiles } from '../../../src/domain/testing/fake-agent-files.js';
 
 const native = (contextWindow) => ({ native: { gateway: 'acme', id: 'x', contextWindow } });
@@ -29,11 +29,6 @@ test('an alias has [1m] only when it has native candidates and all of them hold 
     'sonata-code-complex[1m]',
     'sonata-plan',
   ]);
-});
-
-test('the shared window is the smallest that a tier can meet', () => {
-  expect(sharedWindow({ models, tiers: { code: SPLIT } })).toBe(200_000);
-  expect(sharedWindow({ models, tiers: { code: { simple: list('big'), complex: list('cli') } } })).toBeUndefined();
 });
 
 test('re-ranking rewrites no file', async () => {

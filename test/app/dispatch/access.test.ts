@@ -117,9 +117,8 @@ test.each([
   expect([(await dispatch({ model: 'native' })).state, routerProcess.starts]).toEqual(['DONE', starts]);
 });
 
-test("a claude run goes to the router with its model's window, wherever the user's own Claude Code goes", async () => {
-  const native = { ...CONFIG.models.native, context_window: 32_000 };
-  const { dispatch, claude } = studio({ models: { ...CONFIG.models, native } });
+test("a claude run goes to the router, which minds its window, wherever the user's own Claude Code goes", async () => {
+  const { dispatch, claude } = studio();
   const own = {
     ANTHROPIC_BASE_URL: 'https://corp.example',
     ANTHROPIC_CUSTOM_HEADERS: 'x-corp: secret',
@@ -132,11 +131,10 @@ test("a claude run goes to the router with its model's window, wherever the user
   await dispatch({ env: own, model: 'native' });
   expect(claude.tasks[0].env).toMatchObject({
     ANTHROPIC_BASE_URL: 'http://127.0.0.1:4100',
-    CLAUDE_CODE_MAX_CONTEXT_TOKENS: '32000',
     CLAUDE_CODE_MAX_RETRIES: '2',
     NO_PROXY: '127.0.0.1',
   });
-  expect(JSON.stringify(claude.tasks[0].env)).not.toMatch(/corp|BEDROCK/);
+  expect(JSON.stringify(claude.tasks[0].env)).not.toMatch(/corp|BEDROCK|MAX_CONTEXT/);
 });
 
 test.each([

@@ -56,10 +56,13 @@ test('an agent that another config made, and this one does not serve, is a note'
   expect(await it.says('agents')).toMatch(/^ok .*\nnote .*project\/plan\.md/);
 });
 
-test('a window that the config has changed since the last sync is a note', async () => {
-  expect(await (await machine()).says('routing')).toBe(`ok on in ${SETTINGS}`);
-  const it = await machine({ first: { context_window: 64_000 } });
-  expect(await it.says('routing')).toMatch(/\nnote .*64000 tokens -> Run `sonata sync`/);
+test("a window for all agents is a note if it is sonata's, and not if it is the user's", async () => {
+  const it = await machine();
+  const window = { CLAUDE_CODE_MAX_CONTEXT_TOKENS: '64000' };
+  it.layers.unshift(layer('local', 'local.json', window));
+  expect(await it.says('routing')).toBe(`ok on in ${SETTINGS}`);
+  it.layers[0] = layer('local', 'local.json', { ...window, SONATA_SET: 'CLAUDE_CODE_MAX_CONTEXT_TOKENS=64000' });
+  expect(await it.says('routing')).toMatch(/\nnote local.json .*64000 tokens -> Run `sonata sync`/);
 });
 
 test('routing that is off is a note, and routing with an old token fails', async () => {

@@ -33,7 +33,7 @@ export async function machine(models = { first: { price: PRICE } }, extra = {}) 
     ...fakes,
     sync,
     router: undefined,
-    layers: [layer('user', SETTINGS, clientVariables({ port: 4100, token: 'fake-token', window: 128_000 }, {}), true)],
+    layers: [layer('user', SETTINGS, clientVariables({ port: 4100, token: 'fake-token' }, {}), true)],
     async diagnose(live = false) {
       const ports = {
         ...self,

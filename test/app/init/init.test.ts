@@ -222,12 +222,15 @@ describe('a later run', () => {
     expect((await shop.configFiles.forDirectory(shop.box.project))._tag).toBe('Right');
   });
 
-  test('brings the window in the settings up to date after an edit by hand', async () => {
+  test("takes sonata's window for all agents out of the settings", async () => {
     const shop = workshop({ [CONFIG]: SAVED });
     await shop.init();
-    shop.box.write(CONFIG, SAVED.replace('64000', '96000'));
+    const settings = JSON.parse(shop.box.read(SETTINGS));
+    settings.env.CLAUDE_CODE_MAX_CONTEXT_TOKENS = '64000';
+    settings.env.SONATA_SET += ' CLAUDE_CODE_MAX_CONTEXT_TOKENS=64000';
+    shop.box.write(SETTINGS, JSON.stringify(settings));
     await shop.init();
-    expect(JSON.parse(shop.box.read(SETTINGS)).env.CLAUDE_CODE_MAX_CONTEXT_TOKENS).toBe('96000');
+    expect(shop.box.read(SETTINGS)).not.toContain('MAX_CONTEXT');
   });
 
   test("neither trusts nor sends a key to the URL in someone else's config", async () => {

@@ -9,7 +9,7 @@ import {
 } from '../../../src/domain/client/client-env.js';
 import { routingConflict } from '../../../src/domain/client/client-layers.js';
 
-const ROUTING = { port: 4100, token: 'secret', projectRoot: '/work', window: 128_000 };
+const ROUTING = { port: 4100, token: 'secret', projectRoot: '/work' };
 
 test('any project path survives the header', () => {
   fc.assert(
@@ -33,9 +33,9 @@ test("the user's headers, window and auto-mode choice stay", () => {
 });
 
 test("a value that the user changes after sonata set it is the user's", () => {
-  const edited = { ...clientVariables(ROUTING, {}), CLAUDE_CODE_MAX_CONTEXT_TOKENS: '90000' };
+  const edited = { ...clientVariables(ROUTING, {}), CLAUDE_CODE_AUTO_MODE_SERVER: '1' };
   expect(isRouted(edited)).toBe(true);
-  expect(withoutRouting(edited)).toEqual({ CLAUDE_CODE_MAX_CONTEXT_TOKENS: '90000' });
+  expect(withoutRouting(edited)).toEqual({ CLAUDE_CODE_AUTO_MODE_SERVER: '1' });
 });
 
 const conflictOf = (ownVariables, passthroughUrl = 'https://api.anthropic.com') =>
