@@ -3,12 +3,13 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import * as t from 'io-ts';
 import { quote } from 'shlex';
-import { approvalsIn, startsRun } from '../../domain/agents/delegation.js';
+import { approvalIn, confirmsBudget, startsRun } from '../../domain/agents/delegation.js';
 import { isWaitCommand, relayCommand } from '../../domain/dispatch/relay.js';
 import { shownExactly } from '../../domain/dispatch/text.js';
 import { parseJson } from '../../domain/json.js';
 import { formatAgentName, type AgentName } from '../../domain/tiers.js';
 import { isRunId, RUN_RECORD, runFile, SHOWN } from '../runs/folders.js';
+import { sonataCallsIn } from '../shell/commands.js';
 import { readIfPresent } from '../system/read-file.js';
 import type { HookInput } from './hook-tools.js';
 import { appendCall } from './session-files.js';
@@ -18,7 +19,7 @@ const LONGEST_SHOWN = 2000;
 
 /** Tells `sonata dispatch` which agent calls it, and in which mode. */
 export function announce(sessionFile: string, input: HookInput, command: string): void {
-  if (!startsRun(command)) return;
+  if (!sonataCallsIn(command).some(startsRun)) return;
   const { agent_id: agent, permission_mode: permissionMode } = input;
   appendCall(sessionFile, { at: Date.now(), command: command.slice(0, LONGEST_COMMAND), agent, permissionMode });
 }
@@ -45,8 +46,7 @@ export function relayRefusal(sessionFile: string | undefined, relay: AgentName, 
 
 const Paused = t.type({ status: t.type({ approvals: t.array(t.type({ number: t.number, text: t.string })) }) });
 
-function approvalText(state: string, words: readonly string[]): string | undefined {
-  const [id = '', number] = words.filter((word) => !word.startsWith('-'));
+function approvalText(state: string, [id = '', number]: readonly string[]): string | undefined {
   if (!isRunId(id)) return undefined;
   const run = parseJson(readIfPresent(runFile(state, id, RUN_RECORD)) ?? '');
   const wanted = Number(number ?? readIfPresent(runFile(state, id, SHOWN)));
@@ -55,10 +55,14 @@ function approvalText(state: string, words: readonly string[]): string | undefin
   return text && `Run ${id} asks for:\n${shownExactly(text.slice(0, LONGEST_SHOWN))}${rest}`;
 }
 
-/** What the user is asked, whatever the allow rules say, when a command may approve something for a run. */
+/** What the user is asked, whatever the allow rules say, when a command may approve a run's request or a raised cap. */
 export function approvalQuestion(state: string, command: string): string | undefined {
-  const approvals = approvalsIn(command);
-  if (approvals.length === 0) return undefined;
-  const texts = approvals.flatMap((words) => approvalText(state, words) ?? []);
-  return ["A sonata run's approval is your decision.", ...texts].join('\n');
+  const calls = sonataCallsIn(command);
+  const approvals = calls.map(approvalIn).filter((words) => words !== undefined);
+  const lines = [
+    approvals.length > 0 && "A sonata run's approval is your decision.",
+    ...approvals.map((words) => approvalText(state, words)),
+    calls.some(confirmsBudget) && 'Raising a spend cap is your decision. `sonata status` shows what would change.',
+  ];
+  return [...new Set(lines.filter(Boolean))].join('\n') || undefined;
 }

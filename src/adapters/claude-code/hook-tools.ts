@@ -4,6 +4,7 @@ import { delegationRefusal, dispatchTargets } from '../../domain/agents/delegati
 import { RELAY_MODEL } from '../../domain/dispatch/relay.js';
 import { ALIAS_PREFIX, MILLION_SUFFIX, parseAgentName, ROLES, type AgentName } from '../../domain/tiers.js';
 import type { AgentFile } from '../../ports/index.js';
+import { sonataCallsIn } from '../shell/commands.js';
 import { frontmatterField, readAgentFolder } from './agent-folder.js';
 import { agentFolders } from './locations.js';
 
@@ -58,7 +59,7 @@ export function calleeOf({ tool_input: input }: HookInput, identify: Identify): 
 
 export function refusalOf(input: HookInput, identify: Identify): string | undefined {
   const { command } = input.tool_input ?? {};
-  const dispatched = typeof command === 'string' ? dispatchTargets(command) : [];
+  const dispatched = typeof command === 'string' ? sonataCallsIn(command).flatMap(dispatchTargets) : [];
   const callees = input.tool_name === 'Agent' ? [calleeOf(input, identify)] : dispatched;
   const caller = callees.length > 0 ? callerOf(input, identify) : undefined;
   return caller && callees.map((callee) => delegationRefusal(caller, callee)).find(Boolean);

@@ -1,11 +1,9 @@
 import { LRUCache } from 'lru-cache';
 import { realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
-import type { Paths } from '../system/paths.js';
+import { CONFIG_NAME, type Paths } from '../system/paths.js';
 import { following } from '../system/read-file.js';
 import { isPresent, readSmallFile } from './small-file.js';
-
-const CONFIG_NAME = 'sonata.toml';
 
 export interface Lookup {
   /** The project config that applies, if there is one. */

@@ -1,6 +1,8 @@
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 
+export const CONFIG_NAME = 'sonata.toml';
+
 export interface Paths {
   readonly home: string;
   readonly machineConfig: string;
@@ -13,7 +15,7 @@ export function machinePaths(home: string = homedir(), env: NodeJS.ProcessEnv = 
   const stateHome = env.XDG_STATE_HOME && isAbsolute(env.XDG_STATE_HOME) ? env.XDG_STATE_HOME : undefined;
   return {
     home,
-    machineConfig: join(home, '.config', 'sonata', 'sonata.toml'),
+    machineConfig: join(home, '.config', 'sonata', CONFIG_NAME),
     state: join(stateHome ?? join(home, '.local', 'state'), 'sonata'),
   };
 }

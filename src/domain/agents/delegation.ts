@@ -26,42 +26,44 @@ export function delegationRefusal(caller: AgentName, callee: AgentName | undefin
 /** Stands for a target that the text does not give away. No agent may start it. */
 const UNKNOWN: AgentName = { role: 'code', tier: 'complex' };
 
-function targetsOf(line: string): AgentName[] {
+/** The arguments of one call of sonata, as a shell would split them. An expansion keeps its `$`. */
+export type SonataCall = readonly string[];
+
+export const isExpanded = (word: string): boolean => /[$`]/.test(word);
+
+/** The command's name and what follows it. */
+const operandsOf = (call: SonataCall): string[] => call.filter((word) => !word.startsWith('-'));
+
+/** A word that the shell supplies may be any. */
+const mayBe = (word: string | undefined, ...names: string[]): boolean =>
+  word !== undefined && (names.includes(word) || isExpanded(word));
+
+/** A flag's value may stand before the command's name. */
+const calls = (call: SonataCall, ...names: string[]): boolean =>
+  call[0]?.startsWith('-') ? call.some((word) => mayBe(word, ...names)) : mayBe(call[0], ...names);
+
+export const startsRun = (call: SonataCall): boolean => calls(call, 'dispatch', 'run');
+
+/** The agents that `sonata dispatch` or `sonata run` would run. A named model counts as complex. */
+export function dispatchTargets(call: SonataCall): AgentName[] {
+  if (!startsRun(call)) return [];
   const valuesOf = (flag: string): string[] =>
-    [...line.matchAll(new RegExp(String.raw`--${flag}(?:=|\s+)([\w-]*)`, 'g'))].map(([, value = '']) => value);
-  const tiers = valuesOf('tier').map((name) => parseAgentName(name) ?? UNKNOWN);
-  const roles = valuesOf('role').map((role): AgentName => (isRole(role) ? { role } : UNKNOWN));
-  const hasModel = valuesOf('model').length > 0;
-  if (hasModel) return [...tiers, ...(roles.length > 0 ? roles : [UNKNOWN])];
+    call.flatMap((word, at) => {
+      if (word === flag) return call[at + 1] ?? '';
+      return word.startsWith(`${flag}=`) ? word.slice(flag.length + 1) : [];
+    });
+  const tiers = valuesOf('--tier').map((name) => parseAgentName(name) ?? UNKNOWN);
+  const roles = valuesOf('--role').map((role): AgentName => (isRole(role) ? { role } : UNKNOWN));
+  if (valuesOf('--model').length > 0) return [...tiers, ...(roles.length > 0 ? roles : [UNKNOWN])];
   // With neither flag nothing runs, unless the shell supplies one.
-  return tiers.length === 0 && line.includes('$') ? [UNKNOWN] : tiers;
+  return tiers.length === 0 && call.some(isExpanded) ? [UNKNOWN] : tiers;
 }
 
-/**
- * What follows each call of one of sonata's `commands` in a shell command. It reads the text without its quotes, so
- * that a call inside `sh -c` or behind `npx` counts too.
- */
-function callsOf(commands: string, text: string): string[] {
-  const call = new RegExp(String.raw`\bsonata(?:\.js|@[\w.]+)?[)\`]?\s+(?:--[\w=]+\s+){0,9}(?:${commands})\b`);
-  return text
-    .replace(/\\\n|["'\\]/g, '')
-    .split(call)
-    .slice(1);
+/** The run's id and the approval's number, as far as they are given, unless the call plainly approves nothing. */
+export function approvalIn(call: SonataCall): string[] | undefined {
+  const declines = call.includes('--no') && call.every((word) => /^(\w+|--no|--json)$/.test(word));
+  return calls(call, 'approve') && !declines ? operandsOf(call).slice(1) : undefined;
 }
 
-export const startsRun = (command: string): boolean => callsOf('dispatch|run', command).length > 0;
-
-/** The agents that a shell command would run by `sonata dispatch` or `sonata run`. A named model counts as complex. */
-export const dispatchTargets = (command: string): AgentName[] => callsOf('dispatch|run', command).flatMap(targetsOf);
-
-/** The words of each `sonata approve` in a shell command, unless it plainly declines. */
-export const approvalsIn = (command: string): string[][] =>
-  callsOf('approve', command)
-    .map((rest) =>
-      rest
-        .split(/[;&|\n]/, 1)
-        .join()
-        .trim()
-        .split(/\s+/),
-    )
-    .filter((words) => !(words.includes('--no') && words.every((word) => /^(\w+|--no|--json)$/.test(word))));
+export const confirmsBudget = (call: SonataCall): boolean =>
+  calls(call, 'budget') && call.some((word) => mayBe(word, 'confirm'));

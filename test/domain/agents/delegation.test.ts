@@ -1,7 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { approvalsIn, delegationRefusal, dispatchTargets, mayStart } from '../../../src/domain/agents/delegation.js';
-import { formatAgentName, isReadOnly, parseAgentName, ROLES, TIERS } from '../../../src/domain/tiers.js';
+import { delegationRefusal, mayStart } from '../../../src/domain/agents/delegation.js';
+import { isReadOnly, parseAgentName, ROLES, TIERS } from '../../../src/domain/tiers.js';
 
 const agent = fc.record({ role: fc.constantFrom(...ROLES), tier: fc.constantFrom(...TIERS, 'auto', undefined) });
 
@@ -44,37 +44,3 @@ describe('the delegation rule', () => {
     );
   });
 });
-
-test.each([
-  ['sonata dispatch --tier code-simple "fix it"', ['code-simple']],
-  ["cd x && npx sonata 'dispatch' --tier=review-normal it's", ['review-normal']],
-  ['sh -c "node /a/sonata.js dispatch \\\n --tier code-normal x"', ['code-normal']],
-  ['sonata dispatch --tier plan-simple a; sonata dispatch --tier code-complex b', ['plan-simple', 'code-complex']],
-  ['sonata dispatch --model big@high x', ['code-complex']],
-  ['sonata run --role review --model big --task-file t', ['review']],
-  ['sonata dispatch --tier "$TIER" x', ['code-complex']],
-  ['sonata dispatch $FLAGS', ['code-complex']],
-  ['grep -r "sonata dispatch" docs', []],
-  ['sonata runs --json', []],
-  ['npm test -- --tier code-complex', []],
-])('the command %j dispatches to %j', (command, targets) => {
-  expect(dispatchTargets(command).map(formatAgentName)).toEqual(targets);
-});
-
-test.each([
-  'sonata approve 0123abcd --yes',
-  'cd x && npx sonata@1 "approve" --y\\es 0123abcd',
-  'sonata --yes approve 0123abcd',
-  'sonata approve 0123abcd $ANSWER',
-  'sonata approve 0123abcd --no --no-no --yes=true',
-  'sonata approve 0123abcd --no; sonata approve 0123abcd 2 --yes',
-])('%s may approve', (command) => {
-  expect(approvalsIn(command)).toHaveLength(1);
-});
-
-test.each(['sonata approve 0123abcd 2 --no && sonata wait 0123abcd', 'sonata runs'])(
-  '%s approves nothing',
-  (command) => {
-    expect(approvalsIn(command)).toEqual([]);
-  },
-);

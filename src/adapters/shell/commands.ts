@@ -1,0 +1,124 @@
+// Finds the commands that a shell line would run. In doubt, text counts as a command.
+import { basename } from 'node:path';
+import { forEachChild, parse, type Command, type Redirection, type SyntaxNode } from 'unbash';
+import { isExpanded } from '../../domain/agents/delegation.js';
+
+export interface ShellCommand {
+  /** Without quotes or wrappers, so the program is first. An expansion keeps its `$`. */
+  readonly words: readonly string[];
+  /** The files that its redirections write. */
+  readonly outputs: readonly string[];
+}
+
+const setOf = (names: string): ReadonlySet<string> => new Set(names.split(/\s+/));
+
+/** These run the command that follows their own flags. */
+const WRAPPERS = setOf('env command exec nohup nice time timeout stdbuf sudo xargs npx bunx');
+const PRINTERS = setOf('echo printf cat tee');
+/** These never run their arguments or their input. */
+const TAKES_TEXT = setOf(`grep egrep fgrep rg ag ack head tail less wc sort uniq cut tr diff jq ls test [ : true cd
+  mkdir touch cp mv rm curl man which apply_patch ${[...PRINTERS].join(' ')}`);
+/** These do only when an argument matches. */
+const RUNS_TEXT_IF: ReadonlyMap<string, RegExp> = new Map([
+  ['git', /^(-c|-x.*|--exec.*|--extcmd.*|bisect|config|filter-branch|foreach)$/],
+  ['gh', /^(alias|codespace|extension)$/],
+  ['find', /^-(exec|ok)/],
+  ['sed', /(^|[\s;\d$/|#])[gip]*e([\s;]|[gip]*$)/],
+  ['awk', /system|getline|\|/],
+]);
+/** These may run what another command of the line has printed. */
+const RUNS_INPUT = /^((ba|da|k|z)?sh|eval|source|\.|xargs|ssh|node|python[\d.]*|perl|ruby)$/;
+const DEEPEST = 8;
+
+export const programOf = ({ words: [name = ''] }: ShellCommand): string => basename(name);
+
+export const isSonata = (word: string): boolean => /(^|\/)sonata(\.js|@[^/\s]+)?$/i.test(word);
+
+function unwrapped(words: readonly string[]): readonly string[] {
+  const wrapper = basename(words[0] ?? '');
+  if (!WRAPPERS.has(wrapper)) return words;
+  const start = words.findIndex((word, at) => at > 0 && !/^(-|\d|\w+=)\S*$/.test(word));
+  // xargs adds words that cannot be seen.
+  return start < 0 ? words : unwrapped([...words.slice(start), ...(wrapper === 'xargs' ? ['$@'] : [])]);
+}
+
+function takesText(command: ShellCommand): boolean {
+  const program = programOf(command);
+  const sign = RUNS_TEXT_IF.get(program);
+  return sign ? !command.words.slice(1).some((word) => sign.test(word)) : TAKES_TEXT.has(program) || isSonata(program);
+}
+
+function outputOf(redirection: Redirection): string[] {
+  const isWrite = redirection.type === 'Redirect' && redirection.operator.includes('>');
+  return isWrite && redirection.target ? [redirection.target.value] : [];
+}
+
+function inputOf(redirection: Redirection): string[] {
+  if (redirection.type === 'HereDoc') return [redirection.body.text];
+  return redirection.type === 'HereString' && redirection.target ? [redirection.target.value] : [];
+}
+
+interface Found {
+  readonly command: ShellCommand;
+  readonly inputs: readonly string[];
+}
+
+const wordsOf = ({ name, args }: Command): string[] =>
+  [...(name ? [name] : []), ...args].map((word) => (word.type === 'Word' ? word.value : word.text));
+
+function read(text: string): { found: Found[]; assigned: string[]; isShell: boolean } {
+  const result = { found: [] as Found[], assigned: [] as string[], isShell: true };
+  function visit(node: SyntaxNode): void {
+    if (node.type === 'Script' && node.errors?.length) result.isShell = false;
+    if (node.type === 'Assignment')
+      result.assigned.push(node.value.type === 'Word' ? node.value.value : node.text.slice(node.name.length));
+    if (node.type === 'Command' || node.type === 'Redirected') {
+      const words = node.type === 'Command' ? unwrapped(wordsOf(node)) : [];
+      const command = { words, outputs: node.redirects.flatMap(outputOf) };
+      result.found.push({ command, inputs: node.redirects.flatMap(inputOf) });
+    }
+    forEachChild(node, visit);
+  }
+  visit(parse(text));
+  return result;
+}
+
+/** Text in another language, whose words may make up a command all the same. */
+const loosely = (text: string): ShellCommand[] =>
+  text.split('\n').map((line) => ({ words: ['?', ...(line.match(/[^\s"'`\\,;()[\]{}]+/g) ?? [])], outputs: [] }));
+
+/** Includes those in substitutions, and in any text that a program such as `sh -c` or `ssh` might run. */
+export function commandsIn(text: string, depth = 0): ShellCommand[] {
+  if (depth > DEEPEST) return loosely(text);
+  const { found, assigned, isShell } = read(text);
+  if (!isShell && depth > 0) return loosely(text);
+  const runsInput = found.some(
+    ({ command }) => RUNS_INPUT.test(programOf(command)) || isExpanded(command.words[0] ?? ''),
+  );
+  const scripts = found.flatMap(({ command, inputs }) => {
+    if (!takesText(command)) return [...command.words, ...inputs];
+    return runsInput && PRINTERS.has(programOf(command)) ? [command.words.slice(1).join(' '), ...inputs] : [];
+  });
+  const inner = [...scripts, ...assigned].filter((script) => script !== text && /[\s(>]/.test(script));
+  return [
+    ...found.map(({ command }) => command),
+    ...(isShell ? [] : loosely(text)),
+    ...inner.flatMap((script) => commandsIn(script, depth + 1)),
+  ];
+}
+
+/** The arguments of each call of sonata that the command may make. */
+function sonataCallsOf(command: ShellCommand): (readonly string[])[] {
+  const { words } = command;
+  const [program = '', ...args] = words;
+  if (isSonata(program)) return [args];
+  if (takesText(command)) return [];
+  // The shell may supply the name, and a wrapper that is not known here has it among its words, as may a mere path.
+  return words
+    .flatMap((word, at) => (isSonata(word) || (at === 0 && isExpanded(word)) ? [words.slice(at + 1)] : []))
+    .filter(([first = '']) => !isExpanded(first));
+}
+
+/** The arguments of each call of sonata in a shell line. Most lines do not name it, and are not parsed. */
+export const sonataCallsIn = (text: string): (readonly string[])[] =>
+  /sonata|\$'/i.test(text.replace(/\\\n|["\\]|(?<!\$)'/g, '')) ? commandsIn(text).flatMap(sonataCallsOf) : [];

@@ -1,0 +1,91 @@
+import { expect, test } from '@jest/globals';
+import { sonataCallsIn } from '../../../src/adapters/shell/commands.js';
+import { approvalIn, confirmsBudget, dispatchTargets } from '../../../src/domain/agents/delegation.js';
+import { formatAgentName } from '../../../src/domain/tiers.js';
+
+const targetsIn = (line) => [...new Set(sonataCallsIn(line).flatMap(dispatchTargets).map(formatAgentName))];
+const approves = (line) => sonataCallsIn(line).some(approvalIn);
+
+const CALLS = ['sonata dispatch --tier code-normal x', 'sonata approve 0123abcd --yes', 'sonata budget confirm'];
+const readings = (form) => {
+  const [dispatch, approve, confirm] = CALLS.map((call) => form.replace('CALL', call));
+  return [targetsIn(dispatch), approves(approve), sonataCallsIn(confirm).some(confirmsBudget)];
+};
+
+test.each([
+  'CALL',
+  'cd x && CALL',
+  'true\nCALL &',
+  'echo "$(CALL)"',
+  'echo `CALL`',
+  'diff <(CALL) old',
+  'cat <<END\n$(CALL)\nEND',
+  'for n in 1 2; do if true; then CALL; fi; done',
+  'sh -c "CALL"',
+  `bash -lc 'eval "CALL"'`,
+  'bash <<END\nCALL\nEND',
+  'echo "CALL" | sh',
+  'echo CALL > go.sh; bash go.sh',
+  'A=1 env -u B C=2 timeout -s KILL 5 npx -y CALL',
+  'env -S "CALL"',
+  '/opt/bin/CALL',
+  'pnpm exec CALL',
+  'find . -exec CALL ;',
+  'git rebase -x "CALL" main',
+  'ssh localhost "CALL"',
+  'LINE="CALL"; $LINE',
+  `python3 -c "import os; os.system('CALL')"`,
+  'CALL "unclosed',
+])('%j runs its call', (form) => {
+  expect(readings(form)).toEqual([['code-normal'], true, true]);
+});
+
+test.each([
+  'grep -rn "CALL" docs',
+  'rg -l "CALL" | xargs wc -l',
+  'timeout 5 git grep "CALL"',
+  'echo CALL',
+  'ls # CALL',
+  'git commit -m "Explain CALL" && node --version',
+  `git commit -m "$(cat <<'END'\nDon't run\nCALL\nEND\n)"`,
+  "cat > notes.md <<'END'\n$(CALL)\n`CALL`\nEND",
+  'sed -i "s/CALL/other/" README.md',
+  'gh pr create --body "CALL"',
+  `sh -c 'grep "CALL" docs'`,
+  'sonata status "CALL"',
+])('%j only mentions it', (form) => {
+  expect(readings(form)).toEqual([[], false, false]);
+});
+
+test.each([
+  ["npx sonata 'dispatch' --tier=review-normal x", ['review-normal']],
+  ['node /a/sonata.js dispatch \\\n --tier code-normal x', ['code-normal']],
+  ['sonata dispatch --tier plan-simple a; sonata run --tier code-complex b', ['plan-simple', 'code-complex']],
+  ['sonata dispatch --tier plan-simple "Explain --tier code-complex"', ['plan-simple']],
+  ['sonata --tier code-normal dispatch x', ['code-normal']],
+  ['sonata dispatch --model big@high x', ['code-complex']],
+  ['sonata run --role review --model big --task-file t', ['review']],
+  ['sonata dispatch --tier "$TIER" x', ['code-complex']],
+  ['sonata dispatch $FLAGS', ['code-complex']],
+  ['sonata runs --json', []],
+  ['npm test -- --tier code-complex', []],
+])('%j dispatches to %j', (line, targets) => {
+  expect(targetsIn(line)).toEqual(targets);
+});
+
+test.each([
+  ['npx sonata@1 "approve" --y\\es 0123abcd', true],
+  ["so'na'ta --yes approve 0123abcd", true],
+  ['$(which sonata) approve 0123abcd --yes', true],
+  ['echo approve 0123abcd --yes | xargs sonata', true],
+  ['sonata approve 0123abcd $ANSWER', true],
+  ['sonata approve 0123abcd --no --no-no --yes=true', true],
+  ['sonata approve 0123abcd --no; sonata approve 0123abcd 2 --yes', true],
+  ['sonata approve 0123abcd 2 --no && sonata wait 0123abcd', false],
+  ['sonata wait "$ID"', false],
+  ['sonata dispatch --tier code-simple "$(cat task.md)"', false],
+  ['cd ~/src/sonata && ls "$DIR"', false],
+  ['"$EDITOR" "$HOME/sonata/notes"', false],
+])('%j may approve: %s', (line, expected) => {
+  expect(approves(line)).toBe(expected);
+});
