@@ -46,7 +46,11 @@ const bindings = (paths: Paths, installation: Installation, ports: Resolve): Bin
   prompts: async () => (await import('./cli/prompts/prompts.js')).createPrompts(),
   pty: async () => (await import('./system/pty.js')).createPty(),
   routerProcess: async () =>
-    (await import('./router/process.js')).createRouterProcess(paths, installation, await ports('credentials')),
+    (await import('./router/process.js')).createRouterProcess(
+      paths,
+      installation,
+      await ports('configFiles', 'credentials'),
+    ),
   runs: async () => (await import('./runs/runs.js')).createRuns(paths),
   sessions: async () => (await import('./claude-code/sessions.js')).createSessions(paths),
   setupFiles: async () => (await import('./setup/setup-files.js')).createSetupFiles(paths),

@@ -30,9 +30,6 @@ export interface HookTrial {
   readonly didRefuse: boolean;
 }
 
-/** `router` is any sonata router, whoever started it. */
-export type PortHolder = 'nobody' | 'router' | 'other';
-
 /** Looks at the machine, and changes nothing on it. */
 export interface Probes {
   readonly sonataVersion: string;
@@ -45,7 +42,6 @@ export interface Probes {
   agentFolders(directory: string): readonly string[];
   /** Shows a hook a delegation that it must refuse. Runs no command but the one that sonata installs. */
   tryHook(command: string, directory: string): Promise<Result<HookTrial>>;
-  portHolder(port: number): Promise<PortHolder>;
   /** Has the router on `port` count the tokens of a request for `alias`, which reaches no model. */
   countTokens(port: number, alias: string, headers: Readonly<Record<string, string>>): Promise<Result<void>>;
 }

@@ -1,11 +1,15 @@
 import type { FailureKind, QuotaWindow } from './gateways.js';
 import type { Result } from './problem.js';
 
+/** `no-token` still passes Claude's traffic, and a new router would do no better. The others call for a new one. */
+export type RouterFault = 'frozen' | 'state-gone' | 'outdated' | 'no-token';
+
 export interface RunningRouter {
   readonly pid: number;
   readonly port: number;
   readonly version: string;
   readonly startedAt: number;
+  readonly fault?: RouterFault;
 }
 
 /** A model or a key that the router leaves alone for now. */
@@ -40,17 +44,22 @@ export interface RouterActivity {
   readonly refused: readonly RefusedRequest[];
 }
 
-/** The machine's one router, as other processes see it. */
+/** This user's one router, as other processes see it. */
 export interface RouterProcess {
   readonly logPath: string;
-  /** That of the router which `start` would start. */
-  readonly version: string;
+  /** A router that has proved itself, or that the operating system shows to be this user's. */
   find(): Promise<RunningRouter | undefined>;
-  /** Records the router that `find` should find, or with null that the user has stopped it. */
-  announce(router: RunningRouter | null): Promise<Result<void>>;
+  /** Names what holds `port`, unless that is this user's router or nothing. For a port on which `find` found none. */
+  strangerOn(port: number): Promise<string | undefined>;
+  /** Whether a router has run for this user, or hooks that start one were ever installed. */
+  wasUsed(): boolean;
+  /** A port that nothing holds, and that another user is unlikely to be given. */
+  freePort(): Promise<number>;
+  /** Records the router that `find` should find, or with null that the user has stopped it. Gives the record's path. */
+  announce(router: RunningRouter | null): Promise<Result<string>>;
   /** Starts a router in the background and waits until one serves. With `replacing`, it takes over from that one. */
   start(replacing?: RunningRouter): Promise<Result<RunningRouter>>;
   /** The router gives up its port at once, and exits when the requests in flight have finished. */
-  stop(router: RunningRouter): Promise<Result<RouterActivity>>;
+  stop(router: RunningRouter): Promise<Result<Pick<RouterActivity, 'inFlight'>>>;
   activity(router: RunningRouter): Promise<Result<RouterActivity>>;
 }

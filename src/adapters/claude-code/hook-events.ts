@@ -104,17 +104,21 @@ export async function answerHook(input: HookInput, setting: HookSetting): Promis
   const output = input.hook_event_name === 'PreToolUse' ? beforeTool(input, identify, setting) : {};
   try {
     if (file) record(file, directory, input);
-  } catch (error) {
-    // A refusal goes out even when the state folder cannot be written.
-    if (!output.hookSpecificOutput) throw error;
+  } catch {
+    // A full or read-only disk must stop neither a prompt nor a refusal. The session's next hook tries again.
   }
 
   const isProxied = isRouterUrl(process.env[BASE_URL], port) && proxiesRouter(process.env as Variables);
   if (input.hook_event_name === 'UserPromptSubmit' && isProxied) return { decision: 'block', reason: PROXIED };
 
   switch (input.hook_event_name) {
+    case 'UserPromptSubmit': {
+      const reason = await ensureRouter(paths, port, bin);
+      const goesElsewhere = process.env[BASE_URL] && !isRouterUrl(process.env[BASE_URL], port);
+      // The prompt would carry the user's credential and the token to whatever holds the port.
+      return reason && !goesElsewhere ? { decision: 'block', reason } : { systemMessage: reason };
+    }
     case 'SessionStart':
-    case 'UserPromptSubmit':
     case 'SubagentStart':
       return { systemMessage: await ensureRouter(paths, port, bin) };
     case 'PermissionDenied': {

@@ -1,55 +1,63 @@
-// Keeps the router up for a session. Modules are loaded on use, and not by `import()`, which starts the ESM loader.
+// Keeps the router up for a session. Node's modules are loaded on use, and not by `import()`, which starts the ESM loader.
 
+import * as t from 'io-ts';
 import manifest from '../../../package.json' with { type: 'json' };
-import { isOlder } from '../../domain/version.js';
+import { parseJson } from '../../domain/json.js';
+import { challenge } from '../router/proof.js';
 import { routerRecordPath, type Paths } from '../system/paths.js';
-import { readIfPresent } from '../system/read-file.js';
+import { readIfReadable } from '../system/read-file.js';
 
-const START_TIMEOUT_MS = 30_000;
+/** A slower listener is left to `sonata serve`, which waits longer. */
+const ANSWER_WITHIN_MS = 1000;
+/** Claude Code sends the prompt when a hook times out, so this must be the shorter. */
+const START_TIMEOUT_MS = 25_000;
 const WATCH_INTERVAL_MS = 1000;
+/** Between prompts, a router is given time to come out of a busy spell. */
+const WATCH_PATIENCE_MS = 5000;
 const AFTER_FAILED_START_MS = 30_000;
 
-function isListening(port: number): Promise<boolean> {
-  const { connect } = process.getBuiltinModule('node:net');
-  return new Promise((resolve) => {
-    const socket = connect(port, '127.0.0.1', () => {
-      socket.destroy();
-      resolve(true);
-    }).on('error', () => resolve(false));
-  });
+async function isServing(paths: Paths, port: number): Promise<boolean> {
+  const answer = await challenge(paths, port, ANSWER_WITHIN_MS);
+  if (answer.outcome !== 'proved') return false;
+  const { version } = answer.router;
+  return version === manifest.version || !(await import('../system/version.js')).isOlder(version, manifest.version);
 }
 
-function isOutdated(paths: Paths): boolean {
-  const running = /"version": "(.*)"/.exec(readIfPresent(routerRecordPath(paths)) ?? '')?.[1];
-  return running !== undefined && isOlder(running, manifest.version);
-}
+const Started = t.type({ port: t.number });
 
-/** Starts the router if it is down, or replaces that of an older release. Resolves to a message for the user when that fails. */
-export async function ensureRouter(paths: Paths, port: number, bin: string): Promise<string | undefined> {
-  if ((await isListening(port)) && !isOutdated(paths)) return undefined;
+/** `sonata serve` asks the operating system about a listener that gave no proof, and mends what can be mended. */
+function start(port: number, bin: string): string | undefined {
   const { spawnSync } = process.getBuiltinModule('node:child_process');
-  const { status, stderr, error } = spawnSync(process.execPath, [bin, 'serve', '--daemon'], {
-    stdio: ['ignore', 'ignore', 'pipe'],
+  const { stdout, stderr, error } = spawnSync(process.execPath, [bin, 'serve', '--daemon', '--json'], {
+    stdio: ['ignore', 'pipe', 'pipe'],
     encoding: 'utf8',
     timeout: START_TIMEOUT_MS,
   });
-  if (await isListening(port)) return undefined;
-  if (status === 0) return `sonata's router no longer uses port ${port}. Run \`sonata sync\` to update the settings.`;
+  const router = error ? undefined : parseJson(stdout);
+  if (Started.is(router))
+    return router.port === port
+      ? undefined
+      : `sonata's router is on port ${router.port}, and this session's settings say ${port}. Run \`sonata restart\`, then \`sonata sync\`.`;
   const cause = error?.message ?? stderr.trim().replace(/^sonata: /, '');
-  return `sonata's router did not start, so requests will fail. ${cause}\nTo work without it, run \`sonata route off\` (or with --global) and restart Claude Code.`;
+  return `This session cannot reach sonata's router. ${cause}\nTo work without it, run \`sonata route off\` (or with --global) and restart Claude Code.`;
 }
 
-const wasStopped = (paths: Paths): boolean => readIfPresent(routerRecordPath(paths))?.trim() === 'null';
+/** Sees to it that this user's router is what listens on `port`. Resolves to a message for the user when it is not. */
+export const ensureRouter = async (paths: Paths, port: number, bin: string): Promise<string | undefined> =>
+  (await isServing(paths, port)) ? undefined : start(port, bin);
 
-/** No hook fires while Claude Code retries a request, so this runs beside the session and restarts a dead router. */
+const wasStopped = (paths: Paths): boolean => readIfReadable(routerRecordPath(paths))?.trim() === 'null';
+
+/** No hook fires while Claude Code retries or awaits a request, so this replaces a dead or frozen router beside it. */
 export async function watchRouter(paths: Paths, port: number, bin: string): Promise<void> {
   const { setTimeout: sleep } = process.getBuiltinModule('node:timers/promises');
   const session = process.ppid;
   let wasDown = false;
   while (process.ppid === session) {
-    const isDown = !(await isListening(port)) && !wasStopped(paths);
+    const { outcome } = await challenge(paths, port, WATCH_PATIENCE_MS);
+    const isDown = (outcome === 'closed' || outcome === 'silent') && !wasStopped(paths);
     // The port is also closed for a moment during a start or a restart.
-    const failure = isDown && wasDown ? await ensureRouter(paths, port, bin) : undefined;
+    const failure = isDown && wasDown ? start(port, bin) : undefined;
     wasDown = isDown;
     await sleep(failure ? AFTER_FAILED_START_MS : WATCH_INTERVAL_MS);
   }

@@ -47,6 +47,8 @@ async function main(argv: readonly string[]): Promise<number> {
 
 // `sonata usage | head` closes the pipe early, which is no failure.
 process.stdout.on('error', () => process.exit(0));
+// A router outlives its terminal, and a log on a full disk.
+process.stderr.on('error', () => undefined);
 
 process.exitCode = await main(process.argv.slice(2)).catch((error: unknown) => {
   if (process.env.SONATA_DEBUG) throw error;

@@ -4,6 +4,7 @@ import type { Credentials, KeysByName, Result, TrustGrants } from '../../ports/i
 import { jsonFile } from '../system/json-file.js';
 import type { Paths } from '../system/paths.js';
 import { statePath } from '../system/state-files.js';
+import { StoredToken } from './stored-token.js';
 
 const version = t.literal(1);
 const strings = t.array(t.string);
@@ -14,7 +15,6 @@ const StoredTrust = t.type({
   gateways: t.array(t.type({ name: t.string, origins: strings })),
   projects: strings,
 });
-const StoredToken = t.type({ version, token: t.string });
 
 const newToken = (): string => Buffer.from(crypto.getRandomValues(new Uint8Array(32))).toString('base64url');
 

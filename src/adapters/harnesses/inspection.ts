@@ -6,8 +6,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { right } from 'fp-ts/lib/Either.js';
 import { inheritedFrom } from '../../domain/dispatch/environment.js';
 import { fail, messageOf } from '../../domain/problem.js';
-import { isOlder } from '../../domain/version.js';
 import type { HarnessFinding, Result } from '../../ports/index.js';
+import { isOlder } from '../system/version.js';
 import { Program, query, type Answer, type Launch } from './program.js';
 
 const ANSWER_MS = 30_000;

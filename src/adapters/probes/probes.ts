@@ -3,7 +3,7 @@ import { agentFolders } from '../claude-code/locations.js';
 import type { Installation } from '../system/installation.js';
 import type { Paths } from '../system/paths.js';
 import { claudeVersion, tryHook } from './programs.js';
-import { countTokens, portHolder } from './router.js';
+import { countTokens } from './router.js';
 import { settingsFiles } from './settings-files.js';
 import { stateFile } from './state-file.js';
 
@@ -14,6 +14,5 @@ export const createProbes = (paths: Paths, { version }: Installation, { http }: 
   settingsFiles: (projectRoot) => Promise.resolve(settingsFiles(paths, projectRoot)),
   agentFolders: (directory) => agentFolders(directory, paths.home),
   tryHook: (command, directory) => tryHook(paths, command, directory),
-  portHolder: (port) => portHolder(http, port),
   countTokens: (port, alias, headers) => countTokens(http, port, alias, headers),
 });

@@ -1,11 +1,11 @@
 import { spawn } from 'node:child_process';
-import { closeSync, mkdirSync, openSync, readFileSync, renameSync } from 'node:fs';
+import { closeSync, mkdirSync, openSync, renameSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { right } from 'fp-ts/lib/Either.js';
 import { fail } from '../../domain/problem.js';
 import type { Result, RunningRouter } from '../../ports/index.js';
-import { sizeOf } from '../system/read-file.js';
+import { readIfReadable, sizeOf } from '../system/read-file.js';
 
 const START_WITHIN_MS = 20_000;
 /** A router that lost the port to one started beside it has exited before the winner is on record. */
@@ -21,32 +21,41 @@ export interface Daemon {
   readonly replacing?: RunningRouter;
 }
 
+/** A router that can have no log still serves. */
+function openLog(path: string): { readonly file: number; readonly start: number } | undefined {
+  try {
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    if (sizeOf(path) > MAX_LOG_BYTES) renameSync(path, `${path}.1`);
+    return { start: sizeOf(path), file: openSync(path, 'a', 0o600) };
+  } catch {
+    return undefined;
+  }
+}
+
 export async function startDaemon({ bin, home, logPath, find, replacing }: Daemon): Promise<Result<RunningRouter>> {
-  mkdirSync(dirname(logPath), { recursive: true, mode: 0o700 });
-  if (sizeOf(logPath) > MAX_LOG_BYTES) renameSync(logPath, `${logPath}.1`);
-  const logStart = sizeOf(logPath);
-  const log = openSync(logPath, 'a', 0o600);
+  const log = openLog(logPath);
+  const output = log?.file ?? 'ignore';
   // It serves every project, so it must not keep the folder of one in use.
   const child = spawn(process.execPath, [bin, 'serve', ...(replacing ? ['--replace'] : [])], {
     cwd: home,
     detached: true,
-    stdio: ['ignore', log, log],
+    stdio: ['ignore', output, output],
   });
-  closeSync(log);
+  if (log) closeSync(log.file);
   child.unref();
 
-  let deadline = Date.now() + START_WITHIN_MS;
-  const giveUpSoon = (): void => void (deadline = Math.min(deadline, Date.now() + RIVAL_WITHIN_MS));
+  let deadline = performance.now() + START_WITHIN_MS;
+  const giveUpSoon = (): void => void (deadline = Math.min(deadline, performance.now() + RIVAL_WITHIN_MS));
   child.once('exit', giveUpSoon).once('error', giveUpSoon);
-  while (Date.now() < deadline) {
+  while (performance.now() < deadline) {
     await sleep(POLL_MS);
     const router = await find();
-    if (router && router.pid !== replacing?.pid) return right(router);
+    if (router && router.pid !== replacing?.pid && router.fault !== 'frozen') return right(router);
   }
-  const said = readFileSync(logPath)
-    .subarray(logStart)
+  const logged = Buffer.from((log && readIfReadable(logPath)) ?? '').subarray(log?.start);
+  const said = logged
     .toString()
     .replaceAll(/^sonata: /gm, '')
     .trim();
-  return fail('unavailable', `The router did not start. ${said || `See ${logPath}.`}`);
+  return fail('unavailable', `The router did not start. ${said || 'Run `sonata serve` to see why.'}`);
 }

@@ -1,16 +1,23 @@
+import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { right } from 'fp-ts/lib/Either.js';
+import { inFull, portTaken } from '../../app/router-trouble.js';
 import { parseJson } from '../../domain/json.js';
 import { routerUrl, TOKEN_HEADER } from '../../domain/client/client-env.js';
 import { fail, messageOf } from '../../domain/problem.js';
 import type { Needs, Result, RouterActivity, RouterProcess, RunningRouter } from '../../ports/index.js';
 import { Transport } from '../http/transport.js';
 import type { Installation } from '../system/installation.js';
-import type { Paths } from '../system/paths.js';
-import { isRunning } from '../system/processes.js';
-import { ACTIVITY_PATH, Health, HEALTH_PATH, routerRecord, STOP_PATH } from './control.js';
+import { routerRecordPath, type Paths } from '../system/paths.js';
+import { statePath } from '../system/state-files.js';
+import { ACTIVITY_PATH, STOP_PATH } from './control.js';
+import { recordedRouter, routerOn } from './find.js';
+import { endRouter, strangerOn } from './port-holder.js';
 
 const ANSWER_WITHIN_MS = 5000;
+/** Above the ports that developers' servers favour, and below those that the system hands out. */
+const OWN_PORTS = { first: 20_000, count: 12_000 };
 
 async function ask(
   port: number,
@@ -30,19 +37,16 @@ async function ask(
 export function createRouterProcess(
   paths: Paths,
   installation: Installation,
-  { credentials }: Needs<'credentials'>,
+  { configFiles, credentials }: Needs<'configFiles' | 'credentials'>,
 ): RouterProcess {
-  const record = routerRecord(paths);
+  const recordPath = routerRecordPath(paths);
   const logPath = join(paths.state, 'logs', 'router.log');
+  const findOn = (port: number): Promise<RunningRouter | undefined> => routerOn(port, paths, installation.version);
 
-  /** Only the recorded process counts: another user's router on the same port must not be given the token. */
+  /** By its record, a router is found even after the config's port has changed. */
   async function find(): Promise<RunningRouter | undefined> {
-    const recorded = record.read();
-    if (recorded._tag === 'Left' || !recorded.right) return undefined;
-    const { pid, port } = recorded.right;
-    if (!isRunning(pid)) return undefined;
-    const health = await ask(port, 'GET', HEALTH_PATH).catch(() => undefined);
-    return Health.is(health?.body) && health.body.pid === pid ? recorded.right : undefined;
+    const [recorded, { port }] = [recordedRouter(paths), await configFiles.routerSettings()];
+    return (recorded && recorded.port !== port ? await findOn(recorded.port) : undefined) ?? findOn(port);
   }
 
   async function control({ port, pid }: RunningRouter, method: string, path: string): Promise<Result<RouterActivity>> {
@@ -53,18 +57,58 @@ export function createRouterProcess(
       if (status !== 200) throw new Error(`HTTP ${status ?? 0}`);
       return right(body as RouterActivity);
     } catch (error) {
-      return fail('unavailable', `The router does not answer (${messageOf(error)}). To end it, run: kill ${pid}`);
+      return fail(
+        'unavailable',
+        `The router does not answer (${messageOf(error)}). Run \`sonata restart\`, or end it with: kill ${pid}`,
+      );
     }
+  }
+
+  async function stop(router: RunningRouter): ReturnType<RouterProcess['stop']> {
+    const asked = router.fault === 'frozen' ? undefined : await control(router, 'POST', STOP_PATH);
+    if (asked?._tag === 'Right') return asked;
+    const isGone = (await endRouter(router.pid, router.port, paths)) || (await findOn(router.port))?.pid !== router.pid;
+    return isGone
+      ? right({ inFlight: 0 })
+      : (asked ?? fail('unavailable', `The router (pid ${router.pid}) will not end.`));
+  }
+
+  async function start(replacing?: RunningRouter): Promise<Result<RunningRouter>> {
+    const { port } = await configFiles.routerSettings();
+    const stranger = replacing?.port === port ? undefined : await strangerOn(port, paths);
+    if (stranger) return fail('conflict', inFull(portTaken(port, stranger, configFiles.machinePath)));
+    // The new router would otherwise wait for it all over again.
+    const stopped = replacing?.fault === 'frozen' ? await stop(replacing) : undefined;
+    if (stopped?._tag === 'Left') return stopped;
+    const { startDaemon } = await import('./daemon.js');
+    const daemon = { bin: installation.bin, home: paths.home, logPath, find: () => findOn(port) };
+    return startDaemon({ ...daemon, replacing: stopped ? undefined : replacing });
   }
 
   return {
     logPath,
-    version: installation.version,
     find,
-    announce: (router) => record.change(() => router),
-    start: async (replacing) =>
-      (await import('./daemon.js')).startDaemon({ bin: installation.bin, home: paths.home, logPath, find, replacing }),
-    stop: (router) => control(router, 'POST', STOP_PATH),
+    strangerOn: (port) => strangerOn(port, paths),
+    wasUsed: () => [recordPath, statePath(paths, 'hook')].some(existsSync),
+    /** Drawn by the state folder's path, so that two users differ also while one's router is down. */
+    async freePort() {
+      for (let draw = 0; ; draw += 1) {
+        const hash = createHash('sha256').update(`${draw} ${paths.state}`).digest();
+        const port = OWN_PORTS.first + (hash.readUInt32BE() % OWN_PORTS.count);
+        if (!(await strangerOn(port, paths))) return port;
+      }
+    },
+    async announce(router) {
+      try {
+        const { writePrivateFile } = await import('../system/write-file.js');
+        await writePrivateFile(recordPath, `${JSON.stringify(router, null, 2)}\n`);
+        return right(recordPath);
+      } catch (error) {
+        return fail('bad-file', `Cannot write ${recordPath}: ${messageOf(error)}`);
+      }
+    },
+    start,
+    stop,
     activity: (router) => control(router, 'GET', ACTIVITY_PATH),
   };
 }

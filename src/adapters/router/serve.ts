@@ -1,23 +1,23 @@
 import { once } from 'node:events';
-import { createServer, type Server } from 'node:http';
+import type { Server } from 'node:http';
 import { right } from 'fp-ts/lib/Either.js';
+import { faultOf, inFull, portTaken } from '../../app/router-trouble.js';
 import { fail, messageOf } from '../../domain/problem.js';
 import type { Result, RunningRouter } from '../../ports/index.js';
 import { thisInstallation } from '../system/installation.js';
-import { errorCode } from '../system/read-file.js';
+import { answerHealthCheck, isHealthCheck } from './health.js';
 import type { StartOptions } from './start.js';
+import { createServerWithWebSockets } from './websocket.js';
 
 export interface ServeOptions extends Omit<StartOptions, 'identity'> {
   /** Take the port over from a router that is running. */
   readonly replace: boolean;
 }
 
-function explainListenError(error: unknown, port: number, configPath: string): Result<never> {
-  const cause = errorCode(error) === 'EADDRINUSE' ? 'another program is using it' : messageOf(error);
-  return fail(
-    'conflict',
-    `Cannot listen on port ${port}: ${cause}. Choose another with [native.ports] router in ${configPath}.`,
-  );
+function alreadyRunning(router: RunningRouter): Result<never> {
+  const fault = faultOf(router);
+  const sound = `A router is already running on port ${router.port} (pid ${router.pid}). \`sonata restart\` replaces it.`;
+  return fail('conflict', fault ? inFull(fault) : sound);
 }
 
 /** Longer than clients keep an idle connection, so that none is closed just as it is used. */
@@ -31,46 +31,57 @@ function closeOnSignals(http: Server, log: ServeOptions['log']): void {
       log('Stopping when the requests in flight have finished. Interrupt again to drop them.');
       http.close();
     });
+  // A terminal that closes may hang up twice, once itself and once through its shell.
+  process.on('SIGHUP', () => http.listening && http.close());
 }
 
 /** Runs the router until it is stopped. */
 export async function serve({ ports, replace, log }: ServeOptions): Promise<Result<RunningRouter>> {
-  const { configFiles, routerProcess } = await ports('configFiles', 'routerProcess');
+  // A limit on the size of files is then a failed write, like a full disk.
+  process.on('SIGXFSZ', () => undefined);
+  const { configFiles, credentials, routerProcess } = await ports('configFiles', 'credentials', 'routerProcess');
   const { port } = await configFiles.routerSettings();
   const identity = { pid: process.pid, port, version: thisInstallation().version, startedAt: Date.now() };
 
   const running = await routerProcess.find();
-  if (running && !replace)
-    return fail(
-      'conflict',
-      `A router is already running on port ${running.port} (pid ${running.pid}). \`sonata restart\` replaces it.`,
-    );
+  if (running && !replace) return alreadyRunning(running);
 
-  const http = createServer({ noDelay: true, keepAliveTimeout: IDLE_CONNECTION_MS });
+  const http = createServerWithWebSockets({ noDelay: true, keepAliveTimeout: IDLE_CONNECTION_MS });
   // A router on another port is stopped only once this one is sure of its own.
   const stopped = running?.port === port ? await routerProcess.stop(running) : undefined;
   if (stopped?._tag === 'Left') return stopped;
   try {
     await once(http.listen({ port, host: '127.0.0.1', backlog: 4096 }), 'listening');
   } catch (error) {
-    return explainListenError(error, port, configFiles.machinePath);
+    const stranger = await routerProcess.strangerOn(port);
+    if (stranger) return fail('conflict', inFull(portTaken(port, stranger, configFiles.machinePath)));
+    const fix = `Choose another with [native.ports] router in ${configFiles.machinePath}.`;
+    return fail('conflict', `Cannot listen on port ${port}: ${messageOf(error)}. ${fix}`);
   }
   closeOnSignals(http, log);
   const closed = once(http, 'close');
 
   // The port opens first, and the rest loads while the first request is on its way.
   const loading = import('./start.js').then(({ startServing }) => startServing(http, { ports, identity, log }));
+  const recorded = (async () => {
+    if (running && running.port !== port) await routerProcess.stop(running);
+    const [record, token] = [await routerProcess.announce(identity), await credentials.routerToken()];
+    for (const stored of [record, token]) if (stored._tag === 'Left') log(stored.left.message);
+    return record._tag === 'Right' ? record.right : undefined;
+  })();
+  const health = { http, identity, credentials, recorded };
   http.on('request', (request, response) => {
+    if (isHealthCheck(request))
+      return void answerHealthCheck(health, request, response).catch(() => response.destroy());
     loading.then(
       ({ server }) => server.accept(request, response),
       () => response.destroy(),
     );
   });
-  const serving = await loading.catch((error: unknown) => {
+  const [serving] = await Promise.all([loading, recorded]).catch((error: unknown) => {
     http.close();
     throw error;
   });
-  if (running && running.port !== port) await routerProcess.stop(running);
   await serving.announce();
 
   await closed;

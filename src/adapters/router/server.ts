@@ -2,11 +2,11 @@ import type { IncomingMessage, Server, ServerResponse } from 'node:http';
 import type { Router } from '../../app/routing/context.js';
 import { messageOf } from '../../domain/problem.js';
 import { NO_TOKEN, type Refusal } from '../../domain/routing/refusal.js';
-import type { RouterActivity, RunningRouter } from '../../ports/index.js';
+import type { RouterActivity } from '../../ports/index.js';
 import { PAGE_PATH } from '../dashboard/api.js';
 import type { Dashboard } from '../dashboard/handler.js';
 import { checkToken, isLocal } from './access.js';
-import { ACTIVITY_PATH, CONTROL_PREFIX, HEALTH_PATH, STOP_PATH } from './control.js';
+import { ACTIVITY_PATH, CONTROL_PREFIX, STOP_PATH } from './control.js';
 import { serveMessages } from './messages.js';
 import { Passthrough } from './passthrough.js';
 import { errorBody, refuse, sendJson } from './respond.js';
@@ -21,7 +21,6 @@ const NOT_LOCAL: Refusal = {
 
 export interface RouterServerOptions {
   readonly router: Router;
-  readonly identity: RunningRouter;
   readonly log: (line: string) => void;
 }
 
@@ -76,8 +75,7 @@ export class RouterServer {
     }
     if (path.startsWith(PAGE_PATH)) return this.#page(request, response);
     if (path.startsWith(CONTROL_PREFIX)) return this.#control(`${method ?? ''} ${path}`, request, response);
-    if (path === HEALTH_PATH) sendJson(response, 200, { sonata: true, ...this.options.identity });
-    else await this.#passthrough.forward(request, response);
+    await this.#passthrough.forward(request, response);
     return undefined;
   }
 

@@ -15,7 +15,7 @@ export interface StartOptions {
 
 export interface Serving {
   readonly server: RouterServer;
-  /** Makes the router known to the other commands. */
+  /** Says that it serves, and opens the ledger. */
   announce(): Promise<void>;
   /** Ends its work in the background, once the port has closed. */
   finish(): Promise<void>;
@@ -25,14 +25,12 @@ export interface Serving {
 export async function startServing(http: Server, { ports, identity, log }: StartOptions): Promise<Serving> {
   // A request lives as long as its reply, so it outlives any young generation. Growing that one only adds 50 MB.
   setFlagsFromString('--semi-space-growth-factor=1');
-  const { routerProcess, ...loaded } = await ports(...ROUTER_PORTS, 'routerProcess');
-  const server = new RouterServer(http, { router: { ...loaded, memory: new RouterMemory() }, identity, log });
+  const loaded = await ports(...ROUTER_PORTS);
+  const server = new RouterServer(http, { router: { ...loaded, memory: new RouterMemory() }, log });
   const stopRefreshing = keepCatalogFresh(loaded);
   return {
     server,
     async announce() {
-      for (const stored of [await routerProcess.announce(identity), await loaded.credentials.routerToken()])
-        if (stored._tag === 'Left') log(stored.left.message);
       log(`sonata ${identity.version} is serving on ${routerUrl(identity.port)} (pid ${identity.pid}).`);
       // Opening the ledger now settles what a crash left, and spares the first request the wait.
       const ledger = await loaded.store.balances([]);

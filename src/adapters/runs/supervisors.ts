@@ -6,7 +6,7 @@ import { right } from 'fp-ts/lib/Either.js';
 import { markOf } from '../../domain/dispatch/environment.js';
 import { fail, messageOf } from '../../domain/problem.js';
 import type { Supervisors } from '../../ports/index.js';
-import { routerRecord } from '../router/control.js';
+import { recordedRouter } from '../router/find.js';
 import type { Installation } from '../system/installation.js';
 import type { Paths } from '../system/paths.js';
 import { readIfPresent } from '../system/read-file.js';
@@ -50,8 +50,7 @@ export function createSupervisors(paths: Paths, { bin }: Pick<Installation, 'bin
   /** Those with the mark, those found before, and all below either. */
   function processesOf(id: string, known: ReadonlySet<number>): Set<number> {
     // A command of the run may have started the machine's router, which serves others too.
-    const router = routerRecord(paths).read();
-    const spared = [process.pid, router._tag === 'Right' ? router.right?.pid : undefined];
+    const spared = [process.pid, recordedRouter(paths)?.pid];
     const all = liveProcesses().filter(({ pid }) => !spared.includes(pid));
     const mark = `${markOf(id)}=1`;
     const found = new Set(all.filter(({ pid, words }) => known.has(pid) || words.includes(mark)).map(({ pid }) => pid));

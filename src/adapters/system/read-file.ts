@@ -14,6 +14,15 @@ export function readIfPresent(path: string): string | undefined {
   }
 }
 
+/** For a file that tells nothing if it cannot be read. */
+export function readIfReadable(path: string): string | undefined {
+  try {
+    return readFileSync(path, 'utf8');
+  } catch {
+    return undefined;
+  }
+}
+
 function versionOf(path: string): string {
   try {
     const stats = statSync(path, { throwIfNoEntry: false });

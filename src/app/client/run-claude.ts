@@ -28,9 +28,10 @@ export async function runClaude(
   const { args, settings } = takeSettings(typed);
   const variables = await sessionVariables(ports, directory, settings);
   if (isLeft(variables)) return variables;
-  const hooks = await ports.clientSettings.hooks((await ports.configFiles.routerSettings()).port);
+  const { port } = await ports.configFiles.routerSettings();
+  const hooks = await ports.clientSettings.hooks(port);
   if (isLeft(hooks)) return hooks;
-  const started = await startRouter(ports);
+  const started = await startRouter(ports, port);
   if (isLeft(started)) return started;
   const entries = [...variableEntries(variables.right), ...hooks.right];
   return map((exitCode: number) => ({ exitCode }))(await ports.claude.run({ args, settings, entries }));

@@ -25,7 +25,7 @@ export interface Walk extends Setting {
 const CANCELLED: Ending = { state: 'CANCELLED', notes: ['cancelled'] };
 
 async function environmentFor(
-  { configFiles, credentials, routerProcess }: WalkPorts,
+  { credentials, routerProcess }: WalkPorts,
   { order, env, around }: Walk,
   { harness, route }: Lane,
 ): Promise<Either<string, Environment>> {
@@ -35,7 +35,7 @@ async function environmentFor(
   if (token._tag === 'Left') return left(token.left.message);
   const started = await startRouter({ routerProcess });
   if (started._tag === 'Left') return left(started.left.message);
-  const { port } = await configFiles.routerSettings();
+  const { port } = started.right;
   const routing = { port, token: token.right, projectRoot: root };
   return right(routedEnvironment(env, routing, { run: id, role, tier, session, parentAgent }));
 }

@@ -3,33 +3,26 @@ import { tierAgents } from '../../domain/agents/agents.js';
 import { headerIn, PROJECT_HEADER, TOKEN_HEADER } from '../../domain/client/client-env.js';
 import { variablesInEffect } from '../../domain/client/client-layers.js';
 import { fileDisablingHooks, routeOnCommand, routingLayer } from '../../domain/doctor/client-findings.js';
-import { failure, fine, orFine, run, setLine, type Finding } from '../../domain/doctor/finding.js';
+import { failure, fine, orFine, run } from '../../domain/doctor/finding.js';
 import { aliasOf } from '../../domain/tiers.js';
-import type { PortHolder } from '../../ports/index.js';
+import { findRouter } from '../control-router.js';
+import { faultOf } from '../router-trouble.js';
 import { surroundingsOf } from '../surroundings.js';
 import type { Check } from './check.js';
 
 const NAME = 'router';
 
-function portTaken(holder: PortHolder, port: number, machinePath: string): Finding {
-  const who =
-    holder === 'router' ? "a sonata router that is not this user's, or has another state folder" : 'another program';
-  const fix = `${setLine(machinePath, ['native', 'ports'], 'router = <a free port>')} Then run \`sonata sync\`.`;
-  return failure(NAME, `port ${port} is held by ${who}`, fix);
-}
-
-export const checkRouter: Check = async ({ configFiles, probes, routerProcess }, { loaded, client }) => {
-  const [running, routed] = [await routerProcess.find(), routingLayer(client)];
+export const checkRouter: Check = async (ports, { loaded, client }) => {
+  const { sonataVersion } = ports.probes;
+  const [{ router: running, port, taken }, routed] = [await findRouter(ports), routingLayer(client)];
   if (!running && !routed && isLeft(loaded) && loaded.left.kind === 'no-config') return [];
-  const { port } = await configFiles.routerSettings();
-  const holder = running?.port === port ? 'nobody' : await probes.portHolder(port);
-  if (holder !== 'nobody') return [portTaken(holder, port, configFiles.machinePath)];
+  const trouble = taken ?? (running && faultOf(running));
+  if (trouble) return [failure(NAME, trouble.cause, trouble.fix)];
 
   if (running) {
     const faults = [
       running.port !== port && `it serves on port ${running.port}, and the config says ${port}`,
-      running.version !== probes.sonataVersion &&
-        `it is sonata ${running.version}, and this is ${probes.sonataVersion}`,
+      running.version !== sonataVersion && `it is sonata ${running.version}, and this is ${sonataVersion}`,
     ].flatMap((fault) => (fault ? failure(NAME, fault, run('sonata restart')) : []));
     return orFine(faults, NAME, `up on port ${port} (pid ${running.pid})`);
   }
@@ -42,7 +35,7 @@ export const checkRouter: Check = async ({ configFiles, probes, routerProcess },
 /** The token goes only to this user's own router, whatever URL the settings name. */
 export const checkToken: Check = async (ports, { directory, client, loaded }) => {
   const [running, routed] = [await ports.routerProcess.find(), routingLayer(client)];
-  if (!running || !routed || isLeft(loaded)) return [];
+  if (!running || running.fault || !routed || isLeft(loaded)) return [];
   const [agent] = tierAgents(loaded.right.config);
   if (!agent || isLeft(await surroundingsOf(ports, loaded.right))) return [];
   const answer = await ports.probes.countTokens(running.port, aliasOf(agent), {

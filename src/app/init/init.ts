@@ -12,6 +12,7 @@ import { connectLogins, setGivenSources } from './logins.js';
 import { migrate } from './migrate.js';
 import { chooseModels } from './models.js';
 import { configOf, draftOf, inOrder, type InitPorts, type InitRequest, type Plan, type Step } from './plan.js';
+import { choosePort } from './port.js';
 import { chooseProviders } from './providers.js';
 import { startPlan } from './scope.js';
 import { chooseRouting, planAllowList, planRouting, planStatusLine, setRouter } from './settings.js';
@@ -21,6 +22,7 @@ import { chooseTiers } from './tiers.js';
 const DECISIONS: readonly Step[] = [
   migrate,
   setRouter,
+  choosePort,
   discoverHarnessModels,
   chooseProviders,
   setGivenSources,

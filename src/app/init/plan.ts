@@ -27,6 +27,7 @@ export type InitPorts = Needs<
   | 'harnesses'
   | 'modelLists'
   | 'prompts'
+  | 'routerProcess'
   | 'setupFiles'
 >;
 

@@ -11,6 +11,8 @@ import type {
   Result,
   RunningRouter,
 } from '../../ports/index.js';
+import { findRouter } from '../control-router.js';
+import { inFull } from '../router-trouble.js';
 import { spendToday, type DailySpend } from './spend-today.js';
 
 const RECENT_MS = 3_600_000;
@@ -65,14 +67,15 @@ export async function reportStatus(
     session === undefined || entry.session === session;
 
   const now = clock.now();
-  const router = await routerProcess.find();
-  const activity = router && orNothing(await routerProcess.activity(router));
+  const { router, port, taken } = await findRouter(ports);
+  if (taken) problems.add(inFull(taken));
+  const activity = router && !router.fault ? orNothing(await routerProcess.activity(router)) : undefined;
   const source = orNothing(await configFiles.forDirectory(directory));
   orNothing(await configFiles.machine());
   return right({
     now,
     router: router ?? null,
-    configuredPort: (await configFiles.routerSettings()).port,
+    configuredPort: port,
     config: source?.path ?? null,
     spend: orNothing(await spendToday(ports, source)) ?? [],
     inFlight: orNothing(await store.inFlight())?.filter(isWanted) ?? [],

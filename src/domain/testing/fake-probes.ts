@@ -1,13 +1,5 @@
 import { right } from 'fp-ts/lib/Either.js';
-import type {
-  HookTrial,
-  PortHolder,
-  Probes,
-  Result,
-  SettingsFile,
-  StateFile,
-  StateFileName,
-} from '../../ports/index.js';
+import type { HookTrial, Probes, Result, SettingsFile, StateFile, StateFileName } from '../../ports/index.js';
 import { DEFAULT_ROUTER_SETTINGS } from '../config/index.js';
 import { TESTED_CLAUDE_VERSION } from '../doctor/client-findings.js';
 
@@ -18,7 +10,6 @@ export class FakeProbes implements Probes {
   stateFiles: Partial<Record<StateFileName, Partial<StateFile>>> = {};
   settings: SettingsFile[] = [];
   hook: Result<HookTrial> = right({ port: DEFAULT_ROUTER_SETTINGS.port, didRefuse: true });
-  holder: PortHolder = 'nobody';
   counted: Result<void> = right(undefined);
 
   claudeVersion(): Promise<Result<string>> {
@@ -40,10 +31,6 @@ export class FakeProbes implements Probes {
 
   tryHook(): Promise<Result<HookTrial>> {
     return Promise.resolve(this.hook);
-  }
-
-  portHolder(): Promise<PortHolder> {
-    return Promise.resolve(this.holder);
   }
 
   countTokens(): Promise<Result<void>> {

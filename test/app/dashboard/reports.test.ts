@@ -6,7 +6,7 @@ import { ledgerRow } from '../../support/ledger-rows.js';
 
 const machine = (list = async () => []) => ({
   ...new FakePorts(),
-  routerProcess: { find: async () => undefined },
+  routerProcess: { find: async () => undefined, strangerOn: async () => undefined },
   runs: { list },
 });
 

@@ -109,11 +109,12 @@ test('a native model runs on the claude harness, routed under its run, with noth
 });
 
 test.each([
-  ['1.9.0', 1],
-  ['2.0.0', 0],
-])('a claude run replaces a running router only if that is older: %s', async (version, starts) => {
+  ['outdated', 1],
+  ['frozen', 1],
+  [undefined, 0],
+])('a claude run replaces a running router only if that has a fault: %s', async (fault, starts) => {
   const { dispatch, routerProcess } = inSession('default');
-  routerProcess.find = async () => ({ version });
+  routerProcess.find = async () => ({ port: 4100, fault });
   expect([(await dispatch({ model: 'native' })).state, routerProcess.starts]).toEqual(['DONE', starts]);
 });
 

@@ -28,10 +28,9 @@ export const CONFIG = {
 export function studio(config = {}) {
   const [harness, claude] = [new ScriptedHarness(), Object.assign(new ScriptedHarness(), { usage: 'router' })];
   const router = {
-    version: '2.0.0',
     starts: 0,
     find: async () => undefined,
-    start: async () => right({ pid: ++router.starts }),
+    start: async () => right({ pid: ++router.starts, port: 4100 }),
   };
   let env = {};
   const ports = {

@@ -95,15 +95,15 @@ test.each([
 });
 
 test.each([
-  [undefined, 'nobody', /^ok down; the hooks start it/],
-  [undefined, 'other', /^FAIL port 4100 is held by another program.*\[native\.ports\]/],
-  [undefined, 'router', /^FAIL port 4100 is held by a sonata router/],
-  [ROUTER, 'router', /^ok up/],
-  [{ ...ROUTER, version: '0.9.0' }, 'router', /^FAIL .*0\.9\.0.*sonata restart/],
-  [{ ...ROUTER, port: 5000 }, 'nobody', /^FAIL .*port 5000.*sonata restart/],
+  [undefined, undefined, /^ok down; the hooks start it/],
+  [undefined, 'another program', /^FAIL port 4100 is held by another program.*\[native\.ports\]/],
+  [ROUTER, undefined, /^ok up/],
+  [{ ...ROUTER, fault: 'frozen' }, undefined, /^FAIL .*pid 7.*frozen.*sonata restart/],
+  [{ ...ROUTER, version: '1.1.0' }, undefined, /^FAIL .*1\.1\.0.*sonata restart/],
+  [{ ...ROUTER, port: 5000 }, undefined, /^FAIL .*port 5000.*sonata restart/],
 ])('the router %j, with its port held by %s', async (router, holder, said) => {
   const it = await machine();
-  [it.router, it.probes.holder] = [router, holder];
+  [it.router, it.stranger] = [router, holder];
   expect(await it.says('router')).toMatch(said);
 });
 

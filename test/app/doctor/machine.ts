@@ -33,6 +33,7 @@ export async function machine(models = { first: { price: PRICE } }, extra = {}) 
     ...fakes,
     sync,
     router: undefined,
+    stranger: undefined,
     layers: [layer('user', SETTINGS, clientVariables({ port: 4100, token: 'fake-token' }, {}), true)],
     async diagnose(live = false) {
       const ports = {
@@ -40,7 +41,7 @@ export async function machine(models = { first: { price: PRICE } }, extra = {}) 
         configFiles: checkedAgainstScores(fakes.configFiles, fakes),
         clientSettings: { layers: async () => right(self.layers) },
         harnesses: { get: async () => ({ check: async () => [] }) },
-        routerProcess: { find: async () => self.router },
+        routerProcess: { find: async () => self.router, strangerOn: async () => self.stranger },
       };
       return (await diagnose(ports, '/work', { live })).right;
     },

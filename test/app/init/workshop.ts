@@ -47,6 +47,12 @@ export function workshop(files = {}, env = {}) {
     harnesses: { get: async (name) => installed.get(name) },
     modelLists: new FakeModelLists(),
     prompts: new FakePrompts(),
+    routerProcess: {
+      find: async () => undefined,
+      strangerOn: async (_port) => undefined,
+      wasUsed: () => true,
+      freePort: async () => 23_456,
+    },
     setupFiles: createSetupFiles(paths),
   };
   ports.modelLists.serve(ACME, [

@@ -67,11 +67,15 @@ describe('route on', () => {
     expect(lastSeenBy(setup.claude)).toContain('After the crash.');
   });
 
-  test('the user is told why the router cannot start', async () => {
-    const setup = await prepared();
-    setup.box.write(`${setup.box.state}/logs`, 'not a folder');
-    const run = await delegate(setup, 'code-simple', { env: { CLAUDE_CODE_MAX_RETRIES: '0' } });
-    expect(notices(run)).toMatch(/router did not start.*logs/);
+  test("another program on the router's port is sent nothing but the challenge, and the user is told", async () => {
+    const setup = await prepared([]);
+    const { box, port, second: squatter } = setup;
+    box.write(box.machineConfig, box.read(box.machineConfig).replace(`= ${port}`, `= ${new URL(squatter.url).port}`));
+    await box.sonata(['route', 'on', '--global']);
+    squatter.script(chat.says('Not the router.'));
+    expect(notices(await delegate(setup, 'code-simple'))).toMatch(/held by another program.*sonata init/);
+    const sent = squatter.requests.map(({ url, headers }) => `${url.split('?')[0]} ${Object.keys(headers)}`);
+    expect(new Set(sent)).toEqual(new Set(['/__sonata_health host']));
   });
 });
 

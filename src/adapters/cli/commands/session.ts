@@ -27,8 +27,8 @@ const env = command({
     'for Claude Code itself, `sonata code` does all of it.',
   examples: [['eval "$(sonata env)"', 'Set them in this shell']],
   run: async (_args, { cwd, ports }) =>
-    (await import('../../../app/client/client-variables.js')).sessionVariables(
-      await ports('clientSettings', 'configFiles', 'credentials'),
+    (await import('../../../app/client/shell-variables.js')).shellVariables(
+      await ports('clientSettings', 'configFiles', 'credentials', 'routerProcess'),
       cwd,
     ),
   async view(variables) {

@@ -52,7 +52,7 @@ const init = command({
     scope: placement('Where the allow-list goes'),
     guidance: placement('Which CLAUDE.md gets the block on delegating'),
     'status-line': { type: 'boolean', describe: "Install sonata's status line, unless you have one" },
-    port: { type: 'number', describe: "The router's port" },
+    port: { type: 'number', describe: "The router's port. By default the saved one, or a free one" },
     'passthrough-url': { type: 'string', describe: "Where Claude's own traffic goes" },
     prune: { type: 'boolean', describe: 'Delete generated agents that no tier calls for' },
   },
@@ -102,6 +102,7 @@ const init = command({
       'harnesses',
       'modelLists',
       'prompts',
+      'routerProcess',
       'setupFiles',
     );
     return (await import('../../../app/init/init.js')).init(ports, request, host);

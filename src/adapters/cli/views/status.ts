@@ -1,5 +1,6 @@
 import type { RecentRoute, Status } from '../../../app/reports/report-status.js';
 import type { DailySpend } from '../../../app/reports/spend-today.js';
+import { faultOf, inFull } from '../../../app/router-trouble.js';
 import { routerUrl } from '../../../domain/client/client-env.js';
 import { formatCandidate } from '../../../domain/effort.js';
 import { formatUsd, toUsd } from '../../../domain/money/amounts.js';
@@ -18,6 +19,8 @@ const candidateOf = ({ model, effort }: AttemptStart): string => formatCandidate
 
 function routerLine({ router, configuredPort, now }: Status, { paint }: Terminal): string {
   if (!router) return `${paint('yellow', 'not running')}. \`sonata serve --daemon\` starts it.`;
+  const fault = faultOf(router);
+  if (fault) return paint('red', inFull(fault));
   const moved =
     router.port === configuredPort
       ? ''

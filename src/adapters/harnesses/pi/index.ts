@@ -1,8 +1,8 @@
 import { isLeft } from 'fp-ts/lib/Either.js';
 import * as t from 'io-ts';
-import { isOlder } from '../../../domain/version.js';
 import type { DiscoveredModel, Harness, HarnessFinding, Result } from '../../../ports/index.js';
 import type { Paths } from '../../system/paths.js';
+import { isOlder } from '../../system/version.js';
 import { conversing } from '../conversation.js';
 import { askVersion, inspect, isOnPath, versionFinding, versionIn, type Release } from '../inspection.js';
 import { launchFor } from './launch.js';

@@ -1,0 +1,76 @@
+// How a listener proves that it is this user's router, without being handed a secret. Every prompt waits for this, so
+// Node's modules are loaded on use, and `node:http` not at all.
+import * as t from 'io-ts';
+import { parseJson } from '../../domain/json.js';
+import type { RunningRouter } from '../../ports/index.js';
+import { StoredToken } from '../credentials/stored-token.js';
+import type { Paths } from '../system/paths.js';
+import { readIfReadable } from '../system/read-file.js';
+import { statePath } from '../system/state-files.js';
+
+export const HEALTH_PATH = '/__sonata_health';
+
+export const Identity = t.type({ pid: t.number, port: t.number, version: t.string, startedAt: t.number });
+
+/** `proof` is null from a router that can give none, and absent from a release that knows of none. */
+const Health = t.intersection([Identity, t.partial({ proof: t.union([t.string, t.null]), isStateGone: t.boolean })]);
+export type Health = t.TypeOf<typeof Health>;
+
+/** It covers the port, so the answer of the real router on another is of no use to a listener that relays it. */
+export const proofOf = (token: string, challenge: string, { port, pid, version, startedAt }: RunningRouter): string =>
+  process
+    .getBuiltinModule('node:crypto')
+    .createHmac('sha256', token)
+    .update(JSON.stringify(['router', challenge, port, pid, version, startedAt]))
+    .digest('base64url');
+
+export type Answer =
+  /** `closed` is also a connection that ended without a word, and `silent` one that was still open at the deadline. */
+  | { readonly outcome: 'closed' | 'silent' }
+  /** Anyone can claim to be a router. */
+  | { readonly outcome: 'unproved'; readonly claim?: Health }
+  | { readonly outcome: 'proved'; readonly router: RunningRouter };
+
+const LONGEST_REPLY = 4096;
+
+/** What the listener has said when it closes, has said too much, or runs out of time. */
+function ask(port: number, path: string, withinMs: number): Promise<{ text: string; isLate: boolean }> {
+  const socket = process.getBuiltinModule('node:net').connect(port, '127.0.0.1');
+  const reply = { text: '', isLate: false };
+  const timer = setTimeout(() => {
+    reply.isLate = true;
+    socket.destroy();
+  }, withinMs);
+  socket.write(`GET ${path} HTTP/1.0\r\nHost: 127.0.0.1:${port}\r\n\r\n`);
+  return new Promise((resolve) => {
+    const finish = (): void => {
+      clearTimeout(timer);
+      socket.unref();
+      resolve(reply);
+    };
+    socket
+      .on('data', (chunk: Buffer) => (reply.text += chunk.toString()).length > LONGEST_REPLY && socket.destroy())
+      .on('error', finish)
+      .on('end', finish)
+      .on('close', finish);
+  });
+}
+
+function storedToken(paths: Paths): string | undefined {
+  const stored = parseJson(readIfReadable(statePath(paths, 'token')) ?? '');
+  return StoredToken.is(stored) ? stored.token : undefined;
+}
+
+export async function challenge(paths: Paths, port: number, withinMs: number): Promise<Answer> {
+  const nonce = process.getBuiltinModule('node:crypto').randomBytes(16).toString('hex');
+  const { text, isLate } = await ask(port, `${HEALTH_PATH}?challenge=${nonce}`, withinMs);
+  if (!text) return { outcome: isLate ? 'silent' : 'closed' };
+  const claim = parseJson(text.slice(text.indexOf('\r\n\r\n')));
+  if (!Health.is(claim)) return { outcome: 'unproved' };
+  const router = { pid: claim.pid, port, version: claim.version, startedAt: claim.startedAt };
+  // Read only now, since a router makes the token on first use. No challenge is used twice, so timing tells nothing.
+  const token = storedToken(paths);
+  return token && claim.proof === proofOf(token, nonce, router)
+    ? { outcome: 'proved', router }
+    : { outcome: 'unproved', claim };
+}
