@@ -2,7 +2,6 @@ import { left, right, type Either } from 'fp-ts/lib/Either.js';
 import { isAlias, isClaudeModel, mentionsClaude, resolveModel } from '../../domain/routing/model-name.js';
 import { NO_TOKEN, type Refusal } from '../../domain/routing/refusal.js';
 import type { LoadedConfig, Problem, Result } from '../../ports/index.js';
-import { checkAgainstScores } from '../catalog/scored-config-files.js';
 import { surroundingsOf } from '../surroundings.js';
 import type { Assignment, Caller, Router } from './context.js';
 
@@ -10,7 +9,7 @@ const forbid = ({ message }: Problem): Either<Refusal, never> => left({ kind: 'f
 
 /** The caller's config, and the folder that it was found from. */
 async function configOf(
-  { catalog, configFiles, sessions }: Router,
+  { configFiles, sessions }: Router,
   caller: Caller,
 ): Promise<{ source: Result<LoadedConfig>; directory?: string }> {
   // The header comes from settings, which Claude Code also applies in subfolders and worktrees with their own config.
@@ -19,7 +18,7 @@ async function configOf(
   // Only a caller with the token may choose which config is read.
   const named = caller.token === 'valid' ? caller.directory : undefined;
   const directory = recorded ?? named;
-  if (directory === undefined) return { source: await checkAgainstScores({ catalog }, await configFiles.machine()) };
+  if (directory === undefined) return { source: await configFiles.machine() };
   const source = await configFiles.forDirectory(directory);
   // A session's worktree may have been removed under it.
   const isGone = source._tag === 'Left' && source.left.kind === 'no-config';

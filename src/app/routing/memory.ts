@@ -2,6 +2,7 @@ import type { CostReports } from '../../domain/money/bill.js';
 import { RecentMap } from '../../domain/recent-map.js';
 import { Rests } from '../../domain/routing/cooling.js';
 import { Quotas } from '../../domain/routing/quotas.js';
+import type { Streak } from '../../domain/routing/repeats.js';
 import type { Calibration } from '../../domain/routing/request-size.js';
 import type { Affinity } from '../../domain/routing/tier-walk.js';
 import type { Adjustments, DecisionModel, RefusedRequest, Tier } from '../../ports/index.js';
@@ -15,6 +16,9 @@ export interface Conversation {
   readonly calibration?: Calibration;
   /** Its last request was refused as too long, so the next one is the client's attempt to compact it. */
   readonly wasToldToCompact?: boolean;
+  readonly streak?: Streak;
+  /** The candidates that it has been moved off during that streak. */
+  readonly avoided?: readonly string[];
 }
 
 export interface Lessons {

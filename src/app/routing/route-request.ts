@@ -1,12 +1,13 @@
-import { left, right, type Either } from 'fp-ts/lib/Either.js';
+import { isRight, left, right, type Either } from 'fp-ts/lib/Either.js';
 import { promptTokens } from '../../domain/money/pricing.js';
 import { statusOf, type Refusal } from '../../domain/routing/refusal.js';
+import { candidatesToAvoid, nudged, refusalOfRepeats, streakOf } from '../../domain/routing/repeats.js';
 import { isSearchRequest } from '../../domain/routing/search.js';
 import { calibrate, measure } from '../../domain/routing/request-size.js';
 import { routeOf, type Cause, type Route } from '../../domain/routing/routes.js';
 import { TierWalk } from '../../domain/routing/tier-walk.js';
 import { verdictOn } from '../../domain/routing/verdict.js';
-import { cannotBeCompacted } from '../../domain/routing/window.js';
+import { cannotBeCompacted, isSummaryRequest } from '../../domain/routing/window.js';
 import type { MessagesRequest, ModelCall, ReplyEvent, StopReason, Usage } from '../../ports/index.js';
 import { RESERVATION_WAIT_MS } from '../metering.js';
 import { atWork } from './at-work.js';
@@ -55,6 +56,18 @@ function routesFor(
   });
 }
 
+function refused({ clock, memory }: Router, { caller, lineup }: Assignment, refusal: Refusal): Routed {
+  const { session } = caller;
+  memory.noteRefusal({
+    at: clock.now(),
+    session,
+    alias: lineup.alias,
+    status: statusOf(refusal),
+    message: refusal.message,
+  });
+  return { kind: 'refused', refusal };
+}
+
 async function answerTurn(
   router: Router,
   assigned: Assignment,
@@ -71,19 +84,28 @@ async function answerTurn(
   const isTracked = (caller.session ?? caller.agent) !== undefined && !isSearch;
   const history = isTracked ? memory.conversations.get(conversation) : undefined;
 
+  // The request that compacts a conversation is no turn of it.
+  const isSummary = isSummaryRequest(request);
+  const streak = isSummary ? undefined : streakOf(request, history?.streak);
+  const stop = refusalOfRepeats(streak, lineup.alias);
+  if (stop) return refused(router, assignment, stop);
+
   const measured = measure(request, bodyBytes);
   const size = { ...measured, tokens: calibrate(measured.tokens, history?.calibration) };
   const mayFillWindow = history?.wasToldToCompact === true || cannotBeCompacted(request);
   const routes = routesFor(router, assignment, isSearch);
+  const serving = history?.affinity?.candidate ?? routes.find(isRight)?.right.name;
+  const avoided = candidatesToAvoid(streak, history?.avoided ?? [], serving);
   const walk = new TierWalk(
     routes,
-    { ...size, mayFillWindow, canGoElsewhere: isSearch },
+    { ...size, mayFillWindow, canGoElsewhere: isSearch, avoided },
     isSearch ? memory.searchRests : memory.rests,
     history?.affinity,
   );
   const job: Job = {
     ...assignment,
     ...incoming,
+    request: nudged(request, streak),
     requestId: crypto.randomUUID(),
     conversation,
     size,
@@ -98,8 +120,9 @@ async function answerTurn(
   if (answer) {
     const { lane, success, usage } = answer;
     const calibration = success.usage && { estimated: measured.tokens, counted: promptTokens(success.usage) };
-    if (isTracked)
-      memory.conversations.set(conversation, { affinity: { candidate: lane.route.name, key: lane.key }, calibration });
+    const affinity = { candidate: lane.route.name, key: lane.key };
+    const repeats = isSummary ? { streak: history?.streak, avoided: history?.avoided } : { streak, avoided };
+    if (isTracked) memory.conversations.set(conversation, { affinity, calibration, ...repeats });
     return { kind: 'answered', stopReason: success.stopReason, stopSequence: success.stopSequence, usage };
   }
   if (incoming.signal.aborted) return { kind: 'abandoned' };
@@ -110,14 +133,7 @@ async function answerTurn(
   const refusal = verdictOn({ lineup, config: around.source.config, causes, tokens: size.tokens, now });
   const wasToldToCompact = refusal.kind === 'bad-request' && causes.some(({ kind }) => kind === 'overflow');
   if (isTracked && wasToldToCompact) memory.conversations.set(conversation, { ...history, wasToldToCompact });
-  memory.noteRefusal({
-    at: now,
-    session: caller.session,
-    alias: lineup.alias,
-    status: statusOf(refusal),
-    message: refusal.message,
-  });
-  return { kind: 'refused', refusal };
+  return refused(router, assignment, refusal);
 }
 
 /** Answers a request from the first of its candidates that can. */

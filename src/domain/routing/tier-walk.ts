@@ -12,6 +12,8 @@ export interface Demand {
   readonly mayFillWindow: boolean;
   /** Something else will serve it if no candidate does, so none that is resting is tried. */
   readonly canGoElsewhere?: boolean;
+  /** Candidates to try last, for this request alone. */
+  readonly avoided?: readonly string[];
 }
 
 /** The candidate and key that last served a conversation. */
@@ -71,7 +73,8 @@ export class TierWalk {
         this.#skip(name, { candidate: name, kind: 'no-images', message: 'it cannot see images' });
       routes = routes.filter((route) => !isBlind(route));
     }
-    this.#untried = firstThose(routes, ({ name }) => name === affinity?.candidate).flatMap((route) =>
+    routes = firstThose(routes, ({ name }) => name === affinity?.candidate);
+    this.#untried = firstThose(routes, ({ name }) => !demand.avoided?.includes(name)).flatMap((route) =>
       firstThose(route.keys, (key) => key === affinity?.key).map((key) => ({ route, key })),
     );
   }

@@ -23,12 +23,14 @@ function lastText({ content }: Message): string {
 const SUMMARY_PROMPT = /create a detailed summary of/i;
 const SUMMARY_PROMPT_WITHIN = 2000;
 
-/** Compacting cannot help a first turn, nor the request that does the compacting. */
-export function cannotBeCompacted({ messages }: MessagesRequest): boolean {
-  if (!messages.some(({ role }) => role === 'assistant')) return true;
+export function isSummaryRequest({ messages }: MessagesRequest): boolean {
   const last = messages.findLast(({ role }) => role === 'user');
   return last !== undefined && SUMMARY_PROMPT.test(lastText(last).slice(0, SUMMARY_PROMPT_WITHIN));
 }
+
+/** Compacting cannot help a first turn, nor the request that does the compacting. */
+export const cannotBeCompacted = (request: MessagesRequest): boolean =>
+  !request.messages.some(({ role }) => role === 'assistant') || isSummaryRequest(request);
 
 /** Claude Code compacts on exactly this wording, and reads the numbers to learn how much to drop. */
 export const overflowMessage = (tokens: number, limit: number): string =>
