@@ -1,7 +1,8 @@
 import { isLeft, right } from 'fp-ts/lib/Either.js';
 import { priceFindings } from '../../domain/doctor/price-findings.js';
+import { hasCap } from '../../domain/money/caps.js';
 import { fail } from '../../domain/problem.js';
-import type { Result } from '../../ports/index.js';
+import type { Budget, Result } from '../../ports/index.js';
 import { configOf, draftOf, editConfig, withNotes, type Step } from './plan.js';
 
 const FAULT = 'A cap is a number of dollars above 0, such as 5 or 2.50, or "none".';
@@ -10,23 +11,34 @@ const FAULT = 'A cap is a number of dollars above 0, such as 5 or 2.50, or "none
 function capIn(text: string | undefined, saved: number | undefined): Result<number | undefined> {
   if (text === undefined) return right(saved);
   if (/^\s*none\s*$/i.test(text)) return right(undefined);
+  // Much of the world writes a thousand as 1.000.
+  if (/^\s*\$?[1-9]\d{0,2}\.\d\d0\s*$/.test(text)) return fail('bad-input', FAULT);
   const amount = Number(/^\s*\$?(\d{1,9}(\.\d*)?|\.\d+)\s*$/.exec(text)?.[1]);
   return amount > 0 ? right(amount) : fail('bad-input', FAULT);
 }
 
+/** Room for a full day's work on the usual models, and for the largest single task, but not for a runaway. */
+const PROPOSED: Budget = { dailyUsd: 25, taskUsd: 10 };
+
 export const chooseBudget: Step = async (plan, session) => {
   const { request, mayAsk, prompts } = session;
-  const saved = configOf(plan).budget;
+  const { budget, models } = configOf(plan);
+  // A machine config that only names the router's port is as good as new.
+  const isNew = !hasCap(draftOf(plan)) && [...models.keys()].every((key) => plan.added.includes(key));
+  const initial = isNew ? PROPOSED : budget;
   const answer =
     request.dailyUsd === undefined && mayAsk
-      ? await prompts.text('Daily spend cap in US dollars', {
-          initial: String(saved.dailyUsd ?? 'none'),
+      ? await prompts.text('Daily spend cap in US dollars, or none', {
+          initial: String(initial.dailyUsd ?? 'none'),
           check: (text) => (isLeft(capIn(text, undefined)) ? FAULT : undefined),
         })
       : right(request.dailyUsd);
   if (isLeft(answer)) return answer;
-  const [daily, task] = [capIn(answer.right, saved.dailyUsd), capIn(request.taskUsd, saved.taskUsd)];
-  if (isLeft(daily) || isLeft(task)) return fail('bad-input', `--${isLeft(daily) ? 'daily' : 'task'}-usd: ${FAULT}`);
+  const daily = capIn(answer.right, initial.dailyUsd);
+  if (isLeft(daily)) return fail('bad-input', `--daily-usd: ${FAULT}`);
+  // Whoever declines the daily cap is not given the other unasked.
+  const task = capIn(request.taskUsd, (daily.right === undefined ? budget : initial).taskUsd);
+  if (isLeft(task)) return fail('bad-input', `--task-usd: ${FAULT}`);
   if (daily.right === undefined && task.right === undefined) return editConfig(plan, session, [{ path: ['budget'] }]);
   return editConfig(plan, session, [
     { path: ['budget', 'daily_usd'], value: daily.right },

@@ -167,7 +167,7 @@ describe('the wizard', () => {
     expect(shop.prompts.asked.filter(({ board }) => board)).toHaveLength(3);
     expect([tiers.review.complex, budget, native.gateways.acme.base_url]).toEqual([
       ['pro', 'flash'],
-      { daily_usd: 2.5 },
+      { daily_usd: 2.5, task_usd: 10 },
       ACME,
     ]);
     expect(await shop.credentials.keys()).toMatchObject({ right: new Map([['acme', ['right']]]) });
