@@ -3,11 +3,16 @@ import { readFileSync } from 'node:fs';
 import http from 'node:http';
 import https from 'node:https';
 import net from 'node:net';
-import { expect, test } from '@jest/globals';
+import { dirname } from 'node:path';
+import { describe, expect, test } from '@jest/globals';
 import { proxyFor } from '../../../src/adapters/http/proxy-rule.js';
+import { eventually } from '../../support/eventually.js';
 import { chat } from '../../support/replies.js';
 import { configure, routerHeaders, serve, TASK } from '../../support/routed.js';
 import { sandbox } from '../../support/use-sandbox.js';
+import { echoing, handshake } from '../../support/websocket.js';
+
+const NO_STORE = { SSL_CERT_FILE: '/missing', SSL_CERT_DIR: '/missing' };
 
 async function listening(box, server) {
   await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -16,7 +21,7 @@ async function listening(box, server) {
 }
 
 /** A TLS gateway on loopback, with a certificate made for this test, and a proxy that tunnels only to it. */
-async function behindProxy(box, status = '200 OK') {
+async function behindProxy(box, status = '200 OK', scheme = 'http') {
   const [key, cert] = [box.path('key.pem'), box.path('cert.pem')];
   const subject = ['-subj', '/CN=test', '-addext', 'subjectAltName=IP:127.0.0.1'];
   await box.exec('openssl', [
@@ -32,15 +37,21 @@ async function behindProxy(box, status = '200 OK') {
     ...subject,
   ]);
   const reply = (request, response) => chat.says('Over TLS.')(response, request.resume());
-  const port = await listening(box, https.createServer({ key: readFileSync(key), cert: readFileSync(cert) }, reply));
+  const tls = { key: readFileSync(key), cert: readFileSync(cert) };
+  const gateway = https.createServer(tls, reply);
+  echoing(box, gateway);
+  const port = await listening(box, gateway);
   const tunnels = [];
-  const proxy = http.createServer().on('connect', (request, client) => {
-    tunnels.push(request.url);
-    const upstream = net.connect(port, '127.0.0.1', () => client.write(`HTTP/1.1 ${status}\r\n\r\n`));
-    for (const socket of [client, upstream]) socket.on('error', () => {});
-    client.pipe(upstream).pipe(client);
-  });
-  const env = { HTTPS_PROXY: `http://127.0.0.1:${await listening(box, proxy)}`, NODE_EXTRA_CA_CERTS: cert };
+  const proxy = (scheme === 'https' ? https.createServer(tls) : http.createServer()).on(
+    'connect',
+    (request, client) => {
+      tunnels.push(request.url);
+      const upstream = net.connect(port, '127.0.0.1', () => client.write(`HTTP/1.1 ${status}\r\n\r\n`));
+      for (const socket of [client, upstream]) socket.on('error', () => {});
+      client.pipe(upstream).pipe(client);
+    },
+  );
+  const env = { HTTPS_PROXY: `${scheme}://127.0.0.1:${await listening(box, proxy)}`, NODE_EXTRA_CA_CERTS: cert };
   return { host: `127.0.0.1:${port}`, tunnels, env };
 }
 
@@ -62,6 +73,38 @@ test.each([
     { type: 'text', text: 'Over TLS.' },
   ]);
   expect(tunnels).toEqual(Array(tunnelCount).fill(host));
+});
+
+describe('a certificate', () => {
+  const [TRUSTED, REFUSED] = [/Over TLS/, /self-signed certificate/];
+
+  test.each([
+    ["in the system's file", (cert) => ({ SSL_CERT_FILE: cert }), TRUSTED],
+    ["in the system's folder", (cert) => ({ SSL_CERT_DIR: dirname(cert) }), TRUSTED],
+    ['that is extra, with no system store', (cert) => ({ NODE_EXTRA_CA_CERTS: cert, ...NO_STORE }), TRUSTED],
+    ['in no store', () => ({}), REFUSED],
+    [
+      'in a store that the client does not use',
+      (cert) => ({ SSL_CERT_FILE: cert, CLAUDE_CODE_CERT_STORE: 'bundled' }),
+      REFUSED,
+    ],
+  ])('%s', async (_, variables, outcome) => {
+    const box = sandbox();
+    const { host, env } = await behindProxy(box);
+    expect(JSON.stringify(await askThrough(box, host, variables(env.NODE_EXTRA_CA_CERTS)))).toMatch(outcome);
+  });
+
+  test("in the system's store serves a TLS proxy, and Claude's requests and WebSockets through it", async () => {
+    const box = sandbox();
+    const { host, tunnels, env } = await behindProxy(box, '200 OK', 'https');
+    const { claude, url, port } = await configure(box);
+    box.write(box.machineConfig, box.read(box.machineConfig).replace(claude.url, `https://${host}`));
+    await serve(box, { env: { HTTPS_PROXY: env.HTTPS_PROXY, SSL_CERT_FILE: env.NODE_EXTRA_CA_CERTS } });
+    expect(await (await fetch(`${url}/v1/models`)).text()).toMatch(TRUSTED);
+    const client = handshake(port, {}, 'echo');
+    await eventually(() => client.received().endsWith('hello;echo'));
+    expect(tunnels).toEqual([host, host]);
+  });
 });
 
 test("a proxy's refusal is not blamed on the gateway's key", async () => {

@@ -1,0 +1,97 @@
+import { gzipSync } from 'node:zlib';
+import { describe, expect, test } from '@jest/globals';
+import { FakeClock } from '@sonata/domain/testing';
+import { Room } from '../../../src/adapters/router/room.js';
+import { weightOf } from '../../../src/adapters/router/weight.js';
+import { eventually } from '../../support/eventually.js';
+import { chat } from '../../support/replies.js';
+import { asAgent, configure, routerHeaders, serve } from '../../support/routed.js';
+import { sandbox } from '../../support/use-sandbox.js';
+
+/** A room for a weight of 200 at work, and 100 bytes waiting. */
+function smallRoom() {
+  const clock = new FakeClock();
+  const room = new Room(clock, 800);
+  function enter(weight, bytes = 10) {
+    const client = new AbortController();
+    const visitor = { state: 'waiting', hangUp: () => client.abort(), finish: undefined };
+    void room.visit(async (place) => {
+      visitor.state = (await place.waitForTurn(bytes, weight, client.signal)) ? 'working' : 'refused';
+      if (visitor.state === 'working') await new Promise((resolve) => (visitor.finish = resolve));
+    });
+    return visitor;
+  }
+  const states = async (...visitors) => (await clock.advance(1), visitors.map(({ state }) => state).join(' '));
+  return { clock, enter, states };
+}
+
+describe('the room', () => {
+  test('serves in order of arrival, and a request of any weight when it is alone', async () => {
+    const { enter, states } = smallRoom();
+    const [first, huge, small] = [enter(150), enter(5000, 90), enter(10)];
+    expect(await states(first, huge, small)).toBe('working waiting waiting');
+    first.finish();
+    expect(await states(huge, small)).toBe('working waiting');
+    huge.finish();
+    expect(await states(small)).toBe('working');
+  });
+
+  test('a waiter that hangs up frees its place and its bytes', async () => {
+    const { enter, states } = smallRoom();
+    const [, gone, next, extra] = [enter(150), enter(150, 90), enter(10), enter(10)];
+    expect(await states(gone, next, extra)).toBe('waiting waiting refused');
+    gone.hangUp();
+    expect(await states(next)).toBe('working');
+    expect(await states(enter(150, 50), enter(150, 50))).toBe('waiting waiting');
+  });
+
+  test('a wait ends before the client would give up', async () => {
+    const { clock, enter, states } = smallRoom();
+    const [, waiter] = [enter(200), enter(1)];
+    await clock.advance(120_000);
+    expect(await states(waiter)).toBe('refused');
+  });
+});
+
+test('wide text, many values and a long reply each weigh more than their bytes', () => {
+  const weigh = (text) => weightOf(Buffer.from(text), { max_tokens: 1, ...JSON.parse(text) });
+  const filler = 'x'.repeat(1e6);
+  const plain = weigh(`{"a":"${filler}"}`);
+  for (const text of [`{"a":"${filler}—"}`, `{"a":"${filler}\\u2014"}`, `{"a":[${'{},'.repeat(333_000)}{}]}`])
+    expect(weigh(text)).toBeGreaterThan(1.5 * plain);
+  expect(weigh(`{"a":"${filler}","max_tokens":64000}`)).toBeGreaterThan(1.5 * plain);
+});
+
+const large = (model) =>
+  JSON.stringify({ model, messages: [{ role: 'user', content: [PICTURE, { type: 'text', text: '—' }] }] });
+const PICTURE = { type: 'image', source: { type: 'base64', media_type: 'image/png', data: 'A'.repeat(8e6) } };
+
+test.each([
+  ['plain', (text) => ({ body: text })],
+  ['chunked', (text) => ({ body: new Blob([text]).stream(), duplex: 'half' })],
+  ['compressed', (text) => ({ body: gzipSync(text), headers: { 'content-encoding': 'gzip' } })],
+])("large %s requests take turns in a small heap, and Claude's subagents do not wait", async (_, encode) => {
+  const box = sandbox();
+  const { url, first, claude } = await configure(box);
+  await serve(box, { env: { NODE_OPTIONS: '--max-old-space-size=128' } });
+  const post = async (model, agent) => {
+    const { headers, ...init } = encode(large(model));
+    const all = { ...routerHeaders(box), ...asAgent(agent), ...headers };
+    const response = await fetch(`${url}/v1/messages`, { method: 'POST', headers: all, ...init });
+    await response.text();
+    return response.status === 529 && !response.headers.has('x-should-retry') ? 'retry' : response.status;
+  };
+  let open;
+  const gate = new Promise((resolve) => (open = resolve));
+  first.script((response) => gate.then(() => chat.says('Seen.')(response)));
+
+  const agents = Array.from({ length: 8 }, (_, n) => post('sonata-code-simple', `a${n}`));
+  await eventually(() => first.requests.length > 0);
+  expect(await Promise.all([post('claude-opus-5', 'c1'), post('claude-opus-5', 'c2')])).toEqual([200, 200]);
+  expect([first.requests.length, claude.requests.length]).toEqual([1, 2]);
+  open();
+  const outcomes = await Promise.all(agents);
+  expect(outcomes.filter((outcome) => outcome !== 200 && outcome !== 'retry')).toEqual([]);
+  expect(first.requests.length).toBeGreaterThan(1);
+  expect(await post('sonata-code-simple', 'last')).toBe(200);
+});
