@@ -12,6 +12,8 @@ export type ProblemKind =
   | 'not-found'
   /** The router, the ledger or an outside service does not answer. */
   | 'unavailable'
+  /** As `unavailable`, but it may clear by itself: a lock, or a full disk. */
+  | 'busy'
   /** The user pressed Ctrl-C at a prompt. */
   | 'interrupted';
 

@@ -21,7 +21,9 @@ export type CauseKind =
   | 'cap'
   /** Calls in flight have reserved what is left under a cap. */
   | 'cap-reserved'
-  | 'ledger';
+  | 'ledger'
+  /** The ledger is locked, or its disk is full. */
+  | 'ledger-busy';
 
 export interface PassedOver {
   readonly candidate: string;
@@ -174,6 +176,16 @@ export interface Decision extends Pick<AttemptStart, 'project' | 'session' | 'ag
   readonly cost?: Nanos;
 }
 
+/** How long to wait for a ledger that is locked. Work that costs nothing need not wait for its row. */
+export type Patience = 'full' | 'brief';
+
+export interface Folded {
+  readonly calls: number;
+  /** The ledger's size. */
+  readonly bytesBefore: number;
+  readonly bytes: number;
+}
+
 /** The ledger, shared by every sonata process. A process keeps its reservations by renewing a lease. */
 export interface Store {
   /** Shows `decide` the balances of `accounts` and records its reservation, with no other write in between. */
@@ -181,6 +193,7 @@ export interface Store {
     start: AttemptStart,
     accounts: readonly string[],
     decide: (balances: Balances) => Either<Denial, Reservation>,
+    patience?: Patience,
   ): Promise<Result<Denial | undefined>>;
   /**
    * Replaces the attempt's reservation, if it has one, with its row and its charges, all at once. After a failure it
@@ -193,13 +206,18 @@ export interface Store {
     start: AttemptStart,
     accounts: readonly string[],
     decide: (balances: Balances) => Settlement,
+    patience?: Patience,
   ): Promise<Result<void>>;
   balances(accounts: readonly string[]): Promise<Result<Balances>>;
   /** The calls in flight, in any process. */
   inFlight(): Promise<Result<AttemptStart[]>>;
-  /** Newest first. */
+  /** Newest first, without those that have been folded. */
   recent(filter: AttemptFilter, limit: number): Promise<Result<Attempt[]>>;
   groups(filter: AttemptFilter, dimensions: readonly Dimension[]): Promise<Result<Group[]>>;
+  /** That of the latest call that has one. */
+  latestSession(filter: AttemptFilter): Promise<Result<string | undefined>>;
+  /** Turns the attempts before a UTC midnight into daily totals, which `groups` counts as it did them. */
+  fold(before: number): Promise<Result<Folded>>;
   decisionOf(conversation: string): Promise<Result<Decision | undefined>>;
   /** Gives the decision that stands: an earlier one for the same conversation is never replaced. */
   recordDecision(decision: Decision): Promise<Result<Decision>>;

@@ -1,75 +1,109 @@
-import { uptime } from 'node:os';
 import type { Knex } from 'knex';
+import { replaces } from '../../domain/money/estimates.js';
 import { sumOf } from '../../domain/sum-of.js';
-import type { AttemptStart, Balances, Charges, Reservation, Settlement } from '../../ports/index.js';
-import { isRunning } from '../system/processes.js';
+import type { AttemptOutcome, AttemptStart, Balances, Charges, Reservation, Settlement } from '../../ports/index.js';
 import { toRow } from './rows.js';
 
-interface Pending {
-  readonly id: string;
-  readonly pid: number;
-  readonly started_at: number;
-  readonly held: string;
-}
-
-interface Orphan {
+export interface Pending {
   readonly if_orphaned: string;
 }
 
-const readOrphan = (row: Orphan): [AttemptStart, Settlement] =>
+export const readPending = (row: Pending): [AttemptStart, Settlement] =>
   JSON.parse(row.if_orphaned) as [AttemptStart, Settlement];
 
-/** No call lasts this long, even on a laptop that sleeps, so the row's pid now names another process. */
-const LONGEST_CALL_MS = 30 * 24 * 3_600_000;
-
-function isAlive({ pid, started_at }: Pending): boolean {
-  // In a container, a restarted router has the pid of the one that died.
-  if (pid === process.pid) return started_at >= Math.floor(performance.timeOrigin);
-  return Date.now() - started_at <= Math.min(LONGEST_CALL_MS, uptime() * 1000) && isRunning(pid);
-}
-
-export async function hold(database: Knex, start: AttemptStart, { held, ifOrphaned }: Reservation): Promise<void> {
-  await database('pending').insert({
+export async function hold(
+  transaction: Knex,
+  lease: string,
+  start: AttemptStart,
+  { held, ifOrphaned }: Reservation,
+): Promise<void> {
+  await transaction('pending').insert({
     id: start.id,
-    pid: process.pid,
-    started_at: Date.now(),
+    lease,
+    // A process from before leases that is still running takes this for a live one, and so respects the hold.
+    pid: 0,
+    started_at: start.startedAt,
     held: JSON.stringify(held),
     if_orphaned: JSON.stringify([start, ifOrphaned]),
   });
 }
 
-/** Needs a transaction: the reservation, the row and the totals must change together. */
-export async function post(transaction: Knex, start: AttemptStart, { end, charges }: Settlement): Promise<void> {
-  await transaction('pending').where({ id: start.id }).delete();
-  await transaction('attempts').insert(toRow(start, end));
-  for (const [account, spent] of Object.entries(charges))
+async function charge(transaction: Knex, charges: Charges, sign: 1 | -1): Promise<void> {
+  const rows = Object.entries(charges).map(([account, amount]) => ({ account, spent: sign * amount }));
+  if (rows.length > 0)
     await transaction('balances')
-      .insert({ account, spent })
+      .insert(rows)
       .onConflict('account')
       .merge({ spent: transaction.raw('balances.spent + excluded.spent') });
 }
 
-/** Settles what dead processes had reserved, and gives the reservations that stand. */
-export async function settleOrphans(transaction: Knex): Promise<Pending[]> {
-  const standing: Pending[] = [];
-  for (const row of await transaction('pending').select<Pending[]>('id', 'pid', 'started_at', 'held')) {
-    if (isAlive(row)) standing.push(row);
-    else {
-      const orphan = await transaction('pending').where({ id: row.id }).first<Orphan>('if_orphaned');
-      await post(transaction, ...readOrphan(orphan));
-    }
+interface Recorded {
+  readonly seq: number;
+  readonly outcome: AttemptOutcome;
+  /** Kept only with an estimate, to take it back by. */
+  readonly charges: string | null;
+}
+
+/** Found through the index of start times: one of ids would make every call dearer as the ledger grows. */
+const recordOf = (transaction: Knex, { id, startedAt }: AttemptStart): Promise<Recorded | undefined> =>
+  transaction('attempts').where({ started_at: startedAt, id }).first<Recorded | undefined>('seq', 'outcome', 'charges');
+
+const chargesOf = (recorded: Recorded | undefined): Charges => JSON.parse(recorded?.charges ?? '{}') as Charges;
+
+async function takeBack(transaction: Knex, estimate: Recorded): Promise<void> {
+  await transaction('attempts').where({ seq: estimate.seq }).delete();
+  await charge(transaction, chargesOf(estimate), -1);
+}
+
+/** The reservation, the row and the totals change together, and an attempt is counted once. */
+export async function post(
+  transaction: Knex,
+  start: AttemptStart,
+  accounts: readonly string[],
+  decide: (balances: Balances) => Settlement,
+): Promise<void> {
+  await transaction('pending').where({ id: start.id }).delete();
+  const recorded = await recordOf(transaction, start);
+  if (recorded?.charges === null) return;
+  const [balances, estimate] = [await readBalances(transaction, accounts), chargesOf(recorded)];
+  const { end, charges } = decide((account) => {
+    const { spent, reserved } = balances(account);
+    return { spent: spent - (estimate[account] ?? 0), reserved };
+  });
+  if (recorded) {
+    if (!replaces(end, { outcome: recorded.outcome, isEstimated: true })) return;
+    await takeBack(transaction, recorded);
   }
-  return standing;
+  await transaction('attempts').insert({
+    ...toRow(start, end),
+    charges: end.isEstimated ? JSON.stringify(charges) : null,
+  });
+  await charge(transaction, charges, 1);
+}
+
+/** Puts back the reservation of a call that is still running, in place of any estimate that was made for it. */
+export async function holdAgain(
+  transaction: Knex,
+  lease: string,
+  start: AttemptStart,
+  reservation: Reservation,
+): Promise<void> {
+  const recorded = await recordOf(transaction, start);
+  if (recorded && recorded.outcome !== 'orphaned') return;
+  if (recorded) await takeBack(transaction, recorded);
+  await transaction('pending').where({ id: start.id }).delete();
+  await hold(transaction, lease, start, reservation);
 }
 
 export async function pendingAttempts(database: Knex): Promise<AttemptStart[]> {
-  const rows = await database('pending').orderBy('started_at').select<Orphan[]>('if_orphaned');
-  return rows.map((row) => readOrphan(row)[0]);
+  const rows = await database('pending').orderBy('started_at').select<Pending[]>('if_orphaned');
+  return rows.map((row) => readPending(row)[0]);
 }
 
+/** Needs a transaction, or a call that settles between the two reads is counted twice. */
 export async function readBalances(transaction: Knex, accounts: readonly string[]): Promise<Balances> {
-  const pending = await settleOrphans(transaction);
-  const held = pending.map((row) => JSON.parse(row.held) as Charges);
+  if (accounts.length === 0) return () => ({ spent: 0, reserved: 0 });
+  const held = (await transaction('pending').pluck<string[]>('held')).map((text) => JSON.parse(text) as Charges);
   const rows = await transaction('balances')
     .whereIn('account', accounts)
     .select<{ account: string; spent: number }[]>();

@@ -16,6 +16,21 @@ function createAttempts(table: Knex.CreateTableBuilder): void {
   table.index('started_at');
 }
 
+/** The calls of one day that agree in every dimension, summed. */
+function createDailyTotals(table: Knex.CreateTableBuilder): void {
+  for (const name of ['day', 'alias', 'route', 'model', 'gateway', 'model_id', 'outcome'])
+    table.text(name).notNullable();
+  for (const name of ['project', 'session', 'agent', 'parent_agent', 'task', 'role', 'tier', 'session_model', 'effort'])
+    table.text(name);
+  for (const name of ['input', 'cache_read', 'cache_write', 'output', 'reasoning', 'unpriced_tokens'])
+    table.bigInteger(name).notNullable();
+  for (const name of ['started_at', 'last_started_at', 'last_at', 'priced', 'covered'])
+    table.bigInteger(name).notNullable();
+  for (const name of ['attempts', 'answered', 'estimated']) table.integer(name).notNullable();
+  table.bigInteger('duration_ms');
+  table.index('started_at');
+}
+
 /** In order. A released migration never changes: add another. */
 const MIGRATIONS: Readonly<Record<string, (knex: Knex) => Knex.SchemaBuilder>> = {
   '001-ledger': ({ schema }) =>
@@ -44,6 +59,16 @@ const MIGRATIONS: Readonly<Record<string, (knex: Knex) => Knex.SchemaBuilder>> =
       table.bigInteger('cost');
       table.index('at');
     }),
+  // It only adds, so that a process which has the ledger open can go on writing.
+  '003-leases-and-totals': ({ schema }) =>
+    schema
+      .createTable('leases', (table) => {
+        table.text('id').notNullable();
+        for (const name of ['renewals', 'renewed_at']) table.bigInteger(name).notNullable();
+      })
+      .alterTable('pending', (table) => table.text('lease'))
+      .alterTable('attempts', (table) => table.text('charges'))
+      .createTable('daily_totals', createDailyTotals),
 };
 
 export const migrationSource: Knex.MigrationSource<string> = {

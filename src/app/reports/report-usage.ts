@@ -2,7 +2,7 @@ import { map, right } from 'fp-ts/lib/Either.js';
 import { classifierUsage, type ClassifierUsage } from '../../domain/auto-route/usage.js';
 import { parseSince } from '../../domain/money/period.js';
 import { dimensionsFor, usageReport, type Grouping, type UsageReport } from '../../domain/money/usage-report.js';
-import type { Attempt, AttemptFilter, Needs, Result } from '../../ports/index.js';
+import type { AttemptFilter, Needs, Result } from '../../ports/index.js';
 
 export interface UsageQuery {
   readonly since: string;
@@ -23,9 +23,7 @@ export interface Usage extends UsageReport {
 }
 
 async function latestSession({ store }: Needs<'store'>, filter: AttemptFilter): Promise<Result<string>> {
-  return map((recent: Attempt[]) => recent.find(({ session }) => session)?.session ?? '')(
-    await store.recent(filter, 500),
-  );
+  return map((session: string | undefined) => session ?? '')(await store.latestSession(filter));
 }
 
 export async function reportUsage(

@@ -25,6 +25,7 @@ const WORDS: Readonly<Record<CauseKind | AttemptOutcome, string>> = {
   cap: 'budget spent',
   'cap-reserved': 'budget reserved',
   ledger: 'ledger unwritable',
+  'ledger-busy': 'ledger unavailable',
 };
 
 /** A few words for a list of routes. */
@@ -40,6 +41,7 @@ const TRANSIENT: ReadonlySet<CauseKind> = new Set([
   'malformed',
   'empty',
   'cap-reserved',
+  'ledger-busy',
 ]);
 
 /** Whether a cause can clear with nothing done by the user. */

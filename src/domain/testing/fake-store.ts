@@ -7,6 +7,7 @@ import type {
   Charges,
   Decision,
   Dimension,
+  Folded,
   Group,
   Reservation,
   Result,
@@ -53,6 +54,7 @@ export class FakeStore implements Store {
   readonly attempts: Attempt[] = [];
   /** While set, every call fails with this message. */
   fault: string | undefined;
+  #foldedBefore = -Infinity;
   readonly #decisions = new Map<string, Decision>();
   readonly #charges = new Map<Attempt, Charges>();
   readonly #pending = new Map<string, Reservation & { readonly start: AttemptStart }>();
@@ -103,7 +105,12 @@ export class FakeStore implements Store {
   }
 
   recent(filter: AttemptFilter, limit: number): Promise<Result<Attempt[]>> {
-    return this.#use(() => this.#matching(filter).toReversed().slice(0, limit));
+    return this.#use(() =>
+      this.#matching(filter)
+        .filter(({ startedAt }) => startedAt >= this.#foldedBefore)
+        .toReversed()
+        .slice(0, limit),
+    );
   }
 
   groups(filter: AttemptFilter, dimensions: readonly Dimension[]): Promise<Result<Group[]>> {
@@ -116,6 +123,18 @@ export class FakeStore implements Store {
         groupOf(attempts, JSON.parse(key) as Group['by']),
       ),
     );
+  }
+
+  latestSession(filter: AttemptFilter): Promise<Result<string | undefined>> {
+    return this.#use(() => this.#matching(filter).findLast(({ session }) => session !== undefined)?.session);
+  }
+
+  fold(before: number): Promise<Result<Folded>> {
+    return this.#use(() => {
+      const calls = this.attempts.filter(({ startedAt }) => startedAt >= this.#foldedBefore && startedAt < before);
+      this.#foldedBefore = Math.max(this.#foldedBefore, before);
+      return { calls: calls.length, bytesBefore: 0, bytes: 0 };
+    });
   }
 
   decisionOf(conversation: string): Promise<Result<Decision | undefined>> {

@@ -1,0 +1,48 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { right } from 'fp-ts/lib/Either.js';
+import type { Knex } from 'knex';
+import type { Folded, Result } from '../../ports/index.js';
+import type { Connection } from './connection.js';
+import { DIMENSION_COLUMNS, sumsOfAttempts, TOTAL_COLUMNS } from './reports.js';
+
+/** Few enough that a call which meets the lock hardly notices. */
+const CALLS_PER_STEP = 4000;
+/** Lets other processes write between steps. */
+const PAUSE_MS = 25;
+
+/** Folds the oldest calls, and gives how many. Totals keep every dimension, so any grouping of them is still exact. */
+async function foldOldest(transaction: Knex, before: number): Promise<number> {
+  const older = (time: number): Knex.QueryBuilder => transaction('attempts').where('started_at', '<', time);
+  const [last] = (await older(before)
+    .orderBy('started_at')
+    .offset(CALLS_PER_STEP)
+    .limit(1)
+    .pluck('started_at')) as number[];
+  const end = last === undefined ? before : last + 1;
+  const columns = [...DIMENSION_COLUMNS, ...TOTAL_COLUMNS];
+  await transaction.raw('insert into daily_totals (??) ?', [
+    columns,
+    transaction.select(columns).from(sumsOfAttempts(transaction, older(end), DIMENSION_COLUMNS).as('sums')),
+  ]);
+  return (await older(end).delete()) as number;
+}
+
+/** Each step stands by itself, so an interruption loses nothing. */
+export async function fold(connection: Connection, before: number): Promise<Result<Folded>> {
+  const bytesBefore = await connection.use((database) => database.bytes());
+  if (bytesBefore._tag === 'Left') return bytesBefore;
+  let calls = 0;
+  for (; ; await sleep(PAUSE_MS)) {
+    const step = await connection.write((transaction) => foldOldest(transaction, before));
+    if (step._tag === 'Left') return step;
+    if (step.right === 0) break;
+    calls += step.right;
+  }
+  for (; ; await sleep(PAUSE_MS)) {
+    const hasMore = await connection.use((database) => database.shrink());
+    if (hasMore._tag === 'Left') return hasMore;
+    if (!hasMore.right) break;
+  }
+  const bytes = await connection.use((database) => database.bytes());
+  return bytes._tag === 'Left' ? bytes : right({ calls, bytesBefore: bytesBefore.right, bytes: bytes.right });
+}
