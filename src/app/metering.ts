@@ -1,6 +1,6 @@
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
 import type { Bill, CallBounds, CallRecord } from '../domain/money/bill.js';
-import type { AttemptStart, CauseKind, Needs } from '../ports/index.js';
+import type { AttemptStart, CauseKind, Needs, Patience } from '../ports/index.js';
 import { sleep } from './sleep.js';
 
 /** How long a request waits for calls in flight to give back what they have reserved. */
@@ -25,6 +25,8 @@ export interface NotAdmitted {
   readonly message: string;
 }
 
+const patienceFor = ({ isMetered }: Bill): Patience => (isMetered ? 'full' : 'brief');
+
 /** Reserves a call's worst-case cost, waiting while other calls' reservations fill a cap. */
 export async function admit(
   { clock, store }: Needs<'clock' | 'store'>,
@@ -34,10 +36,11 @@ export async function admit(
     if (signal.aborted) return left({ kind: 'cut', message: 'the request was cancelled' });
     const entry = entryAt(clock.now());
     const { start, bill } = entry;
-    const reserved = await store.reserve(start, bill.limitedAccounts, (balances) => bill.reserve(bounds, balances));
+    const reserved = await store.reserve(start, bill.limitedAccounts, (balances) => bill.reserve(bounds, balances), patienceFor(bill));
     if (reserved._tag === 'Left') {
       const message = `work that costs money stops until it can be recorded. ${reserved.left.message}`;
-      return bill.isMetered ? left({ kind: 'ledger', message }) : right(entry);
+      const kind = reserved.left.kind === 'busy' ? 'ledger-busy' : 'ledger';
+      return bill.isMetered ? left({ kind, message }) : right(entry);
     }
     const denial = reserved.right;
     if (!denial) return right(entry);
@@ -46,7 +49,7 @@ export async function admit(
   }
 }
 
-/** Writes a call's row. The reply is paid for, so it goes out even if the row has to wait. */
+/** Writes a call's row. The reply is paid for, so it goes out even if the store has to try again later. */
 export async function record({ store }: Needs<'store'>, { start, bill }: Entry, call: CallRecord): Promise<void> {
-  await store.settle(start, bill.allowanceAccounts, (balances) => bill.settle(call, balances));
+  await store.settle(start, bill.allowanceAccounts, (balances) => bill.settle(call, balances), patienceFor(bill));
 }

@@ -18,12 +18,13 @@ export class Connection {
 
   /** Runs `work` again while the ledger is locked. All callers share one full wait for one lock. */
   async use<A>(work: (database: Database) => A | Promise<A>, patience: Patience = 'full'): Promise<Result<A>> {
-    const soonest = performance.now() + WAIT_MS.brief;
     for (let pause = 1; ; pause = Math.min(pause * 2, 50)) {
       try {
-        return right(await this.#inTurn(() => this.#try(work)));
+        const result = await this.#inTurn(() => this.#try(work));
+        if (pause > 1) this.#lock = undefined;
+        return right(result);
       } catch (error) {
-        if (!isLocked(error) || performance.now() > Math.max(soonest, this.#lockedSince() + WAIT_MS[patience])) {
+        if (!isLocked(error) || this.#lockedForMs() > WAIT_MS[patience]) {
           const { kind, message } = explain(error);
           return left({ kind, message: `The ledger ${this.filename} cannot be used: ${message}` });
         }
@@ -48,11 +49,11 @@ export class Connection {
     return this.#inTurn(() => this.#drop());
   }
 
-  #lockedSince(): number {
+  #lockedForMs(): number {
     const now = performance.now();
     const since = this.#lock && now - this.#lock.lastMet < SAME_LOCK_MS ? this.#lock.since : now;
     this.#lock = { since, lastMet: now };
-    return since;
+    return now - since;
   }
 
   #inTurn<A>(work: () => Promise<A>): Promise<A> {

@@ -1,6 +1,8 @@
 import { left } from 'fp-ts/lib/Either.js';
 import { Bill, type CallRecord } from '../../domain/money/bill.js';
+import { habitsAfter } from '../../domain/money/estimates.js';
 import { NO_USAGE } from '../../domain/money/pricing.js';
+import { messageOf } from '../../domain/problem.js';
 import type { Lane } from '../../domain/routing/cooling.js';
 import { faultOfEmptyReply, ReplyTally } from '../../domain/routing/reply.js';
 import { tokensInText, type RequestSize } from '../../domain/routing/request-size.js';
@@ -128,6 +130,8 @@ function recordOf(job: Job, result: CallOutcome, tally: ReplyTally, maxTokens: n
 export async function attempt(router: Router, job: Job, thisTry: Try): Promise<AttemptResult> {
   const { lane, adjustments, emit } = thisTry;
   const { request, size, signal, conversation, anthropicVersion, anthropicBeta } = job;
+  const { clock, memory } = router;
+  const { identity } = lane.route;
   const maxTokens = outputCap(job, thisTry);
   const admitted = await admit(router, {
     entryAt: (time) => entryOf(router, job, thisTry, time),
@@ -135,6 +139,7 @@ export async function attempt(router: Router, job: Job, thisTry: Try): Promise<A
       promptTokens: size.tokens,
       promptTokensAtMost: size.tokensAtMost,
       outputTokensAtMost: maxTokens,
+      habits: memory.lessons.get(identity)?.habits,
     },
     waitUntil: job.waitUntil,
     signal,
@@ -152,19 +157,30 @@ export async function attempt(router: Router, job: Job, thisTry: Try): Promise<A
     anthropicBeta,
     signal,
   };
+  const settle = async (outcome: CallOutcome): Promise<CallRecord> => {
+    const row = recordOf(job, outcome, tally, maxTokens);
+    const durationMs = Math.max(0, clock.now() - admitted.right.start.startedAt);
+    await record(router, admitted.right, { ...row, durationMs });
+    return row;
+  };
   let result = await callLane(router, lane, call, (event) => {
     tally.count(event);
     if (event.type !== 'progress') emit(event);
+  }).catch(async (error: unknown) => {
+    // Left open, its reservation would be renewed for as long as the router lives.
+    await settle(left({ kind: 'cut', message: messageOf(error) }));
+    throw error;
   });
   if (result._tag === 'Right' && !tally.hasSubstance) {
     const fault = faultOfEmptyReply(result.right, { isTier: job.lineup.route !== 'model', maxTokens });
     if (fault) result = left({ ...result.right, ...fault, status: 200 });
   }
 
+  const row = await settle(result);
   const { quota } = result._tag === 'Left' ? result.left : result.right;
-  if (quota) router.memory.quotas.record(lane, quota, router.clock.now());
-  const row = recordOf(job, result, tally, maxTokens);
-  await record(router, admitted.right, { ...row, durationMs: router.clock.now() - admitted.right.start.startedAt });
+  if (quota) memory.quotas.record(lane, quota, clock.now());
+  if (row.outcome === 'answered')
+    memory.learn(identity, { habits: habitsAfter(row.usage, memory.lessons.get(identity)?.habits) });
   if (row.outcome === 'abandoned' || row.outcome === 'no-search') return { kind: row.outcome };
   return result._tag === 'Left'
     ? { kind: 'failed', failure: result.left }

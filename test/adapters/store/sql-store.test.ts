@@ -1,35 +1,10 @@
-import { renameSync } from 'node:fs';
-import { expect, test } from '@jest/globals';
-import { dimensionsFor, GROUPINGS, NO_USAGE, usageReport } from '@sonata/domain';
+import { copyFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { describe, expect, test } from '@jest/globals';
 import { FakeStore } from '@sonata/domain/testing';
 import Database from 'better-sqlite3';
-import fc from 'fast-check';
-import { right } from 'fp-ts/lib/Either.js';
 import { createStore } from '../../../src/adapters/store/sql-store.js';
-// Loaded ahead, since jest cannot link a module that several connections import dynamically at once.
-import '../../../src/adapters/system/write-file.js';
 import { sandbox } from '../../support/use-sandbox.js';
-
-function open(box, state = box.state) {
-  const store = createStore({ state });
-  box.defer(store.close);
-  return store;
-}
-const startOf = (fields = {}) => ({
-  ...{ id: crypto.randomUUID(), requestId: 'r', startedAt: 1000, alias: 'a', route: 'manual' },
-  ...{ model: 'm', gateway: 'g', modelId: 'id', passedOver: [], ...fields },
-});
-const costing = (priced, fields = {}) => ({
-  end: {
-    outcome: 'answered',
-    usage: NO_USAGE,
-    isEstimated: false,
-    cost: { priced, covered: 0, unpricedTokens: 0 },
-    ...fields,
-  },
-  charges: { day: priced },
-});
-const holding = (amount) => right({ held: { day: amount }, ifOrphaned: costing(amount, { outcome: 'orphaned' }) });
+import { balanceOf, costing, holding, open, ORPHANED, startOf } from './ledger.js';
 
 test('an attempt reads back as it was written, after the ledger is closed and opened', async () => {
   const box = sandbox();
@@ -117,37 +92,110 @@ test('rows follow the path when the ledger is moved aside', async () => {
   expect((await open(box).balances(['day'])).right('day').spent).toBe(6);
 });
 
-test('any grouping sums to the total, and agrees with the ledger in memory', async () => {
-  const box = sandbox();
-  const name = fc.constantFrom('a', 'b', 'c');
-  const maybe = fc.option(name, { nil: undefined });
-  const amount = fc.nat(1e9);
-  const start = fc.record({
-    ...{ startedAt: fc.nat(3e8), model: name, gateway: name, role: maybe, tier: maybe, effort: maybe, route: name },
-    ...{ session: maybe, project: maybe, task: maybe, agent: maybe, parentAgent: maybe, sessionModel: maybe },
+describe.each([
+  ['SQL', () => open(sandbox())],
+  ['memory', () => new FakeStore()],
+])('an attempt that is settled more than once in %s', (_, make) => {
+  const [guess, estimate, counted] = [costing(9, ORPHANED), costing(5, { isEstimated: true }), costing(3)];
+
+  test.each([
+    ['keeps its first count', [counted, costing(4)], 3],
+    ['keeps a count against an estimate', [counted, estimate, guess], 3],
+    ['keeps its first estimate', [estimate, costing(6, { isEstimated: true }), guess], 5],
+    ['takes each surer figure', [guess, estimate, counted], 3],
+  ])('%s', async (_, settlements, spent) => {
+    const [store, start] = [make(), startOf()];
+    for (const settlement of settlements) await store.settle(start, [], () => settlement);
+    expect((await store.recent({}, 9)).right.map(({ cost }) => cost.priced)).toEqual([spent]);
+    expect((await balanceOf(store)).spent).toBe(spent);
   });
-  const end = fc.record({
-    outcome: fc.constantFrom('answered', 'cut'),
-    isEstimated: fc.boolean(),
-    usage: fc.record({ input: amount, cacheRead: amount, cacheWrite: amount, output: amount, reasoning: amount }),
-    cost: fc.record({ priced: amount, covered: amount, unpricedTokens: amount }),
+
+  test('gets back the allowance that its estimate used', async () => {
+    const [store, start] = [make(), startOf()];
+    await store.settle(start, [], () => ({ ...guess, charges: { plan: 4, day: 5 } }));
+    await store.settle(start, ['plan'], (balances) => ({ ...counted, charges: { plan: 3 + balances('plan').spent } }));
+    const balances = (await store.balances(['plan', 'day'])).right;
+    expect([balances('plan').spent, balances('day').spent]).toEqual([3, 0]);
   });
-  let run = 0;
-  await fc.assert(
-    fc.asyncProperty(fc.array(fc.tuple(start, end), { maxLength: 30, size: 'max' }), async (rows) => {
-      const stores = [open(box, box.path(`state-${run++}`)), new FakeStore()];
-      for (const store of stores)
-        for (const [fields, end] of rows) await store.settle(startOf(fields), [], () => ({ end, charges: {} }));
-      for (const by of GROUPINGS) {
-        const [real, fake] = await Promise.all(
-          stores.map(async (store) => usageReport((await store.groups({}, dimensionsFor(by))).right, by, undefined)),
-        );
-        expect(real.total).toEqual(fake.total);
-        expect(real.total.pricedUsd).toBe(rows.reduce((sum, [, { cost }]) => sum + cost.priced, 0) / 1e9);
-        for (const field of ['requests', 'failedAttempts', 'pricedUsd', 'coveredUsd', 'unpricedTokens', 'outputTokens'])
-          expect(real.rows.reduce((sum, row) => sum + row[field], 0)).toBeCloseTo(real.total[field], 9);
-      }
-    }),
-    { numRuns: 20 },
-  );
+});
+
+describe('a ledger that is restored under open connections', () => {
+  const spend = async (store, calls) => {
+    for (let n = 0; n < calls; n++) expect((await store.settle(startOf(), [], () => costing(1)))._tag).toBe('Right');
+  };
+
+  /** The backup has 3 calls, the file 60, and the log 5 more. */
+  async function outgrown() {
+    const box = sandbox();
+    const [path, backup] = [`${box.state}/ledger.db`, box.path('backup')];
+    for (const calls of [3, 57]) {
+      const earlier = createStore(box);
+      await spend(earlier, calls);
+      await earlier.close();
+      if (calls === 3) copyFileSync(path, backup);
+    }
+    const [store, idle] = [open(box), open(box)];
+    await spend(store, 4);
+    await spend(idle, 1);
+    return { box, path, backup, store, idle };
+  }
+
+  async function expectWhole({ box, path, store, idle }, calls) {
+    await spend(store, 1);
+    await idle.close();
+    await store.close();
+    const database = new Database(path);
+    const rows = database.prepare('select count(*) from attempts').pluck().get();
+    expect([database.pragma('integrity_check', { simple: true }), rows]).toEqual(['ok', calls + 1]);
+    database.close();
+    expect((await balanceOf(open(box))).spent).toBe(calls + 1);
+  }
+
+  const removeLog = (path) => ['-wal', '-shm'].forEach((suffix) => rmSync(path + suffix));
+  describe.each([
+    ['copied over it', 3, (path, backup) => copyFileSync(backup, path)],
+    ['renamed over it', 3, (path, backup) => renameSync(backup, path)],
+    ['copied over it without its log', 3, (path, backup) => (removeLog(path), copyFileSync(backup, path))],
+    ['moved aside', 0, (path) => renameSync(path, `${path}.old`)],
+    ['emptied', 0, (path) => writeFileSync(path, '')],
+  ])('%s', (_, calls, restore) => {
+    test.each(['an old connection', 'a new process', 'a connection that closes'])('and met first by %s', async (who) => {
+      const world = await outgrown();
+      restore(world.path, world.backup);
+      if (who === 'a new process') await world.box.sonata(['usage']);
+      if (who === 'a connection that closes') await world.idle.close();
+      await expectWhole(world, calls);
+    });
+  });
+
+  test('after damage was reported', async () => {
+    const world = await outgrown();
+    writeFileSync(world.path, 'junk'.repeat(10_000));
+    expect((await world.store.groups({}, ['day'])).left).toMatchObject({ kind: 'unavailable' });
+    copyFileSync(world.backup, world.path);
+    await expectWhole(world, 3);
+  });
+
+  test('after a new one was begun in its place', async () => {
+    const world = await outgrown();
+    renameSync(world.path, `${world.path}.old`);
+    await spend(world.store, 9);
+    copyFileSync(world.backup, world.path);
+    await expectWhole(world, 3);
+  });
+
+  test('keeps its log when the whole folder is copied', async () => {
+    const { box, path } = await outgrown();
+    box.write('copy/ledger.db', '');
+    for (const suffix of ['', '-wal']) copyFileSync(path + suffix, box.path(`copy/ledger.db${suffix}`));
+    expect((await balanceOf(open(box, { state: box.path('copy') }))).spent).toBe(65);
+  });
+
+  test('gets the reservations of the calls that are running', async () => {
+    const { path, backup, store } = await outgrown();
+    await store.reserve(startOf(), [], () => holding(10));
+    copyFileSync(backup, path);
+    await store.reserve(startOf(), [], () => holding(20));
+    expect(await balanceOf(store)).toEqual({ spent: 3, reserved: 30 });
+  });
 });

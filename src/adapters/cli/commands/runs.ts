@@ -110,19 +110,26 @@ const runs = command({
 
 const gc = command({
   name: 'gc',
-  summary: 'Remove the worktrees of ended runs, and delete old runs',
-  details: 'Branches stay, and so do a worktree with uncommitted changes and the ledger.',
+  summary: 'Remove the worktrees of ended runs, delete old runs, and shrink the ledger',
+  details: 'Branches stay, and so does a worktree with uncommitted changes. The ledger changes only with --fold-days.',
   options: {
     days: { type: 'number', default: 30, describe: 'Delete the runs that ended more than this many days ago' },
     global: GLOBAL,
+    'fold-days': {
+      type: 'number',
+      describe: "Also fold every project's calls older than this many days, at least 30, into daily totals",
+    },
   },
-  examples: [['sonata gc --days 0', 'Delete every ended run of this project']],
-  async run({ days, global }, context) {
+  examples: [['sonata gc --days 0', 'Delete every ended run of this project'], ['sonata gc --fold-days 90', "Shrink the ledger, and keep every report's totals"]],
+  async run({ days, global, 'fold-days': foldDays }, context) {
     const { collectRuns } = await import('../../../app/dispatch/collect-runs.js');
-    return (
-      refuseNegative('days', days) ??
-      right(await collectRuns(await context.ports(...RUN_PORTS), await projectOf(context, global), days))
-    );
+    const { foldLedger } = await import('../../../app/reports/fold-ledger.js');
+    const refusal = refuseNegative('days', days);
+    if (refusal) return refusal;
+    const ledger = foldDays === undefined ? undefined : await foldLedger(await context.ports('clock', 'store'), foldDays);
+    if (ledger?._tag === 'Left') return ledger;
+    const collected = await collectRuns(await context.ports(...RUN_PORTS), await projectOf(context, global), days);
+    return right({ ...collected, ledger: ledger?.right });
   },
   view: async (value) => (await runViews()).collectedView(value),
 });

@@ -1,6 +1,7 @@
 import type { Answered } from '../../../app/dispatch/answer-approval.js';
 import type { Collected } from '../../../app/dispatch/collect-runs.js';
 import type { Tail } from '../../../app/dispatch/watch-run.js';
+import type { FoldedLedger } from '../../../app/reports/fold-ledger.js';
 import type { RunSummary } from '../../../domain/dispatch/summary.js';
 import { clipped, shownExactly } from '../../../domain/dispatch/text.js';
 import { columns } from '../table.js';
@@ -67,5 +68,12 @@ export function runsView(runs: readonly RunSummary[], now: number): string {
   ].join('\n');
 }
 
-export const collectedView = ({ runs, worktrees }: Collected): string =>
-  `Deleted ${count(runs.length, 'run')} and removed ${count(worktrees.length, 'worktree')}.`;
+const megabytes = (bytes: number): string => `${(bytes / 1e6).toFixed(1)} MB`;
+
+const foldedLine = ({ calls, before, bytesBefore, bytes }: FoldedLedger): string =>
+  calls === 0
+    ? `No call from before ${before} is left to fold. The ledger takes ${megabytes(bytes)}.`
+    : `Folded ${count(calls, 'call')} from before ${before} into daily totals. The ledger went from ${megabytes(bytesBefore)} to ${megabytes(bytes)}.`;
+
+export const collectedView = ({ runs, worktrees, ledger }: Collected & { ledger?: FoldedLedger }): string =>
+  `Deleted ${count(runs.length, 'run')} and removed ${count(worktrees.length, 'worktree')}.${ledger ? `\n${foldedLine(ledger)}` : ''}`;

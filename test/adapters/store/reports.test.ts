@@ -1,0 +1,113 @@
+import { statSync } from 'node:fs';
+import { expect, test } from '@jest/globals';
+import { DAY_MS, dimensionsFor, GROUPINGS, usageReport } from '@sonata/domain';
+import { FakePorts, FakeStore } from '@sonata/domain/testing';
+import fc from 'fast-check';
+import { reportSpend } from '../../../src/app/dashboard/report-spend.js';
+import { foldLedger } from '../../../src/app/reports/fold-ledger.js';
+import { reportUsage } from '../../../src/app/reports/report-usage.js';
+import { TREE_DIMENSIONS } from '../../../src/domain/observed/session-trees.js';
+import { OBSERVED_DAYS, OBSERVED_DIMENSIONS } from '../../../src/domain/observed/track-record.js';
+import { sandbox } from '../../support/use-sandbox.js';
+import { costing, open, startOf } from './ledger.js';
+
+const name = fc.constantFrom('a', 'b', 'c');
+const maybe = fc.option(name, { nil: undefined });
+const amount = fc.nat(1e9);
+const whose = fc.record({
+  ...{ model: name, gateway: name, role: maybe, tier: maybe, effort: maybe, route: name, alias: name },
+  ...{ session: maybe, task: maybe, agent: maybe, parentAgent: maybe, sessionModel: maybe },
+  project: fc.constantFrom('/a', '/b', undefined),
+});
+const end = fc.record({
+  outcome: fc.constantFrom('answered', 'cut'),
+  isEstimated: fc.boolean(),
+  durationMs: fc.option(fc.nat(1e8), { nil: undefined }),
+  usage: fc.record({ input: amount, cacheRead: amount, cacheWrite: amount, output: amount, reasoning: amount }),
+  cost: fc.record({ priced: amount, covered: amount, unpricedTokens: amount }),
+});
+
+/** A few agents' calls, so that some share a day and every dimension. */
+const calls = (startedAt) =>
+  fc
+    .array(fc.tuple(whose, fc.array(fc.tuple(startedAt, end), { maxLength: 8, size: 'max' })), { maxLength: 8 })
+    .map((agents) => agents.flatMap(([by, own]) => own.map(([at, end]) => [startOf({ ...by, startedAt: at }), end])));
+
+async function record(store, rows) {
+  for (const [start, end] of rows) await store.settle(start, [], () => ({ end, charges: {} }));
+}
+
+test('any grouping sums to the total, and agrees with the ledger in memory', async () => {
+  const box = sandbox();
+  let run = 0;
+  await fc.assert(
+    fc.asyncProperty(calls(fc.nat(3e8)), async (rows) => {
+      const stores = [open(box, { state: box.path(`state-${run++}`) }), new FakeStore()];
+      for (const store of stores) await record(store, rows);
+      for (const by of GROUPINGS) {
+        const [real, fake] = await Promise.all(
+          stores.map(async (store) => usageReport((await store.groups({}, dimensionsFor(by))).right, by, undefined)),
+        );
+        expect(real.total).toEqual(fake.total);
+        expect(real.total.pricedUsd).toBe(rows.reduce((sum, [, { cost }]) => sum + cost.priced, 0) / 1e9);
+        for (const field of ['requests', 'failedAttempts', 'pricedUsd', 'coveredUsd', 'unpricedTokens', 'outputTokens'])
+          expect(real.rows.reduce((sum, row) => sum + row[field], 0)).toBeCloseTo(real.total[field], 9);
+      }
+    }),
+    { numRuns: 20 },
+  );
+});
+
+test('folding changes no report, for any period, grouping and filter', async () => {
+  const box = sandbox();
+  const fakes = new FakePorts();
+  fakes.catalog.list('anthropic', undefined, { a: { price: { input: 3.3333, output: 15.0007, longContext: [] } } });
+  const now = fakes.clock.now();
+  const hoursAgo = fc.integer({ min: 28 * 24, max: 35 * 24 });
+  const query = fc.record({
+    since: fc.oneof(
+      hoursAgo.map((hours) => `${hours}h`),
+      fc.constantFrom('all', '2029-12-13'),
+    ),
+    directory: fc.constantFrom(undefined, '/a'),
+    session: fc.constantFrom(undefined, '', 'a'),
+  });
+  const startedAt = hoursAgo.map((hours) => now - hours * 3_600_000);
+  const ages = fc.array(fc.integer({ min: 30, max: 34 }), { minLength: 1, maxLength: 2 });
+  let [run, folded] = [0, 0];
+  await fc.assert(
+    fc.asyncProperty(calls(startedAt), fc.tuple(query, query, query), ages, async (rows, queries, folds) => {
+      const ports = { ...fakes, store: open(box, { state: box.path(`state-${run++}`) }) };
+      await record(ports.store, rows);
+      const reports = () =>
+        Promise.all([
+          ...queries.flatMap((fields) => GROUPINGS.map((by) => reportUsage(ports, { ...fields, by }))),
+          reportSpend(ports, '/a', 33),
+          ports.store.groups({ since: now - OBSERVED_DAYS * DAY_MS }, OBSERVED_DIMENSIONS),
+          ports.store.groups({}, TREE_DIMENSIONS),
+        ]);
+      const before = await reports();
+      expect(before.filter(({ _tag }) => _tag === 'Left')).toEqual([]);
+      for (const days of folds) folded += (await foldLedger(ports, days)).right.calls;
+      expect(await reports()).toEqual(before);
+    }),
+    { numRuns: 20 },
+  );
+  expect(folded).toBeGreaterThan(0);
+});
+
+test('gc shrinks the ledger only when asked, and never folds the past 30 days', async () => {
+  const box = sandbox();
+  const store = open(box);
+  const startedAt = Date.now() - 40 * DAY_MS;
+  for (let n = 0; n < 1500; n++) await store.settle(startOf({ startedAt }), [], () => costing(1));
+  await store.close();
+  const bytes = () => statSync(`${box.state}/ledger.db`).size;
+  const full = bytes();
+  await box.sonata(['gc', '--days', '0']);
+  expect((await box.run(['gc', '--fold-days', '29'])).stderr).toMatch(/at least 30/);
+  expect(bytes()).toBe(full);
+  expect(await box.sonata(['gc', '--fold-days', '30'])).toMatch(/Folded 1,500 calls/);
+  expect(bytes()).toBeLessThan(full / 2);
+  expect((await box.json(['usage', '--since', 'all'])).total.requests).toBe(1500);
+});
