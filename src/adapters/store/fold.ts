@@ -20,10 +20,8 @@ async function foldOldest(transaction: Knex, before: number): Promise<number> {
     .pluck('started_at')) as number[];
   const end = last === undefined ? before : last + 1;
   const columns = [...DIMENSION_COLUMNS, ...TOTAL_COLUMNS];
-  await transaction.raw('insert into daily_totals (??) ?', [
-    columns,
-    transaction.select(columns).from(sumsOfAttempts(transaction, older(end), DIMENSION_COLUMNS).as('sums')),
-  ]);
+  const sums = sumsOfAttempts(transaction, older(end), DIMENSION_COLUMNS).as('sums');
+  await transaction.into(transaction.raw('daily_totals (??)', [columns])).insert(transaction.select(columns).from(sums));
   return (await older(end).delete()) as number;
 }
 

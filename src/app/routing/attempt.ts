@@ -1,6 +1,6 @@
 import { left } from 'fp-ts/lib/Either.js';
 import { Bill, type CallRecord } from '../../domain/money/bill.js';
-import { habitsAfter } from '../../domain/money/estimates.js';
+import { habitsAfter, likelyUsage, type Habits } from '../../domain/money/estimates.js';
 import { NO_USAGE } from '../../domain/money/pricing.js';
 import { messageOf } from '../../domain/problem.js';
 import type { Lane } from '../../domain/routing/cooling.js';
@@ -111,15 +111,16 @@ function outcomeOf(job: Job, result: CallOutcome, tally: ReplyTally): AttemptOut
   return job.isSearch && !tally.hasSearchResults ? 'no-search' : 'answered';
 }
 
-function recordOf(job: Job, result: CallOutcome, tally: ReplyTally, maxTokens: number): CallRecord {
+function recordOf(job: Job, result: CallOutcome, tally: ReplyTally, maxTokens: number, habits?: Habits): CallRecord {
   const outcome = outcomeOf(job, result, tally);
   const { usage, promptUsage, reportedUsd, sentLevel } = result._tag === 'Left' ? result.left : result.right;
   const isEstimated = !usage && (BEGUN.has(outcome) || tally.characters > 0);
   const output = Math.min(maxTokens, tokensInText(tally.characters));
+  const prompt = promptUsage ?? likelyUsage(job.size.tokens, 0, habits ?? { output: 0, cacheShare: 0 });
   return {
     outcome,
     status: result._tag === 'Left' ? result.left.status : 200,
-    usage: usage ?? (isEstimated ? { ...(promptUsage ?? { ...NO_USAGE, input: job.size.tokens }), output } : NO_USAGE),
+    usage: usage ?? (isEstimated ? { ...prompt, output } : NO_USAGE),
     isEstimated,
     reportedUsd,
     sentLevel,
@@ -132,6 +133,7 @@ export async function attempt(router: Router, job: Job, thisTry: Try): Promise<A
   const { request, size, signal, conversation, anthropicVersion, anthropicBeta } = job;
   const { clock, memory } = router;
   const { identity } = lane.route;
+  const habits = memory.lessons.get(identity)?.habits;
   const maxTokens = outputCap(job, thisTry);
   const admitted = await admit(router, {
     entryAt: (time) => entryOf(router, job, thisTry, time),
@@ -139,7 +141,7 @@ export async function attempt(router: Router, job: Job, thisTry: Try): Promise<A
       promptTokens: size.tokens,
       promptTokensAtMost: size.tokensAtMost,
       outputTokensAtMost: maxTokens,
-      habits: memory.lessons.get(identity)?.habits,
+      habits,
     },
     waitUntil: job.waitUntil,
     signal,
@@ -158,7 +160,7 @@ export async function attempt(router: Router, job: Job, thisTry: Try): Promise<A
     signal,
   };
   const settle = async (outcome: CallOutcome): Promise<CallRecord> => {
-    const row = recordOf(job, outcome, tally, maxTokens);
+    const row = recordOf(job, outcome, tally, maxTokens, habits);
     const durationMs = Math.max(0, clock.now() - admitted.right.start.startedAt);
     await record(router, admitted.right, { ...row, durationMs });
     return row;
@@ -179,7 +181,7 @@ export async function attempt(router: Router, job: Job, thisTry: Try): Promise<A
   const row = await settle(result);
   const { quota } = result._tag === 'Left' ? result.left : result.right;
   if (quota) memory.quotas.record(lane, quota, clock.now());
-  if (row.outcome === 'answered')
+  if (row.outcome === 'answered' && !row.isEstimated)
     memory.learn(identity, { habits: habitsAfter(row.usage, memory.lessons.get(identity)?.habits) });
   if (row.outcome === 'abandoned' || row.outcome === 'no-search') return { kind: row.outcome };
   return result._tag === 'Left'

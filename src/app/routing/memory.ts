@@ -1,4 +1,5 @@
 import type { CostReports } from '../../domain/money/bill.js';
+import type { Habits } from '../../domain/money/estimates.js';
 import { RecentMap } from '../../domain/recent-map.js';
 import { Rests } from '../../domain/routing/cooling.js';
 import { Quotas } from '../../domain/routing/quotas.js';
@@ -24,6 +25,7 @@ export interface Conversation {
 export interface Lessons {
   readonly adjustments?: Adjustments;
   readonly costReports?: CostReports;
+  readonly habits?: Habits;
 }
 
 /** Decisions that begin together wait for the same list. */

@@ -3,6 +3,8 @@ import { describe, expect, test } from '@jest/globals';
 import { FakeStore } from '@sonata/domain/testing';
 import Database from 'better-sqlite3';
 import { createStore } from '../../../src/adapters/store/sql-store.js';
+import { chat } from '../../support/replies.js';
+import { routed } from '../../support/routed.js';
 import { sandbox } from '../../support/use-sandbox.js';
 import { balanceOf, costing, holding, open, ORPHANED, startOf } from './ledger.js';
 
@@ -134,15 +136,13 @@ describe('a ledger that is restored under open connections', () => {
       await earlier.close();
       if (calls === 3) copyFileSync(path, backup);
     }
-    const [store, idle] = [open(box), open(box)];
-    await spend(store, 4);
-    await spend(idle, 1);
-    return { box, path, backup, store, idle };
+    const store = open(box);
+    await spend(store, 5);
+    return { box, path, backup, store };
   }
 
-  async function expectWhole({ box, path, store, idle }, calls) {
+  async function expectWhole({ box, path, store }, calls) {
     await spend(store, 1);
-    await idle.close();
     await store.close();
     const database = new Database(path);
     const rows = database.prepare('select count(*) from attempts').pluck().get();
@@ -159,11 +159,26 @@ describe('a ledger that is restored under open connections', () => {
     ['moved aside', 0, (path) => renameSync(path, `${path}.old`)],
     ['emptied', 0, (path) => writeFileSync(path, '')],
   ])('%s', (_, calls, restore) => {
-    test.each(['an old connection', 'a new process', 'a connection that closes'])('and met first by %s', async (who) => {
+    test.each([
+      ['an old connection', () => {}],
+      ['a new process', ({ box }) => box.sonata(['usage'])],
+      ['a connection that closes', ({ store }) => store.close()],
+    ])('and met first by %s', async (_, meet) => {
       const world = await outgrown();
       restore(world.path, world.backup);
-      if (who === 'a new process') await world.box.sonata(['usage']);
-      if (who === 'a connection that closes') await world.idle.close();
+      await meet(world);
+      await expectWhole(world, calls);
+    });
+
+    test('beside an idle router that stops later', async () => {
+      const world = await outgrown();
+      const { ask, router, first } = await routed(world.box, { first: {} });
+      first.script(chat.says('ok'));
+      await ask();
+      restore(world.path, world.backup);
+      await balanceOf(world.store);
+      router.child.kill();
+      await router.closed;
       await expectWhole(world, calls);
     });
   });

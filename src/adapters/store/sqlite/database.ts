@@ -7,7 +7,7 @@ import { messageOf } from '../../../domain/problem.js';
 import type { Problem } from '../../../ports/index.js';
 import { errorCode } from '../../system/read-file.js';
 import { migrationSource } from '../migrations.js';
-import { OpenFiles, removeLeftovers, stamp, stampIfNew } from './log-guard.js';
+import { OpenFiles, removeLeftovers, stamp, stampNew } from './log-guard.js';
 
 export interface Database {
   /** Another for each opening, since the file may be a backup that knows nothing of this process's calls. */
@@ -32,8 +32,10 @@ const PAGES_PER_STEP = 2000;
 function configure(connection: Sqlite): void {
   // SQLite's own busy wait would block the event loop, and with it Claude's traffic.
   connection.pragma('busy_timeout = 0');
-  if (connection.pragma('page_count', { simple: true }) === 0) connection.pragma(`auto_vacuum = ${INCREMENTAL}`);
-  stampIfNew(connection);
+  if (Number(connection.pragma('page_count', { simple: true })) <= 1) {
+    connection.pragma(`auto_vacuum = ${INCREMENTAL}`);
+    stampNew(connection);
+  }
   // With WAL, NORMAL loses nothing when a process dies, and spares each call a disk flush.
   connection.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 8000000');
 }

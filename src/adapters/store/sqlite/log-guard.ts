@@ -11,12 +11,14 @@ const STAMPS = 2 ** 31;
 
 const stampOf = (connection: Database): number => connection.pragma('user_version', { simple: true }) as number;
 
-/** Starts a new ledger's stamps at random, so that no other ledger's log fits it. It must not have a log yet. */
-export function stampIfNew(connection: Database): void {
-  if (connection.pragma('page_count', { simple: true }) !== 0) return;
-  connection
-    .transaction(() => stampOf(connection) || connection.pragma(`user_version = ${randomInt(1, STAMPS)}`))
-    .immediate();
+/** Starts a new ledger's stamps at random, so that no other ledger's log fits it. */
+export function stampNew(connection: Database): void {
+  const start = connection.transaction(() => {
+    // Another process may have got there first, and a jump within a log would make it look foreign.
+    if (stampOf(connection) === 0 && connection.pragma('journal_mode', { simple: true }) !== 'wal')
+      connection.pragma(`user_version = ${randomInt(1, STAMPS)}`);
+  });
+  start.immediate();
 }
 
 /** Needs a transaction. */
