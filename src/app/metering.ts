@@ -36,7 +36,12 @@ export async function admit(
     if (signal.aborted) return left({ kind: 'cut', message: 'the request was cancelled' });
     const entry = entryAt(clock.now());
     const { start, bill } = entry;
-    const reserved = await store.reserve(start, bill.limitedAccounts, (balances) => bill.reserve(bounds, balances), patienceFor(bill));
+    const reserved = await store.reserve(
+      start,
+      bill.limitedAccounts,
+      (balances) => bill.reserve(bounds, balances),
+      patienceFor(bill),
+    );
     if (reserved._tag === 'Left') {
       const message = `work that costs money stops until it can be recorded. ${reserved.left.message}`;
       const kind = reserved.left.kind === 'busy' ? 'ledger-busy' : 'ledger';

@@ -21,7 +21,9 @@ async function foldOldest(transaction: Knex, before: number): Promise<number> {
   const end = last === undefined ? before : last + 1;
   const columns = [...DIMENSION_COLUMNS, ...TOTAL_COLUMNS];
   const sums = sumsOfAttempts(transaction, older(end), DIMENSION_COLUMNS).as('sums');
-  await transaction.into(transaction.raw('daily_totals (??)', [columns])).insert(transaction.select(columns).from(sums));
+  await transaction
+    .into(transaction.raw('daily_totals (??)', [columns]))
+    .insert(transaction.select(columns).from(sums));
   return (await older(end).delete()) as number;
 }
 

@@ -33,7 +33,9 @@ test('a call that throws is settled', async () => {
 test('a locked ledger has metered work retried, and covered work hardly waits', async () => {
   const { ask, gateways, store } = fakeRouter({ first: PRICED, second: { gatewayKeys: { billing: 'subscription' } } });
   gateways.script('second', says('ok'));
-  const writes = ['reserve', 'settle'].map((name) => jest.spyOn(store, name).mockResolvedValue(fail('busy', 'Locked.')));
+  const writes = ['reserve', 'settle'].map((name) =>
+    jest.spyOn(store, name).mockResolvedValue(fail('busy', 'Locked.')),
+  );
   expect((await ask()).kind).toBe('answered');
   expect(writes.map(({ mock }) => mock.calls.map((call) => call[3]))).toEqual([['full', 'brief'], ['brief']]);
   expect((await ask({ model: 'first' })).refusal).toMatchObject({ kind: 'overloaded', retryInMs: 0 });

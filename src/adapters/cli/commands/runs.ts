@@ -120,13 +120,17 @@ const gc = command({
       describe: "Also fold every project's calls older than this many days, at least 30, into daily totals",
     },
   },
-  examples: [['sonata gc --days 0', 'Delete every ended run of this project'], ['sonata gc --fold-days 90', "Shrink the ledger, and keep every report's totals"]],
+  examples: [
+    ['sonata gc --days 0', 'Delete every ended run of this project'],
+    ['sonata gc --fold-days 90', "Shrink the ledger, and keep every report's totals"],
+  ],
   async run({ days, global, 'fold-days': foldDays }, context) {
     const { collectRuns } = await import('../../../app/dispatch/collect-runs.js');
     const { foldLedger } = await import('../../../app/reports/fold-ledger.js');
     const refusal = refuseNegative('days', days);
     if (refusal) return refusal;
-    const ledger = foldDays === undefined ? undefined : await foldLedger(await context.ports('clock', 'store'), foldDays);
+    const ledger =
+      foldDays === undefined ? undefined : await foldLedger(await context.ports('clock', 'store'), foldDays);
     if (ledger?._tag === 'Left') return ledger;
     const collected = await collectRuns(await context.ports(...RUN_PORTS), await projectOf(context, global), days);
     return right({ ...collected, ledger: ledger?.right });
