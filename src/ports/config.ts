@@ -142,6 +142,8 @@ export interface ConfigFiles {
   readonly machinePath: string;
   /** The one config that applies in `directory`. Fails with `no-config` or `bad-config`. */
   forDirectory(directory: string): Promise<Result<LoadedConfig>>;
+  /** For the config file at `path`, gives the line that a key is on. */
+  findLines(path: string): Promise<(key: readonly (string | number)[]) => number | undefined>;
   /** Fails with `no-config` or `bad-config`. */
   machine(): Promise<Result<LoadedConfig>>;
   /** From the machine config. While that is broken, the last good values, also across restarts. */

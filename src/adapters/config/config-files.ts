@@ -8,6 +8,7 @@ import type { Clock, ConfigFiles, LoadedConfig, Result, RouterSettings } from '.
 import { systemClock } from '../system/clock.js';
 import type { Paths } from '../system/paths.js';
 import { errorCode, following } from '../system/read-file.js';
+import { findLines } from './find-lines.js';
 import { createLookup, realPathOf, type Lookup } from './lookup.js';
 import { parseConfig, parseReadableLines } from './parse-config.js';
 import { acrossSaves } from './saves.js';
@@ -78,6 +79,7 @@ export function createConfigFiles(paths: Paths, clock: Clock = systemClock): Con
   return {
     machinePath,
     machine,
+    findLines,
 
     async forDirectory(directory) {
       const found = find(directory);

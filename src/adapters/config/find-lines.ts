@@ -1,7 +1,7 @@
-import type { FindLines } from '../../app/catalog/explain-bare-candidates.js';
+import type { ConfigFiles } from '../../ports/index.js';
 import { readSmallFile } from './small-file.js';
 
-export const findLines: FindLines = async (path) => {
+export const findLines: ConfigFiles['findLines'] = async (path) => {
   const { keyLines } = await import('./key-lines.js');
   try {
     return keyLines(new TextDecoder().decode(readSmallFile(path)));

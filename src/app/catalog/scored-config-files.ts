@@ -62,6 +62,7 @@ export const checkedAgainstScores = (
 ): ConfigFiles => ({
   machinePath: configFiles.machinePath,
   forDirectory: async (directory) => checkAgainstScores(ports, await configFiles.forDirectory(directory), findLines),
+  findLines: (path) => configFiles.findLines(path),
   machine: () => configFiles.machine(),
   routerSettings: () => configFiles.routerSettings(),
   mainRoot: (directory) => configFiles.mainRoot(directory),

@@ -30,6 +30,10 @@ export class FakeConfigFiles implements ConfigFiles {
     return Promise.resolve(this.#projects.get(directory) ?? this.#machine);
   }
 
+  findLines(): Promise<() => undefined> {
+    return Promise.resolve(() => undefined);
+  }
+
   machine(): Promise<Result<LoadedConfig>> {
     return Promise.resolve(this.#machine);
   }

@@ -10,7 +10,7 @@ const sync = command({
   summary: 'Write the tier agents from the config',
   details:
     "Agents go beside a project's config, or among your own for the machine's. A file that you wrote is left alone. " +
-    'Where routing is on, its context window, port and hooks are brought up to date too.',
+    'Where routing is on, its port and hooks are brought up to date too.',
   options: { prune: { type: 'boolean', default: false, describe: 'Delete generated agents that no tier calls for' } },
   examples: [
     ['sonata sync', 'After editing sonata.toml'],
