@@ -44,7 +44,8 @@ export interface CapRecords {
   save(state: CapState): Result<void>;
   workers(): Worker[];
   worker(id: string): Worker | undefined;
-  setWorker(worker: Worker): void;
+  /** Unless it `canAct`, no other process need hear of it. */
+  setWorker(worker: Worker, canAct: boolean): void;
   removeWorker(id: string): void;
   /** When one of these configs, or the trust in it, was last written or removed. */
   changedAt(paths: readonly string[]): number;

@@ -135,6 +135,8 @@ export interface LoadedConfig {
   readonly config: Config;
   /** For a linked worktree's own config, the same place in the main checkout. The two share their caps. */
   readonly mainPath?: string;
+  /** The file has just been emptied or removed, perhaps by a save, and this is what it held before. */
+  readonly isOutdated?: boolean;
 }
 
 /** Reads follow edits, and return the same `Config` object for as long as its file is unchanged. */

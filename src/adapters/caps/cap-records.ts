@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { getOrElseW, isRight, right, tryCatch } from 'fp-ts/lib/Either.js';
 import * as t from 'io-ts';
@@ -10,7 +10,7 @@ import { fail, messageOf } from '../../domain/problem.js';
 import type { CapRecords, CapState, Result, Worker } from '../../ports/index.js';
 import { jsonFile } from '../system/json-file.js';
 import type { Paths } from '../system/paths.js';
-import { readIfPresent } from '../system/read-file.js';
+import { changedAt, readIfPresent } from '../system/read-file.js';
 import { statePath } from '../system/state-files.js';
 import { STATE_FORMAT } from './state-format.js';
 
@@ -33,10 +33,6 @@ function readWorker(file: string): Worker | undefined {
   return StoredWorker.is(stored) ? stored : undefined;
 }
 
-/** Unlike the time of writing, this one cannot be set. A file's removal shows on its folder. */
-const changeTime = (path: string): number =>
-  quietly(() => statSync(path).ctimeMs) ?? (path === dirname(path) ? 0 : changeTime(dirname(path)));
-
 /** Worktrees come and go. */
 function withoutGoneFolders({ machine, projects, folders }: CapState, workers: readonly Worker[]): CapState {
   const inUse = new Set(workers.flatMap((worker) => worker.folders));
@@ -51,6 +47,7 @@ export function createCapRecords(paths: Paths): CapRecords {
   const fileOf = (id: string): string => join(folder, `${createHash('sha256').update(id).digest('hex')}.json`);
   /** Only one process speaks for a worker, so these are never stale. */
   const own = new Map<string, Worker>();
+  const written = new Map<string, Worker>();
   let lastRead = STATE_FORMAT.empty;
   let unsaved: { readonly state: CapState; readonly over: Result<CapState> } | undefined;
 
@@ -62,7 +59,9 @@ export function createCapRecords(paths: Paths): CapRecords {
 
   function removeWorker(id: string): void {
     own.delete(id);
-    quietly(() => rmSync(fileOf(id), { force: true }));
+    written.delete(id);
+    const file = fileOf(id);
+    if (existsSync(file)) quietly(() => rmSync(file));
   }
 
   return {
@@ -70,11 +69,12 @@ export function createCapRecords(paths: Paths): CapRecords {
     removeWorker,
     worker: (id) => own.get(id) ?? readWorker(fileOf(id)),
 
-    setWorker(worker) {
-      const last = own.get(worker.id);
-      const isRecent = last && Math.abs(worker.at - last.at) < REWRITE_AFTER_MS;
-      if (isRecent && last.folders.length === worker.folders.length) return;
+    setWorker(worker, canAct) {
       own.set(worker.id, worker);
+      const last = written.get(worker.id);
+      const isRecent = last && Math.abs(worker.at - last.at) < REWRITE_AFTER_MS;
+      if (!canAct || (isRecent && last.folders.length === worker.folders.length)) return;
+      written.set(worker.id, worker);
       quietly(() => write(fileOf(worker.id), { version: 1, ...worker }, false));
     },
 
@@ -90,14 +90,14 @@ export function createCapRecords(paths: Paths): CapRecords {
     save(state) {
       for (const { id, at } of workers()) if (at < Date.now() - FORGET_AFTER_MS) removeWorker(id);
       const stored = STATE_FORMAT.store(withoutGoneFolders(state, workers()));
-      const written = tryCatch(() => write(path, stored, true), messageOf);
-      unsaved = isRight(written) ? undefined : { state, over: file.read() };
-      return isRight(written) ? written : fail('bad-file', `Cannot write ${path}: ${written.left}`);
+      const saved = tryCatch(() => write(path, stored, true), messageOf);
+      unsaved = isRight(saved) ? undefined : { state, over: file.read() };
+      return isRight(saved) ? saved : fail('bad-file', `Cannot write ${path}: ${saved.left}`);
     },
 
     changedAt(configs) {
       const trust = statePath(paths, 'trust');
-      return Math.max(...[...configs, ...(existsSync(trust) ? [trust] : [])].map(changeTime));
+      return Math.max(...[...configs, ...(existsSync(trust) ? [trust] : [])].map(changedAt));
     },
   };
 }

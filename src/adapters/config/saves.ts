@@ -1,10 +1,10 @@
 // While an editor saves, the machine config is missing, empty or half written. Only time tells that from a removal.
-import { statSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { right } from 'fp-ts/lib/Either.js';
 import { sleep } from '../../app/sleep.js';
 import { DEFAULT_ROUTER_SETTINGS } from '../../domain/config/index.js';
 import type { Clock, Config, LoadedConfig, Result, RouterSettings } from '../../ports/index.js';
 import type { Paths } from '../system/paths.js';
+import { changedAt } from '../system/read-file.js';
 import { createLastGood, settingsOf, type Settings } from './last-good.js';
 
 type Loaded = Result<LoadedConfig>;
@@ -14,15 +14,6 @@ const REST_MS = 2000;
 /** Few people mean an empty file, and a slow disk may show one for seconds. Claude's traffic gives it longer. */
 const EMPTY_REST_MS = 10_000;
 const POLL_MS = 25;
-
-/** The removal of a file shows in the time of its folder. */
-function changedAt(path: string): number {
-  try {
-    return statSync(path).ctimeMs;
-  } catch {
-    return changedAt(dirname(path));
-  }
-}
 
 const isBroken = (loaded: Loaded): boolean => loaded._tag === 'Left' && loaded.left.kind !== 'no-config';
 const configIn = (loaded: Loaded): Config | undefined => (loaded._tag === 'Right' ? loaded.right.config : undefined);
@@ -74,7 +65,8 @@ export function acrossSaves(paths: Paths, load: () => Promise<Loaded>, clock: Cl
       for (let waited = 0; ; waited += POLL_MS) {
         const loaded = await load();
         if (isBroken(loaded) || !(await isInDoubt(loaded)) || !isNewerThan(REST_MS)) return loaded;
-        if (lastWhole && setsNothing(configIn(loaded))) return lastWhole;
+        if (lastWhole?._tag === 'Right' && setsNothing(configIn(loaded)))
+          return right({ ...lastWhole.right, isOutdated: true });
         // The folder of a file that is gone may never rest.
         if (waited >= EMPTY_REST_MS) return loaded;
         await sleep(clock, POLL_MS);

@@ -21,9 +21,11 @@ const withEndOfLog = (run: Reports['run']): Reports['run'] => ({
 
 async function answer(load: Context['ports'], question: Question): Promise<Result<Reports[keyof Reports]>> {
   const ports = await load(
+    'capRecords',
     'catalog',
     'clock',
     'configFiles',
+    'credentials',
     'routerProcess',
     'runs',
     'store',

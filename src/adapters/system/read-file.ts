@@ -1,4 +1,5 @@
 import { readFileSync, statSync } from 'node:fs';
+import { dirname } from 'node:path';
 
 export const errorCode = (error: unknown): string | undefined => (error as NodeJS.ErrnoException | undefined)?.code;
 
@@ -40,6 +41,15 @@ export function following<A>(path: string, load: () => A): () => A {
     if (cached?.version !== version) cached = { version, value: load() };
     return cached.value;
   };
+}
+
+/** The removal of a file shows in the time of its folder. */
+export function changedAt(path: string): number {
+  try {
+    return statSync(path).ctimeMs;
+  } catch {
+    return changedAt(dirname(path));
+  }
 }
 
 /** 0 when there is no such file. */

@@ -10,10 +10,12 @@ import {
 } from '../../domain/caps/kept-rules.js';
 import { cheaperModels, loosenings } from '../../domain/caps/loosened.js';
 import { isTrustedOnMoney, type Rulebook, type TermsContext } from '../../domain/money/terms.js';
-import type { CapState, LoadedConfig, Needs, Result, SpendRules, WatchedRules } from '../../ports/index.js';
-import { surroundingsWithoutLogins } from '../surroundings.js';
+import type { CapState, Catalog, LoadedConfig, Needs, Result, SpendRules, WatchedRules } from '../../ports/index.js';
+import { machineConfigBeside } from '../surroundings.js';
 
-export type CapPorts = Needs<'capRecords' | 'catalog' | 'clock' | 'configFiles' | 'credentials'>;
+export type CapPorts = Needs<'capRecords' | 'clock' | 'configFiles' | 'credentials'> & {
+  readonly catalog: Pick<Catalog, 'models'>;
+};
 
 /** An agent that was interrupted sends no last request. This is longer than Claude Code lets a command run. */
 const AT_WORK_MS = 15 * 60_000;
@@ -23,11 +25,19 @@ export interface View extends TermsContext {
   readonly folder?: string;
 }
 
-export async function viewOf(ports: CapPorts, folder: string | undefined): Promise<Result<View>> {
-  const { configFiles } = ports;
+async function unpricedViewOf(ports: CapPorts, folder: string | undefined): Promise<Result<View>> {
+  const { configFiles, credentials } = ports;
   const source = await (folder === undefined ? configFiles.machine() : configFiles.forDirectory(folder));
-  const around = source._tag === 'Left' ? source : await surroundingsWithoutLogins(ports, source.right);
-  return around._tag === 'Left' ? around : right({ ...around.right, folder });
+  if (source._tag === 'Left') return source;
+  const [machine, grants] = [await machineConfigBeside(ports, source.right), await credentials.trust()];
+  if (machine._tag === 'Left') return machine;
+  if (grants._tag === 'Left') return grants;
+  return right({ folder, source: source.right, machine: machine.right, grants: grants.right, catalog: undefined });
+}
+
+export async function viewOf(ports: CapPorts, folder: string | undefined): Promise<Result<View>> {
+  const view = await unpricedViewOf(ports, folder);
+  return view._tag === 'Left' ? view : right({ ...view.right, catalog: await ports.catalog.models() });
 }
 
 export const projectIn = ({ source }: View): string | undefined =>
@@ -102,12 +112,17 @@ export interface Held extends Rulebook {
 
 const isSettled = (watched: WatchedRules | undefined): boolean => !watched || areSameRules(watched.seen, watched.kept);
 
-/** The earlier rules that still bind in a folder, because they were loosened while agents were at work. */
-export function heldIn(ports: CapPorts, state: CapState, view: View): Held[] {
+/** The project configs, or undefined for none, whose kept rules differ from what applies in the folder now. */
+function unsettledIn(state: CapState, view: View): (string | undefined)[] {
   const project = projectIn(view);
   const kept = view.folder === undefined ? [] : (state.folders.get(view.folder)?.kept ?? []);
   const isAsWritten = isSettled(state.machine) && (project === undefined || isSettled(state.projects.get(project)));
-  return [...(isAsWritten ? [] : [project]), ...kept.filter((path) => path !== project)].flatMap((path) => {
+  return [...(isAsWritten ? [] : [project]), ...kept.filter((path) => path !== project)];
+}
+
+/** The earlier rules that still bind in a folder, because they were loosened while agents were at work. */
+export function heldIn(ports: CapPorts, state: CapState, view: View): Held[] {
+  return unsettledIn(state, view).flatMap((path) => {
     const rulebook = keptRulebook(ports, state, view, path);
     const changes = loosenings(view, rulebook);
     return changes.length > 0 ? [{ ...rulebook, changes, isUnconfirmed: true }] : [];
@@ -117,9 +132,15 @@ export function heldIn(ports: CapPorts, state: CapState, view: View): Held[] {
 export const changesIn = (held: readonly Held[]): string[] => [...new Set(held.flatMap(({ changes }) => changes))];
 
 /** For reports, which record nothing. */
-export async function heldNow(ports: CapPorts, folder: string): Promise<Result<Held[]>> {
+export async function heldNow(ports: CapPorts, folder: string): Promise<Held[]> {
   const state = ports.capRecords.read();
-  if (state._tag === 'Left') return state;
-  const view = await viewOf(ports, folder);
-  return right(view._tag === 'Left' ? [] : heldIn(ports, withEdits(ports, state.right, view.right), view.right));
+  if (state._tag === 'Left') return [];
+  const found = await unpricedViewOf(ports, folder);
+  if (found._tag === 'Left') return [];
+  // The status line asks often, and the catalog is large.
+  const isAsRecorded = withEdits(ports, state.right, found.right) === state.right;
+  const isIdle = isAsRecorded || ports.capRecords.workers().length === 0;
+  if (isIdle && unsettledIn(state.right, found.right).length === 0) return [];
+  const view = { ...found.right, catalog: await ports.catalog.models() };
+  return heldIn(ports, withEdits(ports, state.right, view), view);
 }

@@ -40,11 +40,11 @@ export class Shift {
   }
 
   /** Comes after `alsoBinding`, or an edit from before the shift would be taken for its own. */
-  renew(): void {
-    this.#ports.capRecords.setWorker({ id: this.#id, at: this.#ports.clock.now(), folders: this.#folders });
+  renew({ canAct } = { canAct: true }): void {
+    this.#ports.capRecords.setWorker({ id: this.#id, at: this.#ports.clock.now(), folders: this.#folders }, canAct);
   }
 
-  /** Looks once more, so that its last edit is not taken for the person's. A config that it broke may hide one. */
+  /** Looks once more, so that its last edit is not taken for the person's. A broken or blank config may hide one. */
   async end(): Promise<void> {
     const isSeen = await this.#lookAt(this.#folders.length > 0 ? this.#folders : [undefined]);
     if (isSeen) this.#ports.capRecords.removeWorker(this.#id);
@@ -55,7 +55,7 @@ export class Shift {
     for (const folder of folders) {
       const view = await viewOf(this.#ports, folder);
       if (view._tag === 'Right') look(this.#ports, view.right, this.#id);
-      else isSeen = false;
+      if (view._tag === 'Left' || view.right.machine?.isOutdated) isSeen = false;
     }
     return isSeen;
   }

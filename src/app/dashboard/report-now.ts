@@ -9,11 +9,15 @@ import type { Needs, Problem, Result } from '../../ports/index.js';
 import type { RunPorts } from '../dispatch/end-run.js';
 import { listRuns } from '../dispatch/read-runs.js';
 import { reportStatus, type Status } from '../reports/report-status.js';
+import type { SpendPorts } from '../reports/spend-today.js';
 
 const HOUR_MS = 3_600_000;
 const MOST = { sessions: 20, idleAgents: 200, attempts: 2000, failovers: 8, endedRuns: 8 };
 
-export interface Now extends Pick<Status, 'now' | 'config' | 'spend' | 'cooling' | 'quotas' | 'refused' | 'problems'> {
+export interface Now extends Pick<
+  Status,
+  'now' | 'config' | 'spend' | 'unconfirmed' | 'cooling' | 'quotas' | 'refused' | 'problems'
+> {
   readonly inFlight: number;
   readonly pastDay: Readonly<Record<'sessions' | 'agents' | 'calls', number>>;
   /** The latest of the past day. */
@@ -35,12 +39,12 @@ function shortened(tree: SessionTree): Now['sessions'][number] {
 
 /** What the whole machine is doing. `directory` chooses only whose cap is shown beside the machine's. */
 export async function reportNow(
-  ports: Needs<'configFiles' | 'routerProcess' | 'store'> & RunPorts,
+  ports: SpendPorts & Needs<'routerProcess'> & RunPorts,
   directory: string,
 ): Promise<Result<Now>> {
   const status = await reportStatus(ports, { directory });
   if (isLeft(status)) return status;
-  const { now, config, spend, cooling, quotas, refused, inFlight } = status.right;
+  const { now, config, spend, unconfirmed, cooling, quotas, refused, inFlight } = status.right;
   const problems = new Set(status.right.problems);
   const noted = ({ message }: Pick<Problem, 'message'>): never[] => {
     problems.add(message);
@@ -56,7 +60,7 @@ export async function reportNow(
   const calling = inFlight.filter(({ id }) => !ended.has(id));
   const trees = sessionTrees(groups, calling, now);
   return right({
-    ...{ now, config, spend, cooling, quotas, refused },
+    ...{ now, config, spend, unconfirmed, cooling, quotas, refused },
     inFlight: calling.length,
     pastDay: {
       sessions: trees.length,

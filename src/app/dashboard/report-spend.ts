@@ -4,7 +4,7 @@ import type { UsageRow } from '../../domain/money/usage-report.js';
 import { totalsOf, type UsageTotals } from '../../domain/money/usage-totals.js';
 import type { Needs, Result } from '../../ports/index.js';
 import { reportUsage } from '../reports/report-usage.js';
-import { spendToday, type DailySpend } from '../reports/spend-today.js';
+import { spendToday, type DailySpend, type SpendPorts } from '../reports/spend-today.js';
 
 export interface Spend {
   readonly today: readonly DailySpend[];
@@ -17,7 +17,7 @@ export interface Spend {
 
 /** The machine's spend over whole UTC days, of which today is the last. */
 export async function reportSpend(
-  ports: Needs<'catalog' | 'clock' | 'configFiles' | 'store'>,
+  ports: SpendPorts & Needs<'catalog'>,
   directory: string,
   length: number,
 ): Promise<Result<Spend>> {
@@ -30,7 +30,7 @@ export async function reportSpend(
   const roles = await reportUsage(ports, { since, by: 'role' });
   if (isLeft(roles)) return roles;
   const source = await ports.configFiles.forDirectory(directory);
-  const today = await spendToday(ports, isLeft(source) ? undefined : source.right);
+  const today = await spendToday(ports, isLeft(source) ? undefined : source.right, directory);
   if (isLeft(today)) return today;
   return right({
     today: today.right,

@@ -1,6 +1,6 @@
 import { right } from 'fp-ts/lib/Either.js';
 import type { Surroundings } from '../../domain/routing/routes.js';
-import type { Result, RunOrder } from '../../ports/index.js';
+import type { Needs, Result, RunOrder } from '../../ports/index.js';
 import type { CapPorts } from '../caps/look.js';
 import { agentWorker, runWorker, Shift } from '../caps/shift.js';
 import { surroundingsWithoutLogins } from '../surroundings.js';
@@ -11,7 +11,7 @@ export const shiftOf = (ports: CapPorts, { id, directory, session, parentAgent }
 
 /** The configs of a run's folder as they are now, with all else that binds it. */
 export async function boundSurroundings(
-  ports: CapPorts,
+  ports: CapPorts & Needs<'catalog'>,
   shift: Shift,
   directory: string,
 ): Promise<Result<Surroundings>> {

@@ -13,7 +13,7 @@ import { checkHarnesses } from './harnesses.js';
 import { checkKeys, checkSecretFiles } from './keys.js';
 import { checkLive } from './live.js';
 import { checkLogins } from './logins.js';
-import { checkLedger, checkPrices } from './money.js';
+import { checkBudget, checkLedger, checkPrices } from './money.js';
 import { checkRouter, checkToken } from './router.js';
 import { checkHooks, checkRouting } from './routing.js';
 
@@ -30,6 +30,7 @@ const CHECKS: Readonly<Record<string, Check>> = {
   'auto-routing': checkAutoRoute,
   prices: checkPrices,
   ledger: checkLedger,
+  budget: checkBudget,
   agents: checkAgents,
   harnesses: checkHarnesses,
   'Claude Code': checkClaudeCode,

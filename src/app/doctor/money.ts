@@ -2,8 +2,9 @@ import { isLeft, isRight } from 'fp-ts/lib/Either.js';
 import { failure, failureFrom, fine, note, run, type Finding } from '../../domain/doctor/finding.js';
 import { priceFindings } from '../../domain/doctor/price-findings.js';
 import { formatUsd } from '../../domain/money/amounts.js';
+import { CONFIRM_COMMAND } from '../../domain/money/caps.js';
 import { shellWord } from '../../domain/trust.js';
-import { spendToday, type DailySpend } from '../reports/spend-today.js';
+import { spendToday, unconfirmedNotice, type DailySpend } from '../reports/spend-today.js';
 import { machineConfigBeside } from '../surroundings.js';
 import type { Check } from './check.js';
 
@@ -18,13 +19,24 @@ export const checkPrices: Check = async (ports, { source }) => {
   });
 };
 
-function reachedCap({ spentUsd, capUsd = Infinity, file = '' }: DailySpend): Finding[] {
+const unpricedIn = ({ unpricedTokens = 0 }: Partial<DailySpend> = {}): string =>
+  unpricedTokens > 0 ? `; ${unpricedTokens.toLocaleString('en-US')} unpriced tokens count against no cap` : '';
+
+function reachedCap(spend: DailySpend): Finding[] {
+  const { spentUsd, capUsd = Infinity, file = '' } = spend;
   if (spentUsd < capUsd) return [];
-  const detail = `the daily cap of ${formatUsd(capUsd)} is reached, so metered models are refused until 00:00 UTC`;
+  const detail = `the daily cap of ${formatUsd(capUsd)} is reached, so metered models are refused until 00:00 UTC${unpricedIn(spend)}`;
   return [note('budget', detail, `Wait, or raise \`daily_usd\` under [budget] in ${file}.`)];
 }
 
-export const checkLedger: Check = async (ports, { source }) => {
+export const checkBudget: Check = async (ports, { directory }) => {
+  const records = ports.capRecords.read();
+  if (isLeft(records)) return [failureFrom('budget', records.left.message, 'Move the file aside.')];
+  const notice = await unconfirmedNotice(ports, directory);
+  return notice ? [note('budget', notice, `If the change is yours, run \`${CONFIRM_COMMAND}\`. If not, undo it.`)] : [];
+};
+
+export const checkLedger: Check = async (ports, { source, directory }) => {
   const { path, exists, unwritable } = await ports.probes.stateFile('ledger');
   if (unwritable) {
     const detail = `${unwritable} cannot be written, so work that costs money is refused`;
@@ -32,7 +44,7 @@ export const checkLedger: Check = async (ports, { source }) => {
   }
   // Opening it would make one.
   if (!exists) return [fine('ledger', 'no call has been recorded yet')];
-  const spend = await spendToday(ports, source);
+  const spend = await spendToday(ports, source, directory);
   if (isLeft(spend)) {
     const { message } = spend.left;
     const command = `mv ${shellWord(path)} ${shellWord(`${path}.old`)}`;
@@ -45,5 +57,8 @@ export const checkLedger: Check = async (ports, { source }) => {
     ];
   }
   const spent = formatUsd(spend.right[0]?.spentUsd ?? 0);
-  return [fine('ledger', `${spent} spent today on this machine`), ...spend.right.flatMap(reachedCap)];
+  return [
+    fine('ledger', `${spent} spent today on this machine${unpricedIn(spend.right[0])}`),
+    ...spend.right.flatMap(reachedCap),
+  ];
 };

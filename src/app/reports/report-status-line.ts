@@ -1,8 +1,8 @@
 import { right } from 'fp-ts/lib/Either.js';
 import { formatCandidate } from '../../domain/effort.js';
 import { groupBy } from '../../domain/group-by.js';
-import type { Needs, Result } from '../../ports/index.js';
-import { spendToday, type DailySpend } from './spend-today.js';
+import type { Result } from '../../ports/index.js';
+import { spendToday, unconfirmedNotice, type DailySpend, type SpendPorts } from './spend-today.js';
 
 /** An agent between two calls is running a tool, and is still at work. */
 const ACTIVE_MS = 60_000;
@@ -12,18 +12,19 @@ export interface StatusLine {
   readonly active: readonly { readonly model: string; readonly agents: number }[];
   /** The cap that is nearest to being reached, else the machine's spend. */
   readonly spend?: DailySpend;
+  readonly hasUnconfirmed?: boolean;
   readonly hasProblem: boolean;
 }
 
 const shareOfCap = ({ spentUsd, capUsd }: DailySpend): number => (capUsd === undefined ? -1 : spentUsd / capUsd);
 
 export async function reportStatusLine(
-  ports: Needs<'clock' | 'configFiles' | 'store'>,
+  ports: SpendPorts,
   { directory, session }: { readonly directory: string; readonly session?: string },
 ): Promise<Result<StatusLine>> {
   const { clock, configFiles, store } = ports;
   const source = await configFiles.forDirectory(directory);
-  const spend = await spendToday(ports, source._tag === 'Right' ? source.right : undefined);
+  const spend = await spendToday(ports, source._tag === 'Right' ? source.right : undefined, directory);
   const recent = await store.recent({ session }, ACTIVE_ATTEMPTS);
   const inFlight = await store.inFlight();
   if (spend._tag === 'Left' || recent._tag === 'Left' || inFlight._tag === 'Left')
@@ -47,6 +48,7 @@ export async function reportStatusLine(
       agents: agents.length,
     })),
     spend: spend.right.toSorted((a, b) => shareOfCap(b) - shareOfCap(a))[0],
+    hasUnconfirmed: (await unconfirmedNotice(ports, directory)) !== undefined,
     hasProblem: [source, await configFiles.machine()].some(
       (read) => read._tag === 'Left' && read.left.kind !== 'no-config',
     ),

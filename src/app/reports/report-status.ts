@@ -13,7 +13,7 @@ import type {
 } from '../../ports/index.js';
 import { findRouter } from '../control-router.js';
 import { inFull } from '../router-trouble.js';
-import { spendToday, type DailySpend } from './spend-today.js';
+import { spendToday, unconfirmedNotice, type DailySpend, type SpendPorts } from './spend-today.js';
 
 const RECENT_MS = 3_600_000;
 const RECENT_REQUESTS = 10;
@@ -33,6 +33,8 @@ export interface Status {
   readonly configuredPort: number;
   readonly config: string | null;
   readonly spend: readonly DailySpend[];
+  /** What awaits `sonata budget confirm`. */
+  readonly unconfirmed?: string;
   readonly inFlight: readonly AttemptStart[];
   readonly cooling: readonly Cooling[];
   readonly quotas: readonly PlanQuota[];
@@ -53,7 +55,7 @@ function routesOf(newestFirst: readonly Attempt[]): RecentRoute[] {
 }
 
 export async function reportStatus(
-  ports: Needs<'clock' | 'configFiles' | 'routerProcess' | 'store'>,
+  ports: SpendPorts & Needs<'routerProcess'>,
   { directory, session }: { readonly directory: string; readonly session?: string },
 ): Promise<Result<Status>> {
   const { clock, configFiles, routerProcess, store } = ports;
@@ -72,12 +74,14 @@ export async function reportStatus(
   const activity = router && !router.fault ? orNothing(await routerProcess.activity(router)) : undefined;
   const source = orNothing(await configFiles.forDirectory(directory));
   orNothing(await configFiles.machine());
+  orNothing(ports.capRecords.read());
   return right({
     now,
     router: router ?? null,
     configuredPort: port,
     config: source?.path ?? null,
-    spend: orNothing(await spendToday(ports, source)) ?? [],
+    spend: orNothing(await spendToday(ports, source, directory)) ?? [],
+    unconfirmed: await unconfirmedNotice(ports, directory),
     inFlight: orNothing(await store.inFlight())?.filter(isWanted) ?? [],
     cooling: activity?.cooling ?? [],
     quotas: activity?.quotas ?? [],

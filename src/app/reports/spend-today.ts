@@ -1,8 +1,10 @@
 import { right } from 'fp-ts/lib/Either.js';
 import { startOfDay, toUsd } from '../../domain/money/amounts.js';
 import { metersOf, nextReset } from '../../domain/money/caps.js';
+import { groupBy } from '../../domain/group-by.js';
 import { sumOf } from '../../domain/sum-of.js';
 import type { LoadedConfig, Needs, Result, Scope } from '../../ports/index.js';
+import { changesIn, heldNow, type CapPorts } from '../caps/look.js';
 
 export interface DailySpend {
   readonly scope: Scope;
@@ -11,41 +13,71 @@ export interface DailySpend {
   readonly spentUsd: number;
   /** Held by calls in flight, at their worst case. */
   readonly reservedUsd: number;
+  /** The cap in force. */
   readonly capUsd?: number;
+  /** Today's tokens that no cap counts. */
+  readonly unpricedTokens: number;
   /** Its config is broken, and may hold one. */
   readonly isCapUnknown: boolean;
   readonly resetsAt: string;
 }
 
-/** Today's priced spend, as its cap sees it where there is one: the machine's, then the project's if `source` is a project config. */
+export type SpendPorts = CapPorts & Needs<'store'>;
+
+/** Where a project's rows are recorded: the folder of its config, in the main checkout. */
+const folderOf = ({ mainPath, path }: LoadedConfig): string => (mainPath ?? path).replace(/\/[^/]*$/, '');
+
+/**
+ * Today's priced spend, as its cap sees it where there is one: the machine's, then the project's if `source` is a
+ * project config. `directory` is where that was found from.
+ */
 export async function spendToday(
-  { clock, configFiles, store }: Needs<'clock' | 'configFiles' | 'store'>,
+  ports: SpendPorts,
   source: LoadedConfig | undefined,
+  directory: string,
 ): Promise<Result<DailySpend[]>> {
+  const { clock, configFiles, store } = ports;
   const now = clock.now();
   const machine = await configFiles.machine();
+  const held = await heldNow(ports, directory);
   const owners = [
     machine._tag === 'Right' ? machine.right : undefined,
     ...(source?.scope === 'project' ? [source] : []),
+    ...held.flatMap((rulebook) => [rulebook.machine, rulebook.source]),
   ];
-  const meters = owners.flatMap((owner) =>
-    metersOf(owner, now).map((meter) => ({ ...meter, scope: owner?.scope ?? 'machine' })),
+  const all = owners.flatMap((owner) => metersOf(owner, now).map((meter) => ({ ...meter, owner })));
+  const meters = [...groupBy(all, ({ account }) => account).values()].map((same) =>
+    same.reduce((a, b) => ((b.limit ?? Infinity) < (a.limit ?? Infinity) ? b : a)),
   );
   const balances = await store.balances(meters.map(({ account }) => account));
   if (balances._tag === 'Left') return balances;
-  // The machine's meter leaves out an untrusted project's own prices, which matters only to its cap.
-  const rows = await store.groups({ since: startOfDay(now) }, ['day']);
+  const rows = await store.groups({ since: startOfDay(now) }, ['project']);
   if (rows._tag === 'Left') return rows;
-  const priced = sumOf(rows.right, ({ sums }) => sums.priced);
   return right(
-    meters.map(({ scope, file, account, limit }) => ({
-      scope,
-      file,
-      spentUsd: toUsd(scope === 'machine' && limit === undefined ? priced : balances.right(account).spent),
-      reservedUsd: toUsd(balances.right(account).reserved),
-      capUsd: limit === undefined ? undefined : toUsd(limit),
-      isCapUnknown: scope === 'machine' && machine._tag === 'Left' && machine.left.kind !== 'no-config',
-      resetsAt: new Date(nextReset(now)).toISOString(),
-    })),
+    meters.map(({ owner, file, account, limit }) => {
+      const project = owner?.scope === 'project' ? folderOf(owner) : undefined;
+      const sums = rows.right
+        .filter(({ by }) => project === undefined || by.project === project)
+        .map(({ sums }) => sums);
+      const { spent, reserved } = balances.right(account);
+      return {
+        scope: owner?.scope ?? 'machine',
+        file,
+        // The machine's meter may value a project's calls higher than their rows do, which matters only to its cap.
+        spentUsd: toUsd(project === undefined && limit === undefined ? sumOf(sums, ({ priced }) => priced) : spent),
+        reservedUsd: toUsd(reserved),
+        capUsd: limit === undefined ? undefined : toUsd(limit),
+        unpricedTokens: sumOf(sums, ({ unpricedTokens }) => unpricedTokens),
+        isCapUnknown: project === undefined && machine._tag === 'Left' && machine.left.kind !== 'no-config',
+        resetsAt: new Date(nextReset(now)).toISOString(),
+      };
+    }),
   );
+}
+
+/** Says what was loosened while agents were at work, if anything was. */
+export async function unconfirmedNotice(ports: CapPorts, directory: string): Promise<string | undefined> {
+  const held = await heldNow(ports, directory);
+  if (held.length === 0) return undefined;
+  return `While agents were at work, ${changesIn(held).join('; ')}. The earlier caps and prices still hold.`;
 }

@@ -41,21 +41,22 @@ export async function atWork<Routed extends Outcome>(
   const alsoBinding = await shift.alsoBinding(around);
   if (alsoBinding._tag === 'Left')
     return { kind: 'refused', refusal: { kind: 'forbidden', message: alsoBinding.left.message } };
-  shift.renew();
+  if (!caller.run) shift.renew({ canAct: false });
 
   const isSideRequest = isAside(request, runningCalls.get(id));
   const calls: string[] = [];
   const routed = await turn({ ...assignment, around: { ...around, alsoBinding: alsoBinding.right } }, (event) => {
-    if (event.type === 'tool_use' && event.name !== HANDBACK) calls.push(event.id);
+    if (event.type !== 'tool_use' || event.name === HANDBACK) return;
+    calls.push(event.id);
+    // The client may start a call before the reply has ended.
+    // A run's supervisor knows better when the run has ended.
+    if (!caller.run) shift.renew();
   });
   const { refusal } = routed;
   const isStopped = refusal?.kind === 'cap';
-  if (calls.length > 0 || (isSideRequest && !isStopped)) {
-    if (!isSideRequest) runningCalls.set(id, calls[0]);
-    shift.renew();
-  } else {
-    runningCalls.set(id, undefined);
-    await shift.end();
+  if (!isSideRequest || isStopped) {
+    runningCalls.set(id, calls[0]);
+    if (calls.length === 0) await shift.end();
   }
   if (!isStopped) return routed;
   return { kind: 'refused', refusal: { ...refusal, message: await withUnpriced(router, refusal.message) } };

@@ -54,7 +54,7 @@ interface Book {
 
 type Priced = Valuation & Pick<AttemptEnd, 'rates' | 'priceSource'>;
 
-/** A project's own terms run the machine's meters too, so that they can raise what a call costs there. */
+/** A project's own price runs the machine's meters too, so that it can raise what a call costs there. */
 function booksOf(
   { own, machine: vouched }: BookTerms,
   { source, machine, isUnconfirmed }: Omit<Rulebook, 'grants'>,
@@ -64,7 +64,7 @@ function booksOf(
     metersOf(owner, startedAt, task).map((meter) => ({ ...meter, isUnconfirmed }));
   const ofMachine = { terms: vouched, meters: metersBy(machine) };
   if (source.scope !== 'project') return [ofMachine];
-  return [ofMachine, { terms: own, meters: [...ofMachine.meters, ...metersBy(source)] }];
+  return [ofMachine, { terms: own, meters: [...(own.priceList ? ofMachine.meters : []), ...metersBy(source)] }];
 }
 
 /** Where several books charge one account, the highest counts. */

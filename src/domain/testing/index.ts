@@ -1,4 +1,5 @@
 export * from './fake-agent-files.js';
+export * from './fake-cap-records.js';
 export * from './fake-catalog.js';
 export * from './fake-classifier.js';
 export * from './fake-clock.js';

@@ -45,7 +45,7 @@ test('usage keeps priced, covered and unpriced apart, as a table, a tree and CSV
 test('status says why candidates were passed over, who is cooling, and the spend against the cap', async () => {
   const { box } = await afterSomeWork();
   const text = await box.sonata(['status']);
-  expect(text).toMatch(/Today +\$2\.00 of \$5\.00 on this machine, resets in/);
+  expect(text).toMatch(/Today +\$2\.00 of \$5\.00 on this machine, 1\.1K unpriced tokens not counted, resets in/);
   expect(text).toMatch(/Cooling\n +flaky +until \d\d:\d\d:\d\d \(\d+ s\) +rate limited: slow/);
   expect(text).toMatch(/code-simple +flaky +rate limited \(HTTP 429\)\n +paid +ok 100 in, 1K out, \$1\.00\n/);
   expect(text).toMatch(/code-simple +flaky +passed over: cooling, rate limited\n +paid +ok/);
@@ -56,9 +56,9 @@ test("the status line shows the session's models and the cap, whatever it is giv
   const { box } = await afterSomeWork();
   const line = (input) => box.sonata(['statusline'], { input });
   expect(await line('{"session_id": "session-1", "workspace": null}')).toBe(
-    'sonata paid ×2, plan@high · $2.00 of $5.00 today\n',
+    'sonata paid ×2, plan@high · $2.00 of $5.00 today · 1.1K unpriced\n',
   );
-  expect(await line('{"session_id": "another"}')).toBe('sonata idle · $2.00 of $5.00 today\n');
+  expect(await line('{"session_id": "another"}')).toBe('sonata idle · $2.00 of $5.00 today · 1.1K unpriced\n');
   expect(await line('not JSON')).toContain('$2.00 of $5.00');
 });
 

@@ -1,4 +1,5 @@
 import { expect, test } from '@jest/globals';
+import { confirmBudget } from '../../../src/app/caps/confirm.js';
 import { call, CONFIG, finished, PROJECT, studio, untilStopped } from './studio.js';
 
 const MILLION = 1_000_000;
@@ -81,6 +82,56 @@ test('a model cannot lift its cap by editing the config', async () => {
   const setup = studio({ budget: { daily_usd: 2 } });
   setup.script('a', (host) => (setup.configFiles.setMachine(CONFIG), spending(setup)(host)));
   await setup.dispatch();
+  expect(setup.store.attempts).toHaveLength(2);
+});
+
+test("a run's edit binds the next run too, until the user confirms it", async () => {
+  const setup = studio({ budget: { daily_usd: 1 } });
+  setup.script('a', (host) => {
+    host.emit(call(MILLION));
+    setup.configFiles.setMachine(CONFIG);
+    return finished('Raised it.');
+  });
+  await setup.dispatch();
+  expect((await setup.dispatch()).message).toContain('sonata budget confirm');
+  await confirmBudget(setup.ports, PROJECT, {});
+  expect((await setup.dispatch()).state).toBe('DONE');
+});
+
+test('a person raises the cap that has stopped a run, and notices nothing', async () => {
+  const setup = studio({ budget: { daily_usd: 1 } });
+  setup.script('a', spending(setup));
+  await setup.dispatch();
+  setup.configFiles.setMachine({ ...CONFIG, budget: { daily_usd: 3 } });
+  await setup.dispatch();
+  expect(setup.store.attempts).toHaveLength(3);
+});
+
+test('a cap that falls binds a run that is under way', async () => {
+  const setup = studio({ budget: { daily_usd: 50 } });
+  const lowered = { ...CONFIG, budget: { daily_usd: 2 } };
+  setup.script('a', (host) => (setup.configFiles.setMachine(lowered), spending(setup)(host)));
+  await setup.dispatch();
+  expect(setup.store.attempts).toHaveLength(2);
+});
+
+test("a run that a run starts under another config stays under the first one's cap", async () => {
+  const setup = studio();
+  setup.configFiles.setProject(PROJECT, { ...CONFIG, budget: { daily_usd: 2 } });
+  setup.configFiles.setProject(`${PROJECT}/sub`, CONFIG);
+  setup.script('a', spending(setup));
+  setup.script('b', untilStopped);
+  const { id } = await setup.start({ model: 'b' });
+  await setup.clock.advance(500);
+  await setup.dispatch({ tier: 'review-simple', directory: `${PROJECT}/sub`, env: { SONATA_RUN: id } });
+  expect(setup.store.attempts).toHaveLength(2);
+});
+
+test("a project's price counts against the machine's cap, which has none for the model", async () => {
+  const setup = studio({ budget: { daily_usd: 2 } });
+  setup.configFiles.setProject(PROJECT, { models: { x: { ...CONFIG.models.a, id: 'p/b' } } });
+  setup.script('b', spending(setup));
+  await setup.dispatch({ model: 'x' });
   expect(setup.store.attempts).toHaveLength(2);
 });
 

@@ -133,12 +133,12 @@ test.each([
   expect(await (await machine({ first }, extra)).says('prices')).toMatch(new RegExp(`^${label} `));
 });
 
-test("a project's own prices count against the machine's cap only once it is trusted", async () => {
+test("a project's own prices replace the machine's only once it is trusted", async () => {
   const it = await machine(undefined, CAP);
   it.configFiles.setProject('/work', configOf({ first: { price: { input: 0, output: 0 } } }));
   expect(await it.says('project prices')).toMatch(/^note .*sonata auth trust --project/);
   it.configFiles.setProject('/work', configOf({ other: { price: PRICE } }));
-  expect(await it.says('project prices')).toMatch(/^FAIL .*does not limit other/);
+  expect(await it.says('project prices')).toMatch(/^note .*the higher of .* for other/);
   it.credentials.grants = { origins: new Map(), projects: ['/work/sonata.toml'] };
   expect(await it.says('project prices')).toBe('');
 });

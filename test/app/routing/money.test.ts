@@ -284,6 +284,20 @@ describe("a project under the machine's cap", () => {
     expect(await answeredOf(project(model).ask)).toBe(2);
   });
 
+  test.each([
+    ['no price', {}],
+    ['a lower one', { price: { input: 0, output: 1 } }],
+    ['a plan', PLAN],
+  ])('counts at its own price where the machine has %s, also while calls are in flight', async (_, first) => {
+    const { ask, configFiles, gateways, clock, store } = project(DOLLAR);
+    configFiles.setMachine(configOf({ first }, { budget: { daily_usd: 2 } }));
+    gateways.script('first', [100, ...writes(1000)]);
+    const replies = Promise.all([1, 2, 3, 4, 5].map((n) => ask({}, { ...inProject, agent: `a${n}` })));
+    await clock.advance(2000);
+    await replies;
+    expect(total(store)).toBe(2);
+  });
+
   test('has its own word taken once it is trusted', async () => {
     const { ask, credentials } = project(PLAN);
     credentials.grants = { ...credentials.grants, projects: ['/work/sonata.toml'] };
@@ -302,7 +316,7 @@ describe("a project under the machine's cap", () => {
     gateways.script('first', writes(1000));
     await ask({}, inProject);
     const source = (await configFiles.forDirectory('/work')).right;
-    expect((await spendToday(router, source)).right.map(({ spentUsd }) => spentUsd)).toEqual([1, 1]);
+    expect((await spendToday(router, source, '/work')).right.map(({ spentUsd }) => spentUsd)).toEqual([1, 1]);
     const free = { priceList: { source: 'config', price: { input: 0, output: 0, windows: [] } } };
     const cappedBy = (own) =>
       new Bill({ terms: { own, machine: {} }, source, machine: undefined, startedAt: 0 }).cappedBy;
@@ -377,4 +391,12 @@ describe('usage', () => {
     const reports = await Promise.all(queries.map((query) => report(router, query)));
     expect(reports.map((usage) => usage.total.pricedUsd)).toEqual([4, 3, 1, 2, 1]);
   });
+});
+
+test('unpriced tokens show beside a cap, and in its refusal', async () => {
+  const { ask, router } = capped({ daily_usd: 1 }, { first: DOLLAR, second: {} });
+  await ask({ model: 'second' });
+  await ask();
+  expect((await ask()).refusal.message).toContain('1,100 unpriced tokens');
+  expect((await spendToday(router, undefined, '/')).right).toMatchObject([{ capUsd: 1, unpricedTokens: 1100 }]);
 });

@@ -11,6 +11,7 @@ auth = "session"
 gateway = "claude"
 id = "claude-sonnet-4-6"
 context_window = 200000
+price = { input = 3, output = 15 }
 [tiers.review]
 simple = ["first", "sonnet"]
 complex = ["sonnet", "first"]`;
@@ -57,5 +58,7 @@ test.each([
   expect(all('tool_use', 'id')).toEqual([expect.stringMatching(/^[\w-]+$/), 'toolu_own']);
   expect(all('tool_result', 'tool_use_id')).toEqual(all('tool_use', 'id'));
   expect(String(raw) + Object.keys(headers)).not.toMatch(/sonata:|x-sonata/);
+  const { pricedUsd, coveredUsd } = (await box.json(['usage'])).total;
+  expect([pricedUsd > 0, coveredUsd > 0]).toEqual(['x-api-key' in credential, 'authorization' in credential]);
   expect(JSON.stringify(first.requests.map(({ headers, body }) => [headers, body]))).not.toContain('dummy-claude');
 });

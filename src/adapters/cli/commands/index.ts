@@ -1,5 +1,6 @@
 import type { CommandTable } from '../command.js';
 import { authCommands } from './auth.js';
+import { budgetCommands } from './budget.js';
 import { catalogCommands } from './catalog.js';
 import { clientCommands } from './client.js';
 import { dispatchCommands } from './dispatch.js';
@@ -18,6 +19,7 @@ export const commandTable: CommandTable = {
     ...routerCommands,
     ...dispatchCommands,
     ...reportCommands,
+    ...budgetCommands,
     ...uiCommands,
     ...statusLineCommands,
     ...authCommands,
@@ -25,6 +27,7 @@ export const commandTable: CommandTable = {
   ],
   groups: {
     route: "Point Claude Code's settings at the router",
+    budget: 'Decide on changes to the spend caps',
     statusline: "Show models and spend in Claude Code's status line",
     auth: 'Manage gateway keys, and what project configs may reach',
     catalog: 'Manage the cached prices and limits of models',

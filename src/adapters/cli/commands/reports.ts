@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { GROUPINGS } from '../../../domain/money/usage-report.js';
 import { command, type Command } from '../command.js';
+import { spendPorts } from './budget.js';
 
 const status = command({
   name: 'status',
@@ -12,7 +13,7 @@ const status = command({
   examples: [['sonata status --watch', 'Follow the agents at work']],
   async run({ watch, session }, { ports, cwd, terminal }) {
     const { reportStatus } = await import('../../../app/reports/report-status.js');
-    const loaded = await ports('clock', 'configFiles', 'routerProcess', 'store');
+    const loaded = { ...(await spendPorts(ports)), ...(await ports('routerProcess')) };
     const read = (): ReturnType<typeof reportStatus> => reportStatus(loaded, { directory: cwd, session });
     if (!watch) return read();
     const { statusView } = await import('../views/status.js');

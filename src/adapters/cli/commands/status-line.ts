@@ -1,4 +1,5 @@
 import { command, type Command } from '../command.js';
+import { spendPorts } from './budget.js';
 
 const show = command({
   name: 'statusline show',
@@ -9,7 +10,7 @@ const show = command({
   async run(_, { ports, cwd }) {
     const input = await (await import('../status-line-input.js')).readStatusLineInput(cwd);
     const { reportStatusLine } = await import('../../../app/reports/report-status-line.js');
-    return reportStatusLine(await ports('clock', 'configFiles', 'store'), input);
+    return reportStatusLine(await spendPorts(ports), input);
   },
   view: async (line) => (await import('../views/status-line.js')).statusLineView(line),
 });

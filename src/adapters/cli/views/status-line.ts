@@ -1,13 +1,16 @@
 import type { StatusLine } from '../../../app/reports/report-status-line.js';
 import { formatUsd } from '../../../domain/money/amounts.js';
+import { compact } from './words.js';
 
-export function statusLineView({ active, spend, hasProblem }: StatusLine): string {
+export function statusLineView({ active, spend, hasUnconfirmed, hasProblem }: StatusLine): string {
   const models = active.map(({ model, agents }) => (agents > 1 ? `${model} ×${agents}` : model)).join(', ');
   const cap = spend?.capUsd === undefined ? '' : ` of ${formatUsd(spend.capUsd)}`;
   return [
     `sonata ${models || 'idle'}`,
     spend && `${formatUsd(spend.spentUsd)}${cap} today`,
     spend?.capUsd !== undefined && spend.spentUsd >= spend.capUsd && 'cap reached',
+    spend !== undefined && spend.unpricedTokens > 0 && `${compact(spend.unpricedTokens)} unpriced`,
+    hasUnconfirmed && 'budget change unconfirmed: see `sonata status`',
     hasProblem && 'problem: see `sonata status`',
   ]
     .filter(Boolean)

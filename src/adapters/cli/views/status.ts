@@ -4,6 +4,7 @@ import { faultOf, inFull } from '../../../app/router-trouble.js';
 import { routerUrl } from '../../../domain/client/client-env.js';
 import { formatCandidate } from '../../../domain/effort.js';
 import { formatUsd, toUsd } from '../../../domain/money/amounts.js';
+import { CONFIRM_COMMAND } from '../../../domain/money/caps.js';
 import { promptTokens } from '../../../domain/money/pricing.js';
 import { describeCause } from '../../../domain/routing/causes.js';
 import type { Attempt, AttemptStart, Cooling, PassedOver, PlanQuota } from '../../../ports/index.js';
@@ -29,13 +30,15 @@ function routerLine({ router, configuredPort, now }: Status, { paint }: Terminal
 }
 
 function spendRow(
-  { scope, spentUsd, reservedUsd, capUsd, isCapUnknown, resetsAt }: DailySpend,
+  { scope, spentUsd, reservedUsd, capUsd, unpricedTokens, isCapUnknown, resetsAt }: DailySpend,
   now: number,
   { paint }: Terminal,
 ): string[] {
   const spent = `${formatUsd(spentUsd)}${capUsd === undefined ? '' : ` of ${formatUsd(capUsd)}`} ${scope === 'project' ? 'in this project' : 'on this machine'}`;
-  if (capUsd === undefined) return ['Today', isCapUnknown ? spent : `${spent}, no cap`];
+  const unpriced = unpricedTokens > 0 && `${compact(unpricedTokens)} unpriced tokens`;
+  if (capUsd === undefined) return ['Today', [spent, unpriced, !isCapUnknown && 'no cap'].filter(Boolean).join(', ')];
   const notes = [
+    unpriced && `${unpriced} not counted`,
     spentUsd >= capUsd && paint('red', 'cap reached'),
     reservedUsd > 0 && `${formatUsd(reservedUsd)} reserved`,
     `resets in ${duration(Date.parse(resetsAt) - now)}`,
@@ -95,6 +98,8 @@ export function statusView(status: Status, terminal: Terminal): string {
       ['Config', config ?? (problems.length > 0 ? 'see below' : 'none')],
       ...spend.map((entry) => spendRow(entry, now, terminal)),
     ]),
+    status.unconfirmed !== undefined &&
+      `${terminal.paint('yellow', 'Budget:')} ${status.unconfirmed} If the change is yours, run \`${CONFIRM_COMMAND}\`.`,
     ...problems.map((problem) => `${terminal.paint('red', 'Problem:')} ${problem}`),
     section(
       'Quota',

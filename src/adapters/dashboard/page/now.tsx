@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import type { Now } from '../../../app/dashboard/report-now.js';
+import { CONFIRM_COMMAND } from '../../../domain/money/caps.js';
 import type { Failover } from '../../../domain/observed/failovers.js';
 import { describeCause } from '../../../domain/routing/causes.js';
 import type { PlanQuota } from '../../../ports/index.js';
@@ -130,11 +131,14 @@ function Availability({ now: { now, cooling, quotas, failovers, refused } }: { r
 }
 
 export function NowView({ now: report }: { readonly now: Now }): VNode {
-  const { now, config, spend, inFlight, pastDay, sessions, runs, problems } = report;
+  const { now, config, spend, inFlight, pastDay, sessions, runs, problems, unconfirmed } = report;
   const running = runs.filter(({ endedAt }) => !endedAt);
   const waiting = running.filter(({ state }) => state === 'PAUSED').length;
   return (
     <>
+      {unconfirmed && (
+        <Notice tone="warn">{`${unconfirmed} If the change is yours, run \`${CONFIRM_COMMAND}\`.`}</Notice>
+      )}
       {problems.map((problem) => (
         <Notice key={problem} tone="bad">
           {problem}
@@ -153,7 +157,7 @@ export function NowView({ now: report }: { readonly now: Now }): VNode {
           {waiting > 0 ? <span class="warn toned">{waiting} waiting for your approval</span> : 'None waits for you'}
         </Tile>
         {spend.map((entry) => (
-          <TodayTile key={entry.scope} spend={entry} now={now} />
+          <TodayTile key={entry.file} spend={entry} now={now} />
         ))}
       </div>
       <div class="split">

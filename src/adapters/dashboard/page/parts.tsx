@@ -142,7 +142,7 @@ export function Cost({ pricedUsd = 0, coveredUsd = 0, unpricedTokens = 0 }: Part
 }
 
 export function TodayTile({ spend, now }: { readonly spend: DailySpend; readonly now: number }): VNode {
-  const { scope, spentUsd, reservedUsd, capUsd, isCapUnknown, resetsAt } = spend;
+  const { scope, spentUsd, reservedUsd, capUsd, unpricedTokens, isCapUnknown, resetsAt } = spend;
   const label = scope === 'machine' ? 'Spent today' : 'Today in this project';
   if (capUsd === undefined)
     return (
@@ -153,6 +153,7 @@ export function TodayTile({ spend, now }: { readonly spend: DailySpend; readonly
   const notes = [
     spentUsd >= capUsd && 'Cap reached',
     reservedUsd > 0 && `${formatUsd(reservedUsd)} reserved`,
+    unpricedTokens > 0 && `${compact(unpricedTokens)} unpriced tokens not counted`,
     `resets in ${duration(Date.parse(resetsAt) - now)}`,
   ];
   return (

@@ -118,7 +118,7 @@ function Period({ spend: { today, total, days, models, roles } }: { readonly spe
           </Tile>
         ))}
         {today.map((entry) => (
-          <TodayTile key={entry.scope} spend={entry} now={Date.now()} />
+          <TodayTile key={entry.file} spend={entry} now={Date.now()} />
         ))}
       </div>
       {models.length === 0 ? (
