@@ -22,18 +22,39 @@ const shared = {
   logLevel: 'warning',
 };
 
+const cli = {
+  ...shared,
+  format: 'esm',
+  // Bundled CommonJS dependencies expect these two.
+  define: { __filename: 'import.meta.filename' },
+  banner: {
+    js: "import { createRequire as bundledRequire } from 'node:module'; const require = bundledRequire(import.meta.url);",
+  },
+};
+
+/** Leaves out what the other commands load, and the large adapters that this one never asks for. */
+const onlyUninstall = {
+  name: 'only-uninstall',
+  setup({ onResolve }) {
+    onResolve({ filter: /^\./ }, ({ kind, importer, path }) => {
+      const isUnused = importer.endsWith('container.ts')
+        ? /^\.\/(catalog|classifier|dialects|harnesses|logins|probes|runs|store)\/|pty|editor/.test(path)
+        : /cli\/commands\/(?!uninstall)/.test(importer);
+      return kind === 'dynamic-import' && isUnused ? { external: true } : undefined;
+    });
+  },
+};
+
 rmSync(join(root, 'dist'), { recursive: true, force: true });
 await Promise.all([
+  build({ ...cli, entryPoints: { sonata: 'src/adapters/cli/main.ts' }, splitting: true }),
+  // `sonata uninstall` in one file, which is copied to the state folder to outlive the package.
   build({
-    ...shared,
-    entryPoints: { sonata: 'src/adapters/cli/main.ts' },
-    format: 'esm',
-    splitting: true,
-    // Bundled CommonJS dependencies expect these two.
-    define: { __filename: 'import.meta.filename' },
-    banner: {
-      js: "import { createRequire as bundledRequire } from 'node:module'; const require = bundledRequire(import.meta.url);",
-    },
+    ...cli,
+    entryPoints: { uninstall: 'src/adapters/cli/main.ts' },
+    outExtension: { '.js': '.mjs' },
+    banner: { js: `${cli.banner.js} process.argv.splice(2, 0, 'uninstall');` },
+    plugins: [onlyUninstall],
   }),
   // Claude Code waits for every hook, and CommonJS starts faster than ESM.
   build({

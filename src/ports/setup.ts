@@ -27,13 +27,39 @@ export interface ModelLists {
   list(request: ListRequest): Promise<Listing>;
 }
 
-/** The files of one scope. */
-export interface ScopePaths {
-  readonly config: string;
-  readonly hasConfig: boolean;
+/** Where Claude Code's files are, for one project or for the machine. */
+export interface Place {
+  /** The project's top folder, or Claude Code's own. */
+  readonly folder: string;
+  readonly settings: string;
+  readonly agents: string;
+  /** Like `guidance`, it is spelled as a file that is there already, if that differs only in case. */
   readonly skill: string;
   /** CLAUDE.md. */
   readonly guidance: string;
+  /** Where a project's own config would be, and the copies of its runs. */
+  readonly config?: string;
+  readonly runs?: string;
+}
+
+export interface KnownPlaces {
+  readonly places: readonly Place[];
+  /** Projects that are no longer where they were. */
+  readonly missing: readonly string[];
+  /** How many more settings files sonata has changed, in places that nothing names. */
+  readonly unplaced: number;
+}
+
+/** A git exclude file that has a rule for a settings file. */
+export interface Exclusion {
+  readonly file: string;
+  readonly isSonatas: boolean;
+}
+
+/** The files of one scope. */
+export interface ScopePaths extends Place {
+  readonly config: string;
+  readonly hasConfig: boolean;
   /** There is an AGENTS.md beside it. */
   readonly hasAgentsFile: boolean;
 }
@@ -52,6 +78,7 @@ export interface SetupPaths {
   readonly ledger: string;
   readonly caches: string;
   readonly runs: string;
+  readonly uninstaller: string;
 }
 
 export interface SettingsContents {
@@ -66,6 +93,9 @@ export interface SettingsContents {
 export interface SetupFiles {
   /** Reads no config, so it works under a broken one. */
   paths(directory: string): Promise<Result<SetupPaths>>;
+  /** Every place that sonata is known to have written to, with the machine's and `projectRoot`. */
+  places(projectRoot: string): Promise<Result<KnownPlaces>>;
+  exists(path: string): Promise<boolean>;
   /** One character for each byte, so that a file in any encoding comes back as it was. Undefined with no file. */
   read(path: string): Promise<Result<string | undefined>>;
   /** Writes what `read` gives, atomically and through a link. Without `bytes`, deletes what the path leads to. */
@@ -77,6 +107,10 @@ export interface SetupFiles {
   /** Where a write to `path` would land. Fails if it could not be made. */
   checkWritable(path: string): Promise<Result<string>>;
   settings(file: string): Promise<Result<SettingsContents>>;
+  /** Nothing also where git cannot be asked. */
+  exclusion(settings: string): Promise<Exclusion | undefined>;
+  /** Takes out sonata's rule, and never the user's. */
+  removeExclusion(settings: string): Promise<Result<void>>;
   /** Fails as adding `feature` would, but writes nothing. Gives the file that would be told to keep it from git. */
   checkSettings(file: string, feature: SettingsFeature): Promise<Result<string | undefined>>;
 }

@@ -18,8 +18,8 @@ export function frontmatterField(text: string, name: string): string | undefined
 export const bodyOf = (text: string): string => text.replace(FRONTMATTER, '').trim();
 
 function readAgent(path: string): AgentFile {
-  // A dangling link, or a folder named like an agent, is the user's too.
-  const text = statSync(path, { throwIfNoEntry: false })?.isFile() ? readMarkdown(path) : '';
+  // A dangling link, or a folder named like an agent, is the user's too. So is a `.MD` file, which is no agent.
+  const text = path.endsWith('.md') && statSync(path, { throwIfNoEntry: false })?.isFile() ? readMarkdown(path) : '';
   const name = frontmatterField(text, 'name');
   return { path, name, text, isOwned: name === basename(path, '.md') && text.includes(ownershipLine(name)) };
 }
@@ -28,7 +28,7 @@ function readAgent(path: string): AgentFile {
 export function readAgentFolder(folder: string): AgentFile[] {
   if (!existsSync(folder)) return [];
   return readdirSync(folder, { recursive: true, encoding: 'utf8' })
-    .filter((file) => file.endsWith('.md'))
+    .filter((file) => /\.md$/i.test(file))
     .sort()
     .map((file) => readAgent(join(folder, file)));
 }

@@ -1,9 +1,10 @@
 import { spawnSync, type SpawnSyncReturns } from 'node:child_process';
-import { appendFileSync, existsSync, mkdirSync, readdirSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { isLeft, right } from 'fp-ts/lib/Either.js';
+import writeFileAtomic from 'write-file-atomic';
 import { fail } from '../../domain/problem.js';
-import type { Result } from '../../ports/index.js';
+import type { Exclusion, Result } from '../../ports/index.js';
 import { gitEnvironment } from '../system/git-environment.js';
 import { readIfPresent } from '../system/read-file.js';
 import { checkoutsOf } from './locations.js';
@@ -37,6 +38,17 @@ const included = (file: string, where: string): Result<never> =>
 /** As `check-ignore --verbose` names a "!" rule in one of the checkout's own files, which beat its exclude file. */
 const INCLUDING_RULE = /^(?!\/)((?:[^\t]*\/)?\.gitignore):\d+:!/;
 
+const excludeFileIn = (folder: string): string =>
+  resolve(folder, git(folder, 'rev-parse', '--git-path', 'info/exclude').stdout.trimEnd());
+
+/** Stands above a rule, to tell it from one of the user's. */
+const MARK = "# sonata keeps its router's token in this file:\n";
+
+function ruleFor(file: string): string {
+  const [top = ''] = checkoutsOf(dirname(file));
+  return `/${relative(top, file).replace(/[\\*?[]/g, '\\$&')}\n`;
+}
+
 /** The exclude file that must name `file`, a real path, to keep it from git, if one must. It writes nothing. */
 export function excludeFileFor(file: string, home: string): Result<string | undefined> {
   const folder = nearestExisting(dirname(file));
@@ -54,7 +66,7 @@ export function excludeFileFor(file: string, home: string): Result<string | unde
   const includer = INCLUDING_RULE.exec(git(folder, 'check-ignore', '--verbose', '--', file).stdout)?.[1];
   if (includer) return included(file, includer);
   // Unlike .gitignore, this file is not shared, so the user has nothing to commit.
-  return right(resolve(folder, git(folder, 'rev-parse', '--git-path', 'info/exclude').stdout.trimEnd()));
+  return right(excludeFileIn(folder));
 }
 
 /** Makes sure that git will not pick up `file`, a real path. Returns the exclude file, if that had to be edited. */
@@ -62,10 +74,26 @@ export function keepFromGit(file: string, home: string): Result<string | undefin
   const needed = excludeFileFor(file, home);
   if (isLeft(needed) || needed.right === undefined) return needed;
   const exclude = needed.right;
-  const [top = ''] = checkoutsOf(dirname(file));
-  const rule = `/${relative(top, file).replace(/[\\*?[]/g, '\\$&')}\n`;
+  const rule = ruleFor(file);
   const rules = readIfPresent(exclude) ?? '';
   mkdirSync(dirname(exclude), { recursive: true });
-  if (!rules.includes(rule)) appendFileSync(exclude, /[^\n]$/.test(rules) ? `\n${rule}` : rule);
+  if (!rules.includes(rule)) appendFileSync(exclude, (/[^\n]$/.test(rules) ? '\n' : '') + MARK + rule);
   return isIgnored(file) ? needed : included(file, exclude);
+}
+
+/** The exclude file that has a rule for `file`, a real path. */
+export function exclusionOf(file: string): Exclusion | undefined {
+  const folder = nearestExisting(dirname(file));
+  if (checkoutsOf(folder).length === 0) return undefined;
+  const exclude = excludeFileIn(folder);
+  const rules = statSync(exclude, { throwIfNoEntry: false })?.isFile() ? readFileSync(exclude, 'utf8') : '';
+  return rules.includes(ruleFor(file)) ? { file: exclude, isSonatas: rules.includes(MARK + ruleFor(file)) } : undefined;
+}
+
+export async function removeExclusion(file: string): Promise<void> {
+  const exclusion = exclusionOf(file);
+  if (!exclusion?.isSonatas) return;
+  // The user's own rules may be in any encoding.
+  const ours = Buffer.from(MARK + ruleFor(file)).toString('latin1');
+  await writeFileAtomic(exclusion.file, readFileSync(exclusion.file, 'latin1').replace(ours, ''), 'latin1');
 }

@@ -5,6 +5,9 @@ import { readIfPresent } from '../system/read-file.js';
 
 export const userFolder = (home: string): string => resolve(process.env.CLAUDE_CONFIG_DIR || join(home, '.claude'));
 
+/** A project's personal settings. */
+export const localSettings = (project: string): string => join(project, '.claude', 'settings.local.json');
+
 /** `directory` and the folders above it, as far as the top of its checkout. */
 function foldersUp(directory: string): string[] {
   const isTop = existsSync(join(directory, '.git')) || dirname(directory) === directory;

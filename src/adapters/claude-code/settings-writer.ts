@@ -11,8 +11,16 @@ import type { Paths } from '../system/paths.js';
 import { withLock } from '../system/write-file.js';
 import { valueAt } from './json-text.js';
 import { keepFromGit } from './keep-from-git.js';
+import { recordPlaceOf } from './places.js';
 import { addEntries } from './settings-edits.js';
-import { readReceipt, receiptPath, storeReceipt, withoutFeature, type Receipt } from './settings-receipts.js';
+import {
+  forgetOrigin,
+  receiptFor,
+  receiptPath,
+  storeReceipt,
+  withoutFeature,
+  type Receipt,
+} from './settings-receipts.js';
 import { checkSyntax, readSettingsText, variablesIn } from './settings-text.js';
 
 const NO_SETTINGS = '{}\n';
@@ -42,11 +50,12 @@ async function removeMade(file: string, { madeFolder }: Receipt): Promise<void> 
 }
 
 export function putSettings(
-  { home, state }: Paths,
+  paths: Paths,
   path: string,
   feature: SettingsFeature,
   entries: readonly SettingsEntry[],
 ): Promise<Result<SettingsChange>> {
+  const { home, state } = paths;
   const file = destinationOf(path);
   const receiptFile = receiptPath(state, file);
 
@@ -56,7 +65,8 @@ export function putSettings(
     const { bom = '', text: found } = read.right ?? {};
     const before = checkSyntax(path, found?.trim() ? found : NO_SETTINGS, entries.length === 0);
     if (isLeft(before)) return before;
-    const { text, receipt } = edited(before.right, readReceipt(receiptFile), feature, entries);
+    const { text, receipt } = edited(before.right, receiptFor(state, file, before.right), feature, entries);
+    if (entries.length > 0) await recordPlaceOf(paths, path);
     const isSecret = hasToken(text);
     if (text === before.right && !isSecret) return right({ changed: false });
 
@@ -76,6 +86,7 @@ export function putSettings(
     if (isBlankAgain && receipt.blank === null) await removeMade(file, receipt);
     else if (changed) await writeFileAtomic(file, bom + (isBlankAgain ? (receipt.blank ?? '') : text), { mode });
     if (entries.length === 0) await storeReceipt(receiptFile, receipt);
+    await forgetOrigin(state, before.right);
     return right({ changed, ignoredIn: ignored.right });
   });
 }

@@ -8,9 +8,9 @@ import type { Paths } from '../system/paths.js';
 import { orBadFile, tryFile } from './file-problems.js';
 import { installHooks, installStatusLine, isSonataStatusLine } from './hook-entries.js';
 import { valueAt } from './json-text.js';
-import { checkoutsOf, userFolder } from './locations.js';
+import { checkoutsOf, localSettings, userFolder } from './locations.js';
 import { hasHooks } from './routing-leftovers.js';
-import { readReceipt, receiptPath, withoutFeature } from './settings-receipts.js';
+import { receiptFor, withoutFeature } from './settings-receipts.js';
 import { checkSyntax, flagSettings, readSettingsText, variablesIn } from './settings-text.js';
 import { putSettings } from './settings-writer.js';
 
@@ -37,15 +37,13 @@ function environmentLayer(files: readonly SettingsLayer[]): SettingsLayer {
 
 export function createClientSettings(paths: Paths, installation: Installation): ClientSettings {
   const file = (projectRoot?: string): string =>
-    projectRoot === undefined
-      ? join(userFolder(paths.home), 'settings.json')
-      : join(projectRoot, '.claude', 'settings.local.json');
+    projectRoot === undefined ? join(userFolder(paths.home), 'settings.json') : localSettings(projectRoot);
 
   function fileLayer(level: Level, path: string): SettingsLayer[] {
     const read = readSettingsText(path);
     const text = isRight(read) ? read.right?.text : undefined;
     if (text === undefined || isLeft(checkSyntax(path, text))) return [];
-    const receipt = readReceipt(receiptPath(paths.state, destinationOf(path)));
+    const receipt = receiptFor(paths.state, destinationOf(path), text);
     return [layerOf(level, path, text, withoutFeature(text, receipt, 'routing').text)];
   }
 

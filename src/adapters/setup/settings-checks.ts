@@ -8,7 +8,7 @@ import { HOOK_EVENTS } from '../claude-code/hook-entries.js';
 import { valueAt } from '../claude-code/json-text.js';
 import { excludeFileFor } from '../claude-code/keep-from-git.js';
 import { addEntries } from '../claude-code/settings-edits.js';
-import { readReceipt, receiptPath, withoutFeature } from '../claude-code/settings-receipts.js';
+import { receiptFor, withoutFeature } from '../claude-code/settings-receipts.js';
 import { checkSyntax, readSettingsText } from '../claude-code/settings-text.js';
 import { destinationOf } from '../system/destination.js';
 import type { Paths } from '../system/paths.js';
@@ -30,7 +30,7 @@ function textOf(file: string): Result<string> {
 export function settingsContents({ state }: Paths, file: string): Result<SettingsContents> {
   const text = textOf(file);
   if (isLeft(text)) return text;
-  const receipt = readReceipt(receiptPath(state, destinationOf(file)));
+  const receipt = receiptFor(state, destinationOf(file), text.right);
   const features = (Object.keys(SAMPLES) as SettingsFeature[]).filter(
     (feature) => withoutFeature(text.right, receipt, feature).text !== text.right,
   );

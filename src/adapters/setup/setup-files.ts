@@ -5,20 +5,21 @@ import writeFileAtomic from 'write-file-atomic';
 import { SKILL_NAME } from '../../domain/setup/loop-skill.js';
 import type { ScopePaths, SetupFiles, SetupPaths } from '../../ports/index.js';
 import { orBadFile, tryFile } from '../claude-code/file-problems.js';
-import { nearestExisting } from '../claude-code/keep-from-git.js';
+import { exclusionOf, nearestExisting, removeExclusion } from '../claude-code/keep-from-git.js';
 import { userFolder } from '../claude-code/locations.js';
+import { recordPlaceOf, type PlaceRecord } from '../claude-code/places.js';
 import { createLookup } from '../config/lookup.js';
 import { destinationOf } from '../system/destination.js';
 import type { Paths } from '../system/paths.js';
 import { statePath } from '../system/state-files.js';
+import { findPlaces, placeAt } from './find-places.js';
 import { checkSettings, settingsContents } from './settings-checks.js';
 
-const scopePaths = (config: string, claudeFolder: string, guidanceFolder: string): ScopePaths => ({
+const scopePaths = (config: string, place: PlaceRecord): ScopePaths => ({
+  ...placeAt(place),
   config,
   hasConfig: lstatSync(config, { throwIfNoEntry: false }) !== undefined,
-  skill: join(claudeFolder, 'skills', SKILL_NAME, 'SKILL.md'),
-  guidance: join(guidanceFolder, 'CLAUDE.md'),
-  hasAgentsFile: claudeFolder !== guidanceFolder && existsSync(join(guidanceFolder, 'AGENTS.md')),
+  hasAgentsFile: place.scope === 'project' && existsSync(join(place.folder, 'AGENTS.md')),
 });
 
 function setupPaths(paths: Paths, directory: string): SetupPaths {
@@ -30,20 +31,22 @@ function setupPaths(paths: Paths, directory: string): SetupPaths {
       destinationOf(join(root, '.claude')) === destinationOf(user) ||
       root === destinationOf(dirname(paths.machineConfig)),
     borrowsConfig: dirname(config) !== root,
-    project: scopePaths(config, join(root, '.claude'), root),
-    machine: scopePaths(paths.machineConfig, user, user),
+    project: scopePaths(config, { scope: 'project', folder: root }),
+    machine: scopePaths(paths.machineConfig, { scope: 'machine', folder: user }),
     keys: statePath(paths, 'keys'),
     logins: statePath(paths, 'logins'),
     trust: statePath(paths, 'trust'),
     ledger: statePath(paths, 'ledger'),
     caches: statePath(paths, 'caches'),
     runs: join(root, '.sonata'),
+    uninstaller: statePath(paths, 'uninstaller'),
   };
 }
 
-async function write(path: string, bytes: string | undefined): Promise<void> {
+async function write(paths: Paths, path: string, bytes: string | undefined): Promise<void> {
   const file = destinationOf(path);
   if (bytes === undefined) return rm(file, { force: true });
+  await recordPlaceOf(paths, path);
   await mkdir(dirname(file), { recursive: true });
   await writeFileAtomic(file, Buffer.from(bytes, 'latin1'));
 }
@@ -77,11 +80,18 @@ function checkWritable(path: string): string {
 
 export const createSetupFiles = (paths: Paths): SetupFiles => ({
   paths: (directory) => tryFile(directory, () => setupPaths(paths, directory)),
+  places: (projectRoot) => tryFile(paths.state, () => findPlaces(paths, projectRoot)),
+  exists: (path) => Promise.resolve(existsSync(path)),
   read: (path) => tryFile(path, () => (existsSync(path) ? readFileSync(path, 'latin1') : undefined)),
-  write: (path, bytes) => tryFile(path, () => write(path, bytes)),
+  write: (path, bytes) => tryFile(path, () => write(paths, path, bytes)),
   remove: (path) => tryFile(path, () => remove(paths, path)),
   removeEmptyFolders: (path) => removeEmptyFolders(paths, path),
   checkWritable: (path) => tryFile(path, () => checkWritable(path)),
   settings: (file) => orBadFile(file, () => settingsContents(paths, file)),
+  async exclusion(file) {
+    const found = await tryFile(file, () => exclusionOf(destinationOf(file)));
+    return found._tag === 'Right' ? found.right : undefined;
+  },
+  removeExclusion: (file) => tryFile(file, () => removeExclusion(destinationOf(file))),
   checkSettings: (file, feature) => orBadFile(file, () => checkSettings(paths, file, feature)),
 });

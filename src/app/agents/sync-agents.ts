@@ -41,7 +41,8 @@ export async function planAgents(
   for (const agent of wanted) {
     const { name } = agent;
     const path = agentFiles.pathOf(folder, name);
-    const rivals = files.filter((file) => file.path === path || file.name === name);
+    // Names that differ only in case are one file on some disks, and a repository travels between disks.
+    const rivals = files.filter((file) => file.path.toLowerCase() === path.toLowerCase() || file.name === name);
     const handWritten = rivals.find((file) => !file.isOwned);
     const text = agentFileText(agent, wanted, await agentFiles.role(agent.role));
     if (handWritten) agents.push({ name, path: handWritten.path, outcome: 'hand-written' });

@@ -1,4 +1,4 @@
-// What init and reset share: a list of changes that is shown whole, agreed to, and only then made.
+// What init, reset and uninstall share: a list of changes that is shown whole, agreed to, and only then made.
 import { isLeft, right } from 'fp-ts/lib/Either.js';
 import { fail } from '../../domain/problem.js';
 import type { Needs, Result } from '../../ports/index.js';
@@ -43,24 +43,30 @@ async function makeAll(changes: readonly PendingChange[], command: string): Prom
   return right(undefined);
 }
 
+export async function askConsent(
+  { prompts }: Needs<'prompts'>,
+  { isGiven, question, initial }: Omit<Consent, 'command'>,
+): Promise<Result<void>> {
+  if (isGiven) return right(undefined);
+  if (!prompts.isInteractive)
+    return fail('bad-input', 'Nothing was changed: there is no terminal to ask in. Add --yes to go ahead.');
+  const isAgreed = await prompts.confirm(question, initial);
+  if (isLeft(isAgreed)) return isAgreed;
+  return isAgreed.right ? right(undefined) : fail('conflict', 'Nothing was changed.');
+}
+
 export async function carryOut<Summary>(
-  { prompts, setupFiles }: Needs<'prompts' | 'setupFiles'>,
+  ports: Needs<'prompts' | 'setupFiles'>,
   host: Host<Summary>,
   { summary, changes }: { readonly summary: Summary; readonly changes: readonly PendingChange[] },
-  { command, isGiven, question, initial }: Consent,
+  consent: Consent,
 ): Promise<Result<void>> {
   for (const { path } of changes.filter(({ action }) => action !== 'delete')) {
-    const writable = await setupFiles.checkWritable(path);
+    const writable = await ports.setupFiles.checkWritable(path);
     if (isLeft(writable)) return writable;
   }
   host.show(summary);
   if (changes.length === 0) return right(undefined);
-  if (!isGiven) {
-    if (!prompts.isInteractive)
-      return fail('bad-input', 'Nothing was changed: there is no terminal to ask in. Add --yes to go ahead.');
-    const isAgreed = await prompts.confirm(question, initial);
-    if (isLeft(isAgreed)) return isAgreed;
-    if (!isAgreed.right) return fail('conflict', 'Nothing was changed.');
-  }
-  return host.uninterrupted(() => makeAll(changes, command));
+  const agreed = await askConsent(ports, consent);
+  return isLeft(agreed) ? agreed : host.uninterrupted(() => makeAll(changes, consent.command));
 }

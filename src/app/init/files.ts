@@ -78,7 +78,10 @@ export const planGuidance: Step = async (plan, session) => {
   if (scope === 'skip') return right(plan);
   const { guidance, hasAgentsFile } = plan.paths[scope];
   const { changes, notes } = await guidanceChange(session, guidance, (text) => withGuidance(text, hasAgentsFile));
-  return right(withNotes(withChanges(plan, ...changes), ...notes));
+  const unread = guidance.endsWith('CLAUDE.md')
+    ? []
+    : [`Claude Code reads ${guidance} only on a disk that ignores case. Rename it to CLAUDE.md.`];
+  return right(withNotes(withChanges(plan, ...changes), ...notes, ...unread));
 };
 
 /** Steps say `update` of the settings and of sonata's own files without looking whether those exist yet. */

@@ -2,6 +2,7 @@ import { homedir } from 'node:os';
 import type { Change } from '../../../app/init/changes.js';
 import type { InitSummary } from '../../../app/init/init.js';
 import type { ResetSummary } from '../../../app/reset.js';
+import type { UninstallSummary } from '../../../app/uninstall.js';
 import { groupBy } from '../../../domain/group-by.js';
 import { formatUsd } from '../../../domain/money/amounts.js';
 import { columns } from '../table.js';
@@ -82,7 +83,7 @@ export function resetPlanView({ changes, kept, notes }: ResetSummary, terminal: 
   const rows = kept.map(({ path, what }) => [what, shortPath(path)]);
   return `${sections(
     changes.length > 0 && changesView(changes, terminal),
-    `${terminal.paint('bold', 'Kept')}\n${columns(rows, { indent: 2 })}`,
+    rows.length > 0 && `${terminal.paint('bold', 'Kept')}\n${columns(rows, { indent: 2 })}`,
     notesView(notes, terminal),
   )}\n`;
 }
@@ -91,3 +92,23 @@ export const resetView = ({ changes }: ResetSummary): string =>
   changes.length === 0
     ? "Nothing of sonata's was found at this scope."
     : 'Done. A session that is already open keeps using the router until you restart it.';
+
+export function uninstallPlanView(summary: UninstallSummary, terminal: Terminal): string {
+  const notes = [
+    ...summary.failures,
+    ...summary.notes,
+    ...(summary.stopsRouter ? ['The router will be stopped.'] : []),
+  ];
+  return resetPlanView({ ...summary, notes }, terminal);
+}
+
+export function uninstallView({ changes, stopsRouter, failures }: UninstallSummary): string {
+  if (failures.length > 0)
+    return [
+      'Not everything was removed:',
+      ...failures.map((failure) => `  ${failure}`),
+      'Correct that, and run this command again.',
+    ].join('\n');
+  if (changes.length === 0 && !stopsRouter) return "Nothing of sonata's was found in Claude Code's files.";
+  return 'Done. Restart any open Claude Code session. If the package is still there, `npm uninstall --global sonata` removes it.';
+}
