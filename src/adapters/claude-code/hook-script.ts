@@ -20,13 +20,13 @@ const stopPrompt = (reason: string): string => printed({ decision: 'block', reas
 const whenMissing = (name: string, what: string, message: string): string => `${name}() {
   [ "$1" != statusline ] || { echo ${quote(`sonata: ${what} is gone`)}; exit 0; }
   [ "$2" != watch ] || exit 0
-  input=$(cat)
+  read -r input
   case $input in *'"hook_event_name":"SessionStart"'*) ${printed({ systemMessage: message })}; exit 0 ;; esac
   [ "$${BASE_URL}" = "http://127.0.0.1:$1" ] || exit 0
   case $input in
     *'"hook_event_name":"PreToolUse"'*)
       # Nothing holds an agent that is still at work to sonata's rules.
-      case $input in *'"agent_id":'*) echo ${quote(`${what} is gone, so this call cannot be checked.`)} >&2; exit 2 ;; esac ;;
+      case $input in *'"agent_id":'*) echo ${quote(`sonata cannot check this call: ${what} is gone.`)} >&2; exit 2 ;; esac ;;
     *'"hook_event_name":"UserPromptSubmit"'*) ${stopPrompt(message)} ;;
   esac
   exit 0
@@ -43,7 +43,7 @@ function scriptText(paths: Paths, { hook }: Installation): string {
   return `#!/bin/sh
 # Claude Code runs sonata's hooks through this file. \`sonata sync\` rewrites it.
 ${whenMissing('no_node', 'Node', noNode)}
-${whenMissing('no_sonata', 'The sonata package', noSonata)}
+${whenMissing('no_sonata', 'the package', noSonata)}
 node=${quote(process.execPath)}
 hook=${quote(hook)}
 [ -x "$node" ] || node=$(command -v node) || no_node "$@"

@@ -51,8 +51,8 @@ export function findPlaces({ home, state }: Paths, here: string): KnownPlaces {
   const projects = [...new Set([here, ...foldersOf('project'), ...named, ...met])].sort();
   const formerHomes = projects.map((folder) => routedProject(settingsOf(folder)));
   const places = [
-    ...projects.map((folder) => placeAt({ scope: 'project', folder })),
     ...[...new Set([userFolder(home), ...foldersOf('machine')])].map((folder) => placeAt({ scope: 'machine', folder })),
+    ...projects.map((folder) => placeAt({ scope: 'project', folder })),
   ];
   const placed = places.map(({ settings }) => receiptOf(settings));
   return {

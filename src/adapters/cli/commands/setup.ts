@@ -4,6 +4,7 @@ import { fail } from '../../../domain/problem.js';
 import { ROLES } from '../../../domain/tiers.js';
 import type { Result } from '../../../ports/index.js';
 import { command, type Command } from '../command.js';
+import { uninstallCommand } from './uninstall.js';
 
 const views = () => import('../views/setup.js');
 const hosts = () => import('../plan-host.js');
@@ -131,4 +132,4 @@ const reset = command({
   view: async (summary) => (await views()).resetView(summary),
 });
 
-export const setupCommands: readonly Command[] = [init, reset];
+export const setupCommands: readonly Command[] = [init, reset, uninstallCommand];
