@@ -32,14 +32,14 @@ const cli = {
   },
 };
 
-/** Leaves out what the other commands load, and the large adapters that this one never asks for. */
+/** Leaves out what the other commands load, TLS with its native module, and the large adapters that this one never asks for. */
 const onlyUninstall = {
   name: 'only-uninstall',
   setup({ onResolve }) {
     onResolve({ filter: /^\./ }, ({ kind, importer, path }) => {
       const isUnused = importer.endsWith('container.ts')
         ? /^\.\/(catalog|classifier|dialects|harnesses|logins|probes|runs|store)\/|pty|editor/.test(path)
-        : /cli\/commands\/(?!uninstall)/.test(importer);
+        : /cli\/commands\/(?!uninstall)/.test(importer) || path.endsWith('/certificates.js');
       return kind === 'dynamic-import' && isUnused ? { external: true } : undefined;
     });
   },
