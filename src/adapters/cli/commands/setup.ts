@@ -47,8 +47,11 @@ const init = command({
     complex: ranking('complex'),
     'repropose-tiers': { type: 'boolean', describe: 'Replace saved rankings with what the scores suggest' },
     'auto-route': { type: 'string', describe: 'Where Jev picks tiers: typesafe, openrouter, a URL, or off' },
-    'daily-usd': { type: 'string', describe: 'The cap on spend in a day, or none' },
-    'task-usd': { type: 'string', describe: 'The cap on spend for one task, or none' },
+    'daily-usd': { type: 'string', describe: 'The cap on spend in a day, or none. A new config gets 25' },
+    'task-usd': {
+      type: 'string',
+      describe: 'The cap on spend for one task, or none. A new config with a daily cap gets 10',
+    },
     routing: placement('Where routing and its hooks go'),
     scope: placement('Where the allow-list goes'),
     guidance: placement('Which CLAUDE.md gets the block on delegating'),
