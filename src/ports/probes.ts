@@ -22,6 +22,8 @@ export interface SettingsFile {
   readonly defaultMode?: string;
   /** The command of sonata's that runs before an Agent call. */
   readonly delegationHook?: string;
+  /** None of sonata's runs before an edit. */
+  readonly lacksEditHook?: boolean;
 }
 
 export interface HookTrial {

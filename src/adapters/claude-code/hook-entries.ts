@@ -7,6 +7,7 @@ import { installScript, stopWithoutScript } from './hook-script.js';
 const SCRIPT = 'claude-hook';
 /** In seconds. Claude Code ends the watch with its session. */
 const WATCH_TIMEOUT = 20 * 24 * 60 * 60;
+const EDITING_TOOLS = 'Write|Edit|MultiEdit|NotebookEdit|mcp__.*';
 
 export const HOOK_EVENTS = [
   'SessionStart',
@@ -20,7 +21,7 @@ export const HOOK_EVENTS = [
 const Hook = t.type({ command: t.string });
 
 export const isSonataHook = (hook: unknown): boolean =>
-  Hook.is(hook) && new RegExp(String.raw`/${SCRIPT}'? \d+( watch)?$`).test(hook.command);
+  Hook.is(hook) && new RegExp(String.raw`/${SCRIPT}'? \d+( watch| edit)?$`).test(hook.command);
 
 export const isSonataStatusLine = (line: unknown): boolean =>
   Hook.is(line) && new RegExp(`/${SCRIPT}'? statusline$`).test(line.command);
@@ -40,6 +41,7 @@ export async function installHooks(paths: Paths, installation: Installation, por
     ['SessionStart', { matcher: 'startup|resume', hooks: [watch] }],
     ['UserPromptSubmit', { hooks: [{ type: 'command', command: `${stopWithoutScript(paths, port)}; ${command}` }] }],
     ['PreToolUse', { matcher: 'Agent|Bash|Monitor', hooks }],
+    ['PreToolUse', { matcher: EDITING_TOOLS, hooks: [{ type: 'command', command: `${command} edit` }] }],
     ['SubagentStart', { hooks: [{ type: 'command', command, async: true }] }],
     ['PermissionDenied', { hooks }],
     ['Stop', { hooks }],

@@ -6,9 +6,11 @@ import { proxiesRouter } from '../../domain/client/client-proxy.js';
 import { formatAgentName } from '../../domain/tiers.js';
 import type { Variables } from '../../ports/index.js';
 import type { Paths } from '../system/paths.js';
+import { configQuestion } from './hook-config.js';
 import { announce, approvalQuestion, briefRelay, relayRefusal } from './hook-dispatch.js';
 import { ensureRouter } from './hook-router.js';
 import { calleeOf, callerOf, identifyIn, refusalOf, type HookInput, type Identify } from './hook-tools.js';
+import { upgradeSettings } from './hook-upgrade.js';
 import { pruneSessions, readSession, sessionFile, writeSession } from './session-files.js';
 
 export interface HookOutput {
@@ -44,9 +46,10 @@ const answer = (fields: object): HookOutput => ({ hookSpecificOutput: { hookEven
 const decide = (permissionDecision: 'deny' | 'ask', permissionDecisionReason: string): HookOutput =>
   answer({ permissionDecision, permissionDecisionReason });
 
-function beforeCommand(input: HookInput, identify: Identify, state: string): HookOutput {
+function beforeAction(input: HookInput, identify: Identify, { state, home }: Paths): HookOutput {
   const { command } = input.tool_input ?? {};
-  if (typeof command !== 'string') return {};
+  const aboutConfig = configQuestion(input, identify, home);
+  if (typeof command !== 'string') return aboutConfig ? decide('ask', aboutConfig) : {};
   const file = sessionFile(state, input.session_id);
   const caller = callerOf(input, identify);
   if (caller?.isRelay) {
@@ -55,7 +58,7 @@ function beforeCommand(input: HookInput, identify: Identify, state: string): Hoo
   }
   const refusal = refusalOf(input, identify);
   if (refusal) return decide('deny', refusal);
-  const question = approvalQuestion(state, command);
+  const question = [approvalQuestion(state, command), aboutConfig].filter(Boolean).join('\n');
   if (question) return decide('ask', question);
   if (file) announce(file, input, command);
   return {};
@@ -83,7 +86,7 @@ function beforeAgent(input: HookInput, identify: Identify, { paths, port }: Hook
 function beforeTool(input: HookInput, identify: Identify, setting: HookSetting): HookOutput {
   return input.tool_name === 'Agent'
     ? beforeAgent(input, identify, setting)
-    : beforeCommand(input, identify, setting.paths.state);
+    : beforeAction(input, identify, setting.paths);
 }
 
 function record(file: string, directory: string, input: HookInput): void {
@@ -111,14 +114,16 @@ export async function answerHook(input: HookInput, setting: HookSetting): Promis
   const isProxied = isRouterUrl(process.env[BASE_URL], port) && proxiesRouter(process.env as Variables);
   if (input.hook_event_name === 'UserPromptSubmit' && isProxied) return { decision: 'block', reason: PROXIED };
 
+  const upgrade = (): string | undefined => upgradeSettings(directory, paths.home, bin);
   switch (input.hook_event_name) {
     case 'UserPromptSubmit': {
       const reason = await ensureRouter(paths, port, bin);
       const goesElsewhere = process.env[BASE_URL] && !isRouterUrl(process.env[BASE_URL], port);
       // The prompt would carry the user's credential and the token to whatever holds the port.
-      return reason && !goesElsewhere ? { decision: 'block', reason } : { systemMessage: reason };
+      return reason && !goesElsewhere ? { decision: 'block', reason } : { systemMessage: reason ?? upgrade() };
     }
     case 'SessionStart':
+      return { systemMessage: (await ensureRouter(paths, port, bin)) ?? upgrade() };
     case 'SubagentStart':
       return { systemMessage: await ensureRouter(paths, port, bin) };
     case 'PermissionDenied': {

@@ -42,6 +42,13 @@ function scriptText(paths: Paths, { hook }: Installation): string {
     `Install Node and run \`sonata sync\`. To work without sonata, ${BY_HAND}.`;
   return `#!/bin/sh
 # Claude Code runs sonata's hooks through this file. \`sonata sync\` rewrites it.
+if [ "$2" = edit ]; then
+  # Claude's own edits need no check, and so do not wait for Node.
+  input=$(cat)
+  case $input in *'"model":"claude-'*'"tool_input":'*) exit 0 ;; esac
+  printf '%s' "$input" | "$0" "$1"
+  exit
+fi
 ${whenMissing('no_node', 'Node', noNode)}
 ${whenMissing('no_sonata', 'the package', noSonata)}
 node=${quote(process.execPath)}

@@ -13,23 +13,28 @@ const Strings = t.array(t.string);
 const Group = t.intersection([t.type({ hooks: t.UnknownArray }), t.partial({ matcher: t.string })]);
 const Hook = t.type({ command: t.string });
 
-const matchesAgent = (matcher = ''): boolean => matcher.split('|').some((name) => ['', '*', 'Agent'].includes(name));
+const matches = (tool: string, matcher = ''): boolean =>
+  matcher.split('|').some((name) => ['', '*', tool].includes(name));
 
 function describe(path: string, text: string): SettingsFile {
   const at = <A>(codec: t.Type<A>, ...keys: string[]): A | undefined => {
     const value = valueAt(text, keys);
     return codec.is(value) ? value : undefined;
   };
-  const hooks = (at(t.UnknownArray, 'hooks', 'PreToolUse') ?? [])
-    .filter(Group.is)
-    .flatMap(({ matcher, hooks }) => (matchesAgent(matcher) ? hooks : []));
+  const hookBefore = (tool: string): string | undefined =>
+    (at(t.UnknownArray, 'hooks', 'PreToolUse') ?? [])
+      .filter(Group.is)
+      .flatMap(({ matcher, hooks }) => (matches(tool, matcher) ? hooks : []))
+      .filter(Hook.is)
+      .find(isSonataHook)?.command;
   return {
     path,
     disableAllHooks: at(t.boolean, 'disableAllHooks'),
     availableModels: at(Strings, 'availableModels'),
     deny: at(Strings, 'permissions', 'deny'),
     defaultMode: at(t.string, 'permissions', 'defaultMode'),
-    delegationHook: hooks.filter(Hook.is).find(isSonataHook)?.command,
+    delegationHook: hookBefore('Agent'),
+    lacksEditHook: !['Write', 'Edit'].every(hookBefore),
   };
 }
 

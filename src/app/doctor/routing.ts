@@ -39,7 +39,7 @@ export const checkHooks: Check = async ({ configFiles, probes }, { directory, cl
 
   const { port } = await configFiles.routerSettings();
   const findings = [];
-  for (const { path, delegationHook } of client.files) {
+  for (const { path, delegationHook, lacksEditHook } of client.files) {
     const layer = client.layers.find(({ source }) => source === path);
     // `route on` never writes a project's shared settings.
     const fix = layer?.level === 'project' ? `Remove it from ${path}.` : run(routeOnCommand(layer));
@@ -48,6 +48,7 @@ export const checkHooks: Check = async ({ configFiles, probes }, { directory, cl
       if (layer?.hasHooks) findings.push(broken('does not run before an Agent call'));
       continue;
     }
+    if (lacksEditHook) findings.push(broken('does not run before an edit, so an agent can change sonata.toml unasked'));
     const trial = await probes.tryHook(delegationHook, directory);
     if (isLeft(trial)) findings.push(broken(`does not work: ${trial.left.message}`));
     else if (!trial.right.didRefuse) findings.push(broken('let a forbidden delegation through'));

@@ -60,4 +60,17 @@ const status = command({
   view: async (found, terminal, { global }) => (await views()).routeStatusView(found, terminal, global),
 });
 
-export const routeCommands: readonly Command[] = [on, off, status];
+const refresh = command({
+  name: 'refresh-routing',
+  summary: 'Bring the settings up to date where routing is on',
+  hidden: true,
+  examples: [],
+  run: async (_, { cwd, ports }) =>
+    (await import('../../../app/client/route-on.js')).refreshRouting(
+      await ports('clientSettings', 'configFiles', 'credentials'),
+      cwd,
+    ),
+  view: () => '',
+});
+
+export const routeCommands: readonly Command[] = [on, off, status, refresh];
