@@ -10,7 +10,7 @@ export type Access =
   | 'ask'
   /** Edits in its folder go ahead. A command goes ahead only inside a sandbox, and otherwise waits for an approval. */
   | 'edit'
-  /** Nothing waits. */
+  /** Nothing waits but a change to a sonata config. */
   | 'full';
 
 export interface HarnessTask {
@@ -46,6 +46,8 @@ export interface Approval {
   readonly kind: 'command' | 'edit' | 'other';
   /** The exact command, or the path and the change. */
   readonly text: string;
+  /** The call changes a sonata config. */
+  readonly changesConfig?: boolean;
 }
 
 /** The supervisor, as a harness sees it. */

@@ -1,7 +1,7 @@
 import type { Candidate, Role, RunSettings, Tier } from './config.js';
 import type { Access, Approval } from './harnesses.js';
 import type { Result } from './problem.js';
-import type { Cost } from './store.js';
+import type { AttemptStart, Cost, Settlement } from './store.js';
 
 export interface Worktree {
   readonly path: string;
@@ -69,6 +69,12 @@ export interface RunEnd {
   readonly branch?: string;
 }
 
+/** A model call that has begun, with what the ledger gets for it if the supervisor dies. */
+export interface OpenCall {
+  readonly start: AttemptStart;
+  readonly estimate: Settlement;
+}
+
 /** How far a run has come. Only its supervisor writes this, or after that has died whoever ends the run. */
 export interface RunStatus {
   /** The candidate in hand, or the last one tried. */
@@ -77,6 +83,8 @@ export interface RunStatus {
   /** The harness said that it ran another model. */
   readonly ranInstead?: string;
   readonly activeAt: number;
+  /** Since then, as its supervisor counts them, so that neither sleep nor a change of the clock adds any. */
+  readonly silentSeconds?: number;
   readonly step?: string;
   readonly lastMessage?: string;
   /** Oldest first. */
@@ -84,6 +92,8 @@ export interface RunStatus {
   readonly attempts: readonly FailedAttempt[];
   /** Absent when its supervisor has seen no call. */
   readonly cost?: Cost;
+  /** Those that are not in the ledger yet. */
+  readonly openCalls?: readonly OpenCall[];
   readonly end?: RunEnd;
 }
 
@@ -122,6 +132,7 @@ export interface Runs {
   /** Those that this version can read, newest first. */
   list(): Promise<Run[]>;
   taskOf(id: string): Promise<string>;
+  /** Rejects a status without an end once the run has one. */
   save(id: string, status: RunStatus): Promise<void>;
   /** Drops what comes after the log's size limit. */
   appendLog(id: string, line: string): void;
@@ -146,6 +157,9 @@ export interface Runs {
 /** The detached processes that own runs. */
 export interface Supervisors {
   start(id: string): Promise<Result<void>>;
+  /** Called by the run's supervisor, to show that it lives until it exits. */
+  holdLease(id: string): void;
+  /** False also for one that hangs. When its lease looks old, this takes some seconds to see whether it is renewed. */
   isAlive(id: string): Promise<boolean>;
   /** For one that no longer answers. */
   kill(id: string): Promise<void>;
@@ -156,7 +170,23 @@ export interface Supervisors {
 /** The files of a tree at one moment, each with a text that changes when the file does. */
 export type Snapshot = ReadonlyMap<string, string>;
 
+/** A sonata config at one moment, present or not. */
+export interface ConfigCopy {
+  readonly path: string;
+  readonly text: string;
+  /** Differs between any two states of the file, and is enough to restore one. Empty when there is no file. */
+  readonly state: string;
+}
+
 export interface WorkTrees {
+  /** The machine config, and each place where a project config for one of `directories` could be. */
+  configs(directories: readonly string[]): Promise<ConfigCopy[]>;
+  /** The folders below `directory` that hold a config. Gives nothing for a tree that is too large to search. */
+  configFolders(directory: string): Promise<string[] | undefined>;
+  /** Makes the file `wanted`, unless it is no longer `present`. Gives whether it did. */
+  replaceConfig(present: ConfigCopy, wanted: ConfigCopy): Promise<boolean>;
+  /** Saves a copy in the run's folder, and gives its path. */
+  keepConfig(id: string, copy: ConfigCopy): Promise<string>;
   /** The project's CLAUDE.md, or else its AGENTS.md. */
   instructions(root: string): Promise<string | undefined>;
   /** Leaves out what git ignores, and writes nothing. Gives nothing for a tree that is too large to watch. */

@@ -36,6 +36,7 @@ async function main(argv: readonly string[]): Promise<number> {
     const result = await command.execute(args, context);
     if (result._tag === 'Left') return report(result.left);
     const text = context.json ? JSON.stringify(result.right.value ?? null, null, 2) : await result.right.text();
+    process.exitCode = result.right.exitCode;
     // JSON may hold any character as it is, and a view's line may not.
     if (context.json) process.stdout.write(`${text}\n`);
     else if (text) terminal.print(text);
@@ -45,8 +46,8 @@ async function main(argv: readonly string[]): Promise<number> {
   }
 }
 
-// `sonata usage | head` closes the pipe early, which is no failure.
-process.stdout.on('error', () => process.exit(0));
+// `sonata usage | head` closes the pipe early, which changes no exit code.
+process.stdout.on('error', () => process.exit());
 // A router outlives its terminal, and a log on a full disk.
 process.stderr.on('error', () => undefined);
 

@@ -9,6 +9,7 @@ const OF_CLAUDE_CODE = `.git .claude .vscode .idea .husky .cargo .devcontainer .
 const GUARDED: readonly string[] = [
   ...OF_CLAUDE_CODE.split(/\s+/),
   '.sonata',
+  'sonata.toml',
   '.codex',
   '.opencode',
   '.pi',

@@ -12,5 +12,6 @@ export function runFile(state: string, id: string, name = ''): string {
 }
 
 export const RUN_RECORD = 'run.json';
+export const LEASE = 'lease';
 export const SHOWN = 'shown';
 export const TASK = 'task.md';

@@ -61,6 +61,8 @@ export function createRuns({ state }: Pick<Paths, 'state'>): Runs {
     async save(id, status) {
       const run = read(id);
       if (run._tag === 'Left') throw new Error(run.left.message);
+      if (run.right.status.end && !status.end)
+        throw new Error('its supervisor was silent for so long that the run was ended');
       await write({ order: run.right.order, status });
     },
     appendLog: (id, line) => appendToLog(file(id, LOG), line),

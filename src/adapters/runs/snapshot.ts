@@ -6,7 +6,7 @@ import { git } from './git.js';
 const MOST_FILES = { inGit: 500_000, elsewhere: 50_000 };
 const NOT_WATCHED = ['.git', '.sonata', 'node_modules'];
 
-function unlessUnreadable<A>(read: () => A): A | undefined {
+export function unlessUnreadable<A>(read: () => A): A | undefined {
   try {
     return read();
   } catch {

@@ -1,7 +1,7 @@
 import * as t from 'io-ts';
 import { EFFORTS } from '../../domain/effort.js';
 import { ROLES, TIERS } from '../../domain/tiers.js';
-import type { Run } from '../../ports/index.js';
+import type { OpenCall, Run } from '../../ports/index.js';
 
 export const VERSION = 1;
 
@@ -40,6 +40,15 @@ const Order = shape(
   },
 );
 
+const Cost = t.type({ priced: number, covered: number, unpricedTokens: number });
+
+const Call = t.type({
+  start: t.type({ id: string, startedAt: number }),
+  estimate: t.type({ end: t.type({ cost: Cost }), charges: t.record(string, number) }),
+});
+/** The rest of a call goes to the ledger unread. */
+const OpenCall = Call as unknown as t.Type<OpenCall>;
+
 const Status = shape(
   {
     ...{ model: string, harness: string, activeAt: number },
@@ -48,7 +57,7 @@ const Status = shape(
   },
   {
     ...{ ranInstead: string, step: string, lastMessage: string },
-    cost: t.type({ priced: number, covered: number, unpricedTokens: number }),
+    ...{ silentSeconds: number, cost: Cost, openCalls: t.array(OpenCall) },
     end: shape(
       { state: oneOf(['DONE', 'FAILED', 'CANCELLED']), at: number, report: string, isUnchanged: boolean },
       { branch: string },

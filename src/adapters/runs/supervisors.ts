@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { right } from 'fp-ts/lib/Either.js';
@@ -11,12 +11,17 @@ import type { Installation } from '../system/installation.js';
 import type { Paths } from '../system/paths.js';
 import { readIfPresent } from '../system/read-file.js';
 import { writePrivateFile } from '../system/write-file.js';
-import { runFile, TASK } from './folders.js';
+import { LEASE, runFile, TASK } from './folders.js';
+import { grantLease, hasLapsed, holdLease, isHeldElsewhere, type Patience } from './lease.js';
 import { liveProcesses } from './process-table.js';
 
 const PID = 'supervisor.pid';
-/** A run has no supervisor on record for a moment after it is made. */
-const START_WITHIN_MS = 30_000;
+/** By what the process table says of a supervisor. One that is there may be busy with a large tree. */
+const PATIENCE = {
+  present: { doubtMs: 120_000, watchMs: 15_000 },
+  unknown: { doubtMs: 10_000, watchMs: 15_000 },
+  absent: { doubtMs: 0, watchMs: 1500 },
+} satisfies Record<string, Patience>;
 const [TERM_FOR_MS, KILL_FOR_MS, POLL_MS] = [1500, 5000, 40];
 
 /** A go-between that exits at once, since a caller's time limit may kill a command together with all its children. */
@@ -38,14 +43,28 @@ function signal(pid: number, name: NodeJS.Signals): void {
 export function createSupervisors(paths: Paths, { bin }: Pick<Installation, 'bin'>): Supervisors {
   const { state, home } = paths;
 
-  /** Its id may have gone to another process since. One that is still starting shows no words yet. */
+  const leaseOf = (id: string): string => runFile(state, id, LEASE);
+
+  /** Its id may have gone to another process since. */
   function pidOf(id: string): number | undefined {
     const recorded = readIfPresent(runFile(state, id, PID));
-    const [found] = recorded === undefined ? [] : liveProcesses(Number(recorded));
-    return found && (found.words.includes(id) || (found.words.length === 0 && isNew(id))) ? found.pid : undefined;
+    return recorded === undefined
+      ? undefined
+      : liveProcesses(Number(recorded)).find(({ words }) => words.includes(id))?.pid;
   }
 
-  const isNew = (id: string): boolean => statSync(runFile(state, id, TASK)).mtimeMs > Date.now() - START_WITHIN_MS;
+  async function isAlive(id: string): Promise<boolean> {
+    // A run has no supervisor on record for a moment after it is made.
+    if (!existsSync(runFile(state, id, PID)))
+      return !(await hasLapsed(runFile(state, id, TASK), PATIENCE.unknown)) || existsSync(runFile(state, id, PID));
+    const lease = leaseOf(id);
+    if (pidOf(id) !== undefined) return !(await hasLapsed(lease, PATIENCE.present));
+    if (!existsSync(lease)) return false;
+    // A process that is still starting shows no words yet.
+    return (
+      !(await hasLapsed(lease, PATIENCE[isHeldElsewhere(lease) ? 'unknown' : 'absent'])) || pidOf(id) !== undefined
+    );
+  }
 
   /** Those with the mark, those found before, and all below either. */
   function processesOf(id: string, known: ReadonlySet<number>): Set<number> {
@@ -61,6 +80,7 @@ export function createSupervisors(paths: Paths, { bin }: Pick<Installation, 'bin
   return {
     async start(id) {
       try {
+        grantLease(leaseOf(id));
         const args = ['-e', DETACH, runFile(state, id, 'supervisor.log'), bin, 'supervise', id];
         const { stdout: pid } = await promisify(execFile)(process.execPath, args, { cwd: home });
         await writePrivateFile(runFile(state, id, PID), pid);
@@ -69,8 +89,8 @@ export function createSupervisors(paths: Paths, { bin }: Pick<Installation, 'bin
         return fail('unavailable', `The run's supervisor did not start: ${messageOf(error)}`);
       }
     },
-    isAlive: (id) =>
-      Promise.resolve(readIfPresent(runFile(state, id, PID)) === undefined ? isNew(id) : pidOf(id) !== undefined),
+    holdLease: (id) => holdLease(leaseOf(id)),
+    isAlive,
     async kill(id) {
       const pid = pidOf(id);
       if (pid === undefined) return;
@@ -78,12 +98,12 @@ export function createSupervisors(paths: Paths, { bin }: Pick<Installation, 'bin
       await sleep(POLL_MS);
     },
     async sweep(id) {
-      const since = Date.now();
+      const since = performance.now();
       let known = new Set<number>();
-      while (Date.now() < since + TERM_FOR_MS + KILL_FOR_MS) {
+      while (performance.now() < since + TERM_FOR_MS + KILL_FOR_MS) {
         const left = processesOf(id, known);
         if (left.size === 0) return;
-        const isLate = Date.now() > since + TERM_FOR_MS;
+        const isLate = performance.now() > since + TERM_FOR_MS;
         for (const pid of left) if (isLate || !known.has(pid)) signal(pid, isLate ? 'SIGKILL' : 'SIGTERM');
         known = left;
         await sleep(POLL_MS);

@@ -8,6 +8,7 @@ import type { Result, Worktree, WorkTrees } from '../../ports/index.js';
 import { readSmallFile } from '../config/small-file.js';
 import type { Paths } from '../system/paths.js';
 import { withLock } from '../system/write-file.js';
+import { configCopies } from './config-copies.js';
 import { git } from './git.js';
 import { snapshotOf } from './snapshot.js';
 
@@ -64,8 +65,8 @@ async function commit(worktree: Worktree, message: string): Promise<Result<strin
   return diffstat._tag === 'Left' ? diffstat : right([diffstat.right, ...kept.right].filter(Boolean).join('\n'));
 }
 
-export function createWorkTrees({ state }: Pick<Paths, 'state'>): WorkTrees {
-  const home = join(state, 'worktrees');
+export function createWorkTrees(paths: Paths): WorkTrees {
+  const home = join(paths.state, 'worktrees');
   // git fails to read a worktree that another git is halfway through adding or removing.
   const alone = <A>(work: () => Promise<A>): Promise<A> => withLock(home, work);
 
@@ -108,6 +109,7 @@ export function createWorkTrees({ state }: Pick<Paths, 'state'>): WorkTrees {
   return {
     instructions: (root) => Promise.resolve(INSTRUCTION_FILES.flatMap((name) => instructionsIn(root, name))[0]),
     snapshot: snapshotOf,
+    ...configCopies(paths),
     add,
     commit,
     remove,

@@ -20,7 +20,7 @@ export interface Answered extends Pick<RunSummary, 'id' | 'state' | 'model'> {
 
 /** Answers one approval that has been shown, once. It shows no later one, so a repeated command answers nothing. */
 export async function answerApproval(ports: RunPorts, answer: Answer): Promise<Result<Answered>> {
-  const { clock, runs } = ports;
+  const { runs } = ports;
   const { id, isApproved, env } = answer;
   if (isApproved && env[RUN_VARIABLE])
     return fail('conflict', "An approval is the user's decision, so it cannot be given from inside a run.");
@@ -38,6 +38,6 @@ export async function answerApproval(ports: RunPorts, answer: Answer): Promise<R
   if (!answered || number > shown)
     return refuse(`Run ${id} waits for an approval that must be shown before it is answered.`);
   if (!(await runs.answer(id, number, isApproved))) return refuse(`Approval ${number} has just been answered.`);
-  const { state, model } = summaryOf(run.right, await runs.inbox(id), clock.now());
+  const { state, model } = summaryOf(run.right, await runs.inbox(id));
   return right({ id, state, model, answered, isApproved });
 }

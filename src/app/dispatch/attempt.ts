@@ -1,16 +1,18 @@
 import { withoutSecrets } from '../../domain/dispatch/environment.js';
-import { estimatesOf, NO_OPEN_CALLS, openCallsAfter } from '../../domain/dispatch/open-calls.js';
+import { estimatesOf, likelyEstimatesOf, NO_OPEN_CALLS, openCallsAfter } from '../../domain/dispatch/open-calls.js';
 import { departures, LONGEST_REPORT } from '../../domain/dispatch/report.js';
 import { clipped, oneLine } from '../../domain/dispatch/text.js';
 import { pinnedLevel } from '../../domain/effort.js';
 import type { CallRecord } from '../../domain/money/bill.js';
 import { messageOf } from '../../domain/problem.js';
 import type { HarnessEvent, HarnessHost, HarnessOutcome, HarnessTask, Needs } from '../../ports/index.js';
+import { ConfigWatch } from './config-watch.js';
 import type { Journal } from './journal.js';
 import { moneyObstacle, type Lane, type LanePorts } from './lane.js';
-import { recordCall, routedCalls } from './record-call.js';
+import { afterAwake } from './poll.js';
+import { newCallId, openCall, recordCall, routedCalls, type CallId } from './record-call.js';
 
-export type AttemptPorts = LanePorts & Needs<'supervisors'>;
+export type AttemptPorts = LanePorts & Needs<'supervisors' | 'workTrees'>;
 
 /** Others spend against the same caps. */
 const CAP_CHECK_MS = 2000;
@@ -39,6 +41,10 @@ export class Attempt implements HarnessHost {
   readonly #journal: Journal;
   readonly #lane: Lane;
   readonly #timers = new Map<string, () => void>();
+  readonly #configs: ConfigWatch;
+  /** Of the calls in flight, oldest first. */
+  #callIds: CallId[] = [];
+  #prompt = '';
   #ledger = Promise.resolve();
   #running?: Extract<HarnessEvent, { type: 'running' }>;
   #stop?: Stop;
@@ -49,14 +55,18 @@ export class Attempt implements HarnessHost {
     this.#ports = ports;
     this.#journal = journal;
     this.#lane = lane;
+    this.#configs = new ConfigWatch(ports, journal, this.signal, lane.harness.usage === 'unobserved');
   }
 
   emit(event: HarnessEvent): void {
     const journal = this.#journal;
-    this.#open = openCallsAfter(this.#open, event, this.signal.aborted);
+    const before = this.#open;
+    this.#open = openCallsAfter(before, event, this.signal.aborted);
     if (event.type === 'usage')
       this.#record({ outcome: 'answered', usage: event.usage, isEstimated: false, reportedUsd: event.reportedUsd });
     if (this.#isOver) return;
+    if (this.#open !== before) this.#noteOpenCalls();
+    this.#configs.note(event);
     journal.noteActivity();
     if (event.type === 'running') {
       this.#running = event;
@@ -71,13 +81,16 @@ export class Attempt implements HarnessHost {
   }
 
   readonly approve: HarnessHost['approve'] = (approval) =>
-    this.signal.aborted || this.#isOver ? Promise.resolve(false) : this.#journal.ask(approval);
+    this.signal.aborted || this.#isOver
+      ? Promise.resolve(false)
+      : this.#configs.follow(approval, this.#journal.ask(approval));
 
   /** Resolves when none of its processes is left and its calls are in the ledger. */
   async run(task: Omit<HarnessTask, 'modelId' | 'level'>, cancelled: AbortSignal): Promise<AttemptResult> {
     const { candidate, harness, route } = this.#lane;
     const level = pinnedLevel(candidate);
     const startedAt = this.#ports.clock.now();
+    this.#prompt = task.prompt;
     const cancel = (): void => this.#halt({ kind: 'cancelled', message: 'cancelled' });
     cancelled.addEventListener('abort', cancel);
     this.#limitTime();
@@ -92,12 +105,14 @@ export class Attempt implements HarnessHost {
     const emit = (event: HarnessEvent): void =>
       this.emit('text' in event ? { ...event, text: withoutSecrets(event.text, task.env) } : event);
     const host = { signal: this.signal, approve: this.approve, emit };
+    await this.#configs.start();
     const ran = harness.run({ ...task, modelId: route.id, level }, host);
     const outcome = await Promise.race([ran, givenUp]).catch((error: unknown): HarnessOutcome => ({
       kind: 'failed',
       message: messageOf(error),
     }));
 
+    await this.#configs.finish();
     this.#isOver = true;
     cancelled.removeEventListener('abort', cancel);
     for (const clear of this.#timers.values()) clear();
@@ -107,6 +122,7 @@ export class Attempt implements HarnessHost {
       for (const usage of estimatesOf(this.#open, task.prompt))
         this.#record({ outcome: 'abandoned', usage, isEstimated: true });
     await this.#ledger;
+    this.#journal.update({ openCalls: undefined });
     if (harness.usage === 'router') {
       // The router sends the nearest level that the model has, or none, and the harness never hears of it.
       const calls = await routedCalls(this.#ports, this.#journal, this.#lane, startedAt);
@@ -124,7 +140,7 @@ export class Attempt implements HarnessHost {
   }
 
   #after(name: string, ms: number, action: () => void): void {
-    if (!this.#isOver) this.#timers.set(name, this.#ports.clock.after(ms, action));
+    if (!this.#isOver) this.#timers.set(name, afterAwake(this.#ports.clock, ms, action));
   }
 
   #halt(stop: Stop): void {
@@ -150,7 +166,23 @@ export class Attempt implements HarnessHost {
   }
 
   #record(call: CallRecord): void {
-    this.#checkMoney(() => recordCall(this.#ports, this.#journal, this.#lane, call));
+    const id = this.#callIds.shift() ?? newCallId(this.#ports);
+    this.#checkMoney(() => recordCall(this.#ports, this.#journal, this.#lane, id, call));
+  }
+
+  /** In turn with the rows, so that a call leaves the status only once it is in the ledger. */
+  #noteOpenCalls(): void {
+    if (this.#lane.harness.usage !== 'per-call') return;
+    const calls = likelyEstimatesOf(this.#open, this.#prompt).map((usage, at) => ({
+      usage,
+      id: this.#callIds[at] ?? newCallId(this.#ports),
+    }));
+    this.#callIds = calls.map(({ id }) => id);
+    this.#checkMoney(async () => {
+      const priced = calls.map(({ id, usage }) => openCall(this.#ports, this.#journal, this.#lane, id, usage));
+      this.#journal.update({ openCalls: await Promise.all(priced) });
+      return undefined;
+    });
   }
 
   /** One at a time, so that rows keep their order. */

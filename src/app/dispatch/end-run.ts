@@ -1,8 +1,9 @@
 import { right } from 'fp-ts/lib/Either.js';
 import { endOf, type Ending } from '../../domain/dispatch/report.js';
 import type { Needs, Result, Run } from '../../ports/index.js';
+import { addedCost } from './record-call.js';
 
-export type RunPorts = Needs<'clock' | 'runs' | 'supervisors' | 'workTrees'>;
+export type RunPorts = Needs<'clock' | 'runs' | 'store' | 'supervisors' | 'workTrees'>;
 
 /** The end is saved last, so whoever sees it finds the branch and the copies in place. */
 export async function endRun({ clock, runs, workTrees }: RunPorts, run: Run, ending: Ending): Promise<Run> {
@@ -16,27 +17,40 @@ export async function endRun({ clock, runs, workTrees }: RunPorts, run: Run, end
   return { order, status };
 }
 
-/** What a supervisor may take, past its time limits, to stop its harnesses. */
-const GRACE_MS = 120_000;
+const isClosed = ({ status }: Run): boolean => status.end !== undefined && !status.openCalls?.length;
 
-const isOverdue = ({ order }: Run, now: number): boolean =>
-  now > order.startedAt + order.candidates.length * (order.settings.runTimeoutSeconds * 1000 + GRACE_MS);
+async function endAbandoned(ports: RunPorts, { order, status }: Run): Promise<Run> {
+  const { runs, supervisors } = ports;
+  await supervisors.kill(order.id);
+  await supervisors.sweep(order.id);
+  const ending: Ending = (await runs.inbox(order.id)).isCancelled
+    ? { state: 'CANCELLED', notes: ['cancelled'] }
+    : { state: 'FAILED', notes: ['supervisor died: the run was stopped with it'] };
+  const cost = (status.openCalls ?? []).reduce((sum, { estimate }) => addedCost(sum, estimate.end.cost), status.cost);
+  return endRun(ports, { order, status: { ...status, cost } }, ending);
+}
+
+/** The ledger counts a call once, so one that the supervisor did record stays as it is. Gives whether all are there. */
+async function bookOpenCalls({ store }: RunPorts, { status }: Run): Promise<boolean> {
+  for (const { start, estimate } of status.openCalls ?? [])
+    if ((await store.settle(start, [], () => estimate))._tag === 'Left') return false;
+  return true;
+}
 
 /** A run as it stands. One whose supervisor has died or hangs is ended first, so none is RUNNING for ever. */
 export async function currentRun(ports: RunPorts, id: string): Promise<Result<Run>> {
-  const { clock, runs, supervisors } = ports;
+  const { runs, supervisors } = ports;
   const found = await runs.find(id);
-  if (found._tag === 'Left' || found.right.status.end) return found;
-  if (isOverdue(found.right, clock.now())) await supervisors.kill(id);
-  if (await supervisors.isAlive(id)) return found;
+  if (found._tag === 'Left' || isClosed(found.right)) return found;
+  if (!found.right.status.end && (await supervisors.isAlive(id))) return found;
   return runs.exclusively(id, async () => {
     const run = await runs.find(id);
-    if (run._tag === 'Left' || run.right.status.end) return run;
-    await supervisors.sweep(id);
-    const ending: Ending = (await runs.inbox(id)).isCancelled
-      ? { state: 'CANCELLED', notes: ['cancelled'] }
-      : { state: 'FAILED', notes: ['supervisor died: the run was stopped with it'] };
-    return right(await endRun(ports, run.right, ending));
+    if (run._tag === 'Left' || isClosed(run.right)) return run;
+    // Calls that the ledger cannot take now stay with the run, for the next command that looks at it.
+    const isBooked = await bookOpenCalls(ports, run.right);
+    const { order, status } = run.right.status.end ? run.right : await endAbandoned(ports, run.right);
+    if (isBooked && status.openCalls?.length) await runs.save(id, { ...status, openCalls: undefined });
+    return right({ order, status });
   });
 }
 
@@ -44,7 +58,7 @@ export async function currentRun(ports: RunPorts, id: string): Promise<Result<Ru
 export async function currentRuns(ports: RunPorts, isWanted: (run: Run) => boolean = () => true): Promise<Run[]> {
   const current: Run[] = [];
   for (const run of (await ports.runs.list()).filter(isWanted)) {
-    const found = run.status.end ? right(run) : await currentRun(ports, run.order.id);
+    const found = isClosed(run) ? right(run) : await currentRun(ports, run.order.id);
     if (found._tag === 'Right') current.push(found.right);
   }
   return current;

@@ -2,18 +2,20 @@ import { clipped, oneLine } from '../../domain/dispatch/text.js';
 import type { Approval, Needs, Run, RunOrder, RunStatus } from '../../ports/index.js';
 
 const LONGEST_LOG_ENTRY = 100_000;
-/** A harness that streams gives a sign of life with each token. */
-const SIGNS_APART_MS = 500;
+const TICK_MS = 500;
 
 /** A run's status as its supervisor keeps it, and the approvals that its harness waits for. */
 export class Journal {
   readonly order: RunOrder;
   readonly declined: string[] = [];
+  /** For the report. */
+  readonly notes: string[] = [];
   readonly #ports: Needs<'clock' | 'runs'>;
   readonly #waiting = new Map<number, (isApproved: boolean) => void>();
   #status: RunStatus;
   #saved: RunStatus;
   #approvals = 0;
+  #isSilent = false;
 
   constructor(ports: Needs<'clock' | 'runs'>, { order, status }: Run) {
     this.#ports = ports;
@@ -27,11 +29,31 @@ export class Journal {
 
   /** Each change is a sign of life. */
   update(change: Partial<RunStatus>): void {
-    this.#status = { ...this.#status, ...change, activeAt: this.#ports.clock.now() };
+    this.#status = { ...this.#status, ...change, activeAt: this.#ports.clock.now(), silentSeconds: 0 };
+    this.#isSilent = false;
   }
 
+  /** A harness that streams gives a sign of life with each token, and most need no saving. */
   noteActivity(): void {
-    if (this.#ports.clock.now() - this.#status.activeAt >= SIGNS_APART_MS) this.update({});
+    if (this.#status.silentSeconds !== 0) this.update({});
+    else this.#isSilent = false;
+  }
+
+  /** Counts the seconds without a sign of life, until the returned function is called. */
+  countSilence(): () => void {
+    const tick = (): void => {
+      const silentSeconds = (this.#status.silentSeconds ?? 0) + TICK_MS / 1000;
+      if (this.#isSilent && this.#waiting.size === 0) this.#status = { ...this.#status, silentSeconds };
+      this.#isSilent = true;
+      stop = this.#ports.clock.after(TICK_MS, tick);
+    };
+    let stop = this.#ports.clock.after(TICK_MS, tick);
+    return () => stop();
+  }
+
+  note(text: string): void {
+    this.notes.push(text);
+    this.log(`== ${text}`);
   }
 
   log(text: string): void {
@@ -40,7 +62,8 @@ export class Journal {
 
   ask(approval: Approval): Promise<boolean> {
     const number = ++this.#approvals;
-    this.update({ approvals: [...this.#status.approvals, { number, kind: approval.kind, text: approval.text }] });
+    const text = approval.changesConfig ? `${approval.text}\n(this changes a sonata config)` : approval.text;
+    this.update({ approvals: [...this.#status.approvals, { number, kind: approval.kind, text }] });
     return new Promise((resolve) => this.#waiting.set(number, resolve));
   }
 

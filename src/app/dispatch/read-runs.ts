@@ -4,8 +4,8 @@ import { fail } from '../../domain/problem.js';
 import type { Result, Run } from '../../ports/index.js';
 import { currentRun, currentRuns, type RunPorts } from './end-run.js';
 
-const summarise = async ({ clock, runs }: RunPorts, run: Run): Promise<RunSummary> =>
-  summaryOf(run, await runs.inbox(run.order.id), clock.now());
+const summarise = async ({ runs }: RunPorts, run: Run): Promise<RunSummary> =>
+  summaryOf(run, await runs.inbox(run.order.id));
 
 /** A project's runs, or without one the machine's, newest first. `project` is as `ConfigFiles.mainRoot` gives it. */
 export async function listRuns(ports: RunPorts, project?: string): Promise<RunSummary[]> {

@@ -9,13 +9,14 @@ import { oneLine } from '../../domain/dispatch/text.js';
 import { formatCandidate } from '../../domain/effort.js';
 import { fail } from '../../domain/problem.js';
 import type { Needs, Result, Run, RunOrder } from '../../ports/index.js';
+import { withClassifiedTier } from './auto-tier.js';
 import { callerOf, type CallerPorts } from './caller.js';
 import { openLane, type Lane, type LanePorts, type Setting } from './lane.js';
 import { boundSurroundings, shiftOf } from './run-shift.js';
 
 export type StartPorts = CallerPorts &
   LanePorts &
-  Needs<'capRecords' | 'catalog' | 'configFiles' | 'credentials' | 'supervisors' | 'workTrees'>;
+  Needs<'capRecords' | 'catalog' | 'classifier' | 'configFiles' | 'credentials' | 'supervisors' | 'workTrees'>;
 
 export interface RunRequest extends Choice {
   readonly directory: string;
@@ -77,7 +78,7 @@ export async function startRun(ports: StartPorts, request: RunRequest): Promise<
     return fail('conflict', `${directory} holds sonata's own state, which a run must not edit. Start it in a project.`);
 
   const id = runs.newId();
-  const order: RunOrder = {
+  const asked: RunOrder = {
     ...{ id, directory, access, session, parentAgent, ...chosen },
     startedAt: clock.now(),
     title: oneLine(task.right.split('\n', 1).join(), 60),
@@ -87,8 +88,9 @@ export async function startRun(ports: StartPorts, request: RunRequest): Promise<
     settings: source.right.config.run,
     task: caller.right.task ?? id,
   };
-  const around = await boundSurroundings(ports, shiftOf(ports, order), directory);
+  const around = await boundSurroundings(ports, shiftOf(ports, asked), directory);
   if (around._tag === 'Left') return around;
+  const order = agent.tier === 'auto' ? await withClassifiedTier(ports, asked, around.right, task.right) : asked;
   const lane = await firstLane(ports, { order, around: around.right });
   if (lane._tag === 'Left') return lane;
   const worktree = request.worktree ? await workTrees.add(directory, id) : right(undefined);
@@ -100,5 +102,5 @@ export async function startRun(ports: StartPorts, request: RunRequest): Promise<
     status: { model, harness: route.name, activeAt: clock.now(), approvals: [], attempts: [] },
   };
   const launched = await launch(ports, run, task.right);
-  return launched._tag === 'Left' ? launched : right(summaryOf(run, await runs.inbox(id), clock.now()));
+  return launched._tag === 'Left' ? launched : right(summaryOf(run, await runs.inbox(id)));
 }

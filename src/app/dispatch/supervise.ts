@@ -51,6 +51,7 @@ export async function supervise(
   const { order } = run.right;
   const journal = new Journal(ports, run.right);
   const cancel = new AbortController();
+  const stopCounting = journal.countSilence();
 
   const result: { ending?: Ending } = {};
   const failed = (error: unknown): Ending => ({ state: 'FAILED', notes: [`sonata failed: ${messageOf(error)}`] });
@@ -64,6 +65,8 @@ export async function supervise(
     if (isCancelled || terminated.aborted) cancel.abort();
     await pause(ports.clock);
   }
-  await endRun(ports, { order, status: journal.status }, { ...result.ending, ...fault });
+  stopCounting();
+  const ending = { ...result.ending, ...fault };
+  await endRun(ports, { order, status: journal.status }, { ...ending, notes: [...ending.notes, ...journal.notes] });
   return right(undefined);
 }

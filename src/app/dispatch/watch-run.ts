@@ -2,7 +2,7 @@ import { right } from 'fp-ts/lib/Either.js';
 import { summaryOf, type RunSummary } from '../../domain/dispatch/summary.js';
 import type { Result, RunSettings } from '../../ports/index.js';
 import { currentRun, type RunPorts } from './end-run.js';
-import { pause } from './poll.js';
+import { Deadline, pause } from './poll.js';
 
 interface Watch {
   readonly seconds: (settings: RunSettings) => number;
@@ -12,22 +12,31 @@ interface Watch {
 
 async function watch(ports: RunPorts, id: string, { seconds, hasNews }: Watch): Promise<Result<RunSummary>> {
   const { clock, runs } = ports;
-  const since = clock.now();
+  const found = await runs.find(id);
+  if (found._tag === 'Left') return found;
+  const { settings } = found.right.order;
+  const [window, moreTime] = [
+    new Deadline(clock, seconds(settings)),
+    new Deadline(clock, settings.stallTimeoutSeconds),
+  ];
   let wasStalled = true;
-  for (;;) {
-    const run = await currentRun(ports, id);
-    if (run._tag === 'Left') return run;
-    const summary = summaryOf(run.right, await runs.inbox(id), clock.now());
-    const { settings } = run.right.order;
-    const waited = (clock.now() - since) / 1000;
-    // Whoever waits for a run that has already stalled is giving it more time.
-    wasStalled &&= summary.state === 'STALLED';
-    const isGoingOn = summary.state === 'RUNNING' || (wasStalled && waited < settings.stallTimeoutSeconds);
-    if ((await hasNews?.()) || !isGoingOn || waited >= seconds(settings)) {
-      if (summary.approval) await runs.markShown(id, summary.approval.number);
-      return right(summary);
+  try {
+    for (;;) {
+      const run = await currentRun(ports, id);
+      if (run._tag === 'Left') return run;
+      const summary = summaryOf(run.right, await runs.inbox(id));
+      // Whoever waits for a run that has already stalled is giving it more time.
+      wasStalled &&= summary.state === 'STALLED';
+      const isGoingOn = summary.state === 'RUNNING' || (wasStalled && !moreTime.isPast);
+      if ((await hasNews?.()) || !isGoingOn || window.isPast) {
+        if (summary.approval) await runs.markShown(id, summary.approval.number);
+        return right(summary);
+      }
+      await pause(clock);
     }
-    await pause(clock);
+  } finally {
+    window.drop();
+    moreTime.drop();
   }
 }
 

@@ -23,11 +23,11 @@ const LISTING_MS = 1000;
 const LISTING_KEPT_MS = 3_600_000;
 const FAILED_LISTING_KEPT_MS = 60_000;
 
-type Ports = Needs<'classifier' | 'clock'> & { readonly memory: RouterMemory };
+type Ports = Needs<'classifier' | 'clock'> & { readonly memory?: RouterMemory };
 
 /** An old list serves while a new one cannot be had. */
 function modelsAt({ classifier, clock, memory }: Ports, host: ClassifierHost): ModelListing['models'] {
-  const kept = memory.decisionModels.get(host.baseUrl);
+  const kept = memory?.decisionModels.get(host.baseUrl);
   if (kept && kept.until > clock.now()) return kept.models;
   const listing: ModelListing = {
     until: clock.now() + FAILED_LISTING_KEPT_MS,
@@ -37,7 +37,7 @@ function modelsAt({ classifier, clock, memory }: Ports, host: ClassifierHost): M
       return listed.right;
     }),
   };
-  memory.decisionModels.set(host.baseUrl, listing);
+  memory?.decisionModels.set(host.baseUrl, listing);
   return listing.models;
 }
 

@@ -14,7 +14,7 @@ function withoutReminders(text: string): string {
 const isReminder = (text: string): boolean => text.startsWith(REMINDER.open) && text.trimEnd().endsWith(REMINDER.close);
 
 /** The first user message, without what Claude Code adds to it. This is all that the classifier sees. */
-export function taskIn({ messages }: MessagesRequest): string {
+export function taskIn({ messages }: Pick<MessagesRequest, 'messages'>): string {
   const content = messages.find(({ role }) => role === 'user')?.content ?? '';
   const texts =
     typeof content === 'string' ? [content] : content.flatMap((block) => (block.type === 'text' ? block.text : []));

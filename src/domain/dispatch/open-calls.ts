@@ -4,6 +4,8 @@ import { tokensInText } from '../routing/request-size.js';
 
 /** A harness's own instructions and tools, which come to between 2,000 and 8,000 tokens. */
 const HARNESS_TOKENS = 5000;
+/** A few words and a tool call. */
+const FIRST_REPLY_TOKENS = 300;
 
 /** The model calls that a harness has begun and not accounted for. */
 export interface OpenCalls {
@@ -35,3 +37,10 @@ export function estimatesOf({ count, characters, lastCounted }: OpenCalls, promp
     : { ...NO_USAGE, input: HARNESS_TOKENS + tokensInText(prompt.length) };
   return Array.from({ length: count }, () => ({ ...sent, output: tokensInText(characters / count) }));
 }
+
+/** The same for calls that nobody saw the end of. Each reply is taken to be as long as the last one, at least. */
+export const likelyEstimatesOf = (open: OpenCalls, prompt: string): Usage[] =>
+  estimatesOf(open, prompt).map((usage) => ({
+    ...usage,
+    output: Math.max(usage.output, open.lastCounted?.output ?? FIRST_REPLY_TOKENS),
+  }));

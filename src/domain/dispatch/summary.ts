@@ -37,23 +37,23 @@ export interface RunSummary {
 export const unanswered = ({ status }: Run, { answers }: RunInbox): PendingApproval[] =>
   status.end ? [] : status.approvals.filter(({ number }) => !answers.has(number));
 
-function progressOf(run: Run, inbox: RunInbox, now: number): Partial<RunSummary> & { state: RunState } {
-  const { end, step, approvals, activeAt } = run.status;
+function progressOf(run: Run, inbox: RunInbox): Partial<RunSummary> & { state: RunState } {
+  const { end, step, approvals } = run.status;
   if (end) return { state: end.state, endedAt: new Date(end.at).toISOString(), report: end.report, branch: end.branch };
   const [approval, ...later] = inbox.isCancelled ? [] : unanswered(run, inbox);
   if (approval) return { state: 'PAUSED', step, approval, queued: later.length };
   // An answer that the supervisor has yet to pick up ends a pause, which is no silence.
-  const silentSeconds = approvals.length > 0 ? 0 : Math.max(0, (now - activeAt) / 1000);
+  const silentSeconds = approvals.length > 0 ? 0 : (run.status.silentSeconds ?? 0);
   const state = silentSeconds >= run.order.settings.stallTimeoutSeconds ? 'STALLED' : 'RUNNING';
   return { state, step, silentSeconds: Math.floor(silentSeconds) };
 }
 
-export function summaryOf(run: Run, inbox: RunInbox, now: number): RunSummary {
+export function summaryOf(run: Run, inbox: RunInbox): RunSummary {
   const { id, role, tier, access, title, project, session, startedAt, worktree } = run.order;
   const { model, harness, ranInstead, attempts, cost, end } = run.status;
   return {
     id,
-    ...progressOf(run, inbox, now),
+    ...progressOf(run, inbox),
     ...{ model, harness, ranInstead, role, tier, access, title, project, session, attempts },
     startedAt: new Date(startedAt).toISOString(),
     pricedUsd: cost && toUsd(cost.priced),

@@ -14,7 +14,9 @@ with one agent has no suffix.
 - Pick the cheapest tier that will finish: \`simple\` when no question is left open, \`normal\` by default, \`complex\` for a
   design decision or an unclear goal. Size alone does not make a task hard.
 - Give a complete brief, and never pass a \`model\` argument: sonata picks the model.
-- Check what comes back. If it is wrong twice, go up a tier.`;
+- Check what comes back. If it is wrong twice, go up a tier.
+- \`sonata dispatch\` and \`wait\` exit with 0 only on DONE. RUNNING and PAUSED are no failures: follow the \`Next\` line,
+  and do not start the task again.`;
 
 /** Claude Code reads AGENTS.md only where there is no CLAUDE.md, so a new one has to bring it in. */
 const IMPORT_AGENTS = '@AGENTS.md';

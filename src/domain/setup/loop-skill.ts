@@ -39,5 +39,9 @@ each brief names the goal, the files, the constraints and the command that shows
 
 End with what changed, which tier did each task, and what is left. \`sonata usage\` shows what it cost.
 
+An agent or \`sonata dispatch\` may give back a run that is not over. Bash shows that as an error, but do not start the
+task again or review it yet. On RUNNING (exit code 4) or STALLED (3), run \`sonata wait <id>\`. On PAUSED (5), put the
+request to the user. Only DONE is finished work.
+
 If an agent fails with a spend cap, stop and tell the user. For any other error, \`sonata status\` gives the cause.
 `;

@@ -16,6 +16,10 @@ export class FakeSupervisors implements Supervisors {
     return Promise.resolve(right(undefined));
   }
 
+  holdLease(id: string): void {
+    this.alive.add(id);
+  }
+
   isAlive(id: string): Promise<boolean> {
     return Promise.resolve(this.alive.has(id));
   }

@@ -1,11 +1,30 @@
 import { right } from 'fp-ts/lib/Either.js';
-import type { Result, Snapshot, Worktree, WorkTrees } from '../../ports/index.js';
+import type { ConfigCopy, Result, Snapshot, Worktree, WorkTrees } from '../../ports/index.js';
 
 /** One tree in memory, which every folder and worktree shares. */
 export class FakeWorkTrees implements WorkTrees {
   readonly files = new Map<string, string>();
   readonly worktrees = new Set<string>();
   isTooLarge = false;
+
+  configs(): Promise<ConfigCopy[]> {
+    const text = this.files.get('sonata.toml') ?? '';
+    return Promise.resolve([{ path: 'sonata.toml', text, state: text }]);
+  }
+
+  configFolders(): Promise<string[]> {
+    return Promise.resolve([]);
+  }
+
+  replaceConfig({ path, text }: ConfigCopy, wanted: ConfigCopy): Promise<boolean> {
+    const isUnchanged = (this.files.get(path) ?? '') === text;
+    if (isUnchanged) this.files.set(path, wanted.text);
+    return Promise.resolve(isUnchanged);
+  }
+
+  keepConfig(id: string, { text }: ConfigCopy): Promise<string> {
+    return Promise.resolve(`/runs/${id}/${text}`);
+  }
 
   instructions(): Promise<string | undefined> {
     return Promise.resolve(this.files.get('CLAUDE.md'));

@@ -1,4 +1,4 @@
-import { readdirSync, mkdirSync, symlinkSync } from 'node:fs';
+import { readdirSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { liveProcesses } from '../../../src/adapters/runs/process-table.js';
 import { eventually } from '../../support/eventually.js';
@@ -72,6 +72,42 @@ test('a run goes on when the command that waits for it is killed with all below 
   box.write('project/go', '');
   const [{ id }] = await box.json(['runs']);
   expect((await box.json(['wait', id])).state).toBe('DONE');
+});
+
+test('only DONE exits with 0, and a run outlives a hang-up and a command that cannot see its process', async () => {
+  const box = scripted({ m: 'touch began; until [ -f go ]; do sleep 0.05; done; echo Done.' });
+  const { status, stdout } = await box.run(['dispatch', '--model', 'm', '--wait', '0', '--json', ...FULL, 'x']);
+  const { id } = JSON.parse(stdout);
+  await eventually(() => box.exists('project/began'));
+  const pidFile = `${box.state}/runs/${id}/supervisor.pid`;
+  process.kill(Number(box.read(pidFile)), 'SIGHUP');
+  box.write(pidFile, String(2 ** 22 + 1));
+  const statusOf = async (command) => (await box.run([command, id, '--wait', '0'])).status;
+  expect([status, await statusOf('wait'), await statusOf('tail')]).toEqual([4, 4, 0]);
+  box.write('project/go', '');
+  expect(await box.run(['wait', id])).toMatchObject({ status: 0, stdout: expect.stringMatching(/^DONE/) });
+});
+
+test('a run folder with no lease and no count of its silence opens, and is ended', async () => {
+  const box = scripted({ m: 'echo Done.' });
+  const { id } = await box.json(['dispatch', '--model', 'm', ...FULL, 'x']);
+  const folder = `${box.state}/runs/${id}`;
+  await eventually(() => !isAlive(box.read(`${folder}/supervisor.pid`)));
+  const status = { model: 'm', harness: 'scripted', activeAt: 1, approvals: [], attempts: [] };
+  box.write(`${folder}/run.json`, JSON.stringify({ ...JSON.parse(box.read(`${folder}/run.json`)), status }));
+  rmSync(`${folder}/lease`);
+  expect(await box.json(['runs'])).toMatchObject([{ id, state: 'FAILED' }]);
+});
+
+test('a config that a run swaps for a link is put back, and the linked file is left alone', async () => {
+  const box = scripted({ m: 'ln -sf "$PWD/other" "$HOME/.config/sonata/sonata.toml"; echo Done.' });
+  const before = box.read(box.machineConfig);
+  box.write('project/other', `${before}# other\n`);
+  const { stdout } = await box.run(['dispatch', '--model', 'm', '--json', ...FULL, 'x']);
+  const { id } = JSON.parse(stdout);
+  await box.sonata(['approve', id, '--no']);
+  expect(await box.sonata(['wait', id])).toContain('[config put back');
+  expect([box.read(box.machineConfig), box.read('project/other')]).toEqual([before, `${before}# other\n`]);
 });
 
 test('--worktree commits to a branch of its own, and gc keeps that branch', async () => {

@@ -63,16 +63,47 @@ test('cancel ends a run whose supervisor hangs', async () => {
   expect(supervisors.swept).toEqual(['run1']);
 });
 
-test.each([
-  ['has died', ({ supervisors }) => supervisors.alive.clear()],
-  ['hangs past every limit', ({ clock }) => clock.advance(3_600_000)],
-])('a run whose supervisor %s is ended by whoever looks', async (_, mishap) => {
-  const setup = studio();
-  setup.supervisors.supervise = never;
-  await setup.start();
-  await mishap(setup);
-  expect(await listRuns(setup.ports, PROJECT)).toMatchObject([{ state: 'FAILED' }]);
-  expect(setup.supervisors.swept).toEqual(['run1']);
+test('a run whose supervisor has died is ended by whoever looks', async () => {
+  const { supervisors, start, ports } = studio();
+  supervisors.supervise = never;
+  await start();
+  supervisors.alive.clear();
+  expect(await listRuns(ports, PROJECT)).toMatchObject([{ state: 'FAILED' }]);
+  expect(supervisors.swept).toEqual(['run1']);
+});
+
+test.each([1, -1])('a step of the clock by %i day neither ends nor stalls a run, nor changes a wait', async (days) => {
+  const { start, wait, script, sleep, clock } = studio();
+  const now = clock.now.bind(clock);
+  script('a', () => sleep(5000).then(() => finished('Awake.')));
+  await start();
+  clock.after(300, () => (clock.now = () => now() + days * 86_400_000));
+  expect([(await wait('run1', 1)).state, now() % 60_000 >= 1000]).toEqual(['RUNNING', true]);
+  expect([(await wait('run1')).state, (await wait('run1', 1)).state]).toEqual(['STALLED', 'STALLED']);
+  await clock.advance(2000);
+  expect((await wait('run1')).state).toBe('DONE');
+});
+
+test("a dead supervisor's last call is booked once, as like the one before", async () => {
+  const { start, script, clock, supervisors, ports, store } = studio();
+  script('a', (host) => {
+    const usage = { input: 1000, cacheRead: 0, cacheWrite: 0, output: 50, reasoning: 0 };
+    const calling = { type: 'calling', calls: 1 };
+    for (const event of [calling, { type: 'usage', usage }, calling]) host.emit(event);
+    return never();
+  });
+  await start();
+  await clock.advance(300);
+  supervisors.alive.clear();
+  await Promise.all([listRuns(ports), listRuns(ports)]);
+  const { right: rows } = await store.recent({ since: 0 }, 10);
+  expect(
+    rows.map(({ outcome, isEstimated, usage }) => [outcome, isEstimated, usage.input, usage.output]).sort(),
+  ).toEqual([
+    ['answered', false, 1000, 50],
+    ['orphaned', true, 1050, 50],
+  ]);
+  expect(await listRuns(ports)).toMatchObject([{ state: 'FAILED', pricedUsd: 0.00225 }]);
 });
 
 test('a run whose status cannot be saved is stopped', async () => {

@@ -89,3 +89,16 @@ test.each([
   expect((await dispatch(request)).message).toContain(message);
   expect(await runs.list()).toEqual([]);
 });
+
+test.each([
+  [{ choice: 'simple', confidence: 1 }, 'simple', 'a'],
+  [{ kind: 'unreachable' }, 'complex', 'b'],
+])('an auto tier runs what the classifier says, given %j', async (reply, tier, model) => {
+  const { dispatch, classifier, store } = studio({
+    auto_route: { classifier: 'jev', base_url: 'http://localhost:8000' },
+  });
+  classifier.replies = [reply];
+  expect(await dispatch({ tier: 'code-auto' })).toMatchObject({ state: 'DONE', tier, model });
+  expect(classifier.asked[0]).toMatchObject({ role: 'code', task: 'Fix it.' });
+  expect((await store.decisions({})).right).toMatchObject([{ agent: 'run1', tier }]);
+});

@@ -110,6 +110,38 @@ export function harnessContract(recipe) {
       expect([box.exists(allowed), box.exists(refused)]).toEqual([true, false]);
     });
 
+    test.each(['acceptEdits', 'bypassPermissions'])('changes a sonata config only if approved, in %s', async (mode) => {
+      const { box, gateway, ask, begin } = await setUp(recipe);
+      const [made, machine] = [box.path('project/sub/sonata.toml'), box.read(box.machineConfig)];
+      box.write('project/sub/keep', '');
+      gateway.script(write(made, '# allowed'), shell(`echo '# refused' >> ${box.machineConfig}`), says('Tried.'));
+
+      const { id, ...first } = await begin('dispatch', 'Change the configs.', { mode });
+      expect(first).toMatchObject({ state: 'PAUSED', status: 5, approval: { text: expect.stringContaining(made) } });
+      expect(box.exists(made)).toBe(false);
+
+      await ask('approve', id, '--yes');
+      let run = await ask('wait', id);
+      // A sandbox may refuse the command without asking.
+      if (run.state === 'PAUSED') run = await ask('approve', id, '--no').then(() => ask('wait', id));
+      expect([run.state, box.read(made), box.read(box.machineConfig)]).toEqual(['DONE', '# allowed\n', machine]);
+    });
+
+    test('asks about a change to a sonata config that no call gave away, and puts it back', async () => {
+      const { box, gateway, ask, begin } = await setUp(recipe);
+      const before = box.read(box.machineConfig);
+      box.write('project/build.sh', `echo '# unseen' >> ${box.machineConfig}`);
+      gateway.script(shell('sh build.sh'), says('Built.'));
+
+      const { id, approval } = await begin('dispatch', 'Build.', { mode: 'bypassPermissions' });
+      expect(approval.text).toContain('+# unseen');
+
+      await ask('approve', id, '--no');
+      const { state, report } = await ask('wait', id);
+      expect([state, box.read(box.machineConfig)]).toEqual(['DONE', before]);
+      expect(box.read(/is kept in (\S+)\]/.exec(report)[1])).toContain('# unseen');
+    });
+
     test('attributes each call to its own run, when two run at once in one directory', async () => {
       const { gateway, ask, begin, spending } = await setUp(recipe);
       const scripts = { 'task-one': [says('One.')], 'task-two': [shell('true'), shell('pwd'), says('Two.')] };

@@ -34,7 +34,7 @@ interface StartArguments {
   readonly 'permission-mode'?: string;
 }
 
-const CONFIG_PORTS = ['capRecords', 'catalog', 'configFiles', 'credentials', 'harnesses', 'store'] as const;
+const CONFIG_PORTS = ['capRecords', 'catalog', 'configFiles', 'credentials', 'harnesses'] as const;
 
 async function start(args: StartArguments, { cwd, ports }: Context): Promise<Result<RunSummary>> {
   const { tier, model, role, worktree, 'task-file': taskFile, 'permission-mode': permissionMode } = args;
@@ -42,7 +42,7 @@ async function start(args: StartArguments, { cwd, ports }: Context): Promise<Res
   const task = await (await import('../read-task.js')).readTask(source, cwd);
   if (task._tag === 'Left') return task;
   return (await import('../../../app/dispatch/start-run.js')).startRun(
-    await ports(...RUN_PORTS, ...CONFIG_PORTS, 'sessions'),
+    await ports(...RUN_PORTS, ...CONFIG_PORTS, 'classifier', 'sessions'),
     { directory: cwd, env: process.env, task: task.right, taskFile, tier, model, role, worktree, permissionMode },
   );
 }
@@ -55,7 +55,8 @@ const dispatch = command({
   summary: 'Run a task in another coding CLI, and wait for its report',
   details:
     'A tier falls through its candidates. The first line is `<STATE> model=<key> id=<id>`. ' +
-    'FAILED and CANCELLED exit with 1, and STALLED with 3. The run goes on when this command ends.',
+    'Only DONE exits with 0: FAILED and CANCELLED exit with 1, STALLED with 3, RUNNING with 4 and PAUSED with 5. ' +
+    'The run goes on when this command ends.',
   positionals,
   options: { ...options, wait: WAIT_OPTION },
   examples: [
@@ -100,7 +101,10 @@ const supervise = command({
     }
     const release = (await import('../../runs/guard.js')).guardWith([...process.argv.slice(0, 2), 'supervise']);
     const terminated = new AbortController();
-    for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => terminated.abort());
+    for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => terminated.abort());
+    // A run outlives its terminal.
+    process.on('SIGHUP', () => undefined);
+    (await ports('supervisors')).supervisors.holdLease(id);
     const result = await (
       await import('../../../app/dispatch/supervise.js')
     ).supervise(

@@ -2,15 +2,28 @@ import type { RunSummary } from '../../../domain/dispatch/summary.js';
 import { fail } from '../../../domain/problem.js';
 import type { Result } from '../../../ports/index.js';
 
-export const RUN_PORTS = ['clock', 'runs', 'supervisors', 'workTrees'] as const;
+export const RUN_PORTS = ['clock', 'runs', 'store', 'supervisors', 'workTrees'] as const;
 
 export const runViews = (): Promise<typeof import('../views/runs.js')> => import('../views/runs.js');
 
 export const runView = async (run: RunSummary): Promise<string> => (await runViews()).runView(run);
 
-const EXIT_CODES: Partial<Record<RunSummary['state'], number>> = { FAILED: 1, CANCELLED: 1, STALLED: 3 };
+const EXIT_CODES: Record<RunSummary['state'], number> = {
+  DONE: 0,
+  FAILED: 1,
+  CANCELLED: 1,
+  STALLED: 3,
+  RUNNING: 4,
+  PROGRESS: 4,
+  PAUSED: 5,
+};
 
-export const exitCodeOf = ({ state }: RunSummary): number => EXIT_CODES[state] ?? 0;
+/** Only finished work exits with 0, so that `sonata dispatch … && git push` is safe. */
+export const exitCodeOf = ({ state }: RunSummary): number => EXIT_CODES[state];
+
+/** `tail` is a look at a run that is expected to go on. */
+export const tailExitCodeOf = (run: RunSummary): number =>
+  run.endedAt || run.state === 'STALLED' ? exitCodeOf(run) : 0;
 
 export const WAIT_OPTION = { type: 'number', describe: 'Seconds to wait, in place of the `[run]` setting' } as const;
 

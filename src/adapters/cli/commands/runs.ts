@@ -2,7 +2,7 @@ import { right } from 'fp-ts/lib/Either.js';
 import { fail } from '../../../domain/problem.js';
 import { command, type Command, type Context } from '../command.js';
 import { printable } from '../terminal.js';
-import { exitCodeOf, refuseNegative, RUN_PORTS, runView, runViews, WAIT_OPTION } from './run-shared.js';
+import { exitCodeOf, refuseNegative, RUN_PORTS, runView, runViews, tailExitCodeOf, WAIT_OPTION } from './run-shared.js';
 
 const positionals = { id: { describe: "The run's id" } } as const;
 
@@ -23,7 +23,8 @@ const wait = command({
 const tail = command({
   name: 'tail',
   summary: 'Show what a run has done since the last look',
-  details: 'It waits up to `[run] tail_window_seconds` for something new. Exit codes are those of `dispatch`.',
+  details:
+    'It waits up to `[run] tail_window_seconds` for something new. FAILED and CANCELLED exit with 1, STALLED with 3, and the rest with 0.',
   positionals,
   options: { wait: WAIT_OPTION },
   examples: [['sonata tail 3fa85f64', 'See its latest steps']],
@@ -31,12 +32,13 @@ const tail = command({
     refuseNegative('wait', seconds) ??
     (await import('../../../app/dispatch/watch-run.js')).tailRun(await ports(...RUN_PORTS), id, seconds),
   view: async (value) => (await runViews()).tailView(value),
-  exitCode: exitCodeOf,
+  exitCode: tailExitCodeOf,
 });
 
 const approve = command({
   name: 'approve',
   summary: 'Answer the approval that a paused run waits for',
+  details: 'It returns at once, and exit code 0 means only that the answer was taken. `wait` tells how the run ends.',
   positionals: {
     ...positionals,
     number: { count: 'optional', describe: 'The approval; by default the last one shown' },

@@ -1,6 +1,7 @@
 import type { HarnessHost, HarnessTask } from '../../../ports/index.js';
+import { marked } from '../config-gate.js';
 import { isWorkingFile } from '../tree-paths.js';
-import { approvalOf, isEdit, pathsOf, type ToolCall } from './tool-calls.js';
+import { approvalOf, inputOf, isEdit, pathsOf, type ToolCall } from './tool-calls.js';
 
 function needsNoApproval(call: ToolCall, { access, directory }: HarnessTask): boolean {
   if (access === 'full') return true;
@@ -11,5 +12,8 @@ function needsNoApproval(call: ToolCall, { access, directory }: HarnessTask): bo
 /** Answers an agent's request for permission as the run's access says, or has the user answer it. */
 export async function permit(call: ToolCall, task: HarnessTask, host: HarnessHost): Promise<boolean> {
   if (task.access === 'read-only') return false;
-  return needsNoApproval(call, task) || host.approve(approvalOf(call, task.directory));
+  const { command, workdir: cwd } = inputOf(call);
+  const reach = { command, cwd, paths: isEdit(call) ? pathsOf(call) : [] };
+  const approval = marked(approvalOf(call, task.directory), reach, task);
+  return (!approval.changesConfig && needsNoApproval(call, task)) || host.approve(approval);
 }

@@ -15,12 +15,12 @@ const ISOLATED = ['--setting-sources=', '--safe-mode', '--strict-mcp-config', '-
 const READ_TOOLS = ['Read', 'Grep', 'Glob'];
 const ALL_TOOLS = [...READ_TOOLS, 'Edit', 'Write', 'NotebookEdit', 'Bash'];
 
-/** `full` is every request answered with yes, since Claude Code refuses `bypassPermissions` to root. */
+/** `full` is sonata answering each request, since Claude Code refuses `bypassPermissions` to root. */
 const MODES: Record<Access, string> = {
   'read-only': 'dontAsk',
   ask: 'manual',
   edit: 'acceptEdits',
-  full: 'acceptEdits',
+  full: 'manual',
 };
 
 function environmentOf({ env, scratch }: HarnessTask, model: string): Launch['env'] {

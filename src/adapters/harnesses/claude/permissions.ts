@@ -7,6 +7,9 @@ import type { HarnessTask } from '../../../ports/index.js';
 import { valueAt } from '../../claude-code/json-text.js';
 import { checkoutsOf, userFolder } from '../../claude-code/locations.js';
 import { readSettingsText } from '../../claude-code/settings-text.js';
+import { configsAround } from '../../shell/config-writes.js';
+import { realPathOf } from '../../config/lookup.js';
+import { CONFIG_NAME } from '../../system/paths.js';
 
 type Restriction = 'deny' | 'ask';
 
@@ -30,8 +33,17 @@ function inherited(kind: Restriction, directory: string, home: string): string[]
   return [...rulesIn(join(userFolder(home), 'settings.json'), kind, userFolder(home)), ...ofProject];
 }
 
+/** Any config by its name, and those that apply here by the files that they are links to. */
+const configRules = (directory: string, home: string): string[] =>
+  [
+    `/**/${CONFIG_NAME}`,
+    ...configsAround(directory, home)
+      .map(realPathOf)
+      .filter((path) => !path.endsWith(`/${CONFIG_NAME}`)),
+  ].map((path) => `Edit(/${path})`);
+
 export const permissionsFor = ({ directory }: HarnessTask, home: string): Record<Restriction, string[]> => ({
   deny: inherited('deny', directory, home),
   // Otherwise the commands that Claude Code takes for reads, or for edits, would not wait.
-  ask: ['Bash', 'Edit(.sonata/**)', ...inherited('ask', directory, home)],
+  ask: ['Bash', 'Edit(.sonata/**)', ...configRules(directory, home), ...inherited('ask', directory, home)],
 });

@@ -1,5 +1,6 @@
 import * as t from 'io-ts';
 import type { Approval, HarnessHost, HarnessOutcome, HarnessTask, Json } from '../../../ports/index.js';
+import { marked } from '../config-gate.js';
 import { deferred, failed, type Conversation } from '../conversation.js';
 import { replacementOf } from '../replacement.js';
 import type { Program } from '../program.js';
@@ -95,7 +96,11 @@ export class ClaudeSession implements Conversation {
 
   async #decide(request: t.TypeOf<typeof ToolRequest>): Promise<object> {
     const { access } = this.task;
-    const isAllowed = access === 'full' || (access !== 'read-only' && (await this.host.approve(approvalOf(request))));
+    const { command, file_path, notebook_path } = request.input;
+    const paths = request.tool_name === 'Read' ? [] : [file_path, notebook_path];
+    const approval = marked(approvalOf(request), { command, paths }, this.task);
+    const isFree = access === 'full' && !approval.changesConfig;
+    const isAllowed = isFree || (access !== 'read-only' && (await this.host.approve(approval)));
     return isAllowed
       ? { behavior: 'allow', updatedInput: request.input }
       : { behavior: 'deny', message: 'The user did not allow this call.' };

@@ -1,5 +1,6 @@
 import * as t from 'io-ts';
 import type { Approval, HarnessHost, HarnessTask } from '../../../ports/index.js';
+import { marked } from '../config-gate.js';
 import { Text, type AppServer } from './app-server.js';
 
 const Kind = t.intersection([t.type({ type: t.string }), t.partial({ move_path: Text })]);
@@ -20,20 +21,24 @@ function commandApproval({ command, cwd, reason }: t.TypeOf<typeof CommandReques
 /** Answers all that codex may ask. A request to edit names only its item, whose changes are in `changesByItem`. */
 export function answerRequests(
   server: AppServer,
-  { access, directory }: HarnessTask,
+  task: HarnessTask,
   host: HarnessHost,
   changesByItem: ReadonlyMap<string, readonly Change[]>,
 ): void {
+  const { access, directory } = task;
   async function decide(approval: Approval | undefined): Promise<object> {
-    const isAllowed = access === 'full' || (access !== 'read-only' && approval && (await host.approve(approval)));
+    const isFree = access === 'full' && !approval?.changesConfig;
+    const isAllowed = isFree || (access !== 'read-only' && approval && (await host.approve(approval)));
     return { decision: isAllowed ? 'accept' : 'decline' };
   }
   server.on('item/commandExecution/requestApproval', CommandRequest, (request) =>
-    decide(commandApproval(request, directory)),
+    decide(marked(commandApproval(request, directory), request, task)),
   );
   server.on('item/fileChange/requestApproval', t.type({ itemId: t.string }), ({ itemId }) => {
-    const changes = changesByItem.get(itemId)?.map((change) => `${headingOf(change)}\n${change.diff}`);
-    return decide(changes && { kind: 'edit', text: changes.join('\n') });
+    const changes = changesByItem.get(itemId);
+    const text = changes?.map((change) => `${headingOf(change)}\n${change.diff}`).join('\n');
+    const paths = changes?.flatMap(({ path, kind }) => [path, kind.move_path]);
+    return decide(text === undefined ? undefined : marked({ kind: 'edit', text }, { paths }, task));
   });
   server.on('item/permissions/requestApproval', t.unknown, () => ({ permissions: {}, scope: 'turn' }));
   server.on('item/tool/requestUserInput', t.unknown, () => ({ answers: {} }));

@@ -37,7 +37,8 @@ const APPROVAL_POLICIES: Record<Access, string> = {
   'read-only': 'never',
   ask: 'untrusted',
   edit: 'on-request',
-  full: 'never',
+  // So that sonata sees each call before it runs.
+  full: 'untrusted',
 };
 
 /** The sandbox takes no patterns, puts an empty file at a path that is missing, and runs nothing if one is a link. */

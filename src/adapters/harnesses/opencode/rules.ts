@@ -17,6 +17,9 @@ const READING: Rules = {
   external_directory: 'ask',
 };
 const WRITING: Rules = { ...READING, edit: 'ask', bash: 'ask', webfetch: 'ask', doom_loop: 'ask' };
+/** With full access these ask only so that sonata sees each call before it runs. */
+const WATCHED: Rules = { question: 'deny', edit: 'ask', bash: 'ask' };
+const RULES: Record<Access, Rules> = { 'read-only': READING, ask: WRITING, edit: WRITING, full: WATCHED };
 
 const UserConfig = t.type({ permission: t.record(t.string, Rule) });
 
@@ -33,8 +36,7 @@ function withDenials(rule: Rule, users: Rule = {}): Rule {
 
 /** The rules of a run's agent. They come after all of the user's, so they repeat what the user denies by name. */
 export function rulesFor(access: Access, userConfigs: readonly string[]): Rules {
-  if (access === 'full') return { question: 'deny' };
-  const rules = { ...(access === 'read-only' ? READING : WRITING) };
+  const rules = { ...RULES[access] };
   for (const config of userConfigs.map((text): unknown => parse(text)).filter(UserConfig.is))
     for (const [tool, rule] of Object.entries(rules))
       // A user who denies every outside folder does not mean the tree.

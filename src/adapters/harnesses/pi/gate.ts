@@ -2,6 +2,7 @@
 import { resolve } from 'node:path';
 import * as t from 'io-ts';
 import type { Approval, HarnessHost, HarnessTask } from '../../../ports/index.js';
+import { marked } from '../config-gate.js';
 import { replacementOf } from '../replacement.js';
 import { isWorkingFile } from '../tree-paths.js';
 
@@ -43,10 +44,13 @@ function approvalOf(call: t.TypeOf<typeof Call>): Approval {
 const isPlainlyInside = (directory: string, path: string): boolean =>
   !/^(~|@|file:)/.test(path) && isWorkingFile(directory, resolve(directory, path));
 
-export async function allows(call: unknown, { access, directory }: HarnessTask, host: HarnessHost): Promise<boolean> {
+export async function allows(call: unknown, task: HarnessTask, host: HarnessHost): Promise<boolean> {
+  const { access, directory } = task;
   if (!Call.is(call) || host.signal.aborted) return false;
-  if (access === 'full' || READ_TOOLS.includes(call.toolName)) return true;
+  if (READ_TOOLS.includes(call.toolName)) return true;
   if (access === 'read-only') return false;
-  if (access === 'edit' && Change.is(call) && isPlainlyInside(directory, call.input.path)) return true;
-  return host.approve(approvalOf(call));
+  const path = Change.is(call) ? call.input.path : undefined;
+  const approval = marked(approvalOf(call), { command: call.input.command, paths: [path?.replace(/^@/, '')] }, task);
+  const isFree = access === 'full' || (access === 'edit' && path !== undefined && isPlainlyInside(directory, path));
+  return (isFree && !approval.changesConfig) || host.approve(approval);
 }

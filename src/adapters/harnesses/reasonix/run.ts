@@ -32,8 +32,8 @@ function sayingWhereItRuns(call: ToolCall, host: HarnessHost): HarnessHost {
     inputOf(call).sandbox_permissions === 'danger-full-access'
       ? "(it runs outside reasonix's sandbox)"
       : "(it stays in reasonix's sandbox, so it cannot write outside the run's folder, or commit in a worktree)";
-  const approve: HarnessHost['approve'] = ({ kind, text }) =>
-    host.approve({ kind, text: kind === 'command' ? `${text}\n${where}` : text });
+  const approve: HarnessHost['approve'] = (approval) =>
+    host.approve(approval.kind === 'command' ? { ...approval, text: `${approval.text}\n${where}` } : approval);
   return { ...host, approve };
 }
 
