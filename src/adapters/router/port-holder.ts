@@ -1,7 +1,7 @@
 // What the operating system says of the process on the router's port, for when that cannot prove itself.
 import { once } from 'node:events';
 import { existsSync, realpathSync } from 'node:fs';
-import { createServer } from 'node:net';
+import { connect } from 'node:net';
 import { userInfo } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { invocationOf, listenerOn, type Listener } from '../system/listener.js';
@@ -9,6 +9,7 @@ import { machinePaths, type Paths } from '../system/paths.js';
 import { errorCode } from '../system/read-file.js';
 
 const ROUTER_COMMAND = /[ /]sonata(\.js)? serve( --\S+)*$/;
+const CONNECT_WITHIN_MS = 1000;
 const RELEASE_WITHIN_MS = 2000;
 const POLL_MS = 50;
 
@@ -41,22 +42,25 @@ function describe(listener: Listener): string {
   return details.length > 0 ? `${what} (${details.join(', ')})` : what;
 }
 
-async function isTaken(port: number): Promise<boolean> {
-  const trial = createServer((socket) => socket.destroy());
+async function isOpen(port: number): Promise<boolean> {
+  const socket = connect({ port, host: '127.0.0.1', signal: AbortSignal.timeout(CONNECT_WITHIN_MS) });
   try {
-    await once(trial.listen(port, '127.0.0.1'), 'listening');
-    await once(trial.close(), 'close');
-    return false;
+    await once(socket, 'connect');
+    return true;
   } catch (error) {
-    return errorCode(error) === 'EADDRINUSE';
+    return errorCode(error) !== 'ECONNREFUSED';
+  } finally {
+    socket.destroy();
   }
 }
 
 /** Names what holds `port`, unless that is this user's router or nothing. */
 export async function strangerOn(port: number, paths: Paths): Promise<string | undefined> {
+  if (!(await isOpen(port))) return undefined;
   const listener = listenerOn(port);
-  if (listener) return isOwnRouter(listener, paths) ? undefined : describe(listener);
-  return (await isTaken(port)) ? 'another program' : undefined;
+  // A listener that is nowhere to be seen may just have left.
+  if ((listener && isOwnRouter(listener, paths)) || !(await isOpen(port))) return undefined;
+  return listener ? describe(listener) : 'another program';
 }
 
 /**

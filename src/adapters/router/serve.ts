@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { closeSync } from 'node:fs';
 import type { Server } from 'node:http';
 import { right } from 'fp-ts/lib/Either.js';
 import { faultOf, inFull, portTaken } from '../../app/router-trouble.js';
@@ -33,6 +34,8 @@ function closeOnSignals(http: Server, log: ServeOptions['log']): void {
     });
   // A terminal that closes may hang up twice, once itself and once through its shell.
   process.on('SIGHUP', () => http.listening && http.close());
+  // Node aborts as it exits if it cannot reset a terminal that has closed, and passes over a closed descriptor.
+  process.once('SIGHUP', () => process.once('exit', () => [0, 1, 2].forEach((fd) => closeSync(fd))));
 }
 
 /** Runs the router until it is stopped. */

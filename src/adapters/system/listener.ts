@@ -53,8 +53,8 @@ function listenerByProc(port: number): Listener | undefined {
 }
 
 /** lsof gives a line for each field, marked by its first letter, and shows only this user's processes. */
-export function listenerByLsof(port: number, lsof = '/usr/sbin/lsof'): Listener | undefined {
-  const processes = outputOf(lsof, '-nP', `-iTCP:${port}`, '-sTCP:LISTEN', '-Fpcun')
+function listenerByLsof(port: number): Listener | undefined {
+  const processes = outputOf('/usr/sbin/lsof', '-nP', `-iTCP:${port}`, '-sTCP:LISTEN', '-Fpcun')
     .split(/^(?=p)/m)
     .map((text) => text.split('\n'));
   const [lines] = LSOF_ADDRESSES.flatMap((address) => processes.filter((each) => each.includes(`n${address}:${port}`)));
