@@ -1,4 +1,4 @@
-// Keeps the router up for a session. Node's modules are loaded on use, and not by `import()`, which starts the ESM loader.
+// Keeps the router up for a session. Modules are loaded on use, and not by `import()`, which starts the ESM loader.
 
 import * as t from 'io-ts';
 import manifest from '../../../package.json' with { type: 'json' };
@@ -18,14 +18,12 @@ const AFTER_FAILED_START_MS = 30_000;
 
 async function isServing(paths: Paths, port: number): Promise<boolean> {
   const answer = await challenge(paths, port, ANSWER_WITHIN_MS);
-  if (answer.outcome !== 'proved') return false;
-  const { version } = answer.router;
-  return version === manifest.version || !(await import('../system/version.js')).isOlder(version, manifest.version);
+  return answer.outcome === 'proved' && answer.router.version === manifest.version;
 }
 
 const Started = t.type({ port: t.number });
 
-/** `sonata serve` asks the operating system about a listener that gave no proof, and mends what can be mended. */
+/** `sonata serve` judges another release or a listener that gave no proof, and mends what can be mended. */
 function start(port: number, bin: string): string | undefined {
   const { spawnSync } = process.getBuiltinModule('node:child_process');
   const { stdout, stderr, error } = spawnSync(process.execPath, [bin, 'serve', '--daemon', '--json'], {
