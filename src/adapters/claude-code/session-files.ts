@@ -1,10 +1,10 @@
 // The hook writes these and the router reads them. The hook cannot afford to load write-file-atomic.
-import { appendFileSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as t from 'io-ts';
 import { parseJson } from '../../domain/json.js';
 import type { AnnouncedCall, SessionRecord } from '../../ports/index.js';
-import { readIfPresent } from '../system/read-file.js';
+import { readIfPresent, readIfReadable } from '../system/read-file.js';
 
 const KEPT_MS = 30 * 24 * 60 * 60 * 1000;
 
@@ -24,10 +24,13 @@ export function readSession(file: string): SessionRecord | undefined {
 }
 
 export function writeSession(file: string, record: SessionRecord): void {
+  const text = JSON.stringify(record);
+  // Most hooks have no news, and need only keep the record from being pruned.
+  if (readIfReadable(file) === text) return utimesSync(file, new Date(), new Date());
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
   const draft = `${file}.${process.pid}`;
   try {
-    writeFileSync(draft, JSON.stringify(record), { mode: 0o600 });
+    writeFileSync(draft, text, { mode: 0o600 });
     renameSync(draft, file);
   } catch (error) {
     rmSync(draft, { force: true });

@@ -22,12 +22,14 @@ export async function writePrivateFile(path: string, text: string): Promise<void
 
 /** The library's own retries would also wait out a full or read-only disk. */
 async function acquire(path: string): Promise<() => Promise<void>> {
-  for (const deadline = performance.now() + LOCK_WITHIN_MS; ; await sleep(LOCK_POLL_MS)) {
+  const deadline = performance.now() + LOCK_WITHIN_MS;
+  for (;;) {
     try {
       return await lock(path, { realpath: false });
     } catch (error) {
       if (errorCode(error) !== 'ELOCKED' || performance.now() > deadline) throw error;
     }
+    await sleep(LOCK_POLL_MS);
   }
 }
 

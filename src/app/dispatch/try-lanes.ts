@@ -26,8 +26,8 @@ const CANCELLED: Ending = { state: 'CANCELLED', notes: ['cancelled'] };
 
 async function environmentFor(
   { credentials, routerProcess }: WalkPorts,
-  { order, env, around }: Walk,
-  { harness, route }: Lane,
+  { order, env }: Walk,
+  { harness }: Lane,
 ): Promise<Either<string, Environment>> {
   const { id, role, tier, session, parentAgent, root } = order;
   if (harness.usage !== 'router') return right(harnessEnvironment(env, id));
