@@ -4,6 +4,7 @@ import { describe, expect, test } from '@jest/globals';
 import { anthropic, chat } from '../../support/replies.js';
 import { modelTables } from '../../support/routed.js';
 import { BIN, offlineClaudeEnv } from '../../support/sandbox.js';
+import { startGateway } from '../../support/scripted-gateway.js';
 import { delegate, lastSeenBy, notices, prepared, task } from './session.js';
 
 const OWN_TIERS = '[tiers.code]\nsimple = ["own"]\ncomplex = ["own"]';
@@ -69,10 +70,11 @@ describe('route on', () => {
 
   test("another program on the router's port is sent nothing but the challenge, and the user is told", async () => {
     const setup = await prepared([]);
-    const { box, port, second: squatter } = setup;
+    const { box, port } = setup;
+    const squatter = await startGateway(chat.says('Not the router.'));
+    box.defer(squatter.close);
     box.write(box.machineConfig, box.read(box.machineConfig).replace(`= ${port}`, `= ${new URL(squatter.url).port}`));
     await box.sonata(['route', 'on', '--global']);
-    squatter.script(chat.says('Not the router.'));
     expect(notices(await delegate(setup, 'code-simple'))).toMatch(/held by another program.*sonata init/);
     const sent = squatter.requests.map(({ url, headers }) => `${url.split('?')[0]} ${Object.keys(headers)}`);
     expect(new Set(sent)).toEqual(new Set(['/__sonata_health host']));
