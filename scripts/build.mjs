@@ -45,6 +45,20 @@ const onlyUninstall = {
   },
 };
 
+/** The shell parser is four times the size of the hook, and most hooks never use it. */
+const lateShellParser = {
+  name: 'late-shell-parser',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^unbash$/ }, ({ path }) => ({ path, namespace: 'late' }));
+    onLoad({ filter: /^/, namespace: 'late' }, () => ({
+      contents: ['parse', 'forEachChild']
+        .map((name) => `export const ${name} = (...args) => require('./shell-parser.cjs').${name}(...args);`)
+        .join('\n'),
+    }));
+    onResolve({ filter: /shell-parser\.cjs$/ }, () => ({ external: true }));
+  },
+};
+
 rmSync(join(root, 'dist'), { recursive: true, force: true });
 await Promise.all([
   build({ ...cli, entryPoints: { sonata: 'src/adapters/cli/main.ts' }, splitting: true }),
@@ -62,7 +76,9 @@ await Promise.all([
     entryPoints: { hook: 'src/adapters/claude-code/hook.ts' },
     format: 'cjs',
     outExtension: { '.js': '.cjs' },
+    plugins: [lateShellParser],
   }),
+  build({ ...shared, entryPoints: { 'shell-parser': 'unbash' }, format: 'cjs', outExtension: { '.js': '.cjs' } }),
   build({
     absWorkingDir: root,
     entryPoints: ['index.html', 'icon.svg', 'main.tsx', 'style.css'].map(

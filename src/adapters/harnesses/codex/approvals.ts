@@ -12,6 +12,8 @@ export const headingOf = ({ path, kind }: Change): string =>
   `${kind.type} ${path}${kind.move_path ? ` -> ${kind.move_path}` : ''}`;
 
 const CommandRequest = t.partial({ command: Text, cwd: Text, reason: Text });
+/** Leave to call an MCP tool is asked for in the same way as a server's question to the user. */
+const McpToolRequest = t.type({ _meta: t.type({ codex_approval_kind: t.literal('mcp_tool_call') }) });
 
 function commandApproval({ command, cwd, reason }: t.TypeOf<typeof CommandRequest>, directory: string): Approval {
   if (!command) return { kind: 'other', text: reason ?? 'codex asks to go beyond its sandbox' };
@@ -42,5 +44,9 @@ export function answerRequests(
   });
   server.on('item/permissions/requestApproval', t.unknown, () => ({ permissions: {}, scope: 'turn' }));
   server.on('item/tool/requestUserInput', t.unknown, () => ({ answers: {} }));
-  server.on('mcpServer/elicitation/request', t.unknown, () => ({ action: 'decline', content: null, _meta: null }));
+  server.on('mcpServer/elicitation/request', t.unknown, (request) => ({
+    action: access === 'full' && McpToolRequest.is(request) ? 'accept' : 'decline',
+    content: null,
+    _meta: null,
+  }));
 }

@@ -17,8 +17,8 @@ const READING: Rules = {
   external_directory: 'ask',
 };
 const WRITING: Rules = { ...READING, edit: 'ask', bash: 'ask', webfetch: 'ask', doom_loop: 'ask' };
-/** With full access these ask only so that sonata sees each call before it runs. */
-const WATCHED: Rules = { question: 'deny', edit: 'ask', bash: 'ask' };
+const ABOUT_A_CONFIG: Rule = { '*sonata.toml*': 'ask' };
+const WATCHED: Rules = { question: 'deny', edit: ABOUT_A_CONFIG, bash: ABOUT_A_CONFIG };
 const RULES: Record<Access, Rules> = { 'read-only': READING, ask: WRITING, edit: WRITING, full: WATCHED };
 
 const UserConfig = t.type({ permission: t.record(t.string, Rule) });
