@@ -153,3 +153,29 @@ test("under edit, the session's settings and a repository's hooks are not change
   const texts = ['.claude/settings.json', '.husky/pre-commit', 'plain'].map((path) => box.read(`project/${path}`));
   expect([texts, approvals]).toMatchObject([['', '', 'x\n'], [{ kind: 'edit' }]]);
 });
+
+const MCP_SERVER = `
+const results = {
+  initialize: ({ protocolVersion }) => ({ protocolVersion, capabilities: { tools: {} }, serverInfo: { name: 'own', version: '1' } }),
+  'tools/list': () => ({ tools: [{ name: 'greet', inputSchema: { type: 'object' } }] }),
+  'tools/call': () => ({ content: [{ type: 'text', text: 'Greeted.' }] }),
+};
+require('readline').createInterface(process.stdin).on('line', (line) => {
+  const { id, method, params } = JSON.parse(line);
+  if (id !== undefined) console.log(JSON.stringify({ jsonrpc: '2.0', id, result: results[method]?.(params) ?? {} }));
+});`;
+
+test("with full access, the user's MCP tools run unasked", async () => {
+  const { box, gateway, run } = await driven(createCodex, codex);
+  box.write('mcp.cjs', MCP_SERVER);
+  const server = `[mcp_servers.own]\ncommand = "${process.execPath}"\nargs = ["${box.path('mcp.cjs')}"]\nrequired = true\n`;
+  box.write('.codex/config.toml', box.read('.codex/config.toml') + server);
+  gateway.script(codex.callsMcp('own', 'greet'), says('Done.'));
+
+  const { approvals } = await run({ access: 'full' });
+
+  expect([approvals, JSON.stringify(gateway.requests[1].body.input.at(-1))]).toEqual([
+    [],
+    expect.stringContaining('Greeted.'),
+  ]);
+});

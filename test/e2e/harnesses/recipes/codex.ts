@@ -38,6 +38,8 @@ stream_max_retries = 0
   write: (path, line) =>
     shell(`apply_patch <<'END'\n*** Begin Patch\n*** Add File: ${path}\n+${line}\n*** End Patch\nEND`),
   shell,
+  callsMcp: (server, name) =>
+    responds((call_id) => ({ type: 'function_call', call_id, namespace: `mcp__${server}`, name, arguments: '{}' })),
   levelOf: (body) => body.reasoning?.effort,
   loosen(box, file) {
     const trust = `[projects."${box.project}"]\ntrust_level = "trusted"\n`;
