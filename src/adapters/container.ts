@@ -7,11 +7,6 @@ import { machinePaths, type Paths } from './system/paths.js';
 type Resolve = <Name extends keyof Ports>(...names: Name[]) => Promise<Needs<Name>>;
 type Bindings = { readonly [Name in keyof Ports]: () => Promise<Ports[Name]> };
 
-function whenAsked<Loaded, A>(load: () => Promise<Loaded>, ask: (loaded: Loaded) => Promise<A>): () => Promise<A> {
-  let loading: Promise<Loaded> | undefined;
-  return () => (loading ??= load()).then(ask);
-}
-
 // Every import is dynamic, so that a command pays only for the adapters that it asks for.
 const bindings = (paths: Paths, installation: Installation, ports: Resolve): Bindings => ({
   agentFiles: async () => (await import('./claude-code/agent-files.js')).createAgentFiles(paths, installation),
@@ -22,20 +17,7 @@ const bindings = (paths: Paths, installation: Installation, ports: Resolve): Bin
   clientSettings: async () => (await import('./claude-code/settings.js')).createClientSettings(paths, installation),
   clock: async () => (await import('./system/clock.js')).systemClock,
   configEditor: async () => (await import('./config/config-editor.js')).createConfigEditor(paths),
-  configFiles: async () =>
-    (await import('../app/catalog/scored-config-files.js')).checkedAgainstScores(
-      (await import('./config/config-files.js')).createConfigFiles(paths),
-      // The router needs its port, but no scores, before it listens.
-      {
-        catalog: {
-          scores: whenAsked(
-            () => ports('catalog'),
-            ({ catalog }) => catalog.scores(),
-          ),
-        },
-      },
-      (await import('./config/find-lines.js')).findLines,
-    ),
+  configFiles: async () => (await import('./config/config-files.js')).createConfigFiles(paths),
   credentials: async () => (await import('./credentials/credentials.js')).createCredentials(paths),
   gateways: async () => (await import('./dialects/gateways.js')).createGateways(await ports('http', 'clock')),
   harnesses: async () => (await import('./harnesses/harnesses.js')).createHarnesses(paths, await ports('pty')),

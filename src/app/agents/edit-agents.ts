@@ -4,7 +4,6 @@ import { fail } from '../../domain/problem.js';
 import type { Needs, Problem, Result } from '../../ports/index.js';
 import type { RoutingPorts } from '../client/client-variables.js';
 import { rerankLists, type Reranked } from './rerank-lists.js';
-import { ignoringScores } from '../catalog/scored-config-files.js';
 import { sync, type Synced } from './sync.js';
 
 export interface EditedAgents {
@@ -26,7 +25,7 @@ export async function editAgents(
   directory: string,
 ): Promise<Result<EditedAgents>> {
   const { catalog, configEditor, configFiles, prompts } = ports;
-  const loaded = ignoringScores(await configFiles.forDirectory(directory));
+  const loaded = await configFiles.forDirectory(directory);
   if (isLeft(loaded)) return loaded;
   const opened = await configEditor.open(loaded.right);
   if (isLeft(opened)) return opened;

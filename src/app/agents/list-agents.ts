@@ -9,6 +9,7 @@ import {
   type TrackRecord,
 } from '../../domain/observed/track-record.js';
 import type { Needs, Result } from '../../ports/index.js';
+import { checkedConfig } from '../catalog/checked-config.js';
 
 export interface ObservedAgent extends ListedAgent {
   readonly candidates: readonly (ListedAgent['candidates'][number] & { readonly observed?: TrackRecord })[];
@@ -21,7 +22,7 @@ export async function listAgents(
   { catalog, clock, configFiles, store }: Needs<'catalog' | 'clock' | 'configFiles' | 'store'>,
   directory: string,
 ): Promise<Result<ObservedAgent[]>> {
-  const loaded = await configFiles.forDirectory(directory);
+  const loaded = await checkedConfig({ catalog, configFiles }, directory);
   if (isLeft(loaded)) return loaded;
   const scores = await catalog.scores();
   const agents = listedAgents({ config: loaded.right.config, scores, catalog: scores && (await catalog.models()) });

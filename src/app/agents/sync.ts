@@ -1,5 +1,6 @@
 import { isLeft, right } from 'fp-ts/lib/Either.js';
 import type { Needs, Result } from '../../ports/index.js';
+import { checkedConfig } from '../catalog/checked-config.js';
 import type { RoutingPorts } from '../client/client-variables.js';
 import { refreshRouting } from '../client/route-on.js';
 import { syncAgents, type SyncedAgents } from './sync-agents.js';
@@ -17,7 +18,7 @@ export async function sync(
   directory: string,
   options: { readonly prune: boolean },
 ): Promise<Result<Synced>> {
-  const loaded = await ports.configFiles.forDirectory(directory);
+  const loaded = await checkedConfig(ports, directory);
   if (isLeft(loaded)) return loaded;
   const agents = await syncAgents(ports, loaded.right, options);
   if (isLeft(agents)) return agents;

@@ -5,7 +5,6 @@ import { subscriptionNamed } from '../../domain/setup/subscriptions.js';
 import { didYouMean } from '../../domain/suggest.js';
 import { shellWord } from '../../domain/trust.js';
 import type { DeviceCode, GatewayConfig, Needs, Result } from '../../ports/index.js';
-import { ignoringScores } from '../catalog/scored-config-files.js';
 
 export interface LoggedIn {
   readonly gateway: string;
@@ -23,7 +22,7 @@ export async function declaredGateways(
   { configFiles }: Needs<'configFiles'>,
   directory: string,
 ): Promise<Result<Map<string, GatewayConfig>>> {
-  const configs = [await configFiles.machine(), await configFiles.forDirectory(directory)].map(ignoringScores);
+  const configs = [await configFiles.machine(), await configFiles.forDirectory(directory)];
   const broken = configs.find((config) => config._tag === 'Left' && config.left.kind !== 'no-config');
   if (broken?._tag === 'Left') return broken;
   return right(

@@ -2,6 +2,7 @@ import { right } from 'fp-ts/lib/Either.js';
 import { fail } from '../../domain/problem.js';
 import { parseOrigin } from '../../domain/trust.js';
 import type { Needs, Result, TrustGrants } from '../../ports/index.js';
+import { checkedConfig } from '../catalog/checked-config.js';
 
 export interface TrustRequest {
   readonly isTrusted: boolean;
@@ -13,12 +14,12 @@ export interface TrustRequest {
 
 export type TrustChange = { readonly gateway: string; readonly origin: string } | { readonly config: string };
 
-type Ports = Needs<'credentials' | 'configFiles'>;
+type Ports = Needs<'catalog' | 'credentials' | 'configFiles'>;
 
-async function subjectOf({ configFiles }: Ports, request: TrustRequest): Promise<Result<TrustChange>> {
+async function subjectOf(ports: Ports, request: TrustRequest): Promise<Result<TrustChange>> {
   const { gateway, host, projectDirectory, isTrusted } = request;
   if (projectDirectory !== undefined && gateway === undefined) {
-    const source = await configFiles.forDirectory(projectDirectory);
+    const source = await checkedConfig(ports, projectDirectory);
     if (source._tag === 'Left') return source;
     if (source.right.scope === 'project') return right({ config: source.right.path });
     return fail('bad-input', 'This folder has no sonata.toml of its own, and the machine config is always trusted.');

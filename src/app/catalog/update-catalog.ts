@@ -3,7 +3,6 @@ import type { BareCandidate } from '../../domain/ranking/index.js';
 import { sumOf } from '../../domain/sum-of.js';
 import type { Config, DownloadProgress, ModelCatalog, Needs, Result, ScoreBoard } from '../../ports/index.js';
 import { refusedCandidates } from './explain-bare-candidates.js';
-import { ignoringScores } from './scored-config-files.js';
 
 /** The name that the user's Artificial Analysis key is stored under. */
 const SCORES_KEY_NAME = 'artificialanalysis';
@@ -76,7 +75,7 @@ const JEVBENCH: (typeof FETCHES)[number] = ['jevBench', ({ classifier }) => clas
 
 /** This folder's config and the machine's, by path. */
 async function configsFor({ configFiles }: Ports, directory: string): Promise<Map<string, Config>> {
-  const loaded = [ignoringScores(await configFiles.forDirectory(directory)), await configFiles.machine()];
+  const loaded = [await configFiles.forDirectory(directory), await configFiles.machine()];
   return new Map(loaded.flatMap((one) => (one._tag === 'Right' ? [[one.right.path, one.right.config]] : [])));
 }
 

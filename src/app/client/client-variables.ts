@@ -3,8 +3,9 @@ import { clientVariables } from '../../domain/client/client-env.js';
 import { ownVariablesIn, routingConflict } from '../../domain/client/client-layers.js';
 import { fail } from '../../domain/problem.js';
 import type { Needs, Result, SettingsLayer, Variables } from '../../ports/index.js';
+import { checkedConfig } from '../catalog/checked-config.js';
 
-export type RoutingPorts = Needs<'clientSettings' | 'configFiles' | 'credentials'>;
+export type RoutingPorts = Needs<'catalog' | 'clientSettings' | 'configFiles' | 'credentials'>;
 
 /** The layers of a session in `projectRoot`, provided that routing can be put on top of them. */
 export async function routableLayers(
@@ -20,12 +21,12 @@ export async function routableLayers(
 
 /** The variables that route one project, or without one the whole machine. */
 export async function variablesFor(
-  { configFiles, credentials }: RoutingPorts,
+  { catalog, configFiles, credentials }: RoutingPorts,
   projectRoot: string | undefined,
   layers: readonly SettingsLayer[],
 ): Promise<Result<Variables>> {
   const isMachineWide = projectRoot === undefined;
-  const loaded = await (isMachineWide ? configFiles.machine() : configFiles.forDirectory(projectRoot));
+  const loaded = await (isMachineWide ? configFiles.machine() : checkedConfig({ catalog, configFiles }, projectRoot));
   // A machine without a config of its own still serves the projects that have one.
   if (isLeft(loaded) && !(isMachineWide && loaded.left.kind === 'no-config')) return loaded;
   const token = await credentials.routerToken();

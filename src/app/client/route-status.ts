@@ -1,8 +1,7 @@
 import { isLeft, right } from 'fp-ts/lib/Either.js';
 import { BASE_URL, headerIn, isRouted, TOKEN_HEADER, WINDOW } from '../../domain/client/client-env.js';
 import { isRouterUrl, variablesInEffect } from '../../domain/client/client-layers.js';
-import type { Result, Scope } from '../../ports/index.js';
-import type { RoutingPorts } from './client-variables.js';
+import type { Needs, Result, Scope } from '../../ports/index.js';
 
 export interface RouteStatus {
   readonly on: boolean;
@@ -16,7 +15,7 @@ export interface RouteStatus {
 
 /** What a session started in `directory` would get, or at machine scope one started outside any project. */
 export async function routeStatus(
-  { clientSettings, configFiles, credentials }: RoutingPorts,
+  { clientSettings, configFiles, credentials }: Needs<'clientSettings' | 'configFiles' | 'credentials'>,
   directory: string,
   scope: Scope,
 ): Promise<Result<RouteStatus>> {

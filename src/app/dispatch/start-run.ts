@@ -9,6 +9,7 @@ import { oneLine } from '../../domain/dispatch/text.js';
 import { formatCandidate } from '../../domain/effort.js';
 import { fail } from '../../domain/problem.js';
 import type { Needs, Result, Run, RunOrder } from '../../ports/index.js';
+import { checkedConfig } from '../catalog/checked-config.js';
 import { withClassifiedTier } from './auto-tier.js';
 import { callerOf, type CallerPorts } from './caller.js';
 import { openLane, type Lane, type LanePorts, type Setting } from './lane.js';
@@ -60,7 +61,7 @@ export async function startRun(ports: StartPorts, request: RunRequest): Promise<
   const { directory, env } = request;
   const task = checkedTask(request.task);
   if (task._tag === 'Left') return task;
-  const source = await configFiles.forDirectory(directory);
+  const source = await checkedConfig(ports, directory);
   if (source._tag === 'Left') return source;
   const lineup = lineupOf(request, source.right);
   if (lineup._tag === 'Left') return lineup;

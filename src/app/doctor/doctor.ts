@@ -2,7 +2,7 @@ import { isRight, right } from 'fp-ts/lib/Either.js';
 import { failure, type Finding } from '../../domain/doctor/finding.js';
 import { messageOf } from '../../domain/problem.js';
 import type { Result } from '../../ports/index.js';
-import { ignoringScores } from '../catalog/scored-config-files.js';
+import { checkedConfig } from '../catalog/checked-config.js';
 import { checkAgents } from './agents.js';
 import { checkAutoRoute } from './auto-route.js';
 import { checkCatalog, checkModels, checkScores } from './catalog.js';
@@ -47,9 +47,12 @@ export interface Diagnosis {
   readonly checks: readonly Finding[];
 }
 
-async function subjectAt({ clientSettings, configFiles, probes }: DoctorPorts, directory: string): Promise<Subject> {
-  const loaded = await configFiles.forDirectory(directory);
-  const readable = ignoringScores(loaded);
+async function subjectAt(
+  { catalog, clientSettings, configFiles, probes }: DoctorPorts,
+  directory: string,
+): Promise<Subject> {
+  const loaded = await checkedConfig({ catalog, configFiles }, directory);
+  const readable = await configFiles.forDirectory(directory);
   const projectRoot = await configFiles.projectRoot(directory);
   const layers = await clientSettings.layers(projectRoot);
   return {

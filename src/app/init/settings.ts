@@ -6,6 +6,7 @@ import { fail } from '../../domain/problem.js';
 import { ALLOW_LIST, ALLOW_RULES } from '../../domain/setup/allow-list.js';
 import { fieldEdits } from '../../domain/setup/offers.js';
 import type { Result, Scope, SettingsFeature } from '../../ports/index.js';
+import { checkedConfig } from '../catalog/checked-config.js';
 import { setStatusLine } from '../client/install-status-line.js';
 import { ROUTING_COST, routeOn } from '../client/route-on.js';
 import { routeStatus } from '../client/route-status.js';
@@ -77,7 +78,7 @@ export const planRouting: Step = async (plan, session) => {
   const exclude = await session.setupFiles.checkSettings(path, 'routing');
   if (isLeft(exclude)) return orSkip(exclude.left.message, '--routing');
   if (routing === 'project' && !drafts.project && paths.project.hasConfig) {
-    const own = await session.configFiles.forDirectory(directory);
+    const own = await checkedConfig(session, directory);
     if (isLeft(own)) return orSkip(own.left.message, '--routing');
   }
   const status = await routeStatus(session, directory, routing);

@@ -4,7 +4,6 @@ import { createConfigEditor } from '../../../src/adapters/config/config-editor.j
 import { createConfigFiles } from '../../../src/adapters/config/config-files.js';
 import { machinePaths } from '../../../src/adapters/system/paths.js';
 import { editAgents } from '../../../src/app/agents/edit-agents.js';
-import { checkedAgainstScores } from '../../../src/app/catalog/scored-config-files.js';
 import { FakeAgentFiles } from '../../../src/domain/testing/fake-agent-files.js';
 import { FakePorts } from '../../../src/domain/testing/fake-ports.js';
 import { FakePrompts } from '../../../src/domain/testing/fake-prompts.js';
@@ -27,7 +26,7 @@ function setUp(text = RANKED_CONFIG) {
     agentFiles: new FakeAgentFiles(),
     prompts: new FakePrompts(),
     configEditor: createConfigEditor(paths),
-    configFiles: checkedAgainstScores(createConfigFiles(paths), { catalog }),
+    configFiles: createConfigFiles(paths),
     clientSettings: { layers: async () => right([]), file: () => 'settings.json' },
   };
   return { ...ports, box, run: () => editAgents(ports, box.project) };

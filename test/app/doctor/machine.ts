@@ -1,7 +1,6 @@
 import { FakeAgentFiles, FakePorts } from '@sonata/domain/testing';
 import { right } from 'fp-ts/lib/Either.js';
 import { diagnose } from '../../../src/app/doctor/doctor.js';
-import { checkedAgainstScores } from '../../../src/app/catalog/scored-config-files.js';
 import { syncAgents } from '../../../src/app/agents/sync-agents.js';
 import { clientVariables, withoutRouting } from '../../../src/domain/client/client-env.js';
 import { FakeProbes } from '../../../src/domain/testing/fake-probes.js';
@@ -38,7 +37,6 @@ export async function machine(models = { first: { price: PRICE } }, extra = {}) 
     async diagnose(live = false) {
       const ports = {
         ...self,
-        configFiles: checkedAgainstScores(fakes.configFiles, fakes),
         clientSettings: { layers: async () => right(self.layers) },
         harnesses: { get: async () => ({ check: async () => [] }) },
         routerProcess: { find: async () => self.router, strangerOn: async () => self.stranger },

@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { describe, expect, test } from '@jest/globals';
+import { checkedConfig } from '../../../src/app/catalog/checked-config.js';
 import { CTRL_C } from '../../../src/domain/testing/fake-prompts.js';
 import { ACME, CONFIG, SETTINGS, SKILL, WITH_ACME, workshop } from './workshop.js';
 
@@ -219,7 +220,7 @@ describe('a later run', () => {
     shop.catalog.score(SCORES);
     await shop.init();
     expect(shop.config().tiers.code).toMatchObject({ simple: ['flash', 'pro@low'], complex: ['flash', 'pro@high'] });
-    expect((await shop.configFiles.forDirectory(shop.box.project))._tag).toBe('Right');
+    expect((await checkedConfig(shop, shop.box.project))._tag).toBe('Right');
   });
 
   test("takes sonata's window for all agents out of the settings", async () => {

@@ -14,7 +14,6 @@ import { thisInstallation } from '../../../src/adapters/system/installation.js';
 import { machinePaths } from '../../../src/adapters/system/paths.js';
 import { init } from '../../../src/app/init/init.js';
 import { reset } from '../../../src/app/reset.js';
-import { checkedAgainstScores } from '../../../src/app/catalog/scored-config-files.js';
 import { FakeLogins } from '../../../src/domain/testing/fake-logins.js';
 import { FakeModelLists } from '../../../src/domain/testing/fake-model-lists.js';
 import { FakePrompts } from '../../../src/domain/testing/fake-prompts.js';
@@ -41,7 +40,7 @@ export function workshop(files = {}, env = {}) {
     classifier: new FakeClassifier(new FakeClock()),
     clientSettings: createClientSettings(paths, installation),
     configEditor: createConfigEditor(paths),
-    configFiles: checkedAgainstScores(createConfigFiles(paths), { catalog }),
+    configFiles: createConfigFiles(paths),
     credentials: createCredentials(paths),
     logins: new FakeLogins(),
     harnesses: { get: async (name) => installed.get(name) },

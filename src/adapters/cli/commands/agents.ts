@@ -18,7 +18,7 @@ const sync = command({
   ],
   run: async ({ prune }, { cwd, ports }) =>
     (await import('../../../app/agents/sync.js')).sync(
-      await ports('agentFiles', 'clientSettings', 'configFiles', 'credentials'),
+      await ports('agentFiles', 'catalog', 'clientSettings', 'configFiles', 'credentials'),
       cwd,
       { prune },
     ),

@@ -94,12 +94,15 @@ const trustCommand = (verb: 'trust' | 'untrust', summary: string): Command =>
       [`sonata auth ${verb} --project`, "The prices in this project's sonata.toml"],
     ],
     run: async ({ gateway, host, project }, { ports, cwd }) =>
-      (await import('../../../app/auth/manage-trust.js')).changeTrust(await ports('credentials', 'configFiles'), {
-        isTrusted: verb === 'trust',
-        gateway,
-        host,
-        projectDirectory: project ? cwd : undefined,
-      }),
+      (await import('../../../app/auth/manage-trust.js')).changeTrust(
+        await ports('catalog', 'credentials', 'configFiles'),
+        {
+          isTrusted: verb === 'trust',
+          gateway,
+          host,
+          projectDirectory: project ? cwd : undefined,
+        },
+      ),
     view(change) {
       const now = verb === 'trust' ? 'now' : 'no longer';
       return 'config' in change
