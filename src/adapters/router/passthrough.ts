@@ -38,7 +38,10 @@ export class Passthrough {
     };
     try {
       const upstream = await this.#transport.send(exchange);
-      if (isUpgrade && upstream.statusCode === 101) return joinSockets(response, upstream);
+      if (isUpgrade && upstream.statusCode === 101) {
+        joinSockets(response, upstream);
+        return;
+      }
       const headers = upstream.rawHeaders.filter((_, index, all) => !HOP_BY_HOP.test(all[index - (index % 2)] ?? ''));
       response.writeHead(upstream.statusCode ?? 502, upstream.statusMessage, headers).flushHeaders();
       // A cut on either side is passed on as a cut.

@@ -10,7 +10,7 @@ import { failure, failureFrom, fine, note, orFine, run } from '../../domain/doct
 import { routeStatus } from '../client/route-status.js';
 import type { Check } from './check.js';
 
-export const checkRouting: Check = async (ports, { directory, client, source }) => {
+export const checkRouting: Check = async (ports, { directory, client }) => {
   const name = 'routing';
   const { configFiles } = ports;
   const layer = routingLayer(client);

@@ -1,8 +1,8 @@
 // What in Claude Code's own settings keeps sonata's agents from their models.
-import type { Config, SettingsFile, SettingsLayer } from '../../ports/index.js';
+import type { SettingsFile, SettingsLayer } from '../../ports/index.js';
 import type { TierAgent } from '../agents/agents.js';
 import { AUTO_MODE_SERVER, isRouted, WINDOW } from '../client/client-env.js';
-import { layersWithSharedWindow, ownVariablesIn, variablesInEffect } from '../client/client-layers.js';
+import { layersWithSharedWindow, variablesInEffect } from '../client/client-layers.js';
 import { dayOf } from '../money/amounts.js';
 import { MILLION_SUFFIX } from '../tiers.js';
 import { failure, fine, listOf, note, run, type Finding } from './finding.js';
