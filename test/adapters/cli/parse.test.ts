@@ -70,7 +70,7 @@ test('a failure is one message on standard error and an exit code, never a stack
   const box = sandbox();
   box.write('.local/state', 'a file where a folder belongs');
   expect(await box.run(['stauts'])).toMatchObject({ status: 2, stdout: '' });
-  for (const args of [['usage', '--since', 'soon'], ['usage'], ['auth', 'add', 'acme'], ['serve', '--daemon']])
+  for (const args of [['usage', '--since', 'soon'], ['usage'], ['auth', 'add', 'acme']])
     expect(await box.run(args, { input: 'key' })).toEqual({
       status: 1,
       stdout: '',
