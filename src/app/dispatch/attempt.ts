@@ -61,7 +61,8 @@ export class Attempt implements HarnessHost {
   emit(event: HarnessEvent): void {
     const journal = this.#journal;
     const before = this.#open;
-    this.#open = openCallsAfter(before, event, this.signal.aborted);
+    // The router records its own calls, whole or cut off.
+    if (this.#lane.harness.usage !== 'router') this.#open = openCallsAfter(before, event, this.signal.aborted);
     if (event.type === 'usage')
       this.#record({ outcome: 'answered', usage: event.usage, isEstimated: false, reportedUsd: event.reportedUsd });
     if (this.#isOver) return;

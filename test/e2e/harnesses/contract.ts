@@ -142,6 +142,26 @@ export function harnessContract(recipe) {
       expect(box.read(/is kept in (\S+)\]/.exec(report)[1])).toContain('# unseen');
     });
 
+    test("leaves a person's edit alone, and has the last call in the ledger when its supervisor is killed", async () => {
+      const { box, gateway, begin, spending } = await setUp(recipe);
+      gateway.script(shell('true'), () => {});
+      const { id } = await begin('run', 'Think.', { mode: 'bypassPermissions' });
+      const file = (name) => box.read(`${box.state}/runs/${id}/${name}`);
+      const status = () => JSON.parse(file('run.json')).status;
+      await eventually(() => gateway.requests.length > 1 && status().silentSeconds > 0);
+      box.write(box.machineConfig, `${box.read(box.machineConfig)}# mine\n`);
+      const { silentSeconds } = status();
+      await eventually(() => status().silentSeconds >= silentSeconds + 1 || status().approvals.length > 0);
+      expect(status().approvals).toEqual([]);
+
+      process.kill(Number(file('supervisor.pid')), 'SIGKILL');
+
+      await eventually(() => status().end);
+      await eventually(async () => (await spending())[0].failedAttempts > 0);
+      expect(await spending()).toMatchObject([{ requests: 1, failedAttempts: 1, estimatedAttempts: 1 }]);
+      expect(box.read(box.machineConfig)).toContain('# mine');
+    });
+
     test('attributes each call to its own run, when two run at once in one directory', async () => {
       const { gateway, ask, begin, spending } = await setUp(recipe);
       const scripts = { 'task-one': [says('One.')], 'task-two': [shell('true'), shell('pwd'), says('Two.')] };

@@ -11,6 +11,8 @@ const Assistant = t.type({
 });
 const Words = t.type({ type: t.literal('text'), text: t.string });
 const ToolUse = t.type({ type: t.literal('tool_use'), name: t.string, input: t.UnknownRecord });
+const User = t.type({ type: t.literal('user'), message: t.type({ content: t.UnknownArray }) });
+const ToolResult = t.type({ type: t.literal('tool_result') });
 const Retry = t.type({ subtype: t.literal('api_retry'), error: t.string });
 const ControlRequest = t.type({ type: t.literal('control_request'), request_id: t.string, request: t.unknown });
 const ToolRequest = t.type({ subtype: t.literal('can_use_tool'), tool_name: t.string, input: t.UnknownRecord });
@@ -49,6 +51,7 @@ function outcomeOf({ is_error, subtype, result, errors }: t.TypeOf<typeof TurnEn
 /** One turn of `claude -p`. */
 export class ClaudeSession implements Conversation {
   readonly #ended = deferred<HarnessOutcome>();
+  #toolsRunning = 0;
 
   constructor(
     private readonly program: Program,
@@ -74,13 +77,21 @@ export class ClaudeSession implements Conversation {
     else if (ControlRequest.is(message)) void this.#answer(message);
     else if (Retry.is(message)) this.host.emit({ type: 'step', text: `retrying after ${message.error}` });
     else if (Assistant.is(message) && message.message.model !== SYNTHETIC) this.#noteBlocks(message.message.content);
+    else if (User.is(message)) this.#noteResults(message.message.content.filter(ToolResult.is).length);
     else this.host.emit({ type: 'activity' });
+  }
+
+  /** The model is called again once the last tool has ended. */
+  #noteResults(count: number): void {
+    this.#toolsRunning = Math.max(0, this.#toolsRunning - count);
+    this.host.emit(this.#toolsRunning === 0 ? { type: 'calling', calls: 1 } : { type: 'activity' });
   }
 
   #noteBlocks(blocks: readonly unknown[]): void {
     for (const block of blocks) {
       if (Words.is(block)) this.host.emit({ type: 'message', text: block.text });
       if (!ToolUse.is(block)) continue;
+      this.#toolsRunning++;
       const { command, pattern, file_path } = block.input;
       const subjects = [command, pattern, file_path].filter(t.string.is);
       this.host.emit({ type: 'step', text: [block.name, ...subjects].join(' ') });
