@@ -116,7 +116,7 @@ function recordOf(job: Job, result: CallOutcome, tally: ReplyTally, maxTokens: n
   const { usage, promptUsage, reportedUsd, sentLevel } = result._tag === 'Left' ? result.left : result.right;
   const isEstimated = !usage && (BEGUN.has(outcome) || tally.characters > 0);
   const output = Math.min(maxTokens, tokensInText(tally.characters));
-  const prompt = promptUsage ?? likelyUsage(job.size.tokens, 0, habits ?? { output: 0, cacheShare: 0 });
+  const prompt = promptUsage ?? likelyUsage(job.size.tokens, 0, habits);
   return {
     outcome,
     status: result._tag === 'Left' ? result.left.status : 200,
