@@ -62,8 +62,8 @@ export async function post(
   accounts: readonly string[],
   decide: (balances: Balances) => Settlement,
 ): Promise<void> {
-  await transaction('pending').where({ id: start.id }).delete();
-  const recorded = await recordOf(transaction, start);
+  const wasHeld = (await transaction('pending').where({ id: start.id }).delete()) > 0;
+  const recorded = wasHeld ? undefined : await recordOf(transaction, start);
   if (recorded?.charges === null) return;
   const [balances, estimate] = [await readBalances(transaction, accounts), chargesOf(recorded)];
   const { end, charges } = decide((account) => {

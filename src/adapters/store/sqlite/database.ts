@@ -23,8 +23,10 @@ export interface Database {
   close(): Promise<void>;
 }
 
+const LOCKED = 'database is locked';
+
 export const isLocked = (error: unknown): boolean =>
-  errorCode(error)?.startsWith('SQLITE_BUSY') === true || messageOf(error).includes('database is locked');
+  errorCode(error)?.startsWith('SQLITE_BUSY') === true || messageOf(error).includes(LOCKED);
 
 const INCREMENTAL = 2;
 const PAGES_PER_STEP = 2000;
@@ -43,7 +45,8 @@ function configure(connection: Sqlite): void {
 function shrink(connection: Sqlite): boolean {
   if (connection.pragma('freelist_count', { simple: true }) === 0) {
     // The first does the copying, and holds no writer up.
-    connection.exec('PRAGMA wal_checkpoint(PASSIVE); PRAGMA wal_checkpoint(TRUNCATE)');
+    connection.pragma('wal_checkpoint(PASSIVE)');
+    if (connection.pragma('wal_checkpoint(TRUNCATE)', { simple: true }) !== 0) throw new Error(LOCKED);
     return false;
   }
   // A file that was not made to shrink in steps is rewritten whole, once.
