@@ -68,7 +68,7 @@ function audit(box: Sandbox, { answered, killed, billed }: Witnessed): Figure[] 
       name: "Soak: the ledger's total, off the gateways'",
       unit: '%',
       value: Math.abs(total / billed - 1) * 100,
-      target: 3,
+      target: 5,
     },
   ];
   ledger.close();

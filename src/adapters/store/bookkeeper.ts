@@ -78,7 +78,10 @@ export class Bookkeeper {
     const stop = new AbortController();
     const due = new Promise<void>((resolve) => {
       const cancelTimer = this.clock.after(BEAT_MS, resolve);
-      stop.signal.onabort = () => resolve(cancelTimer());
+      stop.signal.onabort = () => {
+        cancelTimer();
+        resolve();
+      };
     });
     const done = due.then(async () => {
       const wentWell = !this.#isClosed && (await this.#beat());

@@ -24,7 +24,7 @@ async function foldOldest(transaction: Knex, before: number): Promise<number> {
   await transaction
     .into(transaction.raw('daily_totals (??)', [columns]))
     .insert(transaction.select(columns).from(sums));
-  return (await older(end).delete()) as number;
+  return older(end).delete();
 }
 
 /** Each step stands by itself, so an interruption loses nothing. */
@@ -32,16 +32,18 @@ export async function fold(connection: Connection, before: number): Promise<Resu
   const bytesBefore = await connection.use((database) => database.bytes());
   if (bytesBefore._tag === 'Left') return bytesBefore;
   let calls = 0;
-  for (; ; await sleep(PAUSE_MS)) {
+  for (;;) {
     const step = await connection.write((transaction) => foldOldest(transaction, before));
     if (step._tag === 'Left') return step;
     if (step.right === 0) break;
     calls += step.right;
+    await sleep(PAUSE_MS);
   }
-  for (; ; await sleep(PAUSE_MS)) {
+  for (;;) {
     const hasMore = await connection.use((database) => database.shrink());
     if (hasMore._tag === 'Left') return hasMore;
     if (!hasMore.right) break;
+    await sleep(PAUSE_MS);
   }
   const bytes = await connection.use((database) => database.bytes());
   return bytes._tag === 'Left' ? bytes : right({ calls, bytesBefore: bytesBefore.right, bytes: bytes.right });
