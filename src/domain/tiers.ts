@@ -33,6 +33,8 @@ export function parseAgentName(name: string): AgentName | undefined {
 }
 
 export const ALIAS_PREFIX = 'sonata-';
+/** Every name with it is Claude's, those yet to come included, so no config can take the main conversation. */
+export const CLAUDE_PREFIX = 'claude-';
 /** Ends a model name to tell Claude Code that it holds a million tokens. */
 export const MILLION_SUFFIX = '[1m]';
 

@@ -1,5 +1,6 @@
 import type { GatewayConfig, HarnessRoute, ModelConfig, NativeRoute } from '../../ports/index.js';
 import { providerOf } from '../origins.js';
+import { CLAUDE_PREFIX } from '../tiers.js';
 import { BUILT_IN_HARNESSES, DEFAULT_CONTEXT_WINDOW } from './defaults.js';
 import { declaredGateways, GATEWAYS } from './gateways.js';
 import type { WrittenConfig, WrittenModel } from './grammar.js';
@@ -66,6 +67,11 @@ export function resolveModels(
     if (written.harness != null)
       reading.requireDeclared([...path, 'harness'], written.harness, harnesses, ['harnesses']);
     if (written.gateway != null) {
+      if (key.startsWith(CLAUDE_PREFIX))
+        reading.report(
+          path,
+          `starts with "${CLAUDE_PREFIX}", so a request for it would go to Anthropic as Claude's own, and not to its gateway. Rename it here and in the tiers, as ${quote(`${written.gateway}-${key.slice(CLAUDE_PREFIX.length)}`)}. Its id can stay.`,
+        );
       reading.requireDeclared([...path, 'gateway'], written.gateway, declaredGateways(file), GATEWAYS);
       const gateway = gateways.get(written.gateway);
       const reason = written.api != null && gateway && whyNoApi(gateway);

@@ -1,9 +1,18 @@
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
 import type { Candidate, LoadedConfig, Role, RouteKind, Tier } from '../../ports/index.js';
 import { fallbackTier } from '../auto-route/decision.js';
-import { isEffort, parseCandidate } from '../effort.js';
+import { parseCandidate } from '../effort.js';
 import { didYouMean } from '../suggest.js';
-import { ALIAS_PREFIX, aliasOf, isCollapsed, MILLION_SUFFIX, parseAgentName, ROLES, tiersOf } from '../tiers.js';
+import {
+  ALIAS_PREFIX,
+  aliasOf,
+  CLAUDE_PREFIX,
+  isCollapsed,
+  MILLION_SUFFIX,
+  parseAgentName,
+  ROLES,
+  tiersOf,
+} from '../tiers.js';
 import type { Refusal } from './refusal.js';
 
 /** The ranked candidates that a request's `model` stands for. */
@@ -15,12 +24,7 @@ export interface Lineup {
   readonly candidates: readonly Candidate[];
 }
 
-/** A family of Anthropic's or a version, as in `claude-opus-5`. A family yet to come will have a version. */
-const CLAUDE_NAME = /^claude-(opus|sonnet|haiku|fable|([a-z]+-)?\d)/;
-
-/** Whether no config may claim this name. `claude-fast` can be a model key, and so can any name with an effort. */
-export const isClaudeModel = (model: string): boolean =>
-  CLAUDE_NAME.test(model) && !isEffort(/@(\w+)/.exec(model)?.[1] ?? '');
+export const isClaudeModel = (model: string): boolean => model.startsWith(CLAUDE_PREFIX);
 
 export const isAlias = (model: string): boolean => model.startsWith(ALIAS_PREFIX);
 

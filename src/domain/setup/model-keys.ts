@@ -1,5 +1,5 @@
 const LONGEST_KEY = 64;
-/** The router passes Claude's names on to Anthropic, and `sonata-*` names a tier. */
+/** The router passes `claude-*` on to Anthropic, and `sonata-*` names a tier. */
 const RESERVED = /^(claude|sonata)-/;
 
 const slug = (text: string): string =>

@@ -96,6 +96,8 @@ test.each([
   [model('context_window = 1000'), 'write 1_000_000'],
   [model('context_window = inf'), 'not Infinity'],
   [model('price = { input = 3e-7, output = 0.000015 }'), /input: .*Write 0.3,[^]*output: .*Write 15,/],
+  [model('').replace('models.m', 'models.claude-sonnet-4-5'), /:3: .*would go to Anthropic.*"g-sonnet-4-5"/],
+  [model('').replace('models.m', 'native.models.claude-x'), 'would go to Anthropic'],
   ['budget = { daily_usd = 1.000 }', 'Write 1_000 or 1,'],
   ['budget.task_usd = nan', 'not NaN'],
   ['native.ports.router = 8.000', 'Write 8_000'],
@@ -109,6 +111,7 @@ test.each([
 
 test.each([
   model('context_window = 512'),
+  'models.claude-x = { harness = "pi", id = "anthropic/claude-x" }',
   model('context_window = 128000.0'),
   model('price = { input = 1.250, cached_input = 0.0028, output = 0 }'),
   'budget = { daily_usd = 1.125, task_usd = 0.500 } # not = 1.000',

@@ -38,11 +38,9 @@ describe('model names', () => {
     expect((await ask({ model: 'first' })).refusal.message).toMatch(/daily_usd/);
   });
 
-  test("a key that begins with claude- is served, but takes none of Claude's own traffic", async () => {
-    const { ask } = fakeRouter({ 'claude-fast': {}, 'claude-opus-5': {}, 'claude-next-6': {} });
-    expect((await ask({ model: 'claude-fast' })).text).toBe('claude-fast');
-    expect((await ask({ model: 'claude-opus-5@default' })).text).toBe('claude-opus-5');
-    for (const model of ['claude-opus-5', 'claude-next-6', 'claude-opus-5@20300101', 'claude-other'])
+  test("no config takes a name of Claude's, however new", async () => {
+    const { ask } = fakeRouter({ 'claude-next-preview': {}, 'claude-opus-5': {} });
+    for (const model of ['claude-next-preview', 'claude-opus-5', 'claude-opus-5@20300101'])
       expect((await ask({ model })).kind).toBe('claude');
   });
 
