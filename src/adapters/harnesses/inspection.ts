@@ -19,7 +19,9 @@ export interface Release {
   readonly version: string;
 }
 
-export const versionIn = (text: string): string | undefined => /\d+\.\d+\.\d+/.exec(text)?.[0];
+/** With its prerelease, but not a suffix that names a platform or a commit. */
+export const versionIn = (text: string): string | undefined =>
+  /\d+\.\d+\.\d+(-(alpha|beta|rc|pre|dev|next|nightly)[a-z\d]*(\.[a-z\d]+)*)?/.exec(text)?.[0];
 
 export const askVersion = (command: string): Promise<Answer> =>
   query({ command, args: ['--version'], cwd: '/', env: process.env });
