@@ -17,18 +17,19 @@ const WRAPPERS = setOf('env command exec nohup nice time timeout stdbuf sudo xar
 const PRINTERS = setOf('echo printf cat tee');
 /** These never run their arguments or their input. */
 const TAKES_TEXT = setOf(`grep egrep fgrep rg ag ack head tail less wc sort uniq cut tr diff jq ls test [ : true cd
-  mkdir touch cp mv rm curl man which apply_patch ${[...PRINTERS].join(' ')}`);
+  mkdir touch cp mv rm curl man which find apply_patch ${[...PRINTERS].join(' ')}`);
 /** These do only when an argument matches. */
 const RUNS_TEXT_IF: ReadonlyMap<string, RegExp> = new Map([
-  ['git', /^(-c|-x.*|--exec.*|--extcmd.*|bisect|config|filter-branch|foreach)$/],
+  ['git', /^(\w+\.\S+=.*|-x.*|--exec.*|--extcmd.*|bisect|config|filter-branch|foreach)$/],
   ['gh', /^(alias|codespace|extension)$/],
-  ['find', /^-(exec|ok)/],
   ['sed', /(^|[\s;\d$/|#])[gip]*e([\s;]|[gip]*$)/],
   ['awk', /system|getline|\|/],
 ]);
 /** These may run what another command of the line has printed. */
-const RUNS_INPUT = /^((ba|da|k|z)?sh|eval|source|\.|xargs|ssh|node|python[\d.]*|perl|ruby)$/;
+const RUNS_INPUT = /^((ba|da|k|z)?sh|eval|source|\.|xargs|ssh|at|node|python[\d.]*|perl|ruby)$/;
 const DEEPEST = 8;
+/** Stands for the words that `xargs` or `find` supplies. */
+export const UNSEEN = '$@';
 
 export const programOf = ({ words: [name = ''] }: ShellCommand): string => basename(name);
 
@@ -39,7 +40,17 @@ function unwrapped(words: readonly string[]): readonly string[] {
   if (!WRAPPERS.has(wrapper)) return words;
   const start = words.findIndex((word, at) => at > 0 && !/^(-|\d|\w+=)\S*$/.test(word));
   // xargs adds words that cannot be seen.
-  return start < 0 ? words : unwrapped([...words.slice(start), ...(wrapper === 'xargs' ? ['$@'] : [])]);
+  return start < 0 ? words : unwrapped([...words.slice(start), ...(wrapper === 'xargs' ? [UNSEEN] : [])]);
+}
+
+/** What `find` runs, with the files that it finds as words that cannot be seen. */
+function runByFind(words: readonly string[]): (readonly string[])[] {
+  if (basename(words[0] ?? '') !== 'find') return [];
+  return words.flatMap((word, at) => {
+    if (!/^-(exec|ok)(dir)?$/.test(word)) return [];
+    const end = words.findIndex((each, index) => index > at && /^[;+]$/.test(each));
+    return [unwrapped(words.slice(at + 1, end < 0 ? undefined : end).map((each) => (each === '{}' ? UNSEEN : each)))];
+  });
 }
 
 function takesText(command: ShellCommand): boolean {
@@ -66,22 +77,35 @@ interface Found {
 const wordsOf = ({ name, args }: Command): string[] =>
   [...(name ? [name] : []), ...args].map((word) => (word.type === 'Word' ? word.value : word.text));
 
-function read(text: string): { found: Found[]; assigned: string[]; isShell: boolean } {
-  const result = { found: [] as Found[], assigned: [] as string[], isShell: true };
+interface Variable {
+  readonly name: string;
+  readonly value: string;
+}
+
+function read(text: string): { found: Found[]; variables: Variable[]; isShell: boolean } {
+  const result = { found: [] as Found[], variables: [] as Variable[], isShell: true };
   function visit(node: SyntaxNode): void {
     if (node.type === 'Script' && node.errors?.length) result.isShell = false;
-    if (node.type === 'Assignment')
-      result.assigned.push(node.value.type === 'Word' ? node.value.value : node.text.slice(node.name.length));
+    if (node.type === 'Assignment') {
+      const value = node.value.type === 'Word' ? node.value.value : node.text.slice(node.name.length);
+      result.variables.push({ name: node.name, value });
+    }
+    if (node.type === 'For')
+      for (const { value } of node.wordlist ?? []) result.variables.push({ name: node.name.value, value });
     if (node.type === 'Command' || node.type === 'Redirected') {
       const words = node.type === 'Command' ? unwrapped(wordsOf(node)) : [];
       const command = { words, outputs: node.redirects.flatMap(outputOf) };
       result.found.push({ command, inputs: node.redirects.flatMap(inputOf) });
+      for (const run of runByFind(words)) result.found.push({ command: { words: run, outputs: [] }, inputs: [] });
     }
     forEachChild(node, visit);
   }
   visit(parse(text));
   return result;
 }
+
+/** What a line's assignments and loops give its variables. */
+export const variablesIn = (text: string): Variable[] => read(text).variables;
 
 /** Text in another language, whose words may make up a command all the same. */
 const loosely = (text: string): ShellCommand[] =>
@@ -90,11 +114,14 @@ const loosely = (text: string): ShellCommand[] =>
 /** Includes those in substitutions, and in any text that a program such as `sh -c` or `ssh` might run. */
 export function commandsIn(text: string, depth = 0): ShellCommand[] {
   if (depth > DEEPEST) return loosely(text);
-  const { found, assigned, isShell } = read(text);
+  const { found, variables, isShell } = read(text);
   if (!isShell && depth > 0) return loosely(text);
+  const written = found.flatMap(({ command }) => command.outputs.map((path) => basename(path)));
   const runsInput = found.some(
-    ({ command }) => RUNS_INPUT.test(programOf(command)) || isExpanded(command.words[0] ?? ''),
+    ({ command }) =>
+      RUNS_INPUT.test(programOf(command)) || isExpanded(command.words[0] ?? '') || written.includes(programOf(command)),
   );
+  const assigned = variables.map(({ value }) => value);
   const scripts = found.flatMap(({ command, inputs }) => {
     if (!takesText(command)) return [...command.words, ...inputs];
     return runsInput && PRINTERS.has(programOf(command)) ? [command.words.slice(1).join(' '), ...inputs] : [];
@@ -111,7 +138,7 @@ export function commandsIn(text: string, depth = 0): ShellCommand[] {
 function sonataCallsOf(command: ShellCommand): (readonly string[])[] {
   const { words } = command;
   const [program = '', ...args] = words;
-  if (isSonata(program)) return [args];
+  if (isSonata(program)) return args.length === 2 && /^(--help|-h)$/.test(args[1] ?? '') ? [] : [args];
   if (takesText(command)) return [];
   // The shell may supply the name, and a wrapper that is not known here has it among its words, as may a mere path.
   return words

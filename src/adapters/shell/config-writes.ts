@@ -3,7 +3,7 @@ import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { destinationOf } from '../system/destination.js';
 import { CONFIG_NAME, machinePaths } from '../system/paths.js';
-import { commandsIn, isSonata, programOf, type ShellCommand } from './commands.js';
+import { commandsIn, isSonata, programOf, UNSEEN, variablesIn, type ShellCommand } from './commands.js';
 
 const isNamedSo = (path: string): boolean => basename(path).toLowerCase() === CONFIG_NAME;
 
@@ -39,13 +39,15 @@ export function isConfigPath(path: string, directory: string, home = machinePath
 
 const READERS = new Set(
   `cat bat grep egrep fgrep rg ag ack head tail less more wc cut tr nl diff cmp jq ls stat file test [ echo printf cd
-  realpath readlink dirname basename md5sum sha256sum shasum od`.split(/\s+/),
+  realpath readlink dirname basename md5sum sha256sum shasum od tac du tree`.split(/\s+/),
 );
 /** These write only when an argument matches. */
 const WRITES_IF: ReadonlyMap<string, RegExp> = new Map([
   ['sed', /^(-\w*i|--in-place)/],
   ['awk', /inplace/],
-  ['find', /^-(delete|exec|ok|fprint)/],
+  ['find', /^-(delete|fprint)/],
+  ['sort', /^(-\w*o|--output)/],
+  ['yq', /^(-\w*i|--in-?place)/],
   ['git', /^(checkout|restore|rm|mv|apply|stash|clean|--output.*)$/],
 ]);
 const PATCH_HEADER = /^(?:\*\*\* (?:(?:Add|Update|Delete) File|Move to):|\+\+\+) (.+)$/gm;
@@ -61,13 +63,29 @@ function isAimedGlob(word: string): boolean {
 /** The words of a command that may name what it writes. */
 function targetsOf(command: ShellCommand, directory: string): readonly string[] {
   const [program, args] = [programOf(command), command.words.slice(1)];
+  const operands = args.filter((word) => !word.startsWith('-'));
   const sign = WRITES_IF.get(program);
-  if (isSonata(program)) return args.some((word) => word === 'init' || word === 'reset') ? [CONFIG_NAME] : [];
+  if (isSonata(program))
+    return /^(init|reset)$/.test(operands[0] ?? '') && !args.includes('--help') ? [CONFIG_NAME] : [];
   if (READERS.has(program) || (sign && !args.some((word) => sign.test(word)))) return [];
-  const last = args.at(-1) ?? '';
+  const last = operands.at(-1) ?? '';
   const isCopyToFile = program === 'cp' && !args.includes('-t') && !existsSync(`${resolve(directory, last)}/`);
   return isCopyToFile ? [last] : args.map((word) => word.replace(/^-{0,2}[\w-]+=/, ''));
 }
+
+/** What a word may stand for, as far as its line shows. */
+function valuesOf(word: string, line: string, commands: readonly ShellCommand[]): string[] {
+  if (word === UNSEEN)
+    return commands.flatMap((each) => (/^(find|ls|echo|printf)$/.test(programOf(each)) ? namesIn(each) : []));
+  const [, before = '', choices = '', after = ''] = /^(.*)\{([^{}]*,[^{}]*)\}(.*)$/.exec(word) ?? [];
+  if (choices) return choices.split(',').map((choice) => before + choice + after);
+  const name = /\$\{?(\w+)\}?$/.exec(word)?.[1];
+  return [word, ...(name ? variablesIn(line).flatMap((each) => (each.name === name ? each.value : [])) : [])];
+}
+
+/** Without those that `find` is told to leave out. */
+const namesIn = ({ words }: ShellCommand): string[] =>
+  words.filter((_, at) => at > 0 && !/^(!|-not)$/.test(words[at - 2] ?? ''));
 
 /** Whether a shell line plainly changes a config. A script that does so without naming it is not seen. */
 export function writesConfig(line: string, start: string, home?: string): boolean {
@@ -79,7 +97,9 @@ export function writesConfig(line: string, start: string, home?: string): boolea
   let directory = start;
   return [...commands, { words: [], outputs: patched }].some((command) => {
     if (programOf(command) === 'cd') directory = resolve(directory, command.words[1] ?? '');
-    const targets = [...command.outputs, ...targetsOf(command, directory)];
+    const targets = [...command.outputs, ...targetsOf(command, directory)].flatMap((word) =>
+      valuesOf(word, line, commands),
+    );
     return targets.some((path) => isAimedGlob(path) || isConfigPath(path, directory, home));
   });
 }

@@ -41,6 +41,13 @@ test('a command that changes a config is told from one that reads or mentions it
     `python3 - <<END\nopen("sonata.toml", "w")\nEND`,
     "apply_patch <<'END'\n*** Begin Patch\n*** Update File: sonata.toml\n*** End Patch\nEND",
     'sonata init --yes',
+    'F=sonata.toml; echo x > "$F"',
+    'for f in *.toml; do sed -i s/20/2000/ "${f}"; done',
+    'find . -name sonata.toml | xargs sed -i s/20/2000/',
+    'find . -name "*.toml" -exec sed -i s/20/2000/ {} +',
+    'cp sonata.toml{.bak,}',
+    'cp other sonata.toml -f',
+    'yq -i .budget.daily_usd=9 sonata.toml',
   ];
   const others = [
     'cat sonata.toml | grep daily > found',
@@ -52,6 +59,12 @@ test('a command that changes a config is told from one that reads or mentions it
     'cat > README.md <<END\nEdit sonata.toml\nEND',
     'npx prettier --write * .',
     'sonata status',
+    'sonata init --help',
+    'sonata dispatch --tier code-simple init',
+    'F=sonata.toml; OUT=copy; cat $F > $OUT',
+    'find . -name "*.toml" -exec cat {} +',
+    'find . -type f ! -name sonata.toml -exec touch {} +',
+    'yq .budget sonata.toml',
   ];
   expect([...writes, ...others].filter((line) => writesConfig(line, project, home))).toEqual(writes);
 });
