@@ -9,6 +9,8 @@ const TURNS_PER_STAGE = 3;
 const TURNS_PER_STAGE_WAITING = 30;
 const [NUDGE_STAGE, END_STAGE] = [1, 4];
 
+const turnsPerStage = (isWaiting: boolean): number => (isWaiting ? TURNS_PER_STAGE_WAITING : TURNS_PER_STAGE);
+
 /** A call and its result. What the user said beside the results is a step with no call. */
 interface Step {
   readonly use?: ToolUseBlock;
@@ -19,6 +21,8 @@ interface Step {
 /** The latest turns of a conversation, none of which brought anything new. */
 export interface Streak {
   readonly turns: number;
+  /** Those past the nudge that this router did not serve. The model may never have been told, so they do not count. */
+  readonly excused: number;
   readonly isWaiting: boolean;
   readonly tools: readonly string[];
   /** Compacting takes the repeats out of the conversation. These let the count go on. */
@@ -116,9 +120,13 @@ export function streakOf({ messages }: MessagesRequest, last?: Streak): Streak |
   if (count === 0 && !carried) return undefined;
   const steps = turns.slice(0, Math.min(count, LOOK_BACK_TURNS)).flat();
   const recent = turns.slice(0, LOOK_BACK_TURNS).flat();
+  const total = count + (carried?.turns ?? 0);
+  const isWaiting = steps.some(sleeps) || carried?.isWaiting === true;
+  const pastNudge = Math.max(0, total - NUDGE_STAGE * turnsPerStage(isWaiting));
   return {
-    turns: count + (carried?.turns ?? 0),
-    isWaiting: steps.some(sleeps) || carried?.isWaiting === true,
+    turns: total,
+    excused: Math.min(pastNudge, last?.excused ?? pastNudge),
+    isWaiting,
     tools: [...new Set(steps.flatMap(({ use }) => use?.name ?? []))],
     marks: [...new Set([...recent.map(markOf), ...(carried?.marks ?? [])])],
     historyLength,
@@ -127,7 +135,7 @@ export function streakOf({ messages }: MessagesRequest, last?: Streak): Streak |
 }
 
 const stageOf = (streak: Streak | undefined): number =>
-  streak ? Math.floor(streak.turns / (streak.isWaiting ? TURNS_PER_STAGE_WAITING : TURNS_PER_STAGE)) : 0;
+  streak ? Math.floor((streak.turns - streak.excused) / turnsPerStage(streak.isWaiting)) : 0;
 
 const describe = ({ turns, tools }: Streak): string =>
   `repeated the same calls${tools.length > 0 ? ` (${tools.join(', ')})` : ''} with the same results for ${turns} turns`;

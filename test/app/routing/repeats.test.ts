@@ -30,10 +30,28 @@ test('an agent that repeats itself is nudged, then moved, then stopped, and no o
   expect((await after(1, 'other')).text).toBe('a');
 });
 
-test('a router that has just started moves it too, and a lone candidate keeps it', async () => {
-  const messages = history(8, () => [read('x')]);
-  expect((await fakeRouter().ask({ messages })).text).toBe('second');
-  expect((await fakeRouter({ only: {} }).ask({ messages })).text).toBe('only');
+/** Sends each turn from `first` to `last`, and gives what came of the last. */
+async function play({ ask }, callsAt, last, first = 1) {
+  for (let turns = first; turns < last; turns++) await ask({ messages: history(turns, callsAt) });
+  return ask({ messages: history(last, callsAt) });
+}
+
+const stuck = () => [read('x')];
+
+test('one that is first met deep in its repeats is told before it is moved or stopped', async () => {
+  const router = fakeRouter({ a: {}, b: {}, c: {} });
+  expect((await play(router, stuck, 49, 40)).refusal.kind).toBe('forbidden');
+  expect(router.called().join('')).toBe('aaabbbccc');
+  expect(router.gateways.calls.every(isNudged)).toBe(true);
+});
+
+test('a request that is sent again is no further repeat', async () => {
+  const router = fakeRouter();
+  for (let tries = 0; tries < 15; tries++) expect((await play(router, stuck, 40, 40)).text).toBe('first');
+});
+
+test('a lone candidate keeps it', async () => {
+  expect((await play(fakeRouter({ only: {} }), stuck, 8)).text).toBe('only');
 });
 
 const reminder = (n) => `<system-reminder>\nIt is turn ${n}.\n</system-reminder>`;
@@ -57,7 +75,7 @@ test.each([
   ['a long output', (n) => [bash('cat big', `Output too large. Full output saved to: /tmp/${n}.txt\nPreview: a`)]],
   ['waiting for a run that has ended', () => [bash('sonata wait ab12', 'DONE model=m id=ab12')]],
 ])('it is stopped for %s', async (_, callsAt) => {
-  expect((await fakeRouter().ask({ messages: history(20, callsAt) })).refusal.kind).toBe('forbidden');
+  expect((await play(fakeRouter(), callsAt, 20)).refusal.kind).toBe('forbidden');
 });
 
 const picture = (data) => [{ type: 'image', source: { type: 'base64', media_type: 'image/png', data } }];
@@ -77,13 +95,14 @@ test.each([
 });
 
 test('sleeping does not go on for ever either', async () => {
-  const messages = history(121, () => [bash('sleep 5; ls done', 'no such file')]);
-  expect((await fakeRouter().ask({ messages })).kind).toBe('refused');
+  expect((await play(fakeRouter(), () => [bash('sleep 5; ls done', 'no such file')], 121)).kind).toBe('refused');
 });
 
 test('a new message gives a stopped agent a new start', async () => {
-  const messages = [...history(13, () => [read('x')]), { role: 'user', content: 'Try the other file.' }];
-  expect((await fakeRouter().ask({ messages })).text).toBe('first');
+  const router = fakeRouter();
+  expect((await play(router, stuck, 13)).kind).toBe('refused');
+  const messages = [...history(13, stuck), { role: 'user', content: 'Try the other file.' }];
+  expect((await router.ask({ messages })).kind).toBe('answered');
 });
 
 test.each([
