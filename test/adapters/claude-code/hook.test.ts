@@ -1,12 +1,12 @@
 import { utimesSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { createSessions } from '../../../src/adapters/claude-code/sessions.js';
-import { freePort, ROOT } from '../../support/sandbox.js';
+import { ROOT } from '../../support/sandbox.js';
 import { envIn, machine, USER } from './project.js';
 
 /** Runs the installed hook command as Claude Code does. */
 async function hooked(files = {}, env = {}) {
-  const box = machine(files, { top: `[native.ports]\nrouter = ${await freePort()}` });
+  const box = machine(files);
   await box.sonata(['sync'], { env });
   await box.sonata(['route', 'on', '--global'], { env });
   const { command } = JSON.parse(box.read(USER)).hooks.PreToolUse[0].hooks[0];

@@ -1,5 +1,8 @@
+import { freePort } from '../../support/sandbox.js';
 import { sandbox } from '../../support/use-sandbox.js';
 
+/** The default port may be held by the router of whoever runs the tests. */
+export const PORT = await freePort();
 export const USER = '.claude/settings.json';
 export const LOCAL = 'project/.claude/settings.local.json';
 
@@ -21,10 +24,10 @@ simple = ["a"]
 complex = ["a"]
 `;
 
-/** A sandbox with a machine config and `files`. Nothing in it starts a router. */
+/** A sandbox with a machine config and `files`. */
 export function machine(files = {}, config = {}) {
   const box = sandbox();
-  box.write(box.machineConfig, configText(config));
+  box.write(box.machineConfig, `${configText(config)}[native.ports]\nrouter = ${PORT}\n`);
   for (const [path, text] of Object.entries(files)) box.write(path, text);
   return box;
 }

@@ -1,6 +1,6 @@
 import { chmodSync, lstatSync, mkdirSync, renameSync, statSync, symlinkSync } from 'node:fs';
 import { describe, expect, test } from '@jest/globals';
-import { configText, envIn, LOCAL, machine, USER } from './project.js';
+import { configText, envIn, LOCAL, machine, PORT, USER } from './project.js';
 
 const ON = ['route', 'on', '--global'];
 const OFF = ['route', 'off', '--global'];
@@ -63,7 +63,7 @@ describe('on, then off', () => {
     symlinkSync('../shared/real.json', box.path('other/settings.json'));
     const env = { CLAUDE_CONFIG_DIR: box.path('other') };
     await box.sonata(ON, { env });
-    expect(envIn(box, 'shared/real.json').ANTHROPIC_BASE_URL).toBe('http://127.0.0.1:4100');
+    expect(envIn(box, 'shared/real.json').ANTHROPIC_BASE_URL).toBe(`http://127.0.0.1:${PORT}`);
     await box.sonata(OFF, { env });
     expect(lstatSync(box.path('other/settings.json')).isSymbolicLink()).toBe(true);
     expect([box.read('shared/real.json'), box.exists('.claude')]).toEqual(['{}', false]);
