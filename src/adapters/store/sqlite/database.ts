@@ -1,7 +1,7 @@
 // All that is particular to SQLite is in this folder, behind this file.
 import { mkdirSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
-import type { Database as Sqlite } from 'better-sqlite3';
+import type { Database as Sqlite, Statement } from 'better-sqlite3';
 import knex, { type Knex } from 'knex';
 import { messageOf } from '../../../domain/problem.js';
 import type { Problem } from '../../../ports/index.js';
@@ -13,7 +13,7 @@ export interface Database {
   /** Another for each opening, since the file may be a backup that knows nothing of this process's calls. */
   readonly lease: string;
   readonly reader: Knex;
-  /** Runs `work` in a transaction, with no other write in between. */
+  /** Runs `work` in a transaction, with no other write in between. Nothing else may use `reader` meanwhile. */
   write<A>(work: (transaction: Knex) => Promise<A>): Promise<A>;
   /** Whether another ledger has taken its place. */
   isReplaced(): boolean;
@@ -40,6 +40,30 @@ function configure(connection: Sqlite): void {
   }
   // With WAL, NORMAL loses nothing when a process dies, and spares each call a disk flush.
   connection.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 8000000');
+}
+
+/** knex prepares each query anew, which costs more than running it. Values are bound, so the texts are few. */
+function keepStatements(connection: Sqlite): void {
+  const prepare = connection.prepare.bind(connection);
+  const statements = new Map<string, Statement>();
+  connection.prepare = ((sql: string) => {
+    const statement = statements.get(sql) ?? prepare(sql);
+    statements.set(sql, statement);
+    return statement;
+  }) as Sqlite['prepare'];
+}
+
+/** Not knex's transaction, which builds a whole new client each time. The caller has the one connection to itself. */
+async function write<A>(connection: Sqlite, work: () => Promise<A>): Promise<A> {
+  connection.prepare('BEGIN IMMEDIATE').run();
+  try {
+    stamp(connection);
+    const result = await work();
+    connection.prepare('COMMIT').run();
+    return result;
+  } finally {
+    if (connection.inTransaction) connection.exec('ROLLBACK');
+  }
 }
 
 function shrink(connection: Sqlite): boolean {
@@ -88,15 +112,15 @@ export async function openDatabase(filename: string): Promise<Database> {
     await client.releaseConnection(connection);
     configure(connection);
     await migrate(reader, filename);
+    keepStatements(connection);
+    // Callers take turns, so the pool has nothing to arrange, and it would set timers for every query.
+    client.acquireConnection = () => Promise.resolve(connection);
+    client.releaseConnection = () => Promise.resolve();
     const files = new OpenFiles(filename);
     return {
       lease: crypto.randomUUID(),
       reader,
-      write: (work) =>
-        reader.transaction(async (transaction) => {
-          stamp(connection);
-          return work(transaction);
-        }),
+      write: (work) => write(connection, () => work(reader)),
       isReplaced: () => files.haveChanged(),
       shrink: () => shrink(connection),
       bytes: () => statSync(filename).size + statSync(`${filename}-wal`).size,

@@ -9,7 +9,7 @@ const HEADER = { bytes: 100, magic: 'SQLite format 3', stamp: 60 };
 const LOG = { pageSize: 8, salt: 16, frame: 32, frameSalt: 40, page: 56 };
 const STAMPS = 2 ** 31;
 
-const stampOf = (connection: Database): number => connection.pragma('user_version', { simple: true }) as number;
+const stampOf = (connection: Database): number => connection.prepare('PRAGMA user_version').pluck().get() as number;
 
 /** Starts a new ledger's stamps at random, so that no other ledger's log fits it. */
 export function stampNew(connection: Database): void {
