@@ -54,7 +54,8 @@ export async function atWork<Routed extends Outcome>(
   });
   const { refusal } = routed;
   const isStopped = refusal?.kind === 'cap';
-  if (!isSideRequest || isStopped) {
+  // A reply with calls is the agent's own turn, as when the client asks again for one that broke off.
+  if (!isSideRequest || isStopped || calls.length > 0) {
     runningCalls.set(id, calls[0]);
     if (calls.length === 0) await shift.end();
   }

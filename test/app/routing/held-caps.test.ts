@@ -81,6 +81,17 @@ describe.each([
   });
 });
 
+test('an agent has finished though one of its calls never got a result', async () => {
+  const { turn, write, router } = office('project', { daily_usd: 9 });
+  const said = ['user', 'assistant', 'user'].map((role) => ({ role, content: 'Go on.' }));
+  const result = { role: 'user', content: [{ type: 'tool_result', tool_use_id: 'c2', content: 'ok' }] };
+  await turn('a');
+  await turn('a', { messages: said });
+  await turn('a', { tool: null, messages: [...said, { role: 'assistant', content: 'Next.' }, result] });
+  write(config({ daily_usd: 2000 }));
+  expect(await unconfirmedNotice(router, FOLDER)).toBeUndefined();
+});
+
 describe("an agent's edit is not taken for the person's", () => {
   async function raised(budget = { daily_usd: 3 }) {
     const world = office('project', budget);
