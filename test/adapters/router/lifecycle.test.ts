@@ -67,16 +67,17 @@ test('after the port is edited, the router is still found, and restart moves it'
 });
 
 test('a crash loses no answered request, and the call that it broke off counts against the cap', async () => {
-  const { box, first, ask, router } = await routed(sandbox(), DOLLAR, '[budget]\ndaily_usd = 1.5');
+  const { box, first, ask, router } = await routed(sandbox(), DOLLAR, '[budget]\ndaily_usd = 1');
   first.script(chat.says('ok', { completion_tokens: 500 }), streams(hang));
   await ask();
   const broken = ask().catch(() => {});
   await eventually(() => first.requests.length === 2);
   await router.crash();
   await broken;
-  expect((await box.json(['usage'])).total).toMatchObject({ pricedUsd: 1.5, requests: 1, estimatedAttempts: 1 });
   await serve(box);
+  // It waits for the dead router's lease to lapse.
   expect(await ask()).toMatchObject({ status: 402, error: expect.stringContaining(box.machineConfig) });
+  expect((await box.json(['usage'])).total).toMatchObject({ pricedUsd: 1, requests: 1, estimatedAttempts: 1 });
 });
 
 test('an old router and its successor share one cap', async () => {
@@ -92,7 +93,7 @@ test('an old router and its successor share one cap', async () => {
   expect((await Promise.all([early, ...late])).map(({ status }) => status).sort()).toEqual([200, 200, 402, 402]);
 });
 
-test('while another program locks the ledger, Claude is served and metered work is refused', async () => {
+test('while another program locks the ledger, Claude is served and metered work is told to retry', async () => {
   const { box, first, ask, post } = await routed(sandbox(), DOLLAR);
   first.script(chat.says('ok'));
   await ask();
@@ -102,7 +103,7 @@ test('while another program locks the ledger, Claude is served and metered work 
   expect(await Promise.race([metered, post({ model: 'claude-opus-5' }).then((reply) => reply.text())])).toContain(
     'From Claude.',
   );
-  expect(await metered).toMatchObject({ status: 403, error: expect.stringMatching(/ledger\.db.*locked/) });
+  expect(await metered).toMatchObject({ status: 529, error: expect.stringMatching(/ledger\.db.*locked/) });
   locker.exec('rollback');
   expect((await ask()).text).toBe('ok');
 });
