@@ -16,7 +16,7 @@ export interface Admission {
   /** Called afresh for each try, since a wait can cross into another day or price window. */
   readonly entryAt: (time: number) => Entry;
   readonly bounds: CallBounds;
-  readonly waitUntil: number;
+  readonly mayWait: () => boolean;
   readonly signal: AbortSignal;
 }
 
@@ -30,7 +30,7 @@ const patienceFor = ({ isMetered }: Bill): Patience => (isMetered ? 'full' : 'br
 /** Reserves a call's worst-case cost, waiting while other calls' reservations fill a cap. */
 export async function admit(
   { clock, store }: Needs<'clock' | 'store'>,
-  { entryAt, bounds, waitUntil, signal }: Admission,
+  { entryAt, bounds, mayWait, signal }: Admission,
 ): Promise<Either<NotAdmitted, Entry>> {
   for (;;) {
     if (signal.aborted) return left({ kind: 'cut', message: 'the request was cancelled' });
@@ -49,7 +49,7 @@ export async function admit(
     }
     const denial = reserved.right;
     if (!denial) return right(entry);
-    if (denial.kind === 'cap' || clock.now() >= waitUntil) return left(denial);
+    if (denial.kind === 'cap' || !mayWait()) return left(denial);
     await sleep(clock, POLL_MS);
   }
 }

@@ -25,7 +25,6 @@ export class StreamWriter implements ReplyWriter {
   #promptEstimate = 0;
   #isFlushDue = false;
   #isOver = false;
-  #lastContentAt: number;
   #cancelWatch: () => void;
 
   readonly #encoder = new BlockEncoder({
@@ -40,7 +39,6 @@ export class StreamWriter implements ReplyWriter {
     private readonly model: string,
     private readonly clock: Clock,
   ) {
-    this.#lastContentAt = clock.now();
     this.#cancelWatch = clock.after(SILENCE_MS, this.#watchSilence);
     response.once('close', () => this.release());
   }
@@ -88,15 +86,14 @@ export class StreamWriter implements ReplyWriter {
   readonly #flush = (): void => {
     this.#isFlushDue = false;
     if (this.#isOver) return;
-    this.#lastContentAt = this.clock.now();
+    this.#cancelWatch();
+    this.#cancelWatch = this.clock.after(SILENCE_MS, this.#watchSilence);
     this.#encodeQueue();
     this.#write();
   };
 
   readonly #watchSilence = (): void => {
-    const remaining = this.#lastContentAt + SILENCE_MS - this.clock.now();
-    this.#cancelWatch = this.clock.after(remaining > 0 ? remaining : KEEP_ALIVE_MS, this.#watchSilence);
-    if (remaining > 0) return;
+    this.#cancelWatch = this.clock.after(KEEP_ALIVE_MS, this.#watchSilence);
     this.#encodeQueue();
     this.#encoder.keepAlive();
     this.#write();

@@ -33,7 +33,8 @@ export interface Job extends Assignment, Omit<ModelCall, 'target' | 'request'> {
   readonly size: RequestSize;
   readonly task?: string;
   readonly isSearch: boolean;
-  readonly waitUntil: number;
+  /** Whether there is still time to wait for other calls' reservations. */
+  readonly mayWait: () => boolean;
 }
 
 export interface Try {
@@ -143,7 +144,7 @@ export async function attempt(router: Router, job: Job, thisTry: Try): Promise<A
       outputTokensAtMost: maxTokens,
       habits,
     },
-    waitUntil: job.waitUntil,
+    mayWait: job.mayWait,
     signal,
   });
   if (admitted._tag === 'Left') return { kind: 'not-admitted', reason: admitted.left };

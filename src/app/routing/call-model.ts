@@ -3,6 +3,8 @@ import type { CallOutcome, ModelCall, Needs, ReplyEvent } from '../../ports/inde
 
 /** A model may think in silence for ten minutes. */
 const STALL_MS = 610_000;
+/** Silence is counted in ticks, so that neither a clock that is set nor a machine's sleep adds to it. */
+const TICK_MS = 5000;
 
 /** Calls a model, and gives up on it once it has made no progress for too long. */
 export async function callModel(
@@ -15,20 +17,20 @@ export async function callModel(
   call.signal.addEventListener('abort', hangUp);
   if (call.signal.aborted) hangUp();
 
-  let lastProgress = clock.now();
-  // One timer that looks back is cheaper than one that every event resets.
+  let silentMs = 0;
   const watch = (): void => {
-    const remaining = lastProgress + STALL_MS - clock.now();
-    if (remaining > 0) cancelWatch = clock.after(remaining, watch);
+    silentMs += TICK_MS;
+    if (silentMs < STALL_MS) cancelWatch = clock.after(TICK_MS, watch);
     else upstream.abort();
   };
-  let cancelWatch = clock.after(STALL_MS, watch);
+  let cancelWatch = clock.after(TICK_MS, watch);
 
-  const outcome = await gateways.call({ ...call, signal: upstream.signal }, (event) => {
-    lastProgress = clock.now();
-    emit(event);
-  });
-  cancelWatch();
+  const outcome = await gateways
+    .call({ ...call, signal: upstream.signal }, (event) => {
+      silentMs = 0;
+      emit(event);
+    })
+    .finally(() => cancelWatch());
   call.signal.removeEventListener('abort', hangUp);
   if (outcome._tag === 'Right' || !upstream.signal.aborted || call.signal.aborted) return outcome;
   return left({ ...outcome.left, kind: 'stall', message: `nothing arrived for ${STALL_MS / 1000} s` });

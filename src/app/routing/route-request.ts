@@ -102,6 +102,7 @@ async function answerTurn(
     isSearch ? memory.searchRests : memory.rests,
     history?.affinity,
   );
+  let mayWait = true;
   const job: Job = {
     ...assignment,
     ...incoming,
@@ -111,12 +112,15 @@ async function answerTurn(
     size,
     isSearch,
     task: await taskOf(router, caller),
-    waitUntil: clock.now() + RESERVATION_WAIT_MS,
+    mayWait: () => mayWait,
   };
 
   sink.expect?.(size.tokens);
   const isLive = lineup.route === 'model' && request.stream === true && !isSearch;
-  const answer = await tryCandidates(router, job, walk, { isLive, emit: (event) => sink.emit(event) });
+  const cancelTimer = clock.after(RESERVATION_WAIT_MS, () => (mayWait = false));
+  const answer = await tryCandidates(router, job, walk, { isLive, emit: (event) => sink.emit(event) }).finally(
+    cancelTimer,
+  );
   if (answer) {
     const { lane, success, usage } = answer;
     const calibration = success.usage && { estimated: measured.tokens, counted: promptTokens(success.usage) };

@@ -80,6 +80,41 @@ describe('whole replies', () => {
     expect(store.attempts[1]).toMatchObject({ outcome: 'stall', isEstimated: true });
   });
 
+  test.each([-3_600_000, 3_600_000])('a clock set by %i ms neither ends a silence nor draws it out', async (step) => {
+    const { ask, gateways, clock } = fakeRouter();
+    gateways.script('first', [500_000, { type: 'progress', characters: 1 }, 500_000, ...says('Thought.')], [Infinity]);
+    const now = clock.now.bind(clock);
+    const patient = ask();
+    await clock.advance(550_000);
+    clock.now = () => now() + step;
+    await clock.advance(450_000);
+    expect((await patient).text).toBe('Thought.');
+    const stalled = ask();
+    await clock.advance(1000);
+    clock.now = () => now() + 2 * step;
+    await clock.advance(609_000);
+    expect((await stalled).text).toBe('second');
+  });
+
+  test.each([-3_600_000, 3_600_000])('a clock set by %i ms leaves the wait for reservations as it is', async (step) => {
+    const { ask, gateways, clock } = fakeRouter(
+      { first: { price: { input: 0, output: 1000 } } },
+      { budget: { daily_usd: 1 } },
+    );
+    gateways.script('first', [Infinity]);
+    void ask({}, { agent: 'a' });
+    await clock.advance(1);
+    let outcome;
+    void ask({}, { agent: 'b' }).then(({ kind }) => (outcome = kind));
+    await clock.advance(1000);
+    const now = clock.now.bind(clock);
+    clock.now = () => now() + step;
+    await clock.advance(98_000);
+    expect(outcome).toBeUndefined();
+    await clock.advance(2000);
+    expect(outcome).toBe('refused');
+  });
+
   test('a client that hangs up stops the call, cools nothing, and is billed an estimate', async () => {
     const { ask, gateways, clock, store, memory, called } = fakeRouter();
     gateways.script('first', [half, Infinity]);
