@@ -18,8 +18,9 @@ const REFUSALS_SHOWN = 3;
 
 const candidateOf = ({ model, effort }: AttemptStart): string => formatCandidate({ key: model, effort });
 
-function routerLine({ router, configuredPort, now }: Status, { paint }: Terminal): string {
-  if (!router) return `${paint('yellow', 'not running')}. \`sonata serve --daemon\` starts it.`;
+function routerLine({ router, configuredPort, now, problems }: Status, { paint }: Terminal): string {
+  const advice = problems.length > 0 ? 'See below.' : '`sonata serve --daemon` starts it.';
+  if (!router) return `${paint('yellow', 'not running')}. ${advice}`;
   const fault = faultOf(router);
   if (fault) return paint('red', inFull(fault));
   const moved =
