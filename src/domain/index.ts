@@ -1,10 +1,10 @@
 export type * from '../ports/index.js';
-export { autoAgents, generatedAgents, tierAgents, type TierAgent } from './agents/agents.js';
+export { autoAgents, generatedAgents, tierAgents, type TierAgent } from './delegation/agents.js';
 export * from './auto-route/decision.js';
 export * from './auto-route/decision-model.js';
 export * from './config/index.js';
-export * from './agents/delegation.js';
-export * from './dispatch/access.js';
+export * from './delegation/delegation.js';
+export * from './delegation/access.js';
 export * from './effort.js';
 export * from './money/amounts.js';
 export * from './money/bill.js';

@@ -1,6 +1,6 @@
 import { mkdirSync, renameSync } from 'node:fs';
 import { expect, jest, test } from '@jest/globals';
-import { uninstall } from '../../src/app/uninstall.js';
+import { uninstall } from '../../src/app/reset/uninstall.js';
 import { fail } from '../../src/domain/problem.js';
 import { CONFIG, SETTINGS, WITH_ACME, workshop } from './init/workshop.js';
 

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { ownershipLine } from '../../domain/agents/agent-file.js';
+import { ownershipLine } from '../../app/agents/agent-file.js';
 import type { AgentFile } from '../../ports/index.js';
 
 const FRONTMATTER = /^---[ \t]*\n(.*?)\n---/s;

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { AUTO_MODE_SERVER, BASE_URL, routerUrl } from '../../domain/client/client-env.js';
-import { isRouterUrl } from '../../domain/client/client-layers.js';
-import { proxiesRouter } from '../../domain/client/client-proxy.js';
+import { AUTO_MODE_SERVER, BASE_URL, routerUrl } from '../../app/client/client-env.js';
+import { isRouterUrl } from '../../app/client/client-layers.js';
+import { proxiesRouter } from '../../app/client/client-proxy.js';
 import { formatAgentName } from '../../domain/tiers.js';
 import type { Variables } from '../../ports/index.js';
 import type { Paths } from '../system/paths.js';

@@ -3,7 +3,7 @@ import { mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { quote } from 'shlex';
 import writeFileAtomic from 'write-file-atomic';
-import { BASE_URL, routerUrl } from '../../domain/client/client-env.js';
+import { BASE_URL, routerUrl } from '../../app/client/client-env.js';
 import type { Installation } from '../system/installation.js';
 import type { Paths } from '../system/paths.js';
 import { readIfPresent } from '../system/read-file.js';

@@ -1,7 +1,7 @@
 // What the hook makes of a tool call.
 import * as t from 'io-ts';
-import { delegationRefusal, dispatchTargets } from '../../domain/agents/delegation.js';
-import { RELAY_MODEL } from '../../domain/dispatch/relay.js';
+import { RELAY_MODEL } from '../../app/agents/relay.js';
+import { delegationRefusal, dispatchTargets } from '../../domain/delegation/delegation.js';
 import { ALIAS_PREFIX, MILLION_SUFFIX, parseAgentName, ROLES, type AgentName } from '../../domain/tiers.js';
 import type { AgentFile } from '../../ports/index.js';
 import { sonataCallsIn } from '../shell/commands.js';

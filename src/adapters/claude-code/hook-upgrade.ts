@@ -1,6 +1,6 @@
 // Brings the settings of an earlier release up to date, since they do not run the hook before an edit.
 import { join } from 'node:path';
-import { TOKEN_HEADER } from '../../domain/client/client-env.js';
+import { TOKEN_HEADER } from '../../app/client/client-env.js';
 import { readIfReadable } from '../system/read-file.js';
 import { userFolder } from './locations.js';
 

@@ -1,6 +1,6 @@
 // Finds routing by its looks, for when a receipt no longer fits: the project was moved, or an entry was edited.
 import * as t from 'io-ts';
-import { withoutRouting } from '../../domain/client/client-env.js';
+import { withoutRouting } from '../../app/client/client-env.js';
 import { HOOK_EVENTS, isSonataHook } from './hook-entries.js';
 import { removeAt, replaceAt, valueAt } from './json-text.js';
 import { removeItems, restoreEmptied } from './settings-edits.js';

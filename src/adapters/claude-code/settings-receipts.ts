@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { unescape } from 'node:querystring';
 import * as t from 'io-ts';
 import { parse } from 'jsonc-parser';
-import { headerIn, HEADERS, PROJECT_HEADER } from '../../domain/client/client-env.js';
+import { headerIn, HEADERS, PROJECT_HEADER } from '../../app/client/client-env.js';
 import type { SettingsFeature, Variables } from '../../ports/index.js';
 import { destinationOf } from '../system/destination.js';
 import { readIfPresent } from '../system/read-file.js';

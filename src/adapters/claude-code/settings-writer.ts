@@ -4,7 +4,7 @@ import { dirname } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { isLeft, right } from 'fp-ts/lib/Either.js';
 import writeFileAtomic from 'write-file-atomic';
-import { headerIn, TOKEN_HEADER } from '../../domain/client/client-env.js';
+import { headerIn, TOKEN_HEADER } from '../../app/client/client-env.js';
 import type { Result, SettingsChange, SettingsEntry, SettingsFeature } from '../../ports/index.js';
 import { destinationOf } from '../system/destination.js';
 import type { Paths } from '../system/paths.js';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { isLeft, isRight, right } from 'fp-ts/lib/Either.js';
-import { SET_BY_SONATA, withoutRouting } from '../../domain/client/client-env.js';
+import { SET_BY_SONATA, withoutRouting } from '../../app/client/client-env.js';
 import type { ClientSettings, Result, SettingsLayer, Variables } from '../../ports/index.js';
 import { destinationOf } from '../system/destination.js';
 import type { Installation } from '../system/installation.js';

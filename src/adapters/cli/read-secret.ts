@@ -1,5 +1,5 @@
 import { right } from 'fp-ts/lib/Either.js';
-import { LONGEST_KEY } from '../../domain/keys.js';
+import { LONGEST_KEY } from '../../app/auth/parse-key.js';
 import type { Result } from '../../ports/index.js';
 
 /** Stops at the first line, since a program that pipes a key may keep the pipe open. */

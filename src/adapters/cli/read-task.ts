@@ -2,7 +2,7 @@ import { createReadStream } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Readable } from 'node:stream';
 import { right } from 'fp-ts/lib/Either.js';
-import { LONGEST_TASK_BYTES, TASK_TOO_LONG } from '../../domain/dispatch/prompt.js';
+import { LONGEST_TASK_BYTES, TASK_TOO_LONG } from '../../app/dispatch/prompt.js';
 import { fail, messageOf } from '../../domain/problem.js';
 import type { Result } from '../../ports/index.js';
 import { errorCode } from '../system/read-file.js';

@@ -2,7 +2,7 @@
 import type { Models } from '../../app/dashboard/report-models.js';
 import type { Now } from '../../app/dashboard/report-now.js';
 import type { Spend } from '../../app/dashboard/report-spend.js';
-import type { RunSummary } from '../../domain/dispatch/summary.js';
+import type { RunSummary } from '../../app/dispatch/summary.js';
 
 export const PAGE_PATH = '/__sonata/ui';
 export const KEY_HEADER = 'x-sonata-view-key';

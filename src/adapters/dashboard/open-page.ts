@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { isLeft, right } from 'fp-ts/lib/Either.js';
-import { startRouter } from '../../app/control-router.js';
-import { routerUrl } from '../../domain/client/client-env.js';
+import { routerUrl } from '../../app/client/client-env.js';
+import { startRouter } from '../../app/router/control-router.js';
 import type { Needs, Result } from '../../ports/index.js';
 import { PAGE_PATH } from './api.js';
 import { ticketOf, viewKeyOf } from './view-keys.js';

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { right } from 'fp-ts/lib/Either.js';
-import { inheritedFrom } from '../../domain/dispatch/environment.js';
+import { inheritedFrom } from '../../app/dispatch/environment.js';
 import { fail, messageOf } from '../../domain/problem.js';
 import type { HarnessFinding, Result } from '../../ports/index.js';
 import { isOlder } from '../system/version.js';

@@ -2,7 +2,7 @@ import { execFile, spawn, type ChildProcessWithoutNullStreams } from 'node:child
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import split from 'split2';
-import { inheritedFrom } from '../../domain/dispatch/environment.js';
+import { inheritedFrom } from '../../app/dispatch/environment.js';
 import { parseJson } from '../../domain/json.js';
 import type { HarnessTask, Json } from '../../ports/index.js';
 import { errorCode } from '../system/read-file.js';

@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http';
+import { PROJECT_HEADER, TOKEN_HEADER } from '../../app/client/client-env.js';
 import type { Caller } from '../../app/routing/context.js';
-import { PROJECT_HEADER, TOKEN_HEADER } from '../../domain/client/client-env.js';
 import type { ClaudeCredential } from '../../domain/routing/access.js';
 import { parseRunLink, RUN_HEADER } from '../../domain/run-link.js';
 import type { Credentials } from '../../ports/index.js';

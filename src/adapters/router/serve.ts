@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { closeSync } from 'node:fs';
 import type { Server } from 'node:http';
 import { right } from 'fp-ts/lib/Either.js';
-import { faultOf, inFull, portTaken } from '../../app/router-trouble.js';
+import { faultOf, inFull, portTaken } from '../../app/router/router-trouble.js';
 import { fail, messageOf } from '../../domain/problem.js';
 import type { Result, RunningRouter } from '../../ports/index.js';
 import { thisInstallation } from '../system/installation.js';

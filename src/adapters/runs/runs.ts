@@ -3,7 +3,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { mkdir, readdir, readFile, readlink, rm, symlink, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { right } from 'fp-ts/lib/Either.js';
-import { isWithin } from '../../domain/dispatch/access.js';
+import { isWithin } from '../../domain/delegation/access.js';
 import { parseJson } from '../../domain/json.js';
 import { fail, messageOf } from '../../domain/problem.js';
 import type { Result, Run, Runs } from '../../ports/index.js';

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { right } from 'fp-ts/lib/Either.js';
-import { markOf } from '../../domain/dispatch/environment.js';
+import { markOf } from '../../app/dispatch/environment.js';
 import { fail, messageOf } from '../../domain/problem.js';
 import type { Supervisors } from '../../ports/index.js';
 import { recordedRouter } from '../router/find.js';

@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { right } from 'fp-ts/lib/Either.js';
-import { isWithin } from '../../domain/dispatch/access.js';
-import { note } from '../../domain/dispatch/report.js';
+import { note } from '../../app/dispatch/report.js';
+import { isWithin } from '../../domain/delegation/access.js';
 import { fail } from '../../domain/problem.js';
 import type { Result, Worktree, WorkTrees } from '../../ports/index.js';
 import { readSmallFile } from '../config/small-file.js';

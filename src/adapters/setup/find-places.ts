@@ -1,7 +1,7 @@
 // Finds every folder that may hold sonata's files.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { SKILL_NAME } from '../../domain/setup/loop-skill.js';
+import { SKILL_NAME } from '../../app/init/loop-skill.js';
 import type { KnownPlaces, Place } from '../../ports/index.js';
 import { checkoutsOf, localSettings, userFolder } from '../claude-code/locations.js';
 import { jsonFilesIn, recordedPlaces, type PlaceRecord } from '../claude-code/places.js';

@@ -1,8 +1,8 @@
 // Looks at Claude Code's settings as their writer would, without writing.
 import { isLeft, right } from 'fp-ts/lib/Either.js';
 import * as t from 'io-ts';
+import { ALLOW_LIST_PATH } from '../../app/init/allow-list.js';
 import { itemsOf } from '../../domain/or-empty.js';
-import { ALLOW_LIST_PATH } from '../../domain/setup/allow-list.js';
 import type { Result, SettingsContents, SettingsEntry, SettingsFeature } from '../../ports/index.js';
 import { HOOK_EVENTS } from '../claude-code/hook-entries.js';
 import { valueAt } from '../claude-code/json-text.js';

@@ -2,7 +2,7 @@ import { accessSync, constants, existsSync, lstatSync, readFileSync, statSync } 
 import { mkdir, rm, rmdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { SKILL_NAME } from '../../domain/setup/loop-skill.js';
+import { SKILL_NAME } from '../../app/init/loop-skill.js';
 import type { ScopePaths, SetupFiles, SetupPaths } from '../../ports/index.js';
 import { orBadFile, tryFile } from '../claude-code/file-problems.js';
 import { exclusionOf, nearestExisting, removeExclusion } from '../claude-code/keep-from-git.js';

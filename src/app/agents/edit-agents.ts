@@ -1,8 +1,8 @@
 import { isLeft, right } from 'fp-ts/lib/Either.js';
-import { listedAgents, type ListedAgent } from '../../domain/agents/agent-listing.js';
 import { fail } from '../../domain/problem.js';
 import type { Needs, Problem, Result } from '../../ports/index.js';
 import type { RoutingPorts } from '../client/client-variables.js';
+import { listedAgents, type ListedAgent } from './agent-listing.js';
 import { rerankLists, type Reranked } from './rerank-lists.js';
 import { sync, type Synced } from './sync.js';
 

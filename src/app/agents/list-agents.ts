@@ -1,15 +1,10 @@
 import { isLeft, right } from 'fp-ts/lib/Either.js';
-import { listedAgents, type ListedAgent } from '../../domain/agents/agent-listing.js';
 import { DAY_MS } from '../../domain/money/amounts.js';
-import { contradictionsIn, type Contradiction } from '../../domain/observed/contradictions.js';
-import {
-  OBSERVED_DAYS,
-  OBSERVED_DIMENSIONS,
-  TrackRecords,
-  type TrackRecord,
-} from '../../domain/observed/track-record.js';
 import type { Needs, Result } from '../../ports/index.js';
 import { checkedConfig } from '../catalog/checked-config.js';
+import { listedAgents, type ListedAgent } from './agent-listing.js';
+import { contradictionsIn, type Contradiction } from './contradictions.js';
+import { OBSERVED_DAYS, OBSERVED_DIMENSIONS, TrackRecords, type TrackRecord } from './track-record.js';
 
 export interface ObservedAgent extends ListedAgent {
   readonly candidates: readonly (ListedAgent['candidates'][number] & { readonly observed?: TrackRecord })[];

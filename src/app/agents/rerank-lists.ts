@@ -1,8 +1,8 @@
 import { isLeft, right } from 'fp-ts/lib/Either.js';
-import { creditOf, editableLists, type EditableList, type ScoredConfig } from '../../domain/agents/agent-listing.js';
 import { formatCandidate } from '../../domain/effort.js';
-import { boardFor } from '../../domain/ranking/ranking-board.js';
 import type { ConfigDraft, ConfigEdit, Needs, Result } from '../../ports/index.js';
+import { creditOf, editableLists, type EditableList, type ScoredConfig } from './agent-listing.js';
+import { boardFor } from './ranking-board.js';
 
 export interface Reranked {
   readonly draft: ConfigDraft;

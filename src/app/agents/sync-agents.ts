@@ -1,7 +1,7 @@
 import { isLeft, right } from 'fp-ts/lib/Either.js';
-import { agentFileText } from '../../domain/agents/agent-file.js';
-import { generatedAgents } from '../../domain/agents/agents.js';
+import { generatedAgents } from '../../domain/delegation/agents.js';
 import type { AgentFile, LoadedConfig, Needs, Result } from '../../ports/index.js';
+import { agentFileText } from './agent-file.js';
 
 export interface SyncedAgent {
   readonly name: string;

@@ -1,10 +1,10 @@
 import { right } from 'fp-ts/lib/Either.js';
 import { fail } from '../../domain/problem.js';
 import { isLoginAuth, loginCommand, PLAN_NAMES } from '../../domain/routing/logins.js';
-import { subscriptionNamed } from '../../domain/setup/subscriptions.js';
 import { didYouMean } from '../../domain/suggest.js';
 import { shellWord } from '../../domain/trust.js';
 import type { DeviceCode, GatewayConfig, Needs, Result } from '../../ports/index.js';
+import { subscriptionNamed } from './subscriptions.js';
 
 export interface LoggedIn {
   readonly gateway: string;

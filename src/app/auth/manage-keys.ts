@@ -1,14 +1,14 @@
 import { right } from 'fp-ts/lib/Either.js';
 import { classifierHost, keyNameFor } from '../../domain/auto-route/host.js';
-import { maskKey, parseKey } from '../../domain/keys.js';
 import { fail } from '../../domain/problem.js';
 import { borrowedKey } from '../../domain/routing/access.js';
 import { describeLogin, loginOf, opencodeIdOf, usesLogin } from '../../domain/routing/logins.js';
 import { didYouMean } from '../../domain/suggest.js';
 import { distrust, shellWord } from '../../domain/trust.js';
 import type { AutoRoute, GatewayConfig, LoadedConfig, Login, Logins, Needs, Result } from '../../ports/index.js';
-import { declaredGateways } from './log-in.js';
 import { surroundingsOf } from '../surroundings.js';
+import { declaredGateways } from './log-in.js';
+import { maskKey, parseKey } from './parse-key.js';
 
 export interface AddKey {
   readonly gateway: string;

@@ -1,8 +1,8 @@
 import { right } from 'fp-ts/lib/Either.js';
-import { RUN_VARIABLE, type Environment } from '../../domain/dispatch/environment.js';
 import { afterConfigSwap } from '../../domain/caps/kept-rules.js';
 import { fail } from '../../domain/problem.js';
 import type { CapState, Result, WatchedRules } from '../../ports/index.js';
+import { RUN_VARIABLE, type Environment } from '../dispatch/environment.js';
 import { changesIn, heldIn, projectIn, viewOf, withEdits, type CapPorts, type View } from './look.js';
 
 const accepted = ({ seen }: WatchedRules): WatchedRules => ({ seen, kept: seen });

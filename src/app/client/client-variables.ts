@@ -1,9 +1,9 @@
 import { isLeft, right } from 'fp-ts/lib/Either.js';
-import { clientVariables } from '../../domain/client/client-env.js';
-import { ownVariablesIn, routingConflict } from '../../domain/client/client-layers.js';
 import { fail } from '../../domain/problem.js';
 import type { Needs, Result, SettingsLayer, Variables } from '../../ports/index.js';
 import { checkedConfig } from '../catalog/checked-config.js';
+import { clientVariables } from './client-env.js';
+import { ownVariablesIn, routingConflict } from './client-layers.js';
 
 export type RoutingPorts = Needs<'catalog' | 'clientSettings' | 'configFiles' | 'credentials'>;
 

@@ -1,7 +1,7 @@
 import { isLeft, right } from 'fp-ts/lib/Either.js';
-import { isRouted } from '../../domain/client/client-env.js';
-import { layersWithSharedWindow } from '../../domain/client/client-layers.js';
 import type { Needs, Result, Scope, SettingsChange, SettingsLayer } from '../../ports/index.js';
+import { isRouted } from './client-env.js';
+import { layersWithSharedWindow } from './client-layers.js';
 
 export interface RoutedOff {
   readonly file: string;

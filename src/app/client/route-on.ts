@@ -1,6 +1,6 @@
 import { isLeft, isRight, map, right } from 'fp-ts/lib/Either.js';
-import { isRouted, routerUrl, variableEntries } from '../../domain/client/client-env.js';
 import type { Result, Scope, SettingsChange, SettingsLayer } from '../../ports/index.js';
+import { isRouted, routerUrl, variableEntries } from './client-env.js';
 import { routableLayers, variablesFor, type RoutingPorts } from './client-variables.js';
 import { dropProjectWindow } from './route-off.js';
 

@@ -1,7 +1,7 @@
 import { isLeft, right } from 'fp-ts/lib/Either.js';
-import { BASE_URL, headerIn, isRouted, TOKEN_HEADER, WINDOW } from '../../domain/client/client-env.js';
-import { isRouterUrl, variablesInEffect } from '../../domain/client/client-layers.js';
 import type { Needs, Result, Scope } from '../../ports/index.js';
+import { BASE_URL, headerIn, isRouted, TOKEN_HEADER, WINDOW } from './client-env.js';
+import { isRouterUrl, variablesInEffect } from './client-layers.js';
 
 export interface RouteStatus {
   readonly on: boolean;

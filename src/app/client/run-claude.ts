@@ -1,8 +1,8 @@
 import { isLeft, map } from 'fp-ts/lib/Either.js';
-import { variableEntries } from '../../domain/client/client-env.js';
 import type { Launch, Needs, Result } from '../../ports/index.js';
+import { startRouter } from '../router/control-router.js';
+import { variableEntries } from './client-env.js';
 import { sessionVariables, type RoutingPorts } from './client-variables.js';
-import { startRouter } from '../control-router.js';
 
 const FLAG = '--settings';
 

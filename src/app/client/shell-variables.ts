@@ -1,7 +1,7 @@
 import { fail } from '../../domain/problem.js';
 import type { Needs, Result, Variables } from '../../ports/index.js';
-import { findRouter } from '../control-router.js';
-import { inFull } from '../router-trouble.js';
+import { findRouter } from '../router/control-router.js';
+import { inFull } from '../router/router-trouble.js';
 import { sessionVariables, type RoutingPorts } from './client-variables.js';
 
 /** No hook guards the client that these point at the port, so they are withheld while a stranger holds it. */

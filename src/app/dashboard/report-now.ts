@@ -1,15 +1,15 @@
 import { getOrElseW, isLeft, right } from 'fp-ts/lib/Either.js';
-import type { RunSummary } from '../../domain/dispatch/summary.js';
 import { DAY_MS } from '../../domain/money/amounts.js';
-import { failoversIn, type Failover } from '../../domain/observed/failovers.js';
-import { sessionTrees, TREE_DIMENSIONS, type SessionTree } from '../../domain/observed/session-trees.js';
 import { messageOf } from '../../domain/problem.js';
 import { sumOf } from '../../domain/sum-of.js';
 import type { Needs, Problem, Result } from '../../ports/index.js';
 import type { RunPorts } from '../dispatch/end-run.js';
 import { listRuns } from '../dispatch/read-runs.js';
+import type { RunSummary } from '../dispatch/summary.js';
 import { reportStatus, type Status } from '../reports/report-status.js';
 import type { SpendPorts } from '../reports/spend-today.js';
+import { failoversIn, type Failover } from './failovers.js';
+import { sessionTrees, TREE_DIMENSIONS, type SessionTree } from './session-trees.js';
 
 const HOUR_MS = 3_600_000;
 const MOST = { sessions: 20, idleAgents: 200, attempts: 2000, failovers: 8, endedRuns: 8 };

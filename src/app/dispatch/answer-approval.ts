@@ -1,9 +1,9 @@
 import { right } from 'fp-ts/lib/Either.js';
-import { RUN_VARIABLE, type Environment } from '../../domain/dispatch/environment.js';
-import { summaryOf, unanswered, type RunSummary } from '../../domain/dispatch/summary.js';
 import { fail } from '../../domain/problem.js';
 import type { PendingApproval, Result } from '../../ports/index.js';
 import { currentRun, type RunPorts } from './end-run.js';
+import { RUN_VARIABLE, type Environment } from './environment.js';
+import { summaryOf, unanswered, type RunSummary } from './summary.js';
 
 export interface Answer {
   readonly id: string;

@@ -1,16 +1,16 @@
-import { withoutSecrets } from '../../domain/dispatch/environment.js';
-import { estimatesOf, likelyEstimatesOf, NO_OPEN_CALLS, openCallsAfter } from '../../domain/dispatch/open-calls.js';
-import { departures, LONGEST_REPORT } from '../../domain/dispatch/report.js';
-import { clipped, oneLine } from '../../domain/dispatch/text.js';
 import { pinnedLevel } from '../../domain/effort.js';
 import type { CallRecord } from '../../domain/money/bill.js';
 import { messageOf } from '../../domain/problem.js';
 import type { HarnessEvent, HarnessHost, HarnessOutcome, HarnessTask, Needs } from '../../ports/index.js';
 import { ConfigWatch } from './config-watch.js';
+import { withoutSecrets } from './environment.js';
 import type { Journal } from './journal.js';
 import { moneyObstacle, type Lane, type LanePorts } from './lane.js';
+import { estimatesOf, likelyEstimatesOf, NO_OPEN_CALLS, openCallsAfter } from './open-calls.js';
 import { afterAwake } from './poll.js';
 import { newCallId, openCall, recordCall, routedCalls, type CallId } from './record-call.js';
+import { departures, LONGEST_REPORT } from './report.js';
+import { clipped, oneLine } from './text.js';
 
 export type AttemptPorts = LanePorts & Needs<'supervisors' | 'workTrees'>;
 

@@ -1,9 +1,9 @@
 import { taskIn } from '../../domain/auto-route/decision.js';
-import { lineupOf } from '../../domain/dispatch/lineup.js';
 import type { Surroundings } from '../../domain/routing/routes.js';
 import { formatAgentName, isCollapsed } from '../../domain/tiers.js';
 import type { Needs, RunOrder } from '../../ports/index.js';
 import { askClassifier } from '../routing/ask-classifier.js';
+import { lineupOf } from './choose-candidates.js';
 
 /** Gives an auto tier's run the tier that the classifier chooses for its task, and records the decision. */
 export async function withClassifiedTier(

@@ -1,9 +1,9 @@
 import { right } from 'fp-ts/lib/Either.js';
-import { accessOfMode, type Grant } from '../../domain/dispatch/access.js';
-import { isInSession, RUN_VARIABLE, SESSION_VARIABLE, type Environment } from '../../domain/dispatch/environment.js';
+import { accessOfMode, type Grant } from '../../domain/delegation/access.js';
 import { fail } from '../../domain/problem.js';
 import type { AgentName } from '../../domain/tiers.js';
 import type { Needs, Result, RunOrder } from '../../ports/index.js';
+import { isInSession, RUN_VARIABLE, SESSION_VARIABLE, type Environment } from './environment.js';
 
 export type CallerPorts = Needs<'clock' | 'runs' | 'sessions' | 'store'>;
 

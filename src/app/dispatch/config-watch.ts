@@ -1,7 +1,7 @@
-import { changedLines } from '../../domain/dispatch/changes.js';
 import { messageOf } from '../../domain/problem.js';
 import type { Approval, ConfigCopy, HarnessEvent, Needs } from '../../ports/index.js';
 import { sleep } from '../sleep.js';
+import { changedLines } from './changes.js';
 import type { Journal } from './journal.js';
 
 const LOOK_MS = 250;

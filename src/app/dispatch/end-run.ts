@@ -1,7 +1,7 @@
 import { right } from 'fp-ts/lib/Either.js';
-import { endOf, type Ending } from '../../domain/dispatch/report.js';
 import type { Needs, Result, Run } from '../../ports/index.js';
 import { addedCost } from './record-call.js';
+import { endOf, type Ending } from './report.js';
 
 export type RunPorts = Needs<'clock' | 'runs' | 'store' | 'supervisors' | 'workTrees'>;
 

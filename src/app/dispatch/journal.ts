@@ -1,5 +1,5 @@
-import { clipped, oneLine } from '../../domain/dispatch/text.js';
 import type { Approval, Needs, Run, RunOrder, RunStatus } from '../../ports/index.js';
+import { clipped, oneLine } from './text.js';
 
 const LONGEST_LOG_ENTRY = 100_000;
 const TICK_MS = 500;

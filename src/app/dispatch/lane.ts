@@ -1,12 +1,12 @@
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
-import { harnessRouteOf } from '../../domain/dispatch/lineup.js';
-import { harnessTerms } from '../../domain/dispatch/terms.js';
 import { formatCandidate } from '../../domain/effort.js';
 import { Bill } from '../../domain/money/bill.js';
+import { harnessTerms } from '../../domain/money/harness-terms.js';
 import { termsOf, type BookTerms } from '../../domain/money/terms.js';
 import type { Surroundings } from '../../domain/routing/routes.js';
 import type { Candidate, Harness, HarnessRoute, Needs, RunOrder } from '../../ports/index.js';
 import { withUnpriced } from '../caps/unpriced.js';
+import { harnessRouteOf } from './choose-candidates.js';
 
 export type LanePorts = Needs<'clock' | 'harnesses' | 'store'>;
 

@@ -1,8 +1,8 @@
 import { right } from 'fp-ts/lib/Either.js';
-import { summaryOf, type RunSummary } from '../../domain/dispatch/summary.js';
 import { fail } from '../../domain/problem.js';
 import type { Result, Run } from '../../ports/index.js';
 import { currentRun, currentRuns, type RunPorts } from './end-run.js';
+import { summaryOf, type RunSummary } from './summary.js';
 
 const summarise = async ({ runs }: RunPorts, run: Run): Promise<RunSummary> =>
   summaryOf(run, await runs.inbox(run.order.id));

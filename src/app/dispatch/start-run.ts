@@ -1,19 +1,19 @@
 import { right } from 'fp-ts/lib/Either.js';
-import { delegationRefusal } from '../../domain/agents/delegation.js';
-import { accessFor } from '../../domain/dispatch/access.js';
-import type { Environment } from '../../domain/dispatch/environment.js';
-import { harnessRouteOf, lineupOf, type Choice } from '../../domain/dispatch/lineup.js';
-import { checkedTask } from '../../domain/dispatch/prompt.js';
-import { summaryOf, type RunSummary } from '../../domain/dispatch/summary.js';
-import { oneLine } from '../../domain/dispatch/text.js';
+import { accessFor } from '../../domain/delegation/access.js';
+import { delegationRefusal } from '../../domain/delegation/delegation.js';
 import { formatCandidate } from '../../domain/effort.js';
 import { fail } from '../../domain/problem.js';
 import type { Needs, Result, Run, RunOrder } from '../../ports/index.js';
 import { checkedConfig } from '../catalog/checked-config.js';
 import { withClassifiedTier } from './auto-tier.js';
 import { callerOf, type CallerPorts } from './caller.js';
+import { harnessRouteOf, lineupOf, type Choice } from './choose-candidates.js';
+import type { Environment } from './environment.js';
 import { openLane, type Lane, type LanePorts, type Setting } from './lane.js';
+import { checkedTask } from './prompt.js';
 import { boundSurroundings, shiftOf } from './run-shift.js';
+import { summaryOf, type RunSummary } from './summary.js';
+import { oneLine } from './text.js';
 
 export type StartPorts = CallerPorts &
   LanePorts &

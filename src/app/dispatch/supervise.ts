@@ -1,12 +1,12 @@
 import { getOrElseW, right } from 'fp-ts/lib/Either.js';
-import type { Environment } from '../../domain/dispatch/environment.js';
-import type { Ending } from '../../domain/dispatch/report.js';
 import { fail, messageOf } from '../../domain/problem.js';
 import type { Surroundings } from '../../domain/routing/routes.js';
 import type { Needs, Result } from '../../ports/index.js';
 import { endRun } from './end-run.js';
+import type { Environment } from './environment.js';
 import { Journal } from './journal.js';
 import { pause } from './poll.js';
+import type { Ending } from './report.js';
 import { boundSurroundings, shiftOf } from './run-shift.js';
 import { tryLanes, type Walk, type WalkPorts } from './try-lanes.js';
 

@@ -1,16 +1,16 @@
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
-import { changesBetween } from '../../domain/dispatch/changes.js';
-import { harnessEnvironment, routedEnvironment, type Environment } from '../../domain/dispatch/environment.js';
-import { harnessRouteOf } from '../../domain/dispatch/lineup.js';
-import { promptOf } from '../../domain/dispatch/prompt.js';
-import type { Ending } from '../../domain/dispatch/report.js';
-import { abridged } from '../../domain/dispatch/text.js';
 import { formatCandidate } from '../../domain/effort.js';
 import type { Candidate, Needs, RunOrder, Snapshot } from '../../ports/index.js';
-import { startRouter } from '../control-router.js';
+import { startRouter } from '../router/control-router.js';
 import { Attempt, type AttemptPorts, type AttemptResult } from './attempt.js';
+import { changesBetween } from './changes.js';
+import { harnessRouteOf } from './choose-candidates.js';
+import { harnessEnvironment, routedEnvironment, type Environment } from './environment.js';
 import type { Journal } from './journal.js';
 import { moneyObstacle, openLane, type Lane, type Setting } from './lane.js';
+import { promptOf } from './prompt.js';
+import type { Ending } from './report.js';
+import { abridged } from './text.js';
 
 export type WalkPorts = AttemptPorts &
   Needs<'agentFiles' | 'configFiles' | 'credentials' | 'routerProcess' | 'runs' | 'workTrees'>;

@@ -1,8 +1,8 @@
 import { right } from 'fp-ts/lib/Either.js';
-import { summaryOf, type RunSummary } from '../../domain/dispatch/summary.js';
 import type { Result, RunSettings } from '../../ports/index.js';
 import { currentRun, type RunPorts } from './end-run.js';
 import { Deadline, pause } from './poll.js';
+import { summaryOf, type RunSummary } from './summary.js';
 
 interface Watch {
   readonly seconds: (settings: RunSettings) => number;

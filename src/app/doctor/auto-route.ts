@@ -1,11 +1,11 @@
 import { isLeft } from 'fp-ts/lib/Either.js';
-import { autoAgents } from '../../domain/agents/agents.js';
 import { describeFallback } from '../../domain/auto-route/decision.js';
 import { chooseDecisionModel } from '../../domain/auto-route/decision-model.js';
 import { classifierHost, keyNameFor } from '../../domain/auto-route/host.js';
-import { failure, fine, note, run } from '../../domain/doctor/finding.js';
+import { autoAgents } from '../../domain/delegation/agents.js';
 import { surroundingsOf } from '../surroundings.js';
 import type { Check } from './check.js';
+import { failure, fine, note, run } from './finding.js';
 
 const NAME = 'auto-routing';
 const LISTING_MS = 5000;

@@ -1,12 +1,12 @@
 import { isLeft } from 'fp-ts/lib/Either.js';
-import { tierAgents } from '../../domain/agents/agents.js';
-import { fine, listOf, note, orFine, run, type Finding } from '../../domain/doctor/finding.js';
-import { factsAbout, modelFindings } from '../../domain/doctor/model-findings.js';
-import { servedModels } from '../../domain/doctor/served-models.js';
+import { tierAgents } from '../../domain/delegation/agents.js';
 import { parseCandidate } from '../../domain/effort.js';
 import { DAY_MS, dayOf } from '../../domain/money/amounts.js';
 import { scoreOf } from '../../domain/ranking/index.js';
 import type { Check } from './check.js';
+import { fine, listOf, note, orFine, run, type Finding } from './finding.js';
+import { factsAbout, modelFindings } from './model-findings.js';
+import { servedModels } from './served-models.js';
 
 const FRESH_DAYS = 30;
 const UPDATE = run('sonata catalog update');

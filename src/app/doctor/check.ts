@@ -1,7 +1,7 @@
-import type { ClientSetUp } from '../../domain/doctor/client-findings.js';
-import type { Finding } from '../../domain/doctor/finding.js';
 import type { LoadedConfig, Needs, Result } from '../../ports/index.js';
 import { ROUTER_PORTS } from '../routing/context.js';
+import type { ClientSetUp } from './client-findings.js';
+import type { Finding } from './finding.js';
 
 export const DOCTOR_PORTS = [
   ...ROUTER_PORTS,

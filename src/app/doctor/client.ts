@@ -1,8 +1,8 @@
 import { isLeft } from 'fp-ts/lib/Either.js';
-import { generatedAgents } from '../../domain/agents/agents.js';
-import { autoModeFinding, settingsFindings, TESTED_CLAUDE_VERSION } from '../../domain/doctor/client-findings.js';
-import { failure, failureFrom, fine, note, orFine, run } from '../../domain/doctor/finding.js';
+import { generatedAgents } from '../../domain/delegation/agents.js';
 import type { Check } from './check.js';
+import { autoModeFinding, settingsFindings, TESTED_CLAUDE_VERSION } from './client-findings.js';
+import { failure, failureFrom, fine, note, orFine, run } from './finding.js';
 
 const INSTALL = 'npm install -g @anthropic-ai/claude-code';
 

@@ -1,5 +1,4 @@
 import { isRight, right } from 'fp-ts/lib/Either.js';
-import { failure, type Finding } from '../../domain/doctor/finding.js';
 import { messageOf } from '../../domain/problem.js';
 import type { Result } from '../../ports/index.js';
 import { checkedConfig } from '../catalog/checked-config.js';
@@ -9,6 +8,7 @@ import { checkCatalog, checkModels, checkScores } from './catalog.js';
 import type { Check, DoctorPorts, Subject } from './check.js';
 import { checkAutoMode, checkClaudeCode, checkSettings } from './client.js';
 import { checkConfig, checkMachineConfig } from './config.js';
+import { failure, type Finding } from './finding.js';
 import { checkHarnesses } from './harnesses.js';
 import { checkKeys, checkSecretFiles } from './keys.js';
 import { checkLive } from './live.js';

@@ -1,10 +1,10 @@
 import { isLeft, isRight, right } from 'fp-ts/lib/Either.js';
-import { failure, failureFrom, run, type Finding } from '../../domain/doctor/finding.js';
-import { keyFindings } from '../../domain/doctor/key-findings.js';
 import { shellWord } from '../../domain/trust.js';
 import type { Result, StateFile } from '../../ports/index.js';
 import { surroundingsOf } from '../surroundings.js';
 import type { Check } from './check.js';
+import { failure, failureFrom, run, type Finding } from './finding.js';
+import { keyFindings } from './key-findings.js';
 
 export const checkKeys: Check = async (ports, { source }) => {
   const around = source && (await surroundingsOf(ports, source));

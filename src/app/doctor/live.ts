@@ -1,9 +1,4 @@
 import { isLeft, isRight, left, right, type Either } from 'fp-ts/lib/Either.js';
-import { failure, fine, note, type Finding } from '../../domain/doctor/finding.js';
-import { accessFinding } from '../../domain/doctor/key-findings.js';
-import { costOf, fixFor, trialName } from '../../domain/doctor/live-findings.js';
-import { servedModels, type ServedModel } from '../../domain/doctor/served-models.js';
-import { blocksOf, sequelTo, trialRequest, usesResult } from '../../domain/doctor/tool-trial.js';
 import type { Surroundings } from '../../domain/routing/routes.js';
 import type { Block, MessagesRequest, ReplyEvent } from '../../ports/index.js';
 import { assignRequest } from '../routing/assign-request.js';
@@ -12,7 +7,12 @@ import { RouterMemory } from '../routing/memory.js';
 import { routeRequest } from '../routing/route-request.js';
 import { surroundingsOf } from '../surroundings.js';
 import type { Check, DoctorPorts } from './check.js';
+import { failure, fine, note, type Finding } from './finding.js';
+import { accessFinding } from './key-findings.js';
+import { costOf, fixFor, trialName } from './live-findings.js';
 import { checkLedger } from './money.js';
+import { servedModels, type ServedModel } from './served-models.js';
+import { blocksOf, sequelTo, trialRequest, usesResult } from './tool-trial.js';
 
 const AT_A_TIME = 4;
 export const TRIAL_LIMIT_MS = 90_000;

@@ -1,14 +1,14 @@
 import { isLeft } from 'fp-ts/lib/Either.js';
-import { tierAgents } from '../../domain/agents/agents.js';
-import { headerIn, PROJECT_HEADER, TOKEN_HEADER } from '../../domain/client/client-env.js';
-import { variablesInEffect } from '../../domain/client/client-layers.js';
-import { fileDisablingHooks, routeOnCommand, routingLayer } from '../../domain/doctor/client-findings.js';
-import { failure, fine, orFine, run } from '../../domain/doctor/finding.js';
+import { tierAgents } from '../../domain/delegation/agents.js';
 import { aliasOf } from '../../domain/tiers.js';
-import { findRouter } from '../control-router.js';
-import { faultOf } from '../router-trouble.js';
+import { headerIn, PROJECT_HEADER, TOKEN_HEADER } from '../client/client-env.js';
+import { variablesInEffect } from '../client/client-layers.js';
+import { findRouter } from '../router/control-router.js';
+import { faultOf } from '../router/router-trouble.js';
 import { surroundingsOf } from '../surroundings.js';
 import type { Check } from './check.js';
+import { fileDisablingHooks, routeOnCommand, routingLayer } from './client-findings.js';
+import { failure, fine, orFine, run } from './finding.js';
 
 const NAME = 'router';
 

@@ -1,14 +1,9 @@
 import { isLeft } from 'fp-ts/lib/Either.js';
-import { routingConflict } from '../../domain/client/client-layers.js';
-import {
-  fileDisablingHooks,
-  routeOnCommand,
-  routingLayer,
-  windowFindings,
-} from '../../domain/doctor/client-findings.js';
-import { failure, failureFrom, fine, note, orFine, run } from '../../domain/doctor/finding.js';
+import { routingConflict } from '../client/client-layers.js';
 import { routeStatus } from '../client/route-status.js';
 import type { Check } from './check.js';
+import { fileDisablingHooks, routeOnCommand, routingLayer, windowFindings } from './client-findings.js';
+import { failure, failureFrom, fine, note, orFine, run } from './finding.js';
 
 export const checkRouting: Check = async (ports, { directory, client }) => {
   const name = 'routing';

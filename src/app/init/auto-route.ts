@@ -1,7 +1,6 @@
 import { isLeft, right } from 'fp-ts/lib/Either.js';
 import { OPENROUTER_ORIGIN, TYPESAFE_ORIGIN } from '../../domain/auto-route/decision-model.js';
 import { AUTO_ROUTE_NAME, classifierHost, keyNameFor } from '../../domain/auto-route/host.js';
-import { parseKey } from '../../domain/keys.js';
 import { originOf } from '../../domain/origins.js';
 import { fail } from '../../domain/problem.js';
 import { isCollapsed } from '../../domain/tiers.js';
@@ -9,6 +8,7 @@ import { parseOrigin, shellWord } from '../../domain/trust.js';
 import type { AutoRoute, Result } from '../../ports/index.js';
 import { addKey } from '../auth/manage-keys.js';
 import { changeTrust } from '../auth/manage-trust.js';
+import { parseKey } from '../auth/parse-key.js';
 import { surroundingsOf } from '../surroundings.js';
 import { configOf, draftOf, editConfig, withChanges, withNotes, type Plan, type Session, type Step } from './plan.js';
 

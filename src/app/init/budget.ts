@@ -1,8 +1,8 @@
 import { isLeft, right } from 'fp-ts/lib/Either.js';
-import { priceFindings } from '../../domain/doctor/price-findings.js';
 import { hasCap } from '../../domain/money/caps.js';
 import { fail } from '../../domain/problem.js';
 import type { Budget, Result } from '../../ports/index.js';
+import { priceFindings } from '../doctor/price-findings.js';
 import { configOf, draftOf, editConfig, withNotes, type Step } from './plan.js';
 
 const FAULT = 'A cap is a number of dollars above 0, such as 5 or 2.50, or "none".';

@@ -1,8 +1,8 @@
 import { isLeft, right } from 'fp-ts/lib/Either.js';
 import { fail } from '../../domain/problem.js';
-import { fieldEdits, offerOf, pricingProviderFor } from '../../domain/setup/offers.js';
 import type { Result } from '../../ports/index.js';
 import { updateCatalog } from '../catalog/update-catalog.js';
+import { fieldEdits, offerOf, pricingProviderFor } from './offers.js';
 import { configOf, draftOf, editConfig, withNotes, type Session, type Step } from './plan.js';
 
 async function fetchMissing(session: Session): Promise<Result<unknown>> {

@@ -1,8 +1,8 @@
 import { isLeft, right } from 'fp-ts/lib/Either.js';
-import { parseKey } from '../../domain/keys.js';
 import { fail } from '../../domain/problem.js';
 import { didYouMean } from '../../domain/suggest.js';
 import type { Config, Result } from '../../ports/index.js';
+import { parseKey } from '../auth/parse-key.js';
 import type { Session } from './plan.js';
 
 export interface FoundKey {

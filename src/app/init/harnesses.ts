@@ -2,9 +2,9 @@
 import { isLeft, right } from 'fp-ts/lib/Either.js';
 import { BUILT_IN_HARNESSES } from '../../domain/config/index.js';
 import { fail } from '../../domain/problem.js';
-import { harnessModelEdits, type HarnessModel } from '../../domain/setup/harness-models.js';
 import { didYouMean } from '../../domain/suggest.js';
 import type { Result } from '../../ports/index.js';
+import { harnessModelEdits, type HarnessModel } from './harness-models.js';
 import { configOf, editConfig, inOrder, withNotes, type Session, type Step } from './plan.js';
 
 /** Claude Code is the host, and has no models to add. */

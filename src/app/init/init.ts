@@ -1,5 +1,5 @@
 import { isLeft, map } from 'fp-ts/lib/Either.js';
-import { tierAgents } from '../../domain/agents/agents.js';
+import { tierAgents } from '../../domain/delegation/agents.js';
 import type { Budget, Result } from '../../ports/index.js';
 import { chooseAutoRoute } from './auto-route.js';
 import { chooseBudget, noteUncappedWork } from './budget.js';

@@ -1,16 +1,16 @@
 // Finds each gateway's key and checks it by asking for the gateway's models.
 import { isLeft, isRight, right } from 'fp-ts/lib/Either.js';
-import { maskKey, parseKey } from '../../domain/keys.js';
 import { knownProvidersAt, originOf } from '../../domain/origins.js';
 import { fail } from '../../domain/problem.js';
 import { borrowedKey, keysFor } from '../../domain/routing/access.js';
-import { usualKeyVariable } from '../../domain/setup/providers.js';
 import { distrust, shellWord } from '../../domain/trust.js';
 import type { GatewayConfig, Listing, Result } from '../../ports/index.js';
 import { addKey } from '../auth/manage-keys.js';
+import { maskKey, parseKey } from '../auth/parse-key.js';
 import { givenKeys, type FoundKey } from './given-keys.js';
 import { setSource } from './logins.js';
 import { configOf, draftOf, inOrder, withChanges, withNotes, type Plan, type Session, type Step } from './plan.js';
+import { usualKeyVariable } from './provider-choice.js';
 
 const needsKey = ({ baseUrl }: GatewayConfig): boolean => knownProvidersAt(baseUrl).length > 0;
 

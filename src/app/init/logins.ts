@@ -1,12 +1,18 @@
 // Finds or makes each subscription's login, and checks it by asking for its models.
 import { isLeft, isRight, right } from 'fp-ts/lib/Either.js';
 import { fail } from '../../domain/problem.js';
-import { describeLogin, loginOf, PLAN_NAMES, SOURCES, usesLogin } from '../../domain/routing/logins.js';
-import type { LoginGateway } from '../../domain/routing/logins.js';
-import { fieldEdits } from '../../domain/setup/offers.js';
+import {
+  describeLogin,
+  loginOf,
+  PLAN_NAMES,
+  SOURCES,
+  usesLogin,
+  type LoginGateway,
+} from '../../domain/routing/logins.js';
 import { didYouMean } from '../../domain/suggest.js';
 import type { Choice, CredentialSource, Result } from '../../ports/index.js';
 import { codeInWords } from '../auth/log-in.js';
+import { fieldEdits } from './offers.js';
 import { configOf, editConfig, inOrder, withNotes, type Plan, type Session, type Step } from './plan.js';
 
 export const setSource = (plan: Plan, session: Session, gateway: string, source: string): Result<Plan> =>

@@ -1,10 +1,10 @@
 import { isLeft, right } from 'fp-ts/lib/Either.js';
 import { SCHEMA_VERSION } from '../../domain/config/index.js';
 import { fail } from '../../domain/problem.js';
-import { nativeTableKeys, spelledOut, withNativeTablesRenamed } from '../../domain/setup/legacy.js';
-import { tierEdits } from '../../domain/setup/tier-lists.js';
 import type { Config, ModelConfig } from '../../ports/index.js';
+import { nativeTableKeys, spelledOut, withNativeTablesRenamed } from './legacy.js';
 import { draftOf, editConfig, withDraft, withNotes, type Step } from './plan.js';
+import { tierEdits } from './tier-lists.js';
 
 const NATIVE_MODELS = { path: ['native', 'models'] };
 const STAMP = { path: ['schema_version'], value: SCHEMA_VERSION };

@@ -1,9 +1,9 @@
 import { isLeft, right } from 'fp-ts/lib/Either.js';
 import { fail } from '../../domain/problem.js';
-import { resolveModelName, suggestedOffers, type Shelf } from '../../domain/setup/choose-models.js';
-import { modelKeyFor } from '../../domain/setup/model-keys.js';
-import { canBeAgent, modelEdits, offerOf, offersAt, type Offer } from '../../domain/setup/offers.js';
 import type { Choice, GatewayConfig, ModelCatalog, Result } from '../../ports/index.js';
+import { resolveModelName, suggestedOffers, type Shelf } from './choose-models.js';
+import { modelKeyFor } from './model-keys.js';
+import { canBeAgent, modelEdits, offerOf, offersAt, type Offer } from './offers.js';
 import { configOf, editConfig, hasModels, withNotes, type Plan, type Session, type Step } from './plan.js';
 
 interface Stock extends Shelf {

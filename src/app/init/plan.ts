@@ -1,6 +1,4 @@
 import { isLeft, map, right } from 'fp-ts/lib/Either.js';
-import type { HarnessModel } from '../../domain/setup/harness-models.js';
-import type { ProviderChoice } from '../../domain/setup/providers.js';
 import type {
   ConfigDraft,
   ConfigEdit,
@@ -14,6 +12,8 @@ import type {
 } from '../../ports/index.js';
 import type { PendingChange } from './changes.js';
 import type { Findings } from './guidance-change.js';
+import type { HarnessModel } from './harness-models.js';
+import type { ProviderChoice } from './provider-choice.js';
 
 export type InitPorts = Needs<
   | 'agentFiles'

@@ -1,7 +1,7 @@
 import { isLeft, isRight, right } from 'fp-ts/lib/Either.js';
 import { fail } from '../../domain/problem.js';
-import { fieldEdits } from '../../domain/setup/offers.js';
 import type { Result } from '../../ports/index.js';
+import { fieldEdits } from './offers.js';
 import { editConfig, withNotes, type Plan, type Session, type Step } from './plan.js';
 
 const withPort = (plan: Plan, session: Session, port: number): Result<Plan> =>

@@ -1,16 +1,21 @@
 import { isLeft, isRight, map, right } from 'fp-ts/lib/Either.js';
 import { KNOWN_PROVIDERS, originOf } from '../../domain/origins.js';
 import { fail } from '../../domain/problem.js';
-import { opencodeIdOf, isLoginAuth, loginOf } from '../../domain/routing/logins.js';
-import { SUBSCRIPTIONS } from '../../domain/setup/subscriptions.js';
-import { gatewayNameFault, parseProvider, PRESET_NAMES, usualKeyVariable } from '../../domain/setup/providers.js';
-import type { ProviderChoice } from '../../domain/setup/providers.js';
-import { fieldEdits } from '../../domain/setup/offers.js';
-import { gatewayUrl } from '../../domain/setup/urls.js';
+import { isLoginAuth, loginOf, opencodeIdOf } from '../../domain/routing/logins.js';
 import { shellWord } from '../../domain/trust.js';
 import type { Choice, KeysByName, Result, TrustGrants } from '../../ports/index.js';
 import { changeTrust } from '../auth/manage-trust.js';
+import { SUBSCRIPTIONS } from '../auth/subscriptions.js';
+import { fieldEdits } from './offers.js';
 import { configOf, editConfig, hasModels, inOrder, withChanges, type Plan, type Session, type Step } from './plan.js';
+import {
+  gatewayNameFault,
+  parseProvider,
+  PRESET_NAMES,
+  usualKeyVariable,
+  type ProviderChoice,
+} from './provider-choice.js';
+import { gatewayUrl } from './urls.js';
 
 const OWN_URLS = [
   { value: 'custom', label: 'Another URL', detail: 'any OpenAI-compatible gateway', url: undefined },

@@ -1,15 +1,15 @@
 // What goes into Claude Code's settings: routing with its hooks, the allow-list and the status line.
 import { isLeft, right } from 'fp-ts/lib/Either.js';
-import { BASE_URL } from '../../domain/client/client-env.js';
-import { layersWithSharedWindow, ownVariablesIn, routingConflict } from '../../domain/client/client-layers.js';
 import { fail } from '../../domain/problem.js';
-import { ALLOW_LIST, ALLOW_RULES } from '../../domain/setup/allow-list.js';
-import { fieldEdits } from '../../domain/setup/offers.js';
 import type { Result, Scope, SettingsFeature } from '../../ports/index.js';
 import { checkedConfig } from '../catalog/checked-config.js';
+import { BASE_URL } from '../client/client-env.js';
+import { layersWithSharedWindow, ownVariablesIn, routingConflict } from '../client/client-layers.js';
 import { setStatusLine } from '../client/install-status-line.js';
-import { ROUTING_COST, routeOn } from '../client/route-on.js';
+import { routeOn, ROUTING_COST } from '../client/route-on.js';
 import { routeStatus } from '../client/route-status.js';
+import { ALLOW_LIST, ALLOW_RULES } from './allow-list.js';
+import { fieldEdits } from './offers.js';
 import { draftOf, editConfig, withChanges, withNotes, type Plan, type Session, type Step } from './plan.js';
 
 const fileAt = ({ paths }: Plan, { clientSettings }: Session, scope: Scope): string =>

@@ -1,8 +1,8 @@
 import { map } from 'fp-ts/lib/Either.js';
 import { DAY_MS, dayOf, startOfDay } from '../../domain/money/amounts.js';
-import { DETAILED_DAYS } from '../../domain/money/period.js';
 import { fail } from '../../domain/problem.js';
 import type { Folded, Needs, Result } from '../../ports/index.js';
+import { DETAILED_DAYS } from './period.js';
 
 export interface FoldedLedger extends Folded {
   /** The first UTC day that keeps its calls. */

@@ -11,8 +11,8 @@ import type {
   Result,
   RunningRouter,
 } from '../../ports/index.js';
-import { findRouter } from '../control-router.js';
-import { inFull } from '../router-trouble.js';
+import { findRouter } from '../router/control-router.js';
+import { inFull } from '../router/router-trouble.js';
 import { spendToday, unconfirmedNotice, type DailySpend, type SpendPorts } from './spend-today.js';
 
 const RECENT_MS = 3_600_000;

@@ -1,8 +1,8 @@
 import { map, right } from 'fp-ts/lib/Either.js';
-import { classifierUsage, type ClassifierUsage } from '../../domain/auto-route/usage.js';
-import { parseSince } from '../../domain/money/period.js';
 import { dimensionsFor, usageReport, type Grouping, type UsageReport } from '../../domain/money/usage-report.js';
 import type { AttemptFilter, Needs, Result } from '../../ports/index.js';
+import { classifierUsage, type ClassifierUsage } from './classifier-usage.js';
+import { parseSince } from './period.js';
 
 export interface UsageQuery {
   readonly since: string;

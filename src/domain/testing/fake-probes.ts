@@ -1,7 +1,7 @@
 import { right } from 'fp-ts/lib/Either.js';
+import { TESTED_CLAUDE_VERSION } from '../../app/doctor/client-findings.js';
 import type { HookTrial, Probes, Result, SettingsFile, StateFile, StateFileName } from '../../ports/index.js';
 import { DEFAULT_ROUTER_SETTINGS } from '../config/index.js';
-import { TESTED_CLAUDE_VERSION } from '../doctor/client-findings.js';
 
 /** A machine on which all is well, until a field says otherwise. */
 export class FakeProbes implements Probes {

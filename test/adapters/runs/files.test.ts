@@ -5,7 +5,7 @@ import { runView } from '../../../src/adapters/cli/views/runs.js';
 import { MOST_LOG_BYTES } from '../../../src/adapters/runs/run-log.js';
 import { createRuns } from '../../../src/adapters/runs/runs.js';
 import { createWorkTrees } from '../../../src/adapters/runs/work-trees.js';
-import { changesBetween } from '../../../src/domain/dispatch/changes.js';
+import { changesBetween } from '../../../src/app/dispatch/changes.js';
 import { studio } from '../../app/dispatch/studio.js';
 import { sandbox } from '../../support/use-sandbox.js';
 

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { sonataCallsIn } from '../../../src/adapters/shell/commands.js';
-import { approvalIn, confirmsBudget, dispatchTargets } from '../../../src/domain/agents/delegation.js';
+import { approvalIn, confirmsBudget, dispatchTargets } from '../../../src/domain/delegation/delegation.js';
 import { formatAgentName } from '../../../src/domain/tiers.js';
 
 const targetsIn = (line) => [...new Set(sonataCallsIn(line).flatMap(dispatchTargets).map(formatAgentName))];

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { syncAgents } from '../../../src/app/agents/sync-agents.js';
-import { tierAgents } from '../../../src/domain/agents/agents.js';
+import { tierAgents } from '../../../src/domain/delegation/agents.js';
 import { FakeAgentFiles } from '../../../src/domain/testing/fake-agent-files.js';
 
 const native = (contextWindow) => ({ native: { gateway: 'acme', id: 'x', contextWindow } });

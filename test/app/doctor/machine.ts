@@ -1,8 +1,8 @@
 import { FakeAgentFiles, FakePorts } from '@sonata/domain/testing';
 import { right } from 'fp-ts/lib/Either.js';
-import { diagnose } from '../../../src/app/doctor/doctor.js';
 import { syncAgents } from '../../../src/app/agents/sync-agents.js';
-import { clientVariables, withoutRouting } from '../../../src/domain/client/client-env.js';
+import { clientVariables, withoutRouting } from '../../../src/app/client/client-env.js';
+import { diagnose } from '../../../src/app/doctor/doctor.js';
 import { FakeProbes } from '../../../src/domain/testing/fake-probes.js';
 import { configOf } from '../routing/fake-router.js';
 

@@ -13,7 +13,7 @@ import { createSetupFiles } from '../../../src/adapters/setup/setup-files.js';
 import { thisInstallation } from '../../../src/adapters/system/installation.js';
 import { machinePaths } from '../../../src/adapters/system/paths.js';
 import { init } from '../../../src/app/init/init.js';
-import { reset } from '../../../src/app/reset.js';
+import { reset } from '../../../src/app/reset/reset.js';
 import { FakeLogins } from '../../../src/domain/testing/fake-logins.js';
 import { FakeModelLists } from '../../../src/domain/testing/fake-model-lists.js';
 import { FakePrompts } from '../../../src/domain/testing/fake-prompts.js';

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { DAY_MS, formatUsd, ratesAt, valueAt, worstCaseAt } from '@sonata/domain';
 import fc from 'fast-check';
-import { parseSince } from '../../../src/domain/money/period.js';
+import { parseSince } from '../../../src/app/reports/period.js';
 import { planAt } from '../../../src/domain/money/plans.js';
 
 const minute = fc.nat(1439);

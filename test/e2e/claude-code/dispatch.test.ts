@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { ALLOW_RULES } from '../../../src/domain/setup/allow-list.js';
+import { ALLOW_RULES } from '../../../src/app/init/allow-list.js';
 import { anthropic, chat } from '../../support/replies.js';
 import { configure } from '../../support/routed.js';
 import { sandbox } from '../../support/use-sandbox.js';

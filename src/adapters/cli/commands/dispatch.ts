@@ -1,6 +1,6 @@
 import { right } from 'fp-ts/lib/Either.js';
-import type { RunSummary } from '../../../domain/dispatch/summary.js';
-import { PERMISSION_MODES } from '../../../domain/dispatch/access.js';
+import type { RunSummary } from '../../../app/dispatch/summary.js';
+import { PERMISSION_MODES } from '../../../domain/delegation/access.js';
 import { ROLES } from '../../../domain/tiers.js';
 import type { Result, Role } from '../../../ports/index.js';
 import { command, type Command, type Context } from '../command.js';

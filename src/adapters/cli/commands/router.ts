@@ -1,6 +1,6 @@
 import { map } from 'fp-ts/lib/Either.js';
-import type { Started } from '../../../app/control-router.js';
-import { routerUrl } from '../../../domain/client/client-env.js';
+import { routerUrl } from '../../../app/client/client-env.js';
+import type { Started } from '../../../app/router/control-router.js';
 import { command, type Command } from '../command.js';
 import { count } from '../views/words.js';
 
@@ -19,7 +19,8 @@ const serve = command({
     ['sonata serve --daemon', 'Run it in the background'],
   ],
   async run({ daemon, replace }, { ports, terminal }) {
-    if (daemon) return (await import('../../../app/control-router.js')).startRouter(await ports('routerProcess'));
+    if (daemon)
+      return (await import('../../../app/router/control-router.js')).startRouter(await ports('routerProcess'));
     const served = await (await import('../../router/serve.js')).serve({ ports, replace, log: terminal.warn });
     return map((): Started | undefined => undefined)(served);
   },
@@ -31,7 +32,7 @@ const stop = command({
   summary: 'Stop the router, letting requests in flight finish',
   examples: [['sonata stop', 'Stop it. The next prompt of a routed session starts it again']],
   run: async (_, { ports }) =>
-    (await import('../../../app/control-router.js')).stopRouter(await ports('routerProcess')),
+    (await import('../../../app/router/control-router.js')).stopRouter(await ports('routerProcess')),
   view({ wasRunning, pid = 0, inFlight }) {
     if (!wasRunning) return 'The router is not running.';
     return `Stopped the router (pid ${pid}).${inFlight > 0 ? ` It is finishing ${count(inFlight, 'request')}.` : ''}`;
@@ -44,7 +45,7 @@ const restart = command({
   details: 'Edits to the config need no restart. A new port, proxy or key variable does.',
   examples: [['sonata restart', "Pick up this shell's environment"]],
   run: async (_, { ports }) =>
-    (await import('../../../app/control-router.js')).restartRouter(await ports('routerProcess')),
+    (await import('../../../app/router/control-router.js')).restartRouter(await ports('routerProcess')),
   view: (router) => `${router.wasRunning ? 'Restarted' : 'Started'} the router ${where(router)}`,
 });
 

@@ -1,4 +1,4 @@
-import type { RunSummary } from '../../../domain/dispatch/summary.js';
+import type { RunSummary } from '../../../app/dispatch/summary.js';
 import { fail } from '../../../domain/problem.js';
 import type { Result } from '../../../ports/index.js';
 

@@ -127,7 +127,7 @@ const reset = command({
     ['sonata reset --global --yes', 'Start over on this machine, from a script'],
   ],
   run: async ({ global, yes = false }, context) =>
-    (await import('../../../app/reset.js')).reset(
+    (await import('../../../app/reset/reset.js')).reset(
       await context.ports('agentFiles', 'clientSettings', 'prompts', 'setupFiles'),
       { directory: context.cwd, scope: global ? 'machine' : 'project', yes },
       (await hosts()).planHost(context, (await views()).resetPlanView),

@@ -14,7 +14,7 @@ export const uninstallCommand = command({
     ['sonata uninstall --yes', 'From a script'],
   ],
   run: async ({ yes = false }, context) =>
-    (await import('../../../app/uninstall.js')).uninstall(
+    (await import('../../../app/reset/uninstall.js')).uninstall(
       await context.ports('agentFiles', 'clientSettings', 'prompts', 'routerProcess', 'setupFiles'),
       { directory: context.cwd, yes },
       (await import('../plan-host.js')).planHost(context, (await views()).uninstallPlanView),

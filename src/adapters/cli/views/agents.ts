@@ -1,10 +1,10 @@
+import { creditOf } from '../../../app/agents/agent-listing.js';
 import type { EditedAgents } from '../../../app/agents/edit-agents.js';
 import type { ObservedAgent } from '../../../app/agents/list-agents.js';
-import type { SyncedAgent } from '../../../app/agents/sync-agents.js';
 import type { Synced } from '../../../app/agents/sync.js';
-import { creditOf } from '../../../domain/agents/agent-listing.js';
+import type { SyncedAgent } from '../../../app/agents/sync-agents.js';
+import { OBSERVED_DAYS, percent, type TrackRecord } from '../../../app/agents/track-record.js';
 import { formatUsd } from '../../../domain/money/amounts.js';
-import { OBSERVED_DAYS, percent, type TrackRecord } from '../../../domain/observed/track-record.js';
 import { MILLION_SUFFIX } from '../../../domain/tiers.js';
 import { columns } from '../table.js';
 import type { Terminal } from '../terminal.js';

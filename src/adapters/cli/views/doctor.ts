@@ -1,5 +1,5 @@
 import type { Diagnosis } from '../../../app/doctor/doctor.js';
-import type { Finding } from '../../../domain/doctor/finding.js';
+import type { Finding } from '../../../app/doctor/finding.js';
 import type { Terminal } from '../terminal.js';
 import { count } from './words.js';
 

@@ -1,9 +1,9 @@
 import type { Answered } from '../../../app/dispatch/answer-approval.js';
 import type { Collected } from '../../../app/dispatch/collect-runs.js';
+import type { RunSummary } from '../../../app/dispatch/summary.js';
+import { clipped, shownExactly } from '../../../app/dispatch/text.js';
 import type { Tail } from '../../../app/dispatch/watch-run.js';
 import type { FoldedLedger } from '../../../app/reports/fold-ledger.js';
-import type { RunSummary } from '../../../domain/dispatch/summary.js';
-import { clipped, shownExactly } from '../../../domain/dispatch/text.js';
 import { columns } from '../table.js';
 import { printable } from '../terminal.js';
 import { count, duration } from './words.js';

@@ -1,8 +1,8 @@
 import { homedir } from 'node:os';
 import type { Change } from '../../../app/init/changes.js';
 import type { InitSummary } from '../../../app/init/init.js';
-import type { ResetSummary } from '../../../app/reset.js';
-import type { UninstallSummary } from '../../../app/uninstall.js';
+import type { ResetSummary } from '../../../app/reset/reset.js';
+import type { UninstallSummary } from '../../../app/reset/uninstall.js';
 import { groupBy } from '../../../domain/group-by.js';
 import { formatUsd } from '../../../domain/money/amounts.js';
 import { columns } from '../table.js';

@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
-import type { Models } from '../../../app/dashboard/report-models.js';
 import type { ObservedAgent } from '../../../app/agents/list-agents.js';
+import { OBSERVED_DAYS, percent, type TrackRecord } from '../../../app/agents/track-record.js';
+import type { Models } from '../../../app/dashboard/report-models.js';
 import { formatCandidate } from '../../../domain/effort.js';
 import { formatUsd } from '../../../domain/money/amounts.js';
-import { OBSERVED_DAYS, percent, type TrackRecord } from '../../../domain/observed/track-record.js';
 import { count } from '../../cli/views/words.js';
 import { Candidate, Card, Cost, NOTHING, Table } from './parts.js';
 

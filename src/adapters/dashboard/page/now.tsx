@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
+import type { Failover } from '../../../app/dashboard/failovers.js';
 import type { Now } from '../../../app/dashboard/report-now.js';
 import { CONFIRM_COMMAND } from '../../../domain/money/caps.js';
-import type { Failover } from '../../../domain/observed/failovers.js';
 import { describeCause } from '../../../domain/routing/causes.js';
 import type { PlanQuota } from '../../../ports/index.js';
 import { agentName, clockTime, count, duration } from '../../cli/views/words.js';

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { RunState, RunSummary } from '../../../domain/dispatch/summary.js';
+import type { RunState, RunSummary } from '../../../app/dispatch/summary.js';
 import { formatUsd } from '../../../domain/money/amounts.js';
 import { duration } from '../../cli/views/words.js';
 import { useReport } from './connection.js';

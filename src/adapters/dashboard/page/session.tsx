@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Now } from '../../../app/dashboard/report-now.js';
-import type { RunSummary } from '../../../domain/dispatch/summary.js';
-import type { AgentNode } from '../../../domain/observed/session-trees.js';
+import type { AgentNode } from '../../../app/dashboard/session-trees.js';
+import type { RunSummary } from '../../../app/dispatch/summary.js';
 import { agentName, compact, count, duration, tokensIn } from '../../cli/views/words.js';
 import { ago, Candidate, Cost, folderName, NOTHING, Table } from './parts.js';
 

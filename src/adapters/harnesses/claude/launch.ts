@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { BASE_URL } from '../../../domain/client/client-env.js';
+import { BASE_URL } from '../../../app/client/client-env.js';
 import type { Access, HarnessTask } from '../../../ports/index.js';
 import type { Paths } from '../../system/paths.js';
 import { writePrivateFile } from '../../system/write-file.js';

@@ -1,0 +1,77 @@
+import type { TierAgent } from '../../domain/delegation/agents.js';
+import { mayDelegate, mayStart } from '../../domain/delegation/delegation.js';
+import { isReadOnly } from '../../domain/tiers.js';
+import type { RoleText, Tier } from '../../ports/index.js';
+import { isRelay, RELAY_MODEL, RELAY_PROMPT } from './relay.js';
+
+/** Names its agent, so that a copy which the user has renamed is theirs. */
+export const ownershipLine = (name: string): string =>
+  `<!-- sonata sync generates ${name} and overwrites edits. Delete this line to make the file your own. -->`;
+
+const READ_TOOLS = ['Read', 'Grep', 'Glob', 'WebSearch', 'WebFetch'];
+/** Each starts or wakes an agent without an Agent call, which is where the delegation rule is enforced. */
+const AROUND_THE_RULE = ['Workflow', 'SendMessage', 'Skill', 'CronCreate'];
+
+const toolsLine = (agent: TierAgent): string =>
+  isReadOnly(agent.role)
+    ? `tools: ${[...READ_TOOLS, ...(mayDelegate(agent) ? ['Agent'] : [])].join(', ')}`
+    : `disallowedTools: ${AROUND_THE_RULE.join(', ')}`;
+
+const WHEN_TO_PICK: Record<Tier | 'auto', string> = {
+  auto: 'Has its tier chosen from the brief: pick it unless you already know which tier the task needs.',
+  simple: 'Cheapest tier: pick it when the task is so well specified that it can be done without asking a question.',
+  normal: 'Default tier: pick it when the goal is known but getting there takes reading the code.',
+  complex:
+    'Strongest tier: pick it when the task needs a design decision, its goal is unclear, or a lower tier failed.',
+};
+
+function describe({ role, tier }: TierAgent, siblings: readonly TierAgent[], { description }: RoleText): string {
+  const hasNormal = siblings.some((agent) => agent.role === role && agent.tier === 'normal');
+  return [
+    description,
+    tier && WHEN_TO_PICK[tier],
+    tier === 'complex' && !hasNormal && `Also the default for whatever is not plainly for ${role}-simple.`,
+    tier && tier !== 'auto' && 'Size alone does not make a task hard.',
+    'It sees nothing of this conversation, so give it a complete brief.',
+    'Pass no `model` argument: it runs on a model that sonata picks.',
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+function delegationAdvice(agent: TierAgent, siblings: readonly TierAgent[]): string {
+  const below = siblings.filter((other) => mayStart(agent, other)).map(({ name }) => `\`${name}\``);
+  if (below.length === 0) return 'Do the work yourself. Do not start other agents.';
+  return [
+    'Do the work yourself, unless a self-contained part of it is clearly better handed off.',
+    `Then start at most three agents, and only these: ${below.join(', ')}. Any other is refused.`,
+    'Pass `run_in_background: false` and no `model`, and check what comes back before you rely on it.',
+  ].join(' ');
+}
+
+const HANDING_BACK = [
+  'If you have a `SubagentHandback` tool, end by calling it once, with your whole report as `message`:',
+  'plain text does not reach the caller then. Without that tool, your last message is the report.',
+].join(' ');
+
+/** The file that defines `agent` for Claude Code. It names no candidate, so re-ranking leaves it as it is. */
+export function agentFileText(agent: TierAgent, siblings: readonly TierAgent[], role: RoleText): string {
+  const [model, tools, prompt] = isRelay(agent)
+    ? [RELAY_MODEL, 'tools: Bash', RELAY_PROMPT]
+    : [agent.alias, toolsLine(agent), `${role.prompt}\n\n## Other agents\n\n${delegationAdvice(agent, siblings)}`];
+  return `---
+name: ${agent.name}
+description: ${JSON.stringify(describe(agent, siblings, role))}
+model: ${model}
+${tools}
+---
+
+${ownershipLine(agent.name)}
+
+${prompt}
+
+## Handing back
+
+${HANDING_BACK}
+`;
+}

@@ -1,0 +1,53 @@
+import { tierAgents, type RankedCandidate, type TierAgent } from '../../domain/delegation/agents.js';
+import { bareCandidates, scoreOf, type ScoreContext } from '../../domain/ranking/index.js';
+import { formatAgentName, MILLION_SUFFIX, tiersOf } from '../../domain/tiers.js';
+import type { Candidate, Config, ListedCandidate, ListedTier, Role, Tier } from '../../ports/index.js';
+
+export type ScoredConfig = ScoreContext & { readonly config: Config };
+
+export interface ListedAgent extends TierAgent {
+  readonly tier?: Tier;
+  readonly candidates: readonly (RankedCandidate & ListedCandidate)[];
+  /** The source of its scores, if it has any. */
+  readonly credit?: string;
+}
+
+export function listedAgents(context: ScoredConfig): ListedAgent[] {
+  return tierAgents(context.config).map((agent) => {
+    const saved = context.config.tiers[agent.role]?.[agent.tier ?? 'complex'] ?? [];
+    const rows = saved.map((candidate) => scoreOf(candidate, context));
+    const candidates = agent.candidates.map((candidate, index) => {
+      const { score, costPerTaskUsd } = rows[index] ?? {};
+      return { ...candidate, score, costPerTaskUsd };
+    });
+    return { ...agent, candidates, credit: rows.some(Boolean) ? context.scores?.credit : undefined };
+  });
+}
+
+export const creditOf = (listed: readonly { readonly credit?: string }[]): string | undefined =>
+  listed.find(({ credit }) => credit !== undefined)?.credit;
+
+export interface EditableList extends ListedTier {
+  readonly role: Role;
+  readonly tier: Tier;
+  readonly saved: readonly Candidate[];
+  readonly credit?: string;
+}
+
+/** Each list by itself, also where a role's equal lists make one agent. */
+export function editableLists(context: ScoredConfig): EditableList[] {
+  const refused = bareCandidates(context);
+  return listedAgents(context).flatMap(({ role, tier: own, alias, candidates, credit }) => {
+    const lists = context.config.tiers[role];
+    if (!lists) return [];
+    return (own ? [own] : tiersOf(lists)).map((tier) => {
+      const bare = refused.filter((found) => found.role === role && found.tier === tier);
+      const notes = [
+        ...(alias.endsWith(MILLION_SUFFIX) ? [MILLION_SUFFIX] : []),
+        ...(own ? [] : [`one agent, ${role}, while its lists are equal`]),
+        ...bare.map(({ candidate }) => `${candidate.key} needs an effort level`),
+      ];
+      return { name: formatAgentName({ role, tier }), role, tier, saved: lists[tier] ?? [], candidates, notes, credit };
+    });
+  });
+}

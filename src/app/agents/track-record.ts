@@ -1,0 +1,105 @@
+import { groupBy } from '../../domain/group-by.js';
+import { toUsd } from '../../domain/money/amounts.js';
+import { promptTokens } from '../../domain/money/pricing.js';
+import { sumOf } from '../../domain/sum-of.js';
+import type { AttemptOutcome, Dimension, Effort, Group } from '../../ports/index.js';
+
+export const OBSERVED_DAYS = 30;
+
+/** How the ledger's rows must be split for `TrackRecords`. */
+export const OBSERVED_DIMENSIONS: readonly Dimension[] = [
+  ...(['gateway', 'modelId', 'effort', 'route', 'outcome'] as const),
+  ...(['session', 'agent', 'role', 'tier'] as const),
+];
+
+/** What the user's own ledger shows of a candidate. A figure with no sample is absent. */
+export interface TrackRecord {
+  readonly calls: number;
+  /** Absent for a harness, which reports only the calls that were answered. */
+  readonly failureRate?: number;
+  /** The mean time of an answered call. */
+  readonly latencyMs?: number;
+  readonly cacheHitRate?: number;
+  /** The agents and runs that it alone answered, with every token priced or covered. */
+  readonly tasks: number;
+  readonly pricedUsdPerTask?: number;
+  readonly coveredUsdPerTask?: number;
+}
+
+export interface TaskCost extends Pick<Group['by'], 'role' | 'tier'> {
+  readonly pricedUsd: number;
+  readonly coveredUsd: number;
+}
+
+/** A key is only a name in one config, so a candidate is known by what it resolves to. */
+export interface Resolved {
+  readonly route: string;
+  readonly effort?: Effort;
+}
+
+export const percent = (share: number): string => (share > 0 && share < 0.005 ? '<1%' : `${Math.round(share * 100)}%`);
+
+const BLAMELESS: readonly AttemptOutcome[] = ['abandoned', 'orphaned', 'overflow', 'no-search'];
+
+const ratio = (part: number, whole: number): number | undefined => (whole > 0 ? part / whole : undefined);
+const addressOf = (route: string, effort = 'default'): string => `${route}\n${effort}`;
+const candidateOf = ({ by }: Group): string => addressOf([by.gateway, by.modelId].join('/'), by.effort);
+const isAnswered = ({ by }: Group): boolean => by.outcome === 'answered';
+const callsIn = (groups: readonly Group[]): number => sumOf(groups, ({ sums }) => sums.attempts);
+
+/** A candidate that took over halfway did only a part of the task, and would look cheap. */
+function wholeTask(groups: readonly Group[]): (TaskCost & { candidate: string })[] {
+  const [candidate, ...others] = new Set(groups.filter(isAnswered).map(candidateOf));
+  const own = groups.filter((group) => candidateOf(group) === candidate);
+  if (candidate === undefined || others.length > 0 || own.some(({ sums }) => sums.unpricedTokens > 0)) return [];
+  const usd = (kind: 'priced' | 'covered'): number => toUsd(sumOf(own, ({ sums }) => sums[kind]));
+  const { role, tier } = own[0]?.by ?? {};
+  return [{ candidate, role, tier, pricedUsd: usd('priced'), coveredUsd: usd('covered') }];
+}
+
+export class TrackRecords {
+  readonly #calls: ReadonlyMap<string, Group[]>;
+  readonly #tasks: ReadonlyMap<string, TaskCost[]>;
+
+  constructor(groups: readonly Group[]) {
+    const delegated = groups.filter(({ by }) => by.agent !== undefined);
+    const byAgent = groupBy(delegated, ({ by }) => [by.session, by.agent].join('\n'));
+    this.#tasks = groupBy([...byAgent.values()].flatMap(wholeTask), ({ candidate }) => candidate);
+    this.#calls = groupBy(
+      groups.filter(({ by }) => !BLAMELESS.some((outcome) => outcome === by.outcome)),
+      candidateOf,
+    );
+  }
+
+  tasksOf({ route, effort }: Resolved): readonly TaskCost[] {
+    return this.#tasks.get(addressOf(route, effort)) ?? [];
+  }
+
+  of(candidate: Resolved): TrackRecord | undefined {
+    const all = this.#calls.get(addressOf(candidate.route, candidate.effort));
+    if (!all) return undefined;
+    const routed = all.filter(({ by }) => by.route !== 'dispatch');
+    const [answered, timed] = [all.filter(isAnswered), routed.filter(isAnswered)];
+    const tasks = this.tasksOf(candidate);
+    const perTask = (kind: 'pricedUsd' | 'coveredUsd'): number | undefined =>
+      ratio(
+        sumOf(tasks, (task) => task[kind]),
+        tasks.length,
+      );
+    return {
+      calls: callsIn(all),
+      failureRate: ratio(callsIn(routed) - callsIn(timed), callsIn(routed)),
+      latencyMs: ratio(
+        sumOf(timed, ({ durationMs }) => durationMs),
+        callsIn(timed),
+      ),
+      cacheHitRate: ratio(
+        sumOf(answered, ({ sums }) => sums.cacheRead),
+        sumOf(answered, ({ sums }) => promptTokens(sums)),
+      ),
+      tasks: tasks.length,
+      pricedUsdPerTask: perTask('pricedUsd'),
+      coveredUsdPerTask: perTask('coveredUsd'),
+    };
+  }
+}

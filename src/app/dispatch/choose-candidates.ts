@@ -1,0 +1,56 @@
+import { right } from 'fp-ts/lib/Either.js';
+import { parseCandidate } from '../../domain/effort.js';
+import { fail } from '../../domain/problem.js';
+import { resolveModel } from '../../domain/routing/model-name.js';
+import { didYouMean } from '../../domain/suggest.js';
+import { aliasOf, formatAgentName, parseAgentName, ROLES, TIERS, type AgentName } from '../../domain/tiers.js';
+import type { Candidate, Config, HarnessRoute, LoadedConfig, Result, Role, Tier } from '../../ports/index.js';
+
+export interface Choice {
+  readonly tier?: string;
+  readonly model?: string;
+  readonly role?: Role;
+}
+
+export interface RunLineup {
+  readonly alias: string;
+  readonly role: Role;
+  readonly tier?: Tier;
+  readonly candidates: readonly Candidate[];
+  /** What it counts as under the delegation rule. */
+  readonly agent: AgentName;
+}
+
+/** A model with only a native route runs in Claude Code, which reaches it through the router. */
+export const harnessRouteOf = ({ models }: Config, { key }: Candidate): HarnessRoute =>
+  models.get(key)?.harness ?? { name: 'claude', id: key };
+
+function tierLineup(name: string, source: LoadedConfig): Result<RunLineup> {
+  const agent = parseAgentName(name);
+  if (!agent) {
+    const names = ROLES.flatMap((role) => TIERS.map((tier) => formatAgentName({ role, tier })));
+    return fail('bad-input', `"${name}" is not a tier.${didYouMean(name, names)} See \`sonata agents --list\`.`);
+  }
+  const resolved = resolveModel(aliasOf(agent), source);
+  if (resolved._tag === 'Left') return fail('bad-input', resolved.left.message);
+  const { tier, candidates: all = [] } = resolved.right ?? {};
+  // A tier is dispatched when its native routes are down, so those count only where it has no others.
+  const harnessed = all.filter(({ key }) => source.config.models.get(key)?.harness);
+  const candidates = harnessed.length > 0 ? harnessed : all;
+  return right({ alias: aliasOf(agent), role: agent.role, tier, candidates, agent });
+}
+
+function modelLineup(name: string, role: Role, { config, path }: LoadedConfig): Result<RunLineup> {
+  const candidate = parseCandidate(name);
+  if (candidate._tag === 'Left') return fail('bad-input', candidate.left);
+  const { key } = candidate.right;
+  if (!config.models.has(key))
+    return fail('bad-input', `"${key}" is not under [models] in ${path}.${didYouMean(key, config.models.keys())}`);
+  return right({ alias: name, role, candidates: [candidate.right], agent: { role } });
+}
+
+export function lineupOf({ tier, model, role = 'code' }: Choice, source: LoadedConfig): Result<RunLineup> {
+  if (tier !== undefined) return tierLineup(tier, source);
+  if (model !== undefined) return modelLineup(model, role, source);
+  return fail('bad-input', 'Say what to run, with --tier <role>-<tier> or --model <key>.');
+}

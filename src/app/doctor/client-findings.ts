@@ -1,0 +1,110 @@
+// What in Claude Code's own settings keeps sonata's agents from their models.
+import type { TierAgent } from '../../domain/delegation/agents.js';
+import { dayOf } from '../../domain/money/amounts.js';
+import { MILLION_SUFFIX } from '../../domain/tiers.js';
+import type { SettingsFile, SettingsLayer } from '../../ports/index.js';
+import { AUTO_MODE_SERVER, isRouted, WINDOW } from '../client/client-env.js';
+import { layersWithSharedWindow, variablesInEffect } from '../client/client-layers.js';
+import { failure, fine, listOf, note, run, type Finding } from './finding.js';
+
+export const TESTED_CLAUDE_VERSION = '2.1.358';
+
+/** Both strongest first. */
+export interface ClientSetUp {
+  readonly layers: readonly SettingsLayer[];
+  readonly files: readonly SettingsFile[];
+}
+
+export const routingLayer = ({ layers }: ClientSetUp): SettingsLayer | undefined =>
+  layers.find(({ variables }) => isRouted(variables));
+
+export const routeOnCommand = (layer: SettingsLayer | undefined): string =>
+  layer?.level === 'user' ? 'sonata route on --global' : 'sonata route on';
+
+export function fileDisablingHooks({ files }: ClientSetUp): SettingsFile | undefined {
+  const strongest = files.find(({ disableAllHooks }) => disableAllHooks !== undefined);
+  return strongest?.disableAllHooks ? strongest : undefined;
+}
+
+export const windowFindings = ({ layers }: ClientSetUp): Finding[] =>
+  layersWithSharedWindow(layers).map(({ source, variables }) =>
+    note('routing', `${source} holds every agent to ${variables[WINDOW] ?? ''} tokens`, run('sonata sync')),
+  );
+
+const unset = (variable: string, { level, source }: SettingsLayer): string =>
+  level === 'environment'
+    ? `Run \`unset ${variable}\`, and take it out of your shell's profile.`
+    : `Remove "${variable}" from "env" in ${source}.`;
+
+/** CLAUDE_CODE_SUBAGENT_MODEL is not one of these: alone, it yields to the model that an agent's file names. */
+const SWITCHES = {
+  CLAUDE_CODE_SUBAGENT_MODEL_FORCE:
+    "every agent runs on the session's model or CLAUDE_CODE_SUBAGENT_MODEL, not on its tier",
+  CLAUDE_CODE_SIMPLE: "Claude Code runs neither sonata's agents nor its hooks",
+  CLAUDE_CODE_SAFE_MODE: "Claude Code runs neither sonata's agents nor its hooks",
+};
+
+const switchedOff = ({ layers }: ClientSetUp): Finding[] =>
+  Object.entries(SWITCHES).flatMap(([variable, effect]) => {
+    const layer = layers.find(({ variables }) => variable in variables);
+    if (!layer || !/^(1|true|yes|on)$/i.test(layer.variables[variable]?.trim() ?? '')) return [];
+    return failure('settings', `${variable} is set in ${layer.source}, so ${effect}`, unset(variable, layer));
+  });
+
+/** The lists of all files count together, and an entry also admits the names that go on from it after a dash. */
+function unavailableAliases({ files }: ClientSetUp, agents: readonly TierAgent[]): Finding[] {
+  const file = files.find(({ availableModels }) => availableModels);
+  const bare = (model: string): string => `${model.replace(MILLION_SUFFIX, '')}-`;
+  const entries = files.flatMap(({ availableModels = [] }) => availableModels.map(bare));
+  const barred = agents.filter(({ alias }) => !entries.some((entry) => bare(alias).startsWith(entry)));
+  if (!file || barred.length === 0) return [];
+  const detail = `"availableModels" puts these agents on the session's model: ${listOf(barred.map(({ name }) => name))}`;
+  return [failure('settings', detail, `Add "sonata" to that list in ${file.path}.`)];
+}
+
+function deniedAgents({ files }: ClientSetUp, agents: readonly TierAgent[]): Finding[] {
+  const rules = ['Agent', ...agents.map(({ name }) => `Agent(${name})`)];
+  return files.flatMap(({ path, deny = [] }) =>
+    deny
+      .filter((rule) => rules.includes(rule))
+      .map((rule) =>
+        (rule === 'Agent' ? failure : note)(
+          'settings',
+          `the rule "${rule}" keeps Claude from starting ${rule === 'Agent' ? 'any' : 'that'} agent`,
+          `Remove it from "permissions.deny" in ${path}.`,
+        ),
+      ),
+  );
+}
+
+export const settingsFindings = (client: ClientSetUp, agents: readonly TierAgent[]): Finding[] => [
+  ...switchedOff(client),
+  ...unavailableAliases(client, agents),
+  ...deniedAgents(client, agents),
+];
+
+/** The day on which, by its own warning, Claude Code stops asking for verdicts itself. */
+const CLIENT_VERDICTS_END = '2027-02-16';
+const WITHOUT_VERDICTS =
+  'Add allow rules for the commands that agents need with `/permissions`, or use another permission mode.';
+
+export function autoModeFinding(client: ClientSetUp, now: number): Finding {
+  const name = 'auto mode';
+  const refusal = "a foreign agent's command that needs a safety verdict stays refused, as sonata never makes one up";
+  if (dayOf(now) >= CLIENT_VERDICTS_END) {
+    const detail = `Claude Code announced that its own classifier ends on ${CLIENT_VERDICTS_END}. Without it, ${refusal}`;
+    return note(name, detail, WITHOUT_VERDICTS);
+  }
+
+  const isDefault = client.files.find(({ defaultMode }) => defaultMode)?.defaultMode === 'auto';
+  const [routed, value] = [routingLayer(client), variablesInEffect(client.layers)[AUTO_MODE_SERVER]];
+  // With routing off, `sonata code` sets the variable unless the user has.
+  if (value ? value !== '0' : routed) {
+    const setter = client.layers.find(({ variables }) => variables[AUTO_MODE_SERVER]);
+    const fix = [setter && unset(AUTO_MODE_SERVER, setter), routed && run(routeOnCommand(routed))];
+    const detail = `${AUTO_MODE_SERVER} is not 0, so in auto mode ${refusal}`;
+    return (isDefault ? failure : note)(name, detail, fix.filter(Boolean).join(' '));
+  }
+  const detail = `Claude Code judges agents' commands itself until ${CLIENT_VERDICTS_END}`;
+  return isDefault ? note(name, `${detail}. After that ${refusal}`, WITHOUT_VERDICTS) : fine(name, detail);
+}

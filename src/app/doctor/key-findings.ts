@@ -1,0 +1,48 @@
+import { isLoopback, originOf } from '../../domain/origins.js';
+import { credentialFor } from '../../domain/routing/access.js';
+import type { Surroundings } from '../../domain/routing/routes.js';
+import { shellWord } from '../../domain/trust.js';
+import type { GatewayConfig } from '../../ports/index.js';
+import { failure, failureFrom, fine, listOf, note, orFine, run, type Finding } from './finding.js';
+import { gatewaysInUse } from './served-models.js';
+
+/** What keeps the router from calling a gateway, or may. */
+export function accessFinding(gateway: GatewayConfig, around: Surroundings): Finding | undefined {
+  const { name, baseUrl, auth } = gateway;
+  const keys = credentialFor(gateway, around);
+  const add = `sonata auth add ${shellWord(name)}`;
+  if (keys._tag === 'Right') {
+    if (keys.right.keys[0] !== undefined || isLoopback(new URL(baseUrl))) return undefined;
+    return note('keys', `${name} has no key, so it is called without one`, `If it needs one, run \`${add}\`.`);
+  }
+  const { path } = around.source;
+  if (keys.left.kind === 'untrusted') {
+    const origin = originOf(baseUrl);
+    const fix = `If you trust that host, run \`sonata auth trust ${shellWord(name)} ${shellWord(origin)}\`.`;
+    return failure('trust', `${path} points ${name} at ${origin}, which you have not trusted`, fix);
+  }
+  if (auth !== 'api-key' || gateway.credentialSource === 'opencode')
+    return failureFrom(
+      'keys',
+      `${name}: ${keys.left.message}`,
+      `Mend that, or change its credential_source in ${path}.`,
+    );
+  const variable = around.machine?.config.gateways.get(name)?.apiKeyEnv;
+  return variable
+    ? failure('keys', `${name} has no key: ${variable} is not set`, `Export it, or run \`${add}\`.`)
+    : failure('keys', `${name} has no key`, run(add));
+}
+
+export function keyFindings(around: Surroundings): Finding[] {
+  const gateways = gatewaysInUse(around.source.config).filter(({ auth }) => auth === 'api-key');
+  const findings = gateways.flatMap((gateway) => accessFinding(gateway, around) ?? []);
+  const ready = gateways.filter((gateway) => !accessFinding(gateway, around)).map(({ name }) => name);
+  const named = (name: string): Finding[] => findings.filter((finding) => finding.name === name);
+  return [
+    ...(ready.length > 0 ? [fine('keys', `none is missing for ${listOf(ready)}`)] : []),
+    ...named('keys'),
+    ...(around.source.scope === 'project'
+      ? orFine(named('trust'), 'trust', 'this project may reach its gateways')
+      : []),
+  ];
+}

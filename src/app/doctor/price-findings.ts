@@ -1,0 +1,51 @@
+// Work that a cap cannot see.
+import { hasCap } from '../../domain/money/caps.js';
+import { termsOf, type BookTerms, type Terms, type TermsContext } from '../../domain/money/terms.js';
+import { providerOf } from '../../domain/origins.js';
+import { failure, listOf, note, orFine, run, setLine, type Finding } from './finding.js';
+import { servedModels, type ServedModel } from './served-models.js';
+
+type Priced = ServedModel & BookTerms;
+
+function isUnpriced({ gateway }: ServedModel, { plan, priceList }: Terms): boolean {
+  const isFlatRate = plan !== undefined && plan.allowance === undefined;
+  const reportsCost = priceList?.source !== 'config' && providerOf(gateway) === 'openrouter';
+  return !isFlatRate && !reportsCost && (priceList?.price.input === undefined || priceList.price.output === undefined);
+}
+
+const keysOf = (models: readonly ServedModel[]): string => listOf(models.map(({ key }) => key));
+
+function unpricedModels(models: readonly Priced[], { source, machine, catalog }: TermsContext): Finding[] {
+  const unpriced = models.filter((model) => isUnpriced(model, model.own));
+  const [first] = unpriced;
+  if (!first) return [];
+  const fix = [
+    !catalog && 'Run `sonata catalog update`, or write the price yourself.',
+    setLine(source.path, ['models', first.key], 'price = { input = <rate>, output = <rate> }'),
+    `Rates are dollars per million tokens, and 0 if free.${unpriced.length > 1 ? ' Do the same for the others.' : ''}`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+  const detail = `no full price is known for ${keysOf(unpriced)}`;
+  return hasCap(source) || hasCap(machine)
+    ? [failure('prices', `${detail}, so the [budget] cap does not limit that work`, fix)]
+    : [note('prices', `${detail}, so that work shows as unpriced`, fix)];
+}
+
+function unvouchedPrices(models: readonly Priced[], { machine }: TermsContext): Finding[] {
+  const differing = models.filter((model) => model.own !== model.machine && !isUnpriced(model, model.own));
+  if (!hasCap(machine) || differing.length === 0) return [];
+  const detail = `the machine's cap counts the higher of this project's price and its own for ${keysOf(differing)}`;
+  const fix = `To go by the project's alone, check them in its sonata.toml. ${run('sonata auth trust --project')}`;
+  return [note('project prices', detail, fix)];
+}
+
+export function priceFindings(context: TermsContext): readonly Finding[] {
+  const models = servedModels(context.source.config).map((model) => ({
+    ...model,
+    ...termsOf({ gateway: model.gateway, modelId: model.native.id, price: model.price }, context),
+  }));
+  if (models.length === 0) return [];
+  const findings = [...unpricedModels(models, context), ...unvouchedPrices(models, context)];
+  return orFine(findings, 'prices', 'every model has a price or is covered by a plan');
+}

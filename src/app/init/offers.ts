@@ -1,0 +1,98 @@
+// The models that a gateway has to offer, and how one is written into the config.
+import { contextWindow as windowField, LOWEST_RATE, SMALLEST_WINDOW } from '../../domain/config/values.js';
+import { factsOf, modelIn, providerAt } from '../../domain/model-facts.js';
+import { planAt } from '../../domain/money/plans.js';
+import { isLoopback, providerOf } from '../../domain/origins.js';
+import type {
+  ConfigEdit,
+  GatewayConfig,
+  ListedModel,
+  ModelCatalog,
+  ModelFacts,
+  NativeRoute,
+  Rates,
+} from '../../ports/index.js';
+
+export interface Offer extends ListedModel {
+  readonly gateway: string;
+  readonly api?: NativeRoute['api'];
+  /** The catalog does not know the price, so only the config can hold it. */
+  readonly isPriceOwn: boolean;
+  /** It is served only in a protocol that `api` cannot name. */
+  readonly needsMessagesGateway: boolean;
+}
+
+function apiOf(gateway: GatewayConfig, facts: ModelFacts | undefined): Offer['api'] {
+  const provider = providerOf(gateway);
+  if (gateway.auth !== 'api-key' || provider === 'anthropic') return undefined;
+  if (facts?.dialect === 'responses') return 'responses';
+  return facts?.dialect === 'gemini' && provider !== 'gemini' ? 'google' : undefined;
+}
+
+/** Joins what the gateway says of a model to what the catalog does. */
+export function offerOf(gateway: GatewayConfig, listed: ListedModel, catalog: ModelCatalog | undefined): Offer {
+  const facts = factsOf(catalog, gateway, listed.id);
+  const windows = [listed.contextWindow, facts?.contextWindow].filter((window) => window !== undefined);
+  // A hosted model has much the same window everywhere. A local one has what its server was started with.
+  const elsewhere = isLoopback(new URL(gateway.baseUrl))
+    ? undefined
+    : modelIn(catalog?.providers.get('openrouter'), listed.id);
+  const window = windows.length > 0 ? Math.min(...windows) : elsewhere?.contextWindow;
+  return {
+    gateway: gateway.name,
+    id: listed.id,
+    // The config takes a tiny window for a slip, and no conversation fits one anyway.
+    contextWindow: window === undefined || windowField.is(window) ? window : SMALLEST_WINDOW,
+    price: facts?.price ?? listed.price,
+    isPriceOwn: !facts?.price && !gateway.price,
+    callsTools: listed.callsTools ?? facts?.callsTools,
+    api: apiOf(gateway, facts),
+    needsMessagesGateway: facts?.dialect === 'anthropic' && providerOf(gateway) !== 'anthropic',
+  };
+}
+
+/** From the gateway's own list where it gave one, else from the catalog. */
+export function offersAt(
+  gateway: GatewayConfig,
+  listed: readonly ListedModel[] | undefined,
+  catalog: ModelCatalog | undefined,
+): Offer[] {
+  const models = listed ?? [...(providerAt(catalog, gateway.baseUrl)?.models.keys() ?? [])].map((id) => ({ id }));
+  return models.map((model) => offerOf(gateway, model, catalog));
+}
+
+const NOT_FOR_CHAT = /embed|rerank|whisper|moderation|dall-e|transcribe|realtime|\b(tts|image|audio|sora)\b/i;
+
+/** An agent is a conversation with tool calls. */
+export const canBeAgent = ({ id, callsTools, needsMessagesGateway }: Offer): boolean =>
+  !needsMessagesGateway && (callsTools ?? !NOT_FOR_CHAT.test(id));
+
+/** The models.dev provider whose rates a gateway should have. For a plan that is its pay-as-you-go sibling. */
+export function pricingProviderFor({ baseUrl }: GatewayConfig, catalog: ModelCatalog | undefined): string | undefined {
+  const plan = planAt(baseUrl);
+  return plan ? plan.listProvider : providerAt(catalog, baseUrl)?.id;
+}
+
+type Fields = Readonly<Record<string, ConfigEdit['value']>>;
+
+/** Sets each of `fields` that has a value, in the table at `path`. */
+export const fieldEdits = (path: readonly string[], fields: Fields): ConfigEdit[] =>
+  Object.entries(fields).flatMap(([name, value]) => (value === undefined ? [] : [{ path: [...path, name], value }]));
+
+const writable = (rate: number | undefined): number | undefined => rate && Math.max(rate, LOWEST_RATE);
+
+export const priceEdits = (key: string, { input, cachedInput, cacheWrite, output }: Rates = {}): ConfigEdit[] =>
+  fieldEdits(['models', key, 'price'], {
+    input: writable(input),
+    cached_input: writable(cachedInput),
+    cache_write: writable(cacheWrite),
+    output: writable(output),
+  });
+
+export const modelEdits = (
+  key: string,
+  { gateway, id, api, contextWindow, price, isPriceOwn }: Offer,
+): ConfigEdit[] => [
+  ...fieldEdits(['models', key], { gateway, id, api, context_window: contextWindow }),
+  ...(isPriceOwn ? priceEdits(key, price) : []),
+];

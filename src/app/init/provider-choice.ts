@@ -1,0 +1,56 @@
+import { left, map, right, type Either } from 'fp-ts/lib/Either.js';
+import { LOGIN_URLS } from '../../domain/config/defaults.js';
+import { KNOWN_PROVIDERS, knownProvidersAt } from '../../domain/origins.js';
+import { didYouMean } from '../../domain/suggest.js';
+import type { GatewayConfig } from '../../ports/index.js';
+import { subscriptionNamed, SUBSCRIPTIONS, type Subscription } from '../auth/subscriptions.js';
+import { gatewayUrl } from './urls.js';
+
+/** A gateway that the user asks for. */
+export interface ProviderChoice {
+  readonly name: string;
+  readonly baseUrl: string;
+  /** Absent for an API key. */
+  readonly auth?: Subscription['auth'];
+  /** The URL is sonata's, and not one that the user wrote. */
+  readonly isPreset?: boolean;
+  /** The user wrote the URL just now, which is what trusts it. */
+  readonly isTyped?: boolean;
+}
+
+export const PRESET_NAMES = [...KNOWN_PROVIDERS, ...SUBSCRIPTIONS].map(({ name }) => name);
+
+export const gatewayNameFault = (name: string): string | undefined =>
+  /^[a-z0-9][\w.-]{0,63}$/i.test(name) ? undefined : 'A name is up to 64 letters, digits, dots, dashes or underscores.';
+
+/** Reads a preset's name, the name of a gateway that is `configured`, or `name=url`. */
+export function parseProvider(
+  text: string,
+  configured: ReadonlyMap<string, GatewayConfig>,
+): Either<string, ProviderChoice> {
+  const [, name = '', url] = /^([^=/:]*)=(.*)$/s.exec(text) ?? [];
+  if (url !== undefined) {
+    const fault = gatewayNameFault(name);
+    if (fault) return left(fault);
+    return map((baseUrl: string) => ({ name, baseUrl, isTyped: true }))(gatewayUrl(url));
+  }
+  const gateway = configured.get(text);
+  if (gateway)
+    return right({ name: text, baseUrl: gateway.baseUrl, auth: gateway.auth === 'api-key' ? undefined : gateway.auth });
+  const plan = subscriptionNamed(text.toLowerCase());
+  if (plan) return right({ name: plan.name, baseUrl: LOGIN_URLS[plan.auth], auth: plan.auth, isPreset: true });
+  const preset = KNOWN_PROVIDERS.find((known) => known.name === text.toLowerCase());
+  if (preset) return right({ name: preset.name, baseUrl: preset.baseUrl, isPreset: true });
+  if (/[/:]/.test(text)) return left('Give a URL a name, as in acme=https://gateway.acme.example/v1.');
+  const hint = didYouMean(text, [...configured.keys(), ...PRESET_NAMES]);
+  return left(`That is no preset.${hint} Use name=url, or one of ${PRESET_NAMES.join(', ')}.`);
+}
+
+/** Where a variable's name is not the provider's. */
+const VARIABLE_STEMS: Readonly<Record<string, string>> = { moonshotai: 'moonshot', 'opencode-go': 'opencode' };
+
+/** The variable in which people usually keep a provider's key, if this gateway is that provider. */
+export function usualKeyVariable({ name, baseUrl }: Pick<GatewayConfig, 'name' | 'baseUrl'>): string | undefined {
+  const isThatProvider = knownProvidersAt(baseUrl).some((known) => known.name === name);
+  return isThatProvider ? `${(VARIABLE_STEMS[name] ?? name).toUpperCase()}_API_KEY` : undefined;
+}

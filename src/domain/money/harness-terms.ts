@@ -1,0 +1,83 @@
+import type { Config, GatewayAuth, GatewayConfig, HarnessRoute, ModelCatalog, ModelConfig } from '../../ports/index.js';
+import {
+  isSubscription,
+  isTrustedOnMoney,
+  termsFor,
+  untrustedTerms,
+  withOthers,
+  type BookTerms,
+  type Rulebook,
+  type Terms,
+  type TermsContext,
+} from './terms.js';
+
+/** Providers that the harnesses reach only by a subscription's login. */
+const LOGINS = new Map<string | undefined, GatewayAuth>([
+  ['github-copilot', 'copilot-oauth'],
+  ['openai-codex', 'codex-oauth'],
+]);
+/** Harnesses whose model ids name no provider, and whose list prices to go by. */
+const VENDORS = new Map([['codex', 'openai']]);
+/** Only the harness knows where it sends its calls. */
+const UNKNOWN_URL = 'https://harness.invalid';
+
+/** Most harnesses name a model `<provider>/<id>`. */
+function split({ name, id }: HarnessRoute): { provider?: string; modelId: string } {
+  const slash = VENDORS.has(name) ? -1 : id.indexOf('/');
+  return { provider: slash < 0 ? undefined : id.slice(0, slash), modelId: id.slice(slash + 1) };
+}
+
+/** The config's gateway that has the provider's name, or else what the catalog knows of that provider. */
+function gatewayOf(route: HarnessRoute, config: Config | undefined, catalog: ModelCatalog | undefined): GatewayConfig {
+  const { provider } = split(route);
+  const declared = config?.gateways.get(provider ?? '');
+  return (
+    declared ?? {
+      name: provider ?? route.name,
+      baseUrl: catalog?.providers.get(provider ?? '')?.baseUrl ?? UNKNOWN_URL,
+      auth: LOGINS.get(provider) ?? 'api-key',
+      pricingProviders: [provider ?? VENDORS.get(route.name) ?? []].flat(),
+    }
+  );
+}
+
+interface PaidRoute extends HarnessRoute {
+  /** What the harness says of its own login, if it can tell. */
+  readonly isOnSubscription?: boolean;
+}
+
+/** The harness's word on its login beats the config's, which describes the router's. */
+function agrees(gateway: GatewayConfig, { isOnSubscription }: PaidRoute): boolean {
+  if (isOnSubscription === undefined) return true;
+  return isOnSubscription ? isSubscription(gateway) : gateway.auth === 'api-key';
+}
+
+function termsBy(route: PaidRoute, model: ModelConfig | undefined, config?: Config, catalog?: ModelCatalog): Terms {
+  const { provider, modelId } = split(route);
+  // Without a provider in its id, a model's two routes are taken to lead to one place.
+  const native = provider === undefined ? config?.gateways.get(model?.native?.gateway ?? '') : undefined;
+  const gateway = native && agrees(native, route) ? native : gatewayOf(route, config, catalog);
+  // A harness has no session's login to borrow.
+  const unlessOnPlan = gateway.auth === 'session' ? 'metered' : gateway.billing;
+  const billing = route.isOnSubscription ? 'subscription' : unlessOnPlan;
+  return termsFor({ gateway: { ...gateway, billing }, modelId, price: model?.price }, catalog);
+}
+
+/** The config's model that has this route, by preference the one with this key. */
+function twinIn(config: Config | undefined, key: string, route: HarnessRoute): ModelConfig | undefined {
+  return [config?.models.get(key), ...(config?.models.values() ?? [])].find(
+    (model) => model?.harness?.name === route.name && model.harness.id === route.id,
+  );
+}
+
+/** An untrusted project's gateways say nothing of where a harness sends its calls, so they cannot lower a cost. */
+export function harnessTerms(key: string, route: PaidRoute, context: TermsContext): BookTerms {
+  const termsIn = (config: Config | undefined): Terms =>
+    termsBy(route, twinIn(config, key, route), config, context.catalog);
+  const bookTerms = (rulebook: Rulebook): BookTerms => {
+    const { source, machine } = rulebook;
+    const own = termsIn(source.config);
+    return isTrustedOnMoney(rulebook) ? { own, machine: own } : untrustedTerms(own, termsIn(machine?.config), source);
+  };
+  return withOthers(bookTerms(context), context, bookTerms);
+}
