@@ -1,4 +1,4 @@
-import type { Either } from 'fp-ts/lib/Either.js';
+import { left, type Either } from 'fp-ts/lib/Either.js';
 
 export type ProblemKind =
   /** The command line or the request asks for something that cannot be. */
@@ -24,3 +24,8 @@ export interface Problem {
 }
 
 export type Result<A> = Either<Problem, A>;
+
+export const fail = (kind: ProblemKind, message: string): Result<never> => left({ kind, message });
+
+export const messageOf = (error: unknown): string =>
+  typeof error === 'object' && error !== null && 'message' in error ? String(error.message) : String(error);

@@ -1,7 +1,7 @@
 import { mkdirSync, renameSync } from 'node:fs';
 import { expect, jest, test } from '@jest/globals';
 import { uninstall } from '../../src/app/reset/uninstall.js';
-import { fail } from '../../src/domain/problem.js';
+import { fail } from '../../src/ports/problem.js';
 import { CONFIG, SETTINGS, WITH_ACME, workshop } from './init/workshop.js';
 
 const MINE =

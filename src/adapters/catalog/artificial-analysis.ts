@@ -1,10 +1,9 @@
 import { right } from 'fp-ts/lib/Either.js';
 import * as t from 'io-ts';
-import { LEVELS } from '../../domain/effort.js';
-import { parseJson } from '../../domain/json.js';
-import { orNull } from '../../domain/or-null.js';
-import { fail } from '../../domain/problem.js';
+import { LEVELS } from '../../domain/config/effort.js';
 import type { FetchRequest, Http, Result, ScoreRow } from '../../ports/index.js';
+import { fail } from '../../ports/problem.js';
+import { orNull, parseJson } from '../system/outside-data.js';
 import { download } from './download.js';
 import { costOf, isScore, levelIn, type FetchedScores } from './score-source.js';
 

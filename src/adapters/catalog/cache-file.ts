@@ -1,7 +1,7 @@
 import { right } from 'fp-ts/lib/Either.js';
-import { parseJson } from '../../domain/json.js';
-import { fail, messageOf } from '../../domain/problem.js';
 import type { Result } from '../../ports/index.js';
+import { fail, messageOf } from '../../ports/problem.js';
+import { parseJson } from '../system/outside-data.js';
 import { following, readIfPresent } from '../system/read-file.js';
 
 export interface CacheFile<Value> {

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import * as t from 'io-ts';
-import { parseJson } from '../../domain/json.js';
-import { isEffort } from '../../domain/effort.js';
-import { fail } from '../../domain/problem.js';
+import { isEffort } from '../../domain/config/effort.js';
 import type { Catalog, Effort, ModelCatalog, Needs, ScoreBoard } from '../../ports/index.js';
+import { fail } from '../../ports/problem.js';
+import { parseJson } from '../system/outside-data.js';
 import type { Paths } from '../system/paths.js';
 import { statePath } from '../system/state-files.js';
 import { cacheFile } from './cache-file.js';

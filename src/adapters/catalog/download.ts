@@ -1,6 +1,6 @@
 import { right } from 'fp-ts/lib/Either.js';
-import { fail } from '../../domain/problem.js';
 import type { FetchRequest, Http, Result } from '../../ports/index.js';
+import { fail } from '../../ports/problem.js';
 import { isOffline } from '../system/offline.js';
 
 const LIMITS = { timeoutMs: 120_000, maxBytes: 64 * 2 ** 20 };

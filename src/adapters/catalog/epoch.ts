@@ -1,8 +1,8 @@
 import { parse } from 'csv-parse/sync';
 import { unzipSync } from 'fflate';
 import { chain, right } from 'fp-ts/lib/Either.js';
-import { fail } from '../../domain/problem.js';
 import type { FetchRequest, Http, Result, ScoreRow } from '../../ports/index.js';
+import { fail } from '../../ports/problem.js';
 import { download } from './download.js';
 import { costOf, isScore, levelIn, type FetchedScores } from './score-source.js';
 

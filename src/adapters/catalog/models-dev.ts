@@ -1,7 +1,7 @@
 import * as t from 'io-ts';
-import { isLevel } from '../../domain/effort.js';
-import { fieldsOf } from '../../domain/or-empty.js';
+import { isLevel } from '../../domain/config/effort.js';
 import type { DialectName, ListPrice, ModelFacts, Rates } from '../../ports/index.js';
+import { fieldsOf } from '../system/outside-data.js';
 
 export const MODELS_DEV_URL = 'https://models.dev/api.json';
 

@@ -1,4 +1,4 @@
-import { isLevel } from '../../domain/effort.js';
+import { isLevel } from '../../domain/config/effort.js';
 import type { Level, ScoreBoard } from '../../ports/index.js';
 
 export type FetchedScores = Omit<ScoreBoard, 'fetchedAt'>;

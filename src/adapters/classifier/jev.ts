@@ -1,13 +1,13 @@
 import { join } from 'node:path';
 import { left, map, right, type Either } from 'fp-ts/lib/Either.js';
 import * as t from 'io-ts';
-import { parseJson } from '../../domain/json.js';
-import { OPENROUTER_ORIGIN } from '../../domain/auto-route/decision-model.js';
-import { originOf } from '../../domain/origins.js';
-import { fail } from '../../domain/problem.js';
+import { OPENROUTER_ORIGIN } from '../../domain/classifier/decision-model.js';
+import { originOf } from '../../domain/known/origins.js';
 import type { Classifier, ClassifierFault, ClassifierHost, DecisionScores, Needs } from '../../ports/index.js';
+import { fail } from '../../ports/problem.js';
 import { download } from '../catalog/download.js';
 import { jsonFile } from '../system/json-file.js';
+import { parseJson } from '../system/outside-data.js';
 import type { Paths } from '../system/paths.js';
 import { statePath } from '../system/state-files.js';
 import { questionBody } from './questions.js';

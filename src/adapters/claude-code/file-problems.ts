@@ -1,6 +1,6 @@
 import { right } from 'fp-ts/lib/Either.js';
-import { fail, messageOf } from '../../domain/problem.js';
 import type { Result } from '../../ports/index.js';
+import { fail, messageOf } from '../../ports/problem.js';
 
 /** Runs `work` on `path`, and turns what the file system throws into a problem. */
 export async function orBadFile<A>(path: string, work: () => Result<A> | Promise<Result<A>>): Promise<Result<A>> {

@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { AUTO_MODE_SERVER, BASE_URL, routerUrl } from '../../app/client/client-env.js';
 import { isRouterUrl } from '../../app/client/client-layers.js';
 import { proxiesRouter } from '../../app/client/client-proxy.js';
-import { formatAgentName } from '../../domain/tiers.js';
+import { formatAgentName } from '../../domain/config/agent-name.js';
 import type { Variables } from '../../ports/index.js';
 import type { Paths } from '../system/paths.js';
 import { configQuestion } from './hook-config.js';

@@ -1,8 +1,9 @@
 // What the hook makes of a tool call.
 import * as t from 'io-ts';
 import { RELAY_MODEL } from '../../app/agents/relay.js';
+import { ALIAS_PREFIX, MILLION_SUFFIX, parseAgentName, type AgentName } from '../../domain/config/agent-name.js';
 import { delegationRefusal, dispatchTargets } from '../../domain/delegation/delegation.js';
-import { ALIAS_PREFIX, MILLION_SUFFIX, parseAgentName, ROLES, type AgentName } from '../../domain/tiers.js';
+import { ROLES } from '../../domain/known/roles.js';
 import type { AgentFile } from '../../ports/index.js';
 import { sonataCallsIn } from '../shell/commands.js';
 import { frontmatterField, readAgentFolder } from './agent-folder.js';

@@ -1,7 +1,7 @@
 // The entry that Claude Code runs for every hook, as `hook.cjs <port> [watch]`. It waits for each, so this stays small.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { messageOf } from '../../domain/problem.js';
+import { messageOf } from '../../ports/problem.js';
 import { machinePaths } from '../system/paths.js';
 import { answerHook } from './hook-events.js';
 import { watchRouter } from './hook-router.js';

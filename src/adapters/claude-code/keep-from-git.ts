@@ -3,8 +3,8 @@ import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, statS
 import { dirname, join, relative, resolve } from 'node:path';
 import { isLeft, right } from 'fp-ts/lib/Either.js';
 import writeFileAtomic from 'write-file-atomic';
-import { fail } from '../../domain/problem.js';
 import type { Exclusion, Result } from '../../ports/index.js';
+import { fail } from '../../ports/problem.js';
 import { gitEnvironment } from '../system/git-environment.js';
 import { readIfPresent } from '../system/read-file.js';
 import { checkoutsOf } from './locations.js';

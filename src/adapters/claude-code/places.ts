@@ -4,7 +4,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import * as t from 'io-ts';
-import { parseJson } from '../../domain/json.js';
+import { parseJson } from '../system/outside-data.js';
 import type { Paths } from '../system/paths.js';
 import { readIfPresent } from '../system/read-file.js';
 import { writePrivateFile } from '../system/write-file.js';

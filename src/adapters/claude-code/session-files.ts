@@ -1,9 +1,18 @@
 // The hook writes these and the router reads them. The hook cannot afford to load write-file-atomic.
-import { appendFileSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  mkdirSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as t from 'io-ts';
-import { parseJson } from '../../domain/json.js';
 import type { AnnouncedCall, SessionRecord } from '../../ports/index.js';
+import { parseJson } from '../system/outside-data.js';
 import { readIfPresent, readIfReadable } from '../system/read-file.js';
 
 const KEPT_MS = 30 * 24 * 60 * 60 * 1000;

@@ -3,9 +3,9 @@ import { existsSync, readFileSync } from 'node:fs';
 import { isLeft, right } from 'fp-ts/lib/Either.js';
 import * as t from 'io-ts';
 import { parse, printParseErrorCode, type ParseError } from 'jsonc-parser';
-import { fieldsOf } from '../../domain/or-empty.js';
-import { fail } from '../../domain/problem.js';
 import type { Result, Variables } from '../../ports/index.js';
+import { fail } from '../../ports/problem.js';
+import { fieldsOf } from '../system/outside-data.js';
 import { valueAt } from './json-text.js';
 
 export interface SettingsText {

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
-import { messageOf } from '../../domain/problem.js';
 import type { Problem } from '../../ports/index.js';
+import { messageOf } from '../../ports/problem.js';
 import { thisInstallation } from '../system/installation.js';
 import type { Context } from './command.js';
 import { commandTable } from './commands/index.js';

@@ -1,5 +1,5 @@
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
-import { didYouMean } from '../../domain/suggest.js';
+import { didYouMean } from '../../domain/config/suggest.js';
 import { JSON_OPTION, wordsOf, type Command, type CommandTable, type Option } from './command.js';
 import { completions } from './completions.js';
 

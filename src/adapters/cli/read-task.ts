@@ -3,8 +3,8 @@ import { resolve } from 'node:path';
 import type { Readable } from 'node:stream';
 import { right } from 'fp-ts/lib/Either.js';
 import { LONGEST_TASK_BYTES, TASK_TOO_LONG } from '../../app/dispatch/prompt.js';
-import { fail, messageOf } from '../../domain/problem.js';
 import type { Result } from '../../ports/index.js';
+import { fail, messageOf } from '../../ports/problem.js';
 import { errorCode } from '../system/read-file.js';
 
 export interface TaskSource {

@@ -1,7 +1,6 @@
 import { text } from 'node:stream/consumers';
 import * as t from 'io-ts';
-import { parseJson } from '../../domain/json.js';
-import { orNull } from '../../domain/or-null.js';
+import { orNull, parseJson } from '../system/outside-data.js';
 
 const Input = t.partial({
   session_id: orNull(t.string),

@@ -1,10 +1,10 @@
-import { isLeft, right } from 'fp-ts/lib/Either.js';
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
+import { isLeft, right } from 'fp-ts/lib/Either.js';
 import { parse } from 'smol-toml';
 import { decodeConfig, formatKeyPath } from '../../domain/config/index.js';
-import { fail, messageOf } from '../../domain/problem.js';
 import type { ConfigDraft, ConfigEdit, ConfigEditor, ConfigPlace, Result } from '../../ports/index.js';
+import { fail, messageOf } from '../../ports/problem.js';
 import type { Paths } from '../system/paths.js';
 import { withLock, writeSharedFile } from '../system/write-file.js';
 import { createLastGood, settingsOf } from './last-good.js';

@@ -1,10 +1,10 @@
-import { map, right } from 'fp-ts/lib/Either.js';
-import { LRUCache } from 'lru-cache';
 import { realpathSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { map, right } from 'fp-ts/lib/Either.js';
+import { LRUCache } from 'lru-cache';
 import { DEFAULT_ROUTER_SETTINGS, salvageRouterSettings } from '../../domain/config/index.js';
-import { fail, messageOf } from '../../domain/problem.js';
 import type { Clock, ConfigFiles, LoadedConfig, Result, RouterSettings } from '../../ports/index.js';
+import { fail, messageOf } from '../../ports/problem.js';
 import { systemClock } from '../system/clock.js';
 import type { Paths } from '../system/paths.js';
 import { errorCode, following } from '../system/read-file.js';

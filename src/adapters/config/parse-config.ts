@@ -1,9 +1,9 @@
-import { left, right, type Either } from 'fp-ts/lib/Either.js';
 import { isUtf8 } from 'node:buffer';
+import { left, right, type Either } from 'fp-ts/lib/Either.js';
 import { parse, TomlError } from 'smol-toml';
 import { decodeConfig, formatKeyPath, type ConfigIssue } from '../../domain/config/index.js';
-import { fail } from '../../domain/problem.js';
 import type { LoadedConfig, Result, Scope } from '../../ports/index.js';
+import { fail } from '../../ports/problem.js';
 import { groupedDigits } from './grouped-digits.js';
 
 const MOST_SHOWN = 50;

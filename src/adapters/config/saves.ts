@@ -1,7 +1,7 @@
 // While an editor saves, the machine config is missing, empty or half written. Only time tells that from a removal.
 import { right } from 'fp-ts/lib/Either.js';
-import { sleep } from '../../app/sleep.js';
 import { DEFAULT_ROUTER_SETTINGS } from '../../domain/config/index.js';
+import { sleep } from '../../ports/clock.js';
 import type { Clock, Config, LoadedConfig, Result, RouterSettings } from '../../ports/index.js';
 import type { Paths } from '../system/paths.js';
 import { changedAt } from '../system/read-file.js';

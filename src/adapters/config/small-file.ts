@@ -1,5 +1,5 @@
 import { lstatSync, readFileSync, statSync } from 'node:fs';
-import { messageOf } from '../../domain/problem.js';
+import { messageOf } from '../../ports/problem.js';
 import { errorCode } from '../system/read-file.js';
 
 const MOST_BYTES = 1024 * 1024;

@@ -1,6 +1,4 @@
 import { left, right } from 'fp-ts/lib/Either.js';
-import { parseJson } from '../../domain/json.js';
-import { messageOf } from '../../domain/problem.js';
 import type {
   CallFailure,
   CallOutcome,
@@ -10,6 +8,8 @@ import type {
   Needs,
   ReplyEvent,
 } from '../../ports/index.js';
+import { messageOf } from '../../ports/problem.js';
+import { parseJson } from '../system/outside-data.js';
 import type { Dialect } from './dialect.js';
 import { GatewayError, ReplyFault } from './failure/faults.js';
 import { refusalOf } from './failure/refusal.js';

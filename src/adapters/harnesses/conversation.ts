@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '../../domain/problem.js';
 import type { Harness, HarnessHost, HarnessOutcome, HarnessTask } from '../../ports/index.js';
+import { messageOf } from '../../ports/problem.js';
 import { Program, type Launch } from './program.js';
 
 const CANCEL_MS = 2000;

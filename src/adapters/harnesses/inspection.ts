@@ -5,8 +5,8 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { right } from 'fp-ts/lib/Either.js';
 import { inheritedFrom } from '../../app/dispatch/environment.js';
-import { fail, messageOf } from '../../domain/problem.js';
 import type { HarnessFinding, Result } from '../../ports/index.js';
+import { fail, messageOf } from '../../ports/problem.js';
 import { isOlder } from '../system/version.js';
 import { Program, query, type Answer, type Launch } from './program.js';
 

@@ -3,8 +3,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import split from 'split2';
 import { inheritedFrom } from '../../app/dispatch/environment.js';
-import { parseJson } from '../../domain/json.js';
 import type { HarnessTask, Json } from '../../ports/index.js';
+import { parseJson } from '../system/outside-data.js';
 import { errorCode } from '../system/read-file.js';
 
 const STDERR_KEPT = 2000;

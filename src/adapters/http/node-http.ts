@@ -2,8 +2,8 @@ import type { IncomingMessage } from 'node:http';
 import { pipeline, Readable } from 'node:stream';
 import { createBrotliDecompress, createUnzip } from 'node:zlib';
 import { right } from 'fp-ts/lib/Either.js';
-import { fail, messageOf } from '../../domain/problem.js';
 import type { FetchRequest, Http, HttpReply, HttpRequest, HttpStream, Result } from '../../ports/index.js';
+import { fail, messageOf } from '../../ports/problem.js';
 import { describeNetworkError, Transport } from './transport.js';
 
 /** How long a body that is no longer read may take to end, so that its connection can be used again. */

@@ -3,7 +3,7 @@ import type { AgentOptions } from 'node:https';
 import { checkServerIdentity, type PeerCertificate } from 'node:tls';
 import { HttpProxyAgent } from 'http-proxy-agent';
 import { HttpsProxyAgent } from 'https-proxy-agent';
-import { bareHost } from '../../domain/origins.js';
+import { bareHost } from '../../domain/known/origins.js';
 
 /** An agent that reaches the origin of `url` through `proxy`. An upgrade needs a tunnel even without TLS. */
 export function proxyAgent(url: URL, proxy: URL, options: AgentOptions, isUpgrade: boolean): Agent {

@@ -1,6 +1,6 @@
 import http, { type Agent, type ClientRequest, type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
 import type { Readable } from 'node:stream';
-import { messageOf } from '../../domain/problem.js';
+import { messageOf } from '../../ports/problem.js';
 import { errorCode } from '../system/read-file.js';
 import { proxyFor } from './proxy-rule.js';
 

@@ -2,11 +2,22 @@ import { right } from 'fp-ts/lib/Either.js';
 import * as t from 'io-ts';
 import { LOGIN_URLS } from '../../domain/config/defaults.js';
 import { modelId } from '../../domain/config/values.js';
-import { fail } from '../../domain/problem.js';
-import type { LoginAccess, DeviceCode, ListedModel, LoginPlace, Needs, Result } from '../../ports/index.js';
+import type { DeviceCode, ListedModel, LoginAccess, LoginPlace, Needs, Result } from '../../ports/index.js';
+import { fail } from '../../ports/problem.js';
 import { expiryOf, ownerOf } from './claims.js';
-import { ask, cannotLogIn, dead, isPassing, postJson, unexpected, untilApproved } from './provider.js';
-import type { Answer, LoginProvider, Outcome, Poll } from './provider.js';
+import {
+  ask,
+  cannotLogIn,
+  dead,
+  isPassing,
+  postJson,
+  unexpected,
+  untilApproved,
+  type Answer,
+  type LoginProvider,
+  type Outcome,
+  type Poll,
+} from './provider.js';
 import { Renewer, type Spend } from './renewer.js';
 import type { Stores, Tokens } from './stores.js';
 

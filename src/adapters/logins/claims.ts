@@ -1,5 +1,5 @@
 import * as t from 'io-ts';
-import { parseJson } from '../../domain/json.js';
+import { parseJson } from '../system/outside-data.js';
 import type { Tokens } from './stores.js';
 
 const AUTH_CLAIM = 'https://api.openai.com/auth';

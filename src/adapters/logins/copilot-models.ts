@@ -1,8 +1,8 @@
 import * as t from 'io-ts';
+import { LEVELS } from '../../domain/config/effort.js';
 import { modelId } from '../../domain/config/values.js';
-import { LEVELS } from '../../domain/effort.js';
-import { fieldsOf, itemsOf } from '../../domain/or-empty.js';
-import type { LoginAccess, DialectName, ListedModel } from '../../ports/index.js';
+import type { DialectName, ListedModel, LoginAccess } from '../../ports/index.js';
+import { fieldsOf, itemsOf } from '../system/outside-data.js';
 
 export interface CopilotModel {
   readonly listed: ListedModel;

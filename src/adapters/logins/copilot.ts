@@ -1,12 +1,23 @@
 import { right } from 'fp-ts/lib/Either.js';
 import * as t from 'io-ts';
 import { LOGIN_URLS } from '../../domain/config/defaults.js';
-import { fail } from '../../domain/problem.js';
-import { RecentMap } from '../../domain/recent-map.js';
-import type { LoginAccess, DeviceCode, LoginPlace, Needs, Result } from '../../ports/index.js';
+import { RecentMap } from '../../domain/routing/recent-map.js';
+import type { DeviceCode, LoginAccess, LoginPlace, Needs, Result } from '../../ports/index.js';
+import { fail } from '../../ports/problem.js';
 import { readModels, type CopilotModel } from './copilot-models.js';
-import { ask, cannotLogIn, dead, isPassing, postJson, singleFlight, unexpected, untilApproved } from './provider.js';
-import type { LoginProvider, Outcome, Poll } from './provider.js';
+import {
+  ask,
+  cannotLogIn,
+  dead,
+  isPassing,
+  postJson,
+  singleFlight,
+  unexpected,
+  untilApproved,
+  type LoginProvider,
+  type Outcome,
+  type Poll,
+} from './provider.js';
 import type { Tokens } from './stores.js';
 
 type Ports = Needs<'clock' | 'http'>;

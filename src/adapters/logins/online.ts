@@ -1,5 +1,5 @@
-import { fail } from '../../domain/problem.js';
 import type { LoginAuth, LoginPlace, Logins, Needs, Result } from '../../ports/index.js';
+import { fail } from '../../ports/problem.js';
 import { isOffline } from '../system/offline.js';
 import { chatGpt } from './chatgpt.js';
 import { Copilot } from './copilot.js';

@@ -1,19 +1,19 @@
 // What ChatGPT and Copilot have in common.
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
-import { parseJson } from '../../domain/json.js';
-import { fail } from '../../domain/problem.js';
-import { describeLogin, renewalAdvice } from '../../domain/routing/logins.js';
+import { describeLogin, renewalAdvice } from '../../domain/config/logins.js';
 import type {
-  LoginAccess,
   Clock,
   DeviceCode,
   Http,
   HttpRequest,
   ListedModel,
+  LoginAccess,
   LoginFault,
   LoginPlace,
   Result,
 } from '../../ports/index.js';
+import { fail } from '../../ports/problem.js';
+import { parseJson } from '../system/outside-data.js';
 import type { Tokens } from './stores.js';
 
 export type Outcome<A> = Either<LoginFault, A>;

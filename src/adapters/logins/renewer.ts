@@ -1,9 +1,9 @@
 // A refresh token works once, so spending one and saving its successor is a single step that nothing else may enter.
 import { left, right } from 'fp-ts/lib/Either.js';
-import { messageOf } from '../../domain/problem.js';
-import { RecentMap } from '../../domain/recent-map.js';
-import { describeLogin } from '../../domain/routing/logins.js';
+import { describeLogin } from '../../domain/config/logins.js';
+import { RecentMap } from '../../domain/routing/recent-map.js';
 import type { Clock, LoginPlace } from '../../ports/index.js';
+import { messageOf } from '../../ports/problem.js';
 import { errorCode } from '../system/read-file.js';
 import { expiryOf } from './claims.js';
 import { dead, singleFlight, type Outcome } from './provider.js';

@@ -3,8 +3,8 @@ import { access, mkdir, realpath, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { right } from 'fp-ts/lib/Either.js';
 import { lock } from 'proper-lockfile';
-import { fail, messageOf } from '../../domain/problem.js';
 import type { Result } from '../../ports/index.js';
+import { fail, messageOf } from '../../ports/problem.js';
 import { writePrivateFile, writeSharedFile } from '../system/write-file.js';
 import type { Document, Store } from './stores.js';
 

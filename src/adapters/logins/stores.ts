@@ -2,13 +2,12 @@
 import { isAbsolute, join, resolve } from 'node:path';
 import { right } from 'fp-ts/lib/Either.js';
 import * as t from 'io-ts';
-import { parseJson } from '../../domain/json.js';
-import { fieldsOf } from '../../domain/or-empty.js';
-import { fail, messageOf } from '../../domain/problem.js';
 import type { CredentialSource, LoginPlace, Result } from '../../ports/index.js';
+import { fail, messageOf } from '../../ports/problem.js';
+import { fieldsOf, parseJson } from '../system/outside-data.js';
 import type { Paths } from '../system/paths.js';
-import { statePath } from '../system/state-files.js';
 import { following, readIfPresent } from '../system/read-file.js';
+import { statePath } from '../system/state-files.js';
 
 export type Document = Readonly<Record<string, unknown>>;
 

@@ -2,11 +2,11 @@ import { execFile } from 'node:child_process';
 import { isLeft, right } from 'fp-ts/lib/Either.js';
 import * as t from 'io-ts';
 import { quote } from 'shlex';
-import { fail } from '../../domain/problem.js';
-import { aliasOf, formatAgentName, type AgentName } from '../../domain/tiers.js';
+import { aliasOf, formatAgentName, type AgentName } from '../../domain/config/agent-name.js';
 import type { HookTrial, Result } from '../../ports/index.js';
+import { fail } from '../../ports/problem.js';
 import type { HookInput } from '../claude-code/hook-tools.js';
-import { parseJson } from '../../domain/json.js';
+import { parseJson } from '../system/outside-data.js';
 import type { Paths } from '../system/paths.js';
 import { statePath } from '../system/state-files.js';
 

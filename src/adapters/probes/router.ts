@@ -1,9 +1,9 @@
 import { isLeft, right } from 'fp-ts/lib/Either.js';
 import * as t from 'io-ts';
 import { routerUrl } from '../../app/client/client-env.js';
-import { parseJson } from '../../domain/json.js';
-import { fail } from '../../domain/problem.js';
 import type { Http, HttpReply, Result } from '../../ports/index.js';
+import { fail } from '../../ports/problem.js';
+import { parseJson } from '../system/outside-data.js';
 
 const LIMITS = { timeoutMs: 5000, maxBytes: 65_536 };
 

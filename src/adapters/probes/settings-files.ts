@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { isLeft } from 'fp-ts/lib/Either.js';
 import * as t from 'io-ts';
-import { messageOf } from '../../domain/problem.js';
 import type { SettingsFile } from '../../ports/index.js';
+import { messageOf } from '../../ports/problem.js';
 import { isSonataHook } from '../claude-code/hook-entries.js';
 import { valueAt } from '../claude-code/json-text.js';
 import { checkoutsOf, userFolder } from '../claude-code/locations.js';

@@ -1,9 +1,10 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import { PROJECT_HEADER, TOKEN_HEADER } from '../../app/client/client-env.js';
-import type { Caller } from '../../app/routing/context.js';
-import type { ClaudeCredential } from '../../domain/routing/access.js';
-import { parseRunLink, RUN_HEADER } from '../../domain/run-link.js';
+import * as t from 'io-ts';
+import { PROJECT_HEADER, RUN_HEADER, TOKEN_HEADER } from '../../app/client/client-env.js';
+import type { Caller, RunLink } from '../../app/routing/context.js';
+import type { ClaudeCredential } from '../../domain/config/keyring.js';
 import type { Credentials } from '../../ports/index.js';
+import { parseJson } from '../system/outside-data.js';
 
 const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/i;
 const LONGEST_ID = 200;
@@ -71,4 +72,15 @@ export async function callerOf(credentials: Credentials, headers: IncomingHttpHe
     parentAgent: parent,
     run,
   };
+}
+
+const Link = t.intersection([
+  t.type({ run: t.string, role: t.keyof({ code: null, review: null, explore: null, plan: null }) }),
+  t.partial({ tier: t.keyof({ simple: null, normal: null, complex: null }), session: t.string, parentAgent: t.string }),
+]);
+
+/** Takes the header's value once it is percent-decoded. */
+export function parseRunLink(text: string | undefined): RunLink | undefined {
+  const link = text === undefined ? undefined : parseJson(text);
+  return Link.is(link) ? link : undefined;
 }

@@ -3,8 +3,8 @@ import { closeSync, mkdirSync, openSync, renameSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { right } from 'fp-ts/lib/Either.js';
-import { fail } from '../../domain/problem.js';
 import type { Result, RunningRouter } from '../../ports/index.js';
+import { fail } from '../../ports/problem.js';
 import { readIfReadable, sizeOf } from '../system/read-file.js';
 
 const START_WITHIN_MS = 20_000;

@@ -1,5 +1,5 @@
-import { parseJson } from '../../domain/json.js';
 import type { RouterFault, RunningRouter } from '../../ports/index.js';
+import { parseJson } from '../system/outside-data.js';
 import { routerRecordPath, type Paths } from '../system/paths.js';
 import { readIfReadable } from '../system/read-file.js';
 import { isOlder } from '../system/version.js';

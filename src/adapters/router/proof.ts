@@ -1,9 +1,9 @@
 // How a listener proves that it is this user's router, without being handed a secret. Every prompt waits for this, so
 // Node's modules are loaded on use, and `node:http` not at all.
 import * as t from 'io-ts';
-import { parseJson } from '../../domain/json.js';
 import type { RunningRouter } from '../../ports/index.js';
 import { StoredToken } from '../credentials/stored-token.js';
+import { parseJson } from '../system/outside-data.js';
 import type { Paths } from '../system/paths.js';
 import { readIfReadable } from '../system/read-file.js';
 import { statePath } from '../system/state-files.js';

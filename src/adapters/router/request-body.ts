@@ -1,10 +1,10 @@
 import { isAscii, isUtf8, transcode } from 'node:buffer';
 import type { IncomingMessage } from 'node:http';
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
-import { nestsDeeperThan } from '../../domain/json.js';
-import { messageOf } from '../../domain/problem.js';
+import { ALIAS_PREFIX } from '../../domain/config/agent-name.js';
 import type { Refusal } from '../../domain/routing/refusal.js';
-import { ALIAS_PREFIX } from '../../domain/tiers.js';
+import { messageOf } from '../../ports/problem.js';
+import { nestsDeeperThan } from '../system/outside-data.js';
 import { NO_ROOM, type Place } from './room.js';
 import { weightOf } from './weight.js';
 

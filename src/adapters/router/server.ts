@@ -1,8 +1,8 @@
 import type { IncomingMessage, Server, ServerResponse } from 'node:http';
 import type { Router } from '../../app/routing/context.js';
-import { messageOf } from '../../domain/problem.js';
 import { NO_TOKEN, type Refusal } from '../../domain/routing/refusal.js';
 import type { RouterActivity } from '../../ports/index.js';
+import { messageOf } from '../../ports/problem.js';
 import { PAGE_PATH } from '../dashboard/api.js';
 import type { Dashboard } from '../dashboard/handler.js';
 import { checkToken, isLocal } from './access.js';

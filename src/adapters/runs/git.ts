@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { right } from 'fp-ts/lib/Either.js';
-import { fail } from '../../domain/problem.js';
 import type { Result } from '../../ports/index.js';
+import { fail } from '../../ports/problem.js';
 import { gitEnvironment } from '../system/git-environment.js';
 import { errorCode } from '../system/read-file.js';
 

@@ -4,10 +4,10 @@ import { mkdir, readdir, readFile, readlink, rm, symlink, writeFile } from 'node
 import { join } from 'node:path';
 import { right } from 'fp-ts/lib/Either.js';
 import { isWithin } from '../../domain/delegation/access.js';
-import { parseJson } from '../../domain/json.js';
-import { fail, messageOf } from '../../domain/problem.js';
 import type { Result, Run, Runs } from '../../ports/index.js';
+import { fail, messageOf } from '../../ports/problem.js';
 import { readCalls, sessionFile } from '../claude-code/session-files.js';
+import { parseJson } from '../system/outside-data.js';
 import type { Paths } from '../system/paths.js';
 import { errorCode, readIfPresent } from '../system/read-file.js';
 import { withLock, writePrivateFile } from '../system/write-file.js';

@@ -1,6 +1,7 @@
 import * as t from 'io-ts';
-import { EFFORTS } from '../../domain/effort.js';
-import { ROLES, TIERS } from '../../domain/tiers.js';
+import { EFFORTS } from '../../domain/config/effort.js';
+import { TIERS } from '../../domain/config/tiers.js';
+import { ROLES } from '../../domain/known/roles.js';
 import type { OpenCall, Run } from '../../ports/index.js';
 
 export const VERSION = 1;

@@ -1,7 +1,7 @@
 // How each kind of gateway lists its models.
 import * as t from 'io-ts';
 import { modelId } from '../../domain/config/values.js';
-import { providerOf } from '../../domain/origins.js';
+import { providerOf } from '../../domain/known/providers.js';
 import type { ListedModel, ListRequest, Rates } from '../../ports/index.js';
 
 interface ListFormat {

@@ -1,8 +1,8 @@
-import { parseJson } from '../../domain/json.js';
-import { providerOf } from '../../domain/origins.js';
+import { providerOf } from '../../domain/known/providers.js';
 import type { ListedModel, Listing, ListRequest, ModelLists, Needs } from '../../ports/index.js';
 import { safeLine } from '../dialects/failure/safe-line.js';
 import { isOffline } from '../system/offline.js';
+import { parseJson } from '../system/outside-data.js';
 import { listFormatOf } from './list-formats.js';
 
 const LIMITS = { timeoutMs: 10_000, maxBytes: 32 * 2 ** 20 };

@@ -2,7 +2,6 @@
 import { isLeft, right } from 'fp-ts/lib/Either.js';
 import * as t from 'io-ts';
 import { ALLOW_LIST_PATH } from '../../app/init/allow-list.js';
-import { itemsOf } from '../../domain/or-empty.js';
 import type { Result, SettingsContents, SettingsEntry, SettingsFeature } from '../../ports/index.js';
 import { HOOK_EVENTS } from '../claude-code/hook-entries.js';
 import { valueAt } from '../claude-code/json-text.js';
@@ -11,6 +10,7 @@ import { addEntries } from '../claude-code/settings-edits.js';
 import { receiptFor, withoutFeature } from '../claude-code/settings-receipts.js';
 import { checkSyntax, readSettingsText } from '../claude-code/settings-text.js';
 import { destinationOf } from '../system/destination.js';
+import { itemsOf } from '../system/outside-data.js';
 import type { Paths } from '../system/paths.js';
 
 const itemAt = (path: readonly string[]): SettingsEntry => ({ path, value: '', isItem: true });

@@ -1,6 +1,6 @@
 import type { Knex } from 'knex';
 import { replaces } from '../../domain/money/estimates.js';
-import { sumOf } from '../../domain/sum-of.js';
+import { sumOf } from '../../domain/money/tally.js';
 import type { AttemptOutcome, AttemptStart, Balances, Charges, Reservation, Settlement } from '../../ports/index.js';
 import { toRow } from './rows.js';
 

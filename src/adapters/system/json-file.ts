@@ -1,8 +1,8 @@
 import { right } from 'fp-ts/lib/Either.js';
 import type { Type } from 'io-ts';
-import { parseJson } from '../../domain/json.js';
-import { fail, messageOf } from '../../domain/problem.js';
 import type { Result } from '../../ports/index.js';
+import { fail, messageOf } from '../../ports/problem.js';
+import { parseJson } from './outside-data.js';
 import { following, readIfPresent } from './read-file.js';
 
 /** How a value is kept in one of sonata's own JSON files. */

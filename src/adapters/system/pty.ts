@@ -4,8 +4,8 @@ import { constants } from 'node:os';
 import { dirname, join } from 'node:path';
 import { isLeft, right } from 'fp-ts/lib/Either.js';
 import type * as NodePty from 'node-pty';
-import { fail, messageOf } from '../../domain/problem.js';
 import type { Pty, PtyLaunch, PtyProcess, Result } from '../../ports/index.js';
+import { fail, messageOf } from '../../ports/problem.js';
 
 const ANY_EXECUTE_BIT = 0o111;
 

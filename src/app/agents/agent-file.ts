@@ -1,6 +1,6 @@
 import type { TierAgent } from '../../domain/delegation/agents.js';
 import { mayDelegate, mayStart } from '../../domain/delegation/delegation.js';
-import { isReadOnly } from '../../domain/tiers.js';
+import { isReadOnly } from '../../domain/known/roles.js';
 import type { RoleText, Tier } from '../../ports/index.js';
 import { isRelay, RELAY_MODEL, RELAY_PROMPT } from './relay.js';
 

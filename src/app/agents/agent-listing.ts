@@ -1,6 +1,7 @@
+import { formatAgentName, MILLION_SUFFIX } from '../../domain/config/agent-name.js';
+import { tiersOf } from '../../domain/config/tiers.js';
 import { tierAgents, type RankedCandidate, type TierAgent } from '../../domain/delegation/agents.js';
 import { bareCandidates, scoreOf, type ScoreContext } from '../../domain/ranking/index.js';
-import { formatAgentName, MILLION_SUFFIX, tiersOf } from '../../domain/tiers.js';
 import type { Candidate, Config, ListedCandidate, ListedTier, Role, Tier } from '../../ports/index.js';
 
 export type ScoredConfig = ScoreContext & { readonly config: Config };

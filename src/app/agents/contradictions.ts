@@ -1,5 +1,5 @@
 import { formatUsd } from '../../domain/money/amounts.js';
-import { sumOf } from '../../domain/sum-of.js';
+import { sumOf } from '../../domain/money/tally.js';
 import type { ListedAgent } from './agent-listing.js';
 import { percent, type TrackRecords } from './track-record.js';
 

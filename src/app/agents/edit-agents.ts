@@ -1,6 +1,6 @@
 import { isLeft, right } from 'fp-ts/lib/Either.js';
-import { fail } from '../../domain/problem.js';
 import type { Needs, Problem, Result } from '../../ports/index.js';
+import { fail } from '../../ports/problem.js';
 import type { RoutingPorts } from '../client/client-variables.js';
 import { listedAgents, type ListedAgent } from './agent-listing.js';
 import { rerankLists, type Reranked } from './rerank-lists.js';

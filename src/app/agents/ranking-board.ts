@@ -1,7 +1,7 @@
+import { formatAgentName } from '../../domain/config/agent-name.js';
+import { formatCandidate } from '../../domain/config/effort.js';
 import { slotOf } from '../../domain/config/rankings.js';
-import { formatCandidate } from '../../domain/effort.js';
 import { bareCandidates, rankModels, scoreOf, type RankingRequest } from '../../domain/ranking/index.js';
-import { formatAgentName } from '../../domain/tiers.js';
 import type { Board, BoardRow, Candidate, Role, Tier } from '../../ports/index.js';
 
 export interface BoardRequest extends RankingRequest {

@@ -1,5 +1,5 @@
 import { isLeft, right } from 'fp-ts/lib/Either.js';
-import { formatCandidate } from '../../domain/effort.js';
+import { formatCandidate } from '../../domain/config/effort.js';
 import type { ConfigDraft, ConfigEdit, Needs, Result } from '../../ports/index.js';
 import { creditOf, editableLists, type EditableList, type ScoredConfig } from './agent-listing.js';
 import { boardFor } from './ranking-board.js';

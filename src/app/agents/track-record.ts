@@ -1,7 +1,6 @@
-import { groupBy } from '../../domain/group-by.js';
 import { toUsd } from '../../domain/money/amounts.js';
 import { promptTokens } from '../../domain/money/pricing.js';
-import { sumOf } from '../../domain/sum-of.js';
+import { groupBy, sumOf } from '../../domain/money/tally.js';
 import type { AttemptOutcome, Dimension, Effort, Group } from '../../ports/index.js';
 
 export const OBSERVED_DAYS = 30;

@@ -1,9 +1,9 @@
 import { right } from 'fp-ts/lib/Either.js';
-import { fail } from '../../domain/problem.js';
-import { isLoginAuth, loginCommand, PLAN_NAMES } from '../../domain/routing/logins.js';
-import { didYouMean } from '../../domain/suggest.js';
-import { shellWord } from '../../domain/trust.js';
+import { isLoginAuth, loginCommand, PLAN_NAMES } from '../../domain/config/logins.js';
+import { didYouMean } from '../../domain/config/suggest.js';
+import { shellWord } from '../../domain/config/trust.js';
 import type { DeviceCode, GatewayConfig, Needs, Result } from '../../ports/index.js';
+import { fail } from '../../ports/problem.js';
 import { subscriptionNamed } from './subscriptions.js';
 
 export interface LoggedIn {

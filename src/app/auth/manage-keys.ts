@@ -1,12 +1,12 @@
 import { right } from 'fp-ts/lib/Either.js';
-import { classifierHost, keyNameFor } from '../../domain/auto-route/host.js';
-import { fail } from '../../domain/problem.js';
-import { borrowedKey } from '../../domain/routing/access.js';
-import { describeLogin, loginOf, opencodeIdOf, usesLogin } from '../../domain/routing/logins.js';
-import { didYouMean } from '../../domain/suggest.js';
-import { distrust, shellWord } from '../../domain/trust.js';
+import { classifierHost, keyNameFor } from '../../domain/classifier/host.js';
+import { borrowedKey } from '../../domain/config/keyring.js';
+import { describeLogin, loginOf, opencodeIdOf, usesLogin } from '../../domain/config/logins.js';
+import { didYouMean } from '../../domain/config/suggest.js';
+import { surroundingsOf } from '../../domain/config/surroundings.js';
+import { distrust, shellWord } from '../../domain/config/trust.js';
 import type { AutoRoute, GatewayConfig, LoadedConfig, Login, Logins, Needs, Result } from '../../ports/index.js';
-import { surroundingsOf } from '../surroundings.js';
+import { fail } from '../../ports/problem.js';
 import { declaredGateways } from './log-in.js';
 import { maskKey, parseKey } from './parse-key.js';
 

@@ -1,7 +1,7 @@
 import { right } from 'fp-ts/lib/Either.js';
-import { fail } from '../../domain/problem.js';
-import { parseOrigin } from '../../domain/trust.js';
+import { parseOrigin } from '../../domain/config/trust.js';
 import type { Needs, Result, TrustGrants } from '../../ports/index.js';
+import { fail } from '../../ports/problem.js';
 import { checkedConfig } from '../catalog/checked-config.js';
 
 export interface TrustRequest {

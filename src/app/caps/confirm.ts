@@ -1,7 +1,7 @@
 import { right } from 'fp-ts/lib/Either.js';
-import { afterConfigSwap } from '../../domain/caps/kept-rules.js';
-import { fail } from '../../domain/problem.js';
+import { afterConfigSwap } from '../../domain/money/kept-rules.js';
 import type { CapState, Result, WatchedRules } from '../../ports/index.js';
+import { fail } from '../../ports/problem.js';
 import { RUN_VARIABLE, type Environment } from '../dispatch/environment.js';
 import { changesIn, heldIn, projectIn, viewOf, withEdits, type CapPorts, type View } from './look.js';
 

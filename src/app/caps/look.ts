@@ -1,5 +1,6 @@
 // Compares the configs with what is recorded of them.
 import { right } from 'fp-ts/lib/Either.js';
+import { machineConfigBeside } from '../../domain/config/surroundings.js';
 import {
   afterAgentsEdit,
   afterConfigSwap,
@@ -7,11 +8,10 @@ import {
   areSameRules,
   configWith,
   rulesOf,
-} from '../../domain/caps/kept-rules.js';
-import { cheaperModels, loosenings } from '../../domain/caps/loosened.js';
+} from '../../domain/money/kept-rules.js';
+import { cheaperModels, loosenings } from '../../domain/money/loosened.js';
 import { isTrustedOnMoney, type Rulebook, type TermsContext } from '../../domain/money/terms.js';
 import type { CapState, Catalog, LoadedConfig, Needs, Result, SpendRules, WatchedRules } from '../../ports/index.js';
-import { machineConfigBeside } from '../surroundings.js';
 
 export type CapPorts = Needs<'capRecords' | 'clock' | 'configFiles' | 'credentials'> & {
   readonly catalog: Pick<Catalog, 'models'>;

@@ -1,5 +1,5 @@
 import { startOfDay } from '../../domain/money/amounts.js';
-import { sumOf } from '../../domain/sum-of.js';
+import { sumOf } from '../../domain/money/tally.js';
 import type { Needs } from '../../ports/index.js';
 
 /** A cap's refusal, with what the cap has not seen. */

@@ -1,5 +1,5 @@
-import { fail } from '../../domain/problem.js';
 import type { LoadedConfig, Needs, Result } from '../../ports/index.js';
+import { fail } from '../../ports/problem.js';
 
 /**
  * The config of a folder, refused if it has a bare candidate that the scores hold at a level. This is for commands

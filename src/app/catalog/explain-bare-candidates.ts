@@ -1,5 +1,5 @@
 import { formatKeyPath, type KeyPath } from '../../domain/config/issue.js';
-import { groupBy } from '../../domain/group-by.js';
+import { groupBy } from '../../domain/money/tally.js';
 import { bareCandidates, type BareCandidate } from '../../domain/ranking/bare-candidates.js';
 import type { Config, LoadedConfig, Needs, ScoreBoard } from '../../ports/index.js';
 

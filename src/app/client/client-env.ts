@@ -1,5 +1,6 @@
 // What a client sends so that the router knows it.
 import type { SettingsEntry, Variables } from '../../ports/index.js';
+import type { RunLink } from '../routing/context.js';
 import { proxyException } from './client-proxy.js';
 
 export const TOKEN_HEADER = 'x-sonata-token';
@@ -68,3 +69,8 @@ export function clientVariables({ port, token, projectRoot }: Routing, own: Vari
 
 export const variableEntries = (variables: Variables): SettingsEntry[] =>
   Object.entries(variables).map(([name, value]) => ({ path: ['env', name], value }));
+
+/** Marks the requests of a run on the claude harness, so that the router records them under that run. */
+export const RUN_HEADER = 'x-sonata-run';
+
+export const formatRunLink = (link: RunLink): string => encodeURIComponent(JSON.stringify(link));

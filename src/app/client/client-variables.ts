@@ -1,6 +1,6 @@
 import { isLeft, right } from 'fp-ts/lib/Either.js';
-import { fail } from '../../domain/problem.js';
 import type { Needs, Result, SettingsLayer, Variables } from '../../ports/index.js';
+import { fail } from '../../ports/problem.js';
 import { checkedConfig } from '../catalog/checked-config.js';
 import { clientVariables } from './client-env.js';
 import { ownVariablesIn, routingConflict } from './client-layers.js';

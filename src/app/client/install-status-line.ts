@@ -1,6 +1,6 @@
 import { isLeft, right } from 'fp-ts/lib/Either.js';
-import { fail } from '../../domain/problem.js';
 import type { Needs, Result, Scope } from '../../ports/index.js';
+import { fail } from '../../ports/problem.js';
 
 export interface StatusLineChange {
   readonly file: string;

@@ -1,5 +1,5 @@
-import { fail } from '../../domain/problem.js';
 import type { Needs, Result, Variables } from '../../ports/index.js';
+import { fail } from '../../ports/problem.js';
 import { findRouter } from '../router/control-router.js';
 import { inFull } from '../router/router-trouble.js';
 import { sessionVariables, type RoutingPorts } from './client-variables.js';

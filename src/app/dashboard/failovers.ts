@@ -1,5 +1,5 @@
-import { formatCandidate } from '../../domain/effort.js';
-import { groupBy } from '../../domain/group-by.js';
+import { formatCandidate } from '../../domain/config/effort.js';
+import { groupBy } from '../../domain/money/tally.js';
 import type { Attempt, AttemptOutcome, AttemptStart, CauseKind } from '../../ports/index.js';
 
 export interface FailoverStep {

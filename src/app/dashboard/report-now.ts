@@ -1,8 +1,8 @@
 import { getOrElseW, isLeft, right } from 'fp-ts/lib/Either.js';
 import { DAY_MS } from '../../domain/money/amounts.js';
-import { messageOf } from '../../domain/problem.js';
-import { sumOf } from '../../domain/sum-of.js';
+import { sumOf } from '../../domain/money/tally.js';
 import type { Needs, Problem, Result } from '../../ports/index.js';
+import { messageOf } from '../../ports/problem.js';
 import type { RunPorts } from '../dispatch/end-run.js';
 import { listRuns } from '../dispatch/read-runs.js';
 import type { RunSummary } from '../dispatch/summary.js';

@@ -1,6 +1,5 @@
-import { groupBy } from '../../domain/group-by.js';
+import { groupBy, sumOf } from '../../domain/money/tally.js';
 import { totalsOf, type UsageTotals } from '../../domain/money/usage-totals.js';
-import { sumOf } from '../../domain/sum-of.js';
 import type { AttemptStart, Dimension, Group } from '../../ports/index.js';
 
 export const TREE_DIMENSIONS = [

@@ -1,6 +1,6 @@
 import { right } from 'fp-ts/lib/Either.js';
-import { fail } from '../../domain/problem.js';
 import type { PendingApproval, Result } from '../../ports/index.js';
+import { fail } from '../../ports/problem.js';
 import { currentRun, type RunPorts } from './end-run.js';
 import { RUN_VARIABLE, type Environment } from './environment.js';
 import { summaryOf, unanswered, type RunSummary } from './summary.js';

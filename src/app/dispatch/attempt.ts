@@ -1,7 +1,7 @@
-import { pinnedLevel } from '../../domain/effort.js';
+import { pinnedLevel } from '../../domain/config/effort.js';
 import type { CallRecord } from '../../domain/money/bill.js';
-import { messageOf } from '../../domain/problem.js';
 import type { HarnessEvent, HarnessHost, HarnessOutcome, HarnessTask, Needs } from '../../ports/index.js';
+import { messageOf } from '../../ports/problem.js';
 import { ConfigWatch } from './config-watch.js';
 import { withoutSecrets } from './environment.js';
 import type { Journal } from './journal.js';

@@ -1,6 +1,7 @@
-import { taskIn } from '../../domain/auto-route/decision.js';
-import type { Surroundings } from '../../domain/routing/routes.js';
-import { formatAgentName, isCollapsed } from '../../domain/tiers.js';
+import { taskIn } from '../../domain/classifier/decision.js';
+import { formatAgentName } from '../../domain/config/agent-name.js';
+import type { Surroundings } from '../../domain/config/surroundings.js';
+import { isCollapsed } from '../../domain/config/tiers.js';
 import type { Needs, RunOrder } from '../../ports/index.js';
 import { askClassifier } from '../routing/ask-classifier.js';
 import { lineupOf } from './choose-candidates.js';

@@ -1,8 +1,8 @@
 import { right } from 'fp-ts/lib/Either.js';
+import type { AgentName } from '../../domain/config/agent-name.js';
 import { accessOfMode, type Grant } from '../../domain/delegation/access.js';
-import { fail } from '../../domain/problem.js';
-import type { AgentName } from '../../domain/tiers.js';
 import type { Needs, Result, RunOrder } from '../../ports/index.js';
+import { fail } from '../../ports/problem.js';
 import { isInSession, RUN_VARIABLE, SESSION_VARIABLE, type Environment } from './environment.js';
 
 export type CallerPorts = Needs<'clock' | 'runs' | 'sessions' | 'store'>;

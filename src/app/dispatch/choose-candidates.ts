@@ -1,10 +1,12 @@
 import { right } from 'fp-ts/lib/Either.js';
-import { parseCandidate } from '../../domain/effort.js';
-import { fail } from '../../domain/problem.js';
+import { aliasOf, formatAgentName, parseAgentName, type AgentName } from '../../domain/config/agent-name.js';
+import { parseCandidate } from '../../domain/config/effort.js';
+import { didYouMean } from '../../domain/config/suggest.js';
+import { TIERS } from '../../domain/config/tiers.js';
+import { ROLES } from '../../domain/known/roles.js';
 import { resolveModel } from '../../domain/routing/model-name.js';
-import { didYouMean } from '../../domain/suggest.js';
-import { aliasOf, formatAgentName, parseAgentName, ROLES, TIERS, type AgentName } from '../../domain/tiers.js';
 import type { Candidate, Config, HarnessRoute, LoadedConfig, Result, Role, Tier } from '../../ports/index.js';
+import { fail } from '../../ports/problem.js';
 
 export interface Choice {
   readonly tier?: string;

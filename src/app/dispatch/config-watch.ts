@@ -1,6 +1,6 @@
-import { messageOf } from '../../domain/problem.js';
+import { sleep } from '../../ports/clock.js';
 import type { Approval, ConfigCopy, HarnessEvent, Needs } from '../../ports/index.js';
-import { sleep } from '../sleep.js';
+import { messageOf } from '../../ports/problem.js';
 import { changedLines } from './changes.js';
 import type { Journal } from './journal.js';
 

@@ -1,6 +1,14 @@
-import { formatRunLink, RUN_HEADER, type RunLink } from '../../domain/run-link.js';
 import type { HarnessTask, Variables } from '../../ports/index.js';
-import { clientVariables, HEADERS, SET_BY_SONATA, withoutRouting, type Routing } from '../client/client-env.js';
+import {
+  clientVariables,
+  formatRunLink,
+  HEADERS,
+  RUN_HEADER,
+  SET_BY_SONATA,
+  withoutRouting,
+  type Routing,
+} from '../client/client-env.js';
+import type { RunLink } from '../routing/context.js';
 
 export type Environment = HarnessTask['env'];
 

@@ -1,9 +1,9 @@
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
-import { formatCandidate } from '../../domain/effort.js';
+import { formatCandidate } from '../../domain/config/effort.js';
+import type { Surroundings } from '../../domain/config/surroundings.js';
 import { Bill } from '../../domain/money/bill.js';
 import { harnessTerms } from '../../domain/money/harness-terms.js';
 import { termsOf, type BookTerms } from '../../domain/money/terms.js';
-import type { Surroundings } from '../../domain/routing/routes.js';
 import type { Candidate, Harness, HarnessRoute, Needs, RunOrder } from '../../ports/index.js';
 import { withUnpriced } from '../caps/unpriced.js';
 import { harnessRouteOf } from './choose-candidates.js';

@@ -1,5 +1,5 @@
+import { sleep } from '../../ports/clock.js';
 import type { Clock } from '../../ports/index.js';
-import { sleep } from '../sleep.js';
 
 const POLL_MS = 100;
 

@@ -1,6 +1,6 @@
 import { right } from 'fp-ts/lib/Either.js';
-import { fail } from '../../domain/problem.js';
 import type { Access, FailedAttempt, Result } from '../../ports/index.js';
+import { fail } from '../../ports/problem.js';
 import { listed } from './text.js';
 
 export const LONGEST_TASK_BYTES = 2 ** 20;

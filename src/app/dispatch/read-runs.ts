@@ -1,6 +1,6 @@
 import { right } from 'fp-ts/lib/Either.js';
-import { fail } from '../../domain/problem.js';
 import type { Result, Run } from '../../ports/index.js';
+import { fail } from '../../ports/problem.js';
 import { currentRun, currentRuns, type RunPorts } from './end-run.js';
 import { summaryOf, type RunSummary } from './summary.js';
 

@@ -1,9 +1,8 @@
 import { right } from 'fp-ts/lib/Either.js';
-import type { Surroundings } from '../../domain/routing/routes.js';
+import { surroundingsWithoutLogins, type Surroundings } from '../../domain/config/surroundings.js';
 import type { Needs, Result, RunOrder } from '../../ports/index.js';
 import type { CapPorts } from '../caps/look.js';
 import { agentWorker, runWorker, Shift } from '../caps/shift.js';
-import { surroundingsWithoutLogins } from '../surroundings.js';
 
 /** A run is bound by the caps of whoever started it, which is a run or an agent. */
 export const shiftOf = (ports: CapPorts, { id, directory, session, parentAgent }: RunOrder): Shift =>

@@ -1,9 +1,9 @@
 import { right } from 'fp-ts/lib/Either.js';
+import { formatCandidate } from '../../domain/config/effort.js';
 import { accessFor } from '../../domain/delegation/access.js';
 import { delegationRefusal } from '../../domain/delegation/delegation.js';
-import { formatCandidate } from '../../domain/effort.js';
-import { fail } from '../../domain/problem.js';
 import type { Needs, Result, Run, RunOrder } from '../../ports/index.js';
+import { fail } from '../../ports/problem.js';
 import { checkedConfig } from '../catalog/checked-config.js';
 import { withClassifiedTier } from './auto-tier.js';
 import { callerOf, type CallerPorts } from './caller.js';

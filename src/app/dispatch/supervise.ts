@@ -1,7 +1,7 @@
 import { getOrElseW, right } from 'fp-ts/lib/Either.js';
-import { fail, messageOf } from '../../domain/problem.js';
-import type { Surroundings } from '../../domain/routing/routes.js';
+import type { Surroundings } from '../../domain/config/surroundings.js';
 import type { Needs, Result } from '../../ports/index.js';
+import { fail, messageOf } from '../../ports/problem.js';
 import { endRun } from './end-run.js';
 import type { Environment } from './environment.js';
 import { Journal } from './journal.js';

@@ -1,5 +1,5 @@
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
-import { formatCandidate } from '../../domain/effort.js';
+import { formatCandidate } from '../../domain/config/effort.js';
 import type { Candidate, Needs, RunOrder, Snapshot } from '../../ports/index.js';
 import { startRouter } from '../router/control-router.js';
 import { Attempt, type AttemptPorts, type AttemptResult } from './attempt.js';

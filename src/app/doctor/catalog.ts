@@ -1,6 +1,6 @@
 import { isLeft } from 'fp-ts/lib/Either.js';
+import { parseCandidate } from '../../domain/config/effort.js';
 import { tierAgents } from '../../domain/delegation/agents.js';
-import { parseCandidate } from '../../domain/effort.js';
 import { DAY_MS, dayOf } from '../../domain/money/amounts.js';
 import { scoreOf } from '../../domain/ranking/index.js';
 import type { Check } from './check.js';

@@ -1,7 +1,7 @@
 // What in Claude Code's own settings keeps sonata's agents from their models.
+import { MILLION_SUFFIX } from '../../domain/config/agent-name.js';
 import type { TierAgent } from '../../domain/delegation/agents.js';
 import { dayOf } from '../../domain/money/amounts.js';
-import { MILLION_SUFFIX } from '../../domain/tiers.js';
 import type { SettingsFile, SettingsLayer } from '../../ports/index.js';
 import { AUTO_MODE_SERVER, isRouted, WINDOW } from '../client/client-env.js';
 import { layersWithSharedWindow, variablesInEffect } from '../client/client-layers.js';

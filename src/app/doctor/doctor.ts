@@ -1,6 +1,6 @@
 import { isRight, right } from 'fp-ts/lib/Either.js';
-import { messageOf } from '../../domain/problem.js';
 import type { Result } from '../../ports/index.js';
+import { messageOf } from '../../ports/problem.js';
 import { checkedConfig } from '../catalog/checked-config.js';
 import { checkAgents } from './agents.js';
 import { checkAutoRoute } from './auto-route.js';

@@ -1,7 +1,7 @@
-import { isLoopback, originOf } from '../../domain/origins.js';
-import { credentialFor } from '../../domain/routing/access.js';
-import type { Surroundings } from '../../domain/routing/routes.js';
-import { shellWord } from '../../domain/trust.js';
+import { credentialFor } from '../../domain/config/keyring.js';
+import type { Surroundings } from '../../domain/config/surroundings.js';
+import { shellWord } from '../../domain/config/trust.js';
+import { isLoopback, originOf } from '../../domain/known/origins.js';
 import type { GatewayConfig } from '../../ports/index.js';
 import { failure, failureFrom, fine, listOf, note, orFine, run, type Finding } from './finding.js';
 import { gatewaysInUse } from './served-models.js';

@@ -1,7 +1,7 @@
 import { isLeft, isRight, right } from 'fp-ts/lib/Either.js';
-import { shellWord } from '../../domain/trust.js';
+import { surroundingsOf } from '../../domain/config/surroundings.js';
+import { shellWord } from '../../domain/config/trust.js';
 import type { Result, StateFile } from '../../ports/index.js';
-import { surroundingsOf } from '../surroundings.js';
 import type { Check } from './check.js';
 import { failure, failureFrom, run, type Finding } from './finding.js';
 import { keyFindings } from './key-findings.js';

@@ -1,10 +1,10 @@
+import { LEVELS } from '../../domain/config/effort.js';
 import { formatKeyPath } from '../../domain/config/index.js';
+import { credentialFor, replacingCommand, type Keyring } from '../../domain/config/keyring.js';
+import { usesLogin } from '../../domain/config/logins.js';
 import { tierAgents } from '../../domain/delegation/agents.js';
-import { LEVELS } from '../../domain/effort.js';
 import { formatUsd, toUsd } from '../../domain/money/amounts.js';
-import { credentialFor, replacingCommand, type Keyring } from '../../domain/routing/access.js';
-import { usesLogin } from '../../domain/routing/logins.js';
-import { sumOf } from '../../domain/sum-of.js';
+import { sumOf } from '../../domain/money/tally.js';
 import type { Attempt, AttemptOutcome, Config, Cost } from '../../ports/index.js';
 import { run } from './finding.js';
 import { tableOf, type ServedModel } from './served-models.js';

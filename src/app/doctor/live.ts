@@ -1,11 +1,10 @@
 import { isLeft, isRight, left, right, type Either } from 'fp-ts/lib/Either.js';
-import type { Surroundings } from '../../domain/routing/routes.js';
+import { surroundingsOf, type Surroundings } from '../../domain/config/surroundings.js';
 import type { Block, MessagesRequest, ReplyEvent } from '../../ports/index.js';
 import { assignRequest } from '../routing/assign-request.js';
 import type { Caller, Router } from '../routing/context.js';
 import { RouterMemory } from '../routing/memory.js';
 import { routeRequest } from '../routing/route-request.js';
-import { surroundingsOf } from '../surroundings.js';
 import type { Check, DoctorPorts } from './check.js';
 import { failure, fine, note, type Finding } from './finding.js';
 import { accessFinding } from './key-findings.js';

@@ -1,7 +1,7 @@
 // Where a config disagrees with what is known of its models and gateways.
-import { factsOf } from '../../domain/model-facts.js';
-import { providerOf } from '../../domain/origins.js';
-import { didYouMean } from '../../domain/suggest.js';
+import { didYouMean } from '../../domain/config/suggest.js';
+import { factsOf } from '../../domain/known/model-facts.js';
+import { providerOf } from '../../domain/known/providers.js';
 import type { DialectName, GatewayConfig, LoadedConfig, ModelCatalog, ModelFacts } from '../../ports/index.js';
 import { failure, note, setLine, type Finding } from './finding.js';
 import { gatewaysInUse, servedModels, tableOf, type ServedModel } from './served-models.js';

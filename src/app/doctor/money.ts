@@ -1,9 +1,9 @@
 import { isLeft, isRight } from 'fp-ts/lib/Either.js';
+import { machineConfigBeside } from '../../domain/config/surroundings.js';
+import { shellWord } from '../../domain/config/trust.js';
 import { formatUsd } from '../../domain/money/amounts.js';
 import { CONFIRM_COMMAND } from '../../domain/money/caps.js';
-import { shellWord } from '../../domain/trust.js';
 import { spendToday, unconfirmedNotice, type DailySpend } from '../reports/spend-today.js';
-import { machineConfigBeside } from '../surroundings.js';
 import type { Check } from './check.js';
 import { failure, failureFrom, fine, note, run, type Finding } from './finding.js';
 import { priceFindings } from './price-findings.js';

@@ -1,7 +1,7 @@
 // Work that a cap cannot see.
+import { providerOf } from '../../domain/known/providers.js';
 import { hasCap } from '../../domain/money/caps.js';
 import { termsOf, type BookTerms, type Terms, type TermsContext } from '../../domain/money/terms.js';
-import { providerOf } from '../../domain/origins.js';
 import { failure, listOf, note, orFine, run, setLine, type Finding } from './finding.js';
 import { servedModels, type ServedModel } from './served-models.js';
 

@@ -1,11 +1,11 @@
 import { isLeft } from 'fp-ts/lib/Either.js';
+import { aliasOf } from '../../domain/config/agent-name.js';
+import { surroundingsOf } from '../../domain/config/surroundings.js';
 import { tierAgents } from '../../domain/delegation/agents.js';
-import { aliasOf } from '../../domain/tiers.js';
 import { headerIn, PROJECT_HEADER, TOKEN_HEADER } from '../client/client-env.js';
 import { variablesInEffect } from '../client/client-layers.js';
 import { findRouter } from '../router/control-router.js';
 import { faultOf } from '../router/router-trouble.js';
-import { surroundingsOf } from '../surroundings.js';
 import type { Check } from './check.js';
 import { fileDisablingHooks, routeOnCommand, routingLayer } from './client-findings.js';
 import { failure, fine, orFine, run } from './finding.js';

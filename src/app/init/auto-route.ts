@@ -1,15 +1,15 @@
 import { isLeft, right } from 'fp-ts/lib/Either.js';
-import { OPENROUTER_ORIGIN, TYPESAFE_ORIGIN } from '../../domain/auto-route/decision-model.js';
-import { AUTO_ROUTE_NAME, classifierHost, keyNameFor } from '../../domain/auto-route/host.js';
-import { originOf } from '../../domain/origins.js';
-import { fail } from '../../domain/problem.js';
-import { isCollapsed } from '../../domain/tiers.js';
-import { parseOrigin, shellWord } from '../../domain/trust.js';
+import { OPENROUTER_ORIGIN, TYPESAFE_ORIGIN } from '../../domain/classifier/decision-model.js';
+import { AUTO_ROUTE_NAME, classifierHost, keyNameFor } from '../../domain/classifier/host.js';
+import { surroundingsOf } from '../../domain/config/surroundings.js';
+import { isCollapsed } from '../../domain/config/tiers.js';
+import { parseOrigin, shellWord } from '../../domain/config/trust.js';
+import { originOf } from '../../domain/known/origins.js';
 import type { AutoRoute, Result } from '../../ports/index.js';
+import { fail } from '../../ports/problem.js';
 import { addKey } from '../auth/manage-keys.js';
 import { changeTrust } from '../auth/manage-trust.js';
 import { parseKey } from '../auth/parse-key.js';
-import { surroundingsOf } from '../surroundings.js';
 import { configOf, draftOf, editConfig, withChanges, withNotes, type Plan, type Session, type Step } from './plan.js';
 
 const OFF = 'off';

@@ -1,7 +1,7 @@
 import { isLeft, right } from 'fp-ts/lib/Either.js';
 import { hasCap } from '../../domain/money/caps.js';
-import { fail } from '../../domain/problem.js';
 import type { Budget, Result } from '../../ports/index.js';
+import { fail } from '../../ports/problem.js';
 import { priceFindings } from '../doctor/price-findings.js';
 import { configOf, draftOf, editConfig, withNotes, type Step } from './plan.js';
 

@@ -1,6 +1,6 @@
 import { isLeft, right } from 'fp-ts/lib/Either.js';
-import { fail } from '../../domain/problem.js';
 import type { Result } from '../../ports/index.js';
+import { fail } from '../../ports/problem.js';
 import { updateCatalog } from '../catalog/update-catalog.js';
 import { fieldEdits, offerOf, pricingProviderFor } from './offers.js';
 import { configOf, draftOf, editConfig, withNotes, type Session, type Step } from './plan.js';

@@ -1,7 +1,7 @@
 // What init, reset and uninstall share: a list of changes that is shown whole, agreed to, and only then made.
 import { isLeft, right } from 'fp-ts/lib/Either.js';
-import { fail } from '../../domain/problem.js';
 import type { Needs, Result } from '../../ports/index.js';
+import { fail } from '../../ports/problem.js';
 
 export interface Change {
   readonly action: 'create' | 'update' | 'delete';

@@ -1,11 +1,11 @@
 // Which of a gateway's models init takes: the ones that were named, or a good few.
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
 import { DEFAULT_CONTEXT_WINDOW } from '../../domain/config/defaults.js';
+import { isEffort } from '../../domain/config/effort.js';
+import { didYouMean } from '../../domain/config/suggest.js';
+import { TIERS } from '../../domain/config/tiers.js';
 import { modelId } from '../../domain/config/values.js';
-import { isEffort } from '../../domain/effort.js';
 import { rankModels } from '../../domain/ranking/index.js';
-import { didYouMean } from '../../domain/suggest.js';
-import { TIERS } from '../../domain/tiers.js';
 import type { Config, ModelCatalog, ModelConfig, ScoreBoard } from '../../ports/index.js';
 import { canBeAgent, type Offer } from './offers.js';
 

@@ -1,7 +1,7 @@
 import { isLeft, right } from 'fp-ts/lib/Either.js';
-import { fail } from '../../domain/problem.js';
-import { didYouMean } from '../../domain/suggest.js';
+import { didYouMean } from '../../domain/config/suggest.js';
 import type { Config, Result } from '../../ports/index.js';
+import { fail } from '../../ports/problem.js';
 import { parseKey } from '../auth/parse-key.js';
 import type { Session } from './plan.js';
 

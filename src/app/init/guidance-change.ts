@@ -1,6 +1,6 @@
 import { isLeft, left, right, type Either } from 'fp-ts/lib/Either.js';
-import { fail } from '../../domain/problem.js';
 import type { Needs, Result } from '../../ports/index.js';
+import { fail } from '../../ports/problem.js';
 import type { PendingChange } from './changes.js';
 
 /** Gives a file's new text, nothing to delete it, or what is wrong with it. */

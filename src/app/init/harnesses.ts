@@ -1,9 +1,9 @@
 // Offers the models that the user's other coding CLIs already have.
 import { isLeft, right } from 'fp-ts/lib/Either.js';
 import { BUILT_IN_HARNESSES } from '../../domain/config/index.js';
-import { fail } from '../../domain/problem.js';
-import { didYouMean } from '../../domain/suggest.js';
+import { didYouMean } from '../../domain/config/suggest.js';
 import type { Result } from '../../ports/index.js';
+import { fail } from '../../ports/problem.js';
 import { harnessModelEdits, type HarnessModel } from './harness-models.js';
 import { configOf, editConfig, inOrder, withNotes, type Session, type Step } from './plan.js';
 

@@ -1,10 +1,11 @@
 // Finds each gateway's key and checks it by asking for the gateway's models.
 import { isLeft, isRight, right } from 'fp-ts/lib/Either.js';
-import { knownProvidersAt, originOf } from '../../domain/origins.js';
-import { fail } from '../../domain/problem.js';
-import { borrowedKey, keysFor } from '../../domain/routing/access.js';
-import { distrust, shellWord } from '../../domain/trust.js';
+import { borrowedKey, keysFor } from '../../domain/config/keyring.js';
+import { distrust, shellWord } from '../../domain/config/trust.js';
+import { originOf } from '../../domain/known/origins.js';
+import { knownProvidersAt } from '../../domain/known/providers.js';
 import type { GatewayConfig, Listing, Result } from '../../ports/index.js';
+import { fail } from '../../ports/problem.js';
 import { addKey } from '../auth/manage-keys.js';
 import { maskKey, parseKey } from '../auth/parse-key.js';
 import { givenKeys, type FoundKey } from './given-keys.js';

@@ -1,6 +1,6 @@
 // Turns the shape before tiers into today's. The config has already been migrated in memory; this is about its text.
 import { DEFAULT_CONTEXT_WINDOW } from '../../domain/config/defaults.js';
-import { ROLES } from '../../domain/tiers.js';
+import { ROLES } from '../../domain/known/roles.js';
 import type { AgentFile, Config, ConfigEdit, ModelConfig } from '../../ports/index.js';
 import { fieldEdits, priceEdits } from './offers.js';
 

@@ -1,6 +1,5 @@
 // Finds or makes each subscription's login, and checks it by asking for its models.
 import { isLeft, isRight, right } from 'fp-ts/lib/Either.js';
-import { fail } from '../../domain/problem.js';
 import {
   describeLogin,
   loginOf,
@@ -8,9 +7,10 @@ import {
   SOURCES,
   usesLogin,
   type LoginGateway,
-} from '../../domain/routing/logins.js';
-import { didYouMean } from '../../domain/suggest.js';
+} from '../../domain/config/logins.js';
+import { didYouMean } from '../../domain/config/suggest.js';
 import type { Choice, CredentialSource, Result } from '../../ports/index.js';
+import { fail } from '../../ports/problem.js';
 import { codeInWords } from '../auth/log-in.js';
 import { fieldEdits } from './offers.js';
 import { configOf, editConfig, inOrder, withNotes, type Plan, type Session, type Step } from './plan.js';

@@ -1,6 +1,6 @@
 import { isLeft, right } from 'fp-ts/lib/Either.js';
-import { fail } from '../../domain/problem.js';
 import type { Choice, GatewayConfig, ModelCatalog, Result } from '../../ports/index.js';
+import { fail } from '../../ports/problem.js';
 import { resolveModelName, suggestedOffers, type Shelf } from './choose-models.js';
 import { modelKeyFor } from './model-keys.js';
 import { canBeAgent, modelEdits, offerOf, offersAt, type Offer } from './offers.js';

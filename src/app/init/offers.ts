@@ -1,8 +1,9 @@
 // The models that a gateway has to offer, and how one is written into the config.
 import { contextWindow as windowField, LOWEST_RATE, SMALLEST_WINDOW } from '../../domain/config/values.js';
-import { factsOf, modelIn, providerAt } from '../../domain/model-facts.js';
-import { planAt } from '../../domain/money/plans.js';
-import { isLoopback, providerOf } from '../../domain/origins.js';
+import { factsOf, modelIn, providerAt } from '../../domain/known/model-facts.js';
+import { isLoopback } from '../../domain/known/origins.js';
+import { planAt } from '../../domain/known/plans.js';
+import { providerOf } from '../../domain/known/providers.js';
 import type {
   ConfigEdit,
   GatewayConfig,

@@ -1,6 +1,6 @@
 import { isLeft, isRight, right } from 'fp-ts/lib/Either.js';
-import { fail } from '../../domain/problem.js';
 import type { Result } from '../../ports/index.js';
+import { fail } from '../../ports/problem.js';
 import { fieldEdits } from './offers.js';
 import { editConfig, withNotes, type Plan, type Session, type Step } from './plan.js';
 

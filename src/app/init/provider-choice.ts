@@ -1,7 +1,7 @@
 import { left, map, right, type Either } from 'fp-ts/lib/Either.js';
 import { LOGIN_URLS } from '../../domain/config/defaults.js';
-import { KNOWN_PROVIDERS, knownProvidersAt } from '../../domain/origins.js';
-import { didYouMean } from '../../domain/suggest.js';
+import { didYouMean } from '../../domain/config/suggest.js';
+import { KNOWN_PROVIDERS, knownProvidersAt } from '../../domain/known/providers.js';
 import type { GatewayConfig } from '../../ports/index.js';
 import { subscriptionNamed, SUBSCRIPTIONS, type Subscription } from '../auth/subscriptions.js';
 import { gatewayUrl } from './urls.js';

@@ -1,9 +1,10 @@
 import { isLeft, isRight, map, right } from 'fp-ts/lib/Either.js';
-import { KNOWN_PROVIDERS, originOf } from '../../domain/origins.js';
-import { fail } from '../../domain/problem.js';
-import { isLoginAuth, loginOf, opencodeIdOf } from '../../domain/routing/logins.js';
-import { shellWord } from '../../domain/trust.js';
+import { isLoginAuth, loginOf, opencodeIdOf } from '../../domain/config/logins.js';
+import { shellWord } from '../../domain/config/trust.js';
+import { originOf } from '../../domain/known/origins.js';
+import { KNOWN_PROVIDERS } from '../../domain/known/providers.js';
 import type { Choice, KeysByName, Result, TrustGrants } from '../../ports/index.js';
+import { fail } from '../../ports/problem.js';
 import { changeTrust } from '../auth/manage-trust.js';
 import { SUBSCRIPTIONS } from '../auth/subscriptions.js';
 import { fieldEdits } from './offers.js';

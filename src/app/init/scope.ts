@@ -1,6 +1,6 @@
 import { isLeft, right } from 'fp-ts/lib/Either.js';
-import { fail } from '../../domain/problem.js';
 import type { Result, Scope, SetupPaths } from '../../ports/index.js';
+import { fail } from '../../ports/problem.js';
 import type { Plan, Session } from './plan.js';
 
 async function chooseScope(

@@ -1,7 +1,7 @@
 // What goes into Claude Code's settings: routing with its hooks, the allow-list and the status line.
 import { isLeft, right } from 'fp-ts/lib/Either.js';
-import { fail } from '../../domain/problem.js';
 import type { Result, Scope, SettingsFeature } from '../../ports/index.js';
+import { fail } from '../../ports/problem.js';
 import { checkedConfig } from '../catalog/checked-config.js';
 import { BASE_URL } from '../client/client-env.js';
 import { layersWithSharedWindow, ownVariablesIn, routingConflict } from '../client/client-layers.js';

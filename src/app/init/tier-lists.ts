@@ -1,8 +1,8 @@
 // The ranked lists that init starts from: what was saved, brought up to date, or else what the scores propose.
+import { formatCandidate } from '../../domain/config/effort.js';
 import { slotOf } from '../../domain/config/rankings.js';
-import { formatCandidate } from '../../domain/effort.js';
+import { TIERS } from '../../domain/config/tiers.js';
 import type { BareCandidate, Ranking } from '../../domain/ranking/index.js';
-import { TIERS } from '../../domain/tiers.js';
 import type { Candidate, Config, ConfigEdit, Role, RoleTiers, Tier } from '../../ports/index.js';
 
 export interface Revision {

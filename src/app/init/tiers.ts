@@ -1,11 +1,12 @@
 import { isLeft, map, right } from 'fp-ts/lib/Either.js';
-import { formatCandidate, parseCandidate } from '../../domain/effort.js';
-import { groupBy } from '../../domain/group-by.js';
-import { fail } from '../../domain/problem.js';
+import { formatCandidate, parseCandidate } from '../../domain/config/effort.js';
+import { didYouMean } from '../../domain/config/suggest.js';
+import { TIERS, tiersOf } from '../../domain/config/tiers.js';
+import { ROLES } from '../../domain/known/roles.js';
+import { groupBy } from '../../domain/money/tally.js';
 import { bareCandidates, rankModels, type RankingRequest } from '../../domain/ranking/index.js';
-import { didYouMean } from '../../domain/suggest.js';
-import { ROLES, TIERS, tiersOf } from '../../domain/tiers.js';
 import type { Candidate, Config, Result, Role, RoleTiers, Tier } from '../../ports/index.js';
+import { fail } from '../../ports/problem.js';
 import { boardFor } from '../agents/ranking-board.js';
 import { configOf, editConfig, withNotes, type Session, type Step } from './plan.js';
 import { proposedTiers, revisedTiers, tierEdits, withLevel, withoutRepeats } from './tier-lists.js';

@@ -1,5 +1,5 @@
 import { toUsd } from '../../domain/money/amounts.js';
-import { sumOf } from '../../domain/sum-of.js';
+import { sumOf } from '../../domain/money/tally.js';
 import type { Decision } from '../../ports/index.js';
 
 /** Kept apart from the priced total, and from every cap. */

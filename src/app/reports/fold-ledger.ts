@@ -1,7 +1,7 @@
 import { map } from 'fp-ts/lib/Either.js';
 import { DAY_MS, dayOf, startOfDay } from '../../domain/money/amounts.js';
-import { fail } from '../../domain/problem.js';
 import type { Folded, Needs, Result } from '../../ports/index.js';
+import { fail } from '../../ports/problem.js';
 import { DETAILED_DAYS } from './period.js';
 
 export interface FoldedLedger extends Folded {

@@ -1,7 +1,7 @@
 import { right } from 'fp-ts/lib/Either.js';
 import { DAY_MS, dayOf, startOfDay } from '../../domain/money/amounts.js';
-import { fail } from '../../domain/problem.js';
 import type { Result } from '../../ports/index.js';
+import { fail } from '../../ports/problem.js';
 
 const UNITS: Readonly<Record<string, number>> = { m: 60_000, h: 3_600_000, d: DAY_MS, w: 7 * DAY_MS };
 

@@ -1,6 +1,6 @@
 import { right } from 'fp-ts/lib/Either.js';
-import { formatCandidate } from '../../domain/effort.js';
-import { groupBy } from '../../domain/group-by.js';
+import { formatCandidate } from '../../domain/config/effort.js';
+import { groupBy } from '../../domain/money/tally.js';
 import type { Result } from '../../ports/index.js';
 import { spendToday, unconfirmedNotice, type DailySpend, type SpendPorts } from './spend-today.js';
 

@@ -1,5 +1,5 @@
 import { right } from 'fp-ts/lib/Either.js';
-import { groupBy } from '../../domain/group-by.js';
+import { groupBy } from '../../domain/money/tally.js';
 import type {
   Attempt,
   AttemptStart,

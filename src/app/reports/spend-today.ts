@@ -1,8 +1,7 @@
 import { right } from 'fp-ts/lib/Either.js';
 import { startOfDay, toUsd } from '../../domain/money/amounts.js';
 import { metersOf, nextReset } from '../../domain/money/caps.js';
-import { groupBy } from '../../domain/group-by.js';
-import { sumOf } from '../../domain/sum-of.js';
+import { groupBy, sumOf } from '../../domain/money/tally.js';
 import type { LoadedConfig, Needs, Result, Scope } from '../../ports/index.js';
 import { changesIn, heldNow, type CapPorts } from '../caps/look.js';
 

@@ -1,10 +1,10 @@
-import { fallbackTier, judge, type Verdict } from '../../domain/auto-route/decision.js';
-import { chooseDecisionModel, type ChosenModel } from '../../domain/auto-route/decision-model.js';
-import { classifierHost } from '../../domain/auto-route/host.js';
+import { fallbackTier, judge, type Verdict } from '../../domain/classifier/decision.js';
+import { chooseDecisionModel, type ChosenModel } from '../../domain/classifier/decision-model.js';
+import { classifierHost } from '../../domain/classifier/host.js';
+import type { Surroundings } from '../../domain/config/surroundings.js';
+import { tiersOf } from '../../domain/config/tiers.js';
+import { isLoopback } from '../../domain/known/origins.js';
 import { toNanos } from '../../domain/money/amounts.js';
-import { isLoopback } from '../../domain/origins.js';
-import type { Surroundings } from '../../domain/routing/routes.js';
-import { tiersOf } from '../../domain/tiers.js';
 import type {
   AutoRoute,
   ClassifierFault,

@@ -2,7 +2,6 @@ import { left } from 'fp-ts/lib/Either.js';
 import { Bill, type CallRecord } from '../../domain/money/bill.js';
 import { habitsAfter, likelyUsage, type Habits } from '../../domain/money/estimates.js';
 import { NO_USAGE } from '../../domain/money/pricing.js';
-import { messageOf } from '../../domain/problem.js';
 import type { Lane } from '../../domain/routing/cooling.js';
 import { faultOfEmptyReply, ReplyTally } from '../../domain/routing/reply.js';
 import { tokensInText, type RequestSize } from '../../domain/routing/request-size.js';
@@ -19,6 +18,7 @@ import type {
   ReplyEvent,
   Usage,
 } from '../../ports/index.js';
+import { messageOf } from '../../ports/problem.js';
 import { admit, record, type Entry, type NotAdmitted } from '../metering.js';
 import { callLane } from './call-lane.js';
 import type { Assignment, Router } from './context.js';

@@ -1,7 +1,7 @@
 import { left } from 'fp-ts/lib/Either.js';
+import { renewalAdvice } from '../../domain/config/logins.js';
 import type { Lane } from '../../domain/routing/cooling.js';
-import { renewalAdvice } from '../../domain/routing/logins.js';
-import type { LoginAccess, CallOutcome, Login, ModelCall, Needs, ReplyEvent } from '../../ports/index.js';
+import type { CallOutcome, Login, LoginAccess, ModelCall, Needs, ReplyEvent } from '../../ports/index.js';
 import { callModel } from './call-model.js';
 
 type Ports = Needs<'clock' | 'gateways' | 'logins'>;

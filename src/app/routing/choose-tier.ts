@@ -1,4 +1,4 @@
-import { taskIn } from '../../domain/auto-route/decision.js';
+import { taskIn } from '../../domain/classifier/decision.js';
 import { isSearchRequest } from '../../domain/routing/search.js';
 import type { MessagesRequest, Tier } from '../../ports/index.js';
 import { askClassifier, type Question } from './ask-classifier.js';

@@ -1,8 +1,7 @@
-import type { ClaudeCredential } from '../../domain/routing/access.js';
+import type { ClaudeCredential } from '../../domain/config/keyring.js';
+import type { Surroundings } from '../../domain/config/surroundings.js';
 import type { Lineup } from '../../domain/routing/model-name.js';
-import type { Surroundings } from '../../domain/routing/routes.js';
-import type { RunLink } from '../../domain/run-link.js';
-import type { Needs } from '../../ports/index.js';
+import type { Needs, Role, Tier } from '../../ports/index.js';
 import type { RouterMemory } from './memory.js';
 
 export const ROUTER_PORTS = [
@@ -41,4 +40,13 @@ export interface Assignment {
   readonly directory?: string;
   /** The top folder of the caller's project, when that is known. */
   readonly project?: string;
+}
+
+export interface RunLink {
+  readonly run: string;
+  readonly role: Role;
+  readonly tier?: Tier;
+  /** The session that started the run, and its agent. */
+  readonly session?: string;
+  readonly parentAgent?: string;
 }

@@ -1,8 +1,8 @@
 import type { CostReports } from '../../domain/money/bill.js';
 import type { Habits } from '../../domain/money/estimates.js';
-import { RecentMap } from '../../domain/recent-map.js';
 import { Rests } from '../../domain/routing/cooling.js';
 import { Quotas } from '../../domain/routing/quotas.js';
+import { RecentMap } from '../../domain/routing/recent-map.js';
 import type { Streak } from '../../domain/routing/repeats.js';
 import type { Calibration } from '../../domain/routing/request-size.js';
 import type { Affinity } from '../../domain/routing/tier-walk.js';

@@ -1,4 +1,4 @@
-import { didYouMean } from '../suggest.js';
+import { didYouMean } from './suggest.js';
 
 /** Table keys and list indexes, from the top of the file. */
 export type KeyPath = readonly (string | number)[];

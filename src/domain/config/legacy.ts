@@ -1,7 +1,7 @@
 // The shape before tiers: [generate.native] lists keys of [native.models], and [generate.roles] keys of [models].
 import type { Candidate, Config, GatewayConfig, ModelConfig, Role, RoleTiers } from '../../ports/index.js';
-import { bareId } from '../model-facts.js';
-import { ROLES } from '../tiers.js';
+import { bareId } from '../known/model-facts.js';
+import { ROLES } from '../known/roles.js';
 import type { WrittenConfig, WrittenModel } from './grammar.js';
 import { MODELS, resolveModels } from './models.js';
 import { resolveTiers, slotOf } from './rankings.js';

@@ -1,6 +1,7 @@
 // The keys that a project config, which may be a stranger's, has no say in.
 import type { Config, CustomHarness, RouterSettings } from '../../ports/index.js';
-import { isLoopback, KNOWN_PROVIDERS } from '../origins.js';
+import { isLoopback } from '../known/origins.js';
+import { KNOWN_PROVIDERS } from '../known/providers.js';
 import { usable } from './containers.js';
 import { DEFAULT_ROUTER_SETTINGS } from './defaults.js';
 import { GATEWAYS } from './gateways.js';

@@ -1,6 +1,6 @@
 import type { GatewayConfig, HarnessRoute, ModelConfig, NativeRoute } from '../../ports/index.js';
-import { providerOf } from '../origins.js';
-import { CLAUDE_PREFIX } from '../tiers.js';
+import { providerOf } from '../known/providers.js';
+import { CLAUDE_PREFIX } from './agent-name.js';
 import { BUILT_IN_HARNESSES, DEFAULT_CONTEXT_WINDOW } from './defaults.js';
 import { declaredGateways, GATEWAYS } from './gateways.js';
 import type { WrittenConfig, WrittenModel } from './grammar.js';

@@ -1,7 +1,7 @@
 import type { Candidate, Config, Role, RoleTiers, Tier } from '../../ports/index.js';
-import { formatCandidate, pinnedLevel } from '../effort.js';
-import { ROLES } from '../tiers.js';
+import { ROLES } from '../known/roles.js';
 import { usable } from './containers.js';
+import { formatCandidate, pinnedLevel } from './effort.js';
 import type { WrittenConfig, WrittenModel } from './grammar.js';
 import { quote } from './issue.js';
 import { MODELS } from './models.js';

@@ -1,7 +1,7 @@
 import type * as t from 'io-ts';
-import { didYouMean, nearest } from '../suggest.js';
 import { Field, type JsonSchema } from './field.js';
 import { STORE_THE_KEY } from './issue.js';
+import { didYouMean, nearest } from './suggest.js';
 
 const SECRET_KEY = /(^|[_-]|api)(key|token|secret|password|authorization)$/i;
 

@@ -1,12 +1,12 @@
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
 import * as t from 'io-ts';
 import type { Candidate } from '../../ports/index.js';
-import { EFFORTS, parseCandidate } from '../effort.js';
-import { didYouMean } from '../suggest.js';
-import { ALIAS_PREFIX, MILLION_SUFFIX } from '../tiers.js';
+import { ALIAS_PREFIX, MILLION_SUFFIX } from './agent-name.js';
 import { BUILT_IN_HARNESSES } from './defaults.js';
+import { EFFORTS, parseCandidate } from './effort.js';
 import { scalar, type Field, type JsonSchema } from './field.js';
 import { mayBeSecret, quote, STORE_THE_KEY } from './issue.js';
+import { didYouMean } from './suggest.js';
 
 type Range = Pick<JsonSchema, 'minimum' | 'exclusiveMinimum' | 'maximum'>;
 

@@ -1,5 +1,5 @@
 import type { Access, Role } from '../../ports/index.js';
-import { isReadOnly } from '../tiers.js';
+import { isReadOnly } from '../known/roles.js';
 
 const RISING: readonly Access[] = ['read-only', 'ask', 'edit', 'full'];
 

@@ -1,6 +1,8 @@
 import type { Candidate, Config, Effort, Role, Tier } from '../../ports/index.js';
-import { formatCandidate } from '../effort.js';
-import { aliasOf, formatAgentName, isCollapsed, MILLION_SUFFIX, ROLES, tiersOf, type AgentName } from '../tiers.js';
+import { aliasOf, formatAgentName, MILLION_SUFFIX, type AgentName } from '../config/agent-name.js';
+import { formatCandidate } from '../config/effort.js';
+import { isCollapsed, tiersOf } from '../config/tiers.js';
+import { ROLES } from '../known/roles.js';
 
 const MILLION = 1_000_000;
 

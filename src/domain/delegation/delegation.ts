@@ -1,4 +1,6 @@
-import { formatAgentName, isReadOnly, isRole, parseAgentName, ROLES, TIERS, type AgentName } from '../tiers.js';
+import { formatAgentName, parseAgentName, type AgentName } from '../config/agent-name.js';
+import { TIERS } from '../config/tiers.js';
+import { isReadOnly, isRole, ROLES } from '../known/roles.js';
 
 /** By tier, and within a tier read-only below writing. A collapsed or auto agent may run as complex. */
 function rankOf({ role, tier }: AgentName): number {

@@ -7,10 +7,10 @@ import type {
   Price,
   TrustGrants,
 } from '../../ports/index.js';
-import { modelIn, providerAt } from '../model-facts.js';
-import { originOf } from '../origins.js';
+import { modelIn, providerAt } from '../known/model-facts.js';
+import { originOf } from '../known/origins.js';
+import { planAt } from '../known/plans.js';
 import { toNanos } from './amounts.js';
-import { planAt } from './plans.js';
 import { isFree, type PriceList } from './pricing.js';
 
 /** How a model's work is paid for. */

@@ -1,8 +1,8 @@
 import type { Group, ModelCatalog, Sums } from '../../ports/index.js';
-import { modelIn } from '../model-facts.js';
-import { sumOf } from '../sum-of.js';
+import { modelIn } from '../known/model-facts.js';
 import { toUsd } from './amounts.js';
 import { promptTokens, ratesAt, valueAt } from './pricing.js';
+import { sumOf } from './tally.js';
 
 export interface UsageTotals {
   /** Attempts that were answered. */

@@ -1,7 +1,8 @@
 import type { Candidate, Config, Effort, Role, Tier } from '../../ports/index.js';
+import { formatCandidate } from '../config/effort.js';
 import { quote } from '../config/issue.js';
-import { formatCandidate } from '../effort.js';
-import { ROLES, TIERS } from '../tiers.js';
+import { TIERS } from '../config/tiers.js';
+import { ROLES } from '../known/roles.js';
 import { defaultRowOf, familyOf, hasLevels, type ScoreContext } from './match.js';
 
 /** A tier candidate with no effort level, whose model is scored by level. */

@@ -1,7 +1,7 @@
 import type { Candidate, Config, ModelCatalog, ModelConfig, ScoreBoard, ScoreRow } from '../../ports/index.js';
-import { EFFORTS } from '../effort.js';
-import { groupBy } from '../group-by.js';
-import { modelIn } from '../model-facts.js';
+import { EFFORTS } from '../config/effort.js';
+import { modelIn } from '../known/model-facts.js';
+import { groupBy } from '../money/tally.js';
 import { FULL_DATE, slugOf, spellingsOf, undated } from './names.js';
 
 export interface ScoreContext {

@@ -1,5 +1,5 @@
 import type { CallFailure, Cooling, FailureKind } from '../../ports/index.js';
-import { RecentMap } from '../recent-map.js';
+import { RecentMap } from './recent-map.js';
 import type { Route } from './routes.js';
 
 export const COOL_DOWN_MS = 60_000;

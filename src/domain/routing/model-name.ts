@@ -1,18 +1,11 @@
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
 import type { Candidate, LoadedConfig, Role, RouteKind, Tier } from '../../ports/index.js';
-import { fallbackTier } from '../auto-route/decision.js';
-import { parseCandidate } from '../effort.js';
-import { didYouMean } from '../suggest.js';
-import {
-  ALIAS_PREFIX,
-  aliasOf,
-  CLAUDE_PREFIX,
-  isCollapsed,
-  MILLION_SUFFIX,
-  parseAgentName,
-  ROLES,
-  tiersOf,
-} from '../tiers.js';
+import { fallbackTier } from '../classifier/decision.js';
+import { ALIAS_PREFIX, aliasOf, CLAUDE_PREFIX, MILLION_SUFFIX, parseAgentName } from '../config/agent-name.js';
+import { parseCandidate } from '../config/effort.js';
+import { didYouMean } from '../config/suggest.js';
+import { isCollapsed, tiersOf } from '../config/tiers.js';
+import { ROLES } from '../known/roles.js';
 import type { Refusal } from './refusal.js';
 
 /** The ranked candidates that a request's `model` stands for. */

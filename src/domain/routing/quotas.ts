@@ -1,6 +1,6 @@
 import type { PlanQuota, QuotaWindow } from '../../ports/index.js';
-import { RecentMap } from '../recent-map.js';
 import type { Lane } from './cooling.js';
+import { RecentMap } from './recent-map.js';
 
 /** What each plan last said of its allowance. */
 export class Quotas {

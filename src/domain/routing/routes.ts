@@ -4,19 +4,18 @@ import type {
   CauseKind,
   DialectName,
   GatewayConfig,
-  LoadedConfig,
-  ModelCatalog,
   ModelConfig,
   NativeRoute,
   Provider,
   Target,
 } from '../../ports/index.js';
 import { DEFAULT_ROUTER_SETTINGS } from '../config/defaults.js';
-import { formatCandidate, pinnedLevel } from '../effort.js';
-import { factsOf } from '../model-facts.js';
-import { termsOf, type BookTerms, type Rulebook } from '../money/terms.js';
-import { providerOf } from '../origins.js';
-import { credentialFor, type Credential, type Keyring } from './access.js';
+import { formatCandidate, pinnedLevel } from '../config/effort.js';
+import { credentialFor, type Credential } from '../config/keyring.js';
+import type { Surroundings } from '../config/surroundings.js';
+import { factsOf } from '../known/model-facts.js';
+import { providerOf } from '../known/providers.js';
+import { termsOf, type BookTerms } from '../money/terms.js';
 
 /** Why one candidate did not serve a request. */
 export interface Cause {
@@ -44,14 +43,6 @@ export interface Route extends Credential {
   readonly isBlind: boolean;
   readonly target: Omit<Target, 'apiKey' | 'adjustments'>;
   readonly terms: BookTerms;
-}
-
-/** All that decides where a config's candidates lead. */
-export interface Surroundings extends Keyring {
-  readonly source: LoadedConfig;
-  readonly machine: LoadedConfig | undefined;
-  readonly catalog: ModelCatalog | undefined;
-  readonly alsoBinding?: readonly Rulebook[];
 }
 
 function dialectOf({ api }: NativeRoute, provider: Provider | undefined): DialectName {

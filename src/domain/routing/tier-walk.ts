@@ -1,6 +1,6 @@
 import type { Either } from 'fp-ts/lib/Either.js';
 import type { CallFailure, PassedOver } from '../../ports/index.js';
-import { replacingCommand } from './access.js';
+import { replacingCommand } from '../config/keyring.js';
 import { reachOf, type Lane, type Rest, type Rests } from './cooling.js';
 import type { Cause, Route } from './routes.js';
 import { capacityOf } from './window.js';

@@ -1,5 +1,5 @@
 import type { Config } from '../../ports/index.js';
-import { shellWord } from '../trust.js';
+import { shellWord } from '../config/trust.js';
 import { describeCause, isTransient } from './causes.js';
 import type { Lineup } from './model-name.js';
 import { isWorthRetrying, type Refusal } from './refusal.js';

@@ -1,6 +1,6 @@
 import { right } from 'fp-ts/lib/Either.js';
 import type { Catalog, Clock, ModelCatalog, ModelFacts, Result, ScoreBoard, ScoreRow } from '../../ports/index.js';
-import { fail } from '../problem.js';
+import { fail } from '../../ports/problem.js';
 
 export class FakeCatalog implements Catalog {
   updates = 0;

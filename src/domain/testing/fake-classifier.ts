@@ -10,7 +10,7 @@ import type {
   TierAnswer,
   TierQuestion,
 } from '../../ports/index.js';
-import { fail } from '../problem.js';
+import { fail } from '../../ports/problem.js';
 
 export class FakeClassifier implements Classifier {
   readonly asked: (ClassifierHost & TierQuestion)[] = [];

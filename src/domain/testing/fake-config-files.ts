@@ -1,7 +1,7 @@
 import { right } from 'fp-ts/lib/Either.js';
 import type { ConfigFiles, LoadedConfig, Result, RouterSettings, Scope } from '../../ports/index.js';
+import { fail } from '../../ports/problem.js';
 import { decodeConfig, DEFAULT_ROUTER_SETTINGS, formatKeyPath } from '../config/index.js';
-import { fail } from '../problem.js';
 
 function load(path: string, scope: Scope, data: unknown): Result<LoadedConfig> {
   const config = decodeConfig(data, scope);

@@ -1,6 +1,6 @@
 import { right } from 'fp-ts/lib/Either.js';
 import type { AnnouncedCall, Result, Run, RunInbox, RunOrder, Runs, RunStatus } from '../../ports/index.js';
-import { fail } from '../problem.js';
+import { fail } from '../../ports/problem.js';
 
 interface Kept {
   run: Run;

@@ -14,10 +14,10 @@ import type {
   Settlement,
   Store,
 } from '../../ports/index.js';
-import { groupBy } from '../group-by.js';
+import { fail } from '../../ports/problem.js';
 import { dayOf } from '../money/amounts.js';
 import { replaces } from '../money/estimates.js';
-import { fail } from '../problem.js';
+import { groupBy } from '../money/tally.js';
 
 function groupOf(attempts: readonly Attempt[], by: Group['by']): Group {
   const sum = (amount: (attempt: Attempt) => number | boolean): number =>

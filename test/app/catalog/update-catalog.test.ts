@@ -1,10 +1,10 @@
 import { describe, expect, test } from '@jest/globals';
 import { FakePorts } from '@sonata/domain/testing';
 import { createConfigFiles } from '../../../src/adapters/config/config-files.js';
-import { keepCatalogFresh } from '../../../src/app/catalog/refresh-catalog.js';
 import { checkedConfig } from '../../../src/app/catalog/checked-config.js';
-import { surroundingsOf } from '../../../src/app/surroundings.js';
+import { keepCatalogFresh } from '../../../src/app/catalog/refresh-catalog.js';
 import { updateCatalog } from '../../../src/app/catalog/update-catalog.js';
+import { surroundingsOf } from '../../../src/domain/config/surroundings.js';
 import { toml } from '../../domain/config/decoding.js';
 import { chat } from '../../support/replies.js';
 import { configure, routed } from '../../support/routed.js';

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { parseRunLink } from '../../../src/domain/run-link.js';
+import { parseRunLink } from '../../../src/adapters/router/access.js';
 import { call, CONFIG, PROJECT, studio } from './studio.js';
 
 const env = { CLAUDE_CODE_SESSION_ID: 's' };

@@ -5,7 +5,7 @@ import { right } from 'fp-ts/lib/Either.js';
 import { ownershipLine } from '../../../src/app/agents/agent-file.js';
 import { clientVariables } from '../../../src/app/client/client-env.js';
 import { TESTED_CLAUDE_VERSION } from '../../../src/app/doctor/client-findings.js';
-import { fail } from '../../../src/domain/problem.js';
+import { fail } from '../../../src/ports/problem.js';
 import { ROOT } from '../../support/sandbox.js';
 import { layer, machine, SETTINGS } from './machine.js';
 

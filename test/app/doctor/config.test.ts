@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { fail } from '../../../src/domain/problem.js';
+import { fail } from '../../../src/ports/problem.js';
 import { configOf } from '../routing/fake-router.js';
 import { machine, PRICE } from './machine.js';
 

@@ -1,7 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import { fails, says } from '@sonata/domain/testing';
-import { surroundingsOf } from '../../../src/app/surroundings.js';
-import { classifierHost } from '../../../src/domain/auto-route/host.js';
+import { classifierHost } from '../../../src/domain/classifier/host.js';
+import { surroundingsOf } from '../../../src/domain/config/surroundings.js';
 import { fakeRouter } from './fake-router.js';
 
 const OPENROUTER = 'https://openrouter.ai/api/v1';

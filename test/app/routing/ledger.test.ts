@@ -1,7 +1,7 @@
 import { expect, jest, test } from '@jest/globals';
 import { NO_USAGE } from '@sonata/domain';
 import { fails, says } from '@sonata/domain/testing';
-import { fail } from '../../../src/domain/problem.js';
+import { fail } from '../../../src/ports/problem.js';
 import { conversationOf, fakeRouter } from './fake-router.js';
 
 const PRICED = { price: { input: 3, cached_input: 0.3, output: 15 } };

@@ -1,7 +1,9 @@
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
+import { parseAgentName } from '../../../src/domain/config/agent-name.js';
+import { TIERS } from '../../../src/domain/config/tiers.js';
 import { delegationRefusal, mayStart } from '../../../src/domain/delegation/delegation.js';
-import { isReadOnly, parseAgentName, ROLES, TIERS } from '../../../src/domain/tiers.js';
+import { isReadOnly, ROLES } from '../../../src/domain/known/roles.js';
 
 const agent = fc.record({ role: fc.constantFrom(...ROLES), tier: fc.constantFrom(...TIERS, 'auto', undefined) });
 

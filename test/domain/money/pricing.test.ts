@@ -2,7 +2,7 @@ import { expect, test } from '@jest/globals';
 import { DAY_MS, formatUsd, ratesAt, valueAt, worstCaseAt } from '@sonata/domain';
 import fc from 'fast-check';
 import { parseSince } from '../../../src/app/reports/period.js';
-import { planAt } from '../../../src/domain/money/plans.js';
+import { planAt } from '../../../src/domain/known/plans.js';
 
 const minute = fc.nat(1439);
 const written = (price) => ({ source: 'config', price: { windows: [], ...price } });

@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import { FakeCatalog, FakeClock } from '@sonata/domain/testing';
-import { formatCandidate } from '../../../src/domain/effort.js';
+import { formatCandidate } from '../../../src/domain/config/effort.js';
 import { bareCandidates, rankModels, scoreOf } from '../../../src/domain/ranking/index.js';
 import { ACME, configOf, toml } from '../config/decoding.js';
 

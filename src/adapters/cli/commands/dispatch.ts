@@ -1,7 +1,7 @@
 import { right } from 'fp-ts/lib/Either.js';
 import type { RunSummary } from '../../../app/dispatch/summary.js';
 import { PERMISSION_MODES } from '../../../domain/delegation/access.js';
-import { ROLES } from '../../../domain/tiers.js';
+import { ROLES } from '../../../domain/known/roles.js';
 import type { Result, Role } from '../../../ports/index.js';
 import { command, type Command, type Context } from '../command.js';
 import { exitCodeOf, refuseNegative, RUN_PORTS, runView, WAIT_OPTION } from './run-shared.js';

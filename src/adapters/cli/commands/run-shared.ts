@@ -1,6 +1,6 @@
 import type { RunSummary } from '../../../app/dispatch/summary.js';
-import { fail } from '../../../domain/problem.js';
 import type { Result } from '../../../ports/index.js';
+import { fail } from '../../../ports/problem.js';
 
 export const RUN_PORTS = ['clock', 'runs', 'store', 'supervisors', 'workTrees'] as const;
 

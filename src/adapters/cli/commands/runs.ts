@@ -1,5 +1,5 @@
 import { right } from 'fp-ts/lib/Either.js';
-import { fail } from '../../../domain/problem.js';
+import { fail } from '../../../ports/problem.js';
 import { command, type Command, type Context } from '../command.js';
 import { printable } from '../terminal.js';
 import { exitCodeOf, refuseNegative, RUN_PORTS, runView, runViews, tailExitCodeOf, WAIT_OPTION } from './run-shared.js';

@@ -1,8 +1,8 @@
 import { map, right } from 'fp-ts/lib/Either.js';
 import type { InitRequest, Placement } from '../../../app/init/plan.js';
-import { fail } from '../../../domain/problem.js';
-import { ROLES } from '../../../domain/tiers.js';
+import { ROLES } from '../../../domain/known/roles.js';
 import type { Result } from '../../../ports/index.js';
+import { fail } from '../../../ports/problem.js';
 import { command, type Command } from '../command.js';
 import { uninstallCommand } from './uninstall.js';
 

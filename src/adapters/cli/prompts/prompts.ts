@@ -1,7 +1,7 @@
-import { right } from 'fp-ts/lib/Either.js';
 import { isatty } from 'node:tty';
-import { fail } from '../../../domain/problem.js';
+import { right } from 'fp-ts/lib/Either.js';
 import type { Prompts, Result } from '../../../ports/index.js';
+import { fail } from '../../../ports/problem.js';
 import { printable, processTerminal } from '../terminal.js';
 
 // Standard output is for a command's result, which may be JSON.

@@ -1,5 +1,5 @@
 import type { CatalogSource, CatalogSummary, CatalogUpdate } from '../../../app/catalog/update-catalog.js';
-import { groupBy } from '../../../domain/group-by.js';
+import { groupBy } from '../../../domain/money/tally.js';
 import type { Terminal } from '../terminal.js';
 import { count, duration } from './words.js';
 

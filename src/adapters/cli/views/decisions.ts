@@ -1,5 +1,5 @@
 import type { ClassifierUsage } from '../../../app/reports/classifier-usage.js';
-import { describeFallback } from '../../../domain/auto-route/decision.js';
+import { describeFallback } from '../../../domain/classifier/decision.js';
 import { formatUsd } from '../../../domain/money/amounts.js';
 import type { Decision } from '../../../ports/index.js';
 import { clockTime, compact, count } from './words.js';

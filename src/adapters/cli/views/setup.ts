@@ -3,8 +3,8 @@ import type { Change } from '../../../app/init/changes.js';
 import type { InitSummary } from '../../../app/init/init.js';
 import type { ResetSummary } from '../../../app/reset/reset.js';
 import type { UninstallSummary } from '../../../app/reset/uninstall.js';
-import { groupBy } from '../../../domain/group-by.js';
 import { formatUsd } from '../../../domain/money/amounts.js';
+import { groupBy } from '../../../domain/money/tally.js';
 import { columns } from '../table.js';
 import type { Terminal } from '../terminal.js';
 

@@ -2,7 +2,7 @@ import { routerUrl } from '../../../app/client/client-env.js';
 import type { RecentRoute, Status } from '../../../app/reports/report-status.js';
 import type { DailySpend } from '../../../app/reports/spend-today.js';
 import { faultOf, inFull } from '../../../app/router/router-trouble.js';
-import { formatCandidate } from '../../../domain/effort.js';
+import { formatCandidate } from '../../../domain/config/effort.js';
 import { formatUsd, toUsd } from '../../../domain/money/amounts.js';
 import { CONFIRM_COMMAND } from '../../../domain/money/caps.js';
 import { promptTokens } from '../../../domain/money/pricing.js';

@@ -1,5 +1,5 @@
+import { ALIAS_PREFIX } from '../../../domain/config/agent-name.js';
 import type { UsageTotals } from '../../../domain/money/usage-totals.js';
-import { ALIAS_PREFIX } from '../../../domain/tiers.js';
 
 export const count = (amount: number, noun: string): string =>
   `${amount.toLocaleString('en-US')} ${noun}${amount === 1 ? '' : 's'}`;

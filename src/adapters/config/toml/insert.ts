@@ -1,6 +1,6 @@
 import type { AST } from 'toml-eslint-parser';
-import { splice } from '../../../domain/splice.js';
 import type { ConfigValue } from '../../../ports/index.js';
+import { splice } from '../../system/splice.js';
 import {
   indentAt,
   isSamePath,

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import type { ObservedAgent } from '../../../app/agents/list-agents.js';
 import { OBSERVED_DAYS, percent, type TrackRecord } from '../../../app/agents/track-record.js';
 import type { Models } from '../../../app/dashboard/report-models.js';
-import { formatCandidate } from '../../../domain/effort.js';
+import { formatCandidate } from '../../../domain/config/effort.js';
 import { formatUsd } from '../../../domain/money/amounts.js';
 import { count } from '../../cli/views/words.js';
 import { Candidate, Card, Cost, NOTHING, Table } from './parts.js';

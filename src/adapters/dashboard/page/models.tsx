@@ -1,10 +1,10 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Models } from '../../../app/dashboard/report-models.js';
 import type { ObservedAgent } from '../../../app/agents/list-agents.js';
-import { formatCandidate } from '../../../domain/effort.js';
-import { Chart } from './chart.js';
+import type { Models } from '../../../app/dashboard/report-models.js';
+import { formatCandidate } from '../../../domain/config/effort.js';
 import { CandidateTable, rowsOf, type Row } from './candidates.js';
+import { Chart } from './chart.js';
 import { useReport } from './connection.js';
 import { drawFrontier, type Plotted } from './frontier-chart.js';
 import { Candidate, Card, Choice, Empty, Loaded, Notice } from './parts.js';

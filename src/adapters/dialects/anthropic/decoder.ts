@@ -1,6 +1,6 @@
 import { promptTokens } from '../../../domain/money/pricing.js';
-import { parseJson } from '../../../domain/json.js';
 import type { JsonObject, StopReason } from '../../../ports/index.js';
+import { parseJson } from '../../system/outside-data.js';
 import type { Charges, Decoder } from '../dialect.js';
 import { malformed, stoppedEarly } from '../failure/faults.js';
 import { isObject } from '../json.js';

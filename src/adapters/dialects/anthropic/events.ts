@@ -5,8 +5,8 @@ import type {
   RawMessageDeltaEvent,
 } from '@anthropic-ai/sdk/resources/messages';
 import * as t from 'io-ts';
-import { orNull } from '../../../domain/or-null.js';
 import type { Usage } from '../../../ports/index.js';
+import { orNull } from '../../system/outside-data.js';
 import { Count, usageOf } from '../reply/charges.js';
 import { Text, type Admitting } from '../reply/shape.js';
 

@@ -1,4 +1,4 @@
-import { parseJson } from '../../../domain/json.js';
+import { parseJson } from '../../system/outside-data.js';
 import { malformed } from '../failure/faults.js';
 import { LIMITS } from '../reply/limits.js';
 import { argumentsText, type WireCall } from '../reply/writer.js';

@@ -1,6 +1,6 @@
 import * as t from 'io-ts';
 import type { ChatCompletionChunk } from 'openai/resources/chat/completions';
-import { orNull } from '../../../domain/or-null.js';
+import { orNull } from '../../system/outside-data.js';
 import { Text, type Admitting } from '../reply/shape.js';
 
 const CalledFunction = t.partial({ name: Text, arguments: t.union([t.string, t.UnknownRecord, t.null]) });

@@ -1,6 +1,6 @@
 import * as t from 'io-ts';
-import { parseJson } from '../../../domain/json.js';
 import type { Json, JsonObject, ThinkingBlock } from '../../../ports/index.js';
+import { parseJson } from '../../system/outside-data.js';
 import { isObject } from '../json.js';
 import type { Attempt } from '../request/attempt.js';
 import type { AssistantTurn } from '../request/history.js';

@@ -1,7 +1,7 @@
 import * as t from 'io-ts';
 import type { CompletionUsage } from 'openai/resources/completions';
-import { orNull } from '../../../domain/or-null.js';
 import type { Usage } from '../../../ports/index.js';
+import { orNull } from '../../system/outside-data.js';
 import { Count, usageWithCacheInside } from '../reply/charges.js';
 import type { Admitting } from '../reply/shape.js';
 

@@ -1,5 +1,5 @@
-import { parseJson } from '../../../domain/json.js';
 import type { Json, JsonObject } from '../../../ports/index.js';
+import { parseJson } from '../../system/outside-data.js';
 import { isList, isObject } from '../json.js';
 
 const LONGEST_READ = 4000;

@@ -1,5 +1,5 @@
 // What to change when a refusal says how to succeed. Every repair changes the request, so none can repeat.
-import { LEVELS } from '../../../domain/effort.js';
+import { LEVELS } from '../../../domain/config/effort.js';
 import type { Adjustments, CallFailure, FailureKind, Level } from '../../../ports/index.js';
 import type { Attempt } from '../request/attempt.js';
 import { sealsSent } from '../request/history.js';

@@ -1,7 +1,7 @@
 import type { GenerateContentResponse, GenerateContentResponseUsageMetadata } from '@google/genai';
 import * as t from 'io-ts';
-import { orNull } from '../../../domain/or-null.js';
 import type { Usage } from '../../../ports/index.js';
+import { orNull } from '../../system/outside-data.js';
 import { Count, usageWithCacheInside } from '../reply/charges.js';
 import { Text, type Admitting } from '../reply/shape.js';
 

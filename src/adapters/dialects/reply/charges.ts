@@ -1,6 +1,6 @@
 import * as t from 'io-ts';
-import { orNull } from '../../../domain/or-null.js';
 import type { Usage } from '../../../ports/index.js';
+import { orNull } from '../../system/outside-data.js';
 import type { Charges } from '../dialect.js';
 
 const numberThat = (name: string, holds: (value: number) => boolean): t.Type<number> => {

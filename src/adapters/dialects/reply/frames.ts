@@ -1,7 +1,7 @@
 import { createParser } from 'eventsource-parser';
-import { parseJson } from '../../../domain/json.js';
-import { messageOf } from '../../../domain/problem.js';
 import type { HttpStream } from '../../../ports/index.js';
+import { messageOf } from '../../../ports/problem.js';
+import { parseJson } from '../../system/outside-data.js';
 import type { Decoder } from '../dialect.js';
 import { summarise } from '../failure/error-body.js';
 import { GatewayError, malformed, ReplyFault, tooLarge } from '../failure/faults.js';

@@ -1,5 +1,5 @@
 import * as t from 'io-ts';
-import { orNull } from '../../../domain/or-null.js';
+import { orNull } from '../../system/outside-data.js';
 import { readErrorBody } from '../failure/error-body.js';
 import { GatewayError, malformed } from '../failure/faults.js';
 import { isObject } from '../json.js';

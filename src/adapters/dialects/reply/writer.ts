@@ -1,5 +1,5 @@
-import { nestsDeeperThan, parseJson } from '../../../domain/json.js';
 import type { CallSuccess, JsonObject, ReplyEvent } from '../../../ports/index.js';
+import { nestsDeeperThan, parseJson } from '../../system/outside-data.js';
 import { malformed, tooLarge } from '../failure/faults.js';
 import { isObject } from '../json.js';
 import { mintCallId, seal } from '../provider-state.js';

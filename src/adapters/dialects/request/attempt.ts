@@ -1,4 +1,4 @@
-import { nearestLevel } from '../../../domain/effort.js';
+import { nearestLevel } from '../../../domain/config/effort.js';
 import type { Level, ModelCall } from '../../../ports/index.js';
 import { digest, issuerOf } from '../provider-state.js';
 import { quirksOf, type Quirks } from '../quirks.js';

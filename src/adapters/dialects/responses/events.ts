@@ -6,8 +6,8 @@ import type {
   ResponseTextDeltaEvent,
   ResponseUsage,
 } from 'openai/resources/responses/responses';
-import { orNull } from '../../../domain/or-null.js';
 import type { Usage } from '../../../ports/index.js';
+import { orNull } from '../../system/outside-data.js';
 import { Count, usageWithCacheInside } from '../reply/charges.js';
 import { Text, type Admitting } from '../reply/shape.js';
 

@@ -6,8 +6,8 @@ import type {
   ResponseOutputText,
   ResponseReasoningItem,
 } from 'openai/resources/responses/responses';
-import { parseJson } from '../../../domain/json.js';
 import type { Block } from '../../../ports/index.js';
+import { parseJson } from '../../system/outside-data.js';
 import type { Attempt } from '../request/attempt.js';
 import { fileNameOf, isMedia, joinText, urlOf } from '../request/content.js';
 import { historyFor, resultText, type AssistantTurn, type Result, type UserTurn } from '../request/history.js';

@@ -1,8 +1,8 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { messageOf } from '../../../domain/problem.js';
 import type { HarnessOutcome } from '../../../ports/index.js';
+import { messageOf } from '../../../ports/problem.js';
 
 /** A question to a harness needs a private store, as a run does. */
 export async function inScratch<A>(use: (scratch: string) => Promise<A>): Promise<A> {

@@ -1,6 +1,6 @@
 import type { ToolCallUpdate } from '@agentclientprotocol/sdk';
-import { fieldsOf } from '../../../domain/or-empty.js';
 import type { Approval } from '../../../ports/index.js';
+import { fieldsOf } from '../../system/outside-data.js';
 import { replacementOf } from '../replacement.js';
 
 /** All that an agent has said of one call so far. */

@@ -2,13 +2,13 @@
 import { join } from 'node:path';
 import { isRight } from 'fp-ts/lib/Either.js';
 import * as t from 'io-ts';
-import { itemsOf } from '../../../domain/or-empty.js';
 import type { HarnessTask } from '../../../ports/index.js';
 import { valueAt } from '../../claude-code/json-text.js';
 import { checkoutsOf, userFolder } from '../../claude-code/locations.js';
 import { readSettingsText } from '../../claude-code/settings-text.js';
-import { configsAround } from '../../shell/config-writes.js';
 import { realPathOf } from '../../config/lookup.js';
+import { configsAround } from '../../shell/config-writes.js';
+import { itemsOf } from '../../system/outside-data.js';
 import { CONFIG_NAME } from '../../system/paths.js';
 
 type Restriction = 'deny' | 'ask';

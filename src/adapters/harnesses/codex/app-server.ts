@@ -1,8 +1,8 @@
 // The connection to `codex app-server`: JSON-RPC, a message a line.
 import * as t from 'io-ts';
 import { JSONRPCClient, JSONRPCServer, JSONRPCServerAndClient } from 'json-rpc-2.0';
-import { messageOf } from '../../../domain/problem.js';
 import type { HarnessTask } from '../../../ports/index.js';
+import { messageOf } from '../../../ports/problem.js';
 import type { Launch, Program } from '../program.js';
 
 /** `features` are switched off. As settings, and not as flags, the names that a release lacks are ignored. */

@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import * as t from 'io-ts';
-import { bareHost } from '../../../domain/origins.js';
+import { bareHost } from '../../../domain/known/origins.js';
 import type { DiscoveredModel, HarnessFinding, Result } from '../../../ports/index.js';
 import { inspect } from '../inspection.js';
 import { AppServer, appServerIn, Text, type UserConfig } from './app-server.js';

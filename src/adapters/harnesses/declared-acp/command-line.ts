@@ -1,6 +1,6 @@
 import { right } from 'fp-ts/lib/Either.js';
-import { fail } from '../../../domain/problem.js';
 import type { Result } from '../../../ports/index.js';
+import { fail } from '../../../ports/problem.js';
 
 export type Placeholder = 'task' | 'task_file' | 'model' | 'effort';
 

@@ -1,9 +1,9 @@
 import { stripVTControlCharacters } from 'node:util';
 import { isLeft, right } from 'fp-ts/lib/Either.js';
 import * as t from 'io-ts';
-import { parseJson } from '../../../domain/json.js';
-import { fail, messageOf } from '../../../domain/problem.js';
 import type { DiscoveredModel, Harness, HarnessFinding, Result } from '../../../ports/index.js';
+import { fail, messageOf } from '../../../ports/problem.js';
+import { parseJson } from '../../system/outside-data.js';
 import type { Paths } from '../../system/paths.js';
 import { failureOf, inScratch } from '../acp/built-in.js';
 import { findProgram } from '../find-program.js';

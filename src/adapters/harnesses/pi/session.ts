@@ -1,6 +1,6 @@
 import * as t from 'io-ts';
-import { parseJson } from '../../../domain/json.js';
 import type { HarnessHost, HarnessOutcome, HarnessTask, Json } from '../../../ports/index.js';
+import { parseJson } from '../../system/outside-data.js';
 import { deferred, failed, type Conversation } from '../conversation.js';
 import type { Program } from '../program.js';
 import { allows, GATE } from './gate.js';

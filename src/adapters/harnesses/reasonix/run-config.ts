@@ -1,5 +1,5 @@
-import { fieldsOf, itemsOf } from '../../../domain/or-empty.js';
 import type { HarnessTask } from '../../../ports/index.js';
+import { fieldsOf, itemsOf } from '../../system/outside-data.js';
 import type { Table } from './private-home.js';
 
 /** The tables that say where models are and how to reach them. None runs code or grants anything. */

@@ -2,7 +2,6 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isLeft } from 'fp-ts/lib/Either.js';
-import { messageOf } from '../../../domain/problem.js';
 import type {
   CustomHarness,
   Harness,
@@ -14,6 +13,7 @@ import type {
   PtyProcess,
   Result,
 } from '../../../ports/index.js';
+import { messageOf } from '../../../ports/problem.js';
 import { failed } from '../conversation.js';
 import { fillArguments, mentions } from '../declared-acp/command-line.js';
 import { declaredHarness, notFound, UNKNOWN_MODEL } from '../declared-acp/declared.js';

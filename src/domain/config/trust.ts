@@ -1,6 +1,7 @@
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
-import type { Config, GatewayConfig, LoadedConfig, TrustGrants } from '../ports/index.js';
-import { isLoopback, knownProvidersAt, originOf } from './origins.js';
+import type { Config, GatewayConfig, LoadedConfig, TrustGrants } from '../../ports/index.js';
+import { isLoopback, originOf } from '../known/origins.js';
+import { knownProvidersAt } from '../known/providers.js';
 
 export interface TrustQuestion {
   readonly gateway: GatewayConfig;

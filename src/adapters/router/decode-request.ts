@@ -1,7 +1,7 @@
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
 import * as t from 'io-ts';
-import type { MessagesRequest } from '../ports/index.js';
-import { orNull } from './or-null.js';
+import type { MessagesRequest } from '../../ports/index.js';
+import { orNull } from '../system/outside-data.js';
 
 /** Picks the codec by `type`, and lets other types through: Anthropic adds new ones often. */
 function byType(codecs: Readonly<Record<string, t.Mixed>>): t.Type<unknown> {

@@ -1,8 +1,8 @@
 import { right } from 'fp-ts/lib/Either.js';
-import { fail } from '../domain/problem.js';
-import type { ClaudeCredential, Keyring } from '../domain/routing/access.js';
-import type { Surroundings } from '../domain/routing/routes.js';
-import type { LoadedConfig, Needs, Result } from '../ports/index.js';
+import type { LoadedConfig, ModelCatalog, Needs, Result } from '../../ports/index.js';
+import { fail } from '../../ports/problem.js';
+import type { Rulebook } from '../money/terms.js';
+import type { ClaudeCredential, Keyring } from './keyring.js';
 
 /** The machine config, or nothing when there is none. A broken one is a failure, since it may hold a cap. */
 export async function machineConfigBeside(
@@ -51,3 +51,11 @@ export const surroundingsWithoutLogins = (
   { catalog, configFiles, credentials }: Needs<'catalog' | 'configFiles' | 'credentials'>,
   source: LoadedConfig,
 ): Promise<Result<Surroundings>> => surroundingsOf({ catalog, configFiles, credentials, logins: NO_LOGINS }, source);
+
+/** All that decides where a config's candidates lead. */
+export interface Surroundings extends Keyring {
+  readonly source: LoadedConfig;
+  readonly machine: LoadedConfig | undefined;
+  readonly catalog: ModelCatalog | undefined;
+  readonly alsoBinding?: readonly Rulebook[];
+}

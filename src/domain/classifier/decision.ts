@@ -1,5 +1,5 @@
 import type { Decision, FallbackReason, MessagesRequest, RoleTiers, Tier, TierAnswer } from '../../ports/index.js';
-import { isTier } from '../tiers.js';
+import { isTier } from '../config/tiers.js';
 
 const LONGEST_TASK = 8000;
 const REMINDER = { open: '<system-reminder>', close: '</system-reminder>' };

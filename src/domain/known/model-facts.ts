@@ -1,5 +1,5 @@
-import type { CatalogProvider, GatewayConfig, ModelCatalog, ModelFacts } from '../ports/index.js';
-import { knownProvidersAt } from './origins.js';
+import type { CatalogProvider, GatewayConfig, ModelCatalog, ModelFacts } from '../../ports/index.js';
+import { knownProvidersAt } from './providers.js';
 
 /** Where sonata's name for a provider differs from the catalog's. */
 const CATALOG_IDS: Readonly<Record<string, string>> = { gemini: 'google' };

@@ -1,5 +1,5 @@
 import type { DecisionModel, DecisionScore } from '../../ports/index.js';
-import { originOf } from '../origins.js';
+import { originOf } from '../known/origins.js';
 
 export const TYPESAFE_ORIGIN = 'https://api.typesafe.ai';
 export const OPENROUTER_ORIGIN = 'https://openrouter.ai';

@@ -10,8 +10,8 @@ import type {
   Logins,
   Result,
 } from '../../ports/index.js';
-import { fail } from '../problem.js';
-import { shellWord } from '../trust.js';
+import { fail } from '../../ports/problem.js';
+import { shellWord } from './trust.js';
 
 export type LoginGateway = Pick<GatewayConfig, 'name' | 'credentialSource'> & { readonly auth: LoginAuth };
 

@@ -1,10 +1,10 @@
 // What the configs allow now that they did not before.
 import type { Nanos, Rates } from '../../ports/index.js';
-import { formatUsd, toUsd } from '../money/amounts.js';
-import { metersOf, type Meter } from '../money/caps.js';
-import { harnessTerms } from '../money/harness-terms.js';
-import { ratesAt, type PriceList } from '../money/pricing.js';
-import { termsOf, type BookTerms, type Rulebook, type Terms, type TermsContext } from '../money/terms.js';
+import { formatUsd, toUsd } from './amounts.js';
+import { metersOf, type Meter } from './caps.js';
+import { harnessTerms } from './harness-terms.js';
+import { ratesAt, type PriceList } from './pricing.js';
+import { termsOf, type BookTerms, type Rulebook, type Terms, type TermsContext } from './terms.js';
 
 const RATES = ['input', 'cachedInput', 'cacheWrite', 'output'] as const;
 

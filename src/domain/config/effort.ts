@@ -1,5 +1,5 @@
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
-import type { Candidate, Effort, Level } from '../ports/index.js';
+import type { Candidate, Effort, Level } from '../../ports/index.js';
 import { didYouMean } from './suggest.js';
 
 /** From least to most reasoning. */

@@ -1,9 +1,9 @@
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
 import type { AutoRoute, ClassifierHost, GatewayConfig } from '../../ports/index.js';
-import { isLoopback, originOf } from '../origins.js';
-import { keysFor } from '../routing/access.js';
-import type { Surroundings } from '../routing/routes.js';
-import { shellWord } from '../trust.js';
+import { keysFor } from '../config/keyring.js';
+import type { Surroundings } from '../config/surroundings.js';
+import { shellWord } from '../config/trust.js';
+import { isLoopback, originOf } from '../known/origins.js';
 import { OPENROUTER_ORIGIN, TYPESAFE_ORIGIN } from './decision-model.js';
 
 /** The name under which any other host's key and trust are stored. */

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { decodeRequest } from '../../src/domain/request.js';
-import { measure } from '../../src/domain/routing/request-size.js';
+import { decodeRequest } from '../../../src/adapters/router/decode-request.js';
+import { measure } from '../../../src/domain/routing/request-size.js';
 
 const request = (fields) => ({ model: 'm', messages: [{ role: 'user', content: 'Hi' }], ...fields });
 const holding = (block) => request({ messages: [{ role: 'user', content: [block] }] });

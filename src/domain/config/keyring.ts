@@ -10,9 +10,9 @@ import type {
   Logins,
   TrustGrants,
 } from '../../ports/index.js';
-import { knownProvidersAt } from '../origins.js';
-import { distrust, shellWord } from '../trust.js';
+import { knownProvidersAt } from '../known/providers.js';
 import { loginCommand, loginOf, opencodeIdOf, usesLogin } from './logins.js';
+import { distrust, shellWord } from './trust.js';
 
 /** What a caller sent to prove itself to Claude. */
 export interface ClaudeCredential {
