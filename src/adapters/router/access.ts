@@ -1,8 +1,8 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import * as t from 'io-ts';
 import { PROJECT_HEADER, RUN_HEADER, TOKEN_HEADER } from '../../app/client/client-env.js';
-import type { Caller, RunLink } from '../../app/routing/context.js';
 import type { ClaudeCredential } from '../../domain/config/keyring.js';
+import type { Caller, RunLink } from '../../domain/routing/context.js';
 import type { Credentials } from '../../ports/index.js';
 import { parseJson } from '../system/outside-data.js';
 

@@ -1,10 +1,10 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { assignRequest } from '../../app/routing/assign-request.js';
-import type { Assignment, Router } from '../../app/routing/context.js';
-import { observeClaudeTurn } from '../../app/routing/lineage.js';
-import { routeRequest } from '../../app/routing/route-request.js';
+import { assignRequest } from '../../domain/routing/assign-request.js';
+import type { Assignment, Router } from '../../domain/routing/context.js';
+import { observeClaudeTurn } from '../../domain/routing/lineage.js';
 import type { Refusal } from '../../domain/routing/refusal.js';
 import { measure } from '../../domain/routing/request-size.js';
+import { routeRequest } from '../../domain/routing/route-request.js';
 import { asClaudeSearch } from '../../domain/routing/search.js';
 import type { MessagesRequest } from '../../ports/index.js';
 import { callerOf, headerOf } from './access.js';

@@ -1,6 +1,6 @@
 import type { ServerResponse } from 'node:http';
-import type { Completion, ReplySink } from '../../app/routing/route-request.js';
 import type { Refusal } from '../../domain/routing/refusal.js';
+import type { Completion, ReplySink } from '../../domain/routing/route-request.js';
 import type { Json, JsonObject, ReplyEvent, Usage } from '../../ports/index.js';
 import { BlockEncoder } from './block-encoder.js';
 import { refuse, sendJson } from './respond.js';

@@ -1,5 +1,5 @@
 import type { IncomingMessage, Server, ServerResponse } from 'node:http';
-import type { Router } from '../../app/routing/context.js';
+import type { Router } from '../../domain/routing/context.js';
 import { NO_TOKEN, type Refusal } from '../../domain/routing/refusal.js';
 import type { RouterActivity } from '../../ports/index.js';
 import { messageOf } from '../../ports/problem.js';

@@ -2,8 +2,8 @@ import type { Server } from 'node:http';
 import { setFlagsFromString } from 'node:v8';
 import { keepCatalogFresh } from '../../app/catalog/refresh-catalog.js';
 import { routerUrl } from '../../app/client/client-env.js';
-import { ROUTER_PORTS } from '../../app/routing/context.js';
-import { RouterMemory } from '../../app/routing/memory.js';
+import { ROUTER_PORTS } from '../../domain/routing/context.js';
+import { RouterMemory } from '../../domain/routing/memory.js';
 import type { Needs, Ports, RunningRouter } from '../../ports/index.js';
 import { RouterServer } from './server.js';
 

@@ -1,6 +1,6 @@
 // What a client sends so that the router knows it.
+import type { RunLink } from '../../domain/routing/context.js';
 import type { SettingsEntry, Variables } from '../../ports/index.js';
-import type { RunLink } from '../routing/context.js';
 import { proxyException } from './client-proxy.js';
 
 export const TOKEN_HEADER = 'x-sonata-token';

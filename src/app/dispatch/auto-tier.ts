@@ -1,9 +1,9 @@
+import { askClassifier } from '../../domain/classifier/ask-classifier.js';
 import { taskIn } from '../../domain/classifier/decision.js';
 import { formatAgentName } from '../../domain/config/agent-name.js';
 import type { Surroundings } from '../../domain/config/surroundings.js';
 import { isCollapsed } from '../../domain/config/tiers.js';
 import type { Needs, RunOrder } from '../../ports/index.js';
-import { askClassifier } from '../routing/ask-classifier.js';
 import { lineupOf } from './choose-candidates.js';
 
 /** Gives an auto tier's run the tier that the classifier chooses for its task, and records the decision. */

@@ -1,3 +1,4 @@
+import type { RunLink } from '../../domain/routing/context.js';
 import type { HarnessTask, Variables } from '../../ports/index.js';
 import {
   clientVariables,
@@ -8,7 +9,6 @@ import {
   withoutRouting,
   type Routing,
 } from '../client/client-env.js';
-import type { RunLink } from '../routing/context.js';
 
 export type Environment = HarnessTask['env'];
 

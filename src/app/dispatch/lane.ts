@@ -5,7 +5,7 @@ import { Bill } from '../../domain/money/bill.js';
 import { harnessTerms } from '../../domain/money/harness-terms.js';
 import { termsOf, type BookTerms } from '../../domain/money/terms.js';
 import type { Candidate, Harness, HarnessRoute, Needs, RunOrder } from '../../ports/index.js';
-import { withUnpriced } from '../caps/unpriced.js';
+import { withUnpriced } from '../budget/unpriced.js';
 import { harnessRouteOf } from './choose-candidates.js';
 
 export type LanePorts = Needs<'clock' | 'harnesses' | 'store'>;

@@ -1,8 +1,8 @@
 import { right } from 'fp-ts/lib/Either.js';
 import { surroundingsWithoutLogins, type Surroundings } from '../../domain/config/surroundings.js';
+import type { CapPorts } from '../../domain/money/look.js';
+import { agentWorker, runWorker, Shift } from '../../domain/money/shift.js';
 import type { Needs, Result, RunOrder } from '../../ports/index.js';
-import type { CapPorts } from '../caps/look.js';
-import { agentWorker, runWorker, Shift } from '../caps/shift.js';
 
 /** A run is bound by the caps of whoever started it, which is a run or an agent. */
 export const shiftOf = (ports: CapPorts, { id, directory, session, parentAgent }: RunOrder): Shift =>

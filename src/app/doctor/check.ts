@@ -1,5 +1,5 @@
+import { ROUTER_PORTS } from '../../domain/routing/context.js';
 import type { LoadedConfig, Needs, Result } from '../../ports/index.js';
-import { ROUTER_PORTS } from '../routing/context.js';
 import type { ClientSetUp } from './client-findings.js';
 import type { Finding } from './finding.js';
 

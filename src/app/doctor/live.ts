@@ -1,10 +1,10 @@
 import { isLeft, isRight, left, right, type Either } from 'fp-ts/lib/Either.js';
 import { surroundingsOf, type Surroundings } from '../../domain/config/surroundings.js';
+import { assignRequest } from '../../domain/routing/assign-request.js';
+import type { Caller, Router } from '../../domain/routing/context.js';
+import { RouterMemory } from '../../domain/routing/memory.js';
+import { routeRequest } from '../../domain/routing/route-request.js';
 import type { Block, MessagesRequest, ReplyEvent } from '../../ports/index.js';
-import { assignRequest } from '../routing/assign-request.js';
-import type { Caller, Router } from '../routing/context.js';
-import { RouterMemory } from '../routing/memory.js';
-import { routeRequest } from '../routing/route-request.js';
 import type { Check, DoctorPorts } from './check.js';
 import { failure, fine, note, type Finding } from './finding.js';
 import { accessFinding } from './key-findings.js';

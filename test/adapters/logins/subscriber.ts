@@ -2,17 +2,18 @@
 import { afterAll, beforeAll } from '@jest/globals';
 import { http } from 'msw';
 import { setupServer } from 'msw/node';
-// Unlike Node, jest cannot link modules that share an import when they are loaded dynamically at the same time.
 import '../../../src/adapters/dialects/anthropic/index.js';
 import '../../../src/adapters/dialects/chat/index.js';
-import '../../../src/adapters/dialects/responses/index.js';
 import { createGateways } from '../../../src/adapters/dialects/gateways.js';
+import '../../../src/adapters/dialects/responses/index.js';
 import { NodeHttp } from '../../../src/adapters/http/node-http.js';
 import { createLogins } from '../../../src/adapters/logins/logins.js';
-import { fakeRouter } from '../../app/routing/fake-router.js';
+import { fakeRouter } from '../../domain/routing/fake-router.js';
 import { sandbox } from '../../support/use-sandbox.js';
 import { chat } from '../dialects/frames.js';
 import { ChatGpt, Copilot, stream } from './providers.js';
+
+// Unlike Node, jest cannot link modules that share an import when they are loaded dynamically at the same time.
 
 const server = setupServer();
 beforeAll(() => server.listen({ onUnhandledRequest: 'error' }));

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { logIn } from '../../../src/app/auth/log-in.js';
 import { addKey } from '../../../src/app/auth/manage-keys.js';
-import { configOf, fakeRouter } from '../routing/fake-router.js';
+import { configOf, fakeRouter } from '../../domain/routing/fake-router.js';
 
 test("a stored auto-route key ends the trust in a project's loopback classifier, and auth add says so", async () => {
   const { router, configFiles } = fakeRouter();

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { confirmBudget } from '../../../src/app/caps/confirm.js';
+import { confirmBudget } from '../../../src/app/budget/confirm.js';
 import { call, CONFIG, finished, PROJECT, studio, untilStopped } from './studio.js';
 
 const MILLION = 1_000_000;

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { fail } from '../../../src/ports/problem.js';
-import { configOf } from '../routing/fake-router.js';
+import { configOf } from '../../domain/routing/fake-router.js';
 import { machine, PRICE } from './machine.js';
 
 const DAY = 86_400_000;

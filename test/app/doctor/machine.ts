@@ -4,7 +4,7 @@ import { syncAgents } from '../../../src/app/agents/sync-agents.js';
 import { clientVariables, withoutRouting } from '../../../src/app/client/client-env.js';
 import { diagnose } from '../../../src/app/doctor/doctor.js';
 import { FakeProbes } from '../../../src/domain/testing/fake-probes.js';
-import { configOf } from '../routing/fake-router.js';
+import { configOf } from '../../domain/routing/fake-router.js';
 
 export const PRICE = { input: 1, output: 2 };
 export const SETTINGS = '/home/settings.json';

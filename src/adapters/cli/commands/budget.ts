@@ -13,7 +13,7 @@ const confirm = command({
   details: "It covers the machine config and this project's. `sonata status` shows what awaits it.",
   examples: [['sonata budget confirm', 'After raising `daily_usd` with agents running']],
   run: async (_, { ports, cwd }) =>
-    (await import('../../../app/caps/confirm.js')).confirmBudget(await spendPorts(ports), cwd, process.env),
+    (await import('../../../app/budget/confirm.js')).confirmBudget(await spendPorts(ports), cwd, process.env),
   view: ({ confirmed }) =>
     confirmed.length === 0
       ? "Nothing awaits confirmation. The caps and prices in the machine config and this project's are in force."

@@ -1,21 +1,21 @@
 import { isRight, left, right, type Either } from 'fp-ts/lib/Either.js';
-import { promptTokens } from '../../domain/money/pricing.js';
-import { statusOf, type Refusal } from '../../domain/routing/refusal.js';
-import { candidatesToAvoid, nudged, refusalOfRepeats, streakOf } from '../../domain/routing/repeats.js';
-import { isSearchRequest } from '../../domain/routing/search.js';
-import { calibrate, measure } from '../../domain/routing/request-size.js';
-import { routeOf, type Cause, type Route } from '../../domain/routing/routes.js';
-import { TierWalk } from '../../domain/routing/tier-walk.js';
-import { verdictOn } from '../../domain/routing/verdict.js';
-import { cannotBeCompacted, isSummaryRequest } from '../../domain/routing/window.js';
 import type { MessagesRequest, ModelCall, ReplyEvent, StopReason, Usage } from '../../ports/index.js';
-import { RESERVATION_WAIT_MS } from '../metering.js';
+import { RESERVATION_WAIT_MS } from '../money/metering.js';
+import { promptTokens } from '../money/pricing.js';
 import { atWork } from './at-work.js';
 import type { Job } from './attempt.js';
 import { withChosenTier } from './choose-tier.js';
 import type { Assignment, Router } from './context.js';
 import { taskOf } from './lineage.js';
+import { statusOf, type Refusal } from './refusal.js';
+import { candidatesToAvoid, nudged, refusalOfRepeats, streakOf } from './repeats.js';
+import { calibrate, measure } from './request-size.js';
+import { routeOf, type Cause, type Route } from './routes.js';
+import { isSearchRequest } from './search.js';
+import { TierWalk } from './tier-walk.js';
 import { tryCandidates } from './try-candidates.js';
+import { verdictOn } from './verdict.js';
+import { cannotBeCompacted, isSummaryRequest } from './window.js';
 
 export interface Incoming extends Pick<ModelCall, 'anthropicVersion' | 'anthropicBeta' | 'signal'> {
   readonly request: MessagesRequest;

@@ -1,9 +1,9 @@
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
-import { surroundingsOf } from '../../domain/config/surroundings.js';
-import { isAlias, isClaudeModel, mentionsClaude, resolveModel } from '../../domain/routing/model-name.js';
-import { NO_TOKEN, type Refusal } from '../../domain/routing/refusal.js';
 import type { LoadedConfig, Problem, Result } from '../../ports/index.js';
+import { surroundingsOf } from '../config/surroundings.js';
 import type { Assignment, Caller, Router } from './context.js';
+import { isAlias, isClaudeModel, mentionsClaude, resolveModel } from './model-name.js';
+import { NO_TOKEN, type Refusal } from './refusal.js';
 
 const forbid = ({ message }: Problem): Either<Refusal, never> => left({ kind: 'forbidden', message });
 

@@ -1,8 +1,8 @@
-import type { ClaudeCredential } from '../../domain/config/keyring.js';
-import type { Surroundings } from '../../domain/config/surroundings.js';
-import type { Lineup } from '../../domain/routing/model-name.js';
 import type { Needs, Role, Tier } from '../../ports/index.js';
+import type { ClaudeCredential } from '../config/keyring.js';
+import type { Surroundings } from '../config/surroundings.js';
 import type { RouterMemory } from './memory.js';
+import type { Lineup } from './model-name.js';
 
 export const ROUTER_PORTS = [
   'capRecords',

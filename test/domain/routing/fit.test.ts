@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import { fails, says } from '@sonata/domain/testing';
-import { observeClaudeTurn } from '../../../src/app/routing/lineage.js';
+import { observeClaudeTurn } from '../../../src/domain/routing/lineage.js';
 import { conversationOf, fakeRouter } from './fake-router.js';
 
 describe('the window', () => {

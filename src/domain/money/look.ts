@@ -1,17 +1,10 @@
 // Compares the configs with what is recorded of them.
 import { right } from 'fp-ts/lib/Either.js';
-import { machineConfigBeside } from '../../domain/config/surroundings.js';
-import {
-  afterAgentsEdit,
-  afterConfigSwap,
-  afterPersonsEdit,
-  areSameRules,
-  configWith,
-  rulesOf,
-} from '../../domain/money/kept-rules.js';
-import { cheaperModels, loosenings } from '../../domain/money/loosened.js';
-import { isTrustedOnMoney, type Rulebook, type TermsContext } from '../../domain/money/terms.js';
 import type { CapState, Catalog, LoadedConfig, Needs, Result, SpendRules, WatchedRules } from '../../ports/index.js';
+import { machineConfigBeside } from '../config/surroundings.js';
+import { afterAgentsEdit, afterConfigSwap, afterPersonsEdit, areSameRules, configWith, rulesOf } from './kept-rules.js';
+import { cheaperModels, loosenings } from './loosened.js';
+import { isTrustedOnMoney, type Rulebook, type TermsContext } from './terms.js';
 
 export type CapPorts = Needs<'capRecords' | 'clock' | 'configFiles' | 'credentials'> & {
   readonly catalog: Pick<Catalog, 'models'>;

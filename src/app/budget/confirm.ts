@@ -1,9 +1,9 @@
 import { right } from 'fp-ts/lib/Either.js';
 import { afterConfigSwap } from '../../domain/money/kept-rules.js';
+import { changesIn, heldIn, projectIn, viewOf, withEdits, type CapPorts, type View } from '../../domain/money/look.js';
 import type { CapState, Result, WatchedRules } from '../../ports/index.js';
 import { fail } from '../../ports/problem.js';
 import { RUN_VARIABLE, type Environment } from '../dispatch/environment.js';
-import { changesIn, heldIn, projectIn, viewOf, withEdits, type CapPorts, type View } from './look.js';
 
 const accepted = ({ seen }: WatchedRules): WatchedRules => ({ seen, kept: seen });
 

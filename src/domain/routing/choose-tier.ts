@@ -1,8 +1,8 @@
-import { taskIn } from '../../domain/classifier/decision.js';
-import { isSearchRequest } from '../../domain/routing/search.js';
 import type { MessagesRequest, Tier } from '../../ports/index.js';
-import { askClassifier, type Question } from './ask-classifier.js';
+import { askClassifier, type Question } from '../classifier/ask-classifier.js';
+import { taskIn } from '../classifier/decision.js';
 import type { Assignment, Router } from './context.js';
+import { isSearchRequest } from './search.js';
 
 async function digest(text: string): Promise<string> {
   const bytes = new Uint8Array(await crypto.subtle.digest('SHA-256', new TextEncoder().encode(text)));

@@ -1,12 +1,12 @@
-import type { CostReports } from '../../domain/money/bill.js';
-import type { Habits } from '../../domain/money/estimates.js';
-import { Rests } from '../../domain/routing/cooling.js';
-import { Quotas } from '../../domain/routing/quotas.js';
-import { RecentMap } from '../../domain/routing/recent-map.js';
-import type { Streak } from '../../domain/routing/repeats.js';
-import type { Calibration } from '../../domain/routing/request-size.js';
-import type { Affinity } from '../../domain/routing/tier-walk.js';
 import type { Adjustments, DecisionModel, RefusedRequest, Tier } from '../../ports/index.js';
+import type { CostReports } from '../money/bill.js';
+import type { Habits } from '../money/estimates.js';
+import { Rests } from './cooling.js';
+import { Quotas } from './quotas.js';
+import { RecentMap } from './recent-map.js';
+import type { Streak } from './repeats.js';
+import type { Calibration } from './request-size.js';
+import type { Affinity } from './tier-walk.js';
 
 const CONVERSATIONS = 5000;
 const MODELS = 1000;

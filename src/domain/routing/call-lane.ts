@@ -1,8 +1,8 @@
 import { left } from 'fp-ts/lib/Either.js';
-import { renewalAdvice } from '../../domain/config/logins.js';
-import type { Lane } from '../../domain/routing/cooling.js';
 import type { CallOutcome, Login, LoginAccess, ModelCall, Needs, ReplyEvent } from '../../ports/index.js';
+import { renewalAdvice } from '../config/logins.js';
 import { callModel } from './call-model.js';
+import type { Lane } from './cooling.js';
 
 type Ports = Needs<'clock' | 'gateways' | 'logins'>;
 type Emit = (event: ReplyEvent) => void;

@@ -1,10 +1,3 @@
-import { fallbackTier, judge, type Verdict } from '../../domain/classifier/decision.js';
-import { chooseDecisionModel, type ChosenModel } from '../../domain/classifier/decision-model.js';
-import { classifierHost } from '../../domain/classifier/host.js';
-import type { Surroundings } from '../../domain/config/surroundings.js';
-import { tiersOf } from '../../domain/config/tiers.js';
-import { isLoopback } from '../../domain/known/origins.js';
-import { toNanos } from '../../domain/money/amounts.js';
 import type {
   AutoRoute,
   ClassifierFault,
@@ -15,7 +8,14 @@ import type {
   Role,
   RoleTiers,
 } from '../../ports/index.js';
-import type { ModelListing, RouterMemory } from './memory.js';
+import type { Surroundings } from '../config/surroundings.js';
+import { tiersOf } from '../config/tiers.js';
+import { isLoopback } from '../known/origins.js';
+import { toNanos } from '../money/amounts.js';
+import type { ModelListing, RouterMemory } from '../routing/memory.js';
+import { fallbackTier, judge, type Verdict } from './decision.js';
+import { chooseDecisionModel, type ChosenModel } from './decision-model.js';
+import { classifierHost } from './host.js';
 
 const DEADLINE_MS = 3000;
 const TRY_MS = 1500;

@@ -1,7 +1,7 @@
 import { FakePorts } from '@sonata/domain/testing';
-import { assignRequest } from '../../../src/app/routing/assign-request.js';
-import { RouterMemory } from '../../../src/app/routing/memory.js';
-import { routeRequest } from '../../../src/app/routing/route-request.js';
+import { assignRequest } from '../../../src/domain/routing/assign-request.js';
+import { RouterMemory } from '../../../src/domain/routing/memory.js';
+import { routeRequest } from '../../../src/domain/routing/route-request.js';
 
 const TASK = { role: 'user', content: 'Fix the failing test.' };
 

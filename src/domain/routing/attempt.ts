@@ -1,11 +1,4 @@
 import { left } from 'fp-ts/lib/Either.js';
-import { Bill, type CallRecord } from '../../domain/money/bill.js';
-import { habitsAfter, likelyUsage, type Habits } from '../../domain/money/estimates.js';
-import { NO_USAGE } from '../../domain/money/pricing.js';
-import type { Lane } from '../../domain/routing/cooling.js';
-import { faultOfEmptyReply, ReplyTally } from '../../domain/routing/reply.js';
-import { tokensInText, type RequestSize } from '../../domain/routing/request-size.js';
-import { outputRoom } from '../../domain/routing/window.js';
 import type {
   Adjustments,
   AttemptOutcome,
@@ -19,9 +12,16 @@ import type {
   Usage,
 } from '../../ports/index.js';
 import { messageOf } from '../../ports/problem.js';
-import { admit, record, type Entry, type NotAdmitted } from '../metering.js';
+import { Bill, type CallRecord } from '../money/bill.js';
+import { habitsAfter, likelyUsage, type Habits } from '../money/estimates.js';
+import { admit, record, type Entry, type NotAdmitted } from '../money/metering.js';
+import { NO_USAGE } from '../money/pricing.js';
 import { callLane } from './call-lane.js';
 import type { Assignment, Router } from './context.js';
+import type { Lane } from './cooling.js';
+import { faultOfEmptyReply, ReplyTally } from './reply.js';
+import { tokensInText, type RequestSize } from './request-size.js';
+import { outputRoom } from './window.js';
 
 /** For a client that names no `max_tokens`. Claude Code always names one. */
 const DEFAULT_OUTPUT_TOKENS = 32_000;

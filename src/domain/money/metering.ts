@@ -1,7 +1,7 @@
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
-import type { Bill, CallBounds, CallRecord } from '../domain/money/bill.js';
-import { sleep } from '../ports/clock.js';
-import type { AttemptStart, CauseKind, Needs, Patience } from '../ports/index.js';
+import { sleep } from '../../ports/clock.js';
+import type { AttemptStart, CauseKind, Needs, Patience } from '../../ports/index.js';
+import type { Bill, CallBounds, CallRecord } from './bill.js';
 
 /** How long a request waits for calls in flight to give back what they have reserved. */
 export const RESERVATION_WAIT_MS = 100_000;

@@ -1,10 +1,9 @@
-import type { Lane } from '../../domain/routing/cooling.js';
-import { isSubstance } from '../../domain/routing/reply.js';
-import { enqueue } from '../../domain/routing/reply.js';
-import type { TierWalk } from '../../domain/routing/tier-walk.js';
 import type { Adjustments, CallSuccess, PassedOver, ReplyEvent, Usage } from '../../ports/index.js';
 import { attempt, type AttemptResult, type Job } from './attempt.js';
 import type { Router } from './context.js';
+import type { Lane } from './cooling.js';
+import { enqueue, isSubstance } from './reply.js';
+import type { TierWalk } from './tier-walk.js';
 
 export interface Answer {
   readonly lane: Lane;

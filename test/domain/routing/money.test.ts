@@ -4,8 +4,8 @@ import { fails, says } from '@sonata/domain/testing';
 import fc from 'fast-check';
 import { keepCatalogFresh } from '../../../src/app/catalog/refresh-catalog.js';
 import { reportUsage } from '../../../src/app/reports/report-usage.js';
-import { observeClaudeTurn } from '../../../src/app/routing/lineage.js';
 import { spendToday } from '../../../src/app/reports/spend-today.js';
+import { observeClaudeTurn } from '../../../src/domain/routing/lineage.js';
 import { configOf, fakeRouter } from './fake-router.js';
 
 // A reply of 1,000 tokens costs one dollar.

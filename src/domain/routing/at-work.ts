@@ -1,10 +1,10 @@
 // Keeps track of which agents are at work, since only a person may loosen their caps.
-import type { Refusal } from '../../domain/routing/refusal.js';
-import { isSearchRequest } from '../../domain/routing/search.js';
+import { withUnpriced } from '../../app/budget/unpriced.js';
 import type { MessagesRequest, ReplyEvent } from '../../ports/index.js';
-import { agentWorker, runWorker, Shift } from '../caps/shift.js';
-import { withUnpriced } from '../caps/unpriced.js';
+import { agentWorker, runWorker, Shift } from '../money/shift.js';
 import type { Assignment, Router } from './context.js';
+import type { Refusal } from './refusal.js';
+import { isSearchRequest } from './search.js';
 
 /** In auto mode an agent ends by this call. */
 const HANDBACK = 'SubagentHandback';

@@ -1,9 +1,9 @@
 import { describe, expect, test } from '@jest/globals';
 import { NO_USAGE } from '@sonata/domain';
 import { says } from '@sonata/domain/testing';
-import { confirmBudget } from '../../../src/app/caps/confirm.js';
+import { confirmBudget } from '../../../src/app/budget/confirm.js';
 import { spendToday, unconfirmedNotice } from '../../../src/app/reports/spend-today.js';
-import { RouterMemory } from '../../../src/app/routing/memory.js';
+import { RouterMemory } from '../../../src/domain/routing/memory.js';
 import { configOf, fakeRouter } from './fake-router.js';
 
 const DOLLAR = { price: { input: 0, output: 1000 } };

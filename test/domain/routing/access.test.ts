@@ -1,8 +1,8 @@
 import { describe, expect, test } from '@jest/globals';
 import { FakePorts } from '@sonata/domain/testing';
 import { changeTrust } from '../../../src/app/auth/manage-trust.js';
-import { assignRequest } from '../../../src/app/routing/assign-request.js';
-import { RouterMemory } from '../../../src/app/routing/memory.js';
+import { assignRequest } from '../../../src/domain/routing/assign-request.js';
+import { RouterMemory } from '../../../src/domain/routing/memory.js';
 import { configOf, fakeRouter } from './fake-router.js';
 
 describe('model names', () => {
