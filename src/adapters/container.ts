@@ -25,10 +25,10 @@ const bindings = (paths: Paths, installation: Installation, ports: Resolve): Bin
   logins: async () => (await import('./logins/logins.js')).createLogins(paths, await ports('clock', 'http')),
   modelLists: async () => (await import('./setup/model-lists.js')).createModelLists(await ports('http')),
   probes: async () => (await import('./probes/probes.js')).createProbes(paths, installation, await ports('http')),
-  prompts: async () => (await import('./cli/prompts/prompts.js')).createPrompts(),
+  prompts: async () => (await import('./prompts/prompts.js')).createPrompts(),
   pty: async () => (await import('./system/pty.js')).createPty(),
   routerProcess: async () =>
-    (await import('./router/process.js')).createRouterProcess(
+    (await import('./router-process/router-process.js')).createRouterProcess(
       paths,
       installation,
       await ports('configFiles', 'credentials'),

@@ -15,5 +15,5 @@ async function firstLine(): Promise<string> {
 /** A masked prompt on a terminal, else the first line of standard input. */
 export async function readSecret(message: string): Promise<Result<string>> {
   if (!process.stdin.isTTY) return right(await firstLine());
-  return (await import('./prompts/prompts.js')).askSecret(message);
+  return (await import('../prompts/prompts.js')).askSecret(message);
 }

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import type { IncomingMessage, Server, ServerResponse } from 'node:http';
 import type { Needs, RunningRouter } from '../../ports/index.js';
+import { HEALTH_PATH, proofOf, type Health } from '../router-process/proof.js';
 import { isLocal } from './access.js';
-import { HEALTH_PATH, proofOf, type Health } from './proof.js';
 import { sendJson } from './respond.js';
 
 export const isHealthCheck = ({ url = '', headers }: IncomingMessage): boolean =>

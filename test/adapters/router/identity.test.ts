@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { rmSync } from 'node:fs';
 import net from 'node:net';
 import { expect, test } from '@jest/globals';
-import { challenge } from '../../../src/adapters/router/proof.js';
+import { challenge } from '../../../src/adapters/router-process/proof.js';
 import { machinePaths } from '../../../src/adapters/system/paths.js';
 import { eventually } from '../../support/eventually.js';
 import { chat } from '../../support/replies.js';

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { createRouterProcess } from '../../../src/adapters/router/process.js';
+import { createRouterProcess } from '../../../src/adapters/router-process/router-process.js';
 import { thisInstallation } from '../../../src/adapters/system/installation.js';
 import { machinePaths } from '../../../src/adapters/system/paths.js';
 import { SETTINGS, WITH_ACME, workshop } from './workshop.js';

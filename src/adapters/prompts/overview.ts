@@ -1,13 +1,13 @@
 import { createPrompt, isEnterKey, useKeypress, useMemo, usePagination, useState } from '@inquirer/core';
-import type { Overview, OverviewAnswer } from '../../../ports/index.js';
-import { candidateTable } from '../views/candidates.js';
+import type { Overview, OverviewAnswer } from '../../ports/index.js';
+import { candidateTable } from '../cli/views/candidates.js';
 import {
+  clip,
   cursorAfter,
   fittedLines,
   HIDE_CURSOR,
   hintLines,
   oneLine,
-  clip,
   pageHeight,
   paint,
   pointedAt,

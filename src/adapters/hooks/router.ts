@@ -2,7 +2,7 @@
 
 import * as t from 'io-ts';
 import manifest from '../../../package.json' with { type: 'json' };
-import { challenge } from '../router/proof.js';
+import { challenge } from '../router-process/proof.js';
 import { parseJson } from '../system/outside-data.js';
 import { routerRecordPath, type Paths } from '../system/paths.js';
 import { readIfReadable } from '../system/read-file.js';

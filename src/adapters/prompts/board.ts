@@ -4,13 +4,13 @@ import {
   isSpaceKey,
   useKeypress,
   useMemo,
-  type KeypressEvent,
   usePagination,
   usePrefix,
   useState,
+  type KeypressEvent,
 } from '@inquirer/core';
-import type { Board } from '../../../ports/index.js';
-import { SCORE_HEADINGS, scoreCells } from '../views/candidates.js';
+import type { Board } from '../../ports/index.js';
+import { SCORE_HEADINGS, scoreCells } from '../cli/views/candidates.js';
 import { candidatesOf, moveRow, takeProposal, toggleRow, type BoardState } from './board-state.js';
 import {
   cursorAfter,

@@ -3,9 +3,9 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { messageOf } from '../../ports/problem.js';
 import { machinePaths } from '../system/paths.js';
-import { answerHook } from './hook-events.js';
-import { watchRouter } from './hook-router.js';
-import { HookInput } from './hook-tools.js';
+import { answerHook } from './events.js';
+import { watchRouter } from './router.js';
+import { HookInput } from './tools.js';
 
 const [STDIN, STDOUT] = [0, 1];
 

@@ -9,7 +9,7 @@ import {
   useState,
 } from '@inquirer/core';
 import select from '@inquirer/select';
-import type { Choice } from '../../../ports/index.js';
+import type { Choice } from '../../ports/index.js';
 import { cursorAfter, fittedLines, hintLines, oneLine, pageHeight, paint, pointedAt, summaryOf } from './screen.js';
 
 interface Question<Value, Initial> {

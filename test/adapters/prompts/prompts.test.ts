@@ -1,9 +1,9 @@
 import { PassThrough } from 'node:stream';
 import { stripVTControlCharacters } from 'node:util';
 import { describe, expect, test } from '@jest/globals';
-import { rankOnBoard } from '../../../../src/adapters/cli/prompts/board.js';
-import { pickMany, pickOne } from '../../../../src/adapters/cli/prompts/pick.js';
-import { KEYS } from '../../../support/terminal.js';
+import { rankOnBoard } from '../../../src/adapters/prompts/board.js';
+import { pickMany, pickOne } from '../../../src/adapters/prompts/pick.js';
+import { KEYS } from '../../support/terminal.js';
 
 const { down, up, left, shiftDown, shiftUp, end, enter, backspace, ctrlA } = KEYS;
 

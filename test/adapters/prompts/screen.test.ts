@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { screenWidth, summaryOf } from '../../../../src/adapters/cli/prompts/screen.js';
+import { screenWidth, summaryOf } from '../../../src/adapters/prompts/screen.js';
 
 const leaving = (room) => 'q'.repeat(screenWidth() - '✔  '.length - room);
 

@@ -1,4 +1,4 @@
-import type { Board } from '../../../ports/index.js';
+import type { Board } from '../../ports/index.js';
 
 export interface BoardState {
   readonly order: readonly string[];

@@ -5,9 +5,9 @@ import { ALIAS_PREFIX, MILLION_SUFFIX, parseAgentName, type AgentName } from '..
 import { delegationRefusal, dispatchTargets } from '../../domain/delegation/delegation.js';
 import { ROLES } from '../../domain/known/roles.js';
 import type { AgentFile } from '../../ports/index.js';
+import { frontmatterField, readAgentFolder } from '../claude-code/agent-folder.js';
+import { agentFolders } from '../claude-code/locations.js';
 import { sonataCallsIn } from '../shell/commands.js';
-import { frontmatterField, readAgentFolder } from './agent-folder.js';
-import { agentFolders } from './locations.js';
 
 export const HookInput = t.intersection([
   t.type({ hook_event_name: t.string, session_id: t.string, cwd: t.string }),

@@ -1,8 +1,8 @@
 // Brings the settings of an earlier release up to date, since they do not run the hook before an edit.
 import { join } from 'node:path';
 import { TOKEN_HEADER } from '../../app/client/client-env.js';
+import { userFolder } from '../claude-code/locations.js';
 import { readIfReadable } from '../system/read-file.js';
-import { userFolder } from './locations.js';
 
 function lacksEditHook(file: string): boolean {
   const text = readIfReadable(file) ?? '';

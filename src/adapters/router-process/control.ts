@@ -1,4 +1,5 @@
 // What the router and the commands that manage it agree on.
+
 export const CONTROL_PREFIX = '/__sonata/';
 export const ACTIVITY_PATH = `${CONTROL_PREFIX}activity`;
 export const STOP_PATH = `${CONTROL_PREFIX}stop`;
