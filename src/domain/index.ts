@@ -14,15 +14,15 @@ export {
   isSubscription,
   termsFor,
   termsOf,
-  type BookTerms,
+  type TermsByConfig,
   type Offer,
-  type Terms,
+  type PaymentTerms,
   type TermsContext,
 } from './money/terms.js';
 export * from './money/usage-report.js';
 export * from './money/usage-totals.js';
 export * from './ranking/index.js';
-export * from './routing/cooling.js';
+export { COOL_DOWN_MS, CoolDowns as Rests } from './routing/cool-downs.js';
 export * from './routing/model-name.js';
 export * from './routing/refusal.js';
 export * from './routing/routes.js';

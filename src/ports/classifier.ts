@@ -43,15 +43,15 @@ export interface TierAnswer {
   readonly reportedUsd?: number;
 }
 
-export interface ClassifierFault {
+export interface ClassifierFailure {
   readonly kind: 'timeout' | 'unreachable' | 'refused';
   readonly status?: number;
 }
 
 export interface Classifier {
   /** The decision models that a host serves. One that has no list serves none by name. */
-  models(host: ClassifierHost, timeoutMs: number): Promise<Either<ClassifierFault, DecisionModel[]>>;
-  ask(host: ClassifierHost, question: TierQuestion, timeoutMs: number): Promise<Either<ClassifierFault, TierAnswer>>;
+  models(host: ClassifierHost, timeoutMs: number): Promise<Either<ClassifierFailure, DecisionModel[]>>;
+  ask(host: ClassifierHost, question: TierQuestion, timeoutMs: number): Promise<Either<ClassifierFailure, TierAnswer>>;
   /** The cached JevBench scores, if any. */
   scores(): Promise<DecisionScores | undefined>;
   /** A failed or malformed fetch keeps the old cache. */

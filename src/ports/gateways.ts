@@ -10,7 +10,7 @@ export interface Adjustments {
   /** Digests of sealed reasoning that its issuer no longer accepts. */
   readonly staleSeals?: readonly string[];
   /** It has refused an image. */
-  readonly isBlind?: true;
+  readonly isTextOnly?: true;
   /** Optional request fields that the model refuses. */
   readonly refusedFields?: readonly string[];
   /** The effort levels that the model takes. */

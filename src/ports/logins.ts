@@ -35,7 +35,7 @@ export interface LoginAccess {
 }
 
 /** With `bad-key` the user must act, and the message says how. Any other kind may pass. */
-export type LoginFault = Pick<CallFailure, 'kind' | 'message'>;
+export type LoginFailure = Pick<CallFailure, 'kind' | 'message'>;
 
 export interface DeviceCode {
   readonly url: string;
@@ -53,7 +53,7 @@ export interface Logins {
    * Renews the token if it has expired or is the `refused` one, once for all callers and processes. It cannot be
    * cancelled, since a renewal that is left half way loses the login.
    */
-  access(place: LoginPlace, modelId: string, refused?: string): Promise<Either<LoginFault, LoginAccess>>;
+  access(place: LoginPlace, modelId: string, refused?: string): Promise<Either<LoginFailure, LoginAccess>>;
   /** Asks the provider for the account's models, which also checks the login and costs nothing. */
   models(place: LoginPlace): Promise<Listing>;
   /** Shows a code, waits for the user to enter it, and keeps the login as sonata's own. */

@@ -189,12 +189,12 @@ export interface Folded {
 /** The ledger, shared by every sonata process. A process keeps its reservations by renewing a lease. */
 export interface Store {
   /** Shows `decide` the balances of `accounts` and records its reservation, with no other write in between. */
-  reserve<Denial>(
+  reserve<CapRefusal>(
     start: AttemptStart,
     accounts: readonly string[],
-    decide: (balances: Balances) => Either<Denial, Reservation>,
+    decide: (balances: Balances) => Either<CapRefusal, Reservation>,
     patience?: Patience,
-  ): Promise<Result<Denial | undefined>>;
+  ): Promise<Result<CapRefusal | undefined>>;
   /**
    * Replaces the attempt's reservation, if it has one, with its row and its charges, all at once. After a failure it
    * keeps trying, and the reservation stands meanwhile.

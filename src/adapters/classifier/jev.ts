@@ -3,7 +3,7 @@ import { left, map, right, type Either } from 'fp-ts/lib/Either.js';
 import * as t from 'io-ts';
 import { OPENROUTER_ORIGIN } from '../../domain/classifier/decision-model.js';
 import { originOf } from '../../domain/known/origins.js';
-import type { Classifier, ClassifierFault, ClassifierHost, DecisionScores, Needs } from '../../ports/index.js';
+import type { Classifier, ClassifierFailure, ClassifierHost, DecisionScores, Needs } from '../../ports/index.js';
 import { fail } from '../../ports/problem.js';
 import { download } from '../catalog/download.js';
 import { jsonFile } from '../system/json-file.js';
@@ -38,7 +38,7 @@ export function createClassifier(paths: Pick<Paths, 'state'>, { http, clock }: N
     path: string,
     timeoutMs: number,
     body?: object,
-  ): Promise<Either<ClassifierFault, unknown>> {
+  ): Promise<Either<ClassifierFailure, unknown>> {
     const startedAt = clock.now();
     const reply = await http.fetch({
       method: body ? 'POST' : 'GET',

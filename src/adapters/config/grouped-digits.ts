@@ -1,12 +1,12 @@
 // Much of the world writes a thousand as 1.000, which TOML reads as one. Only the file's text shows it.
-import type { ConfigIssue } from '../../domain/config/index.js';
+import type { ConfigProblem } from '../../domain/config/index.js';
 
 /** A fraction that ends in another digit, such as 1.125, is no round number of anything larger. */
 const GROUPED = String.raw`[1-9]\d{0,2}\.\d\d0`;
 /** Prices and confidences do have three decimals. */
 const COUNTS = /_usd$|_seconds$|^context_window$|^router$/;
 
-export async function groupedDigits(text: string): Promise<ConfigIssue[]> {
+export async function groupedDigits(text: string): Promise<ConfigProblem[]> {
   if (!new RegExp(String.raw`=\s*\+?${GROUPED}\b`).test(text)) return [];
   const { spelledValues } = await import('./key-lines.js');
   return spelledValues(text)

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
 import { parse, TomlError } from 'smol-toml';
-import { decodeConfig, formatKeyPath, type ConfigIssue } from '../../domain/config/index.js';
+import { decodeConfig, formatKeyPath, type ConfigProblem } from '../../domain/config/index.js';
 import type { LoadedConfig, Result, Scope } from '../../ports/index.js';
 import { fail } from '../../ports/problem.js';
 import { groupedDigits } from './grouped-digits.js';
@@ -45,7 +45,7 @@ function explainSyntax({ message, line, column }: TomlError, text: string): stri
   return `not valid TOML at column ${column}: ${reason}. ${fix ?? usual}`;
 }
 
-async function listIssues(path: string, text: string, issues: readonly ConfigIssue[]): Promise<string> {
+async function listProblems(path: string, text: string, issues: readonly ConfigProblem[]): Promise<string> {
   const lineOf = (await import('./key-lines.js')).keyLines(text);
   const lines = issues
     .map((issue) => ({ ...issue, line: lineOf(issue.path) }))
@@ -75,7 +75,7 @@ export async function parseConfig(
   if (config._tag === 'Right' && misread.length === 0) return right({ path, scope, config: config.right });
   const explained = new Set(misread.map((issue) => formatKeyPath(issue.path)));
   const others = config._tag === 'Left' ? config.left.filter((issue) => !explained.has(formatKeyPath(issue.path))) : [];
-  return fail('bad-config', await listIssues(path, text, [...misread, ...others]));
+  return fail('bad-config', await listProblems(path, text, [...misread, ...others]));
 }
 
 const MOST_DROPPED_LINES = 20;

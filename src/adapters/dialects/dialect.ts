@@ -10,7 +10,7 @@ export interface WireRequest {
 
 export type Charges = Pick<CallReport, 'usage' | 'promptUsage' | 'reportedUsd'>;
 
-/** Reads one reply. A method throws a `ReplyFault` or a `GatewayError` when the reply cannot be used. */
+/** Reads one reply. A method throws a `ReplyFailure` or a `GatewayError` when the reply cannot be used. */
 export interface Decoder {
   /** Takes one event of a stream, and says when it was the last. */
   frame(frame: unknown): 'stop' | undefined;

@@ -11,7 +11,7 @@ import type {
 import { messageOf } from '../../ports/problem.js';
 import { parseJson } from '../system/outside-data.js';
 import type { Dialect } from './dialect.js';
-import { GatewayError, ReplyFault } from './failure/faults.js';
+import { GatewayError, ReplyFailure } from './failure/faults.js';
 import { refusalOf } from './failure/refusal.js';
 import { safeLine } from './failure/safe-line.js';
 import { planHeaders } from './plans/headers.js';
@@ -63,13 +63,13 @@ async function receive(
   try {
     const breakage = await readFrames(response, decoder);
     const ending = attempt.signal.aborted ? undefined : decoder.end();
-    if (!ending) throw new ReplyFault('cut', breakage ?? 'the stream ended before the reply did');
+    if (!ending) throw new ReplyFailure('cut', breakage ?? 'the stream ended before the reply did');
     return right({ ...reply.finish(ending), ...decoder.charges() });
   } catch (error) {
     const failure: CallFailure =
       error instanceof GatewayError
         ? refusalOf(error.body, response, attempt, now())
-        : { kind: error instanceof ReplyFault ? error.kind : 'malformed', message: messageOf(error), status };
+        : { kind: error instanceof ReplyFailure ? error.kind : 'malformed', message: messageOf(error), status };
     return left({ ...failure, ...decoder.charges() });
   }
 }

@@ -226,7 +226,7 @@ export function quirksOf(target: Omit<Target, 'adjustments'> & Partial<Pick<Targ
     (!host || host.test(hostname)) &&
     (!model || model.test(target.modelId));
   const flagsIn = (rows: readonly Row[]): Partial<Quirks>[] => rows.filter(applies).map(([, flags]) => flags);
-  const { capField, levels, isBlind, refusedFields } = target.adjustments ?? {};
+  const { capField, levels, isTextOnly, refusedFields } = target.adjustments ?? {};
   const layers = [
     ...flagsIn(MODEL_ROWS),
     catalogHints(target.facts),
@@ -235,7 +235,7 @@ export function quirksOf(target: Omit<Target, 'adjustments'> & Partial<Pick<Targ
     {
       ...(capField && { capField }),
       ...(levels && { levels }),
-      ...(isBlind && { seesImages: false }),
+      ...(isTextOnly && { seesImages: false }),
       refuses: refusedFields,
     },
   ];

@@ -8,7 +8,7 @@ import type {
   HttpRequest,
   ListedModel,
   LoginAccess,
-  LoginFault,
+  LoginFailure,
   LoginPlace,
   Result,
 } from '../../ports/index.js';
@@ -16,7 +16,7 @@ import { fail } from '../../ports/problem.js';
 import { parseJson } from '../system/outside-data.js';
 import type { Tokens } from './stores.js';
 
-export type Outcome<A> = Either<LoginFault, A>;
+export type Outcome<A> = Either<LoginFailure, A>;
 
 export interface LoginProvider {
   access(place: LoginPlace, tokens: Tokens, modelId: string, refused?: string): Promise<Outcome<LoginAccess>>;

@@ -45,7 +45,7 @@ const forbiddenDelegation = (cwd: string): HookInput => ({
   tool_input: { subagent_type: 'code-complex' },
 });
 
-const Denial = t.type({ hookSpecificOutput: t.type({ permissionDecision: t.literal('deny') }) });
+const CapRefusal = t.type({ hookSpecificOutput: t.type({ permissionDecision: t.literal('deny') }) });
 
 export async function tryHook(paths: Paths, command: string, directory: string): Promise<Result<HookTrial>> {
   const port = Number(command.split(' ').at(-1));
@@ -54,5 +54,5 @@ export async function tryHook(paths: Paths, command: string, directory: string):
   if (command !== `exec ${quote(script)} ${port}`)
     return fail('conflict', `its command is not the one that runs ${script}, so it was not tried`);
   const output = await outputOf('/bin/sh', ['-c', command], JSON.stringify(forbiddenDelegation(directory)));
-  return isLeft(output) ? output : right({ port, didRefuse: Denial.is(parseJson(output.right)) });
+  return isLeft(output) ? output : right({ port, didRefuse: CapRefusal.is(parseJson(output.right)) });
 }

@@ -1,11 +1,11 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { assignRequest } from '../../domain/routing/assign-request.js';
 import type { Assignment, Router } from '../../domain/routing/context.js';
-import { observeClaudeTurn } from '../../domain/routing/lineage.js';
 import type { Refusal } from '../../domain/routing/refusal.js';
 import { measure } from '../../domain/routing/request-size.js';
 import { routeRequest } from '../../domain/routing/route-request.js';
 import { asClaudeSearch } from '../../domain/routing/search.js';
+import { observeClaudeTurn } from '../../domain/routing/tasks.js';
 import type { MessagesRequest } from '../../ports/index.js';
 import { callerOf, headerOf } from './access.js';
 import { decodeRequest } from './decode-request.js';

@@ -85,15 +85,15 @@ export class RouterServer {
   }
 
   async #control(line: string, request: IncomingMessage, response: ServerResponse): Promise<Refusal | undefined> {
-    const { clock, credentials, memory } = this.options.router;
+    const { clock, credentials, state } = this.options.router;
     if ((await checkToken(credentials, request.headers)) !== 'valid') return NO_TOKEN;
     if (line === `POST ${STOP_PATH}`) this.http.close();
     else if (line !== `GET ${ACTIVITY_PATH}`) return { kind: 'bad-request', message: 'The router has no such page.' };
     const activity: RouterActivity = {
       inFlight: this.#inFlight - 1,
-      cooling: memory.rests.all(clock.now()),
-      quotas: memory.quotas.all(clock.now()),
-      refused: memory.refused,
+      cooling: state.coolDowns.all(clock.now()),
+      quotas: state.quotas.all(clock.now()),
+      refused: state.refused,
     };
     sendJson(response, 200, activity, { connection: 'close' });
     return undefined;

@@ -3,7 +3,7 @@ import type { Attempt, AttemptFilter, Dimension, Group, Sums } from '../../ports
 import { columnsOf, COST, fromRow, pick, USAGE, type Row } from './rows.js';
 
 /** An agent's parent is still running, so its rows are among the latest. */
-const LINEAGE_ROWS = 5000;
+const PARENT_SEARCH_ROWS = 5000;
 
 const DIMENSIONS: Readonly<Record<Dimension, true>> = {
   ...{ day: true, outcome: true, project: true, session: true, agent: true, parentAgent: true, task: true },
@@ -89,7 +89,7 @@ export async function recordedTaskOf(database: Knex, agent: string): Promise<str
   const latest = database('attempts')
     .select('agent', 'parent_agent', 'task')
     .orderBy('seq', 'desc')
-    .limit(LINEAGE_ROWS);
+    .limit(PARENT_SEARCH_ROWS);
   const row = await database
     .from(latest.as('latest'))
     .where({ agent })

@@ -1,4 +1,4 @@
-import { formatKeyPath, type KeyPath } from '../../domain/config/issue.js';
+import { formatKeyPath, type KeyPath } from '../../domain/config/problem.js';
 import { groupBy } from '../../domain/money/tally.js';
 import { bareCandidates, type BareCandidate } from '../../domain/ranking/bare-candidates.js';
 import type { Config, LoadedConfig, Needs, ScoreBoard } from '../../ports/index.js';

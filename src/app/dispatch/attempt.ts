@@ -5,14 +5,14 @@ import { messageOf } from '../../ports/problem.js';
 import { ConfigWatch } from './config-watch.js';
 import { withoutSecrets } from './environment.js';
 import type { Journal } from './journal.js';
-import { moneyObstacle, type Lane, type LanePorts } from './lane.js';
 import { estimatesOf, likelyEstimatesOf, NO_OPEN_CALLS, openCallsAfter } from './open-calls.js';
 import { afterAwake } from './poll.js';
 import { newCallId, openCall, recordCall, routedCalls, type CallId } from './record-call.js';
 import { departures, LONGEST_REPORT } from './report.js';
+import { moneyObstacle, type Runner, type RunnerPorts } from './runner.js';
 import { clipped, oneLine } from './text.js';
 
-export type AttemptPorts = LanePorts & Needs<'supervisors' | 'workTrees'>;
+export type AttemptPorts = RunnerPorts & Needs<'supervisors' | 'workTrees'>;
 
 /** Others spend against the same caps. */
 const CAP_CHECK_MS = 2000;
@@ -39,7 +39,7 @@ export class Attempt implements HarnessHost {
   readonly signal = this.#abort.signal;
   readonly #ports: AttemptPorts;
   readonly #journal: Journal;
-  readonly #lane: Lane;
+  readonly #runner: Runner;
   readonly #timers = new Map<string, () => void>();
   readonly #configs: ConfigWatch;
   /** Of the calls in flight, oldest first. */
@@ -51,18 +51,18 @@ export class Attempt implements HarnessHost {
   #open = NO_OPEN_CALLS;
   #isOver = false;
 
-  constructor(ports: AttemptPorts, journal: Journal, lane: Lane) {
+  constructor(ports: AttemptPorts, journal: Journal, runner: Runner) {
     this.#ports = ports;
     this.#journal = journal;
-    this.#lane = lane;
-    this.#configs = new ConfigWatch(ports, journal, this.signal, lane.harness.usage === 'unobserved');
+    this.#runner = runner;
+    this.#configs = new ConfigWatch(ports, journal, this.signal, runner.harness.usage === 'unobserved');
   }
 
   emit(event: HarnessEvent): void {
     const journal = this.#journal;
     const before = this.#open;
     // The router records its own calls, whole or cut off.
-    if (this.#lane.harness.usage !== 'router') this.#open = openCallsAfter(before, event, this.signal.aborted);
+    if (this.#runner.harness.usage !== 'router') this.#open = openCallsAfter(before, event, this.signal.aborted);
     if (event.type === 'usage')
       this.#record({ outcome: 'answered', usage: event.usage, isEstimated: false, reportedUsd: event.reportedUsd });
     if (this.#isOver) return;
@@ -71,7 +71,7 @@ export class Attempt implements HarnessHost {
     journal.noteActivity();
     if (event.type === 'running') {
       this.#running = event;
-      journal.update({ ranInstead: event.modelId === this.#lane.route.id ? undefined : event.modelId });
+      journal.update({ ranInstead: event.modelId === this.#runner.route.id ? undefined : event.modelId });
     } else if (event.type === 'step') {
       journal.log(`> ${oneLine(event.text, 1000)}`);
       journal.update({ step: oneLine(event.text, 200) });
@@ -88,7 +88,7 @@ export class Attempt implements HarnessHost {
 
   /** Resolves when none of its processes is left and its calls are in the ledger. */
   async run(task: Omit<HarnessTask, 'modelId' | 'level'>, cancelled: AbortSignal): Promise<AttemptResult> {
-    const { candidate, harness, route } = this.#lane;
+    const { candidate, harness, route } = this.#runner;
     const level = pinnedLevel(candidate);
     const startedAt = this.#ports.clock.now();
     this.#prompt = task.prompt;
@@ -126,7 +126,7 @@ export class Attempt implements HarnessHost {
     this.#journal.update({ openCalls: undefined });
     if (harness.usage === 'router') {
       // The router sends the nearest level that the model has, or none, and the harness never hears of it.
-      const calls = await routedCalls(this.#ports, this.#journal, this.#lane, startedAt);
+      const calls = await routedCalls(this.#ports, this.#journal, this.#runner, startedAt);
       const changed = calls.find(({ sentLevel }) => sentLevel !== level);
       if (changed) this.#running = { type: 'running', modelId: route.id, level: changed.sentLevel };
     }
@@ -161,26 +161,26 @@ export class Attempt implements HarnessHost {
 
   #watchCaps(): void {
     this.#after('caps', CAP_CHECK_MS, () => {
-      this.#checkMoney(() => moneyObstacle(this.#ports, this.#lane));
+      this.#checkMoney(() => moneyObstacle(this.#ports, this.#runner));
       this.#watchCaps();
     });
   }
 
   #record(call: CallRecord): void {
     const id = this.#callIds.shift() ?? newCallId(this.#ports);
-    this.#checkMoney(() => recordCall(this.#ports, this.#journal, this.#lane, id, call));
+    this.#checkMoney(() => recordCall(this.#ports, this.#journal, this.#runner, id, call));
   }
 
   /** In turn with the rows, so that a call leaves the status only once it is in the ledger. */
   #noteOpenCalls(): void {
-    if (this.#lane.harness.usage !== 'per-call') return;
+    if (this.#runner.harness.usage !== 'per-call') return;
     const calls = likelyEstimatesOf(this.#open, this.#prompt).map((usage, at) => ({
       usage,
       id: this.#callIds[at] ?? newCallId(this.#ports),
     }));
     this.#callIds = calls.map(({ id }) => id);
     this.#checkMoney(async () => {
-      const priced = calls.map(({ id, usage }) => openCall(this.#ports, this.#journal, this.#lane, id, usage));
+      const priced = calls.map(({ id, usage }) => openCall(this.#ports, this.#journal, this.#runner, id, usage));
       this.#journal.update({ openCalls: await Promise.all(priced) });
       return undefined;
     });

@@ -4,7 +4,7 @@ import { formatAgentName } from '../../domain/config/agent-name.js';
 import type { Surroundings } from '../../domain/config/surroundings.js';
 import { isCollapsed } from '../../domain/config/tiers.js';
 import type { Needs, RunOrder } from '../../ports/index.js';
-import { lineupOf } from './choose-candidates.js';
+import { candidatesFor } from './choose-candidates.js';
 
 /** Gives an auto tier's run the tier that the classifier chooses for its task, and records the decision. */
 export async function withClassifiedTier(
@@ -21,6 +21,6 @@ export async function withClassifiedTier(
   const ruling = await askClassifier(ports, { settings, around, role, lists, task });
   const asker = { project, session, agent: id, role };
   await ports.store.recordDecision({ conversation: `${role} ${id}`, at: ports.clock.now(), ...asker, ...ruling });
-  const chosen = lineupOf({ tier: formatAgentName({ role, tier: ruling.tier }) }, around.source);
+  const chosen = candidatesFor({ tier: formatAgentName({ role, tier: ruling.tier }) }, around.source);
   return chosen._tag === 'Left' ? order : { ...order, tier: ruling.tier, candidates: chosen.right.candidates };
 }

@@ -14,7 +14,7 @@ export interface Choice {
   readonly role?: Role;
 }
 
-export interface RunLineup {
+export interface RunCandidates {
   readonly alias: string;
   readonly role: Role;
   readonly tier?: Tier;
@@ -27,7 +27,7 @@ export interface RunLineup {
 export const harnessRouteOf = ({ models }: Config, { key }: Candidate): HarnessRoute =>
   models.get(key)?.harness ?? { name: 'claude', id: key };
 
-function tierLineup(name: string, source: LoadedConfig): Result<RunLineup> {
+function tierCandidates(name: string, source: LoadedConfig): Result<RunCandidates> {
   const agent = parseAgentName(name);
   if (!agent) {
     const names = ROLES.flatMap((role) => TIERS.map((tier) => formatAgentName({ role, tier })));
@@ -42,7 +42,7 @@ function tierLineup(name: string, source: LoadedConfig): Result<RunLineup> {
   return right({ alias: aliasOf(agent), role: agent.role, tier, candidates, agent });
 }
 
-function modelLineup(name: string, role: Role, { config, path }: LoadedConfig): Result<RunLineup> {
+function modelCandidates(name: string, role: Role, { config, path }: LoadedConfig): Result<RunCandidates> {
   const candidate = parseCandidate(name);
   if (candidate._tag === 'Left') return fail('bad-input', candidate.left);
   const { key } = candidate.right;
@@ -51,8 +51,8 @@ function modelLineup(name: string, role: Role, { config, path }: LoadedConfig): 
   return right({ alias: name, role, candidates: [candidate.right], agent: { role } });
 }
 
-export function lineupOf({ tier, model, role = 'code' }: Choice, source: LoadedConfig): Result<RunLineup> {
-  if (tier !== undefined) return tierLineup(tier, source);
-  if (model !== undefined) return modelLineup(model, role, source);
+export function candidatesFor({ tier, model, role = 'code' }: Choice, source: LoadedConfig): Result<RunCandidates> {
+  if (tier !== undefined) return tierCandidates(tier, source);
+  if (model !== undefined) return modelCandidates(model, role, source);
   return fail('bad-input', 'Say what to run, with --tier <role>-<tier> or --model <key>.');
 }

@@ -7,16 +7,16 @@ import { fail } from '../../ports/problem.js';
 import { checkedConfig } from '../catalog/checked-config.js';
 import { withClassifiedTier } from './auto-tier.js';
 import { callerOf, type CallerPorts } from './caller.js';
-import { harnessRouteOf, lineupOf, type Choice } from './choose-candidates.js';
+import { harnessRouteOf, candidatesFor, type Choice } from './choose-candidates.js';
 import type { Environment } from './environment.js';
-import { openLane, type Lane, type LanePorts, type Setting } from './lane.js';
 import { checkedTask } from './prompt.js';
 import { boundSurroundings, shiftOf } from './run-shift.js';
+import { prepareRunner, type Runner, type RunnerPorts, type Setting } from './runner.js';
 import { summaryOf, type RunSummary } from './summary.js';
 import { oneLine } from './text.js';
 
 export type StartPorts = CallerPorts &
-  LanePorts &
+  RunnerPorts &
   Needs<'capRecords' | 'catalog' | 'classifier' | 'configFiles' | 'credentials' | 'supervisors' | 'workTrees'>;
 
 export interface RunRequest extends Choice {
@@ -30,13 +30,13 @@ export interface RunRequest extends Choice {
 }
 
 /** So that a run which cannot start is refused, and leaves nothing behind. */
-async function firstLane(ports: LanePorts, setting: Setting & { order: RunOrder }): Promise<Result<Lane>> {
+async function firstRunner(ports: RunnerPorts, setting: Setting & { order: RunOrder }): Promise<Result<Runner>> {
   const causes: string[] = [];
   for (const candidate of setting.order.candidates) {
-    const lane = await openLane(ports, setting, candidate);
-    if (lane._tag === 'Right') return lane;
+    const runner = await prepareRunner(ports, setting, candidate);
+    if (runner._tag === 'Right') return runner;
     const { name } = harnessRouteOf(setting.around.source.config, candidate);
-    causes.push(`${formatCandidate(candidate)} via ${name}: ${lane.left}`);
+    causes.push(`${formatCandidate(candidate)} via ${name}: ${runner.left}`);
   }
   return fail('conflict', `Nothing was started.${causes.length > 1 ? '\n' : ' '}${causes.join('\n')}`);
 }
@@ -63,12 +63,12 @@ export async function startRun(ports: StartPorts, request: RunRequest): Promise<
   if (task._tag === 'Left') return task;
   const source = await checkedConfig(ports, directory);
   if (source._tag === 'Left') return source;
-  const lineup = lineupOf(request, source.right);
-  if (lineup._tag === 'Left') return lineup;
+  const candidateList = candidatesFor(request, source.right);
+  if (candidateList._tag === 'Left') return candidateList;
   const caller = await callerOf(ports, env, clueIn(request.taskFile?.split('/').at(-1) ?? task.right));
   if (caller._tag === 'Left') return caller;
 
-  const { agent, ...chosen } = lineup.right;
+  const { agent, ...chosen } = candidateList.right;
   const { grants, session, parentAgent } = caller.right;
   const refusal = caller.right.agent && delegationRefusal(caller.right.agent, agent);
   if (refusal) return fail('conflict', refusal);
@@ -92,12 +92,12 @@ export async function startRun(ports: StartPorts, request: RunRequest): Promise<
   const around = await boundSurroundings(ports, shiftOf(ports, asked), directory);
   if (around._tag === 'Left') return around;
   const order = agent.tier === 'auto' ? await withClassifiedTier(ports, asked, around.right, task.right) : asked;
-  const lane = await firstLane(ports, { order, around: around.right });
-  if (lane._tag === 'Left') return lane;
+  const runner = await firstRunner(ports, { order, around: around.right });
+  if (runner._tag === 'Left') return runner;
   const worktree = request.worktree ? await workTrees.add(directory, id) : right(undefined);
   if (worktree._tag === 'Left') return worktree;
 
-  const { name: model, route } = lane.right;
+  const { name: model, route } = runner.right;
   const run = {
     order: { ...order, worktree: worktree.right },
     status: { model, harness: route.name, activeAt: clock.now(), approvals: [], attempts: [] },

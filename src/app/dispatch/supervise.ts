@@ -8,7 +8,7 @@ import { Journal } from './journal.js';
 import { pause } from './poll.js';
 import type { Ending } from './report.js';
 import { boundSurroundings, shiftOf } from './run-shift.js';
-import { tryLanes, type Walk, type WalkPorts } from './try-lanes.js';
+import { tryRunners, type Walk, type WalkPorts } from './try-runners.js';
 
 export type SupervisorPorts = WalkPorts & Needs<'capRecords' | 'catalog'>;
 
@@ -27,7 +27,7 @@ async function work(ports: SupervisorPorts, walk: Omit<Walk, 'around'>): Promise
   let stopRenewing = (): void => undefined;
   renew();
   try {
-    return await tryLanes(ports, {
+    return await tryRunners(ports, {
       ...walk,
       around: around.right,
       reread: () => read().then(getOrElseW(() => undefined)),

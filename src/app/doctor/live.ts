@@ -2,8 +2,8 @@ import { isLeft, isRight, left, right, type Either } from 'fp-ts/lib/Either.js';
 import { surroundingsOf, type Surroundings } from '../../domain/config/surroundings.js';
 import { assignRequest } from '../../domain/routing/assign-request.js';
 import type { Caller, Router } from '../../domain/routing/context.js';
-import { RouterMemory } from '../../domain/routing/memory.js';
 import { routeRequest } from '../../domain/routing/route-request.js';
+import { RouterState } from '../../domain/routing/state.js';
 import type { Block, MessagesRequest, ReplyEvent } from '../../ports/index.js';
 import type { Check, DoctorPorts } from './check.js';
 import { failure, fine, note, type Finding } from './finding.js';
@@ -63,7 +63,7 @@ async function tryModel(
   const [session, limit, startedAt] = [`doctor-${crypto.randomUUID()}`, new AbortController(), clock.now()];
   const cancel = clock.after(TRIAL_LIMIT_MS, () => limit.abort());
   // With a memory of its own, one model's failure rests no other.
-  const ask = asking({ ...ports, memory: new RouterMemory() }, { token: 'valid', directory, session }, limit.signal);
+  const ask = asking({ ...ports, state: new RouterState() }, { token: 'valid', directory, session }, limit.signal);
   const fault = await converse(ask, candidate).finally(cancel);
   const seconds = ((clock.now() - startedAt) / 1000).toFixed(1);
 

@@ -1,13 +1,13 @@
 // Work that a cap cannot see.
 import { providerOf } from '../../domain/known/providers.js';
 import { hasCap } from '../../domain/money/caps.js';
-import { termsOf, type BookTerms, type Terms, type TermsContext } from '../../domain/money/terms.js';
+import { termsOf, type TermsByConfig, type PaymentTerms, type TermsContext } from '../../domain/money/terms.js';
 import { failure, listOf, note, orFine, run, setLine, type Finding } from './finding.js';
 import { servedModels, type ServedModel } from './served-models.js';
 
-type Priced = ServedModel & BookTerms;
+type Priced = ServedModel & TermsByConfig;
 
-function isUnpriced({ gateway }: ServedModel, { plan, priceList }: Terms): boolean {
+function isUnpriced({ gateway }: ServedModel, { plan, priceList }: PaymentTerms): boolean {
   const isFlatRate = plan !== undefined && plan.allowance === undefined;
   const reportsCost = priceList?.source !== 'config' && providerOf(gateway) === 'openrouter';
   return !isFlatRate && !reportsCost && (priceList?.price.input === undefined || priceList.price.output === undefined);

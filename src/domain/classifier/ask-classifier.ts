@@ -1,6 +1,6 @@
 import type {
   AutoRoute,
-  ClassifierFault,
+  ClassifierFailure,
   ClassifierHost,
   Decision,
   FallbackReason,
@@ -12,7 +12,7 @@ import type { Surroundings } from '../config/surroundings.js';
 import { tiersOf } from '../config/tiers.js';
 import { isLoopback } from '../known/origins.js';
 import { toNanos } from '../money/amounts.js';
-import type { ModelListing, RouterMemory } from '../routing/memory.js';
+import type { ModelListing, RouterState } from '../routing/state.js';
 import { fallbackTier, judge, type Verdict } from './decision.js';
 import { chooseDecisionModel, type ChosenModel } from './decision-model.js';
 import { classifierHost } from './host.js';
@@ -23,11 +23,11 @@ const LISTING_MS = 1000;
 const LISTING_KEPT_MS = 3_600_000;
 const FAILED_LISTING_KEPT_MS = 60_000;
 
-type Ports = Needs<'classifier' | 'clock'> & { readonly memory?: RouterMemory };
+type Ports = Needs<'classifier' | 'clock'> & { readonly state?: RouterState };
 
 /** An old list serves while a new one cannot be had. */
-function modelsAt({ classifier, clock, memory }: Ports, host: ClassifierHost): ModelListing['models'] {
-  const kept = memory?.decisionModels.get(host.baseUrl);
+function modelsAt({ classifier, clock, state }: Ports, host: ClassifierHost): ModelListing['models'] {
+  const kept = state?.decisionModels.get(host.baseUrl);
   if (kept && kept.until > clock.now()) return kept.models;
   const listing: ModelListing = {
     until: clock.now() + FAILED_LISTING_KEPT_MS,
@@ -37,7 +37,7 @@ function modelsAt({ classifier, clock, memory }: Ports, host: ClassifierHost): M
       return listed.right;
     }),
   };
-  memory?.decisionModels.set(host.baseUrl, listing);
+  state?.decisionModels.set(host.baseUrl, listing);
   return listing.models;
 }
 
@@ -50,7 +50,7 @@ async function decisionModelAt(ports: Ports, { model }: AutoRoute, host: Classif
   return chooseDecisionModel(host.baseUrl, await modelsAt(ports, host), scores.systems);
 }
 
-const mayClear = ({ kind, status = 0 }: ClassifierFault): boolean =>
+const mayClear = ({ kind, status = 0 }: ClassifierFailure): boolean =>
   kind !== 'refused' || status === 429 || status >= 500;
 
 export interface Question {

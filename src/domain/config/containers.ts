@@ -1,6 +1,6 @@
 import * as t from 'io-ts';
 import { anyTable, composite, pathOf, type Field } from './field.js';
-import { formatKeyPath, MOST_HINTS } from './issue.js';
+import { formatKeyPath, MOST_HINTS } from './problem.js';
 import { explainUnknownKey, intendedKey, MOVE_UP, TOP_LEVEL_KEYS } from './unknown-key.js';
 
 /** `undefined` is a key that was not written, and `null` one that is already refused. */

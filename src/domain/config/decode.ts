@@ -5,10 +5,10 @@ import { DEFAULT_CLASSIFIER_URL, DEFAULT_MIN_CONFIDENCE, DEFAULT_RUN_SETTINGS, S
 import { pathOf } from './field.js';
 import { declaredGateways, resolveGateway, resolveGatewayList } from './gateways.js';
 import { configFile, type WrittenConfig } from './grammar.js';
-import type { ConfigIssue } from './issue.js';
 import { isLegacy, migrateLegacy } from './legacy.js';
 import { refuseRouterAsGateway, resolveMachineOnly } from './machine-only.js';
 import { MODELS, resolveModels } from './models.js';
+import type { ConfigProblem } from './problem.js';
 import { resolveTiers } from './rankings.js';
 import { resolveEach, startReading, type Reading } from './reading.js';
 
@@ -18,7 +18,7 @@ const stamped = t.type({ schema_version: t.Int });
  * Checks parsed TOML, and gives either the config or everything that is wrong with it. `routerPort` is the machine's,
  * which a project config does not know.
  */
-export function decodeConfig(data: unknown, scope: Scope, routerPort?: number): Either<ConfigIssue[], Config> {
+export function decodeConfig(data: unknown, scope: Scope, routerPort?: number): Either<ConfigProblem[], Config> {
   // The rest of a newer file may follow rules that this version does not know.
   if (stamped.is(data) && data.schema_version > SCHEMA_VERSION) {
     const message = `is ${data.schema_version}, but this sonata reads up to ${SCHEMA_VERSION}. Upgrade sonata.`;
@@ -28,7 +28,7 @@ export function decodeConfig(data: unknown, scope: Scope, routerPort?: number): 
   const decoded = configFile.decode(data);
   const file = isRight(decoded) ? decoded.right : (configFile.salvage(data) ?? {});
   const errors = isRight(decoded) ? [] : decoded.left;
-  const issues: ConfigIssue[] = errors.map(({ context, message = '' }) => ({ path: pathOf(context), message }));
+  const issues: ConfigProblem[] = errors.map(({ context, message = '' }) => ({ path: pathOf(context), message }));
   const isSound = (key: string): boolean => !issues.some(({ path }) => path[0] === key);
   const reading = startReading(scope, (path, message) => issues.push({ path, message }));
 

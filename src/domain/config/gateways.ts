@@ -2,8 +2,8 @@ import type { GatewayAuth, GatewayConfig } from '../../ports/index.js';
 import { usable } from './containers.js';
 import { LOGIN_URLS } from './defaults.js';
 import type { WrittenConfig, WrittenGateway } from './grammar.js';
-import { quote, type KeyPath } from './issue.js';
 import { resolvePrice } from './price.js';
+import { quote, type KeyPath } from './problem.js';
 import type { Declared, Reading } from './reading.js';
 
 export const GATEWAYS: KeyPath = ['native', 'gateways'];

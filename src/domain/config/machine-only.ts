@@ -6,7 +6,7 @@ import { usable } from './containers.js';
 import { DEFAULT_ROUTER_SETTINGS } from './defaults.js';
 import { GATEWAYS } from './gateways.js';
 import { configFile, type WrittenConfig } from './grammar.js';
-import { formatKeyPath, type KeyPath, type Report } from './issue.js';
+import { formatKeyPath, type KeyPath, type Report } from './problem.js';
 import { resolveEach, type Reading } from './reading.js';
 
 /** Other names by which a connection reaches this machine's loopback. */

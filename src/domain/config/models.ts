@@ -4,8 +4,8 @@ import { CLAUDE_PREFIX } from './agent-name.js';
 import { BUILT_IN_HARNESSES, DEFAULT_CONTEXT_WINDOW } from './defaults.js';
 import { declaredGateways, GATEWAYS } from './gateways.js';
 import type { WrittenConfig, WrittenModel } from './grammar.js';
-import { quote, type KeyPath } from './issue.js';
 import { resolvePrice } from './price.js';
+import { quote, type KeyPath } from './problem.js';
 import { resolveEach, type Declared, type Reading } from './reading.js';
 
 export const MODELS: KeyPath = ['models'];

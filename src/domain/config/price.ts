@@ -1,6 +1,6 @@
 import type { Price, PriceWindow, Rates } from '../../ports/index.js';
 import type { WrittenPrice } from './grammar.js';
-import type { KeyPath, Report } from './issue.js';
+import type { KeyPath, Report } from './problem.js';
 
 /** Leaves out each rate that is not set, so that one set of rates can be spread over another. */
 const ratesOf = ({ input, cached_input, cache_write, output }: WrittenPrice): Rates => ({

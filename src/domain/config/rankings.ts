@@ -3,8 +3,8 @@ import { ROLES } from '../known/roles.js';
 import { usable } from './containers.js';
 import { formatCandidate, pinnedLevel } from './effort.js';
 import type { WrittenConfig, WrittenModel } from './grammar.js';
-import { quote } from './issue.js';
 import { MODELS } from './models.js';
+import { quote } from './problem.js';
 import type { Declared, Reading } from './reading.js';
 
 /** Equal for two candidates that send the same request, as `key` and `key@default` do. */

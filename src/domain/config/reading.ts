@@ -1,5 +1,5 @@
 import type { Scope } from '../../ports/index.js';
-import { alternatives, formatKeyPath, MOST_HINTS, quote, type KeyPath, type Report } from './issue.js';
+import { alternatives, formatKeyPath, MOST_HINTS, quote, type KeyPath, type Report } from './problem.js';
 
 /** What a file declares by name. `null` stands for a table or an entry that is already refused. */
 export type Declared<A> = ReadonlyMap<string, A | null> | null | undefined;

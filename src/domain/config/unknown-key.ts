@@ -1,6 +1,6 @@
 import type * as t from 'io-ts';
 import { Field, type JsonSchema } from './field.js';
-import { STORE_THE_KEY } from './issue.js';
+import { STORE_THE_KEY } from './problem.js';
 import { didYouMean, nearest } from './suggest.js';
 
 const SECRET_KEY = /(^|[_-]|api)(key|token|secret|password|authorization)$/i;

@@ -5,7 +5,7 @@ import { ALIAS_PREFIX, MILLION_SUFFIX } from './agent-name.js';
 import { BUILT_IN_HARNESSES } from './defaults.js';
 import { EFFORTS, parseCandidate } from './effort.js';
 import { scalar, type Field, type JsonSchema } from './field.js';
-import { mayBeSecret, quote, STORE_THE_KEY } from './issue.js';
+import { mayBeSecret, quote, STORE_THE_KEY } from './problem.js';
 import { didYouMean } from './suggest.js';
 
 type Range = Pick<JsonSchema, 'minimum' | 'exclusiveMinimum' | 'maximum'>;

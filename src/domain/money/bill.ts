@@ -11,10 +11,10 @@ import type {
   Usage,
 } from '../../ports/index.js';
 import { dayOf, toNanos } from './amounts.js';
-import { checkCaps, metersOf, type Denial, type Meter } from './caps.js';
+import { checkCaps, metersOf, type CapRefusal, type Meter } from './caps.js';
 import { likelyUsage, type Habits } from './estimates.js';
 import { isFree, promptTokens, ratesAt, valueAt, worstCaseAt, type Valuation } from './pricing.js';
-import type { BookTerms, Rulebook, Terms } from './terms.js';
+import type { TermsByConfig, Rulebook, PaymentTerms } from './terms.js';
 
 /** Held for a model with no rates whose gateway may name a cost afterwards: dearer than nearly any model. */
 const CEILING_RATES: Rates = { input: 30, output: 180 };
@@ -27,7 +27,7 @@ const SEARCH_FEE = toNanos(0.1);
 export type CostReports = 'unknown' | 'none' | 'zero' | 'charged';
 
 export interface BillContext {
-  readonly terms: BookTerms;
+  readonly terms: TermsByConfig;
   readonly source: LoadedConfig;
   readonly machine: LoadedConfig | undefined;
   readonly startedAt: number;
@@ -47,8 +47,8 @@ export interface CallBounds {
 export type CallRecord = Omit<AttemptEnd, 'cost' | 'rates' | 'priceSource'> & { readonly reportedUsd?: number };
 
 /** One config's view of a call: the terms that it goes by, and the meters that it runs. */
-interface Book {
-  readonly terms: Terms;
+interface ConfigView {
+  readonly terms: PaymentTerms;
   readonly meters: readonly Meter[];
 }
 
@@ -56,10 +56,10 @@ type Priced = Valuation & Pick<AttemptEnd, 'rates' | 'priceSource'>;
 
 /** A project's own price runs the machine's meters too, so that it can raise what a call costs there. */
 function booksOf(
-  { own, machine: vouched }: BookTerms,
+  { own, machine: vouched }: TermsByConfig,
   { source, machine, isUnconfirmed }: Omit<Rulebook, 'grants'>,
   { startedAt, task }: BillContext,
-): Book[] {
+): ConfigView[] {
   const metersBy = (owner: LoadedConfig | undefined): Meter[] =>
     metersOf(owner, startedAt, task).map((meter) => ({ ...meter, isUnconfirmed }));
   const ofMachine = { terms: vouched, meters: metersBy(machine) };
@@ -67,7 +67,7 @@ function booksOf(
   return [ofMachine, { terms: own, meters: [...(own.priceList ? ofMachine.meters : []), ...metersBy(source)] }];
 }
 
-/** Where several books charge one account, the highest counts. */
+/** Where several views charge one account, the highest counts. */
 function highestOf(entries: readonly (readonly [account: string, amount: Nanos])[]): Charges {
   const charges: Record<string, Nanos> = {};
   for (const [account, amount] of entries) charges[account] = Math.max(amount, charges[account] ?? 0);
@@ -77,15 +77,15 @@ function highestOf(entries: readonly (readonly [account: string, amount: Nanos])
 /** What one call costs, to whom, and whether the caps let it start. */
 export class Bill {
   /** Those of the configs in use come first. */
-  readonly #books: readonly Book[];
-  readonly #own: Terms;
+  readonly #views: readonly ConfigView[];
+  readonly #own: PaymentTerms;
   readonly #time: number;
   readonly #costReports: CostReports;
   readonly #isSearch: boolean;
 
   constructor(context: BillContext) {
     const { terms, startedAt, costReports = 'unknown', isSearch = false } = context;
-    this.#books = [
+    this.#views = [
       ...booksOf(terms, context, context),
       ...(terms.others ?? []).flatMap((other) => [other.terms, terms].flatMap((by) => booksOf(by, other, context))),
     ];
@@ -97,29 +97,29 @@ export class Bill {
 
   /** Whether the call can cost money, and so may not run unrecorded. */
   get isMetered(): boolean {
-    return this.#books.some(({ terms }) => this.#canCharge(terms));
+    return this.#views.some(({ terms }) => this.#canCharge(terms));
   }
 
   /** The config whose cap this call could count against, if there is one. The machine's comes first. */
   get cappedBy(): string | undefined {
-    const charged = this.#books.filter(({ terms }) => this.#canCharge(terms)).flatMap(({ meters }) => meters);
+    const charged = this.#views.filter(({ terms }) => this.#canCharge(terms)).flatMap(({ meters }) => meters);
     return charged.find(({ limit }) => limit !== undefined)?.file;
   }
 
   /** The accounts that `settle` reads. */
   get allowanceAccounts(): string[] {
-    return this.#books.flatMap(({ terms: { plan } }) => (plan?.allowance === undefined ? [] : this.#accountOf(plan)));
+    return this.#views.flatMap(({ terms: { plan } }) => (plan?.allowance === undefined ? [] : this.#accountOf(plan)));
   }
 
   /** The accounts that `reserve` reads. */
   get limitedAccounts(): string[] {
-    const capped = this.#books.flatMap(({ meters }) => meters.filter(({ limit }) => limit !== undefined));
+    const capped = this.#views.flatMap(({ meters }) => meters.filter(({ limit }) => limit !== undefined));
     return [...capped.map(({ account }) => account), ...this.allowanceAccounts];
   }
 
-  reserve(bounds: CallBounds, balances: Balances): Either<Denial, Reservation> {
-    const worstCase = (terms: Terms): Nanos => this.#worstCase(terms, bounds);
-    const denials = this.#books.flatMap((book) => this.#denialBy(book, worstCase(book.terms), balances) ?? []);
+  reserve(bounds: CallBounds, balances: Balances): Either<CapRefusal, Reservation> {
+    const worstCase = (terms: PaymentTerms): Nanos => this.#worstCase(terms, bounds);
+    const denials = this.#views.flatMap((view) => this.#denialBy(view, worstCase(view.terms), balances) ?? []);
     const denial = denials.find(({ kind }) => kind === 'cap') ?? denials[0];
     if (denial) return left(denial);
     const usage = likelyUsage(bounds.promptTokens, bounds.outputTokensAtMost, bounds.habits);
@@ -128,7 +128,7 @@ export class Bill {
   }
 
   settle({ reportedUsd, ...record }: CallRecord, balances: Balances): Settlement {
-    const price = (terms: Terms): Priced => this.#price(terms, record.usage, reportedUsd);
+    const price = (terms: PaymentTerms): Priced => this.#price(terms, record.usage, reportedUsd);
     const { amount, unpricedTokens, rates, priceSource } = price(this.#own);
     const covered = this.#coveredPart(this.#own, amount, balances);
     return {
@@ -137,14 +137,14 @@ export class Bill {
     };
   }
 
-  #canCharge({ plan, priceList }: Terms): boolean {
+  #canCharge({ plan, priceList }: PaymentTerms): boolean {
     if (plan && plan.allowance === undefined) return false;
     if (!priceList || !isFree(ratesAt(priceList, this.#time, Infinity))) return true;
     // The catalog's $0 gives way to the gateway's own figure.
     return priceList.source === 'catalog' && (this.#costReports === 'charged' || this.#isSearch);
   }
 
-  #denialBy({ terms, meters }: Book, worstCase: Nanos, balances: Balances): Denial | undefined {
+  #denialBy({ terms, meters }: ConfigView, worstCase: Nanos, balances: Balances): CapRefusal | undefined {
     if (!this.#canCharge(terms)) return undefined;
     const { plan } = terms;
     const used = plan && balances(this.#accountOf(plan));
@@ -155,7 +155,7 @@ export class Bill {
     return denial && room >= 0 ? { ...denial, kind: 'cap-reserved' } : denial;
   }
 
-  #worstCase({ priceList }: Terms, { promptTokensAtMost, outputTokensAtMost }: CallBounds): Nanos {
+  #worstCase({ priceList }: PaymentTerms, { promptTokensAtMost, outputTokensAtMost }: CallBounds): Nanos {
     const at = (rates: Rates): Nanos => worstCaseAt(rates, promptTokensAtMost, outputTokensAtMost);
     const listed = priceList ? at(ratesAt(priceList, this.#time, promptTokensAtMost)) : 0;
     if (priceList?.source === 'config' || this.#costReports === 'none') return listed;
@@ -163,19 +163,19 @@ export class Bill {
   }
 
   /** A plan's call is held against the caps too, since calls that end sooner may use up the allowance. */
-  #holds(worstCase: (terms: Terms) => Nanos): Charges {
-    const accountsOf = ({ terms: { plan }, meters }: Book): string[] => [
+  #holds(worstCase: (terms: PaymentTerms) => Nanos): Charges {
+    const accountsOf = ({ terms: { plan }, meters }: ConfigView): string[] => [
       ...meters.map(({ account }) => account),
       ...(plan ? [this.#accountOf(plan)] : []),
     ];
-    const charging = this.#books.filter(({ terms }) => this.#canCharge(terms));
+    const charging = this.#views.filter(({ terms }) => this.#canCharge(terms));
     return highestOf(
-      charging.flatMap((book) => accountsOf(book).map((account) => [account, worstCase(book.terms)] as const)),
+      charging.flatMap((view) => accountsOf(view).map((account) => [account, worstCase(view.terms)] as const)),
     );
   }
 
   /** A price that the user wrote comes first, then the gateway's own figure, then the catalog's. */
-  #price({ priceList, plan }: Terms, usage: Usage, reportedUsd: number | undefined): Priced {
+  #price({ priceList, plan }: PaymentTerms, usage: Usage, reportedUsd: number | undefined): Priced {
     // A plan that reports $0 has said that it covers the call, not what the call is worth.
     if (reportedUsd !== undefined && priceList?.source !== 'config' && !(plan && reportedUsd === 0))
       return { amount: toNanos(reportedUsd), unpricedTokens: 0, priceSource: 'reported' };
@@ -187,14 +187,14 @@ export class Bill {
     return `plan ${dayOf(this.#time).slice(0, 7)} ${plan.name}`;
   }
 
-  #coveredPart({ plan }: Terms, amount: Nanos, balances: Balances): Nanos {
+  #coveredPart({ plan }: PaymentTerms, amount: Nanos, balances: Balances): Nanos {
     if (plan?.allowance === undefined) return plan ? amount : 0;
     return Math.min(amount, Math.max(0, plan.allowance - balances(this.#accountOf(plan)).spent));
   }
 
-  #charges(amountBy: (terms: Terms) => Nanos, balances: Balances): Charges {
+  #charges(amountBy: (terms: PaymentTerms) => Nanos, balances: Balances): Charges {
     const charges: [string, Nanos][] = [];
-    for (const { terms, meters } of this.#books) {
+    for (const { terms, meters } of this.#views) {
       const amount = amountBy(terms);
       const covered = this.#coveredPart(terms, amount, balances);
       if (terms.plan && covered > 0) charges.push([this.#accountOf(terms.plan), covered]);

@@ -35,7 +35,7 @@ export const CONFIRM_COMMAND = 'sonata budget confirm';
 
 export const nextReset = (time: number): number => startOfDay(time) + DAY_MS;
 
-export interface Denial {
+export interface CapRefusal {
   /** `cap-reserved` may clear as calls in flight settle. */
   readonly kind: 'cap' | 'cap-reserved';
   readonly message: string;
@@ -53,8 +53,8 @@ function resetNote({ setting, isUnconfirmed }: Meter, time: number): string {
  * A call may start while spend and reservations together are under every cap. Each call reserves its worst case,
  * so only the last one to start can carry spend past a cap.
  */
-export function checkCaps(meters: readonly Meter[], balances: Balances, time: number): Denial | undefined {
-  let denial: Denial | undefined;
+export function checkCaps(meters: readonly Meter[], balances: Balances, time: number): CapRefusal | undefined {
+  let denial: CapRefusal | undefined;
   for (const meter of meters) {
     const { setting, account, limit, file } = meter;
     if (limit === undefined) continue;

@@ -5,9 +5,9 @@ import {
   termsFor,
   untrustedTerms,
   withOthers,
-  type BookTerms,
+  type TermsByConfig,
   type Rulebook,
-  type Terms,
+  type PaymentTerms,
   type TermsContext,
 } from './terms.js';
 
@@ -52,7 +52,12 @@ function agrees(gateway: GatewayConfig, { isOnSubscription }: PaidRoute): boolea
   return isOnSubscription ? isSubscription(gateway) : gateway.auth === 'api-key';
 }
 
-function termsBy(route: PaidRoute, model: ModelConfig | undefined, config?: Config, catalog?: ModelCatalog): Terms {
+function termsBy(
+  route: PaidRoute,
+  model: ModelConfig | undefined,
+  config?: Config,
+  catalog?: ModelCatalog,
+): PaymentTerms {
   const { provider, modelId } = split(route);
   // Without a provider in its id, a model's two routes are taken to lead to one place.
   const native = provider === undefined ? config?.gateways.get(model?.native?.gateway ?? '') : undefined;
@@ -71,10 +76,10 @@ function twinIn(config: Config | undefined, key: string, route: HarnessRoute): M
 }
 
 /** An untrusted project's gateways say nothing of where a harness sends its calls, so they cannot lower a cost. */
-export function harnessTerms(key: string, route: PaidRoute, context: TermsContext): BookTerms {
-  const termsIn = (config: Config | undefined): Terms =>
+export function harnessTerms(key: string, route: PaidRoute, context: TermsContext): TermsByConfig {
+  const termsIn = (config: Config | undefined): PaymentTerms =>
     termsBy(route, twinIn(config, key, route), config, context.catalog);
-  const bookTerms = (rulebook: Rulebook): BookTerms => {
+  const bookTerms = (rulebook: Rulebook): TermsByConfig => {
     const { source, machine } = rulebook;
     const own = termsIn(source.config);
     return isTrustedOnMoney(rulebook) ? { own, machine: own } : untrustedTerms(own, termsIn(machine?.config), source);

@@ -4,14 +4,14 @@ import { formatUsd, toUsd } from './amounts.js';
 import { metersOf, type Meter } from './caps.js';
 import { harnessTerms } from './harness-terms.js';
 import { ratesAt, type PriceList } from './pricing.js';
-import { termsOf, type BookTerms, type Rulebook, type Terms, type TermsContext } from './terms.js';
+import { termsOf, type TermsByConfig, type Rulebook, type PaymentTerms, type TermsContext } from './terms.js';
 
 const RATES = ['input', 'cachedInput', 'cacheWrite', 'output'] as const;
 
 const windowsOf = ({ source, price }: PriceList): string => JSON.stringify(source === 'config' ? price.windows : []);
 
-function isCheaper(now: Terms, before: Terms): boolean {
-  const allowance = ({ plan }: Terms): Nanos => (plan ? (plan.allowance ?? Infinity) : 0);
+function isCheaper(now: PaymentTerms, before: PaymentTerms): boolean {
+  const allowance = ({ plan }: PaymentTerms): Nanos => (plan ? (plan.allowance ?? Infinity) : 0);
   if (allowance(before) === Infinity) return false;
   // An allowance is counted by its gateway's name, so a new name is a new allowance.
   if (allowance(now) > allowance(before) || (now.plan && now.plan.name !== before.plan?.name)) return true;
@@ -27,7 +27,7 @@ export function cheaperModels(now: TermsContext, before: Rulebook): string[] {
   // An API key, since a session gateway's price matters only then.
   const context = { ...now, alsoBinding: [before], claudeCredential: { isSubscription: false } };
   const { models, gateways } = now.source.config;
-  const hasFallen = ({ own, machine, others = [] }: BookTerms): boolean =>
+  const hasFallen = ({ own, machine, others = [] }: TermsByConfig): boolean =>
     others.some(({ terms }) => isCheaper(own, terms.own) || isCheaper(machine, terms.machine));
   return [...models.values()]
     .filter(({ key, native, harness, price }) => {

@@ -14,18 +14,18 @@ import { toNanos } from './amounts.js';
 import { isFree, type PriceList } from './pricing.js';
 
 /** How a model's work is paid for. */
-export interface Terms {
+export interface PaymentTerms {
   readonly priceList?: PriceList;
   /** Present for a subscription. Work past `allowance` in a month counts as priced. */
   readonly plan?: { readonly name: string; readonly allowance?: Nanos };
 }
 
 /** The terms by the config in use, and those that the machine's caps go by. */
-export interface BookTerms {
-  readonly own: Terms;
-  readonly machine: Terms;
+export interface TermsByConfig {
+  readonly own: PaymentTerms;
+  readonly machine: PaymentTerms;
   /** The same by each further rulebook that binds the caller. */
-  readonly others?: readonly (Rulebook & { readonly terms: BookTerms })[];
+  readonly others?: readonly (Rulebook & { readonly terms: TermsByConfig })[];
 }
 
 /** The configs that say what work costs and how much of it there may be. */
@@ -73,7 +73,7 @@ function priceListOf({ gateway, modelId, price }: Offer, catalog: ModelCatalog |
   return listed && { source: 'catalog', price: listed };
 }
 
-export function termsFor(offer: Offer, catalog: ModelCatalog | undefined): Terms {
+export function termsFor(offer: Offer, catalog: ModelCatalog | undefined): PaymentTerms {
   const { name, includedUsd } = offer.gateway;
   const allowance = includedUsd === undefined ? undefined : toNanos(includedUsd);
   return {
@@ -111,7 +111,7 @@ export const isTrustedOnMoney = ({ source, grants }: Rulebook): boolean =>
   source.scope === 'machine' || grants.projects.includes(source.path);
 
 /** An untrusted project's terms, beside those that the machine config vouches for. */
-export function untrustedTerms(own: Terms, vouched: Terms, source: LoadedConfig): BookTerms {
+export function untrustedTerms(own: PaymentTerms, vouched: PaymentTerms, source: LoadedConfig): TermsByConfig {
   if (JSON.stringify(vouched) === JSON.stringify(own)) return { own, machine: own };
   // The project's own idea of a plan must not use up the machine's allowance.
   const plan = own.plan && { ...own.plan, name: `${own.plan.name} ${source.path}` };
@@ -120,20 +120,20 @@ export function untrustedTerms(own: Terms, vouched: Terms, source: LoadedConfig)
 
 /** `terms` with what `termsBy` makes of each further rulebook. */
 export function withOthers(
-  terms: BookTerms,
+  terms: TermsByConfig,
   { alsoBinding = [] }: TermsContext,
-  termsBy: (rulebook: Rulebook) => BookTerms,
-): BookTerms {
+  termsBy: (rulebook: Rulebook) => TermsByConfig,
+): TermsByConfig {
   if (alsoBinding.length === 0) return terms;
   return { ...terms, others: alsoBinding.map((rulebook) => ({ ...rulebook, terms: termsBy(rulebook) })) };
 }
 
-export function termsOf(offer: Offer, context: TermsContext): BookTerms {
+export function termsOf(offer: Offer, context: TermsContext): TermsByConfig {
   const { catalog, claudeCredential } = context;
   const isBilled = offer.gateway.auth === 'session' && claudeCredential && !claudeCredential.isSubscription;
-  const paid = (seen: Offer): Terms =>
+  const paid = (seen: Offer): PaymentTerms =>
     termsFor(isBilled ? { ...seen, gateway: { ...seen.gateway, billing: 'metered' } } : seen, catalog);
-  const termsBy = (seen: Offer, rulebook: Rulebook): BookTerms => {
+  const termsBy = (seen: Offer, rulebook: Rulebook): TermsByConfig => {
     const own = paid(seen);
     if (isTrustedOnMoney(rulebook)) return { own, machine: own };
     return untrustedTerms(own, paid(asSeenBy(seen, rulebook.machine)), rulebook.source);

@@ -1,6 +1,6 @@
 import type { Candidate, Config, Effort, Role, Tier } from '../../ports/index.js';
 import { formatCandidate } from '../config/effort.js';
-import { quote } from '../config/issue.js';
+import { quote } from '../config/problem.js';
 import { TIERS } from '../config/tiers.js';
 import { ROLES } from '../known/roles.js';
 import { defaultRowOf, familyOf, hasLevels, type ScoreContext } from './match.js';

@@ -40,16 +40,18 @@ async function assign(router: Router, model: string, caller: Caller): Promise<Ei
     return caller.token === 'valid' ? forbid(source.left) : left(NO_TOKEN);
   }
 
-  const lineup = resolveModel(model, source.right);
-  if (lineup._tag === 'Right' && !lineup.right) return right(undefined);
+  const candidateList = resolveModel(model, source.right);
+  if (candidateList._tag === 'Right' && !candidateList.right) return right(undefined);
   if (caller.token !== 'valid') return left(NO_TOKEN);
-  if (lineup._tag === 'Left') return lineup;
+  if (candidateList._tag === 'Left') return candidateList;
 
   // A run on the claude harness sends a placeholder for a credential.
   const around = await surroundingsOf(router, source.right, caller.run ? undefined : caller.claudeCredential);
   if (around._tag === 'Left') return forbid(around.left);
   const project = directory === undefined ? undefined : await router.configFiles.mainRoot(directory);
-  return right(lineup.right && { caller, lineup: lineup.right, around: around.right, directory, project });
+  return right(
+    candidateList.right && { caller, candidateList: candidateList.right, around: around.right, directory, project },
+  );
 }
 
 /** Decides whose request this is. Gives nothing when it is Claude's own. */

@@ -35,7 +35,7 @@ export async function atWork<Routed extends Outcome>(
   turn: (bound: Assignment, watch: (event: ReplyEvent) => void) => Promise<Routed>,
 ): Promise<Routed | Refused> {
   const { caller, around, directory } = assignment;
-  const { runningCalls } = router.memory;
+  const { runningCalls } = router.state;
   const id = agentWorker(caller.session, caller.agent);
   const shift = new Shift(router, id, directory, caller.run && [runWorker(caller.run.run)]);
   const alsoBinding = await shift.alsoBinding(around);

@@ -16,10 +16,10 @@ import { Bill, type CallRecord } from '../money/bill.js';
 import { habitsAfter, likelyUsage, type Habits } from '../money/estimates.js';
 import { admit, record, type Entry, type NotAdmitted } from '../money/metering.js';
 import { NO_USAGE } from '../money/pricing.js';
-import { callLane } from './call-lane.js';
+import { callRoute } from './call-route.js';
 import type { Assignment, Router } from './context.js';
-import type { Lane } from './cooling.js';
-import { faultOfEmptyReply, ReplyTally } from './reply.js';
+import type { KeyedRoute } from './cool-downs.js';
+import { failureOfEmptyReply, ReplyTally } from './reply.js';
 import { tokensInText, type RequestSize } from './request-size.js';
 import { outputRoom } from './window.js';
 
@@ -38,7 +38,7 @@ export interface Job extends Assignment, Omit<ModelCall, 'target' | 'request'> {
 }
 
 export interface Try {
-  readonly lane: Lane;
+  readonly keyed: KeyedRoute;
   readonly adjustments: Adjustments;
   readonly passedOver: readonly PassedOver[];
   readonly emit: (event: ReplyEvent) => void;
@@ -52,9 +52,9 @@ export type AttemptResult =
   | { readonly kind: 'no-search' }
   | { readonly kind: 'not-admitted'; readonly reason: NotAdmitted };
 
-function entryOf({ memory }: Router, job: Job, { lane: { route }, passedOver }: Try, startedAt: number): Entry {
-  const { caller, lineup, around, task, isSearch } = job;
-  const costReports = memory.lessons.get(route.identity)?.costReports;
+function entryOf({ state }: Router, job: Job, { keyed: { route }, passedOver }: Try, startedAt: number): Entry {
+  const { caller, candidateList, around, task, isSearch } = job;
+  const costReports = state.models.get(route.identity)?.costReports;
   return {
     bill: new Bill({
       terms: route.terms,
@@ -74,21 +74,21 @@ function entryOf({ memory }: Router, job: Job, { lane: { route }, passedOver }: 
       agent: caller.agent,
       parentAgent: caller.parentAgent,
       task,
-      alias: lineup.alias,
-      role: lineup.role ?? caller.run?.role,
-      tier: lineup.tier ?? caller.run?.tier,
-      route: caller.run ? 'dispatch' : lineup.route,
+      alias: candidateList.alias,
+      role: candidateList.role ?? caller.run?.role,
+      tier: candidateList.tier ?? caller.run?.tier,
+      route: caller.run ? 'dispatch' : candidateList.route,
       model: route.candidate.key,
       gateway: route.gateway,
       modelId: route.target.modelId,
       effort: route.candidate.effort,
-      sessionModel: caller.session && memory.sessionModels.get(caller.session),
+      sessionModel: caller.session && state.sessionModels.get(caller.session),
       passedOver,
     },
   };
 }
 
-const outputCap = ({ request, size }: Job, { lane: { route }, adjustments }: Try): number =>
+const outputCap = ({ request, size }: Job, { keyed: { route }, adjustments }: Try): number =>
   Math.min(
     request.max_tokens ?? DEFAULT_OUTPUT_TOKENS,
     route.target.facts?.outputLimit ?? Infinity,
@@ -130,11 +130,11 @@ function recordOf(job: Job, result: CallOutcome, tally: ReplyTally, maxTokens: n
 
 /** One call to one model: reserved before it starts, and in the ledger before this returns. */
 export async function attempt(router: Router, job: Job, thisTry: Try): Promise<AttemptResult> {
-  const { lane, adjustments, emit } = thisTry;
+  const { keyed, adjustments, emit } = thisTry;
   const { request, size, signal, conversation, anthropicVersion, anthropicBeta } = job;
-  const { clock, memory } = router;
-  const { identity } = lane.route;
-  const habits = memory.lessons.get(identity)?.habits;
+  const { clock, state } = router;
+  const { identity } = keyed.route;
+  const habits = state.models.get(identity)?.habits;
   const maxTokens = outputCap(job, thisTry);
   const admitted = await admit(router, {
     entryAt: (time) => entryOf(router, job, thisTry, time),
@@ -150,7 +150,7 @@ export async function attempt(router: Router, job: Job, thisTry: Try): Promise<A
   if (admitted._tag === 'Left') return { kind: 'not-admitted', reason: admitted.left };
 
   const tally = new ReplyTally();
-  const target = { ...lane.route.target, apiKey: lane.key, adjustments };
+  const target = { ...keyed.route.target, apiKey: keyed.key, adjustments };
   const call = {
     target,
     request: { ...request, max_tokens: maxTokens },
@@ -166,7 +166,7 @@ export async function attempt(router: Router, job: Job, thisTry: Try): Promise<A
     await record(router, admitted.right, { ...row, durationMs });
     return row;
   };
-  let result = await callLane(router, lane, call, (event) => {
+  let result = await callRoute(router, keyed, call, (event) => {
     tally.count(event);
     if (event.type !== 'progress') emit(event);
   }).catch(async (error: unknown) => {
@@ -175,15 +175,15 @@ export async function attempt(router: Router, job: Job, thisTry: Try): Promise<A
     throw error;
   });
   if (result._tag === 'Right' && !tally.hasSubstance) {
-    const fault = faultOfEmptyReply(result.right, { isTier: job.lineup.route !== 'model', maxTokens });
+    const fault = failureOfEmptyReply(result.right, { isTier: job.candidateList.route !== 'model', maxTokens });
     if (fault) result = left({ ...result.right, ...fault, status: 200 });
   }
 
   const row = await settle(result);
   const { quota } = result._tag === 'Left' ? result.left : result.right;
-  if (quota) memory.quotas.record(lane, quota, clock.now());
+  if (quota) state.quotas.record(keyed, quota, clock.now());
   if (row.outcome === 'answered' && !row.isEstimated)
-    memory.learn(identity, { habits: habitsAfter(row.usage, memory.lessons.get(identity)?.habits) });
+    state.learn(identity, { habits: habitsAfter(row.usage, state.models.get(identity)?.habits) });
   if (row.outcome === 'abandoned' || row.outcome === 'no-search') return { kind: row.outcome };
   return result._tag === 'Left'
     ? { kind: 'failed', failure: result.left }

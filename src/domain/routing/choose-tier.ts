@@ -39,12 +39,12 @@ export async function withChosenTier(
   assignment: Assignment,
   request: MessagesRequest,
 ): Promise<Assignment> {
-  const { caller, lineup, around, project = '' } = assignment;
-  const { role } = lineup;
+  const { caller, candidateList, around, project = '' } = assignment;
+  const { role } = candidateList;
   const { autoRoute: settings, tiers } = around.source.config;
   const lists = role && tiers[role];
   // A search is not its agent's task, and any tier's models can run it.
-  if (lineup.route !== 'auto' || !settings || !lists || isSearchRequest(request)) return assignment;
+  if (candidateList.route !== 'auto' || !settings || !lists || isSearchRequest(request)) return assignment;
 
   const task = taskIn(request);
   // A client that sends no ids is known by its task.
@@ -53,7 +53,7 @@ export async function withChosenTier(
       ? await digest(project + task)
       : `${caller.session ?? ''} ${caller.agent ?? ''}`;
   const conversation = `${role} ${who}`;
-  const { chosenTiers } = router.memory;
+  const { chosenTiers } = router.state;
   const choosing =
     chosenTiers.get(conversation) ?? decide(router, assignment, conversation, { settings, around, role, lists, task });
   chosenTiers.set(conversation, choosing);
@@ -61,5 +61,5 @@ export async function withChosenTier(
   const tier = await choosing;
   const candidates = lists[tier];
   // The config may have lost that tier since.
-  return candidates ? { ...assignment, lineup: { ...lineup, tier, candidates } } : assignment;
+  return candidates ? { ...assignment, candidateList: { ...candidateList, tier, candidates } } : assignment;
 }

@@ -1,8 +1,8 @@
 import type { Needs, Role, Tier } from '../../ports/index.js';
 import type { ClaudeCredential } from '../config/keyring.js';
 import type { Surroundings } from '../config/surroundings.js';
-import type { RouterMemory } from './memory.js';
-import type { Lineup } from './model-name.js';
+import type { CandidateList } from './model-name.js';
+import type { RouterState } from './state.js';
 
 export const ROUTER_PORTS = [
   'capRecords',
@@ -17,7 +17,7 @@ export const ROUTER_PORTS = [
   'store',
 ] as const;
 
-export type Router = Needs<(typeof ROUTER_PORTS)[number]> & { readonly memory: RouterMemory };
+export type Router = Needs<(typeof ROUTER_PORTS)[number]> & { readonly state: RouterState };
 
 /** Who sent a request, by its headers. */
 export interface Caller {
@@ -34,7 +34,7 @@ export interface Caller {
 /** A request that is sonata's to answer, and all that is known about where it may go. */
 export interface Assignment {
   readonly caller: Caller;
-  readonly lineup: Lineup;
+  readonly candidateList: CandidateList;
   readonly around: Surroundings;
   /** The folder that its config was found from. */
   readonly directory?: string;

@@ -9,7 +9,7 @@ import { ROLES } from '../known/roles.js';
 import type { Refusal } from './refusal.js';
 
 /** The ranked candidates that a request's `model` stands for. */
-export interface Lineup {
+export interface CandidateList {
   readonly alias: string;
   readonly route: RouteKind;
   readonly role?: Role;
@@ -26,7 +26,7 @@ export const mentionsClaude = (model: string): boolean => !isAlias(model) && /\b
 
 const forbid = (message: string): Either<Refusal, never> => left({ kind: 'forbidden', message });
 
-function resolveAlias(alias: string, { config, path }: LoadedConfig): Either<Refusal, Lineup> {
+function resolveAlias(alias: string, { config, path }: LoadedConfig): Either<Refusal, CandidateList> {
   const name = parseAgentName(alias.slice(ALIAS_PREFIX.length));
   if (!name) {
     const served = ROLES.flatMap((role) => {
@@ -56,7 +56,7 @@ function resolveAlias(alias: string, { config, path }: LoadedConfig): Either<Ref
 }
 
 /** Gives nothing for a name that is neither an alias nor a model key: that request is Claude's own. */
-export function resolveModel(model: string, source: LoadedConfig): Either<Refusal, Lineup | undefined> {
+export function resolveModel(model: string, source: LoadedConfig): Either<Refusal, CandidateList | undefined> {
   const name = model.endsWith(MILLION_SUFFIX) ? model.slice(0, -MILLION_SUFFIX.length) : model;
   if (isAlias(name)) return resolveAlias(name, source);
   const [key = ''] = name.split('@');

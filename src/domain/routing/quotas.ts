@@ -1,5 +1,5 @@
 import type { PlanQuota, QuotaWindow } from '../../ports/index.js';
-import type { Lane } from './cooling.js';
+import type { KeyedRoute } from './cool-downs.js';
 import { RecentMap } from './recent-map.js';
 
 /** What each plan last said of its allowance. */
@@ -7,7 +7,7 @@ export class Quotas {
   readonly #plans = new RecentMap<string, PlanQuota>(100);
 
   /** By name, since a caller's Claude credential changes while its plan stays. */
-  record({ route: { gateway } }: Lane, windows: readonly QuotaWindow[], at: number): void {
+  record({ route: { gateway } }: KeyedRoute, windows: readonly QuotaWindow[], at: number): void {
     this.#plans.set(gateway, { gateway, windows, at });
   }
 

@@ -38,7 +38,7 @@ export class ReplyTally {
 }
 
 /** A finished reply with neither text nor call would end the agent's turn in silence. */
-export function faultOfEmptyReply(
+export function failureOfEmptyReply(
   { stopReason }: CallSuccess,
   { isTier, maxTokens }: { readonly isTier: boolean; readonly maxTokens: number },
 ): Pick<CallFailure, 'kind' | 'message'> | undefined {

@@ -6,12 +6,12 @@ import { atWork } from './at-work.js';
 import type { Job } from './attempt.js';
 import { withChosenTier } from './choose-tier.js';
 import type { Assignment, Router } from './context.js';
-import { taskOf } from './lineage.js';
 import { statusOf, type Refusal } from './refusal.js';
 import { candidatesToAvoid, nudged, refusalOfRepeats, streakOf } from './repeats.js';
 import { calibrate, measure } from './request-size.js';
 import { routeOf, type Cause, type Route } from './routes.js';
 import { isSearchRequest } from './search.js';
+import { taskOf } from './tasks.js';
 import { TierWalk } from './tier-walk.js';
 import { tryCandidates } from './try-candidates.js';
 import { verdictOn } from './verdict.js';
@@ -42,26 +42,26 @@ export type Routed =
   | { readonly kind: 'abandoned' };
 
 function routesFor(
-  { gateways, memory }: Router,
-  { lineup, around }: Assignment,
+  { gateways, state }: Router,
+  { candidateList, around }: Assignment,
   isSearch: boolean,
 ): Either<Cause, Route>[] {
-  return lineup.candidates.map((candidate) => {
+  return candidateList.candidates.map((candidate) => {
     const found = routeOf(candidate, around);
     if (found._tag === 'Left') return found;
     const route = found.right;
     if (isSearch && !gateways.canSearch(route.target))
       return left({ candidate: route.name, kind: 'no-search', message: 'it has no web search' });
-    return memory.lessons.get(route.identity)?.adjustments?.isBlind ? right({ ...route, isBlind: true }) : found;
+    return state.models.get(route.identity)?.adjustments?.isTextOnly ? right({ ...route, isTextOnly: true }) : found;
   });
 }
 
-function refused({ clock, memory }: Router, { caller, lineup }: Assignment, refusal: Refusal): Routed {
+function refused({ clock, state }: Router, { caller, candidateList }: Assignment, refusal: Refusal): Routed {
   const { session } = caller;
-  memory.noteRefusal({
+  state.noteRefusal({
     at: clock.now(),
     session,
-    alias: lineup.alias,
+    alias: candidateList.alias,
     status: statusOf(refusal),
     message: refusal.message,
   });
@@ -74,20 +74,20 @@ async function answerTurn(
   { bodyBytes, ...incoming }: Incoming,
   sink: ReplySink,
 ): Promise<Routed> {
-  const { clock, memory } = router;
+  const { clock, state } = router;
   const { request } = incoming;
   const assignment = await withChosenTier(router, assigned, request);
-  const { caller, lineup, around } = assignment;
+  const { caller, candidateList, around } = assignment;
   const isSearch = isSearchRequest(request);
-  const conversation = `${caller.session ?? ''} ${caller.agent ?? ''} ${lineup.alias}`;
+  const conversation = `${caller.session ?? ''} ${caller.agent ?? ''} ${candidateList.alias}`;
   // A search is a request of its own that only borrows its agent's ids.
   const isTracked = (caller.session ?? caller.agent) !== undefined && !isSearch;
-  const history = isTracked ? memory.conversations.get(conversation) : undefined;
+  const history = isTracked ? state.conversations.get(conversation) : undefined;
 
   // The request that compacts a conversation is no turn of it.
   const isSummary = isSummaryRequest(request);
   const streak = isSummary ? undefined : streakOf(request, history?.streak);
-  const stop = refusalOfRepeats(streak, lineup.alias);
+  const stop = refusalOfRepeats(streak, candidateList.alias);
   if (stop) return refused(router, assignment, stop);
 
   const measured = measure(request, bodyBytes);
@@ -99,7 +99,7 @@ async function answerTurn(
   const walk = new TierWalk(
     routes,
     { ...size, mayFillWindow, canGoElsewhere: isSearch, avoided },
-    isSearch ? memory.searchRests : memory.rests,
+    isSearch ? state.searchCoolDowns : state.coolDowns,
     history?.affinity,
   );
   let mayWait = true;
@@ -116,27 +116,27 @@ async function answerTurn(
   };
 
   sink.expect?.(size.tokens);
-  const isLive = lineup.route === 'model' && request.stream === true && !isSearch;
+  const isLive = candidateList.route === 'model' && request.stream === true && !isSearch;
   const cancelTimer = clock.after(RESERVATION_WAIT_MS, () => (mayWait = false));
   const answer = await tryCandidates(router, job, walk, { isLive, emit: (event) => sink.emit(event) }).finally(
     cancelTimer,
   );
   if (answer) {
-    const { lane, success, usage } = answer;
+    const { keyed, success, usage } = answer;
     const calibration = success.usage && { estimated: measured.tokens, counted: promptTokens(success.usage) };
-    const affinity = { candidate: lane.route.name, key: lane.key };
+    const affinity = { candidate: keyed.route.name, key: keyed.key };
     const repeats = isSummary ? { streak: history?.streak, avoided: history?.avoided } : { streak, avoided };
-    if (isTracked) memory.conversations.set(conversation, { affinity, calibration, ...repeats });
+    if (isTracked) state.conversations.set(conversation, { affinity, calibration, ...repeats });
     return { kind: 'answered', stopReason: success.stopReason, stopSequence: success.stopSequence, usage };
   }
   if (incoming.signal.aborted) return { kind: 'abandoned' };
-  if (isSearch) return { kind: 'search-with-claude', model: memory.sessionModels.get(caller.session ?? '') };
+  if (isSearch) return { kind: 'search-with-claude', model: state.sessionModels.get(caller.session ?? '') };
 
   const causes = walk.causes();
   const now = clock.now();
-  const refusal = verdictOn({ lineup, config: around.source.config, causes, tokens: size.tokens, now });
+  const refusal = verdictOn({ lineup: candidateList, config: around.source.config, causes, tokens: size.tokens, now });
   const wasToldToCompact = refusal.kind === 'bad-request' && causes.some(({ kind }) => kind === 'overflow');
-  if (isTracked && wasToldToCompact) memory.conversations.set(conversation, { ...history, wasToldToCompact });
+  if (isTracked && wasToldToCompact) state.conversations.set(conversation, { ...history, wasToldToCompact });
   return refused(router, assignment, refusal);
 }
 

@@ -15,7 +15,7 @@ import { credentialFor, type Credential } from '../config/keyring.js';
 import type { Surroundings } from '../config/surroundings.js';
 import { factsOf } from '../known/model-facts.js';
 import { providerOf } from '../known/providers.js';
-import { termsOf, type BookTerms } from '../money/terms.js';
+import { termsOf, type TermsByConfig } from '../money/terms.js';
 
 /** Why one candidate did not serve a request. */
 export interface Cause {
@@ -40,9 +40,9 @@ export interface Route extends Credential {
   readonly identity: string;
   readonly contextWindow: number;
   /** It is known not to see images. */
-  readonly isBlind: boolean;
+  readonly isTextOnly: boolean;
   readonly target: Omit<Target, 'apiKey' | 'adjustments'>;
-  readonly terms: BookTerms;
+  readonly terms: TermsByConfig;
 }
 
 function dialectOf({ api }: NativeRoute, provider: Provider | undefined): DialectName {
@@ -96,7 +96,7 @@ function nativeRoute(
     gateway: gateway.name,
     identity: `${endpoint.baseUrl} ${endpoint.auth ?? endpoint.dialect} ${id}`,
     contextWindow,
-    isBlind: facts?.seesImages === false,
+    isTextOnly: facts?.seesImages === false,
     target: { ...endpoint, modelId: id, level: pinnedLevel(candidate), facts },
     terms: termsOf({ gateway, modelId: id, price: model.price }, around),
   };

@@ -1,7 +1,7 @@
 import type { Either } from 'fp-ts/lib/Either.js';
 import type { CallFailure, PassedOver } from '../../ports/index.js';
 import { replacingCommand } from '../config/keyring.js';
-import { reachOf, type Lane, type Rest, type Rests } from './cooling.js';
+import { reachOf, type KeyedRoute, type CoolDown, type CoolDowns } from './cool-downs.js';
 import type { Cause, Route } from './routes.js';
 import { capacityOf } from './window.js';
 
@@ -10,7 +10,7 @@ export interface Demand {
   readonly tokens: number;
   readonly hasImages: boolean;
   readonly mayFillWindow: boolean;
-  /** Something else will serve it if no candidate does, so none that is resting is tried. */
+  /** Something else will serve it if no candidate does, so none that is cooling is tried. */
   readonly canGoElsewhere?: boolean;
   /** Candidates to try last, for this request alone. */
   readonly avoided?: readonly string[];
@@ -29,7 +29,7 @@ function overflowOf(route: Route, { tokens, mayFillWindow }: Demand): Cause | un
   return { candidate: route.name, kind: 'overflow', message, overflow: { tokens, limit } };
 }
 
-const isBlind = (route: Route): boolean => route.isBlind;
+const isTextOnly = (route: Route): boolean => route.isTextOnly;
 
 /** A login's failure names its own remedy. */
 function keyAdvice({ login, target, gateway, isBorrowed }: Route): string {
@@ -45,18 +45,18 @@ function firstThose<A>(items: readonly A[], isFirst: (item: A) => boolean): A[] 
 /** One request's way through a ranked list: who is next, and why each one before did not answer. */
 export class TierWalk {
   readonly #names: readonly string[];
-  /** By lane, or by name for a candidate that has none. */
-  readonly #causes = new Map<Lane | string, Cause>();
-  /** The rests that this request's own failures began. */
-  readonly #ownRests = new Set<Rest>();
+  /** By keyed route, or by name for a candidate that has none. */
+  readonly #causes = new Map<KeyedRoute | string, Cause>();
+  /** The cool-downs that this request's own failures began. */
+  readonly #ownCoolDowns = new Set<CoolDown>();
   #skipped: PassedOver[] = [];
-  #untried: Lane[];
+  #untried: KeyedRoute[];
   #hasLastResort: boolean;
 
   constructor(
     ranked: readonly Either<Cause, Route>[],
     demand: Demand,
-    private readonly rests: Rests,
+    private readonly coolDowns: CoolDowns,
     affinity?: Affinity,
   ) {
     this.#names = ranked.map((entry) => (entry._tag === 'Left' ? entry.left.candidate : entry.right.name));
@@ -68,10 +68,10 @@ export class TierWalk {
       else if (entry._tag === 'Right') routes.push(entry.right);
     }
     // When none can see, the images become notes: an agent that knows what it missed can still work.
-    if (demand.hasImages && !routes.every(isBlind)) {
-      for (const { name } of routes.filter(isBlind))
+    if (demand.hasImages && !routes.every(isTextOnly)) {
+      for (const { name } of routes.filter(isTextOnly))
         this.#skip(name, { candidate: name, kind: 'no-images', message: 'it cannot see images' });
-      routes = routes.filter((route) => !isBlind(route));
+      routes = routes.filter((route) => !isTextOnly(route));
     }
     routes = firstThose(routes, ({ name }) => name === affinity?.candidate);
     this.#untried = firstThose(routes, ({ name }) => !demand.avoided?.includes(name)).flatMap((route) =>
@@ -79,48 +79,48 @@ export class TierWalk {
     );
   }
 
-  /** The best lane that is not resting. When all are, once, the best that gave no wait hint. */
-  next(now: number): Lane | undefined {
-    let lastResort: Lane | undefined;
-    for (const lane of this.#untried) {
-      const rest = this.rests.of(lane, now);
-      if (!rest) return this.#take(lane);
-      if (!rest.isHinted && !this.#ownRests.has(rest)) lastResort ??= lane;
-      const { kind, message, until, isHinted } = rest;
+  /** The best keyed route that is not cooling. When all are, once, the best that gave no wait hint. */
+  next(now: number): KeyedRoute | undefined {
+    let lastResort: KeyedRoute | undefined;
+    for (const keyed of this.#untried) {
+      const coolDown = this.coolDowns.of(keyed, now);
+      if (!coolDown) return this.#take(keyed);
+      if (!coolDown.isHinted && !this.#ownCoolDowns.has(coolDown)) lastResort ??= keyed;
+      const { kind, message, until, isHinted } = coolDown;
       const backAt = isHinted ? until : undefined;
-      this.#skip(lane, { candidate: lane.route.name, kind, message, backAt, isCooling: true });
+      this.#skip(keyed, { candidate: keyed.route.name, kind, message, backAt, isCooling: true });
     }
     if (!lastResort || !this.#hasLastResort) return undefined;
     this.#hasLastResort = false;
     return this.#take(lastResort);
   }
 
-  /** The call on this lane failed. Another of its keys is tried only if the key may be at fault. */
-  failed(lane: Lane, failure: CallFailure, now: number): void {
+  /** The call on this keyed route failed. Another of its keys is tried only if the key may be at fault. */
+  failed(keyed: KeyedRoute, failure: CallFailure, now: number): void {
     const { kind, status, overflow } = failure;
-    const rest = this.rests.recordFailure(lane, failure, now);
-    if (rest) this.#ownRests.add(rest);
-    const fix = kind === 'bad-key' ? keyAdvice(lane.route) : '';
-    const backAt = rest?.isHinted ? rest.until : undefined;
+    const coolDown = this.coolDowns.recordFailure(keyed, failure, now);
+    if (coolDown) this.#ownCoolDowns.add(coolDown);
+    const fix = kind === 'bad-key' ? keyAdvice(keyed.route) : '';
+    const backAt = coolDown?.isHinted ? coolDown.until : undefined;
     const message = failure.message + fix;
-    this.#causes.set(lane, { candidate: lane.route.name, kind, message, status, overflow, backAt });
-    const reach = reachOf(kind, lane.route);
-    if (reach === undefined || reach === 'model') this.#drop(lane.route);
+    this.#causes.set(keyed, { candidate: keyed.route.name, kind, message, status, overflow, backAt });
+    const reach = reachOf(kind, keyed.route);
+    if (reach === undefined || reach === 'model') this.#drop(keyed.route);
   }
 
-  succeeded(lane: Lane): void {
-    this.rests.recordSuccess(lane);
+  succeeded(keyed: KeyedRoute): void {
+    this.coolDowns.recordSuccess(keyed);
   }
 
   /** Whether a candidate that may see images is still to be tried. */
-  hasSightedLeft(now: number): boolean {
-    return this.#untried.some((lane) => !isBlind(lane.route) && !this.rests.of(lane, now));
+  hasImageModelLeft(now: number): boolean {
+    return this.#untried.some((keyed) => !isTextOnly(keyed.route) && !this.coolDowns.of(keyed, now));
   }
 
-  /** The lane's route cannot serve this request, for a reason that is no fault of its model. */
-  passOver(lane: Lane, reason: Pick<Cause, 'kind' | 'message'>): void {
-    this.#skip(lane, { candidate: lane.route.name, ...reason });
-    this.#drop(lane.route);
+  /** The keyed route's route cannot serve this request, for a reason that is no fault of its model. */
+  passOver(keyed: KeyedRoute, reason: Pick<Cause, 'kind' | 'message'>): void {
+    this.#skip(keyed, { candidate: keyed.route.name, ...reason });
+    this.#drop(keyed.route);
   }
 
   /** The candidates skipped untried since this was last asked. */
@@ -141,18 +141,18 @@ export class TierWalk {
     return [...this.#causes.values()].sort((a, b) => rank(a) - rank(b));
   }
 
-  #take(lane: Lane): Lane {
-    this.#untried = this.#untried.filter((other) => other !== lane);
-    this.#skipped = this.#skipped.filter(({ candidate }) => candidate !== lane.route.name);
-    this.#causes.delete(lane);
-    return lane;
+  #take(keyed: KeyedRoute): KeyedRoute {
+    this.#untried = this.#untried.filter((other) => other !== keyed);
+    this.#skipped = this.#skipped.filter(({ candidate }) => candidate !== keyed.route.name);
+    this.#causes.delete(keyed);
+    return keyed;
   }
 
   #drop(route: Route): void {
-    this.#untried = this.#untried.filter((lane) => lane.route !== route);
+    this.#untried = this.#untried.filter((keyed) => keyed.route !== route);
   }
 
-  #skip(subject: Lane | string, cause: Cause): void {
+  #skip(subject: KeyedRoute | string, cause: Cause): void {
     const { candidate, kind, isCooling } = cause;
     if (!this.#causes.has(subject)) this.#skipped.push({ candidate, kind, isCooling });
     this.#causes.set(subject, cause);

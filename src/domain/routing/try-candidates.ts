@@ -1,12 +1,12 @@
 import type { Adjustments, CallSuccess, PassedOver, ReplyEvent, Usage } from '../../ports/index.js';
 import { attempt, type AttemptResult, type Job } from './attempt.js';
 import type { Router } from './context.js';
-import type { Lane } from './cooling.js';
+import type { KeyedRoute } from './cool-downs.js';
 import { enqueue, isSubstance } from './reply.js';
 import type { TierWalk } from './tier-walk.js';
 
 export interface Answer {
-  readonly lane: Lane;
+  readonly keyed: KeyedRoute;
   readonly success: CallSuccess;
   readonly usage: Usage;
 }
@@ -43,33 +43,39 @@ class Outbox {
   }
 }
 
-/** Tries a lane, and once more if its gateway said how the request could succeed, or is known for empty replies. */
-async function tryLane(router: Router, job: Job, walk: TierWalk, lane: Lane, outbox: Outbox): Promise<AttemptResult> {
-  const { memory } = router;
-  const { identity } = lane.route;
+/** Tries a keyed route, and once more if its gateway said how the request could succeed, or is known for empty replies. */
+async function tryRoute(
+  router: Router,
+  job: Job,
+  walk: TierWalk,
+  keyed: KeyedRoute,
+  outbox: Outbox,
+): Promise<AttemptResult> {
+  const { state } = router;
+  const { identity } = keyed.route;
   // The Codex endpoint now and then completes with nothing, and answers the same request a moment later.
-  const mayBeEmpty = lane.route.target.auth === 'codex-oauth';
+  const mayBeEmpty = keyed.route.target.auth === 'codex-oauth';
   const tryWith = async (adjustments: Adjustments, passedOver: readonly PassedOver[]): Promise<AttemptResult> => {
     outbox.begin(mayBeEmpty);
-    const result = await attempt(router, job, { lane, adjustments, passedOver, emit: outbox.emit });
+    const result = await attempt(router, job, { keyed, adjustments, passedOver, emit: outbox.emit });
     if (result.kind === 'not-admitted') walk.restoreSkipped(passedOver);
     return result;
   };
 
-  const learned = memory.lessons.get(identity)?.adjustments ?? {};
+  const learned = state.models.get(identity)?.adjustments ?? {};
   let first = await tryWith(learned, walk.takeSkipped());
   if (mayBeEmpty && first.kind === 'failed' && first.failure.kind === 'empty') first = await tryWith(learned, []);
   if (first.kind !== 'failed' || !first.failure.repair || outbox.hasSent) return first;
   const { repair, repairHoldsOnce } = first.failure;
   if (repairHoldsOnce) return tryWith(repair, []);
 
-  memory.learn(identity, { adjustments: repair });
+  state.learn(identity, { adjustments: repair });
   // Its retry would go without the images, which another model may be able to see.
-  if (repair.isBlind && job.size.hasImages && walk.hasSightedLeft(router.clock.now())) return first;
+  if (repair.isTextOnly && job.size.hasImages && walk.hasImageModelLeft(router.clock.now())) return first;
   const second = await tryWith(repair, []);
   // A second fault gets no further try, but the next request need not meet it again.
   if (second.kind === 'failed' && second.failure.repair && !second.failure.repairHoldsOnce)
-    memory.learn(identity, { adjustments: second.failure.repair });
+    state.learn(identity, { adjustments: second.failure.repair });
   return second;
 }
 
@@ -80,21 +86,21 @@ export async function tryCandidates(
   walk: TierWalk,
   delivery: Delivery,
 ): Promise<Answer | undefined> {
-  const { clock, memory } = router;
+  const { clock, state } = router;
   const outbox = new Outbox(delivery);
   while (!job.signal.aborted && !outbox.hasSent) {
-    const lane = walk.next(clock.now());
-    if (!lane) break;
-    const result = await tryLane(router, job, walk, lane, outbox);
+    const keyed = walk.next(clock.now());
+    if (!keyed) break;
+    const result = await tryRoute(router, job, walk, keyed, outbox);
     if (result.kind === 'answered') {
-      walk.succeeded(lane);
-      memory.noteCostReport(lane.route.identity, result.success.reportedUsd);
+      walk.succeeded(keyed);
+      state.noteCostReport(keyed.route.identity, result.success.reportedUsd);
       outbox.release();
-      return { lane, success: result.success, usage: result.usage };
+      return { keyed, success: result.success, usage: result.usage };
     }
-    if (result.kind === 'failed') walk.failed(lane, result.failure, clock.now());
-    else if (result.kind === 'not-admitted') walk.passOver(lane, result.reason);
-    else if (result.kind === 'no-search') walk.passOver(lane, { kind: 'no-search', message: 'it ran no search' });
+    if (result.kind === 'failed') walk.failed(keyed, result.failure, clock.now());
+    else if (result.kind === 'not-admitted') walk.passOver(keyed, result.reason);
+    else if (result.kind === 'no-search') walk.passOver(keyed, { kind: 'no-search', message: 'it ran no search' });
   }
   return undefined;
 }

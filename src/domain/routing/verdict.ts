@@ -1,7 +1,7 @@
 import type { Config } from '../../ports/index.js';
 import { shellWord } from '../config/trust.js';
 import { describeCause, isTransient } from './causes.js';
-import type { Lineup } from './model-name.js';
+import type { CandidateList } from './model-name.js';
 import { isWorthRetrying, type Refusal } from './refusal.js';
 import type { Cause } from './routes.js';
 import { overflowMessage } from './window.js';
@@ -16,7 +16,7 @@ function sentenceOf({ candidate, kind, message, status, isCooling, backAt }: Cau
   return `- ${candidate} (${notes.filter(Boolean).join(', ')}): ${message}`;
 }
 
-function dispatchHint({ role, tier, candidates, alias }: Lineup, { models }: Config): string[] {
+function dispatchHint({ role, tier, candidates, alias }: CandidateList, { models }: Config): string[] {
   if (!candidates.some(({ key }) => models.get(key)?.harness)) return [];
   const choice = role ? `--tier ${role}-${tier ?? 'complex'}` : `--model ${shellWord(alias)}`;
   return [`To run the task in a harness instead: sonata dispatch ${choice} --task-file <file>`];
@@ -28,7 +28,7 @@ function retryIn({ kind, backAt }: Cause, now: number): number {
 }
 
 export interface Exhausted {
-  readonly lineup: Lineup;
+  readonly lineup: CandidateList;
   readonly config: Config;
   readonly causes: readonly Cause[];
   /** The conversation's estimated size. */
@@ -37,15 +37,15 @@ export interface Exhausted {
 }
 
 /** What the client is told when no candidate answered. */
-export function verdictOn({ lineup, config, causes, tokens, now }: Exhausted): Refusal {
+export function verdictOn({ lineup: candidateList, config, causes, tokens, now }: Exhausted): Refusal {
   const explain = (listed: readonly Cause[], ...more: string[]): string =>
-    [`No model of ${lineup.alias} could answer.`, ...new Set(listed.map(sentenceOf)), ...more].join('\n');
+    [`No model of ${candidateList.alias} could answer.`, ...new Set(listed.map(sentenceOf)), ...more].join('\n');
   const having = (kind: Cause['kind']): Cause[] => causes.filter((cause) => cause.kind === kind);
   const transient = causes.filter(({ kind }) => isTransient(kind));
   const retryInMs = Math.min(...transient.map((cause) => retryIn(cause, now)));
   const overloaded: Refusal = {
     kind: 'overloaded',
-    message: explain(causes, ...dispatchHint(lineup, config)),
+    message: explain(causes, ...dispatchHint(candidateList, config)),
     retryInMs,
   };
 

@@ -1,7 +1,7 @@
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
 import type {
   Classifier,
-  ClassifierFault,
+  ClassifierFailure,
   ClassifierHost,
   Clock,
   DecisionModel,
@@ -18,11 +18,11 @@ export class FakeClassifier implements Classifier {
   served: DecisionModel[] = [];
   cached: DecisionScores | undefined;
   /** Given in order, and the last one is repeated. A `timeout` takes all the time that it is allowed. */
-  replies: (Partial<TierAnswer> | ClassifierFault)[] = [{ choice: 'simple', confidence: 1 }];
+  replies: (Partial<TierAnswer> | ClassifierFailure)[] = [{ choice: 'simple', confidence: 1 }];
 
   constructor(private readonly clock: Clock) {}
 
-  models(): Promise<Either<ClassifierFault, DecisionModel[]>> {
+  models(): Promise<Either<ClassifierFailure, DecisionModel[]>> {
     this.listings += 1;
     return Promise.resolve(right(this.served));
   }
@@ -31,7 +31,7 @@ export class FakeClassifier implements Classifier {
     host: ClassifierHost,
     question: TierQuestion,
     timeoutMs: number,
-  ): Promise<Either<ClassifierFault, TierAnswer>> {
+  ): Promise<Either<ClassifierFailure, TierAnswer>> {
     this.asked.push({ ...host, ...question });
     const reply = (this.replies.length > 1 ? this.replies.shift() : this.replies[0]) ?? {};
     if (!('kind' in reply)) return right({ inputTokens: 50, outputTokens: 1, ...reply });

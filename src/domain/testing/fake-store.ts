@@ -59,11 +59,11 @@ export class FakeStore implements Store {
   readonly #charges = new Map<Attempt, Charges>();
   readonly #pending = new Map<string, Reservation & { readonly start: AttemptStart }>();
 
-  reserve<Denial>(
+  reserve<CapRefusal>(
     start: AttemptStart,
     _accounts: readonly string[],
-    decide: (balances: Balances) => Either<Denial, Reservation>,
-  ): Promise<Result<Denial | undefined>> {
+    decide: (balances: Balances) => Either<CapRefusal, Reservation>,
+  ): Promise<Result<CapRefusal | undefined>> {
     return this.#use(() => {
       const decision = decide(this.#balances);
       if (decision._tag === 'Left') return decision.left;

@@ -2,7 +2,7 @@ import { describe, expect, test } from '@jest/globals';
 import { FakePorts } from '@sonata/domain/testing';
 import { changeTrust } from '../../../src/app/auth/manage-trust.js';
 import { assignRequest } from '../../../src/domain/routing/assign-request.js';
-import { RouterMemory } from '../../../src/domain/routing/memory.js';
+import { RouterState } from '../../../src/domain/routing/state.js';
 import { configOf, fakeRouter } from './fake-router.js';
 
 describe('model names', () => {
@@ -121,7 +121,7 @@ describe('projects', () => {
   });
 
   test("with no config to be found, a model key is refused and never taken for Claude's", async () => {
-    const router = { ...new FakePorts(), memory: new RouterMemory() };
+    const router = { ...new FakePorts(), state: new RouterState() };
     router.sessions.records.set('s', { directory: '/removed' });
     router.configFiles.setProject('/work', configOf({ first: {} }));
     expect((await assignRequest(router, 'first', { token: 'valid', session: 's' })).left.kind).toBe('forbidden');

@@ -18,13 +18,13 @@ const lastDecision = async (store) => (await store.decisions({})).right.at(-1);
 
 describe('a decision', () => {
   test('is made once for a conversation: on later turns, for requests that arrive together, and after a restart', async () => {
-    const { ask, classifier, memory, store } = autoRouter();
+    const { ask, classifier, state, store } = autoRouter();
     classifier.replies = [
       { choice: 'simple', confidence: 0.5 },
       { choice: 'complex', confidence: 0.9 },
     ];
     const together = await Promise.all([1, 2, 3].map(() => ask(AUTO, { agent: 'a' })));
-    memory.chosenTiers.clear();
+    state.chosenTiers.clear();
     const later = await ask({ ...AUTO, messages: [{ role: 'user', content: 'A summary.' }] }, { agent: 'a' });
     expect([...together, later, await ask(AUTO, { agent: 'b' })].map(({ text }) => text)).toEqual([
       ...Array(4).fill('simple'),

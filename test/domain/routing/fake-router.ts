@@ -1,7 +1,7 @@
 import { FakePorts } from '@sonata/domain/testing';
 import { assignRequest } from '../../../src/domain/routing/assign-request.js';
-import { RouterMemory } from '../../../src/domain/routing/memory.js';
 import { routeRequest } from '../../../src/domain/routing/route-request.js';
+import { RouterState } from '../../../src/domain/routing/state.js';
 
 const TASK = { role: 'user', content: 'Fix the failing test.' };
 
@@ -30,7 +30,7 @@ export function configOf(models, extra = {}) {
 
 /** The routing use cases on fake ports. */
 export function fakeRouter(models = { first: {}, second: {} }, extra = {}) {
-  const router = { ...new FakePorts(), memory: new RouterMemory() };
+  const router = { ...new FakePorts(), state: new RouterState() };
   router.configFiles.setMachine(configOf(models, extra));
 
   async function ask(fields = {}, { signal = new AbortController().signal, events = [], ...who } = {}) {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import { fails, says } from '@sonata/domain/testing';
-import { observeClaudeTurn } from '../../../src/domain/routing/lineage.js';
+import { observeClaudeTurn } from '../../../src/domain/routing/tasks.js';
 import { conversationOf, fakeRouter } from './fake-router.js';
 
 describe('the window', () => {
@@ -104,7 +104,7 @@ describe('web search', () => {
   });
 
   test("goes to the session's Claude model when a model answers with its own words", async () => {
-    const { ask, gateways, router, memory, clock } = fakeRouter();
+    const { ask, gateways, router, state, clock } = fakeRouter();
     gateways.searchers.add('first');
     observeClaudeTurn(router, { session: 's' }, 'claude-main', true);
     expect(await ask({ ...search, model: 'first' })).toMatchObject({
@@ -112,6 +112,6 @@ describe('web search', () => {
       model: 'claude-main',
       events: [],
     });
-    expect(memory.rests.all(clock.now())).toEqual([]);
+    expect(state.coolDowns.all(clock.now())).toEqual([]);
   });
 });

@@ -3,7 +3,7 @@ import { NO_USAGE } from '@sonata/domain';
 import { says } from '@sonata/domain/testing';
 import { confirmBudget } from '../../../src/app/budget/confirm.js';
 import { spendToday, unconfirmedNotice } from '../../../src/app/reports/spend-today.js';
-import { RouterMemory } from '../../../src/domain/routing/memory.js';
+import { RouterState } from '../../../src/domain/routing/state.js';
 import { configOf, fakeRouter } from './fake-router.js';
 
 const DOLLAR = { price: { input: 0, output: 1000 } };
@@ -49,7 +49,7 @@ describe.each([
     const { turn, write, turnsLeft, confirm, router } = office(scope, { [cap]: 3 });
     await turn('a');
     write(edited);
-    router.memory = new RouterMemory();
+    router.state = new RouterState();
     expect(await turnsLeft('a')).toBe(2);
     expect((await turn('a')).refusal.message).toContain('`sonata budget confirm`');
     expect(await unconfirmedNotice(router, FOLDER)).toContain('While agents were at work');

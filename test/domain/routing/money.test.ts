@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { keepCatalogFresh } from '../../../src/app/catalog/refresh-catalog.js';
 import { reportUsage } from '../../../src/app/reports/report-usage.js';
 import { spendToday } from '../../../src/app/reports/spend-today.js';
-import { observeClaudeTurn } from '../../../src/domain/routing/lineage.js';
+import { observeClaudeTurn } from '../../../src/domain/routing/tasks.js';
 import { configOf, fakeRouter } from './fake-router.js';
 
 // A reply of 1,000 tokens costs one dollar.
@@ -196,10 +196,10 @@ describe('caps', () => {
   });
 
   test('task_usd caps a task together with the agents that it started, also after a restart', async () => {
-    const { ask, memory } = capped({ task_usd: 3 });
+    const { ask, state } = capped({ task_usd: 3 });
     await ask({}, { agent: 'top' });
     await ask({}, { agent: 'child', parentAgent: 'top' });
-    memory.tasks.clear();
+    state.tasks.clear();
     await ask({}, { agent: 'grandchild', parentAgent: 'child' });
     expect((await ask({}, { agent: 'top' })).refusal.message).toMatch(/task_usd = \$3\.00.*\$3\.00 spent on this task/);
     expect((await ask({}, { agent: 'another' })).kind).toBe('answered');
@@ -254,10 +254,10 @@ describe('caps', () => {
   });
 
   test('a task outlasts a restart though an agent in its middle ran on Claude', async () => {
-    const { ask, router, memory } = capped({ task_usd: 1 });
+    const { ask, router, state } = capped({ task_usd: 1 });
     observeClaudeTurn(router, { agent: 'middle', parentAgent: 'top' }, 'claude-main', true);
     await ask({}, { agent: 'leaf', parentAgent: 'middle' });
-    memory.tasks.clear();
+    state.tasks.clear();
     expect((await ask({}, { agent: 'leaf', parentAgent: 'middle' })).refusal.kind).toBe('cap');
   });
 });

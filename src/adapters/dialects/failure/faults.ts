@@ -1,7 +1,7 @@
 // Thrown by a decoder to leave the stream, and turned into a CallFailure by the exchange.
 import type { FailureKind } from '../../../ports/index.js';
 
-export class ReplyFault extends Error {
+export class ReplyFailure extends Error {
   readonly kind: FailureKind;
 
   constructor(kind: FailureKind, message: string) {
@@ -20,14 +20,14 @@ export class GatewayError extends Error {
   }
 }
 
-export const malformed = (message: string): ReplyFault => new ReplyFault('malformed', message);
+export const malformed = (message: string): ReplyFailure => new ReplyFailure('malformed', message);
 
-export const tooLarge = (what: string, limit: number): ReplyFault =>
+export const tooLarge = (what: string, limit: number): ReplyFailure =>
   malformed(`${what} is larger than ${limit} characters`);
 
 /** For a finish reason that is no finish. */
-export const stoppedEarly = (reason: string): ReplyFault =>
-  new ReplyFault(
+export const stoppedEarly = (reason: string): ReplyFailure =>
+  new ReplyFailure(
     /malformed|tool_call|schema/i.test(reason) ? 'malformed' : 'server-error',
     `the model stopped with ${reason}`,
   );

@@ -86,7 +86,7 @@ const dropRefusedFields: Repair = (error, attempt) => {
 };
 
 const dropImages: Repair = ({ words }, { quirks }) =>
-  quirks.seesImages && TAKES_NO_IMAGES.test(words) ? { isBlind: true } : undefined;
+  quirks.seesImages && TAKES_NO_IMAGES.test(words) ? { isTextOnly: true } : undefined;
 
 /** The room that this prompt leaves in the window, or in Groq's tokens per minute, which the cap counts against. */
 function roomLeft(kind: FailureKind, { message }: ErrorBody, maxTokens: number): number {

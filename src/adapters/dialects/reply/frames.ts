@@ -4,7 +4,7 @@ import { messageOf } from '../../../ports/problem.js';
 import { parseJson } from '../../system/outside-data.js';
 import type { Decoder } from '../dialect.js';
 import { summarise } from '../failure/error-body.js';
-import { GatewayError, malformed, ReplyFault, tooLarge } from '../failure/faults.js';
+import { GatewayError, malformed, ReplyFailure, tooLarge } from '../failure/faults.js';
 import { LIMITS } from './limits.js';
 
 interface BodyReader {
@@ -53,7 +53,7 @@ function documentReader(decoder: Decoder): BodyReader {
     end() {
       const json = parseJson(body);
       if (json !== undefined) decoder.whole(json);
-      else if (/^[[{]/.test(body)) throw new ReplyFault('cut', 'the reply is not a whole JSON document');
+      else if (/^[[{]/.test(body)) throw new ReplyFailure('cut', 'the reply is not a whole JSON document');
       else
         throw malformed(`the reply is not a model's (check base_url): ${summarise(body.slice(0, LIMITS.errorBody))}`);
     },

@@ -3,7 +3,7 @@ import { didYouMean } from './suggest.js';
 /** Table keys and list indexes, from the top of the file. */
 export type KeyPath = readonly (string | number)[];
 
-export interface ConfigIssue {
+export interface ConfigProblem {
   readonly path: KeyPath;
   /** What is wrong, and the fix. It holds nothing that may be a secret. */
   readonly message: string;

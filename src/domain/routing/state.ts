@@ -1,7 +1,7 @@
 import type { Adjustments, DecisionModel, RefusedRequest, Tier } from '../../ports/index.js';
 import type { CostReports } from '../money/bill.js';
 import type { Habits } from '../money/estimates.js';
-import { Rests } from './cooling.js';
+import { CoolDowns } from './cool-downs.js';
 import { Quotas } from './quotas.js';
 import { RecentMap } from './recent-map.js';
 import type { Streak } from './repeats.js';
@@ -22,7 +22,7 @@ export interface Conversation {
   readonly avoided?: readonly string[];
 }
 
-export interface Lessons {
+export interface ModelState {
   readonly adjustments?: Adjustments;
   readonly costReports?: CostReports;
   readonly habits?: Habits;
@@ -35,14 +35,14 @@ export interface ModelListing {
 }
 
 /** What a router has learned while running. A restart may lose all of it: what must last is also in the ledger. */
-export class RouterMemory {
-  readonly rests = new Rests();
+export class RouterState {
+  readonly coolDowns = new CoolDowns();
   /** A gateway whose search is broken may still serve ordinary turns. */
-  readonly searchRests = new Rests();
+  readonly searchCoolDowns = new CoolDowns();
   readonly quotas = new Quotas();
   readonly conversations = new RecentMap<string, Conversation>(CONVERSATIONS);
   /** By route identity. */
-  readonly lessons = new RecentMap<string, Lessons>(MODELS);
+  readonly models = new RecentMap<string, ModelState>(MODELS);
   /** The task that each agent works for. */
   readonly tasks = new RecentMap<string, string>(CONVERSATIONS);
   /** A call that each agent has been given to run, and has not reported on. */
@@ -55,13 +55,13 @@ export class RouterMemory {
   readonly decisionModels = new RecentMap<string, ModelListing>(MODELS);
   readonly refused: RefusedRequest[] = [];
 
-  learn(identity: string, lesson: Lessons): void {
-    this.lessons.set(identity, { ...this.lessons.get(identity), ...lesson });
+  learn(identity: string, learned: ModelState): void {
+    this.models.set(identity, { ...this.models.get(identity), ...learned });
   }
 
   /** A gateway that has once named a cost may do so again. */
   noteCostReport(identity: string, reportedUsd: number | undefined): void {
-    const before = this.lessons.get(identity)?.costReports;
+    const before = this.models.get(identity)?.costReports;
     if (before === 'charged' || (before === 'zero' && !reportedUsd)) return;
     if (reportedUsd === undefined) this.learn(identity, { costReports: 'none' });
     else this.learn(identity, { costReports: reportedUsd > 0 ? 'charged' : 'zero' });

@@ -7,9 +7,9 @@ import { changesBetween } from './changes.js';
 import { harnessRouteOf } from './choose-candidates.js';
 import { harnessEnvironment, routedEnvironment, type Environment } from './environment.js';
 import type { Journal } from './journal.js';
-import { moneyObstacle, openLane, type Lane, type Setting } from './lane.js';
 import { promptOf } from './prompt.js';
 import type { Ending } from './report.js';
+import { moneyObstacle, prepareRunner, type Runner, type Setting } from './runner.js';
 import { abridged } from './text.js';
 
 export type WalkPorts = AttemptPorts &
@@ -27,7 +27,7 @@ const CANCELLED: Ending = { state: 'CANCELLED', notes: ['cancelled'] };
 async function environmentFor(
   { credentials, routerProcess }: WalkPorts,
   { order, env }: Walk,
-  { harness }: Lane,
+  { harness }: Runner,
 ): Promise<Either<string, Environment>> {
   const { id, role, tier, session, parentAgent, root } = order;
   if (harness.usage !== 'router') return right(harnessEnvironment(env, id));
@@ -76,9 +76,9 @@ function verdictOn({ outcome, stop, departures, isUsageUnseen }: AttemptResult):
 async function tryCandidate(ports: WalkPorts, walk: Walk, candidate: Candidate): Promise<Either<Setback, Ending>> {
   const { order, journal, cancelled } = walk;
   const { id, access, worktree } = order;
-  const lane = await openLane(ports, walk, candidate);
-  if (lane._tag === 'Left') return left({ cause: lane.left });
-  const env = await environmentFor(ports, walk, lane.right);
+  const runner = await prepareRunner(ports, walk, candidate);
+  if (runner._tag === 'Left') return left({ cause: runner.left });
+  const env = await environmentFor(ports, walk, runner.right);
   if (env._tag === 'Left') return left({ cause: env.left });
   const prompt = promptOf({
     role: (await ports.agentFiles.role(order.role)).prompt,
@@ -91,18 +91,18 @@ async function tryCandidate(ports: WalkPorts, walk: Walk, candidate: Candidate):
   const scratch = await ports.runs.freshScratch(id);
   if (cancelled.aborted) return right(CANCELLED);
 
-  const { name, route } = lane.right;
+  const { name, route } = runner.right;
   journal.update({ model: name, harness: route.name, ranInstead: undefined, step: undefined, lastMessage: undefined });
   journal.log(`== ${name} via ${route.name}`);
   const task = { directory: worktree?.directory ?? order.directory, scratch, env: env.right, access, prompt };
-  const result = await new Attempt(ports, journal, lane.right).run(task, cancelled);
+  const result = await new Attempt(ports, journal, runner.right).run(task, cancelled);
   // The router's refusal at a cap reaches the claude harness as any other failure does.
-  const message = result.outcome.kind === 'failed' && !result.stop ? await moneyObstacle(ports, lane.right) : undefined;
+  const message = result.outcome.kind === 'failed' && !result.stop ? await moneyObstacle(ports, runner.right) : undefined;
   return verdictOn(message ? { ...result, stop: { kind: 'money', message } } : result);
 }
 
 /** Gives the task to each candidate in turn, until one reports or the run is stopped. */
-export async function tryLanes(ports: WalkPorts, walk: Walk): Promise<Ending> {
+export async function tryRunners(ports: WalkPorts, walk: Walk): Promise<Ending> {
   const { order, journal, around } = walk;
   const isWatched = order.access !== 'read-only';
   const snapshot = async (): Promise<Snapshot | undefined> =>

@@ -3,12 +3,12 @@ import { formatCandidate } from '../../domain/config/effort.js';
 import type { Surroundings } from '../../domain/config/surroundings.js';
 import { Bill } from '../../domain/money/bill.js';
 import { harnessTerms } from '../../domain/money/harness-terms.js';
-import { termsOf, type BookTerms } from '../../domain/money/terms.js';
+import { termsOf, type TermsByConfig } from '../../domain/money/terms.js';
 import type { Candidate, Harness, HarnessRoute, Needs, RunOrder } from '../../ports/index.js';
 import { withUnpriced } from '../budget/unpriced.js';
 import { harnessRouteOf } from './choose-candidates.js';
 
-export type LanePorts = Needs<'clock' | 'harnesses' | 'store'>;
+export type RunnerPorts = Needs<'clock' | 'harnesses' | 'store'>;
 
 /** What a run's candidates are judged by. */
 export interface Setting {
@@ -19,7 +19,7 @@ export interface Setting {
 }
 
 /** A candidate in its harness. */
-export interface Lane {
+export interface Runner {
   readonly candidate: Candidate;
   readonly name: string;
   readonly route: HarnessRoute;
@@ -30,7 +30,7 @@ export interface Lane {
 }
 
 /** The router passes any name but a model key on to Anthropic, for which a run has no credential. */
-function routedTerms({ name, id }: HarnessRoute, around: Surroundings): Either<string, BookTerms> {
+function routedTerms({ name, id }: HarnessRoute, around: Surroundings): Either<string, TermsByConfig> {
   const { config, path } = around.source;
   const { native, price } = config.models.get(id) ?? {};
   const gateway = native && config.gateways.get(native.gateway);
@@ -47,10 +47,10 @@ function routedTerms({ name, id }: HarnessRoute, around: Surroundings): Either<s
 
 const SMALLEST_CALL = { promptTokens: 1, promptTokensAtMost: 1, outputTokensAtMost: 1 };
 
-/** Why the lane may make no further call, if it may not. */
-export async function moneyObstacle({ clock, store }: LanePorts, lane: Lane): Promise<string | undefined> {
-  await lane.refresh();
-  const bill = lane.billAt(clock.now());
+/** Why the runner may make no further call, if it may not. */
+export async function moneyObstacle({ clock, store }: RunnerPorts, runner: Runner): Promise<string | undefined> {
+  await runner.refresh();
+  const bill = runner.billAt(clock.now());
   if (!bill.isMetered) return undefined;
   const balances = await store.balances(bill.limitedAccounts);
   if (balances._tag === 'Left') return `work that costs money stops until it can be recorded. ${balances.left.message}`;
@@ -59,12 +59,12 @@ export async function moneyObstacle({ clock, store }: LanePorts, lane: Lane): Pr
   return isStopped ? withUnpriced({ clock, store }, reserved.left.message) : undefined;
 }
 
-/** The lane of a candidate that may start now, or why it may not. */
-export async function openLane(
-  ports: LanePorts,
+/** The runner of a candidate that may start now, or why it may not. */
+export async function prepareRunner(
+  ports: RunnerPorts,
   { order, around, reread }: Setting,
   candidate: Candidate,
-): Promise<Either<string, Lane>> {
+): Promise<Either<string, Runner>> {
   const { source, machine } = around;
   const route = harnessRouteOf(source.config, candidate);
   const harness = await ports.harnesses.get(route.name, machine?.config.harnesses.get(route.name));
@@ -73,14 +73,14 @@ export async function openLane(
   if (refusal) return left(refusal);
 
   const isOnSubscription = await harness.isOnSubscription?.(route.id);
-  const termsIn = (configs: Surroundings): Either<string, BookTerms> =>
+  const termsIn = (configs: Surroundings): Either<string, TermsByConfig> =>
     harness.usage === 'router'
       ? routedTerms(route, configs)
       : right(harnessTerms(candidate.key, { ...route, isOnSubscription }, configs));
   const terms = termsIn(around);
   if (terms._tag === 'Left') return terms;
   let rules = { terms: terms.right, source, machine };
-  const lane: Lane = {
+  const runner: Runner = {
     candidate,
     name: formatCandidate(candidate),
     route,
@@ -92,13 +92,13 @@ export async function openLane(
       if (now && current?._tag === 'Right') rules = { terms: current.right, source: now.source, machine: now.machine };
     },
   };
-  const capFile = harness.usage === 'unobserved' ? lane.billAt(ports.clock.now()).cappedBy : undefined;
+  const capFile = harness.usage === 'unobserved' ? runner.billAt(ports.clock.now()).cappedBy : undefined;
   if (capFile !== undefined) {
     const trust = capFile === source.path ? '' : ', and run `sonata auth trust --project`';
     return left(
       `its usage is unobserved, so the cap in ${capFile} could not hold. If it is free, give the model a price of 0${trust}.`,
     );
   }
-  const obstacle = await moneyObstacle(ports, lane);
-  return obstacle ? left(obstacle) : right(lane);
+  const obstacle = await moneyObstacle(ports, runner);
+  return obstacle ? left(obstacle) : right(runner);
 }

@@ -5,12 +5,12 @@ import type { Route } from './routes.js';
 export const COOL_DOWN_MS = 60_000;
 
 /** A route with one of its keys. */
-export interface Lane {
+export interface KeyedRoute {
   readonly route: Route;
   readonly key: string | undefined;
 }
 
-export interface Rest extends Cooling {
+export interface CoolDown extends Cooling {
   /** The gateway itself said how long to wait. */
   readonly isHinted: boolean;
 }
@@ -40,51 +40,51 @@ export function reachOf(kind: FailureKind, { target, terms }: Route): Reach | un
 }
 
 // The key or a login's stamp is part of the address, so a new one is tried at once. A plan stays the same plan.
-function addressOf({ route, key = '' }: Lane, reach: Reach): string {
+function addressOf({ route, key = '' }: KeyedRoute, reach: Reach): string {
   if (reach === 'key') return `${route.target.baseUrl}\n${route.login?.stamp ?? key}`;
   if (reach === 'plan') return `plan ${route.target.baseUrl}\n${key}`;
   return reach === 'model' ? route.identity : `${route.identity}\n${key}`;
 }
 
-function nameOf({ route, key }: Lane, reach: Reach): string {
+function nameOf({ route, key }: KeyedRoute, reach: Reach): string {
   const name = reach === 'key' || reach === 'plan' ? `gateway ${route.gateway}` : route.candidate.key;
   return reach !== 'model' && route.keys.length > 1 ? `${name}, key ${route.keys.indexOf(key) + 1}` : name;
 }
 
 /** Who is being left alone after a failure, and until when. Shared by every project that uses an endpoint. */
-export class Rests {
-  readonly #rests = new RecentMap<string, Rest>(1000);
+export class CoolDowns {
+  readonly #coolDowns = new RecentMap<string, CoolDown>(1000);
 
-  /** Gives the rest that the failure earned, if any. */
-  recordFailure(lane: Lane, { kind, message, waitMs }: CallFailure, now: number): Rest | undefined {
-    const reach = reachOf(kind, lane.route);
+  /** Gives the cool-down that the failure earned, if any. */
+  recordFailure(keyed: KeyedRoute, { kind, message, waitMs }: CallFailure, now: number): CoolDown | undefined {
+    const reach = reachOf(kind, keyed.route);
     if (!reach) return undefined;
     const until = now + (waitMs ?? COOL_DOWN_MS);
-    const rest = { name: nameOf(lane, reach), until, kind, message, isHinted: waitMs !== undefined };
-    const address = addressOf(lane, reach);
-    const standing = this.#rests.get(address);
+    const coolDown = { name: nameOf(keyed, reach), until, kind, message, isHinted: waitMs !== undefined };
+    const address = addressOf(keyed, reach);
+    const standing = this.#coolDowns.get(address);
     // Calls that were in flight together fail together, and a bare failure must not cut a stated wait short.
-    if (!standing?.isHinted || standing.until < until) this.#rests.set(address, rest);
-    return rest;
+    if (!standing?.isHinted || standing.until < until) this.#coolDowns.set(address, coolDown);
+    return coolDown;
   }
 
   /** A stated wait stands: the call that succeeded may have begun before it. */
-  recordSuccess(lane: Lane): void {
-    if (this.#rests.size === 0) return;
-    for (const address of REACHES.map((reach) => addressOf(lane, reach)))
-      if (!this.#rests.get(address)?.isHinted) this.#rests.delete(address);
+  recordSuccess(keyed: KeyedRoute): void {
+    if (this.#coolDowns.size === 0) return;
+    for (const address of REACHES.map((reach) => addressOf(keyed, reach)))
+      if (!this.#coolDowns.get(address)?.isHinted) this.#coolDowns.delete(address);
   }
 
-  /** The rest that holds a lane back: a stated wait before a guessed one, then the longest. */
-  of(lane: Lane, now: number): Rest | undefined {
-    if (this.#rests.size === 0) return undefined;
-    return REACHES.flatMap((reach) => this.#rests.get(addressOf(lane, reach)) ?? [])
+  /** The cool-down that holds a keyed route back: a stated wait before a guessed one, then the longest. */
+  of(keyed: KeyedRoute, now: number): CoolDown | undefined {
+    if (this.#coolDowns.size === 0) return undefined;
+    return REACHES.flatMap((reach) => this.#coolDowns.get(addressOf(keyed, reach)) ?? [])
       .filter(({ until }) => until > now)
       .sort((a, b) => Number(b.isHinted) - Number(a.isHinted) || b.until - a.until)[0];
   }
 
   all(now: number): Cooling[] {
-    return [...this.#rests.values()]
+    return [...this.#coolDowns.values()]
       .filter(({ until }) => until > now)
       .map(({ name, until, kind, message }) => ({ name, until, kind, message }));
   }

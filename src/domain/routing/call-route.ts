@@ -2,7 +2,7 @@ import { left } from 'fp-ts/lib/Either.js';
 import type { CallOutcome, Login, LoginAccess, ModelCall, Needs, ReplyEvent } from '../../ports/index.js';
 import { renewalAdvice } from '../config/logins.js';
 import { callModel } from './call-model.js';
-import type { Lane } from './cooling.js';
+import type { KeyedRoute } from './cool-downs.js';
 
 type Ports = Needs<'clock' | 'gateways' | 'logins'>;
 type Emit = (event: ReplyEvent) => void;
@@ -33,10 +33,10 @@ async function callWithLogin(ports: Ports, login: Login, call: ModelCall, emit: 
   return left({ ...outcome.left, message: `${outcome.left.message.replace(/\.$/, '')}. ${renewalAdvice(login)}` });
 }
 
-/** Calls a lane's model with the lane's key or login. */
-export const callLane = (
+/** Calls a keyed route's model with the keyed route's key or login. */
+export const callRoute = (
   ports: Ports,
-  { route: { login } }: Lane,
+  { route: { login } }: KeyedRoute,
   call: ModelCall,
   emit: Emit,
 ): Promise<CallOutcome> => (login ? callWithLogin(ports, login, call, emit) : callModel(ports, call, emit));
