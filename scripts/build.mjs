@@ -39,7 +39,7 @@ const onlyUninstall = {
     onResolve({ filter: /^\./ }, ({ kind, importer, path }) => {
       const isUnused = importer.endsWith('container.ts')
         ? /^\.\/(catalog|classifier|dialects|harnesses|logins|probes|runs|store)\/|pty|editor/.test(path)
-        : /cli\/commands\/(?!uninstall)/.test(importer) || path.endsWith('/certificates.js');
+        : /cli\/commands\/(?!uninstall)/.test(importer) || /^\.\/(router|dashboard)\/|\/certificates\.js$/.test(path);
       return kind === 'dynamic-import' && isUnused ? { external: true } : undefined;
     });
   },
@@ -61,11 +61,11 @@ const lateShellParser = {
 
 rmSync(join(root, 'dist'), { recursive: true, force: true });
 await Promise.all([
-  build({ ...cli, entryPoints: { sonata: 'src/adapters/cli/main.ts' }, splitting: true }),
+  build({ ...cli, entryPoints: { sonata: 'src/adapters/main.ts' }, splitting: true }),
   // `sonata uninstall` in one file, which is copied to the state folder to outlive the package.
   build({
     ...cli,
-    entryPoints: { uninstall: 'src/adapters/cli/main.ts' },
+    entryPoints: { uninstall: 'src/adapters/main.ts' },
     outExtension: { '.js': '.mjs' },
     banner: { js: `${cli.banner.js} process.argv.splice(2, 0, 'uninstall');` },
     plugins: [onlyUninstall],

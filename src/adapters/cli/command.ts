@@ -1,5 +1,5 @@
 import { map } from 'fp-ts/lib/Either.js';
-import type { Needs, Ports, Result } from '../../ports/index.js';
+import type { Needs, Ports, Result, RunningRouter } from '../../ports/index.js';
 import type { Terminal } from './terminal.js';
 
 export interface Option {
@@ -40,7 +40,15 @@ type Arguments<O extends Options, P extends Positionals> = {
       : string;
 };
 
+/** The router and the page are entries of their own, which the main file hands to the commands that start them. */
+export interface Entries {
+  serve(replace: boolean): Promise<Result<RunningRouter>>;
+  openPage(inBrowser: boolean): Promise<Result<{ readonly url: string; readonly isOpened: boolean }>>;
+  answerPage(): Promise<Result<undefined>>;
+}
+
 export interface Context {
+  readonly entries: Entries;
   readonly cwd: string;
   readonly terminal: Terminal;
   /** `--json` was given, so nothing but the result may go to standard output. */

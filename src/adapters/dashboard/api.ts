@@ -1,10 +1,9 @@
-// What the page and the router agree on.
+// What the page and its handler agree on.
 import type { Models } from '../../app/dashboard/report-models.js';
 import type { Now } from '../../app/dashboard/report-now.js';
 import type { Spend } from '../../app/dashboard/report-spend.js';
 import type { RunSummary } from '../../app/dispatch/summary.js';
 
-export const PAGE_PATH = '/__sonata/ui';
 export const KEY_HEADER = 'x-sonata-view-key';
 
 export const PERIODS = ['7', '30', '90'] as const;

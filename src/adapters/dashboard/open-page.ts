@@ -3,7 +3,7 @@ import { isLeft, right } from 'fp-ts/lib/Either.js';
 import { routerUrl } from '../../app/client/client-env.js';
 import { startRouter } from '../../app/router/control-router.js';
 import type { Needs, Result } from '../../ports/index.js';
-import { PAGE_PATH } from './api.js';
+import { PAGE_PATH } from '../router-process/control.js';
 import { ticketOf, viewKeyOf } from './view-keys.js';
 
 /** An opener that has not failed by now is taken to be the browser itself. */

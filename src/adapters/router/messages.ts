@@ -9,17 +9,17 @@ import { observeClaudeTurn } from '../../domain/routing/tasks.js';
 import type { MessagesRequest } from '../../ports/index.js';
 import { callerOf, headerOf } from './access.js';
 import { decodeRequest } from './decode-request.js';
+import { MEMORY_FULL, type MemoryShare } from './memory-limit.js';
 import { hangUpSignal, type Passthrough } from './passthrough.js';
 import { JsonWriter } from './reply-writer.js';
 import { readJsonBody } from './request-body.js';
 import { sendJson } from './respond.js';
-import { NO_ROOM, type Place } from './room.js';
 import { StreamWriter } from './stream-writer.js';
 
 export interface Exchange {
   readonly router: Router;
   readonly passthrough: Passthrough;
-  readonly place: Place;
+  readonly share: MemoryShare;
   readonly request: IncomingMessage;
   readonly response: ServerResponse;
 }
@@ -55,10 +55,10 @@ async function answer(
 
 /** Serves `/v1/messages`, and with `isCounting` its `count_tokens`. Gives back a refusal that is still to be sent. */
 export async function serveMessages(exchange: Exchange, isCounting: boolean): Promise<Refusal | undefined> {
-  const { router, passthrough, place, request, response } = exchange;
-  const body = await readJsonBody(request, place);
+  const { router, passthrough, share, request, response } = exchange;
+  const body = await readJsonBody(request, share);
   if (body._tag === 'Left') return body.left;
-  const { raw, model, hasTools, jsonBytes, weight } = body.right;
+  const { raw, model, hasTools, jsonBytes, neededBytes } = body.right;
   if (typeof model !== 'string') return { kind: 'bad-request', message: 'model: expected a string.' };
 
   const caller = await callerOf(router.credentials, request.headers);
@@ -71,8 +71,8 @@ export async function serveMessages(exchange: Exchange, isCounting: boolean): Pr
   }
 
   // Counting is over before anything else runs, so it needs no turn.
-  const hasTurn = isCounting || (await place.waitForTurn(raw.length, weight, hangUpSignal(response)));
-  if (!hasTurn) return NO_ROOM;
+  const hasTurn = isCounting || (await share.waitForTurn(raw.length, neededBytes, hangUpSignal(response)));
+  if (!hasTurn) return MEMORY_FULL;
   const decoded = decodeRequest(body.right.json());
   if (decoded._tag === 'Left') return { kind: 'bad-request', message: decoded.left };
   // Not awaited, so that the raw body can be collected while the model works.

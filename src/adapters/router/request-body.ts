@@ -5,8 +5,8 @@ import { ALIAS_PREFIX } from '../../domain/config/agent-name.js';
 import type { Refusal } from '../../domain/routing/refusal.js';
 import { messageOf } from '../../ports/problem.js';
 import { nestsDeeperThan } from '../system/outside-data.js';
-import { NO_ROOM, type Place } from './room.js';
-import { weightOf } from './weight.js';
+import { MEMORY_FULL, type MemoryShare } from './memory-limit.js';
+import { memoryNeeded } from './memory-needed.js';
 
 const MAX_BODY_BYTES = 64 * 2 ** 20;
 const MAX_DEPTH = 200;
@@ -29,7 +29,7 @@ export interface RequestBody {
   readonly hasTools: boolean;
   readonly jsonBytes: number;
   /** The memory that answering it takes, in bytes. */
-  readonly weight: number;
+  readonly neededBytes: number;
   /** Parses it again if it has been collected since. */
   json(): Fields;
 }
@@ -38,24 +38,24 @@ export interface RequestBody {
 const FOR_A_TIER = new RegExp(`^\\s*{\\s*"model"\\s*:\\s*"${ALIAS_PREFIX}`);
 
 /** A client that left before its body was whole gets a refusal too, which goes nowhere. */
-function readBytes(request: IncomingMessage, place: Place): Promise<Either<Refusal, Buffer>> {
+function readBytes(request: IncomingMessage, share: MemoryShare): Promise<Either<Refusal, Buffer>> {
   const declared = Number(request.headers['content-length'] ?? 0);
   if (declared > MAX_BODY_BYTES) return Promise.resolve(left(TOO_LARGE));
   return new Promise((resolve) => {
     const chunks: Buffer[] = [];
     let length = 0;
     let isForTier: boolean | undefined;
-    let hasRoom = true;
+    let fits = true;
     request.on('data', (chunk: Buffer) => {
       length += chunk.length;
       isForTier ??= FOR_A_TIER.test(chunk.toString('latin1', 0, 100));
-      if (isForTier) hasRoom &&= place.keep(Math.max(declared, length));
-      if (hasRoom && length <= MAX_BODY_BYTES) return void chunks.push(chunk);
+      if (isForTier) fits &&= share.keep(Math.max(declared, length));
+      if (fits && length <= MAX_BODY_BYTES) return void chunks.push(chunk);
       chunks.length = 0;
       if (length > MAX_BODY_BYTES) resolve(left(TOO_LARGE));
     });
     // A client that is still sending may not read its answer.
-    request.once('end', () => resolve(hasRoom ? right(Buffer.concat(chunks.splice(0))) : left(NO_ROOM)));
+    request.once('end', () => resolve(fits ? right(Buffer.concat(chunks.splice(0))) : left(MEMORY_FULL)));
     request.once('close', () => resolve(left(TOO_LARGE)));
     if (request.destroyed) resolve(left(TOO_LARGE));
   });
@@ -105,7 +105,7 @@ function checked(raw: Buffer, encoding: string | undefined): Either<Refusal, Req
       model: fields.model,
       hasTools: Array.isArray(fields.tools) && fields.tools.length > 0,
       jsonBytes: bytes.length,
-      weight: raw.length + weightOf(bytes, fields),
+      neededBytes: raw.length + memoryNeeded(bytes, fields),
       json: jsonOf(new WeakRef(fields), raw, encoding),
     });
   } catch (error) {
@@ -114,7 +114,10 @@ function checked(raw: Buffer, encoding: string | undefined): Either<Refusal, Req
   }
 }
 
-export async function readJsonBody(request: IncomingMessage, place: Place): Promise<Either<Refusal, RequestBody>> {
-  const raw = await readBytes(request, place);
+export async function readJsonBody(
+  request: IncomingMessage,
+  share: MemoryShare,
+): Promise<Either<Refusal, RequestBody>> {
+  const raw = await readBytes(request, share);
   return raw._tag === 'Left' ? raw : checked(raw.right, request.headers['content-encoding']);
 }

@@ -39,7 +39,7 @@ function closeOnSignals(http: Server, log: ServeOptions['log']): void {
 }
 
 /** Runs the router until it is stopped. */
-export async function serve({ ports, replace, log }: ServeOptions): Promise<Result<RunningRouter>> {
+export async function serve({ ports, replace, loadPage, log }: ServeOptions): Promise<Result<RunningRouter>> {
   // A limit on the size of files is then a failed write, like a full disk.
   process.on('SIGXFSZ', () => undefined);
   const { configFiles, credentials, routerProcess } = await ports('configFiles', 'credentials', 'routerProcess');
@@ -65,7 +65,9 @@ export async function serve({ ports, replace, log }: ServeOptions): Promise<Resu
   const closed = once(http, 'close');
 
   // The port opens first, and the rest loads while the first request is on its way.
-  const loading = import('./start.js').then(({ startServing }) => startServing(http, { ports, identity, log }));
+  const loading = import('./start.js').then(({ startServing }) =>
+    startServing(http, { ports, identity, loadPage, log }),
+  );
   const recorded = (async () => {
     if (running && running.port !== port) await routerProcess.stop(running);
     const [record, token] = [await routerProcess.announce(identity), await credentials.routerToken()];

@@ -3,14 +3,12 @@ import type { Router } from '../../domain/routing/context.js';
 import { NO_TOKEN, type Refusal } from '../../domain/routing/refusal.js';
 import type { RouterActivity } from '../../ports/index.js';
 import { messageOf } from '../../ports/problem.js';
-import { PAGE_PATH } from '../dashboard/api.js';
-import type { Dashboard } from '../dashboard/handler.js';
-import { ACTIVITY_PATH, CONTROL_PREFIX, STOP_PATH } from '../router-process/control.js';
+import { ACTIVITY_PATH, CONTROL_PREFIX, PAGE_PATH, STOP_PATH } from '../router-process/control.js';
 import { checkToken, isLocal } from './access.js';
+import { MemoryLimit } from './memory-limit.js';
 import { serveMessages } from './messages.js';
 import { Passthrough } from './passthrough.js';
 import { errorBody, refuse, sendJson } from './respond.js';
-import { Room } from './room.js';
 
 const MESSAGES_PATH = /^\/+v1\/messages(\/count_tokens)?\/?$/;
 
@@ -19,24 +17,28 @@ const NOT_LOCAL: Refusal = {
   message: 'The router serves only programs on this machine, at 127.0.0.1.',
 };
 
+type Handler = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
+
 export interface RouterServerOptions {
   readonly router: Router;
+  /** Loads what answers under `PAGE_PATH`, when that is first asked for. */
+  readonly loadPage: () => Promise<Handler>;
   readonly log: (line: string) => void;
 }
 
 /** The HTTP entry: who may ask, and which handler answers. */
 export class RouterServer {
   readonly #passthrough: Passthrough;
-  readonly #room: Room;
+  readonly #memory: MemoryLimit;
   readonly #working = new Set<Promise<void>>();
   #inFlight = 0;
-  #dashboard: Dashboard | undefined;
+  #page: Promise<Handler> | undefined;
 
   constructor(
     private readonly http: Server,
     private readonly options: RouterServerOptions,
   ) {
-    this.#room = new Room(options.router.clock);
+    this.#memory = new MemoryLimit(options.router.clock);
     this.#passthrough = new Passthrough(async () => (await options.router.configFiles.routerSettings()).passthroughUrl);
   }
 
@@ -71,17 +73,17 @@ export class RouterServer {
     if (messages) {
       const { router } = this.options;
       const exchange = { router, passthrough: this.#passthrough, request, response };
-      return this.#room.visit((place) => serveMessages({ ...exchange, place }, messages[1] !== undefined));
+      return this.#memory.withShare((share) => serveMessages({ ...exchange, share }, messages[1] !== undefined));
     }
-    if (path.startsWith(PAGE_PATH)) return this.#page(request, response);
+    if (path.startsWith(PAGE_PATH)) return this.#servePage(request, response);
     if (path.startsWith(CONTROL_PREFIX)) return this.#control(`${method ?? ''} ${path}`, request, response);
     await this.#passthrough.forward(request, response);
     return undefined;
   }
 
-  async #page(request: IncomingMessage, response: ServerResponse): Promise<undefined> {
-    const { createDashboard } = await import('../dashboard/handler.js');
-    await (this.#dashboard ??= createDashboard(this.options.router))(request, response);
+  async #servePage(request: IncomingMessage, response: ServerResponse): Promise<undefined> {
+    const page = await (this.#page ??= this.options.loadPage());
+    await page(request, response);
   }
 
   async #control(line: string, request: IncomingMessage, response: ServerResponse): Promise<Refusal | undefined> {

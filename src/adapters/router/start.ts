@@ -5,12 +5,11 @@ import { routerUrl } from '../../app/client/client-env.js';
 import { ROUTER_PORTS } from '../../domain/routing/context.js';
 import { RouterState } from '../../domain/routing/state.js';
 import type { Needs, Ports, RunningRouter } from '../../ports/index.js';
-import { RouterServer } from './server.js';
+import { RouterServer, type RouterServerOptions } from './server.js';
 
-export interface StartOptions {
+export interface StartOptions extends Pick<RouterServerOptions, 'loadPage' | 'log'> {
   readonly ports: <Name extends keyof Ports>(...names: Name[]) => Promise<Needs<Name>>;
   readonly identity: RunningRouter;
-  readonly log: (line: string) => void;
 }
 
 export interface Serving {
@@ -22,11 +21,11 @@ export interface Serving {
 }
 
 /** Loads all that answers requests, behind a port that is already open. */
-export async function startServing(http: Server, { ports, identity, log }: StartOptions): Promise<Serving> {
+export async function startServing(http: Server, { ports, identity, loadPage, log }: StartOptions): Promise<Serving> {
   // A request lives as long as its reply, so it outlives any young generation. Growing that one only adds 50 MB.
   setFlagsFromString('--semi-space-growth-factor=1');
   const loaded = await ports(...ROUTER_PORTS);
-  const server = new RouterServer(http, { router: { ...loaded, state: new RouterState() }, log });
+  const server = new RouterServer(http, { router: { ...loaded, state: new RouterState() }, loadPage, log });
   const stopRefreshing = keepCatalogFresh(loaded);
   return {
     server,

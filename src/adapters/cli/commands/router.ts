@@ -18,11 +18,10 @@ const serve = command({
     ['sonata serve', 'Run it in this terminal'],
     ['sonata serve --daemon', 'Run it in the background'],
   ],
-  async run({ daemon, replace }, { ports, terminal }) {
+  async run({ daemon, replace }, { entries, ports }) {
     if (daemon)
       return (await import('../../../app/router/control-router.js')).startRouter(await ports('routerProcess'));
-    const served = await (await import('../../router/serve.js')).serve({ ports, replace, log: terminal.warn });
-    return map((): Started | undefined => undefined)(served);
+    return map((): Started | undefined => undefined)(await entries.serve(replace));
   },
   view: (router) => (router ? `The router is ${router.wasRunning ? 'already ' : ''}running ${where(router)}` : ''),
 });

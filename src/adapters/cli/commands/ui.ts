@@ -10,14 +10,7 @@ const ui = command({
     ['sonata ui', 'Open the page'],
     ['sonata ui --no-open', 'Print its link'],
   ],
-  run: async ({ open }, { cwd, json, ports, terminal }) =>
-    (await import('../../dashboard/open-page.js')).openPage(
-      await ports('clock', 'configFiles', 'credentials', 'routerProcess'),
-      {
-        directory: cwd,
-        inBrowser: open && !json && terminal.isInteractive,
-      },
-    ),
+  run: ({ open }, { entries, json, terminal }) => entries.openPage(open && !json && terminal.isInteractive),
   view({ url, isOpened }, { isInteractive }, { open }) {
     if (!open || !isInteractive) return url;
     return `${isOpened ? 'Opened in your browser:' : 'No browser could be started. Open this link:'}\n${url}`;
@@ -29,7 +22,7 @@ const reader = command({
   summary: "Read the page's reports for the router",
   hidden: true,
   examples: [['sonata ui-reader', 'The router runs this']],
-  run: async (_, { ports }) => (await import('../../dashboard/answer-questions.js')).answerQuestions(ports),
+  run: (_, { entries }) => entries.answerPage(),
   view: () => '',
 });
 

@@ -1,22 +1,22 @@
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from '@jest/globals';
 import { FakeClock } from '@sonata/domain/testing';
-import { Room } from '../../../src/adapters/router/room.js';
-import { weightOf } from '../../../src/adapters/router/weight.js';
+import { MemoryLimit } from '../../../src/adapters/router/memory-limit.js';
+import { memoryNeeded } from '../../../src/adapters/router/memory-needed.js';
 import { eventually } from '../../support/eventually.js';
 import { chat } from '../../support/replies.js';
 import { asAgent, configure, routerHeaders, serve } from '../../support/routed.js';
 import { sandbox } from '../../support/use-sandbox.js';
 
-/** A room for a weight of 200 at work, and 100 bytes waiting. */
-function smallRoom() {
+/** Allows 200 bytes at work, and 100 waiting. */
+function smallLimit() {
   const clock = new FakeClock();
-  const room = new Room(clock, 800);
-  function enter(weight, bytes = 10) {
+  const memory = new MemoryLimit(clock, 800);
+  function enter(neededBytes, bytes = 10) {
     const client = new AbortController();
     const visitor = { state: 'waiting', hangUp: () => client.abort(), finish: undefined };
-    void room.visit(async (place) => {
-      visitor.state = (await place.waitForTurn(bytes, weight, client.signal)) ? 'working' : 'refused';
+    void memory.withShare(async (share) => {
+      visitor.state = (await share.waitForTurn(bytes, neededBytes, client.signal)) ? 'working' : 'refused';
       if (visitor.state === 'working') await new Promise((resolve) => (visitor.finish = resolve));
     });
     return visitor;
@@ -25,9 +25,9 @@ function smallRoom() {
   return { clock, enter, states };
 }
 
-describe('the room', () => {
-  test('serves in order of arrival, and a request of any weight when it is alone', async () => {
-    const { enter, states } = smallRoom();
+describe('the memory limit', () => {
+  test('serves in order of arrival, and a request of any neededBytes when it is alone', async () => {
+    const { enter, states } = smallLimit();
     const [first, huge, small] = [enter(150), enter(5000, 90), enter(10)];
     expect(await states(first, huge, small)).toBe('working waiting waiting');
     first.finish();
@@ -36,8 +36,8 @@ describe('the room', () => {
     expect(await states(small)).toBe('working');
   });
 
-  test('a waiter that hangs up frees its place and its bytes', async () => {
-    const { enter, states } = smallRoom();
+  test('a waiter that hangs up frees its share and its bytes', async () => {
+    const { enter, states } = smallLimit();
     const [, gone, next, extra] = [enter(150), enter(150, 90), enter(10), enter(10)];
     expect(await states(gone, next, extra)).toBe('waiting waiting refused');
     gone.hangUp();
@@ -46,20 +46,20 @@ describe('the room', () => {
   });
 
   test('a wait ends before the client would give up', async () => {
-    const { clock, enter, states } = smallRoom();
+    const { clock, enter, states } = smallLimit();
     const [, waiter] = [enter(200), enter(1)];
     await clock.advance(120_000);
     expect(await states(waiter)).toBe('refused');
   });
 });
 
-test('wide text, many values and a long reply each weigh more than their bytes', () => {
-  const weigh = (text) => weightOf(Buffer.from(text), { max_tokens: 1, ...JSON.parse(text) });
+test('wide text, many values and a long reply each need more than their bytes', () => {
+  const needed = (text) => memoryNeeded(Buffer.from(text), { max_tokens: 1, ...JSON.parse(text) });
   const filler = 'x'.repeat(1e6);
-  const plain = weigh(`{"a":"${filler}"}`);
+  const plain = needed(`{"a":"${filler}"}`);
   for (const text of [`{"a":"${filler}—"}`, `{"a":"${filler}\\u2014"}`, `{"a":[${'{},'.repeat(333_000)}{}]}`])
-    expect(weigh(text)).toBeGreaterThan(1.5 * plain);
-  expect(weigh(`{"a":"${filler}","max_tokens":64000}`)).toBeGreaterThan(1.5 * plain);
+    expect(needed(text)).toBeGreaterThan(1.5 * plain);
+  expect(needed(`{"a":"${filler}","max_tokens":64000}`)).toBeGreaterThan(1.5 * plain);
 });
 
 const large = (model) =>

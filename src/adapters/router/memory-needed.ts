@@ -15,7 +15,7 @@ function countValues(value: unknown): number {
 }
 
 /** The memory that answering a request takes: its text parsed, encoded for the gateway and as bytes, and the reply. */
-export function weightOf(bytes: Buffer, json: Readonly<Record<string, unknown>>): number {
+export function memoryNeeded(bytes: Buffer, json: Readonly<Record<string, unknown>>): number {
   // One character beyond Latin-1 doubles the whole of a string.
   const textBytes = isAscii(bytes) && !bytes.includes('\\u') ? bytes.length : 2 * bytes.length;
   const asked = typeof json.max_tokens === 'number' && json.max_tokens > 0 ? json.max_tokens : Infinity;

@@ -1,11 +1,11 @@
 #!/usr/bin/env node
-import type { Problem } from '../../ports/index.js';
-import { messageOf } from '../../ports/problem.js';
-import { thisInstallation } from '../system/installation.js';
-import type { Context } from './command.js';
-import { commandTable } from './commands/index.js';
-import { parseCommandLine } from './parse.js';
-import { INTERRUPTED, processTerminal } from './terminal.js';
+import type { Problem } from '../ports/index.js';
+import { messageOf } from '../ports/problem.js';
+import type { Context, Entries } from './cli/command.js';
+import { commandTable } from './cli/commands/index.js';
+import { parseCommandLine } from './cli/parse.js';
+import { INTERRUPTED, processTerminal } from './cli/terminal.js';
+import { thisInstallation } from './system/installation.js';
 
 const UNKNOWN_COMMAND = 2;
 
@@ -14,6 +14,21 @@ const terminal = processTerminal();
 function report({ kind, message }: Problem): number {
   terminal.warn(`sonata: ${message}`);
   return kind === 'interrupted' ? INTERRUPTED : 1;
+}
+
+function entriesOn(ports: Context['ports']): Entries {
+  const loadPage = async () =>
+    (await import('./dashboard/handler.js')).createDashboard(await ports('clock', 'credentials'));
+  return {
+    serve: async (replace) =>
+      (await import('./router/serve.js')).serve({ ports, replace, loadPage, log: terminal.warn }),
+    openPage: async (inBrowser) =>
+      (await import('./dashboard/open-page.js')).openPage(
+        await ports('clock', 'configFiles', 'credentials', 'routerProcess'),
+        { directory: process.cwd(), inBrowser },
+      ),
+    answerPage: async () => (await import('./dashboard/answer-questions.js')).answerQuestions(ports),
+  };
 }
 
 async function main(argv: readonly string[]): Promise<number> {
@@ -29,9 +44,10 @@ async function main(argv: readonly string[]): Promise<number> {
   }
 
   const { command, args } = parsed.right;
-  const { createContainer } = await import('../container.js');
+  const { createContainer } = await import('./container.js');
   const container = createContainer();
-  const context: Context = { cwd: process.cwd(), terminal, json: args.json === true, ports: container.ports };
+  const { ports } = container;
+  const context: Context = { cwd: process.cwd(), terminal, json: args.json === true, ports, entries: entriesOn(ports) };
   try {
     const result = await command.execute(args, context);
     if (result._tag === 'Left') return report(result.left);
