@@ -1,6 +1,6 @@
 // Usage: npm run bench [-- SUITE...]
 import { cpus } from 'node:os';
-import { columns } from '../src/adapters/cli/table.js';
+import { columns } from '../src/adapters/terminal/table.js';
 import { Sandbox } from '../test/support/sandbox.js';
 import { hookFigures } from './hooks.js';
 import { ledgerFigures } from './ledger.js';

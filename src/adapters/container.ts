@@ -1,16 +1,15 @@
 import 'reflect-metadata';
 import { Container, type ServiceIdentifier } from 'inversify';
-import type { Needs, Ports } from '../ports/index.js';
+import type { LoadPorts, Ports } from '../ports/index.js';
 import { thisInstallation, type Installation } from './system/installation.js';
 import { machinePaths, type Paths } from './system/paths.js';
 
-type Resolve = <Name extends keyof Ports>(...names: Name[]) => Promise<Needs<Name>>;
 type Bindings = { readonly [Name in keyof Ports]: () => Promise<Ports[Name]> };
 
 // Every import is dynamic, so that a command pays only for the adapters that it asks for.
-const bindings = (paths: Paths, installation: Installation, ports: Resolve): Bindings => ({
+const bindings = (paths: Paths, installation: Installation, ports: LoadPorts): Bindings => ({
   agentFiles: async () => (await import('./claude-code/agent-files.js')).createAgentFiles(paths, installation),
-  capRecords: async () => (await import('./caps/cap-records.js')).createCapRecords(paths),
+  capRecords: async () => (await import('./cap-records/cap-records.js')).createCapRecords(paths),
   catalog: async () => (await import('./catalog/catalog.js')).createCatalog(paths, await ports('http', 'clock')),
   classifier: async () => (await import('./classifier/jev.js')).createClassifier(paths, await ports('http', 'clock')),
   claude: async () => (await import('./claude-code/launcher.js')).createLauncher(paths, installation),
@@ -23,7 +22,7 @@ const bindings = (paths: Paths, installation: Installation, ports: Resolve): Bin
   harnesses: async () => (await import('./harnesses/harnesses.js')).createHarnesses(paths, await ports('pty')),
   http: async () => new (await import('./http/node-http.js')).NodeHttp(installation.version),
   logins: async () => (await import('./logins/logins.js')).createLogins(paths, await ports('clock', 'http')),
-  modelLists: async () => (await import('./setup/model-lists.js')).createModelLists(await ports('http')),
+  modelLists: async () => (await import('./model-lists/model-lists.js')).createModelLists(await ports('http')),
   probes: async () => (await import('./probes/probes.js')).createProbes(paths, installation, await ports('http')),
   prompts: async () => (await import('./prompts/prompts.js')).createPrompts(),
   pty: async () => (await import('./system/pty.js')).createPty(),
@@ -35,7 +34,7 @@ const bindings = (paths: Paths, installation: Installation, ports: Resolve): Bin
     ),
   runs: async () => (await import('./runs/runs.js')).createRuns(paths),
   sessions: async () => (await import('./claude-code/sessions.js')).createSessions(paths),
-  setupFiles: async () => (await import('./setup/setup-files.js')).createSetupFiles(paths),
+  setupFiles: async () => (await import('./setup-files/setup-files.js')).createSetupFiles(paths),
   store: async () => (await import('./store/sql-store.js')).createStore(paths),
   supervisors: async () => (await import('./runs/supervisors.js')).createSupervisors(paths, installation),
   workTrees: async () => (await import('./runs/work-trees.js')).createWorkTrees(paths),
@@ -44,14 +43,14 @@ const bindings = (paths: Paths, installation: Installation, ports: Resolve): Bin
 const identifierOf = <Name extends keyof Ports>(name: Name): ServiceIdentifier<Ports[Name]> => Symbol.for(name);
 
 export interface PortContainer {
-  readonly ports: Resolve;
+  readonly ports: LoadPorts;
   /** Releases what the loaded adapters hold open. */
   close(): Promise<void>;
 }
 
 export function createContainer(paths = machinePaths(), installation = thisInstallation()): PortContainer {
   const container = new Container({ defaultScope: 'Singleton' });
-  const ports: Resolve = async (...names) => {
+  const ports: LoadPorts = async (...names) => {
     const entries = names.map(async (name) => [name, await container.getAsync(identifierOf(name))]);
     return Object.fromEntries(await Promise.all(entries)) as Ports;
   };

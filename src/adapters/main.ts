@@ -1,11 +1,11 @@
 #!/usr/bin/env node
-import type { Problem } from '../ports/index.js';
+import type { LoadPorts, Problem } from '../ports/index.js';
 import { messageOf } from '../ports/problem.js';
 import type { Context, Entries } from './cli/command.js';
 import { commandTable } from './cli/commands/index.js';
 import { parseCommandLine } from './cli/parse.js';
-import { INTERRUPTED, processTerminal } from './cli/terminal.js';
 import { thisInstallation } from './system/installation.js';
+import { INTERRUPTED, processTerminal } from './terminal/terminal.js';
 
 const UNKNOWN_COMMAND = 2;
 
@@ -16,7 +16,7 @@ function report({ kind, message }: Problem): number {
   return kind === 'interrupted' ? INTERRUPTED : 1;
 }
 
-function entriesOn(ports: Context['ports']): Entries {
+function entriesOn(ports: LoadPorts): Entries {
   const loadPage = async () =>
     (await import('./dashboard/handler.js')).createDashboard(await ports('clock', 'credentials'));
   return {

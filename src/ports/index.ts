@@ -73,3 +73,6 @@ export interface Ports {
 
 /** The ports that a use case needs. */
 export type Needs<Name extends keyof Ports> = Pick<Ports, Name>;
+
+/** Loads the adapters behind these ports, and no others. */
+export type LoadPorts = <Name extends keyof Ports>(...names: Name[]) => Promise<Needs<Name>>;

@@ -1,6 +1,6 @@
 import { map } from 'fp-ts/lib/Either.js';
-import type { Needs, Ports, Result, RunningRouter } from '../../ports/index.js';
-import type { Terminal } from './terminal.js';
+import type { LoadPorts, Result, RunningRouter } from '../../ports/index.js';
+import type { Terminal } from '../terminal/terminal.js';
 
 export interface Option {
   /** A `list` may be repeated, and takes commas. */
@@ -53,8 +53,7 @@ export interface Context {
   readonly terminal: Terminal;
   /** `--json` was given, so nothing but the result may go to standard output. */
   readonly json: boolean;
-  /** Loads the adapters behind these ports, and no others. */
-  readonly ports: <Name extends keyof Ports>(...names: Name[]) => Promise<Needs<Name>>;
+  readonly ports: LoadPorts;
 }
 
 interface Description<O extends Options, P extends Positionals> {

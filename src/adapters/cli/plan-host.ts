@@ -1,6 +1,6 @@
 import type { Host } from '../../app/init/changes.js';
+import { INTERRUPTED, type Terminal } from '../terminal/terminal.js';
 import type { Context } from './command.js';
-import { INTERRUPTED, type Terminal } from './terminal.js';
 
 /** From here on Ctrl-C ends the process at once, except while files are being written. */
 export function planHost<Summary>(

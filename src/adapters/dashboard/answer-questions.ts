@@ -1,13 +1,12 @@
 import { once } from 'node:events';
 import { constants, getPriority, setPriority } from 'node:os';
 import { map, right } from 'fp-ts/lib/Either.js';
-import { reportModels } from '../../app/dashboard/report-models.js';
-import { reportNow } from '../../app/dashboard/report-now.js';
-import { reportSpend } from '../../app/dashboard/report-spend.js';
 import { readRun } from '../../app/dispatch/read-runs.js';
-import type { Result } from '../../ports/index.js';
+import { reportModels } from '../../app/reports/report-models.js';
+import { reportNow } from '../../app/reports/report-now.js';
+import { reportSpend } from '../../app/reports/report-spend.js';
+import type { LoadPorts, Result } from '../../ports/index.js';
 import { fail, messageOf } from '../../ports/problem.js';
-import type { Context } from '../cli/command.js';
 import type { Reports } from './api.js';
 import type { Question } from './question.js';
 
@@ -19,7 +18,7 @@ const withEndOfLog = (run: Reports['run']): Reports['run'] => ({
   log: run.log.slice(-LOG_CHARACTERS).trimEnd().split('\n').slice(-LOG_LINES).join('\n'),
 });
 
-async function answer(load: Context['ports'], question: Question): Promise<Result<Reports[keyof Reports]>> {
+async function answer(load: LoadPorts, question: Question): Promise<Result<Reports[keyof Reports]>> {
   const ports = await load(
     'capRecords',
     'catalog',
@@ -45,7 +44,7 @@ async function answer(load: Context['ports'], question: Question): Promise<Resul
 }
 
 /** The other end of `createReader`. Runs until the router is gone. */
-export async function answerQuestions(ports: Context['ports']): Promise<Result<undefined>> {
+export async function answerQuestions(ports: LoadPorts): Promise<Result<undefined>> {
   if (!process.connected) return fail('bad-input', 'Only the router runs this command. Run `sonata ui`.');
   process.on('message', (question: Question) => {
     void answer(ports, question)

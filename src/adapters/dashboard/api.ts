@@ -1,8 +1,8 @@
 // What the page and its handler agree on.
-import type { Models } from '../../app/dashboard/report-models.js';
-import type { Now } from '../../app/dashboard/report-now.js';
-import type { Spend } from '../../app/dashboard/report-spend.js';
 import type { RunSummary } from '../../app/dispatch/summary.js';
+import type { Models } from '../../app/reports/report-models.js';
+import type { Now } from '../../app/reports/report-now.js';
+import type { Spend } from '../../app/reports/report-spend.js';
 
 export const KEY_HEADER = 'x-sonata-view-key';
 

@@ -5,7 +5,6 @@ import { right } from 'fp-ts/lib/Either.js';
 import type { Needs } from '../../ports/index.js';
 import { fail, messageOf } from '../../ports/problem.js';
 import { PAGE_PATH } from '../router-process/control.js';
-import { headerOf } from '../router/access.js';
 import { thisInstallation } from '../system/installation.js';
 import { sharingAnswers } from './answers.js';
 import { KEY_HEADER } from './api.js';
@@ -82,7 +81,7 @@ export function createDashboard(
     const asset = ASSETS.get(path);
     if (asset) return { status: 200, type: asset.type, body: await readFile(join(dirname(bin), 'page', asset.file)) };
     const [, name] = /^\/api\/(\w+)$/.exec(path) ?? [];
-    return name ? report(name, searchParams, headerOf(headers, KEY_HEADER) ?? '') : NO_SUCH_PAGE;
+    return name ? report(name, searchParams, String(headers[KEY_HEADER] ?? '')) : NO_SUCH_PAGE;
   }
 
   return async (request, response) => {

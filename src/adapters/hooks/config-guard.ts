@@ -1,7 +1,8 @@
 // Keeps a sonata config from being changed by a foreign model without the user's word.
 import { mentionsClaude } from '../../domain/routing/model-name.js';
+import type { HookInput } from '../claude-code/hook-input.js';
 import { isConfigPath, writesConfig } from '../shell/config-writes.js';
-import { callerOf, type HookInput, type Identify } from './tools.js';
+import { callerOf, type Identify } from './tools.js';
 
 /** Claude Code's own, and those of MCP servers by their names. */
 const WRITING_TOOL = /^(Write|(Multi|Notebook)?Edit)$|^mcp__.*(write|edit|create|move|rename|delete|replace|patch)/i;

@@ -7,12 +7,12 @@ import { isWaitCommand, relayCommand } from '../../app/agents/relay.js';
 import { shownExactly } from '../../app/dispatch/text.js';
 import { formatAgentName, type AgentName } from '../../domain/config/agent-name.js';
 import { approvalIn, confirmsBudget, startsRun } from '../../domain/delegation/delegation.js';
+import type { HookInput } from '../claude-code/hook-input.js';
 import { appendCall } from '../claude-code/session-files.js';
 import { isRunId, RUN_RECORD, runFile, SHOWN } from '../runs/folders.js';
 import { sonataCallsIn } from '../shell/commands.js';
 import { parseJson } from '../system/outside-data.js';
 import { readIfPresent } from '../system/read-file.js';
-import type { HookInput } from './tools.js';
 
 const LONGEST_COMMAND = 4000;
 const LONGEST_SHOWN = 2000;

@@ -5,12 +5,13 @@ import { isRouterUrl } from '../../app/client/client-layers.js';
 import { proxiesRouter } from '../../app/client/client-proxy.js';
 import { formatAgentName } from '../../domain/config/agent-name.js';
 import type { Variables } from '../../ports/index.js';
+import type { HookInput } from '../claude-code/hook-input.js';
 import { pruneSessions, readSession, sessionFile, writeSession } from '../claude-code/session-files.js';
 import type { Paths } from '../system/paths.js';
 import { configQuestion } from './config-guard.js';
 import { announce, approvalQuestion, briefRelay, relayRefusal } from './dispatch.js';
 import { ensureRouter } from './router.js';
-import { calleeOf, callerOf, identifyIn, refusalOf, type HookInput, type Identify } from './tools.js';
+import { calleeOf, callerOf, identifyIn, refusalOf, type Identify } from './tools.js';
 import { upgradeSettings } from './upgrade.js';
 
 export interface HookOutput {

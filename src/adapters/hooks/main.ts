@@ -2,10 +2,10 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { messageOf } from '../../ports/problem.js';
+import { HookInput } from '../claude-code/hook-input.js';
 import { machinePaths } from '../system/paths.js';
 import { answerHook } from './events.js';
 import { watchRouter } from './router.js';
-import { HookInput } from './tools.js';
 
 const [STDIN, STDOUT] = [0, 1];
 

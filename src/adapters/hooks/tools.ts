@@ -1,27 +1,13 @@
 // What the hook makes of a tool call.
-import * as t from 'io-ts';
 import { RELAY_MODEL } from '../../app/agents/relay.js';
 import { ALIAS_PREFIX, MILLION_SUFFIX, parseAgentName, type AgentName } from '../../domain/config/agent-name.js';
 import { delegationRefusal, dispatchTargets } from '../../domain/delegation/delegation.js';
 import { ROLES } from '../../domain/known/roles.js';
 import type { AgentFile } from '../../ports/index.js';
 import { frontmatterField, readAgentFolder } from '../claude-code/agent-folder.js';
+import { HookInput } from '../claude-code/hook-input.js';
 import { agentFolders } from '../claude-code/locations.js';
 import { sonataCallsIn } from '../shell/commands.js';
-
-export const HookInput = t.intersection([
-  t.type({ hook_event_name: t.string, session_id: t.string, cwd: t.string }),
-  t.partial({
-    permission_mode: t.string,
-    agent_id: t.string,
-    agent_type: t.string,
-    model: t.unknown,
-    tool_name: t.string,
-    tool_input: t.UnknownRecord,
-    reason: t.unknown,
-  }),
-]);
-export type HookInput = t.TypeOf<typeof HookInput>;
 
 export interface KnownAgent extends AgentName {
   readonly isRelay?: boolean;

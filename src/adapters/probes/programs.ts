@@ -5,7 +5,7 @@ import { quote } from 'shlex';
 import { aliasOf, formatAgentName, type AgentName } from '../../domain/config/agent-name.js';
 import type { HookTrial, Result } from '../../ports/index.js';
 import { fail } from '../../ports/problem.js';
-import type { HookInput } from '../hooks/tools.js';
+import type { HookInput } from '../claude-code/hook-input.js';
 import { parseJson } from '../system/outside-data.js';
 import type { Paths } from '../system/paths.js';
 import { statePath } from '../system/state-files.js';

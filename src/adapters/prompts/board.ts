@@ -9,8 +9,8 @@ import {
   useState,
   type KeypressEvent,
 } from '@inquirer/core';
+import { SCORE_HEADINGS, scoreCells } from '../../app/wording/candidates.js';
 import type { Board } from '../../ports/index.js';
-import { SCORE_HEADINGS, scoreCells } from '../cli/views/candidates.js';
 import { candidatesOf, moveRow, takeProposal, toggleRow, type BoardState } from './board-state.js';
 import {
   cursorAfter,

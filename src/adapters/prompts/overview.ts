@@ -1,6 +1,6 @@
 import { createPrompt, isEnterKey, useKeypress, useMemo, usePagination, useState } from '@inquirer/core';
+import { candidateTable } from '../../app/wording/candidates.js';
 import type { Overview, OverviewAnswer } from '../../ports/index.js';
-import { candidateTable } from '../cli/views/candidates.js';
 import {
   clip,
   cursorAfter,

@@ -2,7 +2,7 @@ import { isatty } from 'node:tty';
 import { right } from 'fp-ts/lib/Either.js';
 import type { Prompts, Result } from '../../ports/index.js';
 import { fail } from '../../ports/problem.js';
-import { printable, processTerminal } from '../cli/terminal.js';
+import { printable, processTerminal } from '../terminal/terminal.js';
 
 // Standard output is for a command's result, which may be JSON.
 const STAYS = { output: process.stderr };

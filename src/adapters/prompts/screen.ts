@@ -1,7 +1,7 @@
 // What the custom prompts share: the size of the screen, its text and its cursor keys.
 import type { KeypressEvent } from '@inquirer/core';
-import { columns, type Layout } from '../cli/table.js';
-import { printable, processTerminal } from '../cli/terminal.js';
+import { columns, type Layout } from '../terminal/table.js';
+import { printable, processTerminal } from '../terminal/terminal.js';
 
 export const { paint } = processTerminal();
 export const HIDE_CURSOR = '\x1b[?25l';

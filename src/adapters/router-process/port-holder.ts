@@ -4,9 +4,9 @@ import { existsSync, realpathSync } from 'node:fs';
 import { connect } from 'node:net';
 import { userInfo } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { invocationOf, listenerOn, type Listener } from '../system/listener.js';
 import { machinePaths, type Paths } from '../system/paths.js';
 import { errorCode } from '../system/read-file.js';
+import { invocationOf, listenerOn, type Listener } from './listener.js';
 
 const ROUTER_COMMAND = /[ /]sonata(\.js)? serve( --\S+)*$/;
 const CONNECT_WITHIN_MS = 1000;

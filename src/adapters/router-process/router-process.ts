@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { right } from 'fp-ts/lib/Either.js';
 import { routerUrl, TOKEN_HEADER } from '../../app/client/client-env.js';
-import { inFull, portTaken } from '../../app/router/router-trouble.js';
+import { inFull, portTaken } from '../../app/router/router-problem.js';
 import type { Needs, Result, RouterActivity, RouterProcess, RunningRouter } from '../../ports/index.js';
 import { fail, messageOf } from '../../ports/problem.js';
 import { Transport } from '../http/transport.js';

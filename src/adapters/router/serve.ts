@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { closeSync } from 'node:fs';
 import type { Server } from 'node:http';
 import { right } from 'fp-ts/lib/Either.js';
-import { faultOf, inFull, portTaken } from '../../app/router/router-trouble.js';
+import { problemOf, inFull, portTaken } from '../../app/router/router-problem.js';
 import type { Result, RunningRouter } from '../../ports/index.js';
 import { fail, messageOf } from '../../ports/problem.js';
 import { thisInstallation } from '../system/installation.js';
@@ -16,9 +16,9 @@ export interface ServeOptions extends Omit<StartOptions, 'identity'> {
 }
 
 function alreadyRunning(router: RunningRouter): Result<never> {
-  const fault = faultOf(router);
+  const problem = problemOf(router);
   const sound = `A router is already running on port ${router.port} (pid ${router.pid}). \`sonata restart\` replaces it.`;
-  return fail('conflict', fault ? inFull(fault) : sound);
+  return fail('conflict', problem ? inFull(problem) : sound);
 }
 
 /** Longer than clients keep an idle connection, so that none is closed just as it is used. */

@@ -1,7 +1,8 @@
 import { formatUsd } from '../../domain/money/amounts.js';
 import { sumOf } from '../../domain/money/tally.js';
+import { percent } from '../wording/words.js';
 import type { ListedAgent } from './agent-listing.js';
-import { percent, type TrackRecords } from './track-record.js';
+import type { TrackRecords } from './track-record.js';
 
 const FEWEST_CALLS = 30;
 const FEWEST_TASKS = 10;

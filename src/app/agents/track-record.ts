@@ -36,8 +36,6 @@ export interface Resolved {
   readonly effort?: Effort;
 }
 
-export const percent = (share: number): string => (share > 0 && share < 0.005 ? '<1%' : `${Math.round(share * 100)}%`);
-
 const BLAMELESS: readonly AttemptOutcome[] = ['abandoned', 'orphaned', 'overflow', 'no-search'];
 
 const ratio = (part: number, whole: number): number | undefined => (whole > 0 ? part / whole : undefined);

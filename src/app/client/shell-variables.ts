@@ -1,7 +1,7 @@
 import type { Needs, Result, Variables } from '../../ports/index.js';
 import { fail } from '../../ports/problem.js';
 import { findRouter } from '../router/control-router.js';
-import { inFull } from '../router/router-trouble.js';
+import { inFull } from '../router/router-problem.js';
 import { sessionVariables, type RoutingPorts } from './client-variables.js';
 
 /** No hook guards the client that these point at the port, so they are withheld while a stranger holds it. */

@@ -5,7 +5,7 @@ import { tierAgents } from '../../domain/delegation/agents.js';
 import { headerIn, PROJECT_HEADER, TOKEN_HEADER } from '../client/client-env.js';
 import { variablesInEffect } from '../client/client-layers.js';
 import { findRouter } from '../router/control-router.js';
-import { faultOf } from '../router/router-trouble.js';
+import { problemOf } from '../router/router-problem.js';
 import type { Check } from './check.js';
 import { fileDisablingHooks, routeOnCommand, routingLayer } from './client-findings.js';
 import { failure, fine, orFine, run } from './finding.js';
@@ -16,8 +16,8 @@ export const checkRouter: Check = async (ports, { loaded, client }) => {
   const { sonataVersion } = ports.probes;
   const [{ router: running, port, taken }, routed] = [await findRouter(ports), routingLayer(client)];
   if (!running && !routed && isLeft(loaded) && loaded.left.kind === 'no-config') return [];
-  const trouble = taken ?? (running && faultOf(running));
-  if (trouble) return [failure(NAME, trouble.cause, trouble.fix)];
+  const problem = taken ?? (running && problemOf(running));
+  if (problem) return [failure(NAME, problem.cause, problem.fix)];
 
   if (running) {
     const faults = [

@@ -12,7 +12,7 @@ import type {
   RunningRouter,
 } from '../../ports/index.js';
 import { findRouter } from '../router/control-router.js';
-import { inFull } from '../router/router-trouble.js';
+import { inFull } from '../router/router-problem.js';
 import { spendToday, unconfirmedNotice, type DailySpend, type SpendPorts } from './spend-today.js';
 
 const RECENT_MS = 3_600_000;

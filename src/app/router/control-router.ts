@@ -1,6 +1,6 @@
 import { map, right } from 'fp-ts/lib/Either.js';
 import type { Needs, Result, RunningRouter } from '../../ports/index.js';
-import { portTaken, type Trouble } from './router-trouble.js';
+import { portTaken, type RouterProblem } from './router-problem.js';
 
 type Ports = Needs<'routerProcess'>;
 
@@ -24,7 +24,7 @@ export interface Found {
   /** The one in the machine config. */
   readonly port: number;
   /** Something other than this user's router holds that port. */
-  readonly taken?: Trouble;
+  readonly taken?: RouterProblem;
 }
 
 export async function findRouter({ configFiles, routerProcess }: Ports & Needs<'configFiles'>): Promise<Found> {

@@ -4,10 +4,10 @@ import { DAY_MS, dimensionsFor, GROUPINGS, usageReport } from '@sonata/domain';
 import { FakePorts, FakeStore } from '@sonata/domain/testing';
 import fc from 'fast-check';
 import { OBSERVED_DAYS, OBSERVED_DIMENSIONS } from '../../../src/app/agents/track-record.js';
-import { reportSpend } from '../../../src/app/dashboard/report-spend.js';
-import { TREE_DIMENSIONS } from '../../../src/app/dashboard/session-trees.js';
 import { foldLedger } from '../../../src/app/reports/fold-ledger.js';
+import { reportSpend } from '../../../src/app/reports/report-spend.js';
 import { reportUsage } from '../../../src/app/reports/report-usage.js';
+import { TREE_DIMENSIONS } from '../../../src/app/reports/session-trees.js';
 import { sandbox } from '../../support/use-sandbox.js';
 import { costing, open, startOf } from './ledger.js';
 

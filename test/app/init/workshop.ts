@@ -9,7 +9,7 @@ import { createClientSettings } from '../../../src/adapters/claude-code/settings
 import { createConfigEditor } from '../../../src/adapters/config/config-editor.js';
 import { createConfigFiles } from '../../../src/adapters/config/config-files.js';
 import { createCredentials } from '../../../src/adapters/credentials/credentials.js';
-import { createSetupFiles } from '../../../src/adapters/setup/setup-files.js';
+import { createSetupFiles } from '../../../src/adapters/setup-files/setup-files.js';
 import { thisInstallation } from '../../../src/adapters/system/installation.js';
 import { machinePaths } from '../../../src/adapters/system/paths.js';
 import { init } from '../../../src/app/init/init.js';

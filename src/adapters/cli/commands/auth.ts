@@ -1,5 +1,5 @@
+import { count } from '../../../app/wording/words.js';
 import { command, type Command } from '../command.js';
-import { count } from '../views/words.js';
 
 const gateway = { describe: "The gateway's name in sonata.toml" } as const;
 

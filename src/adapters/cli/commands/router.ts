@@ -1,8 +1,8 @@
 import { map } from 'fp-ts/lib/Either.js';
 import { routerUrl } from '../../../app/client/client-env.js';
 import type { Started } from '../../../app/router/control-router.js';
+import { count } from '../../../app/wording/words.js';
 import { command, type Command } from '../command.js';
-import { count } from '../views/words.js';
 
 const where = ({ port, pid, log }: Started): string => `on ${routerUrl(port)} (pid ${pid}). Log: ${log}`;
 

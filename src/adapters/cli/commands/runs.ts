@@ -1,7 +1,7 @@
 import { right } from 'fp-ts/lib/Either.js';
 import { fail } from '../../../ports/problem.js';
+import { printable } from '../../terminal/terminal.js';
 import { command, type Command, type Context } from '../command.js';
-import { printable } from '../terminal.js';
 import { exitCodeOf, refuseNegative, RUN_PORTS, runView, runViews, tailExitCodeOf, WAIT_OPTION } from './run-shared.js';
 
 const positionals = { id: { describe: "The run's id" } } as const;

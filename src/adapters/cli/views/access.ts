@@ -1,5 +1,5 @@
 import type { AccessList, GatewayAccess } from '../../../app/auth/manage-keys.js';
-import { columns } from '../table.js';
+import { columns } from '../../terminal/table.js';
 
 function keysOf({ keys, variable, logins }: GatewayAccess): string {
   const stored = keys.length > 1 ? keys.map((key, index) => `${index + 1}: ${key}`) : keys.map((key) => `key ${key}`);

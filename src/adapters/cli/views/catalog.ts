@@ -1,7 +1,7 @@
 import type { CatalogSource, CatalogSummary, CatalogUpdate } from '../../../app/catalog/update-catalog.js';
+import { count, duration } from '../../../app/wording/words.js';
 import { groupBy } from '../../../domain/money/tally.js';
-import type { Terminal } from '../terminal.js';
-import { count, duration } from './words.js';
+import type { Terminal } from '../../terminal/terminal.js';
 
 const LABELS: Readonly<Record<CatalogSource, string>> = {
   models: 'models.dev',

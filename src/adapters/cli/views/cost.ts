@@ -1,5 +1,5 @@
+import { compact } from '../../../app/wording/words.js';
 import { formatUsd } from '../../../domain/money/amounts.js';
-import { compact } from './words.js';
 
 export const priced = (usd: number): string => (usd > 0 ? formatUsd(usd) : '');
 export const covered = (usd: number): string => (usd > 0 ? `${formatUsd(usd)} sub` : '');

@@ -1,8 +1,8 @@
 import type { ClassifierUsage } from '../../../app/reports/classifier-usage.js';
+import { clockTime, compact, count } from '../../../app/wording/words.js';
 import { describeFallback } from '../../../domain/classifier/decision.js';
 import { formatUsd } from '../../../domain/money/amounts.js';
 import type { Decision } from '../../../ports/index.js';
-import { clockTime, compact, count } from './words.js';
 
 const SEE_DOCTOR: readonly Decision['fallback'][] = ['no-key', 'untrusted'];
 

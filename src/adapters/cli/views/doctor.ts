@@ -1,7 +1,7 @@
 import type { Diagnosis } from '../../../app/doctor/doctor.js';
 import type { Finding } from '../../../app/doctor/finding.js';
-import type { Terminal } from '../terminal.js';
-import { count } from './words.js';
+import { count } from '../../../app/wording/words.js';
+import type { Terminal } from '../../terminal/terminal.js';
 
 const STYLES = { ok: 'green', note: 'yellow', FAIL: 'red' } as const;
 type Label = keyof typeof STYLES;

@@ -1,8 +1,8 @@
 import type { RoutedOff } from '../../../app/client/route-off.js';
 import type { RoutedOn } from '../../../app/client/route-on.js';
 import type { RouteStatus } from '../../../app/client/route-status.js';
-import { columns } from '../table.js';
-import type { Terminal } from '../terminal.js';
+import { columns } from '../../terminal/table.js';
+import type { Terminal } from '../../terminal/terminal.js';
 
 const lines = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join('\n');
 const flag = (isGlobal: boolean): string => (isGlobal ? ' --global' : '');
@@ -25,12 +25,12 @@ export const routeOffView = ({ file, changed, stillRoutedBy }: RoutedOff): strin
   );
 
 export function routeStatusView(status: RouteStatus, { paint }: Terminal, isGlobal: boolean): string {
-  const { on, source = '', url = '', window, faults } = status;
+  const { on, source = '', url = '', window, faults: problems } = status;
   if (!on) return `Routing is off. Run \`sonata route on${flag(isGlobal)}\`, or start a session with \`sonata code\`.`;
   const rows = [['set in', source], ['router', url], ...(window ? [['window', `${window} tokens`]] : [])];
   return lines(
-    faults.length > 0 ? 'Routing is on, but needs repair.' : 'Routing is on.',
+    problems.length > 0 ? 'Routing is on, but needs repair.' : 'Routing is on.',
     columns(rows, { indent: 2 }),
-    ...faults.map((fault) => paint('yellow', fault)),
+    ...problems.map((problem) => paint('yellow', problem)),
   );
 }

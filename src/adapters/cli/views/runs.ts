@@ -4,9 +4,9 @@ import type { RunSummary } from '../../../app/dispatch/summary.js';
 import { clipped, shownExactly } from '../../../app/dispatch/text.js';
 import type { Tail } from '../../../app/dispatch/watch-run.js';
 import type { FoldedLedger } from '../../../app/reports/fold-ledger.js';
-import { columns } from '../table.js';
-import { printable } from '../terminal.js';
-import { count, duration } from './words.js';
+import { count, duration } from '../../../app/wording/words.js';
+import { columns } from '../../terminal/table.js';
+import { printable } from '../../terminal/terminal.js';
 
 const ASKS = { command: 'to run this command', edit: 'to make this edit', other: 'for this' };
 

@@ -5,8 +5,8 @@ import type { ResetSummary } from '../../../app/reset/reset.js';
 import type { UninstallSummary } from '../../../app/reset/uninstall.js';
 import { formatUsd } from '../../../domain/money/amounts.js';
 import { groupBy } from '../../../domain/money/tally.js';
-import { columns } from '../table.js';
-import type { Terminal } from '../terminal.js';
+import { columns } from '../../terminal/table.js';
+import type { Terminal } from '../../terminal/terminal.js';
 
 const MOST_CANDIDATES = 3;
 

@@ -1,6 +1,6 @@
 import type { StatusLine } from '../../../app/reports/report-status-line.js';
+import { compact } from '../../../app/wording/words.js';
 import { formatUsd } from '../../../domain/money/amounts.js';
-import { compact } from './words.js';
 
 export function statusLineView({ active, spend, hasUnconfirmed, hasProblem }: StatusLine): string {
   const models = active.map(({ model, agents }) => (agents > 1 ? `${model} ×${agents}` : model)).join(', ');

@@ -1,18 +1,18 @@
 import { routerUrl } from '../../../app/client/client-env.js';
 import type { RecentRoute, Status } from '../../../app/reports/report-status.js';
 import type { DailySpend } from '../../../app/reports/spend-today.js';
-import { faultOf, inFull } from '../../../app/router/router-trouble.js';
+import { problemOf, inFull } from '../../../app/router/router-problem.js';
+import { agentName, clockTime, compact, duration } from '../../../app/wording/words.js';
 import { formatCandidate } from '../../../domain/config/effort.js';
 import { formatUsd, toUsd } from '../../../domain/money/amounts.js';
 import { CONFIRM_COMMAND } from '../../../domain/money/caps.js';
 import { promptTokens } from '../../../domain/money/pricing.js';
 import { describeCause } from '../../../domain/routing/causes.js';
 import type { Attempt, AttemptStart, Cooling, PassedOver, PlanQuota } from '../../../ports/index.js';
-import { columns } from '../table.js';
-import type { Terminal } from '../terminal.js';
+import { columns } from '../../terminal/table.js';
+import type { Terminal } from '../../terminal/terminal.js';
 import { costInWords } from './cost.js';
 import { decisionRow } from './decisions.js';
-import { agentName, clockTime, compact, duration } from './words.js';
 
 const REFUSALS_SHOWN = 3;
 
@@ -21,8 +21,8 @@ const candidateOf = ({ model, effort }: AttemptStart): string => formatCandidate
 function routerLine({ router, configuredPort, now, problems }: Status, { paint }: Terminal): string {
   const advice = problems.length > 0 ? 'See below.' : '`sonata serve --daemon` starts it.';
   if (!router) return `${paint('yellow', 'not running')}. ${advice}`;
-  const fault = faultOf(router);
-  if (fault) return paint('red', inFull(fault));
+  const problem = problemOf(router);
+  if (problem) return paint('red', inFull(problem));
   const moved =
     router.port === configuredPort
       ? ''

@@ -1,19 +1,18 @@
 import type { Usage } from '../../../app/reports/report-usage.js';
+import { compact, count, tokensIn, percent } from '../../../app/wording/words.js';
 import { formatUsd } from '../../../domain/money/amounts.js';
 import type { UsageRow } from '../../../domain/money/usage-report.js';
 import type { UsageTotals } from '../../../domain/money/usage-totals.js';
-import { columns } from '../table.js';
-import type { Terminal } from '../terminal.js';
+import { columns } from '../../terminal/table.js';
+import type { Terminal } from '../../terminal/terminal.js';
 import { costInWords, covered, priced } from './cost.js';
 import { classifierLine } from './decisions.js';
-import { compact, count, tokensIn } from './words.js';
 
 type Column = readonly [heading: string, cell: (totals: UsageTotals) => string];
 
 const ROWS_SHOWN = 100;
 
 const unlessZero = (amount: number): string => (amount > 0 ? compact(amount) : '');
-const percent = (share: number): string => `${Math.round(share * 100)}%`;
 
 const VOLUME: readonly Column[] = [
   ['requests', ({ requests }) => requests.toLocaleString('en-US')],

@@ -1,10 +1,10 @@
 import type { VNode } from 'preact';
 import type { ObservedAgent } from '../../../app/agents/list-agents.js';
-import { OBSERVED_DAYS, percent, type TrackRecord } from '../../../app/agents/track-record.js';
-import type { Models } from '../../../app/dashboard/report-models.js';
+import { OBSERVED_DAYS, type TrackRecord } from '../../../app/agents/track-record.js';
+import type { Models } from '../../../app/reports/report-models.js';
+import { count, percent } from '../../../app/wording/words.js';
 import { formatCandidate } from '../../../domain/config/effort.js';
 import { formatUsd } from '../../../domain/money/amounts.js';
-import { count } from '../../cli/views/words.js';
 import { Candidate, Card, Cost, NOTHING, Table } from './parts.js';
 
 type Listed = ObservedAgent['candidates'][number];

@@ -1,6 +1,6 @@
 import { render, type VNode } from 'preact';
 import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
-import { clockTime } from '../../cli/views/words.js';
+import { clockTime } from '../../../app/wording/words.js';
 import { takeKeyFromAddress, useReport, type Link } from './connection.js';
 import { ModelsView } from './models.js';
 import { NowView } from './now.js';

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { ObservedAgent } from '../../../app/agents/list-agents.js';
-import type { Models } from '../../../app/dashboard/report-models.js';
+import type { Models } from '../../../app/reports/report-models.js';
 import { formatCandidate } from '../../../domain/config/effort.js';
 import { CandidateTable, rowsOf, type Row } from './candidates.js';
 import { Chart } from './chart.js';

@@ -1,10 +1,10 @@
 import type { VNode } from 'preact';
-import type { Failover } from '../../../app/dashboard/failovers.js';
-import type { Now } from '../../../app/dashboard/report-now.js';
+import type { Failover } from '../../../app/reports/failovers.js';
+import type { Now } from '../../../app/reports/report-now.js';
+import { agentName, clockTime, count, duration } from '../../../app/wording/words.js';
 import { CONFIRM_COMMAND } from '../../../domain/money/caps.js';
 import { describeCause } from '../../../domain/routing/causes.js';
 import type { PlanQuota } from '../../../ports/index.js';
-import { agentName, clockTime, count, duration } from '../../cli/views/words.js';
 import { ago, Candidate, Card, Empty, Notice, Tile, TodayTile } from './parts.js';
 import { RunRow } from './runs.js';
 import { Session } from './session.js';

@@ -1,9 +1,9 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useId } from 'preact/hooks';
 import type { DailySpend } from '../../../app/reports/spend-today.js';
+import { compact, duration } from '../../../app/wording/words.js';
 import { formatUsd } from '../../../domain/money/amounts.js';
 import type { UsageTotals } from '../../../domain/money/usage-totals.js';
-import { compact, duration } from '../../cli/views/words.js';
 import type { Reading } from './connection.js';
 
 interface Parent {

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { RunState, RunSummary } from '../../../app/dispatch/summary.js';
+import { duration } from '../../../app/wording/words.js';
 import { formatUsd } from '../../../domain/money/amounts.js';
-import { duration } from '../../cli/views/words.js';
 import { useReport } from './connection.js';
 import { ago, folderName, Loaded } from './parts.js';
 

@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Now } from '../../../app/dashboard/report-now.js';
-import type { AgentNode } from '../../../app/dashboard/session-trees.js';
 import type { RunSummary } from '../../../app/dispatch/summary.js';
-import { agentName, compact, count, duration, tokensIn } from '../../cli/views/words.js';
+import type { Now } from '../../../app/reports/report-now.js';
+import type { AgentNode } from '../../../app/reports/session-trees.js';
+import { agentName, compact, count, duration, tokensIn } from '../../../app/wording/words.js';
 import { ago, Candidate, Cost, folderName, NOTHING, Table } from './parts.js';
 
 const AGENTS_SHOWN = 10;

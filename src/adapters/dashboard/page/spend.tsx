@@ -1,10 +1,10 @@
 import { barY, gridY, pointerX, ruleY, text, tip, type PlotOptions } from '@observablehq/plot';
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Spend } from '../../../app/dashboard/report-spend.js';
+import type { Spend } from '../../../app/reports/report-spend.js';
+import { compact, count } from '../../../app/wording/words.js';
 import { formatUsd } from '../../../domain/money/amounts.js';
 import type { UsageRow } from '../../../domain/money/usage-report.js';
-import { compact, count } from '../../cli/views/words.js';
 import { PERIODS } from '../api.js';
 import { Chart } from './chart.js';
 import { useReport } from './connection.js';

@@ -1,11 +1,11 @@
 import { promptTokens } from '../../../domain/money/pricing.js';
 import type { JsonObject, StopReason } from '../../../ports/index.js';
 import { parseJson } from '../../system/outside-data.js';
-import type { Charges, Decoder } from '../dialect.js';
 import { malformed, stoppedEarly } from '../failure/faults.js';
 import { isObject } from '../json.js';
 import { seal } from '../provider-state.js';
 import { chargesOf } from '../reply/charges.js';
+import type { Charges, Decoder } from '../reply/decoder.js';
 import { notAReply, shaped, throwIfError } from '../reply/shape.js';
 import { argumentsText, type Ending, type ReplyWriter } from '../reply/writer.js';
 import type { Attempt } from '../request/attempt.js';

@@ -1,7 +1,7 @@
 import type { JsonObject, StopReason } from '../../../ports/index.js';
-import type { Charges, Decoder } from '../dialect.js';
 import { GatewayError, malformed, stoppedEarly } from '../failure/faults.js';
 import { chargesOf } from '../reply/charges.js';
+import type { Charges, Decoder } from '../reply/decoder.js';
 import { notAReply, shaped, throwIfError } from '../reply/shape.js';
 import { checkNesting, type Ending, type ReplyWriter } from '../reply/writer.js';
 import type { Attempt } from '../request/attempt.js';

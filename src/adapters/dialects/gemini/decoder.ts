@@ -1,8 +1,8 @@
 import type { StopReason } from '../../../ports/index.js';
-import type { Charges, Decoder } from '../dialect.js';
 import { stoppedEarly } from '../failure/faults.js';
 import { isList, isObject } from '../json.js';
 import { chargesOf } from '../reply/charges.js';
+import type { Charges, Decoder } from '../reply/decoder.js';
 import { notAReply, shaped, throwIfError } from '../reply/shape.js';
 import { argumentsText, type Ending, type ReplyWriter } from '../reply/writer.js';
 import type { Attempt } from '../request/attempt.js';

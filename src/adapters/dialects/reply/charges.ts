@@ -1,7 +1,7 @@
 import * as t from 'io-ts';
 import type { Usage } from '../../../ports/index.js';
 import { orNull } from '../../system/outside-data.js';
-import type { Charges } from '../dialect.js';
+import type { Charges } from './decoder.js';
 
 const numberThat = (name: string, holds: (value: number) => boolean): t.Type<number> => {
   const is = (value: unknown): value is number => typeof value === 'number' && value >= 0 && holds(value);

@@ -2,9 +2,9 @@ import { createParser } from 'eventsource-parser';
 import type { HttpStream } from '../../../ports/index.js';
 import { messageOf } from '../../../ports/problem.js';
 import { parseJson } from '../../system/outside-data.js';
-import type { Decoder } from '../dialect.js';
 import { summarise } from '../failure/error-body.js';
 import { GatewayError, malformed, ReplyFailure, tooLarge } from '../failure/faults.js';
+import type { Decoder } from './decoder.js';
 import { LIMITS } from './limits.js';
 
 interface BodyReader {

@@ -27,14 +27,14 @@ const stepsOf = ({ passedOver, model, effort, outcome, status = 0 }: Call): Fail
   { candidate: formatCandidate({ key: model, effort }), outcome, status: status >= 300 ? status : undefined },
 ];
 
-const isTrouble = ({ outcome = 'answered' }: FailoverStep): boolean =>
+const isFailure = ({ outcome = 'answered' }: FailoverStep): boolean =>
   outcome !== 'answered' && outcome !== 'abandoned';
 
 /** Takes calls oldest first, and gives the newest failover first. */
 export function failoversIn(calls: readonly Call[]): Failover[] {
   const troubled = [...groupBy(calls, ({ requestId }) => requestId).values()]
     .map((own) => ({ at: own.at(-1)?.startedAt ?? 0, alias: own[0]?.alias ?? '', steps: own.flatMap(stepsOf) }))
-    .filter(({ steps }) => steps.some(isTrouble))
+    .filter(({ steps }) => steps.some(isFailure))
     .sort((a, b) => b.at - a.at);
   return [...groupBy(troubled, ({ alias, steps }) => JSON.stringify([alias, steps])).values()].flatMap((alike) =>
     alike.slice(0, 1).map((newest) => ({ ...newest, times: alike.length })),

@@ -1,7 +1,7 @@
 // Who listens on a port, by the word of the operating system and not the listener's own.
 import { spawnSync } from 'node:child_process';
 import { readdirSync, readlinkSync } from 'node:fs';
-import { readIfReadable } from './read-file.js';
+import { readIfReadable } from '../system/read-file.js';
 
 export interface Listener {
   readonly uid: number;

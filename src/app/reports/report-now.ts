@@ -6,10 +6,10 @@ import { messageOf } from '../../ports/problem.js';
 import type { RunPorts } from '../dispatch/end-run.js';
 import { listRuns } from '../dispatch/read-runs.js';
 import type { RunSummary } from '../dispatch/summary.js';
-import { reportStatus, type Status } from '../reports/report-status.js';
-import type { SpendPorts } from '../reports/spend-today.js';
 import { failoversIn, type Failover } from './failovers.js';
+import { reportStatus, type Status } from './report-status.js';
 import { sessionTrees, TREE_DIMENSIONS, type SessionTree } from './session-trees.js';
+import type { SpendPorts } from './spend-today.js';
 
 const HOUR_MS = 3_600_000;
 const MOST = { sessions: 20, idleAgents: 200, attempts: 2000, failovers: 8, endedRuns: 8 };

@@ -1,5 +1,5 @@
-import { formatUsd } from '../../../domain/money/amounts.js';
-import type { ListedCandidate } from '../../../ports/index.js';
+import { formatUsd } from '../../domain/money/amounts.js';
+import type { ListedCandidate } from '../../ports/index.js';
 
 type Scored = Pick<ListedCandidate, 'score' | 'costPerTaskUsd'>;
 

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { FakeStore } from '@sonata/domain/testing';
 import fc from 'fast-check';
-import { sessionTrees, TREE_DIMENSIONS } from '../../../src/app/dashboard/session-trees.js';
+import { sessionTrees, TREE_DIMENSIONS } from '../../../src/app/reports/session-trees.js';
 import { ledgerRow } from '../../support/ledger-rows.js';
 
 async function treesOf(rows, inFlight = [], now = 10_000) {

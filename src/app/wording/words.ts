@@ -1,5 +1,5 @@
-import { ALIAS_PREFIX } from '../../../domain/config/agent-name.js';
-import type { UsageTotals } from '../../../domain/money/usage-totals.js';
+import { ALIAS_PREFIX } from '../../domain/config/agent-name.js';
+import type { UsageTotals } from '../../domain/money/usage-totals.js';
 
 export const count = (amount: number, noun: string): string =>
   `${amount.toLocaleString('en-US')} ${noun}${amount === 1 ? '' : 's'}`;
@@ -23,3 +23,5 @@ export const agentName = (alias: string): string => alias.replace(ALIAS_PREFIX, 
 /** Input as a table shows it: fresh and cached together. */
 export const tokensIn = (totals: UsageTotals): number =>
   totals.inputTokens + totals.cacheReadTokens + totals.cacheWriteTokens;
+
+export const percent = (share: number): string => (share > 0 && share < 0.005 ? '<1%' : `${Math.round(share * 100)}%`);

@@ -1,8 +1,8 @@
 import { mkdirSync, renameSync } from 'node:fs';
 import { expect, jest, test } from '@jest/globals';
-import { uninstall } from '../../src/app/reset/uninstall.js';
-import { fail } from '../../src/ports/problem.js';
-import { CONFIG, SETTINGS, WITH_ACME, workshop } from './init/workshop.js';
+import { uninstall } from '../../../src/app/reset/uninstall.js';
+import { fail } from '../../../src/ports/problem.js';
+import { CONFIG, SETTINGS, WITH_ACME, workshop } from '../init/workshop.js';
 
 const MINE =
   '{\n\t"env": { "ANTHROPIC_CUSTOM_HEADERS": "x-team: blue" },\n\t"permissions": { "allow": ["Bash(make:*)"] }\n}';

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { failoversIn } from '../../../src/app/dashboard/failovers.js';
+import { failoversIn } from '../../../src/app/reports/failovers.js';
 import { ledgerRow } from '../../support/ledger-rows.js';
 
 test('requests that went the same way are one failover, with each cause', () => {

@@ -2,7 +2,7 @@ import { afterAll, afterEach, beforeAll, expect, test } from '@jest/globals';
 import { http, HttpResponse } from 'msw';
 import { setupServer } from 'msw/node';
 import { NodeHttp } from '../../../src/adapters/http/node-http.js';
-import { createModelLists } from '../../../src/adapters/setup/model-lists.js';
+import { createModelLists } from '../../../src/adapters/model-lists/model-lists.js';
 
 const server = setupServer();
 beforeAll(() => server.listen({ onUnhandledRequest: 'error' }));

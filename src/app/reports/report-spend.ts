@@ -3,8 +3,8 @@ import { DAY_MS, dayOf } from '../../domain/money/amounts.js';
 import type { UsageRow } from '../../domain/money/usage-report.js';
 import { totalsOf, type UsageTotals } from '../../domain/money/usage-totals.js';
 import type { Needs, Result } from '../../ports/index.js';
-import { reportUsage } from '../reports/report-usage.js';
-import { spendToday, type DailySpend, type SpendPorts } from '../reports/spend-today.js';
+import { reportUsage } from './report-usage.js';
+import { spendToday, type DailySpend, type SpendPorts } from './spend-today.js';
 
 export interface Spend {
   readonly today: readonly DailySpend[];

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { FakePorts } from '@sonata/domain/testing';
-import { reportNow } from '../../../src/app/dashboard/report-now.js';
-import { reportSpend } from '../../../src/app/dashboard/report-spend.js';
+import { reportNow } from '../../../src/app/reports/report-now.js';
+import { reportSpend } from '../../../src/app/reports/report-spend.js';
 import { ledgerRow } from '../../support/ledger-rows.js';
 
 const machine = (list = async () => []) => ({
