@@ -5,8 +5,8 @@ import { progressOn } from '../../../src/adapters/harnesses/terminal/progress.js
 import { Screen } from '../../../src/adapters/harnesses/terminal/screen.js';
 import { createPty } from '../../../src/adapters/system/pty.js';
 import { eventually } from '../../support/eventually.js';
+import { isAlive } from '../../support/scripted-harness.js';
 import { sandbox } from '../../support/use-sandbox.js';
-import { isAlive } from '../runs/scripted-harness.js';
 
 async function declared(protocol, command, pty = createPty()) {
   const [box, events, stop] = [sandbox(), [], new AbortController()];

@@ -1,9 +1,9 @@
 import { symlinkSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { right } from 'fp-ts/lib/Either.js';
-import { createPi } from '../../../src/adapters/harnesses/pi/index.js';
-import { calls } from '../../e2e/harnesses/recipes/chat-replies.js';
-import { pi } from '../../e2e/harnesses/recipes/pi.js';
+import { createPi } from '../../../../src/adapters/harnesses/pi/index.js';
+import { calls } from '../recipes/chat-replies.js';
+import { pi } from '../recipes/pi.js';
 import { cancels, driven } from './drive.js';
 
 const { says, shell, write } = pi;

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
-import { createClaude } from '../../../src/adapters/harnesses/claude/index.js';
-import { claude } from '../../e2e/harnesses/recipes/claude.js';
-import { anthropic } from '../../support/replies.js';
+import { createClaude } from '../../../../src/adapters/harnesses/claude/index.js';
+import { anthropic } from '../../../support/replies.js';
+import { claude } from '../recipes/claude.js';
 import { cancels, driven } from './drive.js';
 
 const { calls, says } = anthropic;

@@ -1,8 +1,8 @@
 // Runs an adapter in this process, against the real harness in a sandbox.
 import { mkdtempSync } from 'node:fs';
 import { jest } from '@jest/globals';
-import { machinePaths } from '../../../src/adapters/system/paths.js';
-import { harnessBox } from '../../e2e/harnesses/harness-box.js';
+import { machinePaths } from '../../../../src/adapters/system/paths.js';
+import { harnessBox } from '../harness-box.js';
 
 export async function driven(create, recipe) {
   const { box, gateway, configs } = await harnessBox(recipe);

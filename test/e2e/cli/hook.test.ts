@@ -2,7 +2,7 @@ import { utimesSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { createSessions } from '../../../src/adapters/claude-code/sessions.js';
 import { ROOT } from '../../support/sandbox.js';
-import { envIn, machine, USER } from '../claude-code/project.js';
+import { envIn, machine, USER } from './project.js';
 
 /** Runs the installed hook command as Claude Code does. */
 async function hooked(files = {}, env = {}) {

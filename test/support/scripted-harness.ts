@@ -1,6 +1,6 @@
 // A declared harness whose model ids are shell scripts, for tests of what happens around a harness.
-import { liveProcesses } from '../../../src/adapters/runs/process-table.js';
-import { sandbox } from '../../support/use-sandbox.js';
+import { liveProcesses } from '../../src/adapters/runs/process-table.js';
+import { sandbox } from './use-sandbox.js';
 
 const AGENT = String.raw`
 import { spawn } from 'node:child_process';

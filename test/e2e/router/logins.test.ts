@@ -6,9 +6,9 @@ import https from 'node:https';
 import { buffer } from 'node:stream/consumers';
 import { expect, test } from '@jest/globals';
 import { getResponse } from 'msw';
+import { ChatGpt, codexFile } from '../../adapters/logins/providers.js';
 import { asAgent, configure, routerHeaders, serve, TASK } from '../../support/routed.js';
 import { sandbox } from '../../support/use-sandbox.js';
-import { ChatGpt, codexFile } from './providers.js';
 
 const PLAN = '[native.gateways.plan]\nauth = "codex-oauth"\n[models.gpt]\ngateway = "plan"\nid = "gpt-a"';
 

@@ -1,13 +1,13 @@
 import { readdirSync, symlinkSync } from 'node:fs';
 import { describe, expect, test } from '@jest/globals';
 import { right } from 'fp-ts/lib/Either.js';
-import { createOpencode } from '../../../src/adapters/harnesses/opencode/index.js';
-import { createReasonix } from '../../../src/adapters/harnesses/reasonix/index.js';
-import { calls } from '../../e2e/harnesses/recipes/chat-replies.js';
-import { opencode, setInOpencode } from '../../e2e/harnesses/recipes/opencode.js';
-import { reasonix } from '../../e2e/harnesses/recipes/reasonix.js';
-import { chat } from '../../support/replies.js';
-import { refuses, streams } from '../../support/scripted-gateway.js';
+import { createOpencode } from '../../../../src/adapters/harnesses/opencode/index.js';
+import { createReasonix } from '../../../../src/adapters/harnesses/reasonix/index.js';
+import { chat } from '../../../support/replies.js';
+import { refuses, streams } from '../../../support/scripted-gateway.js';
+import { calls } from '../recipes/chat-replies.js';
+import { opencode, setInOpencode } from '../recipes/opencode.js';
+import { reasonix } from '../recipes/reasonix.js';
 import { cancels, driven } from './drive.js';
 
 const filesOf = (box, name) =>

@@ -1,9 +1,9 @@
 import { mkdirSync, readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import Database from 'better-sqlite3';
+import { holding, open, startOf } from '../../adapters/store/ledger.js';
 import { ROOT } from '../../support/sandbox.js';
 import { sandbox } from '../../support/use-sandbox.js';
-import { holding, open, startOf } from './ledger.js';
 
 /** The released ledger, and a connection such as its router has. */
 function released() {

@@ -1,9 +1,9 @@
 import { readdirSync, symlinkSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { right } from 'fp-ts/lib/Either.js';
-import { createCodex } from '../../../src/adapters/harnesses/codex/index.js';
-import { codex } from '../../e2e/harnesses/recipes/codex.js';
-import { refuses } from '../../support/scripted-gateway.js';
+import { createCodex } from '../../../../src/adapters/harnesses/codex/index.js';
+import { refuses } from '../../../support/scripted-gateway.js';
+import { codex } from '../recipes/codex.js';
 import { cancels, driven } from './drive.js';
 
 const { says, shell, write } = codex;

@@ -1,9 +1,9 @@
 import { expect, test } from '@jest/globals';
+import { REPLIES } from '../../adapters/dialects/frames.js';
 import { anthropic as claude } from '../../support/replies.js';
 import { freePort } from '../../support/sandbox.js';
 import { startGateway, streams } from '../../support/scripted-gateway.js';
 import { sandbox } from '../../support/use-sandbox.js';
-import { REPLIES } from './frames.js';
 
 test.each([
   ['chat', 'openrouter', ''],

@@ -1,9 +1,9 @@
-import { readdirSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
+import { mkdirSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { liveProcesses } from '../../../src/adapters/runs/process-table.js';
 import { eventually } from '../../support/eventually.js';
 import { BIN } from '../../support/sandbox.js';
-import { FULL, isAlive, scripted } from './scripted-harness.js';
+import { FULL, isAlive, scripted } from '../../support/scripted-harness.js';
 
 function inGit(box) {
   box.write('project/kept.txt', 'one\n');

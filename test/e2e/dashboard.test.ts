@@ -2,14 +2,14 @@ import { execSync } from 'node:child_process';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { chromium } from 'playwright-core';
-import { createRuns } from '../../../src/adapters/runs/runs.js';
-import { statePath } from '../../../src/adapters/system/state-files.js';
-import { eventually } from '../../support/eventually.js';
-import { chat } from '../../support/replies.js';
-import { asAgent, configure, routed, routerHeaders, serve } from '../../support/routed.js';
-import { refuses, streams } from '../../support/scripted-gateway.js';
-import { inTerminal } from '../../support/terminal.js';
-import { sandbox } from '../../support/use-sandbox.js';
+import { createRuns } from '../../src/adapters/runs/runs.js';
+import { statePath } from '../../src/adapters/system/state-files.js';
+import { eventually } from '../support/eventually.js';
+import { chat } from '../support/replies.js';
+import { asAgent, configure, routed, routerHeaders, serve } from '../support/routed.js';
+import { refuses, streams } from '../support/scripted-gateway.js';
+import { inTerminal } from '../support/terminal.js';
+import { sandbox } from '../support/use-sandbox.js';
 
 const MARKUP = '<img src=x><b>bold</b>';
 

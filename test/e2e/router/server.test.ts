@@ -4,11 +4,11 @@ import { buffer } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
 import Anthropic from '@anthropic-ai/sdk';
 import { describe, expect, test } from '@jest/globals';
+import { eventually } from '../../support/eventually.js';
 import { anthropic, chat } from '../../support/replies.js';
 import { asAgent, routed, serve, TASK } from '../../support/routed.js';
 import { answersJson, cut, hang, pause, refuses, sse, startGateway, streams } from '../../support/scripted-gateway.js';
 import { sandbox } from '../../support/use-sandbox.js';
-import { eventually } from '../../support/eventually.js';
 
 async function send(url, { method = 'POST', path = '/v1/messages', headers = {}, body = undefined }) {
   const request = http.request(url, { method, path, headers, agent: false });

@@ -2,11 +2,11 @@ import { once } from 'node:events';
 import { chmodSync, readdirSync } from 'node:fs';
 import net from 'node:net';
 import { expect, test } from '@jest/globals';
-import { delegate, prepared } from '../../e2e/claude-code/session.js';
 import { chat } from '../../support/replies.js';
 import { serve } from '../../support/routed.js';
 import { inTerminal } from '../../support/terminal.js';
 import { sandbox } from '../../support/use-sandbox.js';
+import { delegate, prepared } from '../claude-code/session.js';
 
 const USER = '.claude/settings.json';
 const PROJECT = 'project/.claude/settings.json';
