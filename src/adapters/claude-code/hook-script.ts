@@ -1,9 +1,9 @@
 // The shell between Claude Code and the hook. It outlives the package, so it also says what to do once that is gone.
 import { mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { quote } from 'shlex';
 import writeFileAtomic from 'write-file-atomic';
 import { BASE_URL, routerUrl } from '../../app/client/client-env.js';
+import { shellWord } from '../../domain/config/shell-word.js';
 import type { Installation } from '../system/installation.js';
 import type { Paths } from '../system/paths.js';
 import { readIfPresent } from '../system/read-file.js';
@@ -13,12 +13,12 @@ const BY_HAND =
   "delete ANTHROPIC_BASE_URL (or put your own back), the x-sonata headers and the claude-hook entries from the project's " +
   '.claude/settings.local.json and from ~/.claude/settings.json, and restart Claude Code';
 
-const printed = (output: object): string => `printf '%s\\n' ${quote(JSON.stringify(output))}`;
+const printed = (output: object): string => `printf '%s\\n' ${shellWord(JSON.stringify(output))}`;
 const stopPrompt = (reason: string): string => printed({ decision: 'block', reason });
 
 /** A shell function that answers every hook while `what` is missing. A session that is not routed goes on. */
 const whenMissing = (name: string, what: string, message: string): string => `${name}() {
-  [ "$1" != statusline ] || { echo ${quote(`sonata: ${what} is gone`)}; exit 0; }
+  [ "$1" != statusline ] || { echo ${shellWord(`sonata: ${what} is gone`)}; exit 0; }
   [ "$2" != watch ] || exit 0
   read -r input
   case $input in *'"hook_event_name":"SessionStart"'*) ${printed({ systemMessage: message })}; exit 0 ;; esac
@@ -26,7 +26,7 @@ const whenMissing = (name: string, what: string, message: string): string => `${
   case $input in
     *'"hook_event_name":"PreToolUse"'*)
       # Nothing holds an agent that is still at work to sonata's rules.
-      case $input in *'"agent_id":'*) echo ${quote(`sonata cannot check this call: ${what} is gone.`)} >&2; exit 2 ;; esac ;;
+      case $input in *'"agent_id":'*) echo ${shellWord(`sonata cannot check this call: ${what} is gone.`)} >&2; exit 2 ;; esac ;;
     *'"hook_event_name":"UserPromptSubmit"'*) ${stopPrompt(message)} ;;
   esac
   exit 0
@@ -35,7 +35,7 @@ const whenMissing = (name: string, what: string, message: string): string => `${
 function scriptText(paths: Paths, { hook }: Installation): string {
   const noSonata =
     "sonata has been removed or moved, but Claude Code's settings still point at its router.\n" +
-    `To undo its set-up in every project, run this in a terminal, and restart Claude Code:\n  node ${quote(statePath(paths, 'uninstaller'))}\n` +
+    `To undo its set-up in every project, run this in a terminal, and restart Claude Code:\n  node ${shellWord(statePath(paths, 'uninstaller'))}\n` +
     'To keep using it, install it again and run `sonata sync`.';
   const noNode =
     "sonata's router cannot run, since Node is not on this session's PATH, but Claude Code's settings still point at it.\n" +
@@ -51,13 +51,13 @@ if [ "$2" = edit ]; then
 fi
 ${whenMissing('no_node', 'Node', noNode)}
 ${whenMissing('no_sonata', 'the package', noSonata)}
-node=${quote(process.execPath)}
-hook=${quote(hook)}
+node=${shellWord(process.execPath)}
+hook=${shellWord(hook)}
 [ -x "$node" ] || node=$(command -v node) || no_node "$@"
 [ -f "$hook" ] || hook="$(dirname "$(readlink -f "$(command -v sonata)")")/hook.cjs"
 case $hook in /*) [ -f "$hook" ] ;; *) false ;; esac || no_sonata "$@"
 [ "$1" != statusline ] || hook="$(dirname "$hook")/sonata.js"
-XDG_STATE_HOME=${quote(dirname(paths.state))} exec "$node" "$hook" "$@"
+XDG_STATE_HOME=${shellWord(dirname(paths.state))} exec "$node" "$hook" "$@"
 `;
 }
 
@@ -75,7 +75,7 @@ export async function installScript(paths: Paths, installation: Installation): P
   const script = statePath(paths, 'hook');
   await keepCurrent(statePath(paths, 'uninstaller'), readIfPresent(installation.uninstaller));
   await keepCurrent(script, scriptText(paths, installation));
-  return `exec ${quote(script)}`;
+  return `exec ${shellWord(script)}`;
 }
 
 /** Shell that goes before the prompt's hook. Claude Code sends the prompt when a hook merely fails to run. */
@@ -83,6 +83,6 @@ export function stopWithoutScript(paths: Paths, port: number): string {
   const reason =
     "sonata's hook script is gone from its state folder, so nothing starts or checks the router. " +
     `Run \`sonata sync\` in this project. If sonata is gone too, ${BY_HAND}.`;
-  const isFine = `[ -x ${quote(statePath(paths, 'hook'))} ] || [ "$${BASE_URL}" != ${routerUrl(port)} ]`;
+  const isFine = `[ -x ${shellWord(statePath(paths, 'hook'))} ] || [ "$${BASE_URL}" != ${routerUrl(port)} ]`;
   return `${isFine} || { ${stopPrompt(reason)}; exit; }`;
 }

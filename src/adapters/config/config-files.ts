@@ -1,8 +1,8 @@
 import { realpathSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { map, right } from 'fp-ts/lib/Either.js';
-import { LRUCache } from 'lru-cache';
 import { DEFAULT_ROUTER_SETTINGS, salvageRouterSettings } from '../../domain/config/index.js';
+import { RecentMap } from '../../domain/routing/recent-map.js';
 import type { Clock, ConfigFiles, LoadedConfig, Result, RouterSettings } from '../../ports/index.js';
 import { fail, messageOf } from '../../ports/problem.js';
 import { systemClock } from '../system/clock.js';
@@ -47,11 +47,9 @@ export function createConfigFiles(paths: Paths, clock: Clock = systemClock): Con
   );
   const { machine } = settled;
   const routerSettings = async (): Promise<RouterSettings> => (await settled.routerSettings()) ?? salvaged();
-  const projects = new LRUCache<string, Load>({
-    max: MOST_PROJECTS,
-    memoMethod: (path) =>
-      loader(path, async (bytes) => parseConfig(path, 'project', bytes, (await routerSettings()).port)),
-  });
+  const projects = new RecentMap<string, Load>(MOST_PROJECTS);
+  const projectLoader = (path: string): Load =>
+    loader(path, async (bytes) => parseConfig(path, 'project', bytes, (await routerSettings()).port));
   const lookUp = createLookup(paths);
   const salvaged = following(machinePath, (): RouterSettings => {
     try {
@@ -86,7 +84,7 @@ export function createConfigFiles(paths: Paths, clock: Clock = systemClock): Con
       if (found._tag === 'Left') return found;
       const { config, mainRoot } = found.right;
       if (config !== undefined) {
-        const loaded = await projects.memo(config)();
+        const loaded = await projects.memo(config, projectLoader)();
         const mainPath = join(mainRoot, basename(config));
         return mainPath === config ? loaded : map((own: LoadedConfig) => ({ ...own, mainPath }))(loaded);
       }

@@ -1,6 +1,6 @@
-import { LRUCache } from 'lru-cache';
 import { realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
+import { RecentMap } from '../../domain/routing/recent-map.js';
 import { CONFIG_NAME, type Paths } from '../system/paths.js';
 import { following } from '../system/read-file.js';
 import { isPresent, readSmallFile } from './small-file.js';
@@ -46,12 +46,9 @@ function mainCheckoutOf(top: string): string | undefined {
 /** Makes the search for a directory's project config. It takes a real path, and throws if it cannot see a place. */
 export function createLookup(paths: Paths): (directory: string) => Lookup {
   const home = realPathOf(paths.home);
-  const mainCheckouts = new LRUCache<string, () => string | undefined>({ max: 256 });
-  const mainCheckout = (top: string): string | undefined => {
-    const follow = mainCheckouts.get(top) ?? following(join(top, '.git'), () => mainCheckoutOf(top));
-    mainCheckouts.set(top, follow);
-    return follow();
-  };
+  const mainCheckouts = new RecentMap<string, () => string | undefined>(256);
+  const mainCheckout = (top: string): string | undefined =>
+    mainCheckouts.memo(top, () => following(join(top, '.git'), () => mainCheckoutOf(top)))();
 
   function twinOf(folder: string): string {
     let top = folder;

@@ -1,4 +1,4 @@
-import { LRUCache } from 'lru-cache';
+import { RecentMap } from '../../domain/routing/recent-map.js';
 import type { Clock } from '../../ports/index.js';
 import { FRESH_MS } from './api.js';
 import type { Question } from './question.js';
@@ -7,11 +7,11 @@ import type { Question } from './question.js';
 export type Ask = (question: Question) => Promise<string>;
 
 /** A slow report is kept this many times as long as it took, so that a large ledger never keeps a core busy. */
-const REST_RATIO = 5;
+const KEPT_RATIO = 5;
 
 /** Asks one question at a time, and shares a reading among all who want it while it is under way or fresh. */
 export function sharingAnswers(ask: Ask, clock: Clock): Ask {
-  const kept = new LRUCache<string, { readonly answer: Promise<string>; readonly until: number }>({ max: 32 });
+  const kept = new RecentMap<string, { readonly answer: Promise<string>; readonly until: number }>(32);
   let queue: Promise<unknown> = Promise.resolve();
   return (question) => {
     const key = JSON.stringify(question);
@@ -22,7 +22,7 @@ export function sharingAnswers(ask: Ask, clock: Clock): Ask {
       const text = await ask(question);
       kept.set(key, {
         answer,
-        until: askedAt + Math.max(FRESH_MS[question.report], REST_RATIO * (clock.now() - askedAt)),
+        until: askedAt + Math.max(FRESH_MS[question.report], KEPT_RATIO * (clock.now() - askedAt)),
       });
       return text;
     });

@@ -1,8 +1,8 @@
 import { execFile } from 'node:child_process';
 import { isLeft, right } from 'fp-ts/lib/Either.js';
 import * as t from 'io-ts';
-import { quote } from 'shlex';
 import { aliasOf, formatAgentName, type AgentName } from '../../domain/config/agent-name.js';
+import { shellWord } from '../../domain/config/shell-word.js';
 import type { HookTrial, Result } from '../../ports/index.js';
 import { fail } from '../../ports/problem.js';
 import type { HookInput } from '../claude-code/hook-input.js';
@@ -51,7 +51,7 @@ export async function tryHook(paths: Paths, command: string, directory: string):
   const port = Number(command.split(' ').at(-1));
   const script = statePath(paths, 'hook');
   // A project's settings may be a stranger's.
-  if (command !== `exec ${quote(script)} ${port}`)
+  if (command !== `exec ${shellWord(script)} ${port}`)
     return fail('conflict', `its command is not the one that runs ${script}, so it was not tried`);
   const output = await outputOf('/bin/sh', ['-c', command], JSON.stringify(forbiddenDelegation(directory)));
   return isLeft(output) ? output : right({ port, didRefuse: CapRefusal.is(parseJson(output.right)) });

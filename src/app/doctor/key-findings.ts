@@ -1,6 +1,6 @@
 import { credentialFor } from '../../domain/config/keyring.js';
+import { shellWord } from '../../domain/config/shell-word.js';
 import type { Surroundings } from '../../domain/config/surroundings.js';
-import { shellWord } from '../../domain/config/trust.js';
 import { isLoopback, originOf } from '../../domain/known/origins.js';
 import type { GatewayConfig } from '../../ports/index.js';
 import { failure, failureFrom, fine, listOf, note, orFine, run, type Finding } from './finding.js';

@@ -1,6 +1,6 @@
 import { isLeft, isRight, right } from 'fp-ts/lib/Either.js';
+import { shellWord } from '../../domain/config/shell-word.js';
 import { surroundingsOf } from '../../domain/config/surroundings.js';
-import { shellWord } from '../../domain/config/trust.js';
 import type { Result, StateFile } from '../../ports/index.js';
 import type { Check } from './check.js';
 import { failure, failureFrom, run, type Finding } from './finding.js';

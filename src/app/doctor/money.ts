@@ -1,6 +1,6 @@
 import { isLeft, isRight } from 'fp-ts/lib/Either.js';
+import { shellWord } from '../../domain/config/shell-word.js';
 import { machineConfigBeside } from '../../domain/config/surroundings.js';
-import { shellWord } from '../../domain/config/trust.js';
 import { formatUsd } from '../../domain/money/amounts.js';
 import { CONFIRM_COMMAND } from '../../domain/money/caps.js';
 import { spendToday, unconfirmedNotice, type DailySpend } from '../reports/spend-today.js';

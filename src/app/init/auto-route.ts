@@ -1,9 +1,10 @@
 import { isLeft, right } from 'fp-ts/lib/Either.js';
 import { OPENROUTER_ORIGIN, TYPESAFE_ORIGIN } from '../../domain/classifier/decision-model.js';
 import { AUTO_ROUTE_NAME, classifierHost, keyNameFor } from '../../domain/classifier/host.js';
+import { shellWord } from '../../domain/config/shell-word.js';
 import { surroundingsOf } from '../../domain/config/surroundings.js';
 import { isCollapsed } from '../../domain/config/tiers.js';
-import { parseOrigin, shellWord } from '../../domain/config/trust.js';
+import { parseOrigin } from '../../domain/config/trust.js';
 import { originOf } from '../../domain/known/origins.js';
 import type { AutoRoute, Result } from '../../ports/index.js';
 import { fail } from '../../ports/problem.js';

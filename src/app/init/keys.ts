@@ -1,7 +1,8 @@
 // Finds each gateway's key and checks it by asking for the gateway's models.
 import { isLeft, isRight, right } from 'fp-ts/lib/Either.js';
 import { borrowedKey, keysFor } from '../../domain/config/keyring.js';
-import { distrust, shellWord } from '../../domain/config/trust.js';
+import { shellWord } from '../../domain/config/shell-word.js';
+import { distrust } from '../../domain/config/trust.js';
 import { originOf } from '../../domain/known/origins.js';
 import { knownProvidersAt } from '../../domain/known/providers.js';
 import type { GatewayConfig, Listing, Result } from '../../ports/index.js';

@@ -1,6 +1,6 @@
 import { isLeft, isRight, map, right } from 'fp-ts/lib/Either.js';
 import { isLoginAuth, loginOf, opencodeIdOf } from '../../domain/config/logins.js';
-import { shellWord } from '../../domain/config/trust.js';
+import { shellWord } from '../../domain/config/shell-word.js';
 import { originOf } from '../../domain/known/origins.js';
 import { KNOWN_PROVIDERS } from '../../domain/known/providers.js';
 import type { Choice, KeysByName, Result, TrustGrants } from '../../ports/index.js';

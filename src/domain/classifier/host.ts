@@ -1,8 +1,8 @@
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
 import type { AutoRoute, ClassifierHost, GatewayConfig } from '../../ports/index.js';
 import { keysFor } from '../config/keyring.js';
+import { shellWord } from '../config/shell-word.js';
 import type { Surroundings } from '../config/surroundings.js';
-import { shellWord } from '../config/trust.js';
 import { isLoopback, originOf } from '../known/origins.js';
 import { OPENROUTER_ORIGIN, TYPESAFE_ORIGIN } from './decision-model.js';
 

@@ -12,7 +12,8 @@ import type {
 } from '../../ports/index.js';
 import { knownProvidersAt } from '../known/providers.js';
 import { loginCommand, loginOf, opencodeIdOf, usesLogin } from './logins.js';
-import { distrust, shellWord } from './trust.js';
+import { shellWord } from './shell-word.js';
+import { distrust } from './trust.js';
 
 /** What a caller sent to prove itself to Claude. */
 export interface ClaudeCredential {

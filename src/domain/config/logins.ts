@@ -11,7 +11,7 @@ import type {
   Result,
 } from '../../ports/index.js';
 import { fail } from '../../ports/problem.js';
-import { shellWord } from './trust.js';
+import { shellWord } from './shell-word.js';
 
 export type LoginGateway = Pick<GatewayConfig, 'name' | 'credentialSource'> & { readonly auth: LoginAuth };
 

@@ -2,6 +2,7 @@ import { left, right, type Either } from 'fp-ts/lib/Either.js';
 import type { Config, GatewayConfig, LoadedConfig, TrustGrants } from '../../ports/index.js';
 import { isLoopback, originOf } from '../known/origins.js';
 import { knownProvidersAt } from '../known/providers.js';
+import { shellWord } from './shell-word.js';
 
 export interface TrustQuestion {
   readonly gateway: GatewayConfig;
@@ -21,10 +22,6 @@ export function parseOrigin(text: string): Either<string, string> {
     return left('That is not a host. Write it as api.example.com, localhost:8000 or https://api.example.com.');
   return right(!hasScheme && isLoopback(url) ? originOf(`http://${text}`) : url.origin);
 }
-
-/** A word that a shell reads as itself, for commands that a message tells the user to run. */
-export const shellWord = (text: string): string =>
-  /^[\w@%+=:,./][\w@%+=:,./-]*$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 
 /** Whether the key stored under `name` belongs to the origin of `url`. */
 function keyBelongsAt(name: string, url: string, machine: Config | undefined, grants: TrustGrants): boolean {

@@ -10,4 +10,11 @@ export class RecentMap<Key, Value> extends Map<Key, Value> {
     if (this.size > this.capacity) this.delete(this.keys().next().value as Key);
     return this;
   }
+
+  /** The key's value, which is made if there is none. Either way it becomes the most recent. */
+  memo(key: Key, make: (key: Key) => Value): Value {
+    const value = this.get(key) ?? make(key);
+    this.set(key, value);
+    return value;
+  }
 }

@@ -1,5 +1,5 @@
 import type { Config } from '../../ports/index.js';
-import { shellWord } from '../config/trust.js';
+import { shellWord } from '../config/shell-word.js';
 import { describeCause, isTransient } from './causes.js';
 import type { CandidateList } from './model-name.js';
 import { isWorthRetrying, type Refusal } from './refusal.js';

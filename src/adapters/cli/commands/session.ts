@@ -1,3 +1,4 @@
+import { shellWord } from '../../../domain/config/shell-word.js';
 import { command, type Command } from '../command.js';
 
 const code = command({
@@ -32,9 +33,8 @@ const env = command({
       cwd,
     ),
   async view(variables) {
-    const { quote } = await import('shlex');
     return Object.entries(variables)
-      .map(([name, value]) => `export ${name}=${quote(value)}`)
+      .map(([name, value]) => `export ${name}=${shellWord(value)}`)
       .join('\n');
   },
 });

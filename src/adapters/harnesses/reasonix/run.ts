@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { quote } from 'shlex';
+import { shellWord } from '../../../domain/config/shell-word.js';
 import type { Access, HarnessHost, HarnessOutcome, HarnessTask } from '../../../ports/index.js';
 import { permit } from '../acp/permissions.js';
 import { runAcp } from '../acp/run.js';
@@ -48,8 +48,8 @@ function writeShell({ directory, scratch, env }: HarnessTask): string {
   const path = join(scratch, 'bash');
   const lines = [
     '#!/bin/sh',
-    `cd ${quote(directory)}`,
-    env.XDG_CACHE_HOME ? `export XDG_CACHE_HOME=${quote(env.XDG_CACHE_HOME)}` : 'unset XDG_CACHE_HOME',
+    `cd ${shellWord(directory)}`,
+    env.XDG_CACHE_HOME ? `export XDG_CACHE_HOME=${shellWord(env.XDG_CACHE_HOME)}` : 'unset XDG_CACHE_HOME',
     'exec bash "$@"',
   ];
   writeFileSync(path, `${lines.join('\n')}\n`, { mode: 0o700 });
