@@ -1,4 +1,5 @@
-// Brings a clone to where `npm start` can run, or with --tests `npm test`. Uses Node alone: nothing is installed yet.
+// Brings a clone to where `npm start` can run, with --tests `npm test`, or with --quick only `npm run test:quick`.
+// Uses Node alone: nothing is installed yet.
 import { execFileSync, spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
@@ -51,6 +52,7 @@ function installSystemPackages(packages) {
 }
 
 install(root, 'dependencies (compiling SQLite can take a minute)');
+if (process.argv.includes('--quick')) process.exit();
 install(join(root, 'fixtures', 'programs'), 'the pinned Claude Code');
 if (process.argv.includes('--tests')) {
   const harnesses = join(root, 'fixtures', 'harnesses');

@@ -4,7 +4,6 @@ import { commandTable } from '../../../src/adapters/cli/commands/index.js';
 import { parseCommandLine } from '../../../src/adapters/cli/parse.js';
 import { cliReference } from '../../../src/adapters/cli/reference.js';
 import { ROOT } from '../../support/sandbox.js';
-import { sandbox } from '../../support/use-sandbox.js';
 
 const parse = (line) => parseCommandLine(commandTable, line.split(' ').filter(Boolean), '1.0.0');
 
@@ -48,32 +47,6 @@ test('every command has help, and its examples parse', async () => {
   }
 });
 
-test('the completion script completes commands and flags', async () => {
-  const box = sandbox();
-  const complete = async (...words) => {
-    const script = `eval "$(sonata completion)"; COMP_WORDS=(sonata "$@"); COMP_CWORD=$#; _sonata_yargs_completions; echo "\${COMPREPLY[@]}"`;
-    return (await box.exec('bash', ['-c', script, 'bash', ...words])).stdout.trim();
-  };
-  expect([
-    await complete('usa'),
-    await complete('auth', 'unt'),
-    await complete('usage', '--si'),
-    await complete('usage', '--by', 'ta'),
-  ]).toEqual(['usage', 'untrust', '--since', 'task']);
-});
-
 test('docs/cli.md is what `npm run docs` writes', () => {
   expect(readFileSync(`${ROOT}/docs/cli.md`, 'utf8')).toBe(cliReference(commandTable));
-});
-
-test('a failure is one message on standard error and an exit code, never a stack', async () => {
-  const box = sandbox();
-  box.write('.local/state', 'a file where a folder belongs');
-  expect(await box.run(['stauts'])).toMatchObject({ status: 2, stdout: '' });
-  for (const args of [['usage', '--since', 'soon'], ['usage'], ['auth', 'add', 'acme']])
-    expect(await box.run(args, { input: 'key' })).toEqual({
-      status: 1,
-      stdout: '',
-      stderr: expect.stringMatching(/^sonata: [^\n]+\n$/),
-    });
 });

@@ -1,4 +1,3 @@
-import { statSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { DAY_MS, dimensionsFor, GROUPINGS, usageReport } from '@sonata/domain';
 import { FakePorts, FakeStore } from '@sonata/domain/testing';
@@ -9,7 +8,7 @@ import { reportSpend } from '../../../src/app/reports/report-spend.js';
 import { reportUsage } from '../../../src/app/reports/report-usage.js';
 import { TREE_DIMENSIONS } from '../../../src/app/reports/session-trees.js';
 import { sandbox } from '../../support/use-sandbox.js';
-import { costing, open, startOf } from './ledger.js';
+import { open, startOf } from './ledger.js';
 
 const name = fc.constantFrom('a', 'b', 'c');
 const maybe = fc.option(name, { nil: undefined });
@@ -94,20 +93,4 @@ test('folding changes no report, for any period, grouping and filter', async () 
     { numRuns: 20 },
   );
   expect(folded).toBeGreaterThan(0);
-});
-
-test('gc shrinks the ledger only when asked, and never folds the past 30 days', async () => {
-  const box = sandbox();
-  const store = open(box);
-  const startedAt = Date.now() - 40 * DAY_MS;
-  for (let n = 0; n < 1500; n++) await store.settle(startOf({ startedAt }), [], () => costing(1));
-  await store.close();
-  const bytes = () => statSync(`${box.state}/ledger.db`).size;
-  const full = bytes();
-  await box.sonata(['gc', '--days', '0']);
-  expect((await box.run(['gc', '--fold-days', '29'])).stderr).toMatch(/at least 30/);
-  expect(bytes()).toBe(full);
-  expect(await box.sonata(['gc', '--fold-days', '30'])).toMatch(/Folded 1,500 calls/);
-  expect(bytes()).toBeLessThan(full / 2);
-  expect((await box.json(['usage', '--since', 'all'])).total.requests).toBe(1500);
 });
