@@ -1,6 +1,5 @@
 import { ROUTER_PORTS } from '../../domain/routing/context.js';
-import type { LoadedConfig, Needs, Result } from '../../ports/index.js';
-import type { ClientSetUp } from './client-findings.js';
+import type { LoadedConfig, Needs, Result, SettingsFile, SettingsLayer } from '../../ports/index.js';
 import type { Finding } from './finding.js';
 
 export const DOCTOR_PORTS = [
@@ -25,3 +24,9 @@ export interface Subject {
 
 /** It depends on no other check, and says nothing when what it needs is broken and is another's to report. */
 export type Check = (ports: DoctorPorts, subject: Subject) => Promise<readonly Finding[]>;
+
+/** Both strongest first. */
+export interface ClientSetUp {
+  readonly layers: readonly SettingsLayer[];
+  readonly files: readonly SettingsFile[];
+}

@@ -2,20 +2,22 @@ import { isRight, right } from 'fp-ts/lib/Either.js';
 import type { Result } from '../../ports/index.js';
 import { messageOf } from '../../ports/problem.js';
 import { checkedConfig } from '../catalog/checked-config.js';
-import { checkAgents } from './agents.js';
-import { checkAutoRoute } from './auto-route.js';
-import { checkCatalog, checkModels, checkScores } from './catalog.js';
 import type { Check, DoctorPorts, Subject } from './check.js';
-import { checkAutoMode, checkClaudeCode, checkSettings } from './client.js';
-import { checkConfig, checkMachineConfig } from './config.js';
+import { checkAgents } from './checks/agents.js';
+import { checkAutoRoute } from './checks/auto-route.js';
+import { checkCatalog, checkScores } from './checks/catalog.js';
+import { checkAutoMode, checkClaudeCode, checkSettings } from './checks/client.js';
+import { checkConfig, checkMachineConfig } from './checks/config.js';
+import { checkHarnesses } from './checks/harnesses.js';
+import { checkKeys, checkSecretFiles } from './checks/keys.js';
+import { checkLive } from './checks/live.js';
+import { checkLogins } from './checks/logins.js';
+import { checkModels } from './checks/models.js';
+import { checkBudget, checkLedger } from './checks/money.js';
+import { checkPrices } from './checks/prices.js';
+import { checkRouter, checkToken } from './checks/router.js';
+import { checkHooks, checkRouting } from './checks/routing.js';
 import { failure, type Finding } from './finding.js';
-import { checkHarnesses } from './harnesses.js';
-import { checkKeys, checkSecretFiles } from './keys.js';
-import { checkLive } from './live.js';
-import { checkLogins } from './logins.js';
-import { checkBudget, checkLedger, checkPrices } from './money.js';
-import { checkRouter, checkToken } from './router.js';
-import { checkHooks, checkRouting } from './routing.js';
 
 /** By name, in the order of the report. */
 const CHECKS: Readonly<Record<string, Check>> = {

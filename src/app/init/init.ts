@@ -1,22 +1,22 @@
 import { isLeft, map } from 'fp-ts/lib/Either.js';
 import { tierAgents } from '../../domain/delegation/agents.js';
 import type { Budget, Result } from '../../ports/index.js';
-import { chooseAutoRoute } from './auto-route.js';
-import { chooseBudget, noteUncappedWork } from './budget.js';
-import { fetchCatalog, fillInFacts } from './catalog.js';
 import { carryOut, described, type Change, type Host } from './changes.js';
-import { markNewFiles, planAgentFiles, planConfigs, planGuidance, planSkill } from './files.js';
-import { addHarnessModels, discoverHarnessModels } from './harnesses.js';
-import { connectGateways } from './keys.js';
-import { connectLogins, setGivenSources } from './logins.js';
-import { migrate } from './migrate.js';
-import { chooseModels } from './models.js';
 import { configOf, draftOf, inOrder, type InitPorts, type InitRequest, type Plan, type Step } from './plan.js';
-import { choosePort } from './port.js';
-import { chooseProviders } from './providers.js';
-import { startPlan } from './scope.js';
-import { chooseRouting, planAllowList, planRouting, planStatusLine, setRouter } from './settings.js';
-import { chooseTiers } from './tiers.js';
+import { chooseAutoRoute } from './steps/auto-route.js';
+import { chooseBudget, noteUncappedWork } from './steps/budget.js';
+import { fetchCatalog, fillInFacts } from './steps/catalog.js';
+import { markNewFiles, planAgentFiles, planConfigs, planGuidance, planSkill } from './steps/files.js';
+import { addHarnessModels, discoverHarnessModels } from './steps/harnesses.js';
+import { connectGateways } from './steps/keys.js';
+import { connectLogins, setGivenSources } from './steps/logins.js';
+import { migrate } from './steps/migrate.js';
+import { chooseModels } from './steps/models.js';
+import { choosePort } from './steps/port.js';
+import { chooseProviders } from './steps/providers.js';
+import { startPlan } from './steps/scope.js';
+import { chooseRouting, planAllowList, planRouting, planStatusLine, setRouter } from './steps/settings.js';
+import { chooseTiers } from './steps/tiers.js';
 
 /** Each of these may edit the config. */
 const DECISIONS: readonly Step[] = [

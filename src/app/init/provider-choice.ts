@@ -1,10 +1,10 @@
 import { left, map, right, type Either } from 'fp-ts/lib/Either.js';
 import { LOGIN_URLS } from '../../domain/config/defaults.js';
 import { didYouMean } from '../../domain/config/suggest.js';
+import { baseUrl } from '../../domain/config/values.js';
 import { KNOWN_PROVIDERS, knownProvidersAt } from '../../domain/known/providers.js';
 import type { GatewayConfig } from '../../ports/index.js';
 import { subscriptionNamed, SUBSCRIPTIONS, type Subscription } from '../auth/subscriptions.js';
-import { gatewayUrl } from './urls.js';
 
 /** A gateway that the user asks for. */
 export interface ProviderChoice {
@@ -53,4 +53,15 @@ const VARIABLE_STEMS: Readonly<Record<string, string>> = { moonshotai: 'moonshot
 export function usualKeyVariable({ name, baseUrl }: Pick<GatewayConfig, 'name' | 'baseUrl'>): string | undefined {
   const isThatProvider = knownProvidersAt(baseUrl).some((known) => known.name === name);
   return isThatProvider ? `${(VARIABLE_STEMS[name] ?? name).toUpperCase()}_API_KEY` : undefined;
+}
+
+/** People paste the endpoint from a provider's docs, where the config wants the URL above it. */
+const ENDPOINT = /\/(chat\/completions|completions|responses|messages|models)\/*$/;
+
+/** A URL as the config holds it. The failure is a sentence, and never repeats the URL, which may hold a secret. */
+export function gatewayUrl(typed: string): Either<string, string> {
+  const decoded = baseUrl(ENDPOINT).decode(typed.trim().replace(ENDPOINT, ''));
+  return decoded._tag === 'Right'
+    ? right(decoded.right)
+    : left(`The URL ${decoded.left[0]?.message ?? 'is not valid.'}`);
 }

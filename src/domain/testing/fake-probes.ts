@@ -1,5 +1,5 @@
 import { right } from 'fp-ts/lib/Either.js';
-import { TESTED_CLAUDE_VERSION } from '../../app/doctor/client-findings.js';
+import { TESTED_CLAUDE_VERSION } from '../../app/doctor/checks/client.js';
 import type { HookTrial, Probes, Result, SettingsFile, StateFile, StateFileName } from '../../ports/index.js';
 import { DEFAULT_ROUTER_SETTINGS } from '../config/index.js';
 

@@ -4,7 +4,7 @@ import { FakeClock } from '@sonata/domain/testing';
 import { right } from 'fp-ts/lib/Either.js';
 import { ownershipLine } from '../../../src/app/agents/agent-file.js';
 import { clientVariables } from '../../../src/app/client/client-env.js';
-import { TESTED_CLAUDE_VERSION } from '../../../src/app/doctor/client-findings.js';
+import { TESTED_CLAUDE_VERSION } from '../../../src/app/doctor/checks/client.js';
 import { fail } from '../../../src/ports/problem.js';
 import { ROOT } from '../../support/sandbox.js';
 import { layer, machine, SETTINGS } from './machine.js';

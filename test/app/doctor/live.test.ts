@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { fails, says } from '@sonata/domain/testing';
-import { TRIAL_LIMIT_MS } from '../../../src/app/doctor/live.js';
+import { TRIAL_LIMIT_MS } from '../../../src/app/doctor/checks/live.js';
 import { configOf } from '../../domain/routing/fake-router.js';
 import { machine, PRICE } from './machine.js';
 

@@ -1,7 +1,7 @@
 import { isLeft, isRight } from 'fp-ts/lib/Either.js';
-import type { LoadedConfig } from '../../ports/index.js';
-import type { Check } from './check.js';
-import { failure, fine, note, run, type Finding } from './finding.js';
+import type { LoadedConfig } from '../../../ports/index.js';
+import type { Check } from '../check.js';
+import { failure, fine, note, run, type Finding } from '../finding.js';
 
 const CORRECT = 'Edit the file as it says above.';
 

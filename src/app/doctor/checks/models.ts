@@ -1,10 +1,11 @@
 // Where a config disagrees with what is known of its models and gateways.
-import { didYouMean } from '../../domain/config/suggest.js';
-import { factsOf } from '../../domain/known/model-facts.js';
-import { providerOf } from '../../domain/known/providers.js';
-import type { DialectName, GatewayConfig, LoadedConfig, ModelCatalog, ModelFacts } from '../../ports/index.js';
-import { failure, note, setLine, type Finding } from './finding.js';
-import { gatewaysInUse, servedModels, tableOf, type ServedModel } from './served-models.js';
+import { didYouMean } from '../../../domain/config/suggest.js';
+import { factsOf } from '../../../domain/known/model-facts.js';
+import { providerOf } from '../../../domain/known/providers.js';
+import type { DialectName, GatewayConfig, LoadedConfig, ModelCatalog, ModelFacts } from '../../../ports/index.js';
+import type { Check } from '../check.js';
+import { failure, note, orFine, setLine, type Finding } from '../finding.js';
+import { gatewaysInUse, servedModels, tableOf, type ServedModel } from '../served-models.js';
 
 type Rule = (source: LoadedConfig, catalog: ModelCatalog | undefined) => Finding[];
 
@@ -99,7 +100,14 @@ const possiblePlans: Rule = ({ config, path }) =>
       ),
     );
 
-export const modelFindings: Rule = (source, catalog) =>
+const modelFindings: Rule = (source, catalog) =>
   [missingApis, oldGoUrls, wrongWindows, unknownPricingProviders, possiblePlans].flatMap((rule) =>
     rule(source, catalog),
   );
+
+export const checkModels: Check = async ({ catalog }, { source }) => {
+  if (!source) return [];
+  const cached = await catalog.models();
+  const findings = modelFindings(source, cached);
+  return cached ? orFine(findings, 'models', 'the config agrees with the catalog') : findings;
+};

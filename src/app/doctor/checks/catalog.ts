@@ -1,12 +1,12 @@
 import { isLeft } from 'fp-ts/lib/Either.js';
-import { parseCandidate } from '../../domain/config/effort.js';
-import { tierAgents } from '../../domain/delegation/agents.js';
-import { DAY_MS, dayOf } from '../../domain/money/amounts.js';
-import { scoreOf } from '../../domain/ranking/index.js';
-import type { Check } from './check.js';
-import { fine, listOf, note, orFine, run, type Finding } from './finding.js';
-import { factsAbout, modelFindings } from './model-findings.js';
-import { servedModels } from './served-models.js';
+import { parseCandidate } from '../../../domain/config/effort.js';
+import { tierAgents } from '../../../domain/delegation/agents.js';
+import { DAY_MS, dayOf } from '../../../domain/money/amounts.js';
+import { scoreOf } from '../../../domain/ranking/index.js';
+import type { Check } from '../check.js';
+import { fine, listOf, note, run, type Finding } from '../finding.js';
+import { servedModels } from '../served-models.js';
+import { factsAbout } from './models.js';
 
 const FRESH_DAYS = 30;
 const UPDATE = run('sonata catalog update');
@@ -47,11 +47,4 @@ export const checkScores: Check = async ({ catalog, clock }, { source }) => {
     clock.now(),
   );
   return [{ ...finding, detail: `${finding.detail}. ${scores.credit}` }];
-};
-
-export const checkModels: Check = async ({ catalog }, { source }) => {
-  if (!source) return [];
-  const cached = await catalog.models();
-  const findings = modelFindings(source, cached);
-  return cached ? orFine(findings, 'models', 'the config agrees with the catalog') : findings;
 };

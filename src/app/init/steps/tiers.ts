@@ -1,15 +1,15 @@
 import { isLeft, map, right } from 'fp-ts/lib/Either.js';
-import { formatCandidate, parseCandidate } from '../../domain/config/effort.js';
-import { didYouMean } from '../../domain/config/suggest.js';
-import { TIERS, tiersOf } from '../../domain/config/tiers.js';
-import { ROLES } from '../../domain/known/roles.js';
-import { groupBy } from '../../domain/money/tally.js';
-import { bareCandidates, rankModels, type RankingRequest } from '../../domain/ranking/index.js';
-import type { Candidate, Config, Result, Role, RoleTiers, Tier } from '../../ports/index.js';
-import { fail } from '../../ports/problem.js';
-import { boardFor } from '../agents/ranking-board.js';
-import { configOf, editConfig, withNotes, type Session, type Step } from './plan.js';
-import { proposedTiers, revisedTiers, tierEdits, withLevel, withoutRepeats } from './tier-lists.js';
+import { formatCandidate, parseCandidate } from '../../../domain/config/effort.js';
+import { didYouMean } from '../../../domain/config/suggest.js';
+import { TIERS, tiersOf } from '../../../domain/config/tiers.js';
+import { ROLES } from '../../../domain/known/roles.js';
+import { groupBy } from '../../../domain/money/tally.js';
+import { bareCandidates, rankModels, type RankingRequest } from '../../../domain/ranking/index.js';
+import type { Candidate, Config, Result, Role, RoleTiers, Tier } from '../../../ports/index.js';
+import { fail } from '../../../ports/problem.js';
+import { boardFor } from '../../agents/ranking-board.js';
+import { configOf, editConfig, withNotes, type Session, type Step } from '../plan.js';
+import { proposedTiers, revisedTiers, tierEdits, withLevel, withoutRepeats } from '../tier-lists.js';
 
 type Lists = ReadonlyMap<Role, RoleTiers>;
 

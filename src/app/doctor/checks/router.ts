@@ -1,14 +1,14 @@
 import { isLeft } from 'fp-ts/lib/Either.js';
-import { aliasOf } from '../../domain/config/agent-name.js';
-import { surroundingsOf } from '../../domain/config/surroundings.js';
-import { tierAgents } from '../../domain/delegation/agents.js';
-import { headerIn, PROJECT_HEADER, TOKEN_HEADER } from '../client/client-env.js';
-import { variablesInEffect } from '../client/client-layers.js';
-import { findRouter } from '../router/control-router.js';
-import { problemOf } from '../router/router-problem.js';
-import type { Check } from './check.js';
-import { fileDisablingHooks, routeOnCommand, routingLayer } from './client-findings.js';
-import { failure, fine, orFine, run } from './finding.js';
+import { aliasOf } from '../../../domain/config/agent-name.js';
+import { surroundingsOf } from '../../../domain/config/surroundings.js';
+import { tierAgents } from '../../../domain/delegation/agents.js';
+import { headerIn, PROJECT_HEADER, TOKEN_HEADER } from '../../client/client-env.js';
+import { variablesInEffect } from '../../client/client-layers.js';
+import { findRouter } from '../../router/control-router.js';
+import { problemOf } from '../../router/router-problem.js';
+import type { Check } from '../check.js';
+import { failure, fine, orFine, run } from '../finding.js';
+import { fileDisablingHooks, routeOnCommand, routingLayer } from './client.js';
 
 const NAME = 'router';
 

@@ -1,9 +1,9 @@
 import { isLeft } from 'fp-ts/lib/Either.js';
-import { routingConflict } from '../client/client-layers.js';
-import { routeStatus } from '../client/route-status.js';
-import type { Check } from './check.js';
-import { fileDisablingHooks, routeOnCommand, routingLayer, windowFindings } from './client-findings.js';
-import { failure, failureFrom, fine, note, orFine, run } from './finding.js';
+import { routingConflict } from '../../client/client-layers.js';
+import { routeStatus } from '../../client/route-status.js';
+import type { Check } from '../check.js';
+import { failure, failureFrom, fine, note, orFine, run } from '../finding.js';
+import { fileDisablingHooks, routeOnCommand, routingLayer, windowFindings } from './client.js';
 
 export const checkRouting: Check = async (ports, { directory, client }) => {
   const name = 'routing';

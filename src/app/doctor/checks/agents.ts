@@ -1,10 +1,10 @@
 import { isLeft, isRight, right } from 'fp-ts/lib/Either.js';
-import { aliasOf, parseAgentName } from '../../domain/config/agent-name.js';
-import { shellWord } from '../../domain/config/shell-word.js';
-import type { AgentFile, AgentFiles } from '../../ports/index.js';
-import { syncAgents, type SyncedAgent } from '../agents/sync-agents.js';
-import type { Check } from './check.js';
-import { failure, failureFrom, listOf, note, orFine, run, type Finding } from './finding.js';
+import { aliasOf, parseAgentName } from '../../../domain/config/agent-name.js';
+import { shellWord } from '../../../domain/config/shell-word.js';
+import type { AgentFile, AgentFiles } from '../../../ports/index.js';
+import { syncAgents, type SyncedAgent } from '../../agents/sync-agents.js';
+import type { Check } from '../check.js';
+import { failure, failureFrom, listOf, note, orFine, run, type Finding } from '../finding.js';
 
 const NAME = 'agents';
 

@@ -1,16 +1,16 @@
 // What goes into Claude Code's settings: routing with its hooks, the allow-list and the status line.
 import { isLeft, right } from 'fp-ts/lib/Either.js';
-import type { Result, Scope, SettingsFeature } from '../../ports/index.js';
-import { fail } from '../../ports/problem.js';
-import { checkedConfig } from '../catalog/checked-config.js';
-import { BASE_URL } from '../client/client-env.js';
-import { layersWithSharedWindow, ownVariablesIn, routingConflict } from '../client/client-layers.js';
-import { setStatusLine } from '../client/install-status-line.js';
-import { routeOn, ROUTING_COST } from '../client/route-on.js';
-import { routeStatus } from '../client/route-status.js';
-import { ALLOW_LIST, ALLOW_RULES } from './allow-list.js';
-import { fieldEdits } from './offers.js';
-import { draftOf, editConfig, withChanges, withNotes, type Plan, type Session, type Step } from './plan.js';
+import type { Result, Scope, SettingsFeature } from '../../../ports/index.js';
+import { fail } from '../../../ports/problem.js';
+import { checkedConfig } from '../../catalog/checked-config.js';
+import { BASE_URL } from '../../client/client-env.js';
+import { layersWithSharedWindow, ownVariablesIn, routingConflict } from '../../client/client-layers.js';
+import { setStatusLine } from '../../client/install-status-line.js';
+import { routeOn, ROUTING_COST } from '../../client/route-on.js';
+import { routeStatus } from '../../client/route-status.js';
+import { ALLOW_LIST, ALLOW_RULES } from '../allow-list.js';
+import { fieldEdits } from '../offers.js';
+import { draftOf, editConfig, withChanges, withNotes, type Plan, type Session, type Step } from '../plan.js';
 
 const fileAt = ({ paths }: Plan, { clientSettings }: Session, scope: Scope): string =>
   clientSettings.file(scope === 'project' ? paths.projectRoot : undefined);

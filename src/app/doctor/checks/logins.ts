@@ -1,9 +1,9 @@
 import { isLeft } from 'fp-ts/lib/Either.js';
-import { describeLogin, loginOf, usesLogin, type LoginGateway } from '../../domain/config/logins.js';
-import type { Logins } from '../../ports/index.js';
-import type { Check } from './check.js';
-import { failureFrom, fine, note, type Finding } from './finding.js';
-import { gatewaysInUse } from './served-models.js';
+import { describeLogin, loginOf, usesLogin, type LoginGateway } from '../../../domain/config/logins.js';
+import type { Logins } from '../../../ports/index.js';
+import type { Check } from '../check.js';
+import { failureFrom, fine, note, type Finding } from '../finding.js';
+import { gatewaysInUse } from '../served-models.js';
 
 const AGAIN = 'Run `sonata doctor` again later.';
 

@@ -1,10 +1,10 @@
 import { isLeft, right } from 'fp-ts/lib/Either.js';
-import { SCHEMA_VERSION } from '../../domain/config/index.js';
-import type { Config, ModelConfig } from '../../ports/index.js';
-import { fail } from '../../ports/problem.js';
-import { nativeTableKeys, spelledOut, withNativeTablesRenamed } from './legacy.js';
-import { draftOf, editConfig, withDraft, withNotes, type Step } from './plan.js';
-import { tierEdits } from './tier-lists.js';
+import { SCHEMA_VERSION } from '../../../domain/config/index.js';
+import type { Config, ModelConfig } from '../../../ports/index.js';
+import { fail } from '../../../ports/problem.js';
+import { nativeTableKeys, spelledOut, withNativeTablesRenamed } from '../legacy.js';
+import { draftOf, editConfig, withDraft, withNotes, type Step } from '../plan.js';
+import { tierEdits } from '../tier-lists.js';
 
 const NATIVE_MODELS = { path: ['native', 'models'] };
 const STAMP = { path: ['schema_version'], value: SCHEMA_VERSION };

@@ -1,7 +1,7 @@
 import { isLeft, right } from 'fp-ts/lib/Either.js';
-import type { Result, Scope, SetupPaths } from '../../ports/index.js';
-import { fail } from '../../ports/problem.js';
-import type { Plan, Session } from './plan.js';
+import type { Result, Scope, SetupPaths } from '../../../ports/index.js';
+import { fail } from '../../../ports/problem.js';
+import type { Plan, Session } from '../plan.js';
 
 async function chooseScope(
   { request, mayAsk, prompts }: Session,

@@ -1,18 +1,18 @@
 // Finds each gateway's key and checks it by asking for the gateway's models.
 import { isLeft, isRight, right } from 'fp-ts/lib/Either.js';
-import { borrowedKey, keysFor } from '../../domain/config/keyring.js';
-import { shellWord } from '../../domain/config/shell-word.js';
-import { distrust } from '../../domain/config/trust.js';
-import { originOf } from '../../domain/known/origins.js';
-import { knownProvidersAt } from '../../domain/known/providers.js';
-import type { GatewayConfig, Listing, Result } from '../../ports/index.js';
-import { fail } from '../../ports/problem.js';
-import { addKey } from '../auth/manage-keys.js';
-import { maskKey, parseKey } from '../auth/parse-key.js';
-import { givenKeys, type FoundKey } from './given-keys.js';
+import { borrowedKey, keysFor } from '../../../domain/config/keyring.js';
+import { shellWord } from '../../../domain/config/shell-word.js';
+import { distrust } from '../../../domain/config/trust.js';
+import { originOf } from '../../../domain/known/origins.js';
+import { knownProvidersAt } from '../../../domain/known/providers.js';
+import type { GatewayConfig, Listing, Result } from '../../../ports/index.js';
+import { fail } from '../../../ports/problem.js';
+import { addKey } from '../../auth/manage-keys.js';
+import { maskKey, parseKey } from '../../auth/parse-key.js';
+import { givenKeys, type FoundKey } from '../given-keys.js';
+import { configOf, draftOf, inOrder, withChanges, withNotes, type Plan, type Session, type Step } from '../plan.js';
+import { usualKeyVariable } from '../provider-choice.js';
 import { setSource } from './logins.js';
-import { configOf, draftOf, inOrder, withChanges, withNotes, type Plan, type Session, type Step } from './plan.js';
-import { usualKeyVariable } from './provider-choice.js';
 
 const needsKey = ({ baseUrl }: GatewayConfig): boolean => knownProvidersAt(baseUrl).length > 0;
 

@@ -7,13 +7,13 @@ import {
   SOURCES,
   usesLogin,
   type LoginGateway,
-} from '../../domain/config/logins.js';
-import { didYouMean } from '../../domain/config/suggest.js';
-import type { Choice, CredentialSource, Result } from '../../ports/index.js';
-import { fail } from '../../ports/problem.js';
-import { codeInWords } from '../auth/log-in.js';
-import { fieldEdits } from './offers.js';
-import { configOf, editConfig, inOrder, withNotes, type Plan, type Session, type Step } from './plan.js';
+} from '../../../domain/config/logins.js';
+import { didYouMean } from '../../../domain/config/suggest.js';
+import type { Choice, CredentialSource, Result } from '../../../ports/index.js';
+import { fail } from '../../../ports/problem.js';
+import { codeInWords } from '../../auth/log-in.js';
+import { fieldEdits } from '../offers.js';
+import { configOf, editConfig, inOrder, withNotes, type Plan, type Session, type Step } from '../plan.js';
 
 export const setSource = (plan: Plan, session: Session, gateway: string, source: string): Result<Plan> =>
   editConfig(plan, session, fieldEdits(['native', 'gateways', gateway], { credential_source: source }));

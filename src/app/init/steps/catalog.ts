@@ -1,9 +1,9 @@
 import { isLeft, right } from 'fp-ts/lib/Either.js';
-import type { Result } from '../../ports/index.js';
-import { fail } from '../../ports/problem.js';
-import { updateCatalog } from '../catalog/update-catalog.js';
-import { fieldEdits, offerOf, pricingProviderFor } from './offers.js';
-import { configOf, draftOf, editConfig, withNotes, type Session, type Step } from './plan.js';
+import type { Result } from '../../../ports/index.js';
+import { fail } from '../../../ports/problem.js';
+import { updateCatalog } from '../../catalog/update-catalog.js';
+import { fieldEdits, offerOf, pricingProviderFor } from '../offers.js';
+import { configOf, draftOf, editConfig, withNotes, type Session, type Step } from '../plan.js';
 
 async function fetchMissing(session: Session): Promise<Result<unknown>> {
   const { catalog, prompts, request } = session;

@@ -1,19 +1,15 @@
 // What in Claude Code's own settings keeps sonata's agents from their models.
-import { MILLION_SUFFIX } from '../../domain/config/agent-name.js';
-import type { TierAgent } from '../../domain/delegation/agents.js';
-import { dayOf } from '../../domain/money/amounts.js';
-import type { SettingsFile, SettingsLayer } from '../../ports/index.js';
-import { AUTO_MODE_SERVER, isRouted, WINDOW } from '../client/client-env.js';
-import { layersWithSharedWindow, variablesInEffect } from '../client/client-layers.js';
-import { failure, fine, listOf, note, run, type Finding } from './finding.js';
+import { isLeft } from 'fp-ts/lib/Either.js';
+import { MILLION_SUFFIX } from '../../../domain/config/agent-name.js';
+import { generatedAgents, type TierAgent } from '../../../domain/delegation/agents.js';
+import { dayOf } from '../../../domain/money/amounts.js';
+import type { SettingsFile, SettingsLayer } from '../../../ports/index.js';
+import { AUTO_MODE_SERVER, isRouted, WINDOW } from '../../client/client-env.js';
+import { layersWithSharedWindow, variablesInEffect } from '../../client/client-layers.js';
+import type { Check, ClientSetUp } from '../check.js';
+import { failure, failureFrom, fine, listOf, note, orFine, run, type Finding } from '../finding.js';
 
 export const TESTED_CLAUDE_VERSION = '2.1.358';
-
-/** Both strongest first. */
-export interface ClientSetUp {
-  readonly layers: readonly SettingsLayer[];
-  readonly files: readonly SettingsFile[];
-}
 
 export const routingLayer = ({ layers }: ClientSetUp): SettingsLayer | undefined =>
   layers.find(({ variables }) => isRouted(variables));
@@ -77,7 +73,7 @@ function deniedAgents({ files }: ClientSetUp, agents: readonly TierAgent[]): Fin
   );
 }
 
-export const settingsFindings = (client: ClientSetUp, agents: readonly TierAgent[]): Finding[] => [
+const settingsFindings = (client: ClientSetUp, agents: readonly TierAgent[]): Finding[] => [
   ...switchedOff(client),
   ...unavailableAliases(client, agents),
   ...deniedAgents(client, agents),
@@ -88,7 +84,7 @@ const CLIENT_VERDICTS_END = '2027-02-16';
 const WITHOUT_VERDICTS =
   'Add allow rules for the commands that agents need with `/permissions`, or use another permission mode.';
 
-export function autoModeFinding(client: ClientSetUp, now: number): Finding {
+function autoModeFinding(client: ClientSetUp, now: number): Finding {
   const name = 'auto mode';
   const refusal = "a foreign agent's command that needs a safety verdict stays refused, as sonata never makes one up";
   if (dayOf(now) >= CLIENT_VERDICTS_END) {
@@ -108,3 +104,31 @@ export function autoModeFinding(client: ClientSetUp, now: number): Finding {
   const detail = `Claude Code judges agents' commands itself until ${CLIENT_VERDICTS_END}`;
   return isDefault ? note(name, `${detail}. After that ${refusal}`, WITHOUT_VERDICTS) : fine(name, detail);
 }
+
+const INSTALL = 'npm install -g @anthropic-ai/claude-code';
+
+export const checkClaudeCode: Check = async ({ probes }) => {
+  const name = 'Claude Code';
+  const version = await probes.claudeVersion();
+  if (isLeft(version)) {
+    const { kind, message } = version.left;
+    return [failure(name, kind === 'not-found' ? message : `\`claude --version\` failed: ${message}`, run(INSTALL))];
+  }
+  if (version.right === TESTED_CLAUDE_VERSION) return [fine(name, version.right)];
+  const detail = `${version.right} has not been tested with this sonata; ${TESTED_CLAUDE_VERSION} has`;
+  return [note(name, detail, `If agents misbehave, run \`${INSTALL}@${TESTED_CLAUDE_VERSION}\`.`)];
+};
+
+export const checkSettings: Check = (_ports, { client, source }) => {
+  const findings = [
+    ...client.files.flatMap(({ path, fault }) => {
+      const fix = `Correct ${path}. Until then none of it applies.`;
+      return fault ? { ...failureFrom('settings', fault, fix), fix } : [];
+    }),
+    ...settingsFindings(client, source ? generatedAgents(source.config) : []),
+  ];
+  return Promise.resolve(orFine(findings, 'settings', 'nothing takes agents off their tiers'));
+};
+
+export const checkAutoMode: Check = ({ clock }, { client, source }) =>
+  Promise.resolve(source ? [autoModeFinding(client, clock.now())] : []);

@@ -1,6 +1,6 @@
-import type { HarnessFinding } from '../../ports/index.js';
-import type { Check } from './check.js';
-import { failure, fine, note, type Finding } from './finding.js';
+import type { HarnessFinding } from '../../../ports/index.js';
+import type { Check } from '../check.js';
+import { failure, fine, note, type Finding } from '../finding.js';
 
 /** A harness gives a bare command as its fix, or a whole sentence. */
 const asSentence = (fix: string): string => (/^[A-Z].*\.$/s.test(fix) ? fix : `Run \`${fix}\`.`);

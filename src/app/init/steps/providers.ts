@@ -1,22 +1,22 @@
 import { isLeft, isRight, map, right } from 'fp-ts/lib/Either.js';
-import { isLoginAuth, loginOf, opencodeIdOf } from '../../domain/config/logins.js';
-import { shellWord } from '../../domain/config/shell-word.js';
-import { originOf } from '../../domain/known/origins.js';
-import { KNOWN_PROVIDERS } from '../../domain/known/providers.js';
-import type { Choice, KeysByName, Result, TrustGrants } from '../../ports/index.js';
-import { fail } from '../../ports/problem.js';
-import { changeTrust } from '../auth/manage-trust.js';
-import { SUBSCRIPTIONS } from '../auth/subscriptions.js';
-import { fieldEdits } from './offers.js';
-import { configOf, editConfig, hasModels, inOrder, withChanges, type Plan, type Session, type Step } from './plan.js';
+import { isLoginAuth, loginOf, opencodeIdOf } from '../../../domain/config/logins.js';
+import { shellWord } from '../../../domain/config/shell-word.js';
+import { originOf } from '../../../domain/known/origins.js';
+import { KNOWN_PROVIDERS } from '../../../domain/known/providers.js';
+import type { Choice, KeysByName, Result, TrustGrants } from '../../../ports/index.js';
+import { fail } from '../../../ports/problem.js';
+import { changeTrust } from '../../auth/manage-trust.js';
+import { SUBSCRIPTIONS } from '../../auth/subscriptions.js';
+import { fieldEdits } from '../offers.js';
+import { configOf, editConfig, hasModels, inOrder, withChanges, type Plan, type Session, type Step } from '../plan.js';
 import {
   gatewayNameFault,
+  gatewayUrl,
   parseProvider,
   PRESET_NAMES,
   usualKeyVariable,
   type ProviderChoice,
-} from './provider-choice.js';
-import { gatewayUrl } from './urls.js';
+} from '../provider-choice.js';
 
 const OWN_URLS = [
   { value: 'custom', label: 'Another URL', detail: 'any OpenAI-compatible gateway', url: undefined },

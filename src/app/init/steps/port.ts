@@ -1,8 +1,8 @@
 import { isLeft, isRight, right } from 'fp-ts/lib/Either.js';
-import type { Result } from '../../ports/index.js';
-import { fail } from '../../ports/problem.js';
-import { fieldEdits } from './offers.js';
-import { editConfig, withNotes, type Plan, type Session, type Step } from './plan.js';
+import type { Result } from '../../../ports/index.js';
+import { fail } from '../../../ports/problem.js';
+import { fieldEdits } from '../offers.js';
+import { editConfig, withNotes, type Plan, type Session, type Step } from '../plan.js';
 
 const withPort = (plan: Plan, session: Session, port: number): Result<Plan> =>
   editConfig(plan, session, fieldEdits(['native', 'ports'], { router: port }), plan.drafts.machine);

@@ -1,13 +1,13 @@
 // The files that follow from the config: the config itself, the agents, the loop skill and the block in CLAUDE.md.
 import { isLeft, right } from 'fp-ts/lib/Either.js';
-import type { Result } from '../../ports/index.js';
-import { planAgents } from '../agents/sync-agents.js';
-import type { PendingChange } from './changes.js';
-import { withGuidance } from './guidance.js';
-import { guidanceChange } from './guidance-change.js';
-import { isLegacyAgent } from './legacy.js';
-import { isOwnedSkill, LOOP_SKILL } from './loop-skill.js';
-import { configOf, draftOf, withChanges, withNotes, type Session, type Step } from './plan.js';
+import type { Result } from '../../../ports/index.js';
+import { planAgents } from '../../agents/sync-agents.js';
+import type { PendingChange } from '../changes.js';
+import { withGuidance } from '../guidance.js';
+import { guidanceChange } from '../guidance-change.js';
+import { isLegacyAgent } from '../legacy.js';
+import { isOwnedSkill, LOOP_SKILL } from '../loop-skill.js';
+import { configOf, draftOf, withChanges, withNotes, type Session, type Step } from '../plan.js';
 
 /** Goes first among the changes: it is the one that is refused if its file has changed meanwhile. */
 export const planConfigs: Step = (plan, { configEditor }) => {

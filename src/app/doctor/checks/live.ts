@@ -1,17 +1,77 @@
 import { isLeft, isRight, left, right, type Either } from 'fp-ts/lib/Either.js';
-import { surroundingsOf, type Surroundings } from '../../domain/config/surroundings.js';
-import { assignRequest } from '../../domain/routing/assign-request.js';
-import type { Caller, Router } from '../../domain/routing/context.js';
-import { routeRequest } from '../../domain/routing/route-request.js';
-import { RouterState } from '../../domain/routing/state.js';
-import type { Block, MessagesRequest, ReplyEvent } from '../../ports/index.js';
-import type { Check, DoctorPorts } from './check.js';
-import { failure, fine, note, type Finding } from './finding.js';
-import { accessFinding } from './key-findings.js';
-import { costOf, fixFor, trialName } from './live-findings.js';
+import { LEVELS } from '../../../domain/config/effort.js';
+import { formatKeyPath } from '../../../domain/config/index.js';
+import { credentialFor, replacingCommand, type Keyring } from '../../../domain/config/keyring.js';
+import { usesLogin } from '../../../domain/config/logins.js';
+import { surroundingsOf, type Surroundings } from '../../../domain/config/surroundings.js';
+import { tierAgents } from '../../../domain/delegation/agents.js';
+import { formatUsd, toUsd } from '../../../domain/money/amounts.js';
+import { sumOf } from '../../../domain/money/tally.js';
+import { assignRequest } from '../../../domain/routing/assign-request.js';
+import type { Caller, Router } from '../../../domain/routing/context.js';
+import { routeRequest } from '../../../domain/routing/route-request.js';
+import { RouterState } from '../../../domain/routing/state.js';
+import type {
+  Attempt,
+  AttemptOutcome,
+  Block,
+  Config,
+  Cost,
+  MessagesRequest,
+  ReplyEvent,
+} from '../../../ports/index.js';
+import type { Check, DoctorPorts } from '../check.js';
+import { failure, fine, note, run, type Finding } from '../finding.js';
+import { servedModels, tableOf, type ServedModel } from '../served-models.js';
+import { blocksOf, sequelTo, trialRequest, usesResult } from '../tool-trial.js';
+import { accessFinding } from './keys.js';
 import { checkLedger } from './money.js';
-import { servedModels, type ServedModel } from './served-models.js';
-import { blocksOf, sequelTo, trialRequest, usesResult } from './tool-trial.js';
+
+/** A model at the lowest level that a tier pins it to, since some gateways refuse tools only beside a level. */
+function trialName(key: string, config: Config): string {
+  const pinned = tierAgents(config).flatMap(({ candidates }) => candidates.map((candidate) => candidate.key));
+  const names = LEVELS.map((level) => `${key}@${level}`);
+  return names.find((name) => pinned.includes(name)) ?? key;
+}
+
+function costOf(attempts: readonly Attempt[]): string {
+  const sum = (kind: keyof Cost): number => sumOf(attempts, ({ cost }) => cost[kind]);
+  const parts = [
+    sum('priced') > 0 && formatUsd(toUsd(sum('priced'))),
+    sum('covered') > 0 && `${formatUsd(toUsd(sum('covered')))} covered`,
+    sum('unpricedTokens') > 0 && `${sum('unpricedTokens')} tokens unpriced`,
+  ];
+  return parts.filter(Boolean).join(', ') || formatUsd(0);
+}
+
+/** What to do about a trial that failed, by how its last call ended. */
+function fixFor(
+  outcome: AttemptOutcome | 'cap' | undefined,
+  { key, gateway }: ServedModel,
+  ring: Keyring,
+): string {
+  const [file, credential, isPlan] = [ring.source.path, credentialFor(gateway, ring), usesLogin(gateway)];
+  const [model, host] = [`[${formatKeyPath(['models', key])}]`, `[${formatKeyPath(tableOf(gateway))}]`];
+  switch (outcome) {
+    case 'cap':
+      return 'Raise that cap or wait, then run `sonata doctor --live` again.';
+    case 'bad-key':
+      return run(replacingCommand(gateway.name, credential._tag === 'Right' ? credential.right : {}));
+    case 'no-credit':
+    case 'quota':
+      if (isPlan) return `Wait for the allowance of ${gateway.name} to reset, or move to a larger plan.`;
+      return `Add credit at ${gateway.name}, or wait for its allowance to reset.`;
+    case 'unreachable':
+      if (isPlan) return 'Check your connection and proxy, then run `sonata doctor --live` again.';
+      return `Start the server, or correct \`base_url\` under ${host} in ${file}.`;
+    case 'not-found':
+    case 'bad-request':
+      if (isPlan) return `Check \`id\` under ${model} in ${file}, and that your plan has that model.`;
+      return `Check \`id\` and \`api\` under ${model}, and \`base_url\` under ${host}, in ${file}.`;
+    default:
+      return `Run \`sonata doctor --live\` again. If it keeps failing, take ${key} out of its tiers with \`sonata agents\`.`;
+  }
+}
 
 const AT_A_TIME = 4;
 export const TRIAL_LIMIT_MS = 90_000;
