@@ -1,5 +1,6 @@
+import type { Either } from 'fp-ts/lib/Either.js';
 import type { DownloadProgress } from './catalog.js';
-import type { Result } from './problem.js';
+import type { Problem } from './problem.js';
 
 /** Names are in lower case. */
 export type ResponseHeaders = Readonly<Record<string, string | string[] | undefined>>;
@@ -23,7 +24,7 @@ export interface HttpStream {
 }
 
 export interface FetchRequest extends HttpRequest {
-  /** For the whole exchange. */
+  /** For one try, to the end of its body. A try that runs out of time is the last. */
   readonly timeoutMs: number;
   readonly maxBytes: number;
   readonly onProgress?: (progress: DownloadProgress) => void;
@@ -35,10 +36,14 @@ export interface HttpReply {
   readonly body: Uint8Array;
 }
 
+export interface FetchProblem extends Problem {
+  readonly isLate: boolean;
+}
+
 /** Honours the proxy variables. Never follows a redirect, so a key reaches only the URL that it was sent to. */
 export interface Http {
   /** For model replies. Rejects when no reply begins; once connected, it has no time limit of its own. */
   stream(request: HttpRequest): Promise<HttpStream>;
   /** For everything else. Any status is a reply; only a broken, late or oversized exchange is a problem. */
-  fetch(request: FetchRequest): Promise<Result<HttpReply>>;
+  fetch(request: FetchRequest): Promise<Either<FetchProblem, HttpReply>>;
 }

@@ -39,7 +39,6 @@ export function createClassifier(paths: Pick<Paths, 'state'>, { http, clock }: N
     timeoutMs: number,
     body?: object,
   ): Promise<Either<ClassifierFailure, unknown>> {
-    const startedAt = clock.now();
     const reply = await http.fetch({
       method: body ? 'POST' : 'GET',
       // People copy the URL of a gateway, which ends in the version.
@@ -49,9 +48,7 @@ export function createClassifier(paths: Pick<Paths, 'state'>, { http, clock }: N
       timeoutMs,
       maxBytes: MAX_REPLY_BYTES,
     });
-    // A timer may fire a moment early.
-    if (reply._tag === 'Left')
-      return left({ kind: clock.now() - startedAt > timeoutMs - 5 ? 'timeout' : 'unreachable' });
+    if (reply._tag === 'Left') return left({ kind: reply.left.isLate ? 'timeout' : 'unreachable' });
     const { status } = reply.right;
     return status === 200 ? right(jsonIn(reply.right.body)) : left({ kind: 'refused', status });
   }

@@ -1,6 +1,6 @@
 // Edits JSON by offsets, so that all else keeps its bytes. jsonc-parser's own `modify` reformats the neighbours.
 import { createScanner, getNodeValue, parseTree, type JSONPath, type Node } from 'jsonc-parser';
-import { splice } from '../system/splice.js';
+import { splice } from '../system/outside-data.js';
 
 const treeOf = (text: string): Node | undefined => parseTree(text, [], { allowTrailingComma: true });
 const endOf = (node: Node): number => node.offset + node.length;

@@ -3,14 +3,14 @@ import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, statS
 import { dirname, join, relative, resolve } from 'node:path';
 import { isLeft, right } from 'fp-ts/lib/Either.js';
 import writeFileAtomic from 'write-file-atomic';
+import { withoutGitHook } from '../../app/dispatch/git-variables.js';
 import type { Exclusion, Result } from '../../ports/index.js';
 import { fail } from '../../ports/problem.js';
-import { gitEnvironment } from '../system/git-environment.js';
 import { readIfPresent } from '../system/read-file.js';
 import { checkoutsOf } from './locations.js';
 
 function git(cwd: string, ...args: string[]): SpawnSyncReturns<string> {
-  return spawnSync('git', args, { cwd, env: gitEnvironment(), encoding: 'utf8' });
+  return spawnSync('git', args, { cwd, env: withoutGitHook(process.env), encoding: 'utf8' });
 }
 
 /** Dotfiles are often kept in a bare repository whose work tree is the home folder, which git cannot find by itself. */

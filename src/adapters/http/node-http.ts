@@ -1,9 +1,9 @@
 import type { IncomingMessage } from 'node:http';
-import { pipeline, Readable } from 'node:stream';
+import { pipeline, type Readable } from 'node:stream';
 import { createBrotliDecompress, createUnzip } from 'node:zlib';
-import { right } from 'fp-ts/lib/Either.js';
-import type { FetchRequest, Http, HttpReply, HttpRequest, HttpStream, Result } from '../../ports/index.js';
-import { fail, messageOf } from '../../ports/problem.js';
+import { left, right, type Either } from 'fp-ts/lib/Either.js';
+import type { FetchProblem, FetchRequest, Http, HttpReply, HttpRequest, HttpStream } from '../../ports/index.js';
+import { messageOf } from '../../ports/problem.js';
 import { describeNetworkError, Transport } from './transport.js';
 
 /** How long a body that is no longer read may take to end, so that its connection can be used again. */
@@ -59,25 +59,36 @@ export class NodeHttp implements Http {
     };
   }
 
-  async fetch(request: FetchRequest): Promise<Result<HttpReply>> {
-    const { default: ky } = await import('ky');
-    const deadline = AbortSignal.timeout(request.timeoutMs);
-    const signal = request.signal ? AbortSignal.any([deadline, request.signal]) : deadline;
+  async fetch(request: FetchRequest): Promise<Either<FetchProblem, HttpReply>> {
+    const { default: ky, TimeoutError } = await import('ky');
+    // ky's own signal is lost in a garbage collection, so this one closes what a time-out leaves open.
+    const over = new AbortController();
+    const signal = request.signal ? AbortSignal.any([over.signal, request.signal]) : over.signal;
+    let response: IncomingMessage | undefined;
     try {
-      const response = await ky(request.url, {
+      const reply = await ky(request.url, {
         method: request.method,
-        timeout: false,
-        // Only a GET is repeated, and only after a network error.
-        retry: { limit: 1, methods: ['get'], shouldRetry: () => !signal.aborted },
+        timeout: request.timeoutMs,
+        // Only a GET that got no reply is repeated. A POST may spend a refresh token, or money.
+        retry: { limit: 1, methods: ['get'], shouldRetry: () => (response || signal.aborted ? false : undefined) },
         throwHttpErrors: false,
-        // ky's own signal is lost in a garbage collection, and global fetch ignores the proxy variables.
-        fetch: () => this.#asResponse({ ...request, signal }),
+        // Global fetch ignores the proxy variables. The body is read in here, so that ky's time limit covers it.
+        fetch: async () => {
+          response = await this.#send({
+            ...request,
+            headers: { 'accept-encoding': 'gzip', ...request.headers },
+            signal,
+          });
+          return asResponse(response, request);
+        },
       });
-      const body = await collect(response, request);
-      return right({ status: response.status, headers: Object.fromEntries(response.headers), body });
+      const body = new Uint8Array(await reply.arrayBuffer());
+      return right({ status: reply.status, headers: Object.fromEntries(reply.headers), body });
     } catch (error) {
-      const cause = deadline.aborted ? `no answer in ${request.timeoutMs / 1000} s` : describeNetworkError(error);
-      return fail('unavailable', `${new URL(request.url).host}: ${cause}`);
+      over.abort();
+      const isLate = error instanceof TimeoutError;
+      const cause = isLate ? `no answer in ${request.timeoutMs / 1000} s` : describeNetworkError(error);
+      return left({ kind: 'unavailable', message: `${new URL(request.url).host}: ${cause}`, isLate });
     }
   }
 
@@ -90,27 +101,20 @@ export class NodeHttp implements Http {
       signal,
     });
   }
-
-  async #asResponse(request: HttpRequest): Promise<Response> {
-    const response = await this.#send({ ...request, headers: { 'accept-encoding': 'gzip', ...request.headers } });
-    const status = response.statusCode ?? 0;
-    const headers = Object.entries(response.headers).map(([name, value]): [string, string] => [name, String(value)]);
-    if (![204, 205, 304].includes(status))
-      return new Response(Readable.toWeb(decodedBody(response)), { status, headers });
-    response.resume();
-    return new Response(null, { status, headers });
-  }
 }
 
-async function collect(response: Response, { maxBytes, onProgress }: FetchRequest): Promise<Uint8Array> {
-  const length = response.headers.has('content-encoding') ? null : response.headers.get('content-length');
+async function asResponse(response: IncomingMessage, { maxBytes, onProgress }: FetchRequest): Promise<Response> {
+  const status = response.statusCode ?? 0;
+  const headers = Object.entries(response.headers).map(([name, value]): [string, string] => [name, String(value)]);
+  const length = response.headers['content-encoding'] ? undefined : response.headers['content-length'];
   const chunks: Uint8Array[] = [];
   let receivedBytes = 0;
-  for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
+  for await (const chunk of decodedBody(response) as AsyncIterable<Uint8Array>) {
     receivedBytes += chunk.length;
     if (receivedBytes > maxBytes) throw new Error(`the reply is larger than ${maxBytes} bytes`);
     chunks.push(chunk);
-    onProgress?.({ receivedBytes, totalBytes: length === null ? undefined : Number(length) });
+    onProgress?.({ receivedBytes, totalBytes: length === undefined ? undefined : Number(length) });
   }
-  return Buffer.concat(chunks);
+  // A Response refuses even an empty body with a status such as 204.
+  return new Response(receivedBytes > 0 ? Buffer.concat(chunks) : null, { status, headers });
 }

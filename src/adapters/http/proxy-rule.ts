@@ -10,7 +10,10 @@ function isInSubnet(host: string, network: string, bits: number): boolean {
   return subnet.check(host, familyOf(host));
 }
 
-/** As curl reads an entry of NO_PROXY: a domain covers its subdomains, and a subnet its addresses. */
+/**
+ * As curl reads an entry of NO_PROXY: a domain covers its subdomains, and a subnet its addresses. By hand, since
+ * proxy-from-env knows no subnets, and takes a domain without a leading dot for that one host.
+ */
 function covers(entry: string, url: URL): boolean {
   const host = bareHost(url);
   const [, network = '', bits] = /^(.+)\/(\d+)$/.exec(entry) ?? [];

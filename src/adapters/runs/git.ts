@@ -1,8 +1,8 @@
 import { execFile } from 'node:child_process';
 import { right } from 'fp-ts/lib/Either.js';
+import { withoutGitHook } from '../../app/dispatch/git-variables.js';
 import type { Result } from '../../ports/index.js';
 import { fail } from '../../ports/problem.js';
-import { gitEnvironment } from '../system/git-environment.js';
 import { errorCode } from '../system/read-file.js';
 
 /** A model may have edited the repository's config or hooks, and must get no command run by that. */
@@ -10,7 +10,7 @@ const NO_PROGRAMS = ['core.fsmonitor=false', 'core.hooksPath=/dev/null', 'commit
 const TIMEOUT_MS = 5 * 60_000;
 
 export function git(cwd: string, ...args: string[]): Promise<Result<string>> {
-  const env = { ...gitEnvironment(), GIT_OPTIONAL_LOCKS: '0' };
+  const env = { ...withoutGitHook(process.env), GIT_OPTIONAL_LOCKS: '0' };
   const words = [...NO_PROGRAMS.flatMap((setting) => ['-c', setting]), '-C', cwd, ...args];
   return new Promise((resolve) => {
     execFile('git', words, { env, maxBuffer: Infinity, timeout: TIMEOUT_MS }, (error, stdout, stderr) => {

@@ -23,3 +23,7 @@ export const itemsOf = (value: unknown): unknown[] => (t.UnknownArray.is(value) 
 
 /** Outside data writes an absent value as null as often as it leaves it out. */
 export const orNull = <Codec extends t.Mixed>(codec: Codec): t.UnionC<[Codec, t.NullC]> => t.union([codec, t.null]);
+
+/** Changes one span of a text that somebody else wrote, and leaves every other character as it is. */
+export const splice = (text: string, from: number, to: number, replacement = ''): string =>
+  text.slice(0, from) + replacement + text.slice(to);

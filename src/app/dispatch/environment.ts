@@ -9,6 +9,7 @@ import {
   withoutRouting,
   type Routing,
 } from '../client/client-env.js';
+import { withoutGitHook } from './git-variables.js';
 
 export type Environment = HarnessTask['env'];
 
@@ -28,8 +29,6 @@ export const isInSession = (env: Environment): boolean => Boolean(env[SESSION_VA
 const OF_CLAUDE = /^(ANTHROPIC_|CLAUDE)/;
 /** The user's limits for Claude Code, which neither identify a session nor say where requests go. */
 const CLAUDE_LIMITS = /^CLAUDE_CODE_(MAX_(CONTEXT_TOKENS|OUTPUT_TOKENS|RETRIES)|SHELL)$/;
-/** A git hook passes these on, and they would point the harness's git at the wrong tree. */
-const OF_A_GIT_HOOK = /^GIT_(DIR|WORK_TREE|INDEX_FILE)$/;
 
 const only = (env: Environment, isKept: (name: string) => boolean): Variables =>
   Object.fromEntries(
@@ -38,7 +37,7 @@ const only = (env: Environment, isKept: (name: string) => boolean): Variables =>
 
 /** What a harness sees of the user's environment, both in a run and when it is asked what it can run. */
 export const inheritedFrom = (env: Environment): Variables =>
-  only(env, (name) => name !== SET_BY_SONATA && !OF_CLAUDE.test(name) && !OF_A_GIT_HOOK.test(name));
+  only(withoutGitHook(env), (name) => name !== SET_BY_SONATA && !OF_CLAUDE.test(name));
 
 export const harnessEnvironment = (env: Environment, id: string): Variables => ({
   ...inheritedFrom(env),

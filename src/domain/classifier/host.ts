@@ -1,9 +1,9 @@
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
 import type { AutoRoute, ClassifierHost, GatewayConfig } from '../../ports/index.js';
 import { keysFor } from '../config/keyring.js';
-import { shellWord } from '../config/shell-word.js';
+import { missingTrust } from '../config/trust.js';
 import type { Surroundings } from '../config/surroundings.js';
-import { isLoopback, originOf } from '../known/origins.js';
+import { originOf } from '../known/origins.js';
 import { OPENROUTER_ORIGIN, TYPESAFE_ORIGIN } from './decision-model.js';
 
 /** The name under which any other host's key and trust are stored. */
@@ -41,12 +41,6 @@ function openRouterKey(around: Surroundings): string | undefined {
     .find(Boolean);
 }
 
-function isTrusted(url: URL, hasKey: boolean, { source, machine, grants }: Surroundings): boolean {
-  const machineUrl = machine?.config.autoRoute?.baseUrl;
-  if (source.scope === 'machine' || (machineUrl && originOf(machineUrl) === url.origin)) return true;
-  return grants.origins.get(AUTO_ROUTE_NAME)?.includes(url.origin) === true || (isLoopback(url) && !hasKey);
-}
-
 /** The host with the key that belongs to it. An untrusted host gets neither key nor task. */
 export function classifierHost({ baseUrl }: AutoRoute, around: Surroundings): Either<HostObstacle, ClassifierHost> {
   const url = new URL(baseUrl);
@@ -56,11 +50,9 @@ export function classifierHost({ baseUrl }: AutoRoute, around: Surroundings): Ei
     const message = `${url.host} needs a key`;
     return key ? right({ baseUrl, key }) : left({ kind: 'no-key', message, fix: `sonata auth add ${name}` });
   }
-  if (isTrusted(url, key !== undefined, around)) return right({ baseUrl, key });
-  const cargo = key ? `your "${name}" key and your tasks` : 'your tasks';
-  return left({
-    kind: 'untrusted',
-    message: `${around.source.path} would send ${cargo} to ${url.origin}, which you have not trusted`,
-    fix: `sonata auth trust ${AUTO_ROUTE_NAME} ${shellWord(url.origin)}`,
-  });
+  const { source, grants, machine } = around;
+  const machineUrl = machine?.config.autoRoute?.baseUrl;
+  const ownsKey = machineUrl !== undefined && originOf(machineUrl) === url.origin;
+  const missing = missingTrust({ name, url, cargo: 'tasks', source, grants, hasKey: key !== undefined, ownsKey });
+  return missing ? left({ kind: 'untrusted', ...missing }) : right({ baseUrl, key });
 }

@@ -23,30 +23,41 @@ export function parseOrigin(text: string): Either<string, string> {
   return right(!hasScheme && isLoopback(url) ? originOf(`http://${text}`) : url.origin);
 }
 
-/** Whether the key stored under `name` belongs to the origin of `url`. */
-function keyBelongsAt(name: string, url: string, machine: Config | undefined, grants: TrustGrants): boolean {
-  const origin = originOf(url);
-  if (grants.origins.get(name)?.includes(origin)) return true;
-  // A machine gateway says whose key this is, even when it has borrowed a provider's name.
-  const own = machine?.gateways.get(name);
-  if (own) return originOf(own.baseUrl) === origin;
-  return knownProvidersAt(url).some((provider) => provider.name === name);
+/** Where a config would send something of the user's, with the key that is stored under `name`. */
+interface Destination extends Pick<TrustQuestion, 'source' | 'grants' | 'hasKey'> {
+  readonly name: string;
+  readonly url: URL;
+  readonly cargo: 'code' | 'tasks';
+  /** The machine config or a known provider says that the key belongs here. */
+  readonly ownsKey: boolean;
+  /** It is known by another name, so it may be reached without a key. */
+  readonly isFamiliar?: boolean;
 }
 
-/** Why this config may not reach this gateway, if it may not. A project config may be a stranger's. */
-export function distrust({ gateway, source, machine, grants, hasKey }: TrustQuestion): string | undefined {
+/** The trust rule: a project config may be a stranger's. `fix` is the command that grants what is missing. */
+export function missingTrust(destination: Destination): { message: string; fix: string } | undefined {
+  const { name, url, cargo, source, grants, hasKey, ownsKey, isFamiliar } = destination;
+  if (source.scope === 'machine' || ownsKey || grants.origins.get(name)?.includes(url.origin)) return undefined;
+  if (!hasKey && (isFamiliar || isLoopback(url))) return undefined;
+  const sent = hasKey ? `your "${name}" key and your ${cargo}` : `your ${cargo}`;
+  return {
+    message: `${source.path} would send ${sent} to ${url.origin}, which you have not trusted`,
+    fix: `sonata auth trust ${shellWord(name)} ${shellWord(url.origin)}`,
+  };
+}
+
+/** Why this config may not reach this gateway, if it may not. */
+export function distrust({ gateway, machine, ...question }: TrustQuestion): string | undefined {
   const { name, baseUrl, auth } = gateway;
   // The config grammar ties a login to its provider's own URL.
-  if (source.scope === 'machine' || auth !== 'api-key') return undefined;
-  if (keyBelongsAt(name, baseUrl, machine, grants)) return undefined;
-
+  if (question.source.scope === 'machine' || auth !== 'api-key') return undefined;
   const url = new URL(baseUrl);
-  const isFamiliar =
-    isLoopback(url) ||
-    knownProvidersAt(baseUrl).length > 0 ||
-    [...(machine?.gateways.values() ?? [])].some((other) => originOf(other.baseUrl) === url.origin);
-  if (isFamiliar && !hasKey) return undefined;
-  const cargo = hasKey ? `your "${name}" key and your code` : 'your code';
-  const command = `sonata auth trust ${shellWord(name)} ${shellWord(url.origin)}`;
-  return `${source.path} would send ${cargo} to ${url.origin}, which you have not trusted. To allow it, run: ${command}`;
+  const isHere = (other: GatewayConfig): boolean => originOf(other.baseUrl) === url.origin;
+  const providers = knownProvidersAt(baseUrl);
+  // A machine gateway says whose key this is, even when it has borrowed a provider's name.
+  const own = machine?.gateways.get(name);
+  const ownsKey = own ? isHere(own) : providers.some((provider) => provider.name === name);
+  const isFamiliar = providers.length > 0 || [...(machine?.gateways.values() ?? [])].some(isHere);
+  const missing = missingTrust({ ...question, name, url, cargo: 'code', ownsKey, isFamiliar });
+  return missing && `${missing.message}. To allow it, run: ${missing.fix}`;
 }

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { getStaticTOMLValue, type AST } from 'toml-eslint-parser';
 import type { ConfigEdit, ConfigValue } from '../../../ports/index.js';
-import { splice } from '../../system/splice.js';
+import { splice } from '../../system/outside-data.js';
 import { indentAt, isSamePath, readDocument, type Document } from './document.js';
 import { insert } from './insert.js';
 import { remove } from './remove.js';

@@ -1,6 +1,6 @@
 import type { AST } from 'toml-eslint-parser';
 import type { ConfigValue } from '../../../ports/index.js';
-import { splice } from '../../system/splice.js';
+import { splice } from '../../system/outside-data.js';
 import {
   indentAt,
   isSamePath,

@@ -1,5 +1,5 @@
 import type { AST } from 'toml-eslint-parser';
-import { splice } from '../../system/splice.js';
+import { splice } from '../../system/outside-data.js';
 import { lineStart, nextLineStart, readDocument, startsWith, type Document, type Path } from './document.js';
 
 /** Takes out whole lines but for their comments, and the blank one that would then be doubled or end the file. */

@@ -1,18 +1,21 @@
 import * as t from 'io-ts';
 import type { HarnessHost, Usage } from '../../../ports/index.js';
+import { usageWithCacheInside } from '../../dialects/reply/charges.js';
 import type { AppServer } from './app-server.js';
 
 const Tokens = t.intersection([
   t.type({ inputTokens: t.number, outputTokens: t.number }),
   t.partial({ cachedInputTokens: t.number, cacheWriteInputTokens: t.number, reasoningOutputTokens: t.number }),
 ]);
-type Tokens = t.TypeOf<typeof Tokens>;
 
-function usageOf(tokens: Tokens): Usage {
-  const { cachedInputTokens: cacheRead = 0, cacheWriteInputTokens: cacheWrite = 0 } = tokens;
-  const input = Math.max(0, tokens.inputTokens - cacheRead - cacheWrite);
-  return { input, cacheRead, cacheWrite, output: tokens.outputTokens, reasoning: tokens.reasoningOutputTokens ?? 0 };
-}
+const usageOf = (tokens: t.TypeOf<typeof Tokens>): Usage =>
+  usageWithCacheInside({
+    input: tokens.inputTokens,
+    cacheRead: tokens.cachedInputTokens,
+    cacheWrite: tokens.cacheWriteInputTokens,
+    output: tokens.outputTokens,
+    reasoning: tokens.reasoningOutputTokens,
+  });
 
 /**
  * codex tells of a call twice. The raw event comes at once, but is experimental. The update waits for the call's tools
