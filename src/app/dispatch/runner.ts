@@ -3,9 +3,9 @@ import { formatCandidate } from '../../domain/config/effort.js';
 import type { Surroundings } from '../../domain/config/surroundings.js';
 import { Bill } from '../../domain/money/bill.js';
 import { harnessTerms } from '../../domain/money/harness-terms.js';
+import { withUnpriced } from '../../domain/money/metering.js';
 import { termsOf, type TermsByConfig } from '../../domain/money/terms.js';
 import type { Candidate, Harness, HarnessRoute, Needs, RunOrder } from '../../ports/index.js';
-import { withUnpriced } from '../budget/unpriced.js';
 import { harnessRouteOf } from './choose-candidates.js';
 
 export type RunnerPorts = Needs<'clock' | 'harnesses' | 'store'>;

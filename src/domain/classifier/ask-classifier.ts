@@ -3,6 +3,7 @@ import type {
   ClassifierFailure,
   ClassifierHost,
   Decision,
+  DecisionModel,
   FallbackReason,
   Needs,
   Role,
@@ -12,7 +13,6 @@ import type { Surroundings } from '../config/surroundings.js';
 import { tiersOf } from '../config/tiers.js';
 import { isLoopback } from '../known/origins.js';
 import { toNanos } from '../money/amounts.js';
-import type { ModelListing, RouterState } from '../routing/state.js';
 import { fallbackTier, judge, type Verdict } from './decision.js';
 import { chooseDecisionModel, type ChosenModel } from './decision-model.js';
 import { classifierHost } from './host.js';
@@ -23,7 +23,9 @@ const LISTING_MS = 1000;
 const LISTING_KEPT_MS = 3_600_000;
 const FAILED_LISTING_KEPT_MS = 60_000;
 
-type Ports = Needs<'classifier' | 'clock'> & { readonly state?: RouterState };
+type Ports = Needs<'classifier' | 'clock'> & {
+  readonly state?: { readonly decisionModels: Map<string, ModelListing> };
+};
 
 /** An old list serves while a new one cannot be had. */
 function modelsAt({ classifier, clock, state }: Ports, host: ClassifierHost): ModelListing['models'] {
@@ -96,4 +98,10 @@ export async function askClassifier(ports: Ports, { settings, around, role, list
   } = answer.right;
   const cost = reportedUsd === undefined ? undefined : toNanos(reportedUsd);
   return { ...judge(answer.right, lists, settings.minConfidence), model, inputTokens, outputTokens, cost };
+}
+
+/** Decisions that begin together wait for the same list. */
+export interface ModelListing {
+  readonly models: Promise<readonly DecisionModel[]>;
+  until: number;
 }

@@ -1,5 +1,5 @@
 // Whose login a gateway uses, and how a user renews it.
-import { right } from 'fp-ts/lib/Either.js';
+import { left, right } from 'fp-ts/lib/Either.js';
 import type {
   CredentialSource,
   GatewayAuth,
@@ -10,7 +10,6 @@ import type {
   Logins,
   Result,
 } from '../../ports/index.js';
-import { fail } from '../../ports/problem.js';
 import { shellWord } from './shell-word.js';
 
 export type LoginGateway = Pick<GatewayConfig, 'name' | 'credentialSource'> & { readonly auth: LoginAuth };
@@ -49,10 +48,10 @@ export function loginOf(gateway: LoginGateway, logins: Pick<Logins, 'find'>): Re
   }
   const source = credentialSource ?? 'sonata';
   const where = source === 'codex' ? " in its auth.json (sonata cannot read codex's keyring)" : '';
-  return fail(
-    'not-found',
-    `${source} holds no ${PLAN_NAMES[auth]} login${where}. Run: ${loginCommand({ source, gateway: name })}`,
-  );
+  return left({
+    kind: 'not-found',
+    message: `${source} holds no ${PLAN_NAMES[auth]} login${where}. Run: ${loginCommand({ source, gateway: name })}`,
+  });
 }
 
 /** The id under which opencode keeps the key of a gateway of this name. */

@@ -1,7 +1,5 @@
-import { right } from 'fp-ts/lib/Either.js';
-import type { LoadedConfig, ModelCatalog, Needs, Result } from '../../ports/index.js';
-import { fail } from '../../ports/problem.js';
-import type { Rulebook } from '../money/terms.js';
+import { left, right } from 'fp-ts/lib/Either.js';
+import type { LoadedConfig, ModelCatalog, Needs, Result, TrustGrants } from '../../ports/index.js';
 import type { ClaudeCredential, Keyring } from './keyring.js';
 
 /** The machine config, or nothing when there is none. A broken one is a failure, since it may hold a cap. */
@@ -13,10 +11,10 @@ export async function machineConfigBeside(
   if (machine._tag === 'Right') return machine;
   const { kind, message } = machine.left;
   if (kind === 'no-config') return right(undefined);
-  return fail(
+  return left({
     kind,
-    `The machine config sets the caps and trusted hosts of every project, and it is broken.\n${message}`,
-  );
+    message: `The machine config sets the caps and trusted hosts of every project, and it is broken.\n${message}`,
+  });
 }
 
 /** Gathers what decides where a config's candidates lead. */
@@ -58,4 +56,13 @@ export interface Surroundings extends Keyring {
   readonly machine: LoadedConfig | undefined;
   readonly catalog: ModelCatalog | undefined;
   readonly alsoBinding?: readonly Rulebook[];
+}
+
+/** The configs that say what work costs and how much of it there may be. */
+export interface Rulebook {
+  readonly source: LoadedConfig;
+  readonly machine: LoadedConfig | undefined;
+  readonly grants: TrustGrants;
+  /** The configs have been loosened since, and the user has not confirmed that. */
+  readonly isUnconfirmed?: boolean;
 }

@@ -10,11 +10,12 @@ import type {
   Settlement,
   Usage,
 } from '../../ports/index.js';
+import type { Rulebook } from '../config/surroundings.js';
 import { dayOf, toNanos } from './amounts.js';
 import { checkCaps, metersOf, type CapRefusal, type Meter } from './caps.js';
 import { likelyUsage, type Habits } from './estimates.js';
 import { isFree, promptTokens, ratesAt, valueAt, worstCaseAt, type Valuation } from './pricing.js';
-import type { TermsByConfig, Rulebook, PaymentTerms } from './terms.js';
+import type { PaymentTerms, TermsByConfig } from './terms.js';
 
 /** Held for a model with no rates whose gateway may name a cost afterwards: dearer than nearly any model. */
 const CEILING_RATES: Rates = { input: 30, output: 180 };

@@ -1,13 +1,13 @@
 import type { Config, GatewayAuth, GatewayConfig, HarnessRoute, ModelCatalog, ModelConfig } from '../../ports/index.js';
+import type { Rulebook } from '../config/surroundings.js';
 import {
   isSubscription,
   isTrustedOnMoney,
   termsFor,
   untrustedTerms,
   withOthers,
-  type TermsByConfig,
-  type Rulebook,
   type PaymentTerms,
+  type TermsByConfig,
   type TermsContext,
 } from './terms.js';
 

@@ -1,10 +1,10 @@
 // Compares the configs with what is recorded of them.
 import { right } from 'fp-ts/lib/Either.js';
 import type { CapState, Catalog, LoadedConfig, Needs, Result, SpendRules, WatchedRules } from '../../ports/index.js';
-import { machineConfigBeside } from '../config/surroundings.js';
+import { machineConfigBeside, type Rulebook } from '../config/surroundings.js';
 import { afterAgentsEdit, afterConfigSwap, afterPersonsEdit, areSameRules, configWith, rulesOf } from './kept-rules.js';
 import { cheaperModels, loosenings } from './loosened.js';
-import { isTrustedOnMoney, type Rulebook, type TermsContext } from './terms.js';
+import { isTrustedOnMoney, type TermsContext } from './terms.js';
 
 export type CapPorts = Needs<'capRecords' | 'clock' | 'configFiles' | 'credentials'> & {
   readonly catalog: Pick<Catalog, 'models'>;

@@ -1,10 +1,11 @@
 // What the configs allow now that they did not before.
 import type { Nanos, Rates } from '../../ports/index.js';
+import type { Rulebook } from '../config/surroundings.js';
 import { formatUsd, toUsd } from './amounts.js';
 import { metersOf, type Meter } from './caps.js';
 import { harnessTerms } from './harness-terms.js';
 import { ratesAt, type PriceList } from './pricing.js';
-import { termsOf, type TermsByConfig, type Rulebook, type PaymentTerms, type TermsContext } from './terms.js';
+import { termsOf, type PaymentTerms, type TermsByConfig, type TermsContext } from './terms.js';
 
 const RATES = ['input', 'cachedInput', 'cacheWrite', 'output'] as const;
 

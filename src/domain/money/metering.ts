@@ -1,7 +1,8 @@
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
-import { sleep } from '../../ports/clock.js';
 import type { AttemptStart, CauseKind, Needs, Patience } from '../../ports/index.js';
+import { startOfDay } from './amounts.js';
 import type { Bill, CallBounds, CallRecord } from './bill.js';
+import { sumOf } from './tally.js';
 
 /** How long a request waits for calls in flight to give back what they have reserved. */
 export const RESERVATION_WAIT_MS = 100_000;
@@ -50,11 +51,19 @@ export async function admit(
     const denial = reserved.right;
     if (!denial) return right(entry);
     if (denial.kind === 'cap' || !mayWait()) return left(denial);
-    await sleep(clock, POLL_MS);
+    await new Promise<void>((resolve) => clock.after(POLL_MS, resolve));
   }
 }
 
 /** Writes a call's row. The reply is paid for, so it goes out even if the store has to try again later. */
 export async function record({ store }: Needs<'store'>, { start, bill }: Entry, call: CallRecord): Promise<void> {
   await store.settle(start, bill.allowanceAccounts, (balances) => bill.settle(call, balances), patienceFor(bill));
+}
+
+/** A cap's refusal, with what the cap has not seen. */
+export async function withUnpriced({ clock, store }: Needs<'clock' | 'store'>, refusal: string): Promise<string> {
+  const rows = await store.groups({ since: startOfDay(clock.now()) }, ['day']);
+  const tokens = rows._tag === 'Right' ? sumOf(rows.right, ({ sums }) => sums.unpricedTokens) : 0;
+  if (tokens === 0) return refusal;
+  return `${refusal} Besides, ${tokens.toLocaleString('en-US')} unpriced tokens today count against no cap.`;
 }

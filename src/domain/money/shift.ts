@@ -1,8 +1,8 @@
 import { right } from 'fp-ts/lib/Either.js';
 import type { Result } from '../../ports/index.js';
+import type { Rulebook } from '../config/surroundings.js';
 import { hasCap } from './caps.js';
 import { heldIn, keptRulebook, look, projectIn, viewOf, type CapPorts, type View } from './look.js';
-import type { Rulebook } from './terms.js';
 
 export const agentWorker = (session = '', agent = ''): string => `agent ${session} ${agent}`;
 export const runWorker = (id: string): string => `run ${id}`;

@@ -12,3 +12,6 @@ export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) =>
 
 export const sumOf = <Item>(items: readonly Item[], amount: (item: Item) => number): number =>
   items.reduce((total, item) => total + amount(item), 0);
+
+/** Unlike `localeCompare`, it gives the same order on every machine. */
+export const compare = <A extends number | string>(a: A, b: A): number => Number(a > b) - Number(a < b);

@@ -1,12 +1,5 @@
-import type {
-  GatewayAuth,
-  GatewayConfig,
-  LoadedConfig,
-  ModelCatalog,
-  Nanos,
-  Price,
-  TrustGrants,
-} from '../../ports/index.js';
+import type { GatewayAuth, GatewayConfig, LoadedConfig, ModelCatalog, Nanos, Price } from '../../ports/index.js';
+import type { Rulebook } from '../config/surroundings.js';
 import { modelIn, providerAt } from '../known/model-facts.js';
 import { originOf } from '../known/origins.js';
 import { planAt } from '../known/plans.js';
@@ -26,15 +19,6 @@ export interface TermsByConfig {
   readonly machine: PaymentTerms;
   /** The same by each further rulebook that binds the caller. */
   readonly others?: readonly (Rulebook & { readonly terms: TermsByConfig })[];
-}
-
-/** The configs that say what work costs and how much of it there may be. */
-export interface Rulebook {
-  readonly source: LoadedConfig;
-  readonly machine: LoadedConfig | undefined;
-  readonly grants: TrustGrants;
-  /** The configs have been loosened since, and the user has not confirmed that. */
-  readonly isUnconfirmed?: boolean;
 }
 
 export interface Offer {

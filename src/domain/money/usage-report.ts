@@ -1,7 +1,6 @@
 import type { Dimension, Group, ModelCatalog } from '../../ports/index.js';
-import { compare } from '../compare.js';
 import { ALIAS_PREFIX } from '../config/agent-name.js';
-import { groupBy } from './tally.js';
+import { compare, groupBy } from './tally.js';
 import { totalsOf, type UsageTotals } from './usage-totals.js';
 
 export const GROUPINGS = [

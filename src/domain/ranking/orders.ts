@@ -1,8 +1,7 @@
 // Each order compares a list of numbers that is worked out for one entry at a time, which makes it transitive.
 import type { Candidate } from '../../ports/index.js';
-import { compare } from '../compare.js';
 import { EFFORTS } from '../config/effort.js';
-import { groupBy } from '../money/tally.js';
+import { compare, groupBy } from '../money/tally.js';
 import type { Point } from './frontier.js';
 
 /** One model at one effort level. It is ranked by its numbers only if it has both. */

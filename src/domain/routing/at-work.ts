@@ -1,6 +1,6 @@
 // Keeps track of which agents are at work, since only a person may loosen their caps.
-import { withUnpriced } from '../../app/budget/unpriced.js';
 import type { MessagesRequest, ReplyEvent } from '../../ports/index.js';
+import { withUnpriced } from '../money/metering.js';
 import { agentWorker, runWorker, Shift } from '../money/shift.js';
 import type { Assignment, Router } from './context.js';
 import type { Refusal } from './refusal.js';

@@ -11,7 +11,6 @@ import type {
   ReplyEvent,
   Usage,
 } from '../../ports/index.js';
-import { messageOf } from '../../ports/problem.js';
 import { Bill, type CallRecord } from '../money/bill.js';
 import { habitsAfter, likelyUsage, type Habits } from '../money/estimates.js';
 import { admit, record, type Entry, type NotAdmitted } from '../money/metering.js';
@@ -171,7 +170,7 @@ export async function attempt(router: Router, job: Job, thisTry: Try): Promise<A
     if (event.type !== 'progress') emit(event);
   }).catch(async (error: unknown) => {
     // Left open, its reservation would be renewed for as long as the router lives.
-    await settle(left({ kind: 'cut', message: messageOf(error) }));
+    await settle(left({ kind: 'cut', message: String(error) }));
     throw error;
   });
   if (result._tag === 'Right' && !tally.hasSubstance) {

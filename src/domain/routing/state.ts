@@ -1,4 +1,5 @@
-import type { Adjustments, DecisionModel, RefusedRequest, Tier } from '../../ports/index.js';
+import type { Adjustments, RefusedRequest, Tier } from '../../ports/index.js';
+import type { ModelListing } from '../classifier/ask-classifier.js';
 import type { CostReports } from '../money/bill.js';
 import type { Habits } from '../money/estimates.js';
 import { CoolDowns } from './cool-downs.js';
@@ -26,12 +27,6 @@ export interface ModelState {
   readonly adjustments?: Adjustments;
   readonly costReports?: CostReports;
   readonly habits?: Habits;
-}
-
-/** Decisions that begin together wait for the same list. */
-export interface ModelListing {
-  readonly models: Promise<readonly DecisionModel[]>;
-  until: number;
 }
 
 /** What a router has learned while running. A restart may lose all of it: what must last is also in the ledger. */

@@ -1,6 +1,5 @@
-import { right } from 'fp-ts/lib/Either.js';
+import { left, right } from 'fp-ts/lib/Either.js';
 import type { Catalog, Clock, ModelCatalog, ModelFacts, Result, ScoreBoard, ScoreRow } from '../../ports/index.js';
-import { fail } from '../../ports/problem.js';
 
 export class FakeCatalog implements Catalog {
   updates = 0;
@@ -42,6 +41,8 @@ export class FakeCatalog implements Catalog {
   updateScores(artificialAnalysisKey: string | undefined): Promise<Result<ScoreBoard>> {
     this.scoreUpdates.push(artificialAnalysisKey);
     const rows = this.publishedScores;
-    return Promise.resolve(rows ? right(this.score(rows)) : fail('unavailable', 'The scores cannot be fetched.'));
+    return Promise.resolve(
+      rows ? right(this.score(rows)) : left({ kind: 'unavailable', message: 'The scores cannot be fetched.' }),
+    );
   }
 }

@@ -10,7 +10,6 @@ import type {
   TierAnswer,
   TierQuestion,
 } from '../../ports/index.js';
-import { fail } from '../../ports/problem.js';
 
 export class FakeClassifier implements Classifier {
   readonly asked: (ClassifierHost & TierQuestion)[] = [];
@@ -44,6 +43,8 @@ export class FakeClassifier implements Classifier {
   }
 
   updateScores(): Promise<Result<DecisionScores>> {
-    return Promise.resolve(this.cached ? right(this.cached) : fail('unavailable', 'JevBench does not answer.'));
+    return Promise.resolve(
+      this.cached ? right(this.cached) : left({ kind: 'unavailable', message: 'JevBench does not answer.' }),
+    );
   }
 }

@@ -1,21 +1,20 @@
-import { right } from 'fp-ts/lib/Either.js';
+import { left, right } from 'fp-ts/lib/Either.js';
 import type { ConfigFiles, LoadedConfig, Result, RouterSettings, Scope } from '../../ports/index.js';
-import { fail } from '../../ports/problem.js';
 import { decodeConfig, DEFAULT_ROUTER_SETTINGS, formatKeyPath } from '../config/index.js';
 
 function load(path: string, scope: Scope, data: unknown): Result<LoadedConfig> {
   const config = decodeConfig(data, scope);
   if (config._tag === 'Right') return right({ path, scope, config: config.right });
-  return fail(
-    'bad-config',
-    config.left.map((issue) => `${path}: ${formatKeyPath(issue.path)}: ${issue.message}`).join('\n'),
-  );
+  return left({
+    kind: 'bad-config',
+    message: config.left.map((issue) => `${path}: ${formatKeyPath(issue.path)}: ${issue.message}`).join('\n'),
+  });
 }
 
 /** Configs in memory, each given as the data that its TOML parses to. */
 export class FakeConfigFiles implements ConfigFiles {
   readonly machinePath = '/machine/sonata.toml';
-  #machine: Result<LoadedConfig> = fail('no-config', 'There is no sonata.toml.');
+  #machine: Result<LoadedConfig> = left({ kind: 'no-config', message: 'There is no sonata.toml.' });
   readonly #projects = new Map<string, Result<LoadedConfig>>();
 
   setMachine(data: unknown): void {

@@ -1,4 +1,4 @@
-import { right, type Either } from 'fp-ts/lib/Either.js';
+import { left, right, type Either } from 'fp-ts/lib/Either.js';
 import type {
   Attempt,
   AttemptFilter,
@@ -14,7 +14,6 @@ import type {
   Settlement,
   Store,
 } from '../../ports/index.js';
-import { fail } from '../../ports/problem.js';
 import { dayOf } from '../money/amounts.js';
 import { replaces } from '../money/estimates.js';
 import { groupBy } from '../money/tally.js';
@@ -172,6 +171,8 @@ export class FakeStore implements Store {
   }
 
   #use<A>(work: () => A): Promise<Result<A>> {
-    return Promise.resolve(this.fault === undefined ? right(work()) : fail('unavailable', this.fault));
+    return Promise.resolve(
+      this.fault === undefined ? right(work()) : left({ kind: 'unavailable', message: this.fault }),
+    );
   }
 }

@@ -4,9 +4,9 @@ import { createConfigEditor } from '../../../src/adapters/config/config-editor.j
 import { createConfigFiles } from '../../../src/adapters/config/config-files.js';
 import { machinePaths } from '../../../src/adapters/system/paths.js';
 import { editAgents } from '../../../src/app/agents/edit-agents.js';
-import { FakeAgentFiles } from '../../../src/domain/testing/fake-agent-files.js';
 import { FakePorts } from '../../../src/domain/testing/fake-ports.js';
-import { FakePrompts } from '../../../src/domain/testing/fake-prompts.js';
+import { FakeAgentFiles } from '../../fakes/agent-files.js';
+import { FakePrompts } from '../../fakes/prompts.js';
 import { RANKED_CONFIG, SCORES } from '../../support/ranked-project.js';
 import { sandbox } from '../../support/use-sandbox.js';
 

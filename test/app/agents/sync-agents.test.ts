@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { syncAgents } from '../../../src/app/agents/sync-agents.js';
 import { tierAgents } from '../../../src/domain/delegation/agents.js';
-import { FakeAgentFiles } from '../../../src/domain/testing/fake-agent-files.js';
+import { FakeAgentFiles } from '../../fakes/agent-files.js';
 
 const native = (contextWindow) => ({ native: { gateway: 'acme', id: 'x', contextWindow } });
 const models = new Map(

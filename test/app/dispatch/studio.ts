@@ -3,11 +3,12 @@ import { right } from 'fp-ts/lib/Either.js';
 import { startRun } from '../../../src/app/dispatch/start-run.js';
 import { supervise } from '../../../src/app/dispatch/supervise.js';
 import { waitForRun } from '../../../src/app/dispatch/watch-run.js';
-import { FakeRuns } from '../../../src/domain/testing/fake-runs.js';
-import { ScriptedHarness } from '../../../src/domain/testing/fake-scripted-harness.js';
-import { FakeSupervisors } from '../../../src/domain/testing/fake-supervisors.js';
-import { FakeWorkTrees } from '../../../src/domain/testing/fake-work-trees.js';
-import { FakeAgentFiles, FakePorts } from '../../../src/domain/testing/index.js';
+import { FakePorts } from '@sonata/domain/testing';
+import { FakeAgentFiles } from '../../fakes/agent-files.js';
+import { ScriptedHarness } from '../../fakes/harness.js';
+import { FakeRuns } from '../../fakes/runs.js';
+import { FakeSupervisors } from '../../fakes/supervisors.js';
+import { FakeWorkTrees } from '../../fakes/work-trees.js';
 
 export const PROJECT = '/project';
 

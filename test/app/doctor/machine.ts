@@ -1,10 +1,11 @@
-import { FakeAgentFiles, FakePorts } from '@sonata/domain/testing';
+import { FakePorts } from '@sonata/domain/testing';
 import { right } from 'fp-ts/lib/Either.js';
 import { syncAgents } from '../../../src/app/agents/sync-agents.js';
 import { clientVariables, withoutRouting } from '../../../src/app/client/client-env.js';
 import { diagnose } from '../../../src/app/doctor/doctor.js';
-import { FakeProbes } from '../../../src/domain/testing/fake-probes.js';
 import { configOf } from '../../domain/routing/fake-router.js';
+import { FakeAgentFiles } from '../../fakes/agent-files.js';
+import { FakeProbes } from '../../fakes/probes.js';
 
 export const PRICE = { input: 1, output: 2 };
 export const SETTINGS = '/home/settings.json';

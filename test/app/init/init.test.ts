@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { describe, expect, test } from '@jest/globals';
 import { checkedConfig } from '../../../src/app/catalog/checked-config.js';
-import { CTRL_C } from '../../../src/domain/testing/fake-prompts.js';
+import { CTRL_C } from '../../fakes/prompts.js';
 import { ACME, CONFIG, SETTINGS, SKILL, WITH_ACME, workshop } from './workshop.js';
 
 const OPENROUTER = 'https://openrouter.ai/api/v1';

@@ -15,8 +15,8 @@ import { machinePaths } from '../../../src/adapters/system/paths.js';
 import { init } from '../../../src/app/init/init.js';
 import { reset } from '../../../src/app/reset/reset.js';
 import { FakeLogins } from '../../../src/domain/testing/fake-logins.js';
-import { FakeModelLists } from '../../../src/domain/testing/fake-model-lists.js';
-import { FakePrompts } from '../../../src/domain/testing/fake-prompts.js';
+import { FakeModelLists } from '../../fakes/model-lists.js';
+import { FakePrompts } from '../../fakes/prompts.js';
 import { ROOT } from '../../support/sandbox.js';
 import { sandbox } from '../../support/use-sandbox.js';
 

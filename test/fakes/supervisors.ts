@@ -1,5 +1,5 @@
 import { right } from 'fp-ts/lib/Either.js';
-import type { Result, Supervisors } from '../../ports/index.js';
+import type { Result, Supervisors } from '../../src/ports/index.js';
 
 /** Supervisors that are calls of `supervise` in this process. */
 export class FakeSupervisors implements Supervisors {

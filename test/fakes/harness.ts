@@ -8,7 +8,7 @@ import type {
   HarnessOutcome,
   HarnessTask,
   Result,
-} from '../../ports/index.js';
+} from '../../src/ports/index.js';
 
 export type HarnessScript = (host: HarnessHost, task: HarnessTask) => HarnessOutcome | Promise<HarnessOutcome>;
 

@@ -1,4 +1,4 @@
-import type { ListedModel, Listing, ListRequest, ModelLists } from '../../ports/index.js';
+import type { ListedModel, Listing, ListRequest, ModelLists } from '../../src/ports/index.js';
 
 /** Gateways by base URL. Any other does not answer. */
 export class FakeModelLists implements ModelLists {

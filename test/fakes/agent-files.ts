@@ -1,6 +1,6 @@
 import { right } from 'fp-ts/lib/Either.js';
-import { ownershipLine } from '../../app/agents/agent-file.js';
-import type { AgentFile, AgentFiles, LoadedConfig, Result, Role, RoleText } from '../../ports/index.js';
+import { ownershipLine } from '../../src/app/agents/agent-file.js';
+import type { AgentFile, AgentFiles, LoadedConfig, Result, Role, RoleText } from '../../src/ports/index.js';
 
 /** Agent files in memory, under `<scope>/<name>.md`. */
 export class FakeAgentFiles implements AgentFiles {

@@ -1,6 +1,6 @@
 import { right } from 'fp-ts/lib/Either.js';
-import type { AnnouncedCall, Result, Run, RunInbox, RunOrder, Runs, RunStatus } from '../../ports/index.js';
-import { fail } from '../../ports/problem.js';
+import type { AnnouncedCall, Result, Run, RunInbox, RunOrder, Runs, RunStatus } from '../../src/ports/index.js';
+import { fail } from '../../src/ports/problem.js';
 
 interface Kept {
   run: Run;

@@ -1,6 +1,6 @@
 import { right } from 'fp-ts/lib/Either.js';
-import type { Board, Choice, Overview, OverviewAnswer, Prompts, Result } from '../../ports/index.js';
-import { fail } from '../../ports/problem.js';
+import type { Board, Choice, Overview, OverviewAnswer, Prompts, Result } from '../../src/ports/index.js';
+import { fail } from '../../src/ports/problem.js';
 
 /** The answer of a user who presses Ctrl-C. */
 export const CTRL_C = Symbol('Ctrl-C');

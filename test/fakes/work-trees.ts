@@ -1,5 +1,5 @@
 import { right } from 'fp-ts/lib/Either.js';
-import type { ConfigCopy, Result, Snapshot, Worktree, WorkTrees } from '../../ports/index.js';
+import type { ConfigCopy, Result, Snapshot, Worktree, WorkTrees } from '../../src/ports/index.js';
 
 /** One tree in memory, which every folder and worktree shares. */
 export class FakeWorkTrees implements WorkTrees {
