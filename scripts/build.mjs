@@ -38,7 +38,7 @@ const onlyUninstall = {
   setup({ onResolve }) {
     onResolve({ filter: /^\./ }, ({ kind, importer, path }) => {
       const isUnused = importer.endsWith('container.ts')
-        ? /^\.\/(catalog|classifier|dialects|harnesses|logins|probes|runs|store)\/|pty|editor/.test(path)
+        ? /^\.\/(catalog|classifier|dialects|harnesses|logins|model-lists|probes|runs|store)\/|pty|editor/.test(path)
         : /cli\/commands\/(?!uninstall)/.test(importer) || /^\.\/(router|dashboard)\/|\/certificates\.js$/.test(path);
       return kind === 'dynamic-import' && isUnused ? { external: true } : undefined;
     });

@@ -2,14 +2,14 @@ import type { FailureKind, QuotaWindow } from './gateways.js';
 import type { Result } from './problem.js';
 
 /** `no-token` still passes Claude's traffic, and a new router would do no better. The others call for a new one. */
-export type RouterFault = 'frozen' | 'state-gone' | 'outdated' | 'no-token';
+export type RouterProblemKind = 'frozen' | 'state-gone' | 'outdated' | 'no-token';
 
 export interface RunningRouter {
   readonly pid: number;
   readonly port: number;
   readonly version: string;
   readonly startedAt: number;
-  readonly fault?: RouterFault;
+  readonly fault?: RouterProblemKind;
 }
 
 /** A model or a key that the router leaves alone for now. */

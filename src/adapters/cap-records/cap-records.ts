@@ -20,7 +20,7 @@ const FORGET_AFTER_MS = 7 * DAY_MS;
 
 const StoredWorker = t.type({ version: t.literal(1), id: t.string, at: t.number, folders: t.array(t.string) });
 
-/** Trouble with the disk must not stop agents. */
+/** A failure of the disk must not stop agents. */
 const quietly = <A>(work: () => A): A | undefined => getOrElseW(() => undefined)(tryCatch(work, messageOf));
 
 function write(path: string, value: object, fsync: boolean): void {

@@ -9,11 +9,11 @@ import type {
   ReplyEvent,
 } from '../../ports/index.js';
 import { messageOf } from '../../ports/problem.js';
+import { safeLine } from '../http/safe-line.js';
 import { parseJson } from '../system/outside-data.js';
 import type { Dialect } from './dialect.js';
 import { GatewayError, ReplyFailure } from './failure/faults.js';
 import { refusalOf } from './failure/refusal.js';
-import { safeLine } from './failure/safe-line.js';
 import { planHeaders } from './plans/headers.js';
 import { withQuota } from './plans/quota.js';
 import { readFrames } from './reply/frames.js';

@@ -1,6 +1,6 @@
 import { providerOf } from '../../domain/known/providers.js';
 import type { ListedModel, Listing, ListRequest, ModelLists, Needs } from '../../ports/index.js';
-import { safeLine } from '../dialects/failure/safe-line.js';
+import { safeLine } from '../http/safe-line.js';
 import { isOffline } from '../system/offline.js';
 import { parseJson } from '../system/outside-data.js';
 import { listFormatOf } from './list-formats.js';

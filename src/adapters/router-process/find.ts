@@ -1,4 +1,4 @@
-import type { RouterFault, RunningRouter } from '../../ports/index.js';
+import type { RouterProblemKind, RunningRouter } from '../../ports/index.js';
 import { parseJson } from '../system/outside-data.js';
 import { routerRecordPath, type Paths } from '../system/paths.js';
 import { readIfReadable } from '../system/read-file.js';
@@ -14,7 +14,7 @@ export function recordedRouter(paths: Paths): RunningRouter | undefined {
   return Identity.is(stored) ? stored : undefined;
 }
 
-function whyUnproved(claim: Health | undefined): RouterFault {
+function whyUnproved(claim: Health | undefined): RouterProblemKind {
   if (!claim) return 'frozen';
   if (claim.proof === undefined) return 'outdated';
   return claim.isStateGone ? 'state-gone' : 'no-token';

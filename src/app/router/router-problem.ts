@@ -1,5 +1,5 @@
 // What keeps the router from serving, as every command and the hook say it.
-import type { RouterFault, RunningRouter } from '../../ports/index.js';
+import type { RouterProblemKind, RunningRouter } from '../../ports/index.js';
 
 export interface RouterProblem {
   readonly cause: string;
@@ -16,7 +16,7 @@ export const portTaken = (port: number, holder: string, machinePath: string): Ro
 
 const RESTART = 'Run `sonata restart`.';
 
-const PROBLEMS: Readonly<Record<RouterFault, RouterProblem>> = {
+const PROBLEMS: Readonly<Record<RouterProblemKind, RouterProblem>> = {
   frozen: { cause: 'is frozen: it holds its port and does not answer', fix: RESTART },
   'state-gone': { cause: 'is running, but its state folder is gone', fix: 'Run `sonata restart`, then `sonata sync`.' },
   outdated: { cause: 'is that of an older sonata', fix: RESTART },

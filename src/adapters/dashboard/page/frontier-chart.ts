@@ -50,10 +50,10 @@ function sidesOf(
     left > marginLeft &&
     right < width &&
     taken.every((box) => right < box.left || left > box.right || Math.abs(y - box.y) >= LINE_HEIGHT);
-  const weightOf = ({ isKnee, place }: Plotted): number => 2 * Number(isKnee) + Number(place !== undefined);
+  const priorityOf = ({ isKnee, place }: Plotted): number => 2 * Number(isKnee) + Number(place !== undefined);
   return new Map(
     points
-      .toSorted((a, b) => weightOf(b) - weightOf(a))
+      .toSorted((a, b) => priorityOf(b) - weightOf(a))
       .map((point) => {
         const [x, y] = at(point);
         const length = point.name.length * CHARACTER_WIDTH;

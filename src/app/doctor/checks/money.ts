@@ -1,10 +1,12 @@
-import { isLeft } from 'fp-ts/lib/Either.js';
+import { isLeft, isRight } from 'fp-ts/lib/Either.js';
 import { shellWord } from '../../../domain/config/shell-word.js';
+import { machineConfigBeside } from '../../../domain/config/surroundings.js';
 import { formatUsd } from '../../../domain/money/amounts.js';
 import { CONFIRM_COMMAND } from '../../../domain/money/caps.js';
 import { spendToday, unconfirmedNotice, type DailySpend } from '../../reports/spend-today.js';
 import type { Check } from '../check.js';
 import { failure, failureFrom, fine, note, run, type Finding } from '../finding.js';
+import { priceFindings } from '../price-findings.js';
 
 const unpricedIn = ({ unpricedTokens = 0 }: Partial<DailySpend> = {}): string =>
   unpricedTokens > 0 ? `; ${unpricedTokens.toLocaleString('en-US')} unpriced tokens count against no cap` : '';
@@ -48,4 +50,15 @@ export const checkLedger: Check = async (ports, { source, directory }) => {
     fine('ledger', `${spent} spent today on this machine${unpricedIn(spend.right[0])}`),
     ...spend.right.flatMap(reachedCap),
   ];
+};
+
+export const checkPrices: Check = async (ports, { source }) => {
+  if (!source) return [];
+  const [machine, grants] = [await machineConfigBeside(ports, source), await ports.credentials.trust()];
+  return priceFindings({
+    source,
+    machine: isRight(machine) ? machine.right : undefined,
+    grants: isRight(grants) ? grants.right : { origins: new Map(), projects: [] },
+    catalog: await ports.catalog.models(),
+  });
 };

@@ -2,7 +2,7 @@ import { isLeft, right } from 'fp-ts/lib/Either.js';
 import { hasCap } from '../../../domain/money/caps.js';
 import type { Budget, Result } from '../../../ports/index.js';
 import { fail } from '../../../ports/problem.js';
-import { priceFindings } from '../../doctor/checks/prices.js';
+import { priceFindings } from '../../doctor/price-findings.js';
 import { configOf, draftOf, editConfig, withNotes, type Step } from '../plan.js';
 
 const FAULT = 'A cap is a number of dollars above 0, such as 5 or 2.50, or "none".';

@@ -1,12 +1,9 @@
-// Work that a cap cannot see.
-import { isRight } from 'fp-ts/lib/Either.js';
-import { machineConfigBeside } from '../../../domain/config/surroundings.js';
-import { providerOf } from '../../../domain/known/providers.js';
-import { hasCap } from '../../../domain/money/caps.js';
-import { termsOf, type PaymentTerms, type TermsByConfig, type TermsContext } from '../../../domain/money/terms.js';
-import type { Check } from '../check.js';
-import { failure, listOf, note, orFine, run, setLine, type Finding } from '../finding.js';
-import { servedModels, type ServedModel } from '../served-models.js';
+// Work that a cap cannot see, as both `doctor` and `init` report it.
+import { providerOf } from '../../domain/known/providers.js';
+import { hasCap } from '../../domain/money/caps.js';
+import { termsOf, type PaymentTerms, type TermsByConfig, type TermsContext } from '../../domain/money/terms.js';
+import { failure, listOf, note, orFine, run, setLine, type Finding } from './finding.js';
+import { servedModels, type ServedModel } from './served-models.js';
 
 type Priced = ServedModel & TermsByConfig;
 
@@ -52,14 +49,3 @@ export function priceFindings(context: TermsContext): readonly Finding[] {
   const findings = [...unpricedModels(models, context), ...unvouchedPrices(models, context)];
   return orFine(findings, 'prices', 'every model has a price or is covered by a plan');
 }
-
-export const checkPrices: Check = async (ports, { source }) => {
-  if (!source) return [];
-  const [machine, grants] = [await machineConfigBeside(ports, source), await ports.credentials.trust()];
-  return priceFindings({
-    source,
-    machine: isRight(machine) ? machine.right : undefined,
-    grants: isRight(grants) ? grants.right : { origins: new Map(), projects: [] },
-    catalog: await ports.catalog.models(),
-  });
-};
