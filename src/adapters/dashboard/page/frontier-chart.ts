@@ -53,7 +53,7 @@ function sidesOf(
   const priorityOf = ({ isKnee, place }: Plotted): number => 2 * Number(isKnee) + Number(place !== undefined);
   return new Map(
     points
-      .toSorted((a, b) => priorityOf(b) - weightOf(a))
+      .toSorted((a, b) => priorityOf(b) - priorityOf(a))
       .map((point) => {
         const [x, y] = at(point);
         const length = point.name.length * CHARACTER_WIDTH;
