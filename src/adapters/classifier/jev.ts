@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { left, map, right, type Either } from 'fp-ts/lib/Either.js';
+import { getOrElseW, left, map, right, type Either } from 'fp-ts/lib/Either.js';
 import * as t from 'io-ts';
 import { OPENROUTER_ORIGIN } from '../../domain/classifier/decision-model.js';
 import { originOf } from '../../domain/known/origins.js';
@@ -62,8 +62,7 @@ export function createClassifier(paths: Pick<Paths, 'state'>, { http, clock }: N
     ask: async (host, question, timeoutMs) =>
       map(readAnswer)(await send(host, 'systemone', timeoutMs, questionBody(question))),
     scores() {
-      const cached = cache.read();
-      return Promise.resolve(cached._tag === 'Right' ? cached.right : undefined);
+      return Promise.resolve(getOrElseW(() => undefined)(cache.read()));
     },
     async updateScores() {
       const body = await download(http, { url: JEVBENCH_URL });

@@ -1,4 +1,4 @@
-import { right } from 'fp-ts/lib/Either.js';
+import { map } from 'fp-ts/lib/Either.js';
 import * as t from 'io-ts';
 import type { Credentials, KeysByName, Result, TrustGrants } from '../../ports/index.js';
 import { jsonFile } from '../system/json-file.js';
@@ -51,8 +51,7 @@ export function createCredentials(paths: Pick<Paths, 'state'>, env = process.env
       if (stored._tag === 'Left' || stored.right) return stored;
       let made = '';
       // Another process may have made one while this one waited for the lock.
-      const written = await token.change((current) => (made = current || newToken()));
-      return written._tag === 'Left' ? written : right(made);
+      return map(() => made)(await token.change((current) => (made = current || newToken())));
     },
     keys: () => Promise.resolve(keys.read()),
     changeKeys: keys.change,

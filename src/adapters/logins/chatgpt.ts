@@ -96,7 +96,7 @@ async function logIn({ clock, http }: Ports, show: (code: DeviceCode) => void): 
 }
 
 const listed = (row: unknown): ListedModel[] =>
-  Model.is(row) && modelId.decode(row.slug)._tag === 'Right'
+  Model.is(row) && modelId.is(row.slug)
     ? [{ id: row.slug, contextWindow: row.context_window || undefined, callsTools: true }]
     : [];
 

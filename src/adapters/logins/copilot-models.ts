@@ -22,7 +22,7 @@ const countOf = (value: unknown): number | undefined => (t.Int.is(value) && valu
 
 function modelOf(row: unknown): CopilotModel[] {
   const { id, policy, model_picker_enabled, supported_endpoints, capabilities } = fieldsOf(row);
-  if (typeof id !== 'string' || modelId.decode(id)._tag === 'Left') return [];
+  if (!modelId.is(id)) return [];
   const [limits, supports] = [fieldsOf(fieldsOf(capabilities).limits), fieldsOf(fieldsOf(capabilities).supports)];
   const levels = LEVELS.filter((level) => itemsOf(supports.reasoning_effort).includes(level));
   return [

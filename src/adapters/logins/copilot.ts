@@ -1,4 +1,4 @@
-import { right } from 'fp-ts/lib/Either.js';
+import { flatMap, map, right } from 'fp-ts/lib/Either.js';
 import * as t from 'io-ts';
 import { LOGIN_URLS } from '../../domain/config/defaults.js';
 import { RecentMap } from '../../domain/routing/recent-map.js';
@@ -85,14 +85,13 @@ export class Copilot implements LoginProvider {
   async access(place: LoginPlace, tokens: Tokens, modelId: string, refused?: string): Promise<Outcome<LoginAccess>> {
     const models = await this.#cachedList(place, tokens);
     if (models._tag === 'Left') return models;
-    const pass = await this.#pass(place, tokens, refused);
-    if (pass._tag === 'Left') return pass;
-    return right({ ...pass.right, ...models.right.find(({ listed }) => listed.id === modelId)?.serving });
+    const serving = models.right.find(({ listed }) => listed.id === modelId)?.serving;
+    return flatMap(await this.#pass(place, tokens, refused), (pass) => right({ ...pass, ...serving }));
   }
 
   async models(place: LoginPlace, tokens: Tokens): ReturnType<LoginProvider['models']> {
     const models = await this.#list(place, tokens);
-    return models._tag === 'Left' ? models : right(models.right.flatMap((each) => (each.isOffered ? each.listed : [])));
+    return map((all: CopilotModel[]) => all.flatMap((each) => (each.isOffered ? each.listed : [])))(models);
   }
 
   logIn(show: (code: DeviceCode) => void): Promise<Result<Tokens>> {

@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { isLeft, right } from 'fp-ts/lib/Either.js';
+import { isLeft, map, right } from 'fp-ts/lib/Either.js';
 import * as t from 'io-ts';
 import { aliasOf, formatAgentName, type AgentName } from '../../domain/config/agent-name.js';
 import { shellWord } from '../../domain/config/shell-word.js';
@@ -54,5 +54,5 @@ export async function tryHook(paths: Paths, command: string, directory: string):
   if (command !== `exec ${shellWord(script)} ${port}`)
     return fail('conflict', `its command is not the one that runs ${script}, so it was not tried`);
   const output = await outputOf('/bin/sh', ['-c', command], JSON.stringify(forbiddenDelegation(directory)));
-  return isLeft(output) ? output : right({ port, didRefuse: CapRefusal.is(parseJson(output.right)) });
+  return map((text: string) => ({ port, didRefuse: CapRefusal.is(parseJson(text)) }))(output);
 }

@@ -1,6 +1,6 @@
 import { isAscii, isUtf8, transcode } from 'node:buffer';
 import type { IncomingMessage } from 'node:http';
-import { left, right, type Either } from 'fp-ts/lib/Either.js';
+import { flatMap, left, right, type Either } from 'fp-ts/lib/Either.js';
 import { ALIAS_PREFIX } from '../../domain/config/agent-name.js';
 import type { Refusal } from '../../domain/routing/refusal.js';
 import { messageOf } from '../../ports/problem.js';
@@ -118,6 +118,5 @@ export async function readJsonBody(
   request: IncomingMessage,
   share: MemoryShare,
 ): Promise<Either<Refusal, RequestBody>> {
-  const raw = await readBytes(request, share);
-  return raw._tag === 'Left' ? raw : checked(raw.right, request.headers['content-encoding']);
+  return flatMap(await readBytes(request, share), (raw) => checked(raw, request.headers['content-encoding']));
 }

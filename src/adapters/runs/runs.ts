@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, realpathSync } from 'node:fs';
 import { mkdir, readdir, readFile, readlink, rm, symlink, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { right } from 'fp-ts/lib/Either.js';
+import { getOrElseW, right } from 'fp-ts/lib/Either.js';
 import { isWithin } from '../../domain/delegation/access.js';
 import type { Result, Run, Runs } from '../../ports/index.js';
 import { fail, messageOf } from '../../ports/problem.js';
@@ -54,7 +54,7 @@ export function createRuns({ state }: Pick<Paths, 'state'>): Runs {
     find: (id) => Promise.resolve(read(id)),
     async list() {
       const ids = existsSync(runsFolder(state)) ? await readdir(runsFolder(state)) : [];
-      const runs = ids.map(read).flatMap((run) => (run._tag === 'Right' ? run.right : []));
+      const runs = ids.map(read).flatMap(getOrElseW(() => []));
       return runs.sort((a, b) => b.order.startedAt - a.order.startedAt);
     },
     taskOf: (id) => readFile(file(id, TASK), 'utf8'),

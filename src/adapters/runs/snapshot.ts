@@ -1,5 +1,6 @@
 import { existsSync, lstatSync, readdirSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
+import { getOrElse } from 'fp-ts/lib/Either.js';
 import type { Snapshot } from '../../ports/index.js';
 import { git } from './git.js';
 
@@ -25,7 +26,7 @@ async function listedByGit(folder: string): Promise<{ names: string[]; head: str
   if (listed._tag === 'Left') return undefined;
   const names = listed.right.split('\0').filter((name) => name && name !== './' && !name.startsWith('.sonata/'));
   if (names.length === 0 && (await git(folder, 'check-ignore', '--quiet', '.'))._tag === 'Right') return undefined;
-  return { names, head: head._tag === 'Right' ? head.right : '' };
+  return { names, head: getOrElse(() => '')(head) };
 }
 
 /** Goes by sizes and times, so it reads no file, runs no filter and leaves the index alone. */

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { right } from 'fp-ts/lib/Either.js';
+import { exists, map, right } from 'fp-ts/lib/Either.js';
 import { note } from '../../app/dispatch/report.js';
 import { isWithin } from '../../domain/delegation/access.js';
 import type { Result, Worktree, WorkTrees } from '../../ports/index.js';
@@ -13,6 +13,7 @@ import { git } from './git.js';
 import { snapshotOf } from './snapshot.js';
 
 const INSTRUCTION_FILES = ['CLAUDE.md', '.claude/CLAUDE.md', 'AGENTS.md'];
+const DIFFSTAT = ['--stat=100', '--stat-count=30', '--no-color', '--no-textconv'];
 const FALLBACK_AUTHOR = ['-c', 'user.name=sonata', '-c', 'user.email=sonata@localhost'];
 
 function instructionsIn(root: string, name: string): string[] {
@@ -38,8 +39,7 @@ async function keepOnBranch(worktree: Worktree): Promise<Result<string[]>> {
   const isDiverged =
     (await succeeds('rev-parse', '--verify', tip)) && !(await succeeds('merge-base', '--is-ancestor', tip, 'HEAD'));
   const moved = await gitIn(worktree, 'update-ref', isDiverged ? `${tip}-aside` : tip, 'HEAD');
-  if (moved._tag === 'Left') return moved;
-  return right(isDiverged ? [note(`it left that branch, and its other work is on ${branch}-aside`)] : []);
+  return map(() => (isDiverged ? [note(`it left that branch, and its other work is on ${branch}-aside`)] : []))(moved);
 }
 
 async function commit(worktree: Worktree, message: string): Promise<Result<string>> {
@@ -53,16 +53,8 @@ async function commit(worktree: Worktree, message: string): Promise<Result<strin
   const kept = await keepOnBranch(worktree);
   if (kept._tag === 'Left') return kept;
   const range = [worktree.base, `refs/heads/${worktree.branch}`];
-  const diffstat = await gitIn(
-    worktree,
-    'diff',
-    '--stat=100',
-    '--stat-count=30',
-    '--no-color',
-    '--no-textconv',
-    ...range,
-  );
-  return diffstat._tag === 'Left' ? diffstat : right([diffstat.right, ...kept.right].filter(Boolean).join('\n'));
+  const diffstat = await gitIn(worktree, 'diff', ...DIFFSTAT, ...range);
+  return map((text: string) => [text, ...kept.right].filter(Boolean).join('\n'))(diffstat);
 }
 
 export function createWorkTrees(paths: Paths): WorkTrees {
@@ -85,8 +77,7 @@ export function createWorkTrees(paths: Paths): WorkTrees {
     const gitDirectory = filled._tag === 'Left' ? filled : await git(path, 'rev-parse', '--absolute-git-dir');
     if (gitDirectory._tag === 'Left') return fail('unavailable', `Cannot add a worktree: ${gitDirectory.left.message}`);
     mkdirSync(resolve(path, prefix), { recursive: true });
-    const changes = await git(directory, 'status', '--porcelain', '--ignore-submodules');
-    const leavesOutChanges = changes._tag === 'Right' && changes.right !== '';
+    const leavesOutChanges = exists(Boolean)(await git(directory, 'status', '--porcelain', '--ignore-submodules'));
     return right({
       path,
       directory: resolve(path, prefix),

@@ -1,5 +1,5 @@
 // Looks at Claude Code's settings as their writer would, without writing.
-import { isLeft, right } from 'fp-ts/lib/Either.js';
+import { flatMap, isLeft, right } from 'fp-ts/lib/Either.js';
 import * as t from 'io-ts';
 import { ALLOW_LIST_PATH } from '../../app/init/allow-list.js';
 import type { Result, SettingsContents, SettingsEntry, SettingsFeature } from '../../ports/index.js';
@@ -43,8 +43,7 @@ export function settingsContents({ state }: Paths, file: string): Result<Setting
 }
 
 export function checkSettings({ home }: Paths, file: string, feature: SettingsFeature): Result<string | undefined> {
-  const text = textOf(file);
-  const checked = isLeft(text) ? text : checkSyntax(file, text.right);
+  const checked = flatMap(textOf(file), (text) => checkSyntax(file, text));
   if (isLeft(checked)) return checked;
   // Throws where the user has something else in the place of an object or a list.
   addEntries(checked.right, SAMPLES[feature]);

@@ -1,6 +1,7 @@
 import { accessSync, constants, existsSync, lstatSync, readFileSync, statSync } from 'node:fs';
 import { mkdir, rm, rmdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { getOrElseW } from 'fp-ts/lib/Either.js';
 import writeFileAtomic from 'write-file-atomic';
 import { SKILL_NAME } from '../../app/init/loop-skill.js';
 import type { ScopePaths, SetupFiles, SetupPaths } from '../../ports/index.js';
@@ -89,8 +90,7 @@ export const createSetupFiles = (paths: Paths): SetupFiles => ({
   checkWritable: (path) => tryFile(path, () => checkWritable(path)),
   settings: (file) => orBadFile(file, () => settingsContents(paths, file)),
   async exclusion(file) {
-    const found = await tryFile(file, () => exclusionOf(destinationOf(file)));
-    return found._tag === 'Right' ? found.right : undefined;
+    return getOrElseW(() => undefined)(await tryFile(file, () => exclusionOf(destinationOf(file))));
   },
   removeExclusion: (file) => tryFile(file, () => removeExclusion(destinationOf(file))),
   checkSettings: (file, feature) => orBadFile(file, () => checkSettings(paths, file, feature)),

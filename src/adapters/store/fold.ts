@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { right } from 'fp-ts/lib/Either.js';
+import { map } from 'fp-ts/lib/Either.js';
 import type { Knex } from 'knex';
 import type { Folded, Result } from '../../ports/index.js';
 import type { Connection } from './connection.js';
@@ -45,6 +45,6 @@ export async function fold(connection: Connection, before: number): Promise<Resu
     if (!hasMore.right) break;
     await sleep(PAUSE_MS);
   }
-  const bytes = await connection.use((database) => database.bytes());
-  return bytes._tag === 'Left' ? bytes : right({ calls, bytesBefore: bytesBefore.right, bytes: bytes.right });
+  const bytesAfter = await connection.use((database) => database.bytes());
+  return map((bytes: number) => ({ calls, bytesBefore: bytesBefore.right, bytes }))(bytesAfter);
 }

@@ -1,4 +1,4 @@
-import { isLeft, right } from 'fp-ts/lib/Either.js';
+import { flatMap, isLeft, right } from 'fp-ts/lib/Either.js';
 import type { Needs, Result } from '../../ports/index.js';
 import { checkedConfig } from '../catalog/checked-config.js';
 import type { RoutingPorts } from '../client/client-variables.js';
@@ -22,7 +22,6 @@ export async function sync(
   if (isLeft(loaded)) return loaded;
   const agents = await syncAgents(ports, loaded.right, options);
   if (isLeft(agents)) return agents;
-  const routing = await refreshRouting(ports, directory);
-  if (isLeft(routing)) return routing;
-  return right({ config: loaded.right.path, ...agents.right, ...routing.right });
+  const synced = { config: loaded.right.path, ...agents.right };
+  return flatMap(await refreshRouting(ports, directory), (routing) => right({ ...synced, ...routing }));
 }

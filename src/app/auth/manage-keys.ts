@@ -1,4 +1,4 @@
-import { right } from 'fp-ts/lib/Either.js';
+import { getOrElse, map, match, right } from 'fp-ts/lib/Either.js';
 import { classifierHost, keyNameFor } from '../../domain/classifier/host.js';
 import { borrowedKey } from '../../domain/config/keyring.js';
 import { describeLogin, loginOf, opencodeIdOf, usesLogin } from '../../domain/config/logins.js';
@@ -7,7 +7,7 @@ import { didYouMean } from '../../domain/config/suggest.js';
 import { surroundingsOf } from '../../domain/config/surroundings.js';
 import { distrust } from '../../domain/config/trust.js';
 import type { AutoRoute, GatewayConfig, LoadedConfig, Login, Logins, Needs, Result } from '../../ports/index.js';
-import { fail } from '../../ports/problem.js';
+import { fail, messageOf } from '../../ports/problem.js';
 import { declaredGateways } from './log-in.js';
 import { maskKey, parseKey } from './parse-key.js';
 
@@ -103,7 +103,7 @@ export async function removeKeys(
     const kept = keys.get(gateway)?.filter((key) => !doomed.includes(key)) ?? [];
     return new Map([...new Map(keys).set(gateway, kept)].filter(([, list]) => list.length > 0));
   });
-  return stored._tag === 'Left' ? stored : right({ gateway, removed: doomed.length, removedLogin });
+  return map(() => ({ gateway, removed: doomed.length, removedLogin }))(stored);
 }
 
 export interface GatewayAccess {
@@ -125,10 +125,7 @@ const loginInWords = (login: Login): string => describeLogin(login) + (login.ema
 
 /** What a gateway takes from a login or from opencode. */
 function lentTo(gateway: GatewayConfig, hasKey: boolean, logins: Logins): string[] {
-  if (usesLogin(gateway)) {
-    const login = loginOf(gateway, logins);
-    return [login._tag === 'Left' ? login.left.message : loginInWords(login.right)];
-  }
+  if (usesLogin(gateway)) return [match(messageOf, loginInWords)(loginOf(gateway, logins))];
   if (gateway.auth === 'session') return ["Claude Code's own login"];
   const named = gateway.credentialSource === 'opencode' ? logins.opencodeKey(opencodeIdOf(gateway.name)) : undefined;
   const key = named?._tag === 'Right' ? named.right : !hasKey && borrowedKey(gateway, logins);
@@ -147,16 +144,13 @@ export async function listAccess(ports: Omit<Ports, 'catalog'>, directory: strin
 
   const own = logins.own();
   if (own._tag === 'Left') return own;
-  const inUse = await declaredGateways(ports, directory);
+  const inUse = getOrElse(() => new Map<string, GatewayConfig>())(await declaredGateways(ports, directory));
   const loginsOf = (name: string): string[] => {
-    const gateway = inUse._tag === 'Right' ? inUse.right.get(name) : undefined;
+    const gateway = inUse.get(name);
     const lent = gateway ? lentTo(gateway, keys.right.has(name) || variables.has(name), logins) : [];
     return [...new Set([...lent, ...own.right.filter((login) => login.gateway === name).map(loginInWords)])];
   };
-  const withLogins = [
-    ...own.right.map(({ gateway }) => gateway),
-    ...(inUse._tag === 'Right' ? inUse.right.keys() : []),
-  ];
+  const withLogins = [...own.right.map(({ gateway }) => gateway), ...inUse.keys()];
 
   const names = new Set([
     ...withLogins.filter((name) => loginsOf(name).length > 0),

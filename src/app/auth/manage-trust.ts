@@ -1,4 +1,4 @@
-import { right } from 'fp-ts/lib/Either.js';
+import { flatMap, right } from 'fp-ts/lib/Either.js';
 import { parseOrigin } from '../../domain/config/trust.js';
 import type { Needs, Result, TrustGrants } from '../../ports/index.js';
 import { fail } from '../../ports/problem.js';
@@ -62,5 +62,5 @@ export async function changeTrust(ports: Ports, request: TrustRequest): Promise<
   if (!request.isTrusted && !holds(grants.right, subject.right))
     return fail('not-found', 'That was not trusted with `sonata auth trust`. `sonata auth list` shows what is.');
   const stored = await ports.credentials.changeTrust((current) => withTrust(current, subject.right, request.isTrusted));
-  return stored._tag === 'Left' ? stored : subject;
+  return flatMap(stored, () => subject);
 }

@@ -1,4 +1,4 @@
-import { right } from 'fp-ts/lib/Either.js';
+import { map } from 'fp-ts/lib/Either.js';
 import { afterConfigSwap } from '../../domain/money/kept-rules.js';
 import { changesIn, heldIn, projectIn, viewOf, withEdits, type CapPorts, type View } from '../../domain/money/look.js';
 import type { CapState, Result, WatchedRules } from '../../ports/index.js';
@@ -43,6 +43,5 @@ export async function confirmBudget(
   }
   const state = views.reduce((sofar, view) => withEdits(ports, sofar, view), recorded.right);
   const confirmed = changesIn(views.flatMap((view) => heldIn(ports, state, view)));
-  const saved = ports.capRecords.save(views.reduce(withAccepted, state));
-  return saved._tag === 'Left' ? saved : right({ confirmed });
+  return map(() => ({ confirmed }))(ports.capRecords.save(views.reduce(withAccepted, state)));
 }

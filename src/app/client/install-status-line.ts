@@ -1,4 +1,4 @@
-import { isLeft, right } from 'fp-ts/lib/Either.js';
+import { isLeft, map, right } from 'fp-ts/lib/Either.js';
 import type { Needs, Result, Scope } from '../../ports/index.js';
 import { fail } from '../../ports/problem.js';
 
@@ -24,6 +24,5 @@ export async function setStatusLine(
   const entries = isOn ? await clientSettings.statusLine() : right([]);
   if (isLeft(entries)) return entries;
   const file = clientSettings.file(projectRoot);
-  const change = await clientSettings.put(file, 'status-line', entries.right);
-  return isLeft(change) ? change : right({ file, isOn });
+  return map(() => ({ file, isOn }))(await clientSettings.put(file, 'status-line', entries.right));
 }

@@ -1,4 +1,4 @@
-import { right } from 'fp-ts/lib/Either.js';
+import { flatMap, right } from 'fp-ts/lib/Either.js';
 import { surroundingsWithoutLogins, type Surroundings } from '../../domain/config/surroundings.js';
 import type { CapPorts } from '../../domain/money/look.js';
 import { agentWorker, runWorker, Shift } from '../../domain/money/shift.js';
@@ -17,6 +17,5 @@ export async function boundSurroundings(
   const source = await ports.configFiles.forDirectory(directory);
   const around = source._tag === 'Left' ? source : await surroundingsWithoutLogins(ports, source.right);
   if (around._tag === 'Left') return around;
-  const alsoBinding = await shift.alsoBinding(around.right);
-  return alsoBinding._tag === 'Left' ? alsoBinding : right({ ...around.right, alsoBinding: alsoBinding.right });
+  return flatMap(await shift.alsoBinding(around.right), (alsoBinding) => right({ ...around.right, alsoBinding }));
 }

@@ -1,4 +1,4 @@
-import { isLeft, right } from 'fp-ts/lib/Either.js';
+import { getOrElseW, isLeft, right } from 'fp-ts/lib/Either.js';
 import { DAY_MS, dayOf } from '../../domain/money/amounts.js';
 import type { UsageRow } from '../../domain/money/usage-report.js';
 import { totalsOf, type UsageTotals } from '../../domain/money/usage-totals.js';
@@ -29,8 +29,8 @@ export async function reportSpend(
   if (isLeft(models)) return models;
   const roles = await reportUsage(ports, { since, by: 'role' });
   if (isLeft(roles)) return roles;
-  const source = await ports.configFiles.forDirectory(directory);
-  const today = await spendToday(ports, isLeft(source) ? undefined : source.right, directory);
+  const source = getOrElseW(() => undefined)(await ports.configFiles.forDirectory(directory));
+  const today = await spendToday(ports, source, directory);
   if (isLeft(today)) return today;
   return right({
     today: today.right,

@@ -1,4 +1,4 @@
-import { isRight, left, right, type Either } from 'fp-ts/lib/Either.js';
+import { getOrElseW, isRight, left, right, type Either } from 'fp-ts/lib/Either.js';
 import * as t from 'io-ts';
 
 /** The part of JSON Schema that the config needs. */
@@ -68,10 +68,7 @@ export function scalar<I, A>(
       const result = read(input);
       return isRight(result) ? result : t.failure(input, context, result.left);
     },
-    (input) => {
-      const result = read(input);
-      return isRight(result) ? result.right : null;
-    },
+    (input) => getOrElseW(() => null)(read(input)),
   );
 }
 

@@ -1,5 +1,5 @@
 // Which credential may go to a gateway.
-import { left, right, type Either } from 'fp-ts/lib/Either.js';
+import { flatMap, getOrElseW, left, right, type Either } from 'fp-ts/lib/Either.js';
 import type {
   CauseKind,
   Config,
@@ -80,8 +80,7 @@ export function borrowedKey(
   logins: Keyring['logins'],
 ): string | undefined {
   if (credentialSource || !knownProvidersAt(baseUrl).some((known) => known.name === name)) return undefined;
-  const key = logins.opencodeKey(opencodeIdOf(name));
-  return key._tag === 'Right' ? key.right : undefined;
+  return getOrElseW(() => undefined)(logins.opencodeKey(opencodeIdOf(name)));
 }
 
 function apiKeys(gateway: GatewayConfig, ring: Keyring): Keys {
@@ -115,8 +114,8 @@ export function credentialFor(gateway: GatewayConfig, ring: Keyring): Either<Obs
     const login = loginOf(gateway, ring.logins);
     return login._tag === 'Left' ? noKey(login.left.message) : right({ keys: [login.right.id], login: login.right });
   }
-  const keys = apiKeys(gateway, ring);
-  return keys._tag === 'Left' ? keys : right({ keys: keys.right, isBorrowed: gateway.credentialSource === 'opencode' });
+  const isBorrowed = gateway.credentialSource === 'opencode';
+  return flatMap(apiKeys(gateway, ring), (keys) => right({ keys, isBorrowed }));
 }
 
 /** The API keys that may go to this gateway, or why it cannot be called. One with a login takes none. */

@@ -1,4 +1,4 @@
-import { isLeft, isRight, left, right, type Either } from 'fp-ts/lib/Either.js';
+import { getOrElseW, isLeft, left, right, type Either } from 'fp-ts/lib/Either.js';
 import { LEVELS } from '../../../domain/config/effort.js';
 import { formatKeyPath } from '../../../domain/config/index.js';
 import { credentialFor, replacingCommand, type Keyring } from '../../../domain/config/keyring.js';
@@ -45,11 +45,7 @@ function costOf(attempts: readonly Attempt[]): string {
 }
 
 /** What to do about a trial that failed, by how its last call ended. */
-function fixFor(
-  outcome: AttemptOutcome | 'cap' | undefined,
-  { key, gateway }: ServedModel,
-  ring: Keyring,
-): string {
+function fixFor(outcome: AttemptOutcome | 'cap' | undefined, { key, gateway }: ServedModel, ring: Keyring): string {
   const [file, credential, isPlan] = [ring.source.path, credentialFor(gateway, ring), usesLogin(gateway)];
   const [model, host] = [`[${formatKeyPath(['models', key])}]`, `[${formatKeyPath(tableOf(gateway))}]`];
   switch (outcome) {
@@ -127,8 +123,7 @@ async function tryModel(
   const fault = await converse(ask, candidate).finally(cancel);
   const seconds = ((clock.now() - startedAt) / 1000).toFixed(1);
 
-  const recorded = await store.recent({ session, since: startedAt }, MOST_ATTEMPTS);
-  const attempts = isRight(recorded) ? recorded.right : [];
+  const attempts = getOrElseW(() => [])(await store.recent({ session, since: startedAt }, MOST_ATTEMPTS));
   const figures = `${seconds} s, ${costOf(attempts)}`;
   if (fault === undefined) return fine(name, `called the tool and used its result (${figures})`);
   const outcome = fault.includes('[budget]') ? 'cap' : attempts[0]?.outcome;

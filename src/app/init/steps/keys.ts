@@ -1,5 +1,5 @@
 // Finds each gateway's key and checks it by asking for the gateway's models.
-import { isLeft, isRight, right } from 'fp-ts/lib/Either.js';
+import { isLeft, isRight, map, right } from 'fp-ts/lib/Either.js';
 import { borrowedKey, keysFor } from '../../../domain/config/keyring.js';
 import { shellWord } from '../../../domain/config/shell-word.js';
 import { distrust } from '../../../domain/config/trust.js';
@@ -30,7 +30,7 @@ async function keyInEnvironment(session: Session, gateway: GatewayConfig): Promi
   if (isLeft(key)) return right(undefined);
   const question = `Use the key in $${variable} (${maskKey(key.right)})?`;
   const isWanted = session.mayAsk ? await session.prompts.confirm(question, true) : right(true);
-  return isLeft(isWanted) ? isWanted : right(isWanted.right ? { key: key.right, source: `$${variable}` } : undefined);
+  return map((isYes) => (isYes ? { key: key.right, source: `$${variable}` } : undefined))(isWanted);
 }
 
 async function askForKey({ prompts }: Session, name: string): Promise<Result<FoundKey | undefined>> {

@@ -1,5 +1,5 @@
 // Finds or makes each subscription's login, and checks it by asking for its models.
-import { isLeft, isRight, right } from 'fp-ts/lib/Either.js';
+import { isLeft, isRight, map, right } from 'fp-ts/lib/Either.js';
 import {
   describeLogin,
   loginOf,
@@ -56,7 +56,7 @@ async function askForLogin(
   if (isLeft(picked)) return picked;
   if (picked.right !== 'new') return right(picked.right === 'later' ? undefined : picked.right);
   const done = await logins.logIn(auth, name, (code) => prompts.say(codeInWords(code)));
-  return isLeft(done) ? done : right('sonata');
+  return map(() => 'sonata' as const)(done);
 }
 
 const connect =

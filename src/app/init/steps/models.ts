@@ -1,4 +1,4 @@
-import { isLeft, right } from 'fp-ts/lib/Either.js';
+import { isLeft, map, right } from 'fp-ts/lib/Either.js';
 import type { Choice, GatewayConfig, ModelCatalog, Result } from '../../../ports/index.js';
 import { fail } from '../../../ports/problem.js';
 import { modelKeyFor } from '../model-keys.js';
@@ -51,7 +51,7 @@ async function askForModels(
   const { gateway, taken } = stock;
   if (taken.length > 0) {
     const wantsMore = await prompts.confirm(`Add more models from ${gateway}?`, false);
-    if (isLeft(wantsMore) || !wantsMore.right) return isLeft(wantsMore) ? wantsMore : right([]);
+    if (isLeft(wantsMore) || !wantsMore.right) return map(() => [])(wantsMore);
   }
   const others = stock.offers.filter(
     (offer) => canBeAgent(offer) && !taken.includes(offer.id) && !suggested.includes(offer),
@@ -70,7 +70,7 @@ async function askForModels(
   const typed = await prompts.text(`Model ids at ${gateway}, with commas between`, {
     check: (text) => (isLastChance && idsIn(text).length === 0 ? 'Agents need at least one model.' : undefined),
   });
-  return isLeft(typed) ? typed : right(idsIn(typed.right));
+  return map(idsIn)(typed);
 }
 
 function namedOffers(names: readonly string[], plan: Plan, stocks: readonly Stock[]): Result<Offer[]> {
