@@ -4,8 +4,8 @@ import { chat } from '../test/support/replies.js';
 import { asAgent, configure, routerHeaders } from '../test/support/routed.js';
 import type { Sandbox } from '../test/support/sandbox.js';
 import { cut, hang, pause, refuses, sse, streams } from '../test/support/scripted-gateway.js';
+import { DisruptedRouter } from './disruptions.js';
 import { median, residentMb, type Figure } from './measure.js';
-import { TroubledRouter } from './trouble.js';
 import { agentTurn, BrokenReply, takeTurn, WORDS } from './workload.js';
 
 const AGENTS = 64;
@@ -34,7 +34,7 @@ const finish = chat.finish('stop', {
   prompt_tokens_details: { cached_tokens: CACHED },
 });
 const WHOLE = { reply: streams(opening, pause(200), closing, finish), bill: billFor(1) };
-const FAULTS = [
+const FAILURES = [
   { reply: streams(opening, cut), bill: billFor(0.5) },
   { reply: streams(opening, hang), bill: billFor(0.5) },
   { reply: refuses(503, 'overloaded', { 'retry-after-ms': '50' }), bill: 0 },
@@ -82,12 +82,12 @@ export async function soakFigures(box: Sandbox): Promise<Figure[]> {
     let calls = 0;
     gateway.script((response: unknown) => {
       gateway.requests.length = 0;
-      const { reply, bill } = ++calls % 3 === 0 ? (FAULTS[(calls / 3) % 3] ?? WHOLE) : WHOLE;
+      const { reply, bill } = ++calls % 3 === 0 ? (FAILURES[(calls / 3) % 3] ?? WHOLE) : WHOLE;
       billed += bill;
       return reply(response);
     });
   }
-  const router = new TroubledRouter(box);
+  const router = new DisruptedRouter(box);
   await router.start();
   const [headers, body] = [routerHeaders(box), agentTurn('sonata-code-simple', 40)];
   const start = Date.now();
@@ -129,7 +129,7 @@ export async function soakFigures(box: Sandbox): Promise<Figure[]> {
         await router.end(signal);
         if (signal === 'SIGKILL') for (const id of underWay) killed.add(id);
         await router.start();
-      } else await router.troubles[turn++ % router.troubles.length]?.();
+      } else await router.disruptions[turn++ % router.disruptions.length]?.();
     }
   }
   await Promise.all([saboteur(), ...Array.from({ length: AGENTS }, agent)]);

@@ -15,7 +15,7 @@ export interface StateFile {
 export interface SettingsFile {
   readonly path: string;
   /** Why Claude Code ignores the whole file. */
-  readonly fault?: string;
+  readonly problem?: string;
   readonly disableAllHooks?: boolean;
   readonly availableModels?: readonly string[];
   readonly deny?: readonly string[];

@@ -28,7 +28,7 @@ export type CauseKind =
 export interface PassedOver {
   readonly candidate: string;
   readonly kind: CauseKind;
-  /** It was resting after an earlier failure of this kind. */
+  /** It was cooling after an earlier failure of this kind. */
   readonly isCooling?: boolean;
 }
 

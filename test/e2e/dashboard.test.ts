@@ -119,7 +119,7 @@ test("Spend draws a project's own cap, and does not say that no cap is set", asy
   expect(await card('Spent today')).toMatch(/\$1\.10\s+No daily cap for this machine/);
 });
 
-test('the page that a terminal opens outlives a reload and its router, and rests while hidden', async () => {
+test('the page that a terminal opens outlives a reload and its router, and pauses while hidden', async () => {
   const box = sandbox();
   const { url } = await configure(box);
   const router = await serve(box);

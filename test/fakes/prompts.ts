@@ -52,10 +52,10 @@ export class FakePrompts implements Prompts {
   async text(question: string, options: Parameters<Prompts['text']>[1] = {}): Promise<Result<string>> {
     const unused = this.script.length;
     const answer = await this.#ask({ question, initial: options.initial }, options.initial ?? '');
-    const fault = answer._tag === 'Right' ? options.check?.(answer.right) : undefined;
-    if (fault === undefined) return answer;
-    if (this.script.length === unused) throw new Error(`The script has no answer to "${question}": ${fault}`);
-    this.say(fault);
+    const problem = answer._tag === 'Right' ? options.check?.(answer.right) : undefined;
+    if (problem === undefined) return answer;
+    if (this.script.length === unused) throw new Error(`The script has no answer to "${question}": ${problem}`);
+    this.say(problem);
     return this.text(question, options);
   }
 

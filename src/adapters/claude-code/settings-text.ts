@@ -23,23 +23,23 @@ export function readSettingsText(path: string): Result<SettingsText | undefined>
   return right({ bom, text: whole.slice(bom.length) });
 }
 
-function firstFault(text: string, isLenient: boolean): string | undefined {
+function firstProblem(text: string, isLenient: boolean): string | undefined {
   const errors: ParseError[] = [];
   const value: unknown = parse(text, errors, { disallowComments: !isLenient, allowTrailingComma: isLenient });
-  const [fault] = errors;
-  if (!fault) return t.UnknownRecord.is(value) ? undefined : 'line 1: an object expected';
-  const words = printParseErrorCode(fault.error).replace(/\B[A-Z]/g, ' $&');
-  return `line ${text.slice(0, fault.offset).split('\n').length}: ${words.toLowerCase()}`;
+  const [problem] = errors;
+  if (!problem) return t.UnknownRecord.is(value) ? undefined : 'line 1: an object expected';
+  const words = printParseErrorCode(problem.error).replace(/\B[A-Z]/g, ' $&');
+  return `line ${text.slice(0, problem.offset).split('\n').length}: ${words.toLowerCase()}`;
 }
 
 /** Claude Code ignores a whole file for one comment or trailing comma, so only taking entries out `isLenient`. */
 export function checkSyntax(source: string, text: string, isLenient = false): Result<string> {
-  const fault = firstFault(text, isLenient);
-  if (!fault) return right(text);
-  const cause = firstFault(text, true)
+  const problem = firstProblem(text, isLenient);
+  if (!problem) return right(text);
+  const cause = firstProblem(text, true)
     ? 'is not valid JSON'
     : 'has a comment or a trailing comma, for which Claude Code ignores the whole file';
-  return fail('bad-file', `${source} ${cause} (${fault}). Correct it and try again; it was left as it is.`);
+  return fail('bad-file', `${source} ${cause} (${problem}). Correct it and try again; it was left as it is.`);
 }
 
 /** The text that a `--settings` value stands for: JSON itself, or the path of a file. */

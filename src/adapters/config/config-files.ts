@@ -25,7 +25,7 @@ function noConfig(searched: readonly string[]): Result<never> {
 }
 
 function loader(path: string, parse: (bytes: Buffer) => Promise<Result<LoadedConfig>>): Load {
-  // A failed read throws through `following`, so a passing fault is not remembered.
+  // A failed read throws through `following`, so a passing failure is not remembered.
   const load = following(path, () => parse(readSmallFile(path)));
   return async () => {
     try {

@@ -36,7 +36,7 @@ const SYNTAX_FIXES: readonly (readonly [RegExp, string])[] = [
   [/^expected comma|^unfinished/, 'Put a comma between items, and close each bracket.'],
 ];
 
-/** The parser's own message quotes the lines around the fault, which may hold a secret. */
+/** The parser's own message quotes the lines around the problem, which may hold a secret. */
 function explainSyntax({ message, line, column }: TomlError, text: string): string {
   const reason = message.replace(/^Invalid TOML document: |\.?\n[^]*/g, '');
   const evidence = `${reason}\n${text.split('\n')[line - 1] ?? ''}`;
@@ -45,16 +45,16 @@ function explainSyntax({ message, line, column }: TomlError, text: string): stri
   return `not valid TOML at column ${column}: ${reason}. ${fix ?? usual}`;
 }
 
-async function listProblems(path: string, text: string, issues: readonly ConfigProblem[]): Promise<string> {
+async function listProblems(path: string, text: string, problems: readonly ConfigProblem[]): Promise<string> {
   const lineOf = (await import('./key-lines.js')).keyLines(text);
-  const lines = issues
-    .map((issue) => ({ ...issue, line: lineOf(issue.path) }))
+  const lines = problems
+    .map((problem) => ({ ...problem, line: lineOf(problem.path) }))
     .sort((a, b) => (a.line ?? 0) - (b.line ?? 0))
     .slice(0, MOST_SHOWN)
-    .map((issue) => `${path}${issue.line ? `:${issue.line}` : ''}: ${formatKeyPath(issue.path)}: ${issue.message}`);
-  if (issues.length === 1) return lines.join('');
-  const shown = issues.length > MOST_SHOWN ? `, of which these are the first ${MOST_SHOWN}` : '';
-  return [`The config has ${issues.length} errors${shown}:`, ...lines].join('\n');
+    .map(({ line, path: key, message }) => `${path}${line ? `:${line}` : ''}: ${formatKeyPath(key)}: ${message}`);
+  if (problems.length === 1) return lines.join('');
+  const shown = problems.length > MOST_SHOWN ? `, of which these are the first ${MOST_SHOWN}` : '';
+  return [`The config has ${problems.length} errors${shown}:`, ...lines].join('\n');
 }
 
 const textOf = (bytes: Buffer): string => new TextDecoder().decode(bytes);
@@ -73,8 +73,9 @@ export async function parseConfig(
   const config = decodeConfig(data.right, scope, routerPort);
   const misread = await groupedDigits(text);
   if (config._tag === 'Right' && misread.length === 0) return right({ path, scope, config: config.right });
-  const explained = new Set(misread.map((issue) => formatKeyPath(issue.path)));
-  const others = config._tag === 'Left' ? config.left.filter((issue) => !explained.has(formatKeyPath(issue.path))) : [];
+  const explained = new Set(misread.map((problem) => formatKeyPath(problem.path)));
+  const others =
+    config._tag === 'Left' ? config.left.filter((problem) => !explained.has(formatKeyPath(problem.path))) : [];
   return fail('bad-config', await listProblems(path, text, [...misread, ...others]));
 }
 

@@ -9,10 +9,10 @@ import { createLastGood, settingsOf, type Settings } from './last-good.js';
 
 type Loaded = Result<LoadedConfig>;
 
-/** A file that has lost a setting is believed once it has rested this long. */
-const REST_MS = 2000;
+/** A file that has lost a setting is believed once it has stayed unchanged this long. */
+const SETTLE_MS = 2000;
 /** Few people mean an empty file, and a slow disk may show one for seconds. Claude's traffic gives it longer. */
-const EMPTY_REST_MS = 10_000;
+const EMPTY_SETTLE_MS = 10_000;
 const POLL_MS = 25;
 
 const isBroken = (loaded: Loaded): boolean => loaded._tag === 'Left' && loaded.left.kind !== 'no-config';
@@ -53,7 +53,7 @@ export function acrossSaves(paths: Paths, load: () => Promise<Loaded>, clock: Cl
     const config = configIn(loaded);
     const [last, found, isBlank] = [lastGood.recall(), settingsOf(config), setsNothing(config)];
     const isLoss = (isBlank && lastWhole !== undefined) || (last !== undefined && hasLost(last, found));
-    if (isLoss && isNewerThan(config && isBlank ? EMPTY_REST_MS : REST_MS)) return true;
+    if (isLoss && isNewerThan(config && isBlank ? EMPTY_SETTLE_MS : SETTLE_MS)) return true;
     lastWhole = isBlank ? undefined : loaded;
     // The values of a config that was removed must not come back when a later one breaks.
     if (last ?? config) await lastGood.remember(found);
@@ -64,11 +64,11 @@ export function acrossSaves(paths: Paths, load: () => Promise<Loaded>, clock: Cl
     async machine() {
       for (let waited = 0; ; waited += POLL_MS) {
         const loaded = await load();
-        if (isBroken(loaded) || !(await isInDoubt(loaded)) || !isNewerThan(REST_MS)) return loaded;
+        if (isBroken(loaded) || !(await isInDoubt(loaded)) || !isNewerThan(SETTLE_MS)) return loaded;
         if (lastWhole?._tag === 'Right' && setsNothing(configIn(loaded)))
           return right({ ...lastWhole.right, isOutdated: true });
-        // The folder of a file that is gone may never rest.
-        if (waited >= EMPTY_REST_MS) return loaded;
+        // The folder of a file that is gone may never settle.
+        if (waited >= EMPTY_SETTLE_MS) return loaded;
         await sleep(clock, POLL_MS);
       }
     },

@@ -12,7 +12,7 @@ import { messageOf } from '../../ports/problem.js';
 import { safeLine } from '../http/safe-line.js';
 import { parseJson } from '../system/outside-data.js';
 import type { Dialect } from './dialect.js';
-import { GatewayError, ReplyFailure } from './failure/faults.js';
+import { GatewayError, ReplyFailure } from './failure/errors.js';
 import { refusalOf } from './failure/refusal.js';
 import { planHeaders } from './plans/headers.js';
 import { withQuota } from './plans/quota.js';

@@ -50,9 +50,9 @@ export async function inspect<A>(
   const launch = launchIn(folder);
   const program = new Program({ ...launch, env: inheritedFrom(launch.env) });
   const silence = sleep(ANSWER_MS, `${launch.command} did not answer in ${ANSWER_MS / 1000} s`, { ref: false });
-  const trouble = Promise.race([program.exited, silence]).then((message) => fail('unavailable', message));
+  const failure = Promise.race([program.exited, silence]).then((message) => fail('unavailable', message));
   try {
-    return await Promise.race([ask(program).then((answer): Result<A> => right(answer)), trouble]);
+    return await Promise.race([ask(program).then((answer): Result<A> => right(answer)), failure]);
   } catch (error) {
     return fail('unavailable', messageOf(error));
   } finally {

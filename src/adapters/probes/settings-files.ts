@@ -41,12 +41,12 @@ function describe(path: string, text: string): SettingsFile {
 function read(path: string): SettingsFile[] {
   try {
     const file = readSettingsText(path);
-    if (isLeft(file)) return [{ path, fault: file.left.message }];
+    if (isLeft(file)) return [{ path, problem: file.left.message }];
     if (!file.right?.text.trim()) return [];
     const text = checkSyntax(path, file.right.text);
-    return [isLeft(text) ? { path, fault: text.left.message } : describe(path, text.right)];
+    return [isLeft(text) ? { path, problem: text.left.message } : describe(path, text.right)];
   } catch (error) {
-    return [{ path, fault: `Cannot read ${path}: ${messageOf(error)}` }];
+    return [{ path, problem: `Cannot read ${path}: ${messageOf(error)}` }];
   }
 }
 

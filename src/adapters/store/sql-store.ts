@@ -4,27 +4,27 @@ import { systemClock } from '../system/clock.js';
 import type { Paths } from '../system/paths.js';
 import { statePath } from '../system/state-files.js';
 import { pendingAttempts, readBalances } from './accounts.js';
-import { Bookkeeper } from './bookkeeper.js';
 import { Connection } from './connection.js';
 import { decisionOf, decisionsSince, recordDecision } from './decisions.js';
 import { fold } from './fold.js';
 import { groupAttempts, latestSession, recentAttempts, recordedTaskOf } from './reports.js';
+import { Reservations } from './reservations.js';
 
 export function createStore(
   paths: Pick<Paths, 'state'>,
   clock: Clock = systemClock,
 ): Store & { close(): Promise<void> } {
   const connection = new Connection(statePath(paths, 'ledger'));
-  const bookkeeper = new Bookkeeper(connection, clock);
+  const reservations = new Reservations(connection, clock);
 
   async function report<A>(read: (database: Knex) => Promise<A>): Promise<Result<A>> {
-    await bookkeeper.catchUp();
+    await reservations.catchUp();
     return connection.read(read);
   }
 
   return {
-    reserve: bookkeeper.reserve,
-    settle: bookkeeper.settle,
+    reserve: reservations.reserve,
+    settle: reservations.settle,
     balances: (accounts) =>
       report((database) => database.transaction((transaction) => readBalances(transaction, accounts))),
     inFlight: () => report(pendingAttempts),
@@ -37,7 +37,7 @@ export function createStore(
     decisions: (filter) => connection.read((database) => decisionsSince(database, filter)),
     taskOf: (agent) => connection.read((database) => recordedTaskOf(database, agent)),
     async close() {
-      await bookkeeper.close();
+      await reservations.close();
       await connection.close();
     },
   };

@@ -5,7 +5,7 @@ function namesIn(folder: string): string[] {
   try {
     return readdirSync(folder).sort();
   } catch {
-    return []; // Whoever uses the path meets the same fault, and reports it.
+    return []; // Whoever uses the path meets the same failure, and reports it.
   }
 }
 

@@ -43,6 +43,6 @@ export async function routeStatus(
       "This project's custom headers replace the ones with the router's token. Run `sonata route on`.",
     !layers.some(({ hasHooks }) => hasHooks) &&
       `Without sonata's hooks nothing starts the router or limits delegation. Run \`${repair}\`.`,
-  ].filter((fault) => fault !== false);
+  ].filter((problem) => problem !== false);
   return right({ on: true, source: routed.source, url, window: Number(effective[WINDOW]) || undefined, faults });
 }

@@ -9,7 +9,7 @@ import { estimatesOf, likelyEstimatesOf, NO_OPEN_CALLS, openCallsAfter } from '.
 import { afterAwake } from './poll.js';
 import { newCallId, openCall, recordCall, routedCalls, type CallId } from './record-call.js';
 import { departures, LONGEST_REPORT } from './report.js';
-import { moneyObstacle, type Runner, type RunnerPorts } from './runner.js';
+import { moneyRefusal, type Runner, type RunnerPorts } from './runner.js';
 import { clipped, oneLine } from './text.js';
 
 export type AttemptPorts = RunnerPorts & Needs<'supervisors' | 'workTrees'>;
@@ -161,7 +161,7 @@ export class Attempt implements HarnessHost {
 
   #watchCaps(): void {
     this.#after('caps', CAP_CHECK_MS, () => {
-      this.#checkMoney(() => moneyObstacle(this.#ports, this.#runner));
+      this.#checkMoney(() => moneyRefusal(this.#ports, this.#runner));
       this.#watchCaps();
     });
   }

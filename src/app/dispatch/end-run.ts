@@ -31,7 +31,7 @@ async function endAbandoned(ports: RunPorts, { order, status }: Run): Promise<Ru
 }
 
 /** The ledger counts a call once, so one that the supervisor did record stays as it is. Gives whether all are there. */
-async function bookOpenCalls({ store }: RunPorts, { status }: Run): Promise<boolean> {
+async function recordOpenCalls({ store }: RunPorts, { status }: Run): Promise<boolean> {
   for (const { start, estimate } of status.openCalls ?? [])
     if ((await store.settle(start, [], () => estimate))._tag === 'Left') return false;
   return true;
@@ -47,9 +47,9 @@ export async function currentRun(ports: RunPorts, id: string): Promise<Result<Ru
     const run = await runs.find(id);
     if (run._tag === 'Left' || isClosed(run.right)) return run;
     // Calls that the ledger cannot take now stay with the run, for the next command that looks at it.
-    const isBooked = await bookOpenCalls(ports, run.right);
+    const isRecorded = await recordOpenCalls(ports, run.right);
     const { order, status } = run.right.status.end ? run.right : await endAbandoned(ports, run.right);
-    if (isBooked && status.openCalls?.length) await runs.save(id, { ...status, openCalls: undefined });
+    if (isRecorded && status.openCalls?.length) await runs.save(id, { ...status, openCalls: undefined });
     return right({ order, status });
   });
 }

@@ -1,7 +1,7 @@
 import type { CallRecord } from '../../domain/money/bill.js';
 import type { Attempt, AttemptStart, Cost, OpenCall, Usage } from '../../ports/index.js';
 import type { Journal } from './journal.js';
-import { moneyObstacle, type Runner, type RunnerPorts } from './runner.js';
+import { moneyRefusal, type Runner, type RunnerPorts } from './runner.js';
 
 export const addedCost = (a: Cost | undefined, b: Cost): Cost => ({
   priced: (a?.priced ?? 0) + b.priced,
@@ -61,7 +61,7 @@ export async function recordCall(
   });
   if (cost) journal.update({ cost: addedCost(journal.status.cost, cost) });
   if (settled._tag === 'Left' && bill.isMetered) return `its spend cannot be recorded. ${settled.left.message}`;
-  return moneyObstacle(ports, runner);
+  return moneyRefusal(ports, runner);
 }
 
 /** More than a machine makes during one run. */

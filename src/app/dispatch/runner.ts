@@ -48,7 +48,7 @@ function routedTerms({ name, id }: HarnessRoute, around: Surroundings): Either<s
 const SMALLEST_CALL = { promptTokens: 1, promptTokensAtMost: 1, outputTokensAtMost: 1 };
 
 /** Why the runner may make no further call, if it may not. */
-export async function moneyObstacle({ clock, store }: RunnerPorts, runner: Runner): Promise<string | undefined> {
+export async function moneyRefusal({ clock, store }: RunnerPorts, runner: Runner): Promise<string | undefined> {
   await runner.refresh();
   const bill = runner.billAt(clock.now());
   if (!bill.isMetered) return undefined;
@@ -99,6 +99,6 @@ export async function prepareRunner(
       `its usage is unobserved, so the cap in ${capFile} could not hold. If it is free, give the model a price of 0${trust}.`,
     );
   }
-  const obstacle = await moneyObstacle(ports, runner);
-  return obstacle ? left(obstacle) : right(runner);
+  const forMoney = await moneyRefusal(ports, runner);
+  return forMoney ? left(forMoney) : right(runner);
 }

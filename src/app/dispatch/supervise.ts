@@ -58,15 +58,15 @@ export async function supervise(
   void work(ports, { order, env, journal, cancelled: cancel.signal })
     .catch(failed)
     .then((ending) => (result.ending = ending));
-  let fault: Ending | undefined;
+  let failure: Ending | undefined;
   while (!result.ending) {
     // A run that nobody can see or stop must not go on.
-    const isCancelled = await journal.exchange().catch((error: unknown) => (fault ??= failed(error)));
+    const isCancelled = await journal.exchange().catch((error: unknown) => (failure ??= failed(error)));
     if (isCancelled || terminated.aborted) cancel.abort();
     await pause(ports.clock);
   }
   stopCounting();
-  const ending = { ...result.ending, ...fault };
+  const ending = { ...result.ending, ...failure };
   await endRun(ports, { order, status: journal.status }, { ...ending, notes: [...ending.notes, ...journal.notes] });
   return right(undefined);
 }

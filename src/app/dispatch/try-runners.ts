@@ -9,7 +9,7 @@ import { harnessEnvironment, routedEnvironment, type Environment } from './envir
 import type { Journal } from './journal.js';
 import { promptOf } from './prompt.js';
 import type { Ending } from './report.js';
-import { moneyObstacle, prepareRunner, type Runner, type Setting } from './runner.js';
+import { moneyRefusal, prepareRunner, type Runner, type Setting } from './runner.js';
 import { abridged } from './text.js';
 
 export type WalkPorts = AttemptPorts &
@@ -41,13 +41,13 @@ async function environmentFor(
 }
 
 /** Why the next candidate gets its turn. */
-interface Setback {
+interface Unserved {
   readonly cause: string;
   /** How the run ends when there is no next candidate, if not as a list of failures. */
   readonly ifLast?: Ending;
 }
 
-function verdictOn({ outcome, stop, departures, isUsageUnseen }: AttemptResult): Either<Setback, Ending> {
+function endingOrCause({ outcome, stop, departures, isUsageUnseen }: AttemptResult): Either<Unserved, Ending> {
   const notes = (...cause: string[]): string[] => [
     ...departures,
     ...cause,
@@ -73,7 +73,7 @@ function verdictOn({ outcome, stop, departures, isUsageUnseen }: AttemptResult):
   }
 }
 
-async function tryCandidate(ports: WalkPorts, walk: Walk, candidate: Candidate): Promise<Either<Setback, Ending>> {
+async function tryCandidate(ports: WalkPorts, walk: Walk, candidate: Candidate): Promise<Either<Unserved, Ending>> {
   const { order, journal, cancelled } = walk;
   const { id, access, worktree } = order;
   const runner = await prepareRunner(ports, walk, candidate);
@@ -97,8 +97,9 @@ async function tryCandidate(ports: WalkPorts, walk: Walk, candidate: Candidate):
   const task = { directory: worktree?.directory ?? order.directory, scratch, env: env.right, access, prompt };
   const result = await new Attempt(ports, journal, runner.right).run(task, cancelled);
   // The router's refusal at a cap reaches the claude harness as any other failure does.
-  const message = result.outcome.kind === 'failed' && !result.stop ? await moneyObstacle(ports, runner.right) : undefined;
-  return verdictOn(message ? { ...result, stop: { kind: 'money', message } } : result);
+  const message =
+    result.outcome.kind === 'failed' && !result.stop ? await moneyRefusal(ports, runner.right) : undefined;
+  return endingOrCause(message ? { ...result, stop: { kind: 'money', message } } : result);
 }
 
 /** Gives the task to each candidate in turn, until one reports or the run is stopped. */
@@ -111,11 +112,11 @@ export async function tryRunners(ports: WalkPorts, walk: Walk): Promise<Ending> 
   let latest = first;
   for (const candidate of order.candidates) {
     const before = latest;
-    const verdict = await tryCandidate(ports, walk, candidate);
+    const tried = await tryCandidate(ports, walk, candidate);
     latest = await snapshot();
     const changed = changesBetween(first, latest);
-    if (verdict._tag === 'Right') return { ...verdict.right, changed };
-    const { cause, ifLast } = verdict.left;
+    if (tried._tag === 'Right') return { ...tried.right, changed };
+    const { cause, ifLast } = tried.left;
     if (ifLast && candidate === order.candidates.at(-1)) return { ...ifLast, changed };
 
     const attempt = {

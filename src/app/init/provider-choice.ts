@@ -20,7 +20,7 @@ export interface ProviderChoice {
 
 export const PRESET_NAMES = [...KNOWN_PROVIDERS, ...SUBSCRIPTIONS].map(({ name }) => name);
 
-export const gatewayNameFault = (name: string): string | undefined =>
+export const gatewayNameProblem = (name: string): string | undefined =>
   /^[a-z0-9][\w.-]{0,63}$/i.test(name) ? undefined : 'A name is up to 64 letters, digits, dots, dashes or underscores.';
 
 /** Reads a preset's name, the name of a gateway that is `configured`, or `name=url`. */
@@ -30,8 +30,8 @@ export function parseProvider(
 ): Either<string, ProviderChoice> {
   const [, name = '', url] = /^([^=/:]*)=(.*)$/s.exec(text) ?? [];
   if (url !== undefined) {
-    const fault = gatewayNameFault(name);
-    if (fault) return left(fault);
+    const problem = gatewayNameProblem(name);
+    if (problem) return left(problem);
     return map((baseUrl: string) => ({ name, baseUrl, isTyped: true }))(gatewayUrl(url));
   }
   const gateway = configured.get(text);

@@ -9,7 +9,7 @@ export interface FailoverStep {
   readonly status?: number;
 }
 
-/** Requests for one alias that met the same trouble, and went the same way. */
+/** Requests for one alias that met the same failures, and went the same way. */
 export interface Failover {
   readonly at: number;
   readonly alias: string;
@@ -32,11 +32,11 @@ const isFailure = ({ outcome = 'answered' }: FailoverStep): boolean =>
 
 /** Takes calls oldest first, and gives the newest failover first. */
 export function failoversIn(calls: readonly Call[]): Failover[] {
-  const troubled = [...groupBy(calls, ({ requestId }) => requestId).values()]
+  const withFailures = [...groupBy(calls, ({ requestId }) => requestId).values()]
     .map((own) => ({ at: own.at(-1)?.startedAt ?? 0, alias: own[0]?.alias ?? '', steps: own.flatMap(stepsOf) }))
     .filter(({ steps }) => steps.some(isFailure))
     .sort((a, b) => b.at - a.at);
-  return [...groupBy(troubled, ({ alias, steps }) => JSON.stringify([alias, steps])).values()].flatMap((alike) =>
+  return [...groupBy(withFailures, ({ alias, steps }) => JSON.stringify([alias, steps])).values()].flatMap((alike) =>
     alike.slice(0, 1).map((newest) => ({ ...newest, times: alike.length })),
   );
 }

@@ -42,7 +42,7 @@ export async function spendToday(
   const owners = [
     machine._tag === 'Right' ? machine.right : undefined,
     ...(source?.scope === 'project' ? [source] : []),
-    ...held.flatMap((rulebook) => [rulebook.machine, rulebook.source]),
+    ...held.flatMap((rules) => [rules.machine, rules.source]),
   ];
   const all = owners.flatMap((owner) => metersOf(owner, now).map((meter) => ({ ...meter, owner })));
   const meters = [...groupBy(all, ({ account }) => account).values()].map((same) =>

@@ -28,9 +28,9 @@ export function decodeConfig(data: unknown, scope: Scope, routerPort?: number): 
   const decoded = configFile.decode(data);
   const file = isRight(decoded) ? decoded.right : (configFile.salvage(data) ?? {});
   const errors = isRight(decoded) ? [] : decoded.left;
-  const issues: ConfigProblem[] = errors.map(({ context, message = '' }) => ({ path: pathOf(context), message }));
-  const isSound = (key: string): boolean => !issues.some(({ path }) => path[0] === key);
-  const reading = startReading(scope, (path, message) => issues.push({ path, message }));
+  const problems: ConfigProblem[] = errors.map(({ context, message = '' }) => ({ path: pathOf(context), message }));
+  const isSound = (key: string): boolean => !problems.some(({ path }) => path[0] === key);
+  const reading = startReading(scope, (path, message) => problems.push({ path, message }));
 
   if (file.budget && Object.keys(file.budget).length === 0 && isSound('budget'))
     reading.report(['budget'], 'sets no cap. Add daily_usd or task_usd, or remove the table to run without one.');
@@ -49,7 +49,7 @@ export function decodeConfig(data: unknown, scope: Scope, routerPort?: number): 
   };
   const port = scope === 'machine' ? config.router.port : routerPort;
   if (port !== undefined) refuseRouterAsGateway(file, port, reading.report);
-  return issues.length > 0 ? left(issues) : right(config);
+  return problems.length > 0 ? left(problems) : right(config);
 }
 
 const resolveModelsAndTiers = (

@@ -35,7 +35,7 @@ export interface Keyring {
   readonly claudeCredential?: ClaudeCredential;
 }
 
-export interface Obstacle {
+export interface KeyRefusal {
   readonly kind: CauseKind;
   readonly message: string;
 }
@@ -54,9 +54,9 @@ export function replacingCommand(gateway: string, { login, isBorrowed }: Omit<Cr
   return isBorrowed ? loginCommand({ source: 'opencode', gateway }) : `sonata auth add ${shellWord(gateway)}`;
 }
 
-type Keys = Either<Obstacle, Credential['keys']>;
+type Keys = Either<KeyRefusal, Credential['keys']>;
 
-const noKey = (message: string): Either<Obstacle, never> => left({ kind: 'no-key', message });
+const noKey = (message: string): Either<KeyRefusal, never> => left({ kind: 'no-key', message });
 
 /** The machine's gateway of this name says where opencode's key belongs only if it uses that key itself. */
 function vouchingForOpencode(name: string, machine: Config | undefined): Config | undefined {
@@ -66,8 +66,8 @@ function vouchingForOpencode(name: string, machine: Config | undefined): Config 
 
 function opencodeKeys(gateway: GatewayConfig, { source, machine, grants, logins }: Keyring): Keys {
   const vouching = vouchingForOpencode(gateway.name, machine?.config);
-  const objection = distrust({ gateway, source, machine: vouching, grants, hasKey: true });
-  if (objection) return left({ kind: 'untrusted', message: objection });
+  const refusal = distrust({ gateway, source, machine: vouching, grants, hasKey: true });
+  if (refusal) return left({ kind: 'untrusted', message: refusal });
   const id = opencodeIdOf(gateway.name);
   const key = logins.opencodeKey(id);
   if (key._tag === 'Left') return noKey(key.left.message);
@@ -92,8 +92,8 @@ function apiKeys(gateway: GatewayConfig, ring: Keyring): Keys {
   const keys = [...(fromVariable ? [fromVariable] : []), ...(ring.keys.get(gateway.name) ?? [])];
 
   const hasKey = keys.length > 0 || variable !== undefined;
-  const objection = distrust({ gateway, source: ring.source, machine, grants: ring.grants, hasKey });
-  if (objection) return left({ kind: 'untrusted', message: objection });
+  const refusal = distrust({ gateway, source: ring.source, machine, grants: ring.grants, hasKey });
+  if (refusal) return left({ kind: 'untrusted', message: refusal });
   if (keys.length > 0) return right(keys);
 
   const add = `sonata auth add ${shellWord(gateway.name)}`;
@@ -105,7 +105,7 @@ function apiKeys(gateway: GatewayConfig, ring: Keyring): Keys {
 }
 
 /** What may go to this gateway, or why it cannot be called. */
-export function credentialFor(gateway: GatewayConfig, ring: Keyring): Either<Obstacle, Credential> {
+export function credentialFor(gateway: GatewayConfig, ring: Keyring): Either<KeyRefusal, Credential> {
   if (gateway.auth === 'session')
     return ring.claudeCredential
       ? right({ keys: [ring.claudeCredential.secret] })

@@ -7,7 +7,7 @@ function load(path: string, scope: Scope, data: unknown): Result<LoadedConfig> {
   if (config._tag === 'Right') return right({ path, scope, config: config.right });
   return left({
     kind: 'bad-config',
-    message: config.left.map((issue) => `${path}: ${formatKeyPath(issue.path)}: ${issue.message}`).join('\n'),
+    message: config.left.map((problem) => `${path}: ${formatKeyPath(problem.path)}: ${problem.message}`).join('\n'),
   });
 }
 

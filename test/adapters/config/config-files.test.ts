@@ -10,7 +10,7 @@ import { DEFAULT_ROUTER_SETTINGS } from '../../../src/domain/config/index.js';
 import { sandbox } from '../../support/use-sandbox.js';
 
 let box, files;
-/** Every file has rested. What happens during a save is in saves.test.ts. */
+/** Every file has settled. What happens during a save is in saves.test.ts. */
 const restart = () => (files = createConfigFiles(machinePaths(box.home, {}), new FakeClock(Date.now() + 3_600_000)));
 const capped = (usd) => `budget.daily_usd = ${usd}\n`;
 

@@ -8,7 +8,7 @@ const load = (content) => parseConfig('sonata.toml', 'machine', Buffer.from(cont
 const refusal = async (content) => (await load(content)).left.message;
 const asOnWindows = (text) => `\uFEFF${text.replaceAll('\n', '\r\n')}`;
 
-const FAULTY = `[tiers.code] # 🎼
+const BROKEN = `[tiers.code] # 🎼
 simple = [
   "a",
   "gone",
@@ -27,8 +27,8 @@ ports = { litellm = 1, router = 0 }
 `;
 
 test.each([
-  ['LF', FAULTY],
-  ['a byte order mark and CRLF', asOnWindows(FAULTY)],
+  ['LF', BROKEN],
+  ['a byte order mark and CRLF', asOnWindows(BROKEN)],
 ])('each error names its file, line and key, in the order of the file, with %s', async (_, text) => {
   const lines = (await refusal(text)).split('\n');
   expect(lines.map((line) => line.split(': ').slice(0, 2).join(': '))).toEqual([

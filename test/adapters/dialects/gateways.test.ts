@@ -127,9 +127,9 @@ describe.each(DIALECTS)('%s', (dialect) => {
   test('images and PDFs arrive, or a note does when the model cannot read them', async () => {
     const request = { messages: afterRead([IMAGE, PDF]) };
     expect(await wire(request)).toMatch(/UE5H.*UERG/);
-    const blind = await wire(request, { facts: { seesImages: false, readsPdfs: false } });
-    expect(blind).toMatch(/An image was left out.*A PDF was left out/);
-    expect(blind).not.toMatch(/UE5H|UERG/);
+    const textOnly = await wire(request, { facts: { seesImages: false, readsPdfs: false } });
+    expect(textOnly).toMatch(/An image was left out.*A PDF was left out/);
+    expect(textOnly).not.toMatch(/UE5H|UERG/);
   });
 
   test('a text document is its text', async () => {

@@ -178,7 +178,7 @@ describe('a plan', () => {
   test.each([
     ['a 429', (error) => HttpResponse.json({ error }, { status: 429 })],
     ['a failed response', (error) => stream([responses.end({ error }, 'failed')])],
-  ])('that has run out by %s rests with all its models until its reset, across a renewal', async (_, reply) => {
+  ])('that has run out by %s cools with all its models until its reset, across a renewal', async (_, reply) => {
     const { ask, chatGpt, clock, box } = withCodex(HOUR, ['gpt-a', 'gpt-b']);
     chatGpt.replies.push(reply(exhausted(clock.now())));
     expect((await ask()).text).toBe('Spare.');

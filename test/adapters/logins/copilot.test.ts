@@ -58,7 +58,7 @@ test('headers say who began a request and that it has images, and opaque reasoni
   expect(copilot.calls[1].body.messages[1]).toMatchObject({ reasoning_text: 'Hm.', reasoning_opaque: 'SEALED' });
 });
 
-test('a used-up allowance rests the plan until its reset', async () => {
+test('a used-up allowance cools the plan until its reset', async () => {
   const { ask, copilot, clock, state } = withOpencode();
   const headers = { 'x-quota-snapshot-premium_interactions': 'ent=300&rem=0.0&rst=2030-02-01T00%3A00%3A00Z' };
   copilot.replies.push(HttpResponse.json({ error: { code: 'quota_exceeded' } }, { status: 402, headers }));

@@ -20,7 +20,7 @@ function jwt(expiresAt, serial) {
   return `e30.${Buffer.from(JSON.stringify(claims)).toString('base64url')}.secret-signature`;
 }
 
-function codexObjection(body, headers) {
+function codexRefusal(body, headers) {
   const field = ['max_output_tokens', 'temperature', 'top_p', 'metadata', 'previous_response_id'].find(
     (name) => name in body,
   );
@@ -89,7 +89,7 @@ export class ChatGpt {
       const body = await request.json();
       this.calls.push(body);
       if (!this.#admits(request)) return json({ detail: `Bad token ${request.headers.get('authorization')}` }, 401);
-      const detail = codexObjection(body, request.headers);
+      const detail = codexRefusal(body, request.headers);
       return detail ? json({ detail }, 400) : (this.replies.shift() ?? says('From ChatGPT.'));
     }),
   ];

@@ -18,8 +18,8 @@ async function twoProcesses(skew = 0) {
   const beat = async (times, ...who) => {
     for (let n = 0; n < times; n++) for (const name of who) await clocks[name].advance(500);
   };
-  const booked = () => ledger.prepare('select outcome, priced from attempts').raw().all();
-  return { holder, watcher, start, ledger, beat, booked };
+  const recorded = () => ledger.prepare('select outcome, priced from attempts').raw().all();
+  return { holder, watcher, start, ledger, beat, recorded };
 }
 
 /** Has each look at the time find a second gone, so that no test waits for a lock. */
@@ -30,24 +30,24 @@ function hurry() {
 }
 
 test.each([0, -DAY, DAY])('a call whose clock is off by %i ms is not charged while it runs', async (skew) => {
-  const { watcher, beat, booked } = await twoProcesses(skew);
+  const { watcher, beat, recorded } = await twoProcesses(skew);
   const report = balanceOf(watcher);
   await beat(30, 'holder', 'watcher');
-  expect([await report, booked()]).toEqual([{ spent: 0, reserved: 10 }, []]);
+  expect([await report, recorded()]).toEqual([{ spent: 0, reserved: 10 }, []]);
 });
 
 test.each([-DAY, -1000, DAY])("a report has a dead process's call, whose clock was off by %i ms", async (skew) => {
-  const { watcher, beat, booked } = await twoProcesses(skew);
+  const { watcher, beat, recorded } = await twoProcesses(skew);
   const report = balanceOf(watcher);
   await beat(10, 'watcher');
-  expect([await report, booked()]).toEqual([{ spent: 2, reserved: 0 }, [['orphaned', 2]]]);
+  expect([await report, recorded()]).toEqual([{ spent: 2, reserved: 0 }, [['orphaned', 2]]]);
 });
 
 test('a request that is held up by a dead reservation sets it lapsing', async () => {
-  const { watcher, beat, booked } = await twoProcesses();
+  const { watcher, beat, recorded } = await twoProcesses();
   await watcher.reserve(startOf(), ['day'], () => ({ _tag: 'Left', left: 'full' }));
   await beat(10, 'watcher');
-  expect(booked()).toEqual([['orphaned', 2]]);
+  expect(recorded()).toEqual([['orphaned', 2]]);
 });
 
 test.each([
@@ -55,18 +55,18 @@ test.each([
   ['its next call', ({ holder }) => holder.reserve(startOf(), [], () => holding(0))],
 ])('a frozen process gets its hold back with %s, and its real figure counts', async (_, wake) => {
   const world = await twoProcesses();
-  const { holder, watcher, start, beat, booked } = world;
+  const { holder, watcher, start, beat, recorded } = world;
   await balanceOf(watcher);
   await beat(10, 'watcher');
-  expect(booked()).toHaveLength(1);
+  expect(recorded()).toHaveLength(1);
   await wake(world);
-  expect([await balanceOf(holder), booked()]).toEqual([{ spent: 0, reserved: 10 }, []]);
+  expect([await balanceOf(holder), recorded()]).toEqual([{ spent: 0, reserved: 10 }, []]);
   await holder.settle(start, [], () => costing(3));
-  expect([await balanceOf(holder), booked()]).toEqual([{ spent: 3, reserved: 0 }, [['answered', 3]]]);
+  expect([await balanceOf(holder), recorded()]).toEqual([{ spent: 3, reserved: 0 }, [['answered', 3]]]);
 });
 
 test('a lock makes no lease lapse, and a row that it kept out is written after it', async () => {
-  const { holder, watcher, start, ledger, beat, booked } = await twoProcesses();
+  const { holder, watcher, start, ledger, beat, recorded } = await twoProcesses();
   await balanceOf(watcher);
   ledger.exec('begin immediate');
   const relax = hurry();
@@ -75,9 +75,9 @@ test('a lock makes no lease lapse, and a row that it kept out is written after i
   relax();
   ledger.exec('rollback');
   await beat(2, 'watcher');
-  expect(booked()).toEqual([]);
+  expect(recorded()).toEqual([]);
   await beat(2, 'holder');
-  expect(booked()).toEqual([['answered', 3]]);
+  expect(recorded()).toEqual([['answered', 3]]);
 });
 
 test('one lock is waited for once, however many calls meet it', async () => {

@@ -84,7 +84,7 @@ test.each([1, -1])('a step of the clock by %i day neither ends nor stalls a run,
   expect((await wait('run1')).state).toBe('DONE');
 });
 
-test("a dead supervisor's last call is booked once, as like the one before", async () => {
+test("a dead supervisor's last call is recorded once, as like the one before", async () => {
   const { start, script, clock, supervisors, ports, store } = studio();
   script('a', (host) => {
     const usage = { input: 1000, cacheRead: 0, cacheWrite: 0, output: 50, reasoning: 0 };

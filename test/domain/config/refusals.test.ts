@@ -9,7 +9,7 @@ const refusesOnce = (place, cases) =>
     expect(errorsOf(toml({ [place]: lines }))).toEqual([expect.stringMatching(error)]);
   });
 
-describe('at the top level, one fault gives one error', () => {
+describe('at the top level, one problem gives one error', () => {
   refusesOnce('top', [
     ['schema_version = 3\nnovelty = 1', /^schema_version: .*Upgrade sonata/],
     ['schema_version = -1', /^schema_version: must be a whole number/],
@@ -25,7 +25,7 @@ describe('at the top level, one fault gives one error', () => {
   ]);
 });
 
-describe('in a gateway, one fault gives one error', () => {
+describe('in a gateway, one problem gives one error', () => {
   refusesOnce('gateway', [
     ['', /base_url: is missing/],
     ['baseUrl = "https://a.example"', /baseUrl: unknown key. Did you mean "base_url"/],
@@ -57,7 +57,7 @@ describe('in a gateway, one fault gives one error', () => {
   ]);
 });
 
-describe('in a model, one fault gives one error', () => {
+describe('in a model, one problem gives one error', () => {
   refusesOnce('model', [
     ['harness = "opencod"', /harness: "opencod" is not declared. Did you mean "opencode"/],
     ['harness_id = "x"', /harness_id: needs a harness/],
@@ -82,7 +82,7 @@ describe('in a model, one fault gives one error', () => {
   });
 });
 
-describe('in a tier, one fault gives one error', () => {
+describe('in a tier, one problem gives one error', () => {
   refusesOnce('tiers', [
     ['normal = []', /^tiers.code.normal: is empty/],
     ['normal = "flash"', /normal: must be a list/],
@@ -97,7 +97,7 @@ describe('in a tier, one fault gives one error', () => {
   ]);
 });
 
-describe('in another table, one fault gives one error', () => {
+describe('in another table, one problem gives one error', () => {
   const pi = 'harness = "pi"\nid = "x"';
   const plan = (key) => `[tiers.plan]\nsimple = ["${key}"]\ncomplex = ["${key}"]`;
   refusesOnce('tail', [
@@ -189,8 +189,8 @@ test('whatever replaces a part of a config, it is refused in single lines or all
       const places = placesIn(data);
       const [owner, key] = places[index % places.length];
       owner[key] = value;
-      const { left: issues, right: config } = decodeConfig(data, 'machine');
-      if (issues) return issues.length > 0 && issues.every(({ message }) => /^[^\p{C}]+[.?]$/u.test(message));
+      const { left: problems, right: config } = decodeConfig(data, 'machine');
+      if (problems) return problems.length > 0 && problems.every(({ message }) => /^[^\p{C}]+[.?]$/u.test(message));
       const candidates = Object.values(config.tiers).flatMap(Object.values).flat();
       const models = [...config.models.values()];
       return (

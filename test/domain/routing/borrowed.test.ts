@@ -65,7 +65,7 @@ describe('a session gateway', () => {
     );
   });
 
-  test.each(['bad-key', 'quota', 'rate-limit', 'not-found'])("one caller's %s rests no other caller", async (kind) => {
+  test.each(['bad-key', 'quota', 'rate-limit', 'not-found'])("one caller's %s cools no other caller", async (kind) => {
     const { ask, gateways } = session();
     gateways.script('sonnet', fails(kind), says('sonnet'));
     expect([(await ask({}, as('one'))).text, (await ask({}, as('two'))).text]).toEqual(['spare', 'sonnet']);

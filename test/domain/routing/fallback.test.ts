@@ -4,7 +4,7 @@ import { fails, says } from '@sonata/domain/testing';
 import fc from 'fast-check';
 import { fakeRouter } from './fake-router.js';
 
-const FAULTS = [
+const FAILURES = [
   'bad-key',
   'no-credit',
   'not-found',
@@ -22,15 +22,17 @@ describe('whole replies', () => {
   test('whatever fails, the client gets the whole reply of the first model that works, or nothing', () =>
     fc.assert(
       fc.asyncProperty(
-        fc.array(fc.option(fc.constantFrom(...FAULTS, 'bad-request')), { minLength: 1, maxLength: 5 }),
-        async (faults) => {
-          const { ask, gateways, store } = fakeRouter(Object.fromEntries(faults.map((_, index) => [`m${index}`, {}])));
-          faults.forEach((fault, index) => fault && gateways.script(`m${index}`, [half, ...fails(fault)]));
-          const winner = faults.indexOf(null);
+        fc.array(fc.option(fc.constantFrom(...FAILURES, 'bad-request')), { minLength: 1, maxLength: 5 }),
+        async (failures) => {
+          const { ask, gateways, store } = fakeRouter(
+            Object.fromEntries(failures.map((_, index) => [`m${index}`, {}])),
+          );
+          failures.forEach((failure, index) => failure && gateways.script(`m${index}`, [half, ...fails(failure)]));
+          const winner = failures.indexOf(null);
           const { kind, text } = await ask();
           expect([kind, text]).toEqual(winner < 0 ? ['refused', ''] : ['answered', `m${winner}`]);
           expect(store.attempts.map(({ outcome }) => outcome)).toEqual(
-            winner < 0 ? faults : [...faults.slice(0, winner), 'answered'],
+            winner < 0 ? failures : [...failures.slice(0, winner), 'answered'],
           );
         },
       ),
@@ -132,7 +134,7 @@ describe('cooling', () => {
   test.each([
     ['60 s', {}, 60_000],
     ["the gateway's hint", { waitMs: 5000 }, 5000],
-  ])('a failed model rests for %s', async (_, details, ms) => {
+  ])('a failed model cools for %s', async (_, details, ms) => {
     const { ask, gateways, clock, store } = fakeRouter();
     gateways.script('first', fails('server-error', details), says('first'));
     await ask({}, { agent: 'a' });
@@ -191,7 +193,7 @@ describe('affinity', () => {
     expect(texts.map(({ text }) => text)).toEqual(['second', 'first', 'first']);
   });
 
-  test('a rate-limited key rests while the others serve, and a conversation keeps its key', async () => {
+  test('a rate-limited key cools while the others serve, and a conversation keeps its key', async () => {
     const { ask, gateways, credentials, clock } = fakeRouter();
     credentials.stored = new Map([['first', ['one', 'two']]]);
     gateways.script('first', fails('rate-limit', { waitMs: 5000 }), says('first'));
@@ -201,7 +203,7 @@ describe('affinity', () => {
     expect(gateways.calls.map(({ target }) => target.apiKey)).toEqual(['one', 'two', 'two', 'two', 'one']);
   });
 
-  test("a model's own fault is not tried with each of its keys", async () => {
+  test("a model's own failure is not tried with each of its keys", async () => {
     const { ask, gateways, credentials, called } = fakeRouter();
     credentials.stored = new Map([['first', ['one', 'two']]]);
     gateways.script('first', fails('server-error'));

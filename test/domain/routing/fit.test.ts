@@ -95,7 +95,7 @@ describe('web search', () => {
     expect(called()).toEqual(['second']);
   });
 
-  test('that fails rests the search, and not the model', async () => {
+  test('that fails cools the search, and not the model', async () => {
     const { ask, gateways, called } = fakeRouter();
     gateways.searchers.add('first');
     gateways.script('first', fails('server-error'), says('first'));

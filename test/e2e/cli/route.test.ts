@@ -82,7 +82,7 @@ describe('route on', () => {
     ['{\n// mine\n}', /Claude Code ignores the whole file \(line 2/],
     ['{ "hooks": [] }', /"hooks" must be an object/],
     [Buffer.from('\uFEFF{}', 'utf16le'), /not UTF-8/],
-  ])('names the fault in %j and leaves the file', async (text, cause) => {
+  ])('names the problem in %j and leaves the file', async (text, cause) => {
     const box = machine({ [USER]: text });
     const { status, stderr } = await box.run(ON);
     expect([status, stderr.includes(box.path(USER)), box.read(USER)]).toEqual([1, true, String(text)]);

@@ -18,7 +18,7 @@ function released() {
 
 // What that release reported of the calls that had ended.
 const ENDED = { requests: 5, failedAttempts: 1, pricedUsd: 0.0228, coveredUsd: 0.0228, unpricedTokens: 10_200 };
-// Its call in flight: 12 fresh and 12 cached tokens, and 500 of output where it had booked 32,000.
+// Its call in flight: 12 fresh and 12 cached tokens, and 500 of output where it had recorded 32,000.
 const LIKELY = 12 * 3000 + 12 * 300 + 500 * 15_000;
 
 test('a ledger at migration 002 opens whole, with its dead call at a likely figure, and can be folded', async () => {

@@ -65,13 +65,13 @@ test.each([
   ['an API key', { 'x-api-key': 'key' }, [1, 0], 402],
   ["a gateway's token", { 'x-api-key': '', authorization: 'Bearer token' }, [1, 0], 402],
   ['a login', { 'x-api-key': '', authorization: 'Bearer token', 'anthropic-beta': 'a,oauth-2025-04-20' }, [0, 1], 200],
-])('session work on %s is booked as it is billed', async (_, headers, booked, next) => {
+])('session work on %s is recorded as it is billed', async (_, headers, recorded, next) => {
   const own = '[native.gateways.own]\nauth = "session"\n[models.own]\ngateway = "own"\nid = "claude-sonnet-4-5"';
   const price = 'price = { input = 0, output = 100000 }';
   const { box, claude, ask } = await routed(sandbox(), { first: {} }, `${own}\n${price}\n[budget]\ndaily_usd = 1`);
   claude.script(anthropic.says('ok'));
   await ask({ model: 'own' }, headers);
   const { total } = JSON.parse(await box.sonata(['usage', '--json']));
-  expect([total.pricedUsd, total.coveredUsd]).toEqual(booked);
+  expect([total.pricedUsd, total.coveredUsd]).toEqual(recorded);
   expect((await ask({ model: 'own' }, headers)).status).toBe(next);
 });

@@ -185,7 +185,7 @@ test('the router starts with no state folder to be had, in the background and th
   expect(await askClaude(url)).toContain('From Claude.');
 });
 
-test('after its terminal has closed, the router finishes and books the calls in flight', async () => {
+test('after its terminal has closed, the router finishes and records the calls in flight', async () => {
   const box = sandbox();
   const { first, url } = await configure(box, { first: { model: 'price = { input = 0, output = 1000 }' } });
   const { child, closed } = box.spawn(process.execPath, [BIN, 'serve']);

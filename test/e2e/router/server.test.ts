@@ -24,9 +24,9 @@ describe('a tier over real sockets', () => {
     ['a cut in mid-text', streams(chat.text('Half an ans'), cut)],
     ['a cut after a whole call', streams(chat.call('Read', {}), cut)],
     ['an error body that never ends', (response) => response.writeHead(500).write('x'.repeat(2 ** 21))],
-  ])('survives %s, as the official SDK reads it', async (_, fault) => {
+  ])('survives %s, as the official SDK reads it', async (_, failure) => {
     const { first, second, url, headers } = await routed(sandbox());
-    first.script(fault);
+    first.script(failure);
     second.script(chat.says('The whole answer.'));
     const client = new Anthropic({
       baseURL: url,
@@ -53,16 +53,19 @@ describe('a tier over real sockets', () => {
     expect([(await ask()).text, first.requests.length]).toEqual(['Second.', 4]);
   });
 
-  test('a model that refuses images is learned to be blind: passed over, or sent a note', async () => {
+  test('a model that refuses images is learned to be text-only: passed over, or sent a note', async () => {
     const { first, second, ask } = await routed(sandbox());
     const refusal = refuses(400, 'unknown variant `image_url`, expected `text`');
-    first.script((response, { raw }) => (raw.includes('image_url') ? refusal : chat.says('Blind.'))(response));
+    first.script((response, { raw }) => (raw.includes('image_url') ? refusal : chat.says('Text only.'))(response));
     second.script(chat.says('Sighted.'));
     const messages = [
       { role: 'user', content: [{ type: 'image', source: { type: 'base64', media_type: 'image/png', data: 'AA==' } }] },
     ];
     const replies = [await ask({ messages }), await ask({ messages }), await ask({ messages, model: 'first' })];
-    expect([replies.map(({ text }) => text), first.requests.length]).toEqual([['Sighted.', 'Sighted.', 'Blind.'], 2]);
+    expect([replies.map(({ text }) => text), first.requests.length]).toEqual([
+      ['Sighted.', 'Sighted.', 'Text only.'],
+      2,
+    ]);
   });
 
   test('a key follows no redirect, and is in no error, log or ledger', async () => {

@@ -80,7 +80,7 @@ function Availability({ now: { now, cooling, quotas, failovers, refused } }: { r
         </Card>
       )}
       <Card title="Cooling">
-        {cooling.length === 0 && <Empty>Nobody is cooling. A model that fails rests here for a while.</Empty>}
+        {cooling.length === 0 && <Empty>Nobody is cooling. A model that fails is listed here for a while.</Empty>}
         <ul class="rows">
           {cooling.map(({ name, until, kind, message }, index) => (
             <li key={index}>

@@ -1,7 +1,7 @@
 import { promptTokens } from '../../../domain/money/pricing.js';
 import type { JsonObject, StopReason } from '../../../ports/index.js';
 import { parseJson } from '../../system/outside-data.js';
-import { malformed, stoppedEarly } from '../failure/faults.js';
+import { malformed, stoppedEarly } from '../failure/errors.js';
 import { isObject } from '../json.js';
 import { seal } from '../provider-state.js';
 import { chargesOf } from '../reply/charges.js';

@@ -1,5 +1,5 @@
 import { parseJson } from '../../system/outside-data.js';
-import { malformed } from '../failure/faults.js';
+import { malformed } from '../failure/errors.js';
 import { LIMITS } from '../reply/limits.js';
 import { argumentsText, type WireCall } from '../reply/writer.js';
 import type { CallPiece } from './chunk.js';

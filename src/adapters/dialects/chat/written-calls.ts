@@ -1,7 +1,7 @@
 // Open models write their calls as markup, which a gateway's own parser sometimes lets through as text.
 import type { Json, JsonObject, MessagesRequest } from '../../../ports/index.js';
 import { parseJson } from '../../system/outside-data.js';
-import { malformed } from '../failure/faults.js';
+import { malformed } from '../failure/errors.js';
 import { isObject } from '../json.js';
 import type { WireCall } from '../reply/writer.js';
 import { toolCalled } from '../request/tools.js';

@@ -40,9 +40,9 @@ function kindOf(httpStatus: number, { words: withEchoes, status: ownStatus }: Er
   const words = withEchoes.replace(ECHOES, '');
   const status = httpStatus < 300 ? ownStatus : httpStatus;
   const [kind] = RULES.find(([, statuses, wording]) => statuses.includes(status ?? 0) || wording?.test(words)) ?? [];
-  const isRequestsFault =
+  const blamesRequest =
     status === undefined ? /invalid_(request|prompt|argument|encrypted)/i.test(words) : status < 500;
-  return kind ?? (isRequestsFault ? 'bad-request' : 'server-error');
+  return kind ?? (blamesRequest ? 'bad-request' : 'server-error');
 }
 
 function redirectOf({ status, headers: { location } }: HttpStream): CallFailure {

@@ -1,5 +1,5 @@
 import type { StopReason } from '../../../ports/index.js';
-import { stoppedEarly } from '../failure/faults.js';
+import { stoppedEarly } from '../failure/errors.js';
 import { isList, isObject } from '../json.js';
 import { chargesOf } from '../reply/charges.js';
 import type { Charges, Decoder } from '../reply/decoder.js';

@@ -3,7 +3,7 @@ import type { HttpStream } from '../../../ports/index.js';
 import { messageOf } from '../../../ports/problem.js';
 import { parseJson } from '../../system/outside-data.js';
 import { summarise } from '../failure/error-body.js';
-import { GatewayError, malformed, ReplyFailure, tooLarge } from '../failure/faults.js';
+import { GatewayError, malformed, ReplyFailure, tooLarge } from '../failure/errors.js';
 import type { Decoder } from './decoder.js';
 import { LIMITS } from './limits.js';
 
@@ -67,7 +67,7 @@ function documentReader(decoder: Decoder): BodyReader {
 export async function readFrames(response: HttpStream, decoder: Decoder): Promise<string | undefined> {
   let reader: BodyReader | undefined;
   let received = 0;
-  let fault: { readonly error: unknown } | undefined;
+  let thrown: { readonly error: unknown } | undefined;
   const feed = (text: string): 'stop' | undefined => {
     if ((received += text.length) > LIMITS.stream) throw tooLarge('the stream', LIMITS.stream);
     if (reader) return reader.feed(text);
@@ -81,12 +81,12 @@ export async function readFrames(response: HttpStream, decoder: Decoder): Promis
       try {
         return feed(text);
       } catch (error) {
-        fault = { error };
+        thrown = { error };
         throw error;
       }
     })
     .then(() => undefined, messageOf);
-  if (fault) throw fault.error;
+  if (thrown) throw thrown.error;
   reader?.end();
   return breakage;
 }

@@ -1,7 +1,7 @@
 import * as t from 'io-ts';
 import { orNull } from '../../system/outside-data.js';
 import { readErrorBody } from '../failure/error-body.js';
-import { GatewayError, malformed } from '../failure/faults.js';
+import { GatewayError, malformed } from '../failure/errors.js';
 import { isObject } from '../json.js';
 
 /** `Ours`, once the compiler has seen that it admits all that the vendor's SDK describes. */

@@ -1,6 +1,6 @@
 import type { CallSuccess, JsonObject, ReplyEvent } from '../../../ports/index.js';
 import { nestsDeeperThan, parseJson } from '../../system/outside-data.js';
-import { malformed, tooLarge } from '../failure/faults.js';
+import { malformed, tooLarge } from '../failure/errors.js';
 import { isObject } from '../json.js';
 import { mintCallId, seal } from '../provider-state.js';
 import type { Attempt } from '../request/attempt.js';

@@ -1,5 +1,5 @@
 import type { StopReason } from '../../../ports/index.js';
-import { GatewayError, malformed, stoppedEarly } from '../failure/faults.js';
+import { GatewayError, malformed, stoppedEarly } from '../failure/errors.js';
 import { chargesOf } from '../reply/charges.js';
 import type { Charges, Decoder } from '../reply/decoder.js';
 import { notAReply, shaped, throwIfError } from '../reply/shape.js';

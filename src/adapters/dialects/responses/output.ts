@@ -1,4 +1,4 @@
-import { malformed } from '../failure/faults.js';
+import { malformed } from '../failure/errors.js';
 import { LIMITS } from '../reply/limits.js';
 import { argumentsText, type ReplyWriter } from '../reply/writer.js';
 import type { Item, Link } from './events.js';

@@ -52,13 +52,13 @@ async function guardedIn(directory: string): Promise<string[]> {
 
 /**
  * A command that one of the user's rules allows leaves the sandbox unasked, unless the profile denies some path.
- * A denial also keeps approved commands off the network, so there is one only where it is needed.
+ * A deny rule also keeps approved commands off the network, so there is one only where it is needed.
  */
 async function confinement({ access, directory, scratch }: HarnessTask, user: UserConfig): Promise<object> {
   const rules = await readdir(join(user.codexHome, 'rules')).catch(() => []);
-  const denial = (access === 'read-only' || rules.length > 0) && { [join(scratch, UNREADABLE)]: 'deny' };
+  const denied = (access === 'read-only' || rules.length > 0) && { [join(scratch, UNREADABLE)]: 'deny' };
   const guarded = access === 'edit' ? await guardedIn(directory) : [];
-  const filesystem = { ...Object.fromEntries(guarded.map((path) => [path, 'read'])), ...denial, ':slash_tmp': 'read' };
+  const filesystem = { ...Object.fromEntries(guarded.map((path) => [path, 'read'])), ...denied, ':slash_tmp': 'read' };
   return {
     default_permissions: PROFILE,
     permissions: { [PROFILE]: { extends: access === 'read-only' ? ':read-only' : ':workspace', filesystem } },

@@ -14,14 +14,14 @@ const Thread = t.type({
   reasoningEffort: Text,
   sandbox: t.type({ type: t.string }),
 });
-const Trouble = t.intersection([t.type({ message: t.string }), t.partial({ additionalDetails: Text })]);
+const TurnError = t.intersection([t.type({ message: t.string }), t.partial({ additionalDetails: Text })]);
 const TurnEnd = t.type({ threadId: t.string, turn: t.type({ status: t.string, error: t.unknown }) });
 const Command = t.type({ type: t.literal('commandExecution'), command: t.string });
 const Writing = t.type({ type: t.keyof({ reasoning: null, agentMessage: null }) });
 const ToolCall = t.type({ tool: t.string });
 const Message = t.type({ item: t.type({ type: t.literal('agentMessage'), text: t.string }) });
 
-const wordsOf = ({ message, additionalDetails }: t.TypeOf<typeof Trouble>): string =>
+const wordsOf = ({ message, additionalDetails }: t.TypeOf<typeof TurnError>): string =>
   additionalDetails ? `${message}: ${additionalDetails}` : message;
 
 function stepOf(item: unknown): string | undefined {
@@ -59,7 +59,7 @@ export class CodexTurn implements Conversation {
       this.#report = text;
       if (text) host.emit({ type: 'message', text });
     });
-    server.on('error', t.type({ error: Trouble, willRetry: t.literal(true) }), ({ error }) => {
+    server.on('error', t.type({ error: TurnError, willRetry: t.literal(true) }), ({ error }) => {
       host.emit({ type: 'calling', calls: 0 });
       host.emit({ type: 'step', text: wordsOf(error) });
     });
@@ -100,7 +100,7 @@ export class CodexTurn implements Conversation {
 
   #outcomeOf({ status, error }: t.TypeOf<typeof TurnEnd>['turn']): HarnessOutcome {
     if (status === 'completed') return { kind: 'finished', report: this.#report };
-    const cause = Trouble.is(error) ? wordsOf(error) : `its turn ended as ${status}`;
+    const cause = TurnError.is(error) ? wordsOf(error) : `its turn ended as ${status}`;
     return failed(`codex failed: ${cause}. Check its login and provider with \`sonata doctor\`.`);
   }
 }

@@ -11,7 +11,7 @@ const WHOLE_ARGUMENT = new RegExp(`^([\\w@=.:/-]*)${ANYWHERE.source}$`);
 export const mentions = (command: readonly string[], name: Placeholder): boolean =>
   command.slice(1).some((word) => word.includes(`{${name}}`));
 
-export function faultIn(command: readonly string[]): string | undefined {
+export function problemIn(command: readonly string[]): string | undefined {
   const buried = command.slice(1).find((word) => ANYWHERE.test(word) && !WHOLE_ARGUMENT.test(word));
   return (
     buried &&
@@ -25,8 +25,8 @@ export function fillArguments(
   command: readonly string[],
   values: Partial<Record<Placeholder, string>>,
 ): Result<string[]> {
-  const fault = faultIn(command);
-  if (fault) return fail('bad-config', fault);
+  const problem = problemIn(command);
+  if (problem) return fail('bad-config', problem);
   if (mentions(command, 'model') && values.model?.startsWith('-'))
     return fail('bad-config', `The model id "${values.model}" would be read as an option. Correct it in the config.`);
   const args: string[] = [];

@@ -1,7 +1,7 @@
 import { right } from 'fp-ts/lib/Either.js';
 import type { CustomHarness, Harness, HarnessFinding } from '../../../ports/index.js';
 import { findProgram } from '../find-program.js';
-import { faultIn } from './command-line.js';
+import { problemIn } from './command-line.js';
 
 /** Stands for the model of a harness that can neither be told one nor say which it runs. */
 export const UNKNOWN_MODEL = 'its own default model';
@@ -12,8 +12,8 @@ const howToFind = (name: string): string => `Install it, or give its absolute pa
 export const notFound = (name: string, declared: CustomHarness): string => `${missing(declared)}. ${howToFind(name)}`;
 
 function checkCommand(name: string, declared: CustomHarness): HarnessFinding {
-  const fault = faultIn(declared.command);
-  if (fault) return { name: 'command', status: 'fail', detail: fault };
+  const problem = problemIn(declared.command);
+  if (problem) return { name: 'command', status: 'fail', detail: problem };
   const path = findProgram(declared.command[0] ?? '', process.env);
   return path
     ? { name: 'command', status: 'ok', detail: path }

@@ -56,7 +56,7 @@ export class Observer {
   }
 
   /** What was wrong with the model's last reply, which ACP may pass off as the end of a turn. */
-  fault(): string | undefined {
+  causeOfFailure(): string | undefined {
     const { error, finish = '' } = this.#lastReply;
     if (!error) return UNFINISHED[finish];
     if (error.name === 'MessageAbortedError') return undefined;

@@ -25,7 +25,7 @@ const UserConfig = t.type({ permission: t.record(t.string, Rule) });
 
 const patternsOf = (rule: Rule): Record<string, string> => (typeof rule === 'string' ? { '*': rule } : rule);
 
-function withDenials(rule: Rule, users: Rule = {}): Rule {
+function withDenyRules(rule: Rule, users: Rule = {}): Rule {
   const denied = Object.entries(patternsOf(users)).flatMap(([pattern, action]) => (action === 'deny' ? [pattern] : []));
   if (denied.length === 0) return rule;
   if (denied.includes('*')) return 'deny';
@@ -40,6 +40,6 @@ export function rulesFor(access: Access, userConfigs: readonly string[]): Rules 
   for (const config of userConfigs.map((text): unknown => parse(text)).filter(UserConfig.is))
     for (const [tool, rule] of Object.entries(rules))
       // A user who denies every outside folder does not mean the tree.
-      if (tool !== 'external_directory') rules[tool] = withDenials(rule, config.permission[tool]);
+      if (tool !== 'external_directory') rules[tool] = withDenyRules(rule, config.permission[tool]);
   return rules;
 }

@@ -93,6 +93,6 @@ export async function runOpencode(home: string, task: HarnessTask, host: Harness
         host.emit(event.type === 'step' ? { ...event, text: event.text.replace(ALWAYS_ASKS, '') } : event),
     },
   );
-  const fault = outcome.kind === 'cancelled' || observer.failure.signal.aborted ? undefined : observer.fault();
-  return fault ? { kind: 'failed', message: `opencode: ${fault}` } : outcome;
+  const cause = outcome.kind === 'cancelled' || observer.failure.signal.aborted ? undefined : observer.causeOfFailure();
+  return cause ? { kind: 'failed', message: `opencode: ${cause}` } : outcome;
 }

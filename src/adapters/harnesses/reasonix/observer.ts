@@ -36,7 +36,7 @@ export class Observer {
   }
 
   /** Why the turn did not complete, which ACP may pass off as its end. */
-  fault(): string | undefined {
+  causeOfFailure(): string | undefined {
     const { kind, reason, diagnostic } = this.#outcome ?? {};
     if (kind !== 'error' && kind !== 'paused') return undefined;
     return `${diagnostic?.status ? `the gateway answered ${diagnostic.status}: ` : ''}${reason ?? `its turn ended as "${kind}"`}`;

@@ -85,6 +85,6 @@ export async function runReasonix(home: string, task: HarnessTask, host: Harness
     host,
   );
   if (outcome.kind === 'cancelled') return outcome;
-  const fault = observer.fault() ?? (outcome.kind === 'finished' ? cutShort(outcome.report) : undefined);
-  return fault ? { kind: 'failed', message: `reasonix: ${fault}` } : outcome;
+  const cause = observer.causeOfFailure() ?? (outcome.kind === 'finished' ? cutShort(outcome.report) : undefined);
+  return cause ? { kind: 'failed', message: `reasonix: ${cause}` } : outcome;
 }

@@ -9,7 +9,7 @@ export function progressOn(screen: Screen): (hasEnded?: boolean) => HarnessEvent
     const { lines, current } = screen.read();
     const text = lines.join('\n').trim();
     const hasChanged = text !== shown;
-    // The cursor's line may be half written. Once it rests, it may be the question that the program is stuck on.
+    // The cursor's line may be half written. Once it stands still, it may be the question that the program is stuck on.
     const whole = lines.filter((line, index) => line !== '' && (index !== current || hasEnded || !hasChanged));
     const steps = whole.filter((line) => !told.has(line)).map((line): HarnessEvent => ({ type: 'step', text: line }));
     told = new Set([...whole, ...lines.filter((line) => told.has(line))]);

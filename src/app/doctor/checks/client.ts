@@ -121,9 +121,9 @@ export const checkClaudeCode: Check = async ({ probes }) => {
 
 export const checkSettings: Check = (_ports, { client, source }) => {
   const findings = [
-    ...client.files.flatMap(({ path, fault }) => {
+    ...client.files.flatMap(({ path, problem }) => {
       const fix = `Correct ${path}. Until then none of it applies.`;
-      return fault ? { ...failureFrom('settings', fault, fix), fix } : [];
+      return problem ? { ...failureFrom('settings', problem, fix), fix } : [];
     }),
     ...settingsFindings(client, source ? generatedAgents(source.config) : []),
   ];

@@ -54,7 +54,7 @@ export const checkKeys: Check = async (ports, { source }) => {
   return around && isRight(around) ? keyFindings(around.right) : [];
 };
 
-function faultsOf(name: string, { path, isShared }: StateFile, read: Result<unknown>, remake: string): Finding[] {
+function problemsOf(name: string, { path, isShared }: StateFile, read: Result<unknown>, remake: string): Finding[] {
   const file = shellWord(path);
   const fix = `Restore it, or run \`mv ${file} ${shellWord(`${path}.old`)}\` and then \`${remake}\`.`;
   return [
@@ -75,7 +75,7 @@ export const checkSecretFiles: Check = async ({ credentials, probes }) => {
   for (const [name, read, remake] of files) {
     const file = await probes.stateFile(name);
     // Asking for a token that is not there would make one.
-    if (file.exists) findings.push(...faultsOf(`${name} file`, file, await read(), remake));
+    if (file.exists) findings.push(...problemsOf(`${name} file`, file, await read(), remake));
   }
   return findings;
 };

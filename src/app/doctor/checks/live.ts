@@ -118,16 +118,16 @@ async function tryModel(
 
   const [session, limit, startedAt] = [`doctor-${crypto.randomUUID()}`, new AbortController(), clock.now()];
   const cancel = clock.after(TRIAL_LIMIT_MS, () => limit.abort());
-  // With a memory of its own, one model's failure rests no other.
+  // With a router state of its own, one model's failure cools no other.
   const ask = asking({ ...ports, state: new RouterState() }, { token: 'valid', directory, session }, limit.signal);
-  const fault = await converse(ask, candidate).finally(cancel);
+  const cause = await converse(ask, candidate).finally(cancel);
   const seconds = ((clock.now() - startedAt) / 1000).toFixed(1);
 
   const attempts = getOrElseW(() => [])(await store.recent({ session, since: startedAt }, MOST_ATTEMPTS));
   const figures = `${seconds} s, ${costOf(attempts)}`;
-  if (fault === undefined) return fine(name, `called the tool and used its result (${figures})`);
-  const outcome = fault.includes('[budget]') ? 'cap' : attempts[0]?.outcome;
-  return failure(name, `${fault} (${figures})`, fixFor(outcome, model, around));
+  if (cause === undefined) return fine(name, `called the tool and used its result (${figures})`);
+  const outcome = cause.includes('[budget]') ? 'cap' : attempts[0]?.outcome;
+  return failure(name, `${cause} (${figures})`, fixFor(outcome, model, around));
 }
 
 /** Goes the router's own way, so each call is checked for trust, priced, capped and recorded. */

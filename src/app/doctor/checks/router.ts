@@ -20,11 +20,11 @@ export const checkRouter: Check = async (ports, { loaded, client }) => {
   if (problem) return [failure(NAME, problem.cause, problem.fix)];
 
   if (running) {
-    const faults = [
+    const problems = [
       running.port !== port && `it serves on port ${running.port}, and the config says ${port}`,
       running.version !== sonataVersion && `it is sonata ${running.version}, and this is ${sonataVersion}`,
-    ].flatMap((fault) => (fault ? failure(NAME, fault, run('sonata restart')) : []));
-    return orFine(faults, NAME, `up on port ${port} (pid ${running.pid})`);
+    ].flatMap((problem) => (problem ? failure(NAME, problem, run('sonata restart')) : []));
+    return orFine(problems, NAME, `up on port ${port} (pid ${running.pid})`);
   }
   if (!routed) return [fine(NAME, `down; \`sonata code\` starts it on port ${port}`)];
   return client.layers.some(({ hasHooks }) => hasHooks) && !fileDisablingHooks(client)

@@ -18,9 +18,9 @@ export const checkRouting: Check = async (ports, { directory, client }) => {
 
   const status = await routeStatus(ports, directory, 'project');
   if (isLeft(status)) return [{ ...failureFrom(name, status.left.message, repair), fix: `Mend that file. ${repair}` }];
-  const { on, faults } = status.right;
+  const { on, faults: problems } = status.right;
   if (!on) return [note(name, 'off, so agents work only in sessions that `sonata code` starts', repair)];
-  const findings = faults.map((fault) => failureFrom(name, fault, repair));
+  const findings = problems.map((problem) => failureFrom(name, problem, repair));
   return [...orFine(findings, name, `on in ${status.right.source ?? ''}`), ...windowFindings(client)];
 };
 

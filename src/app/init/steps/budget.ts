@@ -5,16 +5,16 @@ import { fail } from '../../../ports/problem.js';
 import { priceFindings } from '../../doctor/price-findings.js';
 import { configOf, draftOf, editConfig, withNotes, type Step } from '../plan.js';
 
-const FAULT = 'A cap is a number of dollars above 0, such as 5 or 2.50, or "none".';
+const NOT_A_CAP = 'A cap is a number of dollars above 0, such as 5 or 2.50, or "none".';
 
 /** Without a flag or an answer, `text` is undefined and the saved cap stays. */
 function capIn(text: string | undefined, saved: number | undefined): Result<number | undefined> {
   if (text === undefined) return right(saved);
   if (/^\s*none\s*$/i.test(text)) return right(undefined);
   // Much of the world writes a thousand as 1.000.
-  if (/^\s*\$?[1-9]\d{0,2}\.\d\d0\s*$/.test(text)) return fail('bad-input', FAULT);
+  if (/^\s*\$?[1-9]\d{0,2}\.\d\d0\s*$/.test(text)) return fail('bad-input', NOT_A_CAP);
   const amount = Number(/^\s*\$?(\d{1,9}(\.\d*)?|\.\d+)\s*$/.exec(text)?.[1]);
-  return amount > 0 ? right(amount) : fail('bad-input', FAULT);
+  return amount > 0 ? right(amount) : fail('bad-input', NOT_A_CAP);
 }
 
 /** Room for a full day's work on the usual models, and for the largest single task, but not for a runaway. */
@@ -30,15 +30,15 @@ export const chooseBudget: Step = async (plan, session) => {
     request.dailyUsd === undefined && mayAsk
       ? await prompts.text('Daily spend cap in US dollars, or none', {
           initial: String(initial.dailyUsd ?? 'none'),
-          check: (text) => (isLeft(capIn(text, undefined)) ? FAULT : undefined),
+          check: (text) => (isLeft(capIn(text, undefined)) ? NOT_A_CAP : undefined),
         })
       : right(request.dailyUsd);
   if (isLeft(answer)) return answer;
   const daily = capIn(answer.right, initial.dailyUsd);
-  if (isLeft(daily)) return fail('bad-input', `--daily-usd: ${FAULT}`);
+  if (isLeft(daily)) return fail('bad-input', `--daily-usd: ${NOT_A_CAP}`);
   // Whoever declines the daily cap is not given the other unasked.
   const task = capIn(request.taskUsd, (daily.right === undefined ? budget : initial).taskUsd);
-  if (isLeft(task)) return fail('bad-input', `--task-usd: ${FAULT}`);
+  if (isLeft(task)) return fail('bad-input', `--task-usd: ${NOT_A_CAP}`);
   if (daily.right === undefined && task.right === undefined) return editConfig(plan, session, [{ path: ['budget'] }]);
   return editConfig(plan, session, [
     { path: ['budget', 'daily_usd'], value: daily.right },

@@ -139,9 +139,9 @@ const connect =
     if (isLeft(grants)) return grants;
     const choice = plan.providers.find((provider) => provider.name === name);
     const question = { gateway, source: draftOf(plan), machine: plan.drafts.machine.config, grants: grants.right };
-    const objection = (hasKey: boolean): string | undefined =>
+    const refusalFor = (hasKey: boolean): string | undefined =>
       choice?.isTyped ? undefined : distrust({ ...question, hasKey });
-    const refusal = objection(given !== undefined || held.right.length > 0);
+    const refusal = refusalFor(given !== undefined || held.right.length > 0);
     if (refusal) return given ? fail('conflict', refusal) : right(withNotes(plan, refusal));
 
     const [key] = held.right;
@@ -161,7 +161,7 @@ const connect =
     // A gateway that may be reached only without a key is not asked for one.
     const reached = await contact(
       plan,
-      { ...session, mayAsk: session.mayAsk && !objection(true) },
+      { ...session, mayAsk: session.mayAsk && !refusalFor(true) },
       gateway,
       first.right,
     );

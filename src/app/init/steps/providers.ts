@@ -10,7 +10,7 @@ import { SUBSCRIPTIONS } from '../../auth/subscriptions.js';
 import { fieldEdits } from '../offers.js';
 import { configOf, editConfig, hasModels, inOrder, withChanges, type Plan, type Session, type Step } from '../plan.js';
 import {
-  gatewayNameFault,
+  gatewayNameProblem,
   gatewayUrl,
   parseProvider,
   PRESET_NAMES,
@@ -52,7 +52,7 @@ async function askForUrl(
   { prompts }: Session,
   { value, url }: (typeof OWN_URLS)[number],
   keys: KeysByName,
-  nameFault: (choice: ProviderChoice) => string | undefined,
+  nameProblem: (choice: ProviderChoice) => string | undefined,
 ): Promise<Result<string>> {
   const check = (typed: string): string | undefined => {
     const read = gatewayUrl(typed);
@@ -63,8 +63,8 @@ async function askForUrl(
   const baseUrl = typed.right.trim();
   const name = await prompts.text('A short name for it', {
     // Enter must not send a key that was stored for some other gateway to this one.
-    initial: keys.has(value) || nameFault({ name: value, baseUrl }) ? undefined : value,
-    check: (answer) => gatewayNameFault(answer) ?? nameFault({ name: answer, baseUrl }),
+    initial: keys.has(value) || nameProblem({ name: value, baseUrl }) ? undefined : value,
+    check: (answer) => gatewayNameProblem(answer) ?? nameProblem({ name: answer, baseUrl }),
   });
   return map((answer: string) => `${answer}=${baseUrl}`)(name);
 }
@@ -106,9 +106,9 @@ async function askForProviders(plan: Plan, session: Session, held: Held): Promis
     if (isLeft(picked)) return picked;
     if (picked.right === '') return right(answers);
     const own = OWN_URLS.find(({ value }) => value === picked.right);
-    const nameFault = (choice: ProviderChoice): string | undefined =>
+    const nameProblem = (choice: ProviderChoice): string | undefined =>
       [...PRESET_NAMES, ...have].includes(choice.name) ? 'That name is taken.' : clash(plan, held, choice);
-    const answer = own ? await askForUrl(session, own, keys, nameFault) : picked;
+    const answer = own ? await askForUrl(session, own, keys, nameProblem) : picked;
     if (isLeft(answer)) return answer;
     answers.push(answer.right);
   }
@@ -135,8 +135,8 @@ const addProvider =
     if (isLeft(parsed)) return fail('bad-input', `--providers: ${parsed.left}`);
     const choice = parsed.right;
     const { name, baseUrl, auth } = choice;
-    const fault = clash(plan, held, choice);
-    if (fault) return fail('conflict', fault);
+    const problem = clash(plan, held, choice);
+    if (problem) return fail('conflict', problem);
     const named = { ...plan, providers: [...plan.providers, choice] };
     const path = ['native', 'gateways', name];
     const isSame = configOf(plan).gateways.get(name)?.baseUrl === baseUrl;

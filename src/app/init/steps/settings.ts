@@ -83,9 +83,9 @@ export const planRouting: Step = async (plan, session) => {
   }
   const status = await routeStatus(session, directory, routing);
   if (isLeft(status)) return status;
-  const { source, faults } = status.right;
+  const { source, faults: problems } = status.right;
   const isEdited = [drafts.machine, draftOf(plan)].some(({ before = '', after }) => before !== after);
-  if (source === path && faults.length === 0 && !isEdited && !(await hasSharedWindow(plan, session, path)))
+  if (source === path && problems.length === 0 && !isEdited && !(await hasSharedWindow(plan, session, path)))
     return right(plan);
 
   // The cost was said when routing was chosen.

@@ -7,8 +7,8 @@ import type { Sandbox } from '../test/support/sandbox.js';
 
 const HOUR_MS = 3_600_000;
 
-/** A router, and what a machine can do to it. Each trouble is over when its promise is. */
-export class TroubledRouter {
+/** A router, and what a machine can do to it. Each disruption is over when its promise is. */
+export class DisruptedRouter {
   #router: Awaited<ReturnType<typeof serve>> | undefined;
 
   constructor(private readonly box: Sandbox) {
@@ -31,7 +31,7 @@ export class TroubledRouter {
   }
 
   /** Those that the router must outlive. A report runs during each, on the true clock. */
-  readonly troubles = [
+  readonly disruptions = [
     () => this.#stepClock(-HOUR_MS),
     () => this.#lockLedger(),
     () => this.#stepClock(HOUR_MS),

@@ -9,7 +9,7 @@ import { settleUnleased } from './unleased.js';
 type Write = (patience: Patience) => Promise<Result<void>>;
 
 /** One process's part in the ledger: it keeps its own reservations, and settles those that nobody keeps. */
-export class Bookkeeper {
+export class Reservations {
   readonly #running = new Map<string, Call>();
   /** Settlements that failed and must still happen. */
   readonly #backlog: Write[] = [];
