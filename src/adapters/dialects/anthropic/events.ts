@@ -7,7 +7,8 @@ import type {
 import * as t from 'io-ts';
 import type { Usage } from '../../../ports/index.js';
 import { orNull } from '../../system/outside-data.js';
-import { Count, usageOf } from '../reply/charges.js';
+import { usageOf } from '../../system/token-counts.js';
+import { Count } from '../reply/charges.js';
 import { Text, type Admitting } from '../reply/shape.js';
 
 export const Typed = t.type({ type: t.string });

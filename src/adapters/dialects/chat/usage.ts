@@ -2,7 +2,8 @@ import * as t from 'io-ts';
 import type { CompletionUsage } from 'openai/resources/completions';
 import type { Usage } from '../../../ports/index.js';
 import { orNull } from '../../system/outside-data.js';
-import { Count, usageWithCacheInside } from '../reply/charges.js';
+import { usageWithCacheInside } from '../../system/token-counts.js';
+import { Count } from '../reply/charges.js';
 import type { Admitting } from '../reply/shape.js';
 
 const ChatUsage = t.partial({

@@ -2,7 +2,8 @@ import type { GenerateContentResponse, GenerateContentResponseUsageMetadata } fr
 import * as t from 'io-ts';
 import type { Usage } from '../../../ports/index.js';
 import { orNull } from '../../system/outside-data.js';
-import { Count, usageWithCacheInside } from '../reply/charges.js';
+import { usageWithCacheInside } from '../../system/token-counts.js';
+import { Count } from '../reply/charges.js';
 import { Text, type Admitting } from '../reply/shape.js';
 
 const Part = t.partial({

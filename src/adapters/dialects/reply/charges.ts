@@ -28,26 +28,6 @@ function costIn(usage: unknown): number | undefined {
   return UpstreamCost.is(usage) ? cost + usage.cost_details.upstream_inference_cost : undefined;
 }
 
-type Counts = { readonly [Kind in keyof Usage]?: number | null };
-
-export function usageOf(counts: Counts): Usage {
-  const output = counts.output ?? 0;
-  return {
-    input: counts.input ?? 0,
-    cacheRead: counts.cacheRead ?? 0,
-    cacheWrite: counts.cacheWrite ?? 0,
-    output,
-    reasoning: Math.min(counts.reasoning ?? 0, output),
-  };
-}
-
-/** For the dialects whose input count includes the cache's. One that is smaller than the cache's plainly does not. */
-export function usageWithCacheInside(counts: Counts): Usage {
-  const usage = usageOf(counts);
-  const uncached = usage.input - usage.cacheRead - usage.cacheWrite;
-  return uncached < 0 ? usage : { ...usage, input: uncached };
-}
-
 /** Counts that are unreadable or all zero are no counts, so that the call is estimated and not taken for free. */
 export function chargesOf(reported: unknown, read: (reported: unknown) => Usage | undefined): Charges {
   const usage = read(reported);

@@ -8,7 +8,8 @@ import type {
 } from 'openai/resources/responses/responses';
 import type { Usage } from '../../../ports/index.js';
 import { orNull } from '../../system/outside-data.js';
-import { Count, usageWithCacheInside } from '../reply/charges.js';
+import { usageWithCacheInside } from '../../system/token-counts.js';
+import { Count } from '../reply/charges.js';
 import { Text, type Admitting } from '../reply/shape.js';
 
 export const Typed = t.type({ type: t.string });

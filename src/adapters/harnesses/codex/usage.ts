@@ -1,6 +1,6 @@
 import * as t from 'io-ts';
 import type { HarnessHost, Usage } from '../../../ports/index.js';
-import { usageWithCacheInside } from '../../dialects/reply/charges.js';
+import { usageWithCacheInside } from '../../system/token-counts.js';
 import type { AppServer } from './app-server.js';
 
 const Tokens = t.intersection([
