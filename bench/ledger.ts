@@ -1,7 +1,8 @@
 import Database from 'better-sqlite3';
 import { right } from 'fp-ts/lib/Either.js';
 import { createStore } from '../src/adapters/store/sql-store.js';
-import { DAY_MS, dayOf, NO_USAGE, type AttemptStart, type Settlement } from '../src/domain/index.js';
+import { NO_USAGE, type AttemptStart, type Settlement } from '../src/domain/index.js';
+import { DAY_MS, dayOf } from '../src/domain/money/amounts.js';
 import type { Sandbox } from '../test/support/sandbox.js';
 import { inTurns, type Figure } from './measure.js';
 

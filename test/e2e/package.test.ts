@@ -86,6 +86,9 @@ test('@sonata/domain installs alone, and its examples type-check and run against
     'rank-models.ts': expect.stringMatching(
       /^simple\n {2}tiny: .*\nnormal\n {2}large@low: .*\ncomplex\n {2}large@max: /s,
     ),
+    'route-a-request.ts': expect.stringMatching(
+      /^(Done, for 50 cents.\n){2}No model .*daily_usd = \$1.00 .*\nfast: server-error\n(steady: answered\n){2}$/s,
+    ),
     'test-a-rule.ts': 'acme is blocked until it is trusted\n',
     'walk-a-tier.ts':
       'fast fails, so steady answers\nthe next request starts with steady\na minute later it starts with fast\n',

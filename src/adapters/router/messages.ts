@@ -1,12 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { assignRequest } from '../../domain/routing/assign-request.js';
-import type { Assignment, Router } from '../../domain/routing/context.js';
-import type { Refusal } from '../../domain/routing/refusal.js';
-import { measure } from '../../domain/routing/request-size.js';
-import { routeRequest } from '../../domain/routing/route-request.js';
-import { asClaudeSearch } from '../../domain/routing/search.js';
-import { observeClaudeTurn } from '../../domain/routing/tasks.js';
-import type { MessagesRequest } from '../../ports/index.js';
+import type { Assignment, Refusal, Router } from '../../domain/index.js';
+import type { MessagesRequest, Needs } from '../../ports/index.js';
 import { callerOf, headerOf } from './access.js';
 import { decodeRequest } from './decode-request.js';
 import { MEMORY_FULL, type MemoryShare } from './memory-limit.js';
@@ -18,6 +12,7 @@ import { StreamWriter } from './stream-writer.js';
 
 export interface Exchange {
   readonly router: Router;
+  readonly ports: Needs<'clock' | 'credentials'>;
   readonly passthrough: Passthrough;
   readonly share: MemoryShare;
   readonly request: IncomingMessage;
@@ -30,8 +25,8 @@ async function answer(
   body: MessagesRequest,
   bodyBytes: number,
 ): Promise<undefined> {
-  const { router, passthrough, request, response } = exchange;
-  const stream = body.stream ? new StreamWriter(response, body.model, router.clock) : undefined;
+  const { router, ports, passthrough, request, response } = exchange;
+  const stream = body.stream ? new StreamWriter(response, body.model, ports.clock) : undefined;
   const writer = stream ?? new JsonWriter(response, body.model);
   const incoming = {
     request: body,
@@ -40,7 +35,7 @@ async function answer(
     anthropicBeta: headerOf(request.headers, 'anthropic-beta'),
     signal: hangUpSignal(response),
   };
-  const routed = await routeRequest(router, assignment, incoming, writer);
+  const routed = await router.answer(assignment, incoming, writer);
   if (routed.kind === 'answered') writer.finish(routed);
   else if (routed.kind === 'refused') writer.fail(routed.refusal);
   else if (routed.kind === 'search-with-claude' && response.headersSent)
@@ -49,23 +44,23 @@ async function answer(
   else if (routed.kind === 'search-with-claude') {
     stream?.release();
     delete request.headers['content-encoding'];
-    await passthrough.forward(request, response, Buffer.from(JSON.stringify(asClaudeSearch(body, routed.model))));
+    await passthrough.forward(request, response, Buffer.from(JSON.stringify(routed.request)));
   }
 }
 
 /** Serves `/v1/messages`, and with `isCounting` its `count_tokens`. Gives back a refusal that is still to be sent. */
 export async function serveMessages(exchange: Exchange, isCounting: boolean): Promise<Refusal | undefined> {
-  const { router, passthrough, share, request, response } = exchange;
+  const { router, ports, passthrough, share, request, response } = exchange;
   const body = await readJsonBody(request, share);
   if (body._tag === 'Left') return body.left;
   const { raw, model, hasTools, jsonBytes, neededBytes } = body.right;
   if (typeof model !== 'string') return { kind: 'bad-request', message: 'model: expected a string.' };
 
-  const caller = await callerOf(router.credentials, request.headers);
-  const assignment = await assignRequest(router, model, caller);
+  const caller = await callerOf(ports.credentials, request.headers);
+  const assignment = await router.assign(model, caller);
   if (assignment._tag === 'Left') return assignment.left;
   if (!assignment.right) {
-    if (!isCounting) observeClaudeTurn(router, caller, model, hasTools);
+    if (!isCounting) router.observeClaudeTurn(caller, model, hasTools);
     await passthrough.forward(request, response, raw);
     return undefined;
   }
@@ -77,6 +72,6 @@ export async function serveMessages(exchange: Exchange, isCounting: boolean): Pr
   if (decoded._tag === 'Left') return { kind: 'bad-request', message: decoded.left };
   // Not awaited, so that the raw body can be collected while the model works.
   if (!isCounting) return answer(exchange, assignment.right, decoded.right, jsonBytes);
-  sendJson(response, 200, { input_tokens: measure(decoded.right, jsonBytes).tokens });
+  sendJson(response, 200, { input_tokens: router.countTokens(decoded.right, jsonBytes) });
   return undefined;
 }

@@ -1,7 +1,7 @@
 import type { IncomingMessage, Server, ServerResponse } from 'node:http';
-import type { Router } from '../../domain/routing/context.js';
 import { NO_TOKEN, type Refusal } from '../../domain/routing/refusal.js';
-import type { RouterActivity } from '../../ports/index.js';
+import type { Router } from '../../domain/routing/router.js';
+import type { Needs, RouterActivity } from '../../ports/index.js';
 import { messageOf } from '../../ports/problem.js';
 import { ACTIVITY_PATH, CONTROL_PREFIX, PAGE_PATH, STOP_PATH } from '../router-process/control.js';
 import { checkToken, isLocal } from './access.js';
@@ -21,6 +21,7 @@ type Handler = (request: IncomingMessage, response: ServerResponse) => Promise<v
 
 export interface RouterServerOptions {
   readonly router: Router;
+  readonly ports: Needs<'clock' | 'configFiles' | 'credentials'>;
   /** Loads what answers under `PAGE_PATH`, when that is first asked for. */
   readonly loadPage: () => Promise<Handler>;
   readonly log: (line: string) => void;
@@ -38,8 +39,8 @@ export class RouterServer {
     private readonly http: Server,
     private readonly options: RouterServerOptions,
   ) {
-    this.#memory = new MemoryLimit(options.router.clock);
-    this.#passthrough = new Passthrough(async () => (await options.router.configFiles.routerSettings()).passthroughUrl);
+    this.#memory = new MemoryLimit(options.ports.clock);
+    this.#passthrough = new Passthrough(async () => (await options.ports.configFiles.routerSettings()).passthroughUrl);
   }
 
   accept(request: IncomingMessage, response: ServerResponse): void {
@@ -71,8 +72,8 @@ export class RouterServer {
     const [path = ''] = url.split('?', 1);
     const messages = method === 'POST' && MESSAGES_PATH.exec(path);
     if (messages) {
-      const { router } = this.options;
-      const exchange = { router, passthrough: this.#passthrough, request, response };
+      const { router, ports } = this.options;
+      const exchange = { router, ports, passthrough: this.#passthrough, request, response };
       return this.#memory.withShare((share) => serveMessages({ ...exchange, share }, messages[1] !== undefined));
     }
     if (path.startsWith(PAGE_PATH)) return this.#servePage(request, response);
@@ -87,16 +88,11 @@ export class RouterServer {
   }
 
   async #control(line: string, request: IncomingMessage, response: ServerResponse): Promise<Refusal | undefined> {
-    const { clock, credentials, state } = this.options.router;
-    if ((await checkToken(credentials, request.headers)) !== 'valid') return NO_TOKEN;
+    const { router, ports } = this.options;
+    if ((await checkToken(ports.credentials, request.headers)) !== 'valid') return NO_TOKEN;
     if (line === `POST ${STOP_PATH}`) this.http.close();
     else if (line !== `GET ${ACTIVITY_PATH}`) return { kind: 'bad-request', message: 'The router has no such page.' };
-    const activity: RouterActivity = {
-      inFlight: this.#inFlight - 1,
-      cooling: state.coolDowns.all(clock.now()),
-      quotas: state.quotas.all(clock.now()),
-      refused: state.refused,
-    };
+    const activity: RouterActivity = { inFlight: this.#inFlight - 1, ...router.activity() };
     sendJson(response, 200, activity, { connection: 'close' });
     return undefined;
   }

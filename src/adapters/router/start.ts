@@ -3,7 +3,7 @@ import { setFlagsFromString } from 'node:v8';
 import { keepCatalogFresh } from '../../app/catalog/refresh-catalog.js';
 import { routerUrl } from '../../app/client/client-env.js';
 import { ROUTER_PORTS } from '../../domain/routing/context.js';
-import { RouterState } from '../../domain/routing/state.js';
+import { createRouter } from '../../domain/routing/router.js';
 import type { Needs, Ports, RunningRouter } from '../../ports/index.js';
 import { RouterServer, type RouterServerOptions } from './server.js';
 
@@ -25,7 +25,7 @@ export async function startServing(http: Server, { ports, identity, loadPage, lo
   // A request lives as long as its reply, so it outlives any young generation. Growing that one only adds 50 MB.
   setFlagsFromString('--semi-space-growth-factor=1');
   const loaded = await ports(...ROUTER_PORTS);
-  const server = new RouterServer(http, { router: { ...loaded, state: new RouterState() }, loadPage, log });
+  const server = new RouterServer(http, { router: createRouter(loaded), ports: loaded, loadPage, log });
   const stopRefreshing = keepCatalogFresh(loaded);
   return {
     server,

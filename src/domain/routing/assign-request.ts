@@ -1,7 +1,7 @@
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
 import type { LoadedConfig, Problem, Result } from '../../ports/index.js';
 import { surroundingsOf } from '../config/surroundings.js';
-import type { Assignment, Caller, Router } from './context.js';
+import type { Assignment, Caller, RouterContext } from './context.js';
 import { isAlias, isClaudeModel, mentionsClaude, resolveModel } from './model-name.js';
 import { NO_TOKEN, type Refusal } from './refusal.js';
 
@@ -9,7 +9,7 @@ const forbid = ({ message }: Problem): Either<Refusal, never> => left({ kind: 'f
 
 /** The caller's config, and the folder that it was found from. */
 async function configOf(
-  { configFiles, sessions }: Router,
+  { configFiles, sessions }: RouterContext,
   caller: Caller,
 ): Promise<{ source: Result<LoadedConfig>; directory?: string }> {
   // The header comes from settings, which Claude Code also applies in subfolders and worktrees with their own config.
@@ -27,7 +27,11 @@ async function configOf(
     : { source, directory };
 }
 
-async function assign(router: Router, model: string, caller: Caller): Promise<Either<Refusal, Assignment | undefined>> {
+async function assign(
+  router: RouterContext,
+  model: string,
+  caller: Caller,
+): Promise<Either<Refusal, Assignment | undefined>> {
   if (isClaudeModel(model)) return right(undefined);
   // A stale token hides the caller's config, so its model keys cannot be told from Claude's names.
   const isSurelyOurs = isAlias(model) || (caller.token === 'wrong' && !mentionsClaude(model));
@@ -56,7 +60,7 @@ async function assign(router: Router, model: string, caller: Caller): Promise<Ei
 
 /** Decides whose request this is. Gives nothing when it is Claude's own. */
 export async function assignRequest(
-  router: Router,
+  router: RouterContext,
   model: string,
   caller: Caller,
 ): Promise<Either<Refusal, Assignment | undefined>> {

@@ -2,7 +2,7 @@
 import type { MessagesRequest, ReplyEvent } from '../../ports/index.js';
 import { withUnpriced } from '../money/metering.js';
 import { agentWorker, runWorker, Shift } from '../money/shift.js';
-import type { Assignment, Router } from './context.js';
+import type { Assignment, RouterContext } from './context.js';
 import type { Refusal } from './refusal.js';
 import { isSearchRequest } from './search.js';
 
@@ -29,7 +29,7 @@ function isAside(request: MessagesRequest, running: string | undefined): boolean
  * to run. `turn` shows each event of the reply to `watch`.
  */
 export async function atWork<Routed extends Outcome>(
-  router: Router,
+  router: RouterContext,
   assignment: Assignment,
   request: MessagesRequest,
   turn: (bound: Assignment, watch: (event: ReplyEvent) => void) => Promise<Routed>,

@@ -16,7 +16,7 @@ import { habitsAfter, likelyUsage, type Habits } from '../money/estimates.js';
 import { admit, record, type Entry, type NotAdmitted } from '../money/metering.js';
 import { NO_USAGE } from '../money/pricing.js';
 import { callRoute } from './call-route.js';
-import type { Assignment, Router } from './context.js';
+import type { Assignment, RouterContext } from './context.js';
 import type { KeyedRoute } from './cool-downs.js';
 import { failureOfEmptyReply, ReplyTally } from './reply.js';
 import { tokensInText, type RequestSize } from './request-size.js';
@@ -51,7 +51,7 @@ export type AttemptResult =
   | { readonly kind: 'no-search' }
   | { readonly kind: 'not-admitted'; readonly reason: NotAdmitted };
 
-function entryOf({ state }: Router, job: Job, { keyed: { route }, passedOver }: Try, startedAt: number): Entry {
+function entryOf({ state }: RouterContext, job: Job, { keyed: { route }, passedOver }: Try, startedAt: number): Entry {
   const { caller, candidateList, around, task, isSearch } = job;
   const costReports = state.models.get(route.identity)?.costReports;
   return {
@@ -128,7 +128,7 @@ function recordOf(job: Job, result: CallOutcome, tally: ReplyTally, maxTokens: n
 }
 
 /** One call to one model: reserved before it starts, and in the ledger before this returns. */
-export async function attempt(router: Router, job: Job, thisTry: Try): Promise<AttemptResult> {
+export async function attempt(router: RouterContext, job: Job, thisTry: Try): Promise<AttemptResult> {
   const { keyed, adjustments, emit } = thisTry;
   const { request, size, signal, conversation, anthropicVersion, anthropicBeta } = job;
   const { clock, state } = router;

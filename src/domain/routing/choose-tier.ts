@@ -1,7 +1,7 @@
 import type { MessagesRequest, Tier } from '../../ports/index.js';
 import { askClassifier, type Question } from '../classifier/ask-classifier.js';
 import { taskIn } from '../classifier/decision.js';
-import type { Assignment, Router } from './context.js';
+import type { Assignment, RouterContext } from './context.js';
 import { isSearchRequest } from './search.js';
 
 async function digest(text: string): Promise<string> {
@@ -10,7 +10,7 @@ async function digest(text: string): Promise<string> {
 }
 
 async function decide(
-  router: Router,
+  router: RouterContext,
   { caller, project }: Assignment,
   conversation: string,
   question: Question,
@@ -35,7 +35,7 @@ async function decide(
 
 /** Gives an auto agent's request the tier that was decided for its conversation, deciding it if this is the first. */
 export async function withChosenTier(
-  router: Router,
+  router: RouterContext,
   assignment: Assignment,
   request: MessagesRequest,
 ): Promise<Assignment> {

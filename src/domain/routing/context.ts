@@ -17,7 +17,9 @@ export const ROUTER_PORTS = [
   'store',
 ] as const;
 
-export type Router = Needs<(typeof ROUTER_PORTS)[number]> & { readonly state: RouterState };
+export type RouterPorts = Needs<(typeof ROUTER_PORTS)[number]>;
+
+export type RouterContext = RouterPorts & { readonly state: RouterState };
 
 /** Who sent a request, by its headers. */
 export interface Caller {

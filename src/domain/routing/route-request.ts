@@ -5,12 +5,12 @@ import { promptTokens } from '../money/pricing.js';
 import { atWork } from './at-work.js';
 import type { Job } from './attempt.js';
 import { withChosenTier } from './choose-tier.js';
-import type { Assignment, Router } from './context.js';
+import type { Assignment, RouterContext } from './context.js';
 import { statusOf, type Refusal } from './refusal.js';
 import { candidatesToAvoid, nudged, refusalOfRepeats, streakOf } from './repeats.js';
 import { calibrate, measure } from './request-size.js';
 import { routeOf, type Cause, type Route } from './routes.js';
-import { isSearchRequest } from './search.js';
+import { asClaudeSearch, isSearchRequest } from './search.js';
 import { taskOf } from './tasks.js';
 import { TierWalk } from './tier-walk.js';
 import { tryCandidates } from './try-candidates.js';
@@ -38,11 +38,11 @@ export type Routed =
   | ({ readonly kind: 'answered' } & Completion)
   | { readonly kind: 'refused'; readonly refusal: Refusal }
   /** No candidate has a search of its own, so it is Claude's to run, on the session's model if that is known. */
-  | { readonly kind: 'search-with-claude'; readonly model: string | undefined }
+  | { readonly kind: 'search-with-claude'; readonly request: object }
   | { readonly kind: 'abandoned' };
 
 function routesFor(
-  { gateways, state }: Router,
+  { gateways, state }: RouterContext,
   { candidateList, around }: Assignment,
   isSearch: boolean,
 ): Either<Cause, Route>[] {
@@ -56,7 +56,7 @@ function routesFor(
   });
 }
 
-function refused({ clock, state }: Router, { caller, candidateList }: Assignment, refusal: Refusal): Routed {
+function refused({ clock, state }: RouterContext, { caller, candidateList }: Assignment, refusal: Refusal): Routed {
   const { session } = caller;
   state.noteRefusal({
     at: clock.now(),
@@ -69,7 +69,7 @@ function refused({ clock, state }: Router, { caller, candidateList }: Assignment
 }
 
 async function answerTurn(
-  router: Router,
+  router: RouterContext,
   assigned: Assignment,
   { bodyBytes, ...incoming }: Incoming,
   sink: ReplySink,
@@ -130,7 +130,11 @@ async function answerTurn(
     return { kind: 'answered', stopReason: success.stopReason, stopSequence: success.stopSequence, usage };
   }
   if (incoming.signal.aborted) return { kind: 'abandoned' };
-  if (isSearch) return { kind: 'search-with-claude', model: state.sessionModels.get(caller.session ?? '') };
+  if (isSearch)
+    return {
+      kind: 'search-with-claude',
+      request: asClaudeSearch(request, state.sessionModels.get(caller.session ?? '')),
+    };
 
   const causes = walk.causes();
   const now = clock.now();
@@ -142,7 +146,7 @@ async function answerTurn(
 
 /** Answers a request from the first of its candidates that can. */
 export const routeRequest = (
-  router: Router,
+  router: RouterContext,
   assigned: Assignment,
   incoming: Incoming,
   sink: ReplySink,

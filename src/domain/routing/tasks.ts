@@ -1,8 +1,8 @@
-import type { Caller, Router } from './context.js';
+import type { Caller, RouterContext } from './context.js';
 
 /** The topmost agent above the caller. A header names only the parent, so the chain is remembered. */
 export async function taskOf(
-  { state, store }: Pick<Router, 'state' | 'store'>,
+  { state, store }: Pick<RouterContext, 'state' | 'store'>,
   { agent, parentAgent }: Pick<Caller, 'agent' | 'parentAgent'>,
 ): Promise<string | undefined> {
   if (agent === undefined || parentAgent === undefined) return agent;
@@ -14,7 +14,7 @@ export async function taskOf(
 }
 
 /** Notes who is talking to Claude: its agents can start sonata's, and its model is what savings are measured by. */
-export function observeClaudeTurn({ state }: Router, caller: Caller, model: string, hasTools: boolean): void {
+export function observeClaudeTurn({ state }: RouterContext, caller: Caller, model: string, hasTools: boolean): void {
   const { session, agent, parentAgent } = caller;
   if (agent !== undefined && parentAgent !== undefined)
     state.tasks.set(agent, state.tasks.get(parentAgent) ?? parentAgent);

@@ -1,6 +1,6 @@
 import type { Adjustments, CallSuccess, PassedOver, ReplyEvent, Usage } from '../../ports/index.js';
 import { attempt, type AttemptResult, type Job } from './attempt.js';
-import type { Router } from './context.js';
+import type { RouterContext } from './context.js';
 import type { KeyedRoute } from './cool-downs.js';
 import { enqueue, isSubstance } from './reply.js';
 import type { TierWalk } from './tier-walk.js';
@@ -45,7 +45,7 @@ class Outbox {
 
 /** Tries a keyed route, and once more if its gateway said how the request could succeed, or is known for empty replies. */
 async function tryRoute(
-  router: Router,
+  router: RouterContext,
   job: Job,
   walk: TierWalk,
   keyed: KeyedRoute,
@@ -81,7 +81,7 @@ async function tryRoute(
 
 /** Walks the candidates until one answers whole. When none does, the walk holds the causes. */
 export async function tryCandidates(
-  router: Router,
+  router: RouterContext,
   job: Job,
   walk: TierWalk,
   delivery: Delivery,

@@ -27,16 +27,17 @@ export function subscriber(gateway, ids = ['gpt-a'], env = () => ({})) {
   const box = sandbox();
   const models = { ...Object.fromEntries(ids.map((id, at) => [`m${at}`, { gateway: 'plan', id }])), spare: {} };
   const native = { gateways: { plan: gateway, spare: { base_url: 'https://spare.example/v1' } } };
-  const { router, ask, clock } = fakeRouter(models, { native });
+  const { ports, ask, clock, restart } = fakeRouter(models, { native });
   const [chatGpt, copilot] = [new ChatGpt(() => clock.now()), new Copilot(() => clock.now())];
   const spare = http.post('https://spare.example/v1/chat/completions', () =>
     stream([chat.text('Spare.'), ...chat.end()]),
   );
   server.resetHandlers(...chatGpt.handlers, ...copilot.handlers, spare);
-  const ports = { clock, http: new NodeHttp('0.0.0') };
-  Object.assign(router, { gateways: createGateways(ports), logins: createLogins(box, ports, env(box)) });
+  const network = { clock, http: new NodeHttp('0.0.0') };
+  Object.assign(ports, { gateways: createGateways(network), logins: createLogins(box, network, env(box)) });
+  restart();
   return {
-    ...router,
+    ...ports,
     box,
     ask,
     chatGpt,

@@ -1,7 +1,8 @@
 import { expect, test } from '@jest/globals';
-import { DAY_MS, dimensionsFor, GROUPINGS, usageReport } from '@sonata/domain';
+import { dimensionsFor, GROUPINGS, usageReport } from '@sonata/domain';
 import { FakePorts, FakeStore } from '@sonata/domain/testing';
 import fc from 'fast-check';
+import { DAY_MS } from '../../../src/domain/money/amounts.js';
 import { OBSERVED_DAYS, OBSERVED_DIMENSIONS } from '../../../src/app/agents/track-record.js';
 import { foldLedger } from '../../../src/app/reports/fold-ledger.js';
 import { reportSpend } from '../../../src/app/reports/report-spend.js';

@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
-import { DAY_MS, formatUsd, ratesAt, valueAt, worstCaseAt } from '@sonata/domain';
+import { formatUsd, ratesAt, valueAt, worstCaseAt } from '@sonata/domain';
 import fc from 'fast-check';
+import { DAY_MS } from '../../../src/domain/money/amounts.js';
 import { parseSince } from '../../../src/app/reports/period.js';
 import { planAt } from '../../../src/domain/known/plans.js';
 

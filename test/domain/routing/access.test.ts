@@ -1,8 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
+import { createRouter } from '@sonata/domain';
 import { FakePorts } from '@sonata/domain/testing';
 import { changeTrust } from '../../../src/app/auth/manage-trust.js';
-import { assignRequest } from '../../../src/domain/routing/assign-request.js';
-import { RouterState } from '../../../src/domain/routing/state.js';
 import { configOf, fakeRouter } from './fake-router.js';
 
 describe('model names', () => {
@@ -110,24 +109,24 @@ describe('projects', () => {
     ['a known host on another port', 'openai', 'https://api.openai.com:8443/v1', { openai: ['k'] }],
     ['a name that only starts like loopback', 'local', 'http://127.0.0.1.example/v1', {}],
   ])('may not reach %s until the command in the refusal is run', async (_, name, url, keys) => {
-    const { ask, called, router } = withProject(name, url, keys);
+    const { ask, called, ports } = withProject(name, url, keys);
     const { refusal } = await ask({}, inProject);
     expect([refusal.kind, called()]).toEqual(['forbidden', []]);
     const [, gateway, host] = /sonata auth trust (\S+) (\S+)/.exec(refusal.message);
-    await changeTrust(router, { isTrusted: true, gateway, host });
+    await changeTrust(ports, { isTrusted: true, gateway, host });
     expect((await ask({}, inProject)).text).toBe('own');
-    await changeTrust(router, { isTrusted: false, gateway, host });
+    await changeTrust(ports, { isTrusted: false, gateway, host });
     expect((await ask({}, inProject)).kind).toBe('refused');
   });
 
   test("with no config to be found, a model key is refused and never taken for Claude's", async () => {
-    const router = { ...new FakePorts(), state: new RouterState() };
-    router.sessions.records.set('s', { directory: '/removed' });
-    router.configFiles.setProject('/work', configOf({ first: {} }));
-    expect((await assignRequest(router, 'first', { token: 'valid', session: 's' })).left.kind).toBe('forbidden');
-    expect((await assignRequest(router, 'first', { token: 'valid', session: 's', ...inProject })).right.project).toBe(
-      '/work',
-    );
+    const ports = new FakePorts();
+    ports.sessions.records.set('s', { directory: '/removed' });
+    ports.configFiles.setProject('/work', configOf({ first: {} }));
+    expect((await createRouter(ports).assign('first', { token: 'valid', session: 's' })).left.kind).toBe('forbidden');
+    expect(
+      (await createRouter(ports).assign('first', { token: 'valid', session: 's', ...inProject })).right.project,
+    ).toBe('/work');
   });
 
   test('a key that is missing names the command that adds it', async () => {

@@ -18,13 +18,13 @@ const lastDecision = async (store) => (await store.decisions({})).right.at(-1);
 
 describe('a decision', () => {
   test('is made once for a conversation: on later turns, for requests that arrive together, and after a restart', async () => {
-    const { ask, classifier, state, store } = autoRouter();
+    const { ask, classifier, store, restart } = autoRouter();
     classifier.replies = [
       { choice: 'simple', confidence: 0.5 },
       { choice: 'complex', confidence: 0.9 },
     ];
     const together = await Promise.all([1, 2, 3].map(() => ask(AUTO, { agent: 'a' })));
-    state.chosenTiers.clear();
+    restart();
     const later = await ask({ ...AUTO, messages: [{ role: 'user', content: 'A summary.' }] }, { agent: 'a' });
     expect([...together, later, await ask(AUTO, { agent: 'b' })].map(({ text }) => text)).toEqual([
       ...Array(4).fill('simple'),
@@ -212,10 +212,10 @@ test.each([
 ])(
   "the classifier's cost at %s (reported: %s) stays out of the total and the cap",
   async (url, reportedUsd, expected) => {
-    const { ask, classifier, router } = fakeRouter(MODELS, { ...settings(url), budget: { daily_usd: 1 } });
+    const { ask, classifier, ports } = fakeRouter(MODELS, { ...settings(url), budget: { daily_usd: 1 } });
     classifier.replies = [{ choice: 'simple', confidence: 1, reportedUsd }];
     expect([(await ask(AUTO)).kind, (await ask()).kind]).toEqual(['answered', 'answered']);
-    const usage = (await reportUsage(router, { since: '1d', by: 'route' })).right;
+    const usage = (await reportUsage(ports, { since: '1d', by: 'route' })).right;
     expect(usage).toMatchObject({
       total: { pricedUsd: 0 },
       rows: [{ key: 'auto' }, { key: 'manual' }],

@@ -45,9 +45,9 @@ describe('a key that opencode holds', () => {
   });
 
   test('serves the OpenRouter classifier with no gateway declared', async () => {
-    const { router } = fakeRouter();
-    router.logins.opencodeKeys.set('openrouter', 'lent');
-    const around = (await surroundingsOf(router, (await router.configFiles.machine()).right)).right;
+    const { ports } = fakeRouter();
+    ports.logins.opencodeKeys.set('openrouter', 'lent');
+    const around = (await surroundingsOf(ports, (await ports.configFiles.machine()).right)).right;
     expect(classifierHost({ baseUrl: 'https://openrouter.ai/api' }, around).right.key).toBe('lent');
   });
 });

@@ -1,7 +1,5 @@
+import { createRouter } from '@sonata/domain';
 import { FakePorts } from '@sonata/domain/testing';
-import { assignRequest } from '../../../src/domain/routing/assign-request.js';
-import { routeRequest } from '../../../src/domain/routing/route-request.js';
-import { RouterState } from '../../../src/domain/routing/state.js';
 
 const TASK = { role: 'user', content: 'Fix the failing test.' };
 
@@ -28,20 +26,29 @@ export function configOf(models, extra = {}) {
   };
 }
 
-/** The routing use cases on fake ports. */
+/** A router on fake ports. */
 export function fakeRouter(models = { first: {}, second: {} }, extra = {}) {
-  const router = { ...new FakePorts(), state: new RouterState() };
-  router.configFiles.setMachine(configOf(models, extra));
+  const ports = new FakePorts();
+  ports.configFiles.setMachine(configOf(models, extra));
+  let router = createRouter(ports);
 
-  async function ask(fields = {}, { signal = new AbortController().signal, events = [], ...who } = {}) {
+  /** `events` is filled while the reply is still coming. */
+  async function ask(fields = {}, { events, ...options } = {}) {
     const request = { model: 'sonata-code-simple', max_tokens: 1000, stream: true, messages: [TASK], ...fields };
-    const assigned = await assignRequest(router, request.model, { token: 'valid', session: 's', ...who });
-    if (assigned._tag === 'Left') return { kind: 'refused', refusal: assigned.left };
-    if (!assigned.right) return { kind: 'claude' };
+    if (!events) return router.route(request, { session: 's', ...options });
+    const { signal = new AbortController().signal, ...who } = options;
+    const assigned = await router.assign(request.model, { token: 'valid', session: 's', ...who });
     const incoming = { request, bodyBytes: JSON.stringify(request).length, signal };
-    const routed = await routeRequest(router, assigned.right, incoming, { emit: (event) => events.push(event) });
-    return { ...routed, events, text: events.map((event) => event.text ?? '').join('') };
+    const routed = await router.answer(assigned.right, incoming, { emit: (event) => events.push(event) });
+    return { ...routed, text: events.map((event) => event.text ?? '').join('') };
   }
-  const called = () => router.gateways.calls.map(({ target }) => target.modelId);
-  return { ...router, router, ask, called };
+  return {
+    ...ports,
+    ports,
+    ask,
+    called: () => ports.gateways.calls.map(({ target }) => target.modelId),
+    cooling: () => router.activity().cooling,
+    observeClaudeTurn: (...turn) => router.observeClaudeTurn(...turn),
+    restart: () => void (router = createRouter(ports)),
+  };
 }

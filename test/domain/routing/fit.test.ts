@@ -1,6 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
 import { fails, says } from '@sonata/domain/testing';
-import { observeClaudeTurn } from '../../../src/domain/routing/tasks.js';
 import { conversationOf, fakeRouter } from './fake-router.js';
 
 describe('the window', () => {
@@ -104,14 +103,14 @@ describe('web search', () => {
   });
 
   test("goes to the session's Claude model when a model answers with its own words", async () => {
-    const { ask, gateways, router, state, clock } = fakeRouter();
+    const { ask, gateways, cooling, observeClaudeTurn } = fakeRouter();
     gateways.searchers.add('first');
-    observeClaudeTurn(router, { session: 's' }, 'claude-main', true);
+    observeClaudeTurn({ session: 's' }, 'claude-main', true);
     expect(await ask({ ...search, model: 'first' })).toMatchObject({
       kind: 'search-with-claude',
-      model: 'claude-main',
+      request: { model: 'claude-main' },
       events: [],
     });
-    expect(state.coolDowns.all(clock.now())).toEqual([]);
+    expect(cooling()).toEqual([]);
   });
 });

@@ -3,7 +3,6 @@ import { NO_USAGE } from '@sonata/domain';
 import { says } from '@sonata/domain/testing';
 import { confirmBudget } from '../../../src/app/budget/confirm.js';
 import { spendToday, unconfirmedNotice } from '../../../src/app/reports/spend-today.js';
-import { RouterState } from '../../../src/domain/routing/state.js';
 import { configOf, fakeRouter } from './fake-router.js';
 
 const DOLLAR = { price: { input: 0, output: 1000 } };
@@ -14,7 +13,7 @@ const config = (budget = undefined, first = DOLLAR) => configOf({ first }, { bud
 /** Each turn costs a dollar. An agent's turn ends with a call to run, unless it is its last. */
 function office(scope, budget, model = DOLLAR) {
   const world = fakeRouter({ first: model });
-  const { router, configFiles, gateways } = world;
+  const { ports, configFiles, gateways } = world;
   const write = (data) => (scope === 'machine' ? configFiles.setMachine(data) : configFiles.setProject(FOLDER, data));
   write(config(budget, model));
   let calls = 0;
@@ -29,7 +28,7 @@ function office(scope, budget, model = DOLLAR) {
     while (turns < 9 && (await turn(agent)).kind === 'answered') turns++;
     return turns;
   }
-  const confirm = async (env = {}) => confirmBudget(router, FOLDER, env);
+  const confirm = async (env = {}) => confirmBudget(ports, FOLDER, env);
   return { ...world, write, turn, finish, turnsLeft, confirm };
 }
 
@@ -46,15 +45,15 @@ describe.each([
     ['got round by a plan', config({ [cap]: 3 }, { ...DOLLAR, gatewayKeys: { billing: 'subscription' } })],
     ['got round by an allowance', config({ [cap]: 3 }, { ...DOLLAR, gatewayKeys: { included_usd: 99 } })],
   ])('holds when it is %s between two turns, until the user confirms', async (_, edited) => {
-    const { turn, write, turnsLeft, confirm, router } = office(scope, { [cap]: 3 });
+    const { turn, write, turnsLeft, confirm, ports, restart } = office(scope, { [cap]: 3 });
     await turn('a');
     write(edited);
-    router.state = new RouterState();
+    restart();
     expect(await turnsLeft('a')).toBe(2);
     expect((await turn('a')).refusal.message).toContain('`sonata budget confirm`');
-    expect(await unconfirmedNotice(router, FOLDER)).toContain('While agents were at work');
+    expect(await unconfirmedNotice(ports, FOLDER)).toContain('While agents were at work');
     expect((await confirm()).right.confirmed).toHaveLength(1);
-    expect([await turnsLeft('a'), await unconfirmedNotice(router, FOLDER)]).toEqual([9, undefined]);
+    expect([await turnsLeft('a'), await unconfirmedNotice(ports, FOLDER)]).toEqual([9, undefined]);
   });
 
   test.each([
@@ -67,7 +66,7 @@ describe.each([
     await world.turn('a');
     await stop(world);
     world.write(config({ [cap]: 2000 }));
-    expect(await unconfirmedNotice(world.router, FOLDER)).toBeUndefined();
+    expect(await unconfirmedNotice(world.ports, FOLDER)).toBeUndefined();
     expect(await world.turnsLeft('b')).toBe(9);
   });
 
@@ -82,14 +81,14 @@ describe.each([
 });
 
 test('an agent has finished though one of its calls never got a result', async () => {
-  const { turn, write, router } = office('project', { daily_usd: 9 });
+  const { turn, write, ports } = office('project', { daily_usd: 9 });
   const said = ['user', 'assistant', 'user'].map((role) => ({ role, content: 'Go on.' }));
   const result = { role: 'user', content: [{ type: 'tool_result', tool_use_id: 'c2', content: 'ok' }] };
   await turn('a');
   await turn('a', { messages: said });
   await turn('a', { tool: null, messages: [...said, { role: 'assistant', content: 'Next.' }, result] });
   write(config({ daily_usd: 2000 }));
-  expect(await unconfirmedNotice(router, FOLDER)).toBeUndefined();
+  expect(await unconfirmedNotice(ports, FOLDER)).toBeUndefined();
 });
 
 describe("an agent's edit is not taken for the person's", () => {
@@ -143,9 +142,9 @@ describe("an agent's edit is not taken for the person's", () => {
   });
 
   test('and reports show the cap in force', async () => {
-    const { router, configFiles } = await raised();
+    const { ports, configFiles } = await raised();
     const source = (await configFiles.forDirectory(FOLDER)).right;
-    expect((await spendToday(router, source, FOLDER)).right.at(-1)).toMatchObject({ spentUsd: 1, capUsd: 3 });
+    expect((await spendToday(ports, source, FOLDER)).right.at(-1)).toMatchObject({ spentUsd: 1, capUsd: 3 });
   });
 });
 
@@ -158,18 +157,18 @@ test("an agent that trusts its project does not free it from the machine's cap",
 });
 
 test('edits that loosen nothing need no word from the user', async () => {
-  const { turn, write, router, turnsLeft } = office('project', { daily_usd: 5 });
+  const { turn, write, ports, turnsLeft } = office('project', { daily_usd: 5 });
   await turn('a');
   const dearer = { price: { input: 0, output: 2000 } };
   write(configOf({ first: dearer, added: {} }, { budget: { daily_usd: 5, task_usd: 50 } }));
-  expect([await unconfirmedNotice(router, FOLDER), await turnsLeft('a')]).toEqual([undefined, 2]);
+  expect([await unconfirmedNotice(ports, FOLDER), await turnsLeft('a')]).toEqual([undefined, 2]);
 });
 
 test("agents in one project do not hold another project's cap", async () => {
-  const { turn, ask, configFiles, router } = office('project', { daily_usd: 5 });
+  const { turn, ask, configFiles, ports } = office('project', { daily_usd: 5 });
   configFiles.setProject('/other', config({ daily_usd: 5 }));
   await ask({}, { agent: 'b', directory: '/other' });
   await turn('a');
   configFiles.setProject('/other', config({ daily_usd: 50 }));
-  expect(await unconfirmedNotice(router, '/other')).toBeUndefined();
+  expect(await unconfirmedNotice(ports, '/other')).toBeUndefined();
 });

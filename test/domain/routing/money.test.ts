@@ -5,7 +5,6 @@ import fc from 'fast-check';
 import { keepCatalogFresh } from '../../../src/app/catalog/refresh-catalog.js';
 import { reportUsage } from '../../../src/app/reports/report-usage.js';
 import { spendToday } from '../../../src/app/reports/spend-today.js';
-import { observeClaudeTurn } from '../../../src/domain/routing/tasks.js';
 import { configOf, fakeRouter } from './fake-router.js';
 
 // A reply of 1,000 tokens costs one dollar.
@@ -98,8 +97,8 @@ describe('prices', () => {
   });
 
   test('the catalog is refreshed at most once a day', async () => {
-    const { router, clock, catalog } = fakeRouter();
-    const stop = keepCatalogFresh(router);
+    const { ports, clock, catalog } = fakeRouter();
+    const stop = keepCatalogFresh(ports);
     await clock.advance(23 * HOUR);
     expect(catalog.updates).toBe(1);
     await clock.advance(2 * HOUR);
@@ -196,10 +195,10 @@ describe('caps', () => {
   });
 
   test('task_usd caps a task together with the agents that it started, also after a restart', async () => {
-    const { ask, state } = capped({ task_usd: 3 });
+    const { ask, restart } = capped({ task_usd: 3 });
     await ask({}, { agent: 'top' });
     await ask({}, { agent: 'child', parentAgent: 'top' });
-    state.tasks.clear();
+    restart();
     await ask({}, { agent: 'grandchild', parentAgent: 'child' });
     expect((await ask({}, { agent: 'top' })).refusal.message).toMatch(/task_usd = \$3\.00.*\$3\.00 spent on this task/);
     expect((await ask({}, { agent: 'another' })).kind).toBe('answered');
@@ -254,10 +253,10 @@ describe('caps', () => {
   });
 
   test('a task outlasts a restart though an agent in its middle ran on Claude', async () => {
-    const { ask, router, state } = capped({ task_usd: 1 });
-    observeClaudeTurn(router, { agent: 'middle', parentAgent: 'top' }, 'claude-main', true);
+    const { ask, restart, observeClaudeTurn } = capped({ task_usd: 1 });
+    observeClaudeTurn({ agent: 'middle', parentAgent: 'top' }, 'claude-main', true);
     await ask({}, { agent: 'leaf', parentAgent: 'middle' });
-    state.tasks.clear();
+    restart();
     expect((await ask({}, { agent: 'leaf', parentAgent: 'middle' })).refusal.kind).toBe('cap');
   });
 });
@@ -311,12 +310,12 @@ describe("a project under the machine's cap", () => {
   });
 
   test("shows in the machine's spend at its own prices while the machine has no cap, and is free if it says so", async () => {
-    const { ask, configFiles, gateways, router } = fakeRouter({ first: {} });
+    const { ask, configFiles, gateways, ports } = fakeRouter({ first: {} });
     configFiles.setProject('/work', configOf({ first: DOLLAR }, { budget: { daily_usd: 5 } }));
     gateways.script('first', writes(1000));
     await ask({}, inProject);
     const source = (await configFiles.forDirectory('/work')).right;
-    expect((await spendToday(router, source, '/work')).right.map(({ spentUsd }) => spentUsd)).toEqual([1, 1]);
+    expect((await spendToday(ports, source, '/work')).right.map(({ spentUsd }) => spentUsd)).toEqual([1, 1]);
     const free = { priceList: { source: 'config', price: { input: 0, output: 0, windows: [] } } };
     const cappedBy = (own) =>
       new Bill({ terms: { own, machine: {} }, source, machine: undefined, startedAt: 0 }).cappedBy;
@@ -334,11 +333,11 @@ describe("a project under the machine's cap", () => {
 });
 
 describe('usage', () => {
-  const report = async (router, query) => (await reportUsage(router, { since: '7d', by: 'model', ...query })).right;
+  const report = async (ports, query) => (await reportUsage(ports, { since: '7d', by: 'model', ...query })).right;
 
   test("nested agents' cost rolls up to the task that caused it, also through an agent on Claude", async () => {
-    const { ask, router, clock } = capped(undefined);
-    observeClaudeTurn(router, { session: 's', agent: 'on-claude', parentAgent: 'top' }, 'claude-main', true);
+    const { ask, ports, clock, observeClaudeTurn } = capped(undefined);
+    observeClaudeTurn({ session: 's', agent: 'on-claude', parentAgent: 'top' }, 'claude-main', true);
     for (const [agent, parentAgent] of [
       ['top'],
       ['child', 'top'],
@@ -350,26 +349,26 @@ describe('usage', () => {
       await clock.advance(1);
     }
     const shape = ({ key, pricedUsd, children }) => [key, pricedUsd, ...children.map(shape)];
-    expect((await report(router, { by: 'task' })).rows.map(shape)).toEqual([
+    expect((await report(ports, { by: 'task' })).rows.map(shape)).toEqual([
       ['top', 4, ['child', 2, ['grandchild', 1]], ['far', 1]],
       ['other', 1],
     ]);
   });
 
   test("shows the cache hit rate, failures, cost per task, and the cost on the session's Claude model", async () => {
-    const { ask, router, gateways, catalog } = capped(undefined, { first: DOLLAR, second: DOLLAR });
+    const { ask, ports, gateways, catalog, observeClaudeTurn } = capped(undefined, { first: DOLLAR, second: DOLLAR });
     catalog.list('anthropic', undefined, {
       'claude-main': { price: { input: 1000, cachedInput: 100, output: 5000, longContext: [] } },
     });
-    observeClaudeTurn(router, { session: 's' }, 'claude-main', true);
-    observeClaudeTurn(router, { session: 's' }, 'claude-titles', false);
+    observeClaudeTurn({ session: 's' }, 'claude-main', true);
+    observeClaudeTurn({ session: 's' }, 'claude-titles', false);
     gateways.script('first', fails('rate-limit'));
     gateways.script(
       'second',
       says('ok', { usage: { input: 1000, cacheRead: 3000, cacheWrite: 0, output: 1000, reasoning: 400 } }),
     );
     for (const agent of ['a', 'a', 'b']) await ask({}, { agent });
-    expect((await report(router, { by: 'effort' })).rows).toMatchObject([
+    expect((await report(ports, { by: 'effort' })).rows).toMatchObject([
       {
         key: 'default',
         requests: 3,
@@ -383,20 +382,20 @@ describe('usage', () => {
   });
 
   test('can be narrowed to a period, a project or the latest session', async () => {
-    const { ask, router, clock } = capped(undefined);
+    const { ask, ports, clock } = capped(undefined);
     await ask({}, { directory: '/work' });
     await clock.advance(2 * HOUR);
     for (const session of ['old', 'new', 'new']) await ask({}, { session });
     const queries = [{}, { since: '1h' }, { directory: '/work' }, { session: '' }, { session: 'old' }];
-    const reports = await Promise.all(queries.map((query) => report(router, query)));
+    const reports = await Promise.all(queries.map((query) => report(ports, query)));
     expect(reports.map((usage) => usage.total.pricedUsd)).toEqual([4, 3, 1, 2, 1]);
   });
 });
 
 test('unpriced tokens show beside a cap, and in its refusal', async () => {
-  const { ask, router } = capped({ daily_usd: 1 }, { first: DOLLAR, second: {} });
+  const { ask, ports } = capped({ daily_usd: 1 }, { first: DOLLAR, second: {} });
   await ask({ model: 'second' });
   await ask();
   expect((await ask()).refusal.message).toContain('1,100 unpriced tokens');
-  expect((await spendToday(router, undefined, '/')).right).toMatchObject([{ capUsd: 1, unpricedTokens: 1100 }]);
+  expect((await spendToday(ports, undefined, '/')).right).toMatchObject([{ capUsd: 1, unpricedTokens: 1100 }]);
 });

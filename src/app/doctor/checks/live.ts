@@ -7,10 +7,7 @@ import { surroundingsOf, type Surroundings } from '../../../domain/config/surrou
 import { tierAgents } from '../../../domain/delegation/agents.js';
 import { formatUsd, toUsd } from '../../../domain/money/amounts.js';
 import { sumOf } from '../../../domain/money/tally.js';
-import { assignRequest } from '../../../domain/routing/assign-request.js';
-import type { Caller, Router } from '../../../domain/routing/context.js';
-import { routeRequest } from '../../../domain/routing/route-request.js';
-import { RouterState } from '../../../domain/routing/state.js';
+import { createRouter, type RouteOptions, type Router } from '../../../domain/routing/router.js';
 import type {
   Attempt,
   AttemptOutcome,
@@ -77,18 +74,14 @@ const MOST_ATTEMPTS = 4;
 type Ask = (request: MessagesRequest) => Promise<Either<string, Block[]>>;
 
 const asking =
-  (router: Router, caller: Caller, signal: AbortSignal): Ask =>
+  (router: Router, options: RouteOptions): Ask =>
   async (request) => {
-    const assigned = await assignRequest(router, request.model, caller);
-    if (isLeft(assigned)) return left(assigned.left.message);
-    if (!assigned.right) return left("the router takes this name for one of Claude's own");
-    const events: ReplyEvent[] = [];
-    const incoming = { request, bodyBytes: JSON.stringify(request).length, signal };
-    const routed = await routeRequest(router, assigned.right, incoming, { emit: (event) => events.push(event) });
-    if (routed.kind === 'answered') return right(blocksOf(events));
-    if (routed.kind !== 'refused') return left(`no answer in ${TRIAL_LIMIT_MS / 1000} s`);
+    const reply = await router.route(request, options);
+    if (reply.kind === 'claude') return left("the router takes this name for one of Claude's own");
+    if (reply.kind === 'answered') return right(blocksOf(reply.events));
+    if (reply.kind !== 'refused') return left(`no answer in ${TRIAL_LIMIT_MS / 1000} s`);
     // A refusal lists its causes, and one model has one.
-    return left(routed.refusal.message.replace(/^No model .*\n- .*? \((.*?)\)(: .*)[^]*/, '$1$2'));
+    return left(reply.refusal.message.replace(/^No model .*\n- .*? \((.*?)\)(: .*)[^]*/, '$1$2'));
   };
 
 /** Resolves to what went wrong, if anything did. */
@@ -118,8 +111,8 @@ async function tryModel(
 
   const [session, limit, startedAt] = [`doctor-${crypto.randomUUID()}`, new AbortController(), clock.now()];
   const cancel = clock.after(TRIAL_LIMIT_MS, () => limit.abort());
-  // With a router state of its own, one model's failure cools no other.
-  const ask = asking({ ...ports, state: new RouterState() }, { token: 'valid', directory, session }, limit.signal);
+  // With a router of its own, one model's failure cools no other.
+  const ask = asking(createRouter(ports), { directory, session, signal: limit.signal });
   const cause = await converse(ask, candidate).finally(cancel);
   const seconds = ((clock.now() - startedAt) / 1000).toFixed(1);
 

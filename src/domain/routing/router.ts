@@ -1,0 +1,59 @@
+import type { Either } from 'fp-ts/lib/Either.js';
+import type { MessagesRequest, ReplyEvent, RouterActivity } from '../../ports/index.js';
+import { assignRequest } from './assign-request.js';
+import type { Assignment, Caller, RouterPorts } from './context.js';
+import type { Refusal } from './refusal.js';
+import { measure } from './request-size.js';
+import { routeRequest, type Incoming, type ReplySink, type Routed } from './route-request.js';
+import { RouterState } from './state.js';
+import { observeClaudeTurn } from './tasks.js';
+
+/** Who asks. Without a `directory` the machine's config applies, and without a `token` the caller is trusted. */
+export interface RouteOptions extends Partial<Caller> {
+  readonly signal?: AbortSignal;
+}
+
+/** `claude`: the model is neither a tier nor a model key, so the request is for Anthropic. */
+export type Reply = (Routed | { readonly kind: 'claude' }) & {
+  readonly events: readonly ReplyEvent[];
+  readonly text: string;
+};
+
+export interface Router {
+  /** Answers from the first candidate that can, under the caps, and records each call in the store. */
+  route(request: MessagesRequest, options?: RouteOptions): Promise<Reply>;
+  /** The first half of `route`, for a server that has not decoded the body yet. Gives nothing for Claude's own. */
+  assign(model: string, caller: Caller): Promise<Either<Refusal, Assignment | undefined>>;
+  /** The second half, which hands over the reply's events as they may be sent. */
+  answer(assignment: Assignment, incoming: Incoming, sink: ReplySink): Promise<Routed>;
+  /** An estimate. */
+  countTokens(request: MessagesRequest, bodyBytes: number): number;
+  /** Tells it of a request that went to Claude, whose agents may start sonata's. */
+  observeClaudeTurn(caller: Caller, model: string, hasTools: boolean): void;
+  activity(): Omit<RouterActivity, 'inFlight'>;
+}
+
+/** Each router has cool-downs of its own. Those that share a store share their caps. */
+export function createRouter(ports: RouterPorts): Router {
+  const state = new RouterState();
+  const context = { ...ports, state };
+  return {
+    async route(request, { signal = new AbortController().signal, token = 'valid', ...who } = {}) {
+      const events: ReplyEvent[] = [];
+      const assigned = await assignRequest(context, request.model, { token, ...who });
+      if (assigned._tag === 'Left') return { kind: 'refused', refusal: assigned.left, events, text: '' };
+      if (!assigned.right) return { kind: 'claude', events, text: '' };
+      const incoming = { request, bodyBytes: JSON.stringify(request).length, signal };
+      const routed = await routeRequest(context, assigned.right, incoming, { emit: (event) => events.push(event) });
+      return { ...routed, events, text: events.map((event) => (event.type === 'text' ? event.text : '')).join('') };
+    },
+    assign: (model, caller) => assignRequest(context, model, caller),
+    answer: (assignment, incoming, sink) => routeRequest(context, assignment, incoming, sink),
+    countTokens: (request, bodyBytes) => measure(request, bodyBytes).tokens,
+    observeClaudeTurn: (caller, model, hasTools) => observeClaudeTurn(context, caller, model, hasTools),
+    activity() {
+      const now = ports.clock.now();
+      return { cooling: state.coolDowns.all(now), quotas: state.quotas.all(now), refused: state.refused };
+    },
+  };
+}
