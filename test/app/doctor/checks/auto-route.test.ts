@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { left } from 'fp-ts/lib/Either.js';
-import { machine, PRICE } from './machine.js';
+import { machine, PRICE } from '../machine.js';
 
 test('doctor shows the URL, the key that it needs and the model chosen', async () => {
   const box = await machine(

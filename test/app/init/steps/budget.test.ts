@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { CONFIG, WITH_ACME, workshop } from './workshop.js';
+import { CONFIG, WITH_ACME, workshop } from '../workshop.js';
 
 test.each([
   [{}, { daily_usd: 25, task_usd: 10 }],

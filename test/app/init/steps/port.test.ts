@@ -1,8 +1,8 @@
 import { expect, test } from '@jest/globals';
-import { createRouterProcess } from '../../../src/adapters/router-process/router-process.js';
-import { thisInstallation } from '../../../src/adapters/system/installation.js';
-import { machinePaths } from '../../../src/adapters/system/paths.js';
-import { SETTINGS, WITH_ACME, workshop } from './workshop.js';
+import { createRouterProcess } from '../../../../src/adapters/router-process/router-process.js';
+import { thisInstallation } from '../../../../src/adapters/system/installation.js';
+import { machinePaths } from '../../../../src/adapters/system/paths.js';
+import { SETTINGS, WITH_ACME, workshop } from '../workshop.js';
 
 const MACHINE = '.config/sonata/sonata.toml';
 const saved = (port) => ({ [MACHINE]: `[native.ports]\nrouter = ${port}\n` });

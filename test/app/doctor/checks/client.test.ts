@@ -2,12 +2,12 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { FakeClock } from '@sonata/domain/testing';
 import { right } from 'fp-ts/lib/Either.js';
-import { ownershipLine } from '../../../src/app/agents/agent-file.js';
-import { clientVariables } from '../../../src/app/client/client-env.js';
-import { TESTED_CLAUDE_VERSION } from '../../../src/app/doctor/checks/client.js';
-import { fail } from '../../../src/ports/problem.js';
-import { ROOT } from '../../support/sandbox.js';
-import { layer, machine, SETTINGS } from './machine.js';
+import { ownershipLine } from '../../../../src/app/agents/agent-file.js';
+import { clientVariables } from '../../../../src/app/client/client-env.js';
+import { TESTED_CLAUDE_VERSION } from '../../../../src/app/doctor/checks/client.js';
+import { fail } from '../../../../src/ports/problem.js';
+import { ROOT } from '../../../support/sandbox.js';
+import { layer, machine, SETTINGS } from '../machine.js';
 
 const ROUTER = { pid: 7, port: 4100, version: '1.0.0', startedAt: 0 };
 

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { right } from 'fp-ts/lib/Either.js';
-import { WITH_ACME, workshop } from './workshop.js';
+import { WITH_ACME, workshop } from '../workshop.js';
 
 function withOpencode() {
   const shop = workshop();

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { workshop } from './workshop.js';
+import { workshop } from '../workshop.js';
 
 const OPENROUTER = 'https://openrouter.ai/api/v1';
 const MODELS = [{ id: 'gpt-a', contextWindow: 272_000 }];

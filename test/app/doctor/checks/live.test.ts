@@ -1,8 +1,8 @@
 import { expect, test } from '@jest/globals';
 import { fails, says } from '@sonata/domain/testing';
-import { TRIAL_LIMIT_MS } from '../../../src/app/doctor/checks/live.js';
-import { configOf } from '../../domain/routing/fake-router.js';
-import { machine, PRICE } from './machine.js';
+import { TRIAL_LIMIT_MS } from '../../../../src/app/doctor/checks/live.js';
+import { configOf } from '../../../domain/routing/fake-router.js';
+import { machine, PRICE } from '../machine.js';
 
 const CALL = { type: 'tool_use', id: 'call-1', name: 'read_note', input: { name: 'test' } };
 const calls = (...before) => [...before, CALL, says('', { stopReason: 'tool_use' })[1]];

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { WITH_ACME, workshop } from './workshop.js';
+import { WITH_ACME, workshop } from '../workshop.js';
 
 const SPLIT = { ...WITH_ACME, roles: ['code'], rankings: { simple: ['flash'], complex: ['pro'] } };
 

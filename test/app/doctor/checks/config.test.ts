@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
-import { fail } from '../../../src/ports/problem.js';
-import { configOf } from '../../domain/routing/fake-router.js';
-import { machine, PRICE } from './machine.js';
+import { fail } from '../../../../src/ports/problem.js';
+import { configOf } from '../../../domain/routing/fake-router.js';
+import { machine, PRICE } from '../machine.js';
 
 const DAY = 86_400_000;
 const URL = 'https://first.example/v1';

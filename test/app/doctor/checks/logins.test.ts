@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { machine } from './machine.js';
+import { machine } from '../machine.js';
 
 const on = (gateway) => machine({ plan: {} }, { native: { gateways: { plan: gateway } } });
 
