@@ -134,7 +134,7 @@ describe('a 401', () => {
     expect(user.chatGpt.refreshes).toBe(1);
     expect(refusals[0]).toMatch(/Bad token.*run: codex login$/);
     const ledger = await user.store.recent({ since: 0 }, 9);
-    expect(JSON.stringify([refusals, ledger, user.state.coolDowns.all(0)])).not.toMatch(/secret|e30\./);
+    expect(JSON.stringify([refusals, ledger, user.activity()])).not.toMatch(/secret|e30\./);
   });
 });
 
@@ -204,12 +204,13 @@ describe('a plan', () => {
       find: async () => ({ pid: 1, port: 4100, startedAt: now }),
       activity: async () => ({
         _tag: 'Right',
-        right: { cooling: [], refused: [], quotas: user.state.quotas.all(now) },
+        right: user.activity(),
       }),
     };
     const status = (await reportStatus({ ...user, routerProcess }, { directory: '/work' })).right;
     expect(statusView(status, { paint: (_, text) => text })).toMatch(/plan +5-hour +58% left +resets [\d:]+ \(2 h\)/);
-    expect(user.state.quotas.all(now + 2 * HOUR)).toEqual([]);
+    await user.clock.advance(2 * HOUR);
+    expect(user.activity().quotas).toEqual([]);
   });
 });
 

@@ -59,13 +59,11 @@ test('headers say who began a request and that it has images, and opaque reasoni
 });
 
 test('a used-up allowance cools the plan until its reset', async () => {
-  const { ask, copilot, clock, state } = withOpencode();
+  const { ask, copilot, activity } = withOpencode();
   const headers = { 'x-quota-snapshot-premium_interactions': 'ent=300&rem=0.0&rst=2030-02-01T00%3A00%3A00Z' };
   copilot.replies.push(HttpResponse.json({ error: { code: 'quota_exceeded' } }, { status: 402, headers }));
   expect([(await ask()).text, copilot.calls.length]).toEqual(['Spare.', 1]);
-  expect(state.coolDowns.all(clock.now())).toMatchObject([
-    { name: 'gateway plan', kind: 'quota', until: Date.UTC(2030, 1) },
-  ]);
+  expect(activity().cooling).toMatchObject([{ name: 'gateway plan', kind: 'quota', until: Date.UTC(2030, 1) }]);
 });
 
 test('the device flow slows down when told to, and its login lists the models that are offered', async () => {

@@ -27,7 +27,7 @@ export function subscriber(gateway, ids = ['gpt-a'], env = () => ({})) {
   const box = sandbox();
   const models = { ...Object.fromEntries(ids.map((id, at) => [`m${at}`, { gateway: 'plan', id }])), spare: {} };
   const native = { gateways: { plan: gateway, spare: { base_url: 'https://spare.example/v1' } } };
-  const { ports, ask, clock, restart } = fakeRouter(models, { native });
+  const { ports, ask, clock, restart, activity } = fakeRouter(models, { native });
   const [chatGpt, copilot] = [new ChatGpt(() => clock.now()), new Copilot(() => clock.now())];
   const spare = http.post('https://spare.example/v1/chat/completions', () =>
     stream([chat.text('Spare.'), ...chat.end()]),
@@ -40,6 +40,7 @@ export function subscriber(gateway, ids = ['gpt-a'], env = () => ({})) {
     ...ports,
     box,
     ask,
+    activity,
     chatGpt,
     copilot,
     stored: (path) => JSON.parse(box.read(path)),

@@ -47,7 +47,7 @@ export function fakeRouter(models = { first: {}, second: {} }, extra = {}) {
     ports,
     ask,
     called: () => ports.gateways.calls.map(({ target }) => target.modelId),
-    cooling: () => router.activity().cooling,
+    activity: () => router.activity(),
     observeClaudeTurn: (...turn) => router.observeClaudeTurn(...turn),
     restart: () => void (router = createRouter(ports)),
   };

@@ -118,14 +118,14 @@ describe('whole replies', () => {
   });
 
   test('a client that hangs up stops the call, cools nothing, and is billed an estimate', async () => {
-    const { ask, gateways, clock, store, called, cooling } = fakeRouter();
+    const { ask, gateways, clock, store, called, activity } = fakeRouter();
     gateways.script('first', [half, Infinity]);
     const client = new AbortController();
     const reply = ask({}, { signal: client.signal });
     await clock.advance(1);
     client.abort();
     expect((await reply).kind).toBe('abandoned');
-    expect([called(), cooling()]).toEqual([['first'], []]);
+    expect([called(), activity().cooling]).toEqual([['first'], []]);
     expect(store.attempts).toMatchObject([{ outcome: 'abandoned', isEstimated: true, usage: { output: 4 } }]);
   });
 });

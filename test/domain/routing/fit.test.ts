@@ -103,7 +103,7 @@ describe('web search', () => {
   });
 
   test("goes to the session's Claude model when a model answers with its own words", async () => {
-    const { ask, gateways, cooling, observeClaudeTurn } = fakeRouter();
+    const { ask, gateways, activity, observeClaudeTurn } = fakeRouter();
     gateways.searchers.add('first');
     observeClaudeTurn({ session: 's' }, 'claude-main', true);
     expect(await ask({ ...search, model: 'first' })).toMatchObject({
@@ -111,6 +111,6 @@ describe('web search', () => {
       request: { model: 'claude-main' },
       events: [],
     });
-    expect(cooling()).toEqual([]);
+    expect(activity().cooling).toEqual([]);
   });
 });
