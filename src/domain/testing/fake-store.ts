@@ -16,11 +16,11 @@ import type {
 } from '../../ports/index.js';
 import { dayOf } from '../money/amounts.js';
 import { replaces } from '../money/estimates.js';
-import { groupBy } from '../money/tally.js';
+import { groupBy, sumOf } from '../money/tally.js';
 
 function groupOf(attempts: readonly Attempt[], by: Group['by']): Group {
   const sum = (amount: (attempt: Attempt) => number | boolean): number =>
-    attempts.reduce((total, attempt) => total + Number(amount(attempt)), 0);
+    sumOf(attempts, (attempt) => Number(amount(attempt)));
   return {
     by,
     firstAt: Math.min(...attempts.map(({ startedAt }) => startedAt)),
@@ -48,6 +48,8 @@ const matches = (
   row: Omit<AttemptFilter, 'since'>,
 ): boolean => at >= since && row.project === (project ?? row.project) && row.session === (session ?? row.session);
 
+const byStart = (a: AttemptStart, b: AttemptStart): number => a.startedAt - b.startedAt;
+
 /** A ledger in memory. */
 export class FakeStore implements Store {
   readonly attempts: Attempt[] = [];
@@ -60,11 +62,11 @@ export class FakeStore implements Store {
 
   reserve<CapRefusal>(
     start: AttemptStart,
-    _accounts: readonly string[],
+    accounts: readonly string[],
     decide: (balances: Balances) => Either<CapRefusal, Reservation>,
   ): Promise<Result<CapRefusal | undefined>> {
     return this.#use(() => {
-      const decision = decide(this.#balances);
+      const decision = decide(this.#balancesOf(accounts));
       if (decision._tag === 'Left') return decision.left;
       this.#pending.set(start.id, { ...decision.right, start });
       return undefined;
@@ -73,7 +75,7 @@ export class FakeStore implements Store {
 
   settle(
     start: AttemptStart,
-    _accounts: readonly string[],
+    accounts: readonly string[],
     decide: (balances: Balances) => Settlement,
   ): Promise<Result<void>> {
     return this.#use(() => {
@@ -81,7 +83,7 @@ export class FakeStore implements Store {
       const recorded = this.attempts.find(({ id, startedAt }) => id === start.id && startedAt === start.startedAt);
       const earlier = recorded && this.#charges.get(recorded);
       const { end, charges } = decide((account) => {
-        const { spent, reserved } = this.#balances(account);
+        const { spent, reserved } = this.#balancesOf(accounts)(account);
         return { spent: spent - (earlier?.[account] ?? 0), reserved };
       });
       if (recorded) {
@@ -95,12 +97,12 @@ export class FakeStore implements Store {
     });
   }
 
-  balances(): Promise<Result<Balances>> {
-    return this.#use(() => this.#balances);
+  balances(accounts: readonly string[]): Promise<Result<Balances>> {
+    return this.#use(() => this.#balancesOf(accounts));
   }
 
   inFlight(): Promise<Result<AttemptStart[]>> {
-    return this.#use(() => [...this.#pending.values()].map(({ start }) => start));
+    return this.#use(() => [...this.#pending.values()].map(({ start }) => start).sort(byStart));
   }
 
   recent(filter: AttemptFilter, limit: number): Promise<Result<Attempt[]>> {
@@ -149,7 +151,11 @@ export class FakeStore implements Store {
   }
 
   decisions(filter: AttemptFilter): Promise<Result<Decision[]>> {
-    return this.#use(() => [...this.#decisions.values()].filter((decision) => matches(filter, decision.at, decision)));
+    return this.#use(() =>
+      [...this.#decisions.values()]
+        .filter((decision) => matches(filter, decision.at, decision))
+        .sort((a, b) => a.at - b.at),
+    );
   }
 
   taskOf(agent: string): Promise<Result<string | undefined>> {
@@ -158,16 +164,17 @@ export class FakeStore implements Store {
     );
   }
 
-  readonly #balances: Balances = (account) => {
-    const total = (all: readonly Charges[]): number => all.reduce((sum, charges) => sum + (charges[account] ?? 0), 0);
-    return {
-      spent: total([...this.#charges.values()]),
-      reserved: total([...this.#pending.values()].map(({ held }) => held)),
+  #balancesOf(accounts: readonly string[]): Balances {
+    const [spent, held] = [[...this.#charges.values()], [...this.#pending.values()].map(({ held }) => held)];
+    return (account) => {
+      const total = (all: Charges[]): number =>
+        accounts.includes(account) ? sumOf(all, (charges) => charges[account] ?? 0) : 0;
+      return { spent: total(spent), reserved: total(held) };
     };
-  };
+  }
 
   #matching(filter: AttemptFilter): Attempt[] {
-    return this.attempts.filter((attempt) => matches(filter, attempt.startedAt, attempt));
+    return this.attempts.filter((attempt) => matches(filter, attempt.startedAt, attempt)).sort(byStart);
   }
 
   #use<A>(work: () => A): Promise<Result<A>> {

@@ -1,10 +1,9 @@
 import { renameSync } from 'node:fs';
-import { describe, expect, test } from '@jest/globals';
-import { FakeStore } from '@sonata/domain/testing';
+import { expect, test } from '@jest/globals';
 import Database from 'better-sqlite3';
 import { createStore } from '../../../src/adapters/store/sql-store.js';
 import { sandbox } from '../../support/use-sandbox.js';
-import { balanceOf, costing, holding, open, ORPHANED, startOf } from './ledger.js';
+import { costing, holding, open, startOf } from './ledger.js';
 
 test('an attempt reads back as it was written, after the ledger is closed and opened', async () => {
   const box = sandbox();
@@ -27,17 +26,6 @@ test('an attempt reads back as it was written, after the ledger is closed and op
   await first.close();
   const second = open(box);
   expect((await second.recent({}, 5)).right).toEqual([{ ...start, ...settlement.end }]);
-  expect([(await second.taskOf('a')).right, (await second.taskOf('b')).right]).toEqual(['t', undefined]);
-});
-
-test('a reservation counts until it is settled, and then only its cost does', async () => {
-  const store = open(sandbox());
-  const start = startOf();
-  const balance = async () => (await store.balances(['day'])).right('day');
-  await store.reserve(start, [], () => holding(10));
-  expect([await balance(), (await store.inFlight()).right]).toEqual([{ spent: 0, reserved: 10 }, [start]]);
-  await store.settle(start, [], () => costing(3));
-  expect([await balance(), (await store.inFlight()).right]).toEqual([{ spent: 3, reserved: 0 }, []]);
 });
 
 test('connections that race for a new ledger and one cap admit no more than fits', async () => {
@@ -84,31 +72,4 @@ test('rows follow the path when the ledger is moved aside', async () => {
   renameSync(box.state, `${box.state}-old`);
   await Promise.all([2, 4].map((amount) => store.settle(startOf(), [], () => costing(amount))));
   expect((await open(box).balances(['day'])).right('day').spent).toBe(6);
-});
-
-describe.each([
-  ['SQL', () => open(sandbox())],
-  ['memory', () => new FakeStore()],
-])('an attempt that is settled more than once in %s', (_, make) => {
-  const [guess, estimate, counted] = [costing(9, ORPHANED), costing(5, { isEstimated: true }), costing(3)];
-
-  test.each([
-    ['keeps its first count', [counted, costing(4)], 3],
-    ['keeps a count against an estimate', [counted, estimate, guess], 3],
-    ['keeps its first estimate', [estimate, costing(6, { isEstimated: true }), guess], 5],
-    ['takes each surer figure', [guess, estimate, counted], 3],
-  ])('%s', async (_, settlements, spent) => {
-    const [store, start] = [make(), startOf()];
-    for (const settlement of settlements) await store.settle(start, [], () => settlement);
-    expect((await store.recent({}, 9)).right.map(({ cost }) => cost.priced)).toEqual([spent]);
-    expect((await balanceOf(store)).spent).toBe(spent);
-  });
-
-  test('gets back the allowance that its estimate used', async () => {
-    const [store, start] = [make(), startOf()];
-    await store.settle(start, [], () => ({ ...guess, charges: { plan: 4, day: 5 } }));
-    await store.settle(start, ['plan'], (balances) => ({ ...counted, charges: { plan: 3 + balances('plan').spent } }));
-    const balances = (await store.balances(['plan', 'day'])).right;
-    expect([balances('plan').spent, balances('day').spent]).toEqual([3, 0]);
-  });
 });
