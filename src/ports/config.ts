@@ -3,9 +3,11 @@ import type { Result } from './problem.js';
 export type Effort = 'default' | 'none' | 'minimal' | 'low' | 'medium' | 'high' | 'xhigh' | 'max';
 /** An effort that goes on the wire. `default` sends none. */
 export type Level = Exclude<Effort, 'default'>;
-export type Role = 'code' | 'review' | 'explore' | 'plan';
+/** The name of a role. The domain has the list, and checks a name where it is read. */
+export type Role = string;
 export type Tier = 'simple' | 'normal' | 'complex';
-export type Provider = 'openai' | 'anthropic' | 'gemini' | 'deepseek' | 'mistral' | 'groq' | 'openrouter';
+/** The name of a provider, checked in the same way. */
+export type Provider = string;
 export type DialectName = 'chat' | 'responses' | 'gemini' | 'anthropic';
 export type GatewayAuth = 'api-key' | 'codex-oauth' | 'copilot-oauth' | 'session';
 export type CredentialSource = 'sonata' | 'codex' | 'opencode';
@@ -113,7 +115,7 @@ export interface RouterSettings {
 export interface Config {
   readonly models: ReadonlyMap<string, ModelConfig>;
   readonly gateways: ReadonlyMap<string, GatewayConfig>;
-  readonly tiers: Readonly<Partial<Record<Role, RoleTiers>>>;
+  readonly tiers: Readonly<Record<Role, RoleTiers>>;
   readonly avoidGateways: readonly string[];
   readonly gatewayOrder: readonly string[];
   readonly budget: Budget;

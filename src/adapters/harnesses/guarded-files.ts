@@ -1,3 +1,5 @@
+import { KNOWN_HARNESSES } from '../../domain/known/harnesses.js';
+
 /** Claude Code asks before it edits one of these, also in `acceptEdits`, since each is later run or decides what runs. */
 const OF_CLAUDE_CODE = `.git .claude .vscode .idea .husky .cargo .devcontainer .yarn .mvn .gitconfig .gitmodules
   .bashrc .bash_profile .bash_login .bash_aliases .bash_logout .zshrc .zprofile .zshenv .zlogin .zlogout .profile .envrc
@@ -10,10 +12,7 @@ const GUARDED: readonly string[] = [
   ...OF_CLAUDE_CODE.split(/\s+/),
   '.sonata',
   'sonata.toml',
-  '.codex',
-  '.opencode',
-  '.pi',
-  '.reasonix',
+  ...[...KNOWN_HARNESSES.values()].map(({ folder }) => folder),
 ];
 
 export const isGuarded = (name: string): boolean => GUARDED.includes(name.toLowerCase());

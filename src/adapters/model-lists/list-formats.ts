@@ -1,7 +1,7 @@
 // How each kind of gateway lists its models.
 import * as t from 'io-ts';
 import { modelId } from '../../domain/config/values.js';
-import { providerOf } from '../../domain/known/providers.js';
+import { dialectAt } from '../../domain/known/providers.js';
 import type { ListedModel, ListRequest, Rates } from '../../ports/index.js';
 
 interface ListFormat {
@@ -89,7 +89,7 @@ const google: ListFormat = {
 };
 
 export function listFormatOf(gateway: Pick<ListRequest, 'baseUrl' | 'provider'>): ListFormat {
-  const provider = providerOf(gateway);
-  if (provider === 'anthropic') return anthropic;
-  return provider === 'gemini' ? google : usual;
+  const dialect = dialectAt(gateway);
+  if (dialect === 'anthropic') return anthropic;
+  return dialect === 'gemini' ? google : usual;
 }

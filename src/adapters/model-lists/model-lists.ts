@@ -1,4 +1,4 @@
-import { providerOf } from '../../domain/known/providers.js';
+import { providerNamed, providerOf } from '../../domain/known/providers.js';
 import type { ListedModel, Listing, ListRequest, ModelLists, Needs } from '../../ports/index.js';
 import { safeLine } from '../http/safe-line.js';
 import { isOffline } from '../system/offline.js';
@@ -47,11 +47,12 @@ export function createModelLists({ http }: Needs<'http'>): ModelLists {
     return [...models.values()];
   }
 
-  /** A list proves a key only where it is refused without one. OpenRouter has an endpoint for the purpose. */
+  /** A list proves a key only where it is refused without one. */
   async function proof(request: ListRequest): Promise<Failure | boolean> {
     if (request.key === undefined) return false;
-    if (providerOf(request) === 'openrouter') {
-      const answer = await get(`${request.baseUrl}/key`, request);
+    const keyPath = providerNamed(providerOf(request))?.keyPath;
+    if (keyPath) {
+      const answer = await get(`${request.baseUrl}${keyPath}`, request);
       return answer.outcome === 'refused' ? answer : answer.outcome === 'answered';
     }
     const keyless = await get(listFormatOf(request).url(request.baseUrl), { ...request, key: undefined });

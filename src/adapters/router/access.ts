@@ -2,6 +2,7 @@ import type { IncomingHttpHeaders } from 'node:http';
 import * as t from 'io-ts';
 import { PROJECT_HEADER, RUN_HEADER, TOKEN_HEADER } from '../../app/client/client-env.js';
 import type { ClaudeCredential } from '../../domain/config/keyring.js';
+import { isRole } from '../../domain/known/roles.js';
 import type { Caller, RunLink } from '../../domain/routing/context.js';
 import type { Credentials } from '../../ports/index.js';
 import { parseJson } from '../system/outside-data.js';
@@ -75,12 +76,12 @@ export async function callerOf(credentials: Credentials, headers: IncomingHttpHe
 }
 
 const Link = t.intersection([
-  t.type({ run: t.string, role: t.keyof({ code: null, review: null, explore: null, plan: null }) }),
+  t.type({ run: t.string, role: t.string }),
   t.partial({ tier: t.keyof({ simple: null, normal: null, complex: null }), session: t.string, parentAgent: t.string }),
 ]);
 
 /** Takes the header's value once it is percent-decoded. */
 export function parseRunLink(text: string | undefined): RunLink | undefined {
   const link = text === undefined ? undefined : parseJson(text);
-  return Link.is(link) ? link : undefined;
+  return Link.is(link) && isRole(link.role) ? link : undefined;
 }

@@ -1,3 +1,4 @@
+import { isReadOnly } from '../../domain/known/roles.js';
 import { formatUsd, toUsd } from '../../domain/money/amounts.js';
 import type { Cost, FailedAttempt, HarnessEvent, Level, Result, Run, RunEnd, RunOrder } from '../../ports/index.js';
 import { abridged, clipped, listed, oneLine } from './text.js';
@@ -37,7 +38,7 @@ function attemptNote({ model, harness, cause, changed }: FailedAttempt, isLast: 
 }
 
 function treeNotes({ access, role }: RunOrder, { state, changed }: Ending): string[] {
-  if (access === 'read-only') return role === 'code' ? ['read-only: the permission mode allows no edits'] : [];
+  if (access === 'read-only') return isReadOnly(role) ? [] : ['read-only: the permission mode allows no edits'];
   if (!changed) return ['changes unknown: check the tree, since sonata could not watch it'];
   if (changed.length === 0) return ['no worktree change: no file was edited, apart from any that git ignores'];
   return [`${state === 'DONE' ? 'changed' : 'left half changed'}: ${listed(abridged(changed))}`];

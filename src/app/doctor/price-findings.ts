@@ -1,5 +1,5 @@
 // Work that a cap cannot see, as both `doctor` and `init` report it.
-import { providerOf } from '../../domain/known/providers.js';
+import { providerNamed, providerOf } from '../../domain/known/providers.js';
 import { hasCap } from '../../domain/money/caps.js';
 import { termsOf, type PaymentTerms, type TermsByConfig, type TermsContext } from '../../domain/money/terms.js';
 import { failure, listOf, note, orFine, run, setLine, type Finding } from './finding.js';
@@ -9,7 +9,7 @@ type Priced = ServedModel & TermsByConfig;
 
 function isUnpriced({ gateway }: ServedModel, { plan, priceList }: PaymentTerms): boolean {
   const isFlatRate = plan !== undefined && plan.allowance === undefined;
-  const reportsCost = priceList?.source !== 'config' && providerOf(gateway) === 'openrouter';
+  const reportsCost = priceList?.source !== 'config' && providerNamed(providerOf(gateway))?.reportsCost === true;
   return !isFlatRate && !reportsCost && (priceList?.price.input === undefined || priceList.price.output === undefined);
 }
 

@@ -1,3 +1,4 @@
+import { defaultHarnessId } from '../../domain/known/harnesses.js';
 import type { Config, ConfigEdit, DiscoveredModel, ModelConfig } from '../../ports/index.js';
 import { modelKeyFor } from './model-keys.js';
 import { fieldEdits } from './offers.js';
@@ -6,9 +7,8 @@ export interface HarnessModel extends DiscoveredModel {
   readonly harness: string;
 }
 
-/** It is the id that the harness would be given if `harness_id` were left out. */
-const isSameModel = ({ native }: ModelConfig, { harness, id }: HarnessModel): boolean =>
-  native !== undefined && id === (harness === 'codex' ? native.id : `${native.gateway}/${native.id}`);
+const isSameModel = ({ key, native }: ModelConfig, { harness, id }: HarnessModel): boolean =>
+  native !== undefined && id === defaultHarnessId(harness, key, native.gateway, native.id);
 
 /** Gives a native model its harness route where it is the same model, and adds the rest as harness-only. */
 export function harnessModelEdits(

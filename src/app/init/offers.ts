@@ -3,7 +3,7 @@ import { contextWindow as windowField, LOWEST_RATE, SMALLEST_WINDOW } from '../.
 import { factsOf, modelIn, providerAt } from '../../domain/known/model-facts.js';
 import { isLoopback } from '../../domain/known/origins.js';
 import { planAt } from '../../domain/known/plans.js';
-import { providerOf } from '../../domain/known/providers.js';
+import { dialectAt } from '../../domain/known/providers.js';
 import type {
   ConfigEdit,
   GatewayConfig,
@@ -24,10 +24,10 @@ export interface Offer extends ListedModel {
 }
 
 function apiOf(gateway: GatewayConfig, facts: ModelFacts | undefined): Offer['api'] {
-  const provider = providerOf(gateway);
-  if (gateway.auth !== 'api-key' || provider === 'anthropic') return undefined;
+  const own = dialectAt(gateway);
+  if (gateway.auth !== 'api-key' || own === 'anthropic') return undefined;
   if (facts?.dialect === 'responses') return 'responses';
-  return facts?.dialect === 'gemini' && provider !== 'gemini' ? 'google' : undefined;
+  return facts?.dialect === 'gemini' && own !== 'gemini' ? 'google' : undefined;
 }
 
 /** Joins what the gateway says of a model to what the catalog does. */
@@ -48,7 +48,7 @@ export function offerOf(gateway: GatewayConfig, listed: ListedModel, catalog: Mo
     isPriceOwn: !facts?.price && !gateway.price,
     callsTools: listed.callsTools ?? facts?.callsTools,
     api: apiOf(gateway, facts),
-    needsMessagesGateway: facts?.dialect === 'anthropic' && providerOf(gateway) !== 'anthropic',
+    needsMessagesGateway: facts?.dialect === 'anthropic' && dialectAt(gateway) !== 'anthropic',
   };
 }
 

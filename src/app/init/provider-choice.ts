@@ -2,7 +2,7 @@ import { left, map, right, type Either } from 'fp-ts/lib/Either.js';
 import { LOGIN_URLS } from '../../domain/config/defaults.js';
 import { didYouMean } from '../../domain/config/suggest.js';
 import { baseUrl } from '../../domain/config/values.js';
-import { KNOWN_PROVIDERS, knownProvidersAt } from '../../domain/known/providers.js';
+import { KNOWN_PROVIDERS, knownProvidersAt, providerNamed } from '../../domain/known/providers.js';
 import type { GatewayConfig } from '../../ports/index.js';
 import { subscriptionNamed, SUBSCRIPTIONS, type Subscription } from '../auth/subscriptions.js';
 
@@ -39,20 +39,16 @@ export function parseProvider(
     return right({ name: text, baseUrl: gateway.baseUrl, auth: gateway.auth === 'api-key' ? undefined : gateway.auth });
   const plan = subscriptionNamed(text.toLowerCase());
   if (plan) return right({ name: plan.name, baseUrl: LOGIN_URLS[plan.auth], auth: plan.auth, isPreset: true });
-  const preset = KNOWN_PROVIDERS.find((known) => known.name === text.toLowerCase());
+  const preset = providerNamed(text.toLowerCase());
   if (preset) return right({ name: preset.name, baseUrl: preset.baseUrl, isPreset: true });
   if (/[/:]/.test(text)) return left('Give a URL a name, as in acme=https://gateway.acme.example/v1.');
   const hint = didYouMean(text, [...configured.keys(), ...PRESET_NAMES]);
   return left(`That is no preset.${hint} Use name=url, or one of ${PRESET_NAMES.join(', ')}.`);
 }
 
-/** Where a variable's name is not the provider's. */
-const VARIABLE_STEMS: Readonly<Record<string, string>> = { moonshotai: 'moonshot', 'opencode-go': 'opencode' };
-
 /** The variable in which people usually keep a provider's key, if this gateway is that provider. */
 export function usualKeyVariable({ name, baseUrl }: Pick<GatewayConfig, 'name' | 'baseUrl'>): string | undefined {
-  const isThatProvider = knownProvidersAt(baseUrl).some((known) => known.name === name);
-  return isThatProvider ? `${(VARIABLE_STEMS[name] ?? name).toUpperCase()}_API_KEY` : undefined;
+  return knownProvidersAt(baseUrl).find((known) => known.name === name)?.keyVariable;
 }
 
 /** People paste the endpoint from a provider's docs, where the config wants the URL above it. */

@@ -45,7 +45,7 @@ export function revisedTiers(saved: RoleTiers, revision: Revision): RoleTiers {
 }
 
 export const tierEdits = (tiers: Config['tiers']): ConfigEdit[] =>
-  (Object.entries(tiers) as [Role, RoleTiers][]).flatMap(([role, lists]) =>
+  Object.entries(tiers).flatMap(([role, lists]) =>
     TIERS.flatMap((tier) => {
       const value = lists[tier]?.map(formatCandidate);
       return value ? [{ path: ['tiers', role, tier], value }] : [];

@@ -1,8 +1,9 @@
 import type { DecisionModel, DecisionScore } from '../../ports/index.js';
 import { originOf } from '../known/origins.js';
+import { PROVIDERS } from '../known/provider-rows.js';
 
 export const TYPESAFE_ORIGIN = 'https://api.typesafe.ai';
-export const OPENROUTER_ORIGIN = 'https://openrouter.ai';
+export const OPENROUTER_ORIGIN = originOf(PROVIDERS.openrouter.baseUrl);
 
 const DEFAULT_MODELS = new Map([
   [TYPESAFE_ORIGIN, 'jev-latest'],

@@ -1,10 +1,12 @@
 import type { GatewayAuth, RouterSettings, RunSettings } from '../../ports/index.js';
+import { originOf } from '../known/origins.js';
+import { PROVIDERS } from '../known/provider-rows.js';
 
 export const SCHEMA_VERSION = 2;
 
-export const BUILT_IN_HARNESSES: readonly string[] = ['opencode', 'codex', 'pi', 'reasonix', 'claude'];
+const ANTHROPIC_URL = PROVIDERS.anthropic.baseUrl;
 
-export const DEFAULT_ROUTER_SETTINGS: RouterSettings = { port: 4100, passthroughUrl: 'https://api.anthropic.com' };
+export const DEFAULT_ROUTER_SETTINGS: RouterSettings = { port: 4100, passthroughUrl: originOf(ANTHROPIC_URL) };
 
 export const DEFAULT_RUN_SETTINGS: RunSettings = {
   tailWindowSeconds: 20,
@@ -21,5 +23,5 @@ export const DEFAULT_MIN_CONFIDENCE = 0.5;
 export const LOGIN_URLS: Readonly<Record<Exclude<GatewayAuth, 'api-key'>, string>> = {
   'codex-oauth': 'https://chatgpt.com/backend-api/codex',
   'copilot-oauth': 'https://api.githubcopilot.com',
-  session: 'https://api.anthropic.com/v1',
+  session: ANTHROPIC_URL,
 };

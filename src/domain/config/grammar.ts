@@ -1,6 +1,9 @@
 // Every key of sonata.toml. Rules that span several keys are in the files beside this one.
 import type * as t from 'io-ts';
 import type { Candidate, Role, RunSettings } from '../../ports/index.js';
+import { BUILT_IN_HARNESSES } from '../known/harnesses.js';
+import { KNOWN_PROVIDERS } from '../known/providers.js';
+import { KNOWN_ROLES } from '../known/roles.js';
 import { list, named, oneOrMore, table } from './containers.js';
 import * as defaults from './defaults.js';
 import type { Field } from './field.js';
@@ -40,7 +43,7 @@ const gateway = table({
     .oneOf(['api-key', 'codex-oauth', 'copilot-oauth', 'session'])
     .describe('How requests are authorised.', { default: 'api-key' }),
   provider: value
-    .oneOf(['openai', 'anthropic', 'gemini', 'deepseek', 'mistral', 'groq', 'openrouter'])
+    .oneOf(KNOWN_PROVIDERS.filter(({ dialect }) => dialect).map(({ name }) => name))
     .describe('Whose dialect the gateway speaks.'),
   wire_format: value.oneOf(['openai', 'anthropic']).describe('The older spelling of provider, which wins over it.'),
   credential_source: value.oneOf(['sonata', 'codex', 'opencode']).describe('Whose stored login the gateway uses.'),
@@ -65,7 +68,7 @@ const nativeRoute = {
 
 const model = table({
   ...nativeRoute,
-  harness: value.name.describe(`The CLI that runs it: ${defaults.BUILT_IN_HARNESSES.join(', ')}, or a declared one.`),
+  harness: value.name.describe(`The CLI that runs it: ${BUILT_IN_HARNESSES.join(', ')}, or a declared one.`),
   harness_id: value.modelId.describe("The model's id at its harness, where that differs."),
 });
 
@@ -82,12 +85,14 @@ const roleTiers = table(
 );
 
 const byRole = <A>(field: Field<A>): Field<Partial<Record<Role, A | null>>> =>
-  table({
-    code: field.describe('The role that writes code.'),
-    review: field.describe('The read-only role that reviews changes.'),
-    explore: field.describe('The read-only role that answers questions about the code.'),
-    plan: field.describe('The read-only role that plans work.'),
-  });
+  table(
+    Object.fromEntries(
+      [...KNOWN_ROLES].map(([name, { does, isReadOnly }]) => [
+        name,
+        field.describe(`The ${isReadOnly ? 'read-only ' : ''}role that ${does}.`),
+      ]),
+    ),
+  );
 
 const harness = table(
   {

@@ -1,5 +1,5 @@
 export { decodeConfig } from './decode.js';
-export { BUILT_IN_HARNESSES, DEFAULT_ROUTER_SETTINGS, SCHEMA_VERSION } from './defaults.js';
+export { DEFAULT_ROUTER_SETTINGS, SCHEMA_VERSION } from './defaults.js';
 export { configFile } from './grammar.js';
 export { formatKeyPath, type ConfigProblem, type KeyPath } from './problem.js';
 export { salvageRouterSettings } from './machine-only.js';

@@ -63,7 +63,7 @@ export function migrateLegacy(
       return [isNative ? candidate : { ...candidate, key: moved.get(candidate.key) ?? candidate.key }];
     });
 
-  const tiers: Partial<Record<Role, RoleTiers>> = {};
+  const tiers: Record<Role, RoleTiers> = {};
   for (const role of ROLES) {
     const candidates = [...listed('native', role), ...listed('roles', role)];
     const ranking = [...new Map(candidates.map((candidate) => [slotOf(candidate), candidate])).values()];

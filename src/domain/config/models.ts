@@ -1,7 +1,8 @@
 import type { GatewayConfig, HarnessRoute, ModelConfig, NativeRoute } from '../../ports/index.js';
-import { providerOf } from '../known/providers.js';
+import { BUILT_IN_HARNESSES, defaultHarnessId } from '../known/harnesses.js';
+import { dialectAt } from '../known/providers.js';
 import { CLAUDE_PREFIX } from './agent-name.js';
-import { BUILT_IN_HARNESSES, DEFAULT_CONTEXT_WINDOW } from './defaults.js';
+import { DEFAULT_CONTEXT_WINDOW } from './defaults.js';
 import { declaredGateways, GATEWAYS } from './gateways.js';
 import type { WrittenConfig, WrittenModel } from './grammar.js';
 import { resolvePrice } from './price.js';
@@ -25,7 +26,7 @@ function checkRoutes({ gateway, harness, harness_id, id, api }: WrittenModel, pa
 
 function whyNoApi(gateway: GatewayConfig): string | undefined {
   if (gateway.auth !== 'api-key') return `has auth = "${gateway.auth}"`;
-  return providerOf(gateway) === 'anthropic' ? "speaks Anthropic's protocol" : undefined;
+  return dialectAt(gateway) === 'anthropic' ? "speaks Anthropic's protocol" : undefined;
 }
 
 function nativeRouteOf({ gateway, id, api, context_window }: WrittenModel): NativeRoute | undefined {
@@ -40,10 +41,7 @@ function harnessRouteOf(
   if (name == null) return undefined;
   if (harness_id != null) return { name, id: harness_id };
   if (id == null) return undefined;
-  if (gateway == null) return { name, id };
-  // The claude harness comes back through the router, which knows the model by its key.
-  if (name === 'claude') return { name, id: key };
-  return { name, id: ['opencode', 'pi', 'reasonix'].includes(name) ? `${gateway}/${id}` : id };
+  return { name, id: gateway == null ? id : defaultHarnessId(name, key, gateway, id) };
 }
 
 /** `null` where any name may be right: a project cannot know which harnesses the machine config declares. */

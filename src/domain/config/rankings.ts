@@ -25,7 +25,7 @@ export function resolveTiers(file: WrittenConfig, models: Declared<WrittenModel>
     return usable(written);
   };
 
-  const tiers: Partial<Record<Role, RoleTiers>> = {};
+  const tiers: Record<Role, RoleTiers> = {};
   for (const role of ROLES.filter((known) => file.tiers?.[known]))
     tiers[role] = {
       simple: resolveRanking(role, 'simple'),

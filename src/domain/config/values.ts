@@ -1,8 +1,8 @@
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
 import * as t from 'io-ts';
 import type { Candidate } from '../../ports/index.js';
+import { BUILT_IN_HARNESSES } from '../known/harnesses.js';
 import { ALIAS_PREFIX, MILLION_SUFFIX } from './agent-name.js';
-import { BUILT_IN_HARNESSES } from './defaults.js';
 import { EFFORTS, parseCandidate } from './effort.js';
 import { scalar, type Field, type JsonSchema } from './field.js';
 import { mayBeSecret, quote, STORE_THE_KEY } from './problem.js';

@@ -1,8 +1,5 @@
 import type { CatalogProvider, GatewayConfig, ModelCatalog, ModelFacts } from '../../ports/index.js';
-import { knownProvidersAt } from './providers.js';
-
-/** Where sonata's name for a provider differs from the catalog's. */
-const CATALOG_IDS: Readonly<Record<string, string>> = { gemini: 'google' };
+import { catalogIdOf, knownProvidersAt } from './providers.js';
 
 const withoutVersion = (url: string): string => url.replace(/\/v\d\w*$/, '');
 
@@ -15,9 +12,7 @@ function providersAt(catalog: ModelCatalog | undefined, baseUrl: string): Catalo
   // The catalog gives no URL for a vendor with an SDK of its own.
   const known = knownProvidersAt(baseUrl);
   const vendor = known.length === 1 ? known[0] : known.find((provider) => provider.baseUrl === baseUrl);
-  return [vendor && catalog?.providers.get(CATALOG_IDS[vendor.name] ?? vendor.name)].filter(
-    (found) => found !== undefined,
-  );
+  return [vendor && catalog?.providers.get(catalogIdOf(vendor.name))].filter((found) => found !== undefined);
 }
 
 /** Of the providers with this URL, the one that bills per token. */

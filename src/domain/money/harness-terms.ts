@@ -1,5 +1,6 @@
 import type { Config, GatewayAuth, GatewayConfig, HarnessRoute, ModelCatalog, ModelConfig } from '../../ports/index.js';
 import type { Rulebook } from '../config/surroundings.js';
+import { KNOWN_HARNESSES } from '../known/harnesses.js';
 import {
   isSubscription,
   isTrustedOnMoney,
@@ -16,14 +17,12 @@ const LOGINS = new Map<string | undefined, GatewayAuth>([
   ['github-copilot', 'copilot-oauth'],
   ['openai-codex', 'codex-oauth'],
 ]);
-/** Harnesses whose model ids name no provider, and whose list prices to go by. */
-const VENDORS = new Map([['codex', 'openai']]);
 /** Only the harness knows where it sends its calls. */
 const UNKNOWN_URL = 'https://harness.invalid';
 
 /** Most harnesses name a model `<provider>/<id>`. */
 function split({ name, id }: HarnessRoute): { provider?: string; modelId: string } {
-  const slash = VENDORS.has(name) ? -1 : id.indexOf('/');
+  const slash = KNOWN_HARNESSES.get(name)?.vendor ? -1 : id.indexOf('/');
   return { provider: slash < 0 ? undefined : id.slice(0, slash), modelId: id.slice(slash + 1) };
 }
 
@@ -36,7 +35,7 @@ function gatewayOf(route: HarnessRoute, config: Config | undefined, catalog: Mod
       name: provider ?? route.name,
       baseUrl: catalog?.providers.get(provider ?? '')?.baseUrl ?? UNKNOWN_URL,
       auth: LOGINS.get(provider) ?? 'api-key',
-      pricingProviders: [provider ?? VENDORS.get(route.name) ?? []].flat(),
+      pricingProviders: [provider ?? KNOWN_HARNESSES.get(route.name)?.vendor ?? []].flat(),
     }
   );
 }

@@ -1,4 +1,4 @@
-import { BUILT_IN_HARNESSES } from '../config/defaults.js';
+import { BUILT_IN_HARNESSES } from '../known/harnesses.js';
 
 const VENDORS = 'alibaba anthropic deepseek google meta minimax mistral moonshot moonshotai openai x-ai xai z-ai zai';
 const MOST_DROPPED_SEGMENTS = 2;

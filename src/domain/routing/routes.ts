@@ -14,7 +14,7 @@ import { formatCandidate, pinnedLevel } from '../config/effort.js';
 import { credentialFor, type Credential } from '../config/keyring.js';
 import type { Surroundings } from '../config/surroundings.js';
 import { factsOf } from '../known/model-facts.js';
-import { providerOf } from '../known/providers.js';
+import { providerNamed, providerOf } from '../known/providers.js';
 import { termsOf, type TermsByConfig } from '../money/terms.js';
 
 /** Why one candidate did not serve a request. */
@@ -47,7 +47,7 @@ export interface Route extends Credential {
 
 function dialectOf({ api }: NativeRoute, provider: Provider | undefined): DialectName {
   if (api) return api === 'google' ? 'gemini' : 'responses';
-  return provider === 'anthropic' || provider === 'gemini' ? provider : 'chat';
+  return providerNamed(provider)?.dialect ?? 'chat';
 }
 
 type Endpoint = Pick<Target, 'baseUrl' | 'dialect' | 'provider' | 'auth' | 'headers'>;

@@ -3,9 +3,9 @@ import type {
   ChatCompletionFunctionTool,
   ChatCompletionToolChoiceOption,
 } from 'openai/resources/chat/completions';
+import type { Quirks } from '../../../domain/known/quirks.js';
 import type { Level } from '../../../ports/index.js';
 import type { WireRequest } from '../dialect.js';
-import type { Quirks } from '../quirks.js';
 import { bearer, type Attempt } from '../request/attempt.js';
 import { instructionsFor, replySchemaOf, searchToolOf } from '../request/instructions.js';
 import { functionTools, parallelCallsFor, toolChoiceFor } from '../request/tools.js';

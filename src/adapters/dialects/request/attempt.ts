@@ -1,7 +1,8 @@
 import { nearestLevel } from '../../../domain/config/effort.js';
+import type { Quirks } from '../../../domain/known/quirks.js';
 import type { Level, ModelCall } from '../../../ports/index.js';
 import { digest, issuerOf } from '../provider-state.js';
-import { quirksOf, type Quirks } from '../quirks.js';
+import { quirksOf } from '../quirks.js';
 
 /** A call, with what every dialect works out about it. */
 export interface Attempt extends ModelCall {

@@ -1,5 +1,5 @@
+import type { Quirks } from '../../../domain/known/quirks.js';
 import { digest, ownCallId } from '../provider-state.js';
-import type { Quirks } from '../quirks.js';
 import type { Attempt } from './attempt.js';
 
 interface IdStyle {

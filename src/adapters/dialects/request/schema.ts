@@ -1,6 +1,6 @@
+import type { Quirks } from '../../../domain/known/quirks.js';
 import type { Json, JsonObject } from '../../../ports/index.js';
 import { isList, isObject, wellFormed } from '../json.js';
-import type { Quirks } from '../quirks.js';
 
 /** Returns the same object when it has nothing to change. */
 type Rule = (schema: JsonObject) => JsonObject;

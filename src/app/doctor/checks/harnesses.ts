@@ -1,3 +1,4 @@
+import { KNOWN_HARNESSES } from '../../../domain/known/harnesses.js';
 import type { HarnessFinding } from '../../../ports/index.js';
 import type { Check } from '../check.js';
 import { failure, fine, note, type Finding } from '../finding.js';
@@ -15,7 +16,7 @@ function findingOf(harness: string, { name, status, detail, fix }: HarnessFindin
 /** Only the harnesses that the config's models name. Claude Code has a check of its own. */
 export const checkHarnesses: Check = async ({ configFiles, harnesses }, { source }) => {
   const names = new Set([...(source?.config.models.values() ?? [])].flatMap(({ harness }) => harness?.name ?? []));
-  names.delete('claude');
+  for (const [name, { isClient }] of KNOWN_HARNESSES) if (isClient) names.delete(name);
   const machine = await configFiles.machine();
   const findings = [...names].map(async (name) => {
     const harness = await harnesses.get(

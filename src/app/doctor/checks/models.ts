@@ -1,7 +1,9 @@
 // Where a config disagrees with what is known of its models and gateways.
 import { didYouMean } from '../../../domain/config/suggest.js';
 import { factsOf } from '../../../domain/known/model-facts.js';
-import { providerOf } from '../../../domain/known/providers.js';
+import { SHARED_ENDPOINTS } from '../../../domain/known/plans.js';
+import { PROVIDERS } from '../../../domain/known/provider-rows.js';
+import { dialectAt } from '../../../domain/known/providers.js';
 import type { DialectName, GatewayConfig, LoadedConfig, ModelCatalog, ModelFacts } from '../../../ports/index.js';
 import type { Check } from '../check.js';
 import { failure, note, orFine, setLine, type Finding } from '../finding.js';
@@ -9,8 +11,8 @@ import { gatewaysInUse, servedModels, tableOf, type ServedModel } from '../serve
 
 type Rule = (source: LoadedConfig, catalog: ModelCatalog | undefined) => Finding[];
 
-const OLD_GO_URL = 'https://opencode.ai/zen/go/v1';
-const GO_URL = 'https://opencode.ai/inference/go/v1';
+const GO_URL = PROVIDERS['opencode-go'].baseUrl;
+const OLD_GO_URL = new URL('/zen/go/v1', GO_URL).href;
 
 /** The catalog has OpenCode Go under only one of its two URLs. */
 export const factsAbout = ({ gateway, native }: ServedModel, catalog?: ModelCatalog): ModelFacts | undefined =>
@@ -27,9 +29,9 @@ const missingApis: Rule = ({ config, path }, catalog) =>
     const { key, native, gateway } = model;
     const dialect = factsAbout(model, catalog)?.dialect;
     const needed = dialect && APIS[dialect];
-    const provider = providerOf(gateway);
-    const takesApi = gateway.auth === 'api-key' && provider !== 'anthropic';
-    if (!needed || !takesApi || (native.api ? native.api === needed.api : provider === dialect)) return [];
+    const own = dialectAt(gateway);
+    const takesApi = gateway.auth === 'api-key' && own !== 'anthropic';
+    if (!needed || !takesApi || (native.api ? native.api === needed.api : own === dialect)) return [];
     const detail = `${gateway.name} serves ${key} only over ${needed.protocol}, by models.dev`;
     return failure('api', detail, setLine(path, ['models', key], `api = "${needed.api}"`));
   });
@@ -72,19 +74,6 @@ const unknownPricingProviders: Rule = ({ config, path }, catalog) =>
       return failure('pricing provider', `${name} names "${provider}", which models.dev does not list`, fix);
     }),
   );
-
-/** Each sells a plan and pay-as-you-go through one endpoint. */
-const SHARED_ENDPOINTS = [
-  'api.minimax.io',
-  'api.minimax.cn',
-  'api.minimaxi.com',
-  'api.synthetic.new',
-  'llm.chutes.ai',
-  'nano-gpt.com',
-  'ollama.com',
-  'api.cerebras.ai',
-  'api.code.umans.ai',
-];
 
 const mayBePlan = ({ baseUrl, billing, includedUsd }: GatewayConfig): boolean =>
   billing === undefined && includedUsd === undefined && SHARED_ENDPOINTS.includes(new URL(baseUrl).host);

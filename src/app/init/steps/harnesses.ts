@@ -1,14 +1,13 @@
 // Offers the models that the user's other coding CLIs already have.
 import { isLeft, right } from 'fp-ts/lib/Either.js';
-import { BUILT_IN_HARNESSES } from '../../../domain/config/index.js';
 import { didYouMean } from '../../../domain/config/suggest.js';
+import { BUILT_IN_HARNESSES, KNOWN_HARNESSES } from '../../../domain/known/harnesses.js';
 import type { Result } from '../../../ports/index.js';
 import { fail } from '../../../ports/problem.js';
 import { harnessModelEdits, type HarnessModel } from '../harness-models.js';
 import { configOf, editConfig, inOrder, withNotes, type Session, type Step } from '../plan.js';
 
-/** Claude Code is the host, and has no models to add. */
-const DISCOVERABLE: readonly string[] = BUILT_IN_HARNESSES.filter((name) => name !== 'claude');
+const DISCOVERABLE: readonly string[] = BUILT_IN_HARNESSES.filter((name) => !KNOWN_HARNESSES.get(name)?.isClient);
 
 /** Splits `harness/id`, `harness/provider` or `harness`. */
 const splitName = (text: string): [harness: string, rest: string] => {

@@ -2,7 +2,7 @@ import { isLeft, map, right } from 'fp-ts/lib/Either.js';
 import { formatCandidate, parseCandidate } from '../../../domain/config/effort.js';
 import { didYouMean } from '../../../domain/config/suggest.js';
 import { TIERS, tiersOf } from '../../../domain/config/tiers.js';
-import { ROLES } from '../../../domain/known/roles.js';
+import { isReadOnly, KNOWN_ROLES, ROLES } from '../../../domain/known/roles.js';
 import { groupBy } from '../../../domain/money/tally.js';
 import { bareCandidates, rankModels, type RankingRequest } from '../../../domain/ranking/index.js';
 import type { Candidate, Config, Result, Role, RoleTiers, Tier } from '../../../ports/index.js';
@@ -13,12 +13,7 @@ import { proposedTiers, revisedTiers, tierEdits, withLevel, withoutRepeats } fro
 
 type Lists = ReadonlyMap<Role, RoleTiers>;
 
-const ROLE_DETAILS: Readonly<Record<Role, string>> = {
-  code: 'changes files',
-  review: 'checks a change, read-only',
-  explore: 'answers questions about the code, read-only',
-  plan: 'plans work, read-only',
-};
+const detailOf = (role: Role): string => `${KNOWN_ROLES.get(role)?.does ?? ''}${isReadOnly(role) ? ', read-only' : ''}`;
 
 async function chooseRoles(session: Session, tiers: Config['tiers']): Promise<Result<readonly Role[]>> {
   const { request, mayAsk, prompts } = session;
@@ -27,7 +22,7 @@ async function chooseRoles(session: Session, tiers: Config['tiers']): Promise<Re
   const missing = ROLES.filter((role) => !tiers[role]);
   const usual = saved.length > 0 ? saved : ROLES;
   if (!mayAsk || missing.length === 0) return right(usual);
-  const choices = missing.map((role) => ({ value: role, label: role, detail: ROLE_DETAILS[role] }));
+  const choices = missing.map((role) => ({ value: role, label: role, detail: detailOf(role) }));
   const picked = await prompts.pickMany(saved.length > 0 ? 'Roles to add' : 'Roles', choices, usual);
   if (isLeft(picked)) return picked;
   const roles = [...saved, ...picked.right];

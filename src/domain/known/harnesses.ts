@@ -1,0 +1,26 @@
+export interface HarnessRow {
+  /** How it names a model that also has a gateway. By `key` it comes back through the router. */
+  readonly modelName: 'gateway/id' | 'id' | 'key';
+  /** The catalog provider whose list prices apply, where its ids name none. */
+  readonly vendor?: string;
+  /** Its folder in a project, which decides what it runs. */
+  readonly folder: string;
+  /** It is the client that sonata serves, so it has no models to offer and `doctor` checks it anyway. */
+  readonly isClient?: boolean;
+}
+
+const HARNESSES = {
+  opencode: { modelName: 'gateway/id', folder: '.opencode' },
+  codex: { modelName: 'id', folder: '.codex', vendor: 'openai' },
+  pi: { modelName: 'gateway/id', folder: '.pi' },
+  reasonix: { modelName: 'gateway/id', folder: '.reasonix' },
+  claude: { modelName: 'key', folder: '.claude', isClient: true },
+} satisfies Record<string, HarnessRow>;
+
+export type BuiltInHarness = keyof typeof HARNESSES;
+export const KNOWN_HARNESSES: ReadonlyMap<string, HarnessRow> = new Map(Object.entries(HARNESSES));
+export const BUILT_IN_HARNESSES: readonly string[] = Object.keys(HARNESSES);
+
+/** The id that a harness is given for a gateway's model, when `harness_id` is left out. */
+export const defaultHarnessId = (harness: string, key: string, gateway: string, id: string): string =>
+  ({ key, id, 'gateway/id': `${gateway}/${id}` })[KNOWN_HARNESSES.get(harness)?.modelName ?? 'id'];
