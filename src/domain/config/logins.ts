@@ -10,6 +10,7 @@ import type {
   Logins,
   Result,
 } from '../../ports/index.js';
+import { catalogIdOf } from '../known/providers.js';
 import { shellWord } from './shell-word.js';
 
 export type LoginGateway = Pick<GatewayConfig, 'name' | 'credentialSource'> & { readonly auth: LoginAuth };
@@ -55,4 +56,4 @@ export function loginOf(gateway: LoginGateway, logins: Pick<Logins, 'find'>): Re
 }
 
 /** The id under which opencode keeps the key of a gateway of this name. */
-export const opencodeIdOf = (name: string): string => (name === 'gemini' ? 'google' : name);
+export const opencodeIdOf = (name: string): string => catalogIdOf(name);
