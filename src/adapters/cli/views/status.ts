@@ -108,7 +108,7 @@ export function statusView(status: Status, terminal: Terminal): string {
     ),
     section(
       'Cooling',
-      cooling.map((rest) => coolingRow(rest, now)),
+      cooling.map((coolDown) => coolingRow(coolDown, now)),
     ),
     section(
       'Recent routes',
