@@ -138,6 +138,11 @@ export const PROVIDERS = {
       [{ model: /glm-(5\.[3-9]|[6-9])/i }, { levels: ['low', 'high', 'max'] }],
     ],
   },
+  'fireworks-ai': {
+    title: 'Fireworks AI',
+    baseUrl: 'https://api.fireworks.ai/inference/v1',
+    keyVariable: 'FIREWORKS_API_KEY',
+  },
   opencode: {
     title: 'OpenCode Zen',
     baseUrl: 'https://opencode.ai/zen/v1',
