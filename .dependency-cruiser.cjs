@@ -2,6 +2,7 @@ const rule = (name, comment, from, to) => ({ name, comment, severity: 'error', f
 const pure = 'node_modules/(fp-ts|io-ts)/';
 const entries = '^src/adapters/(cli|router|hooks|dashboard)/';
 const main = '^src/adapters/main\\.ts$';
+const indexes = '^src/domain/(index|testing/index)\\.ts$';
 
 module.exports = {
   forbidden: [
@@ -19,6 +20,12 @@ module.exports = {
       'The domain takes only types from the ports.',
       { path: '^src/domain' },
       { path: '^src/ports', dependencyTypesNot: ['type-only'] },
+    ),
+    rule(
+      'library',
+      'All of the domain is part of the library.',
+      { path: indexes },
+      { path: '^src/domain', pathNot: indexes, reachable: false },
     ),
     rule('entries', 'Only the main file imports an entry.', { pathNot: [entries, main] }, { path: entries }),
     rule(

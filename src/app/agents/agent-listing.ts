@@ -1,7 +1,8 @@
 import { formatAgentName, MILLION_SUFFIX } from '../../domain/config/agent-name.js';
 import { tiersOf } from '../../domain/config/tiers.js';
 import { tierAgents, type RankedCandidate, type TierAgent } from '../../domain/delegation/agents.js';
-import { bareCandidates, scoreOf, type ScoreContext } from '../../domain/ranking/index.js';
+import { bareCandidates } from '../../domain/ranking/bare-candidates.js';
+import { scoreOf, type ScoreContext } from '../../domain/ranking/match.js';
 import type { Candidate, Config, ListedCandidate, ListedTier, Role, Tier } from '../../ports/index.js';
 
 export type ScoredConfig = ScoreContext & { readonly config: Config };

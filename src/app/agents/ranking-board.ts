@@ -1,7 +1,9 @@
 import { formatAgentName } from '../../domain/config/agent-name.js';
 import { formatCandidate } from '../../domain/config/effort.js';
 import { slotOf } from '../../domain/config/rankings.js';
-import { bareCandidates, rankModels, scoreOf, type RankingRequest } from '../../domain/ranking/index.js';
+import { bareCandidates } from '../../domain/ranking/bare-candidates.js';
+import { scoreOf } from '../../domain/ranking/match.js';
+import { rankModels, type RankingRequest } from '../../domain/ranking/rank-models.js';
 import type { Board, BoardRow, Candidate, Role, Tier } from '../../ports/index.js';
 
 export interface BoardRequest extends RankingRequest {

@@ -1,6 +1,6 @@
 import { right } from 'fp-ts/lib/Either.js';
 import { sumOf } from '../../domain/money/tally.js';
-import type { BareCandidate } from '../../domain/ranking/index.js';
+import type { BareCandidate } from '../../domain/ranking/bare-candidates.js';
 import type { Config, DownloadProgress, ModelCatalog, Needs, Result, ScoreBoard } from '../../ports/index.js';
 import { refusedCandidates } from './explain-bare-candidates.js';
 

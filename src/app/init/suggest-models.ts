@@ -5,7 +5,7 @@ import { isEffort } from '../../domain/config/effort.js';
 import { didYouMean } from '../../domain/config/suggest.js';
 import { TIERS } from '../../domain/config/tiers.js';
 import { modelId } from '../../domain/config/values.js';
-import { rankModels } from '../../domain/ranking/index.js';
+import { rankModels } from '../../domain/ranking/rank-models.js';
 import type { Config, ModelCatalog, ModelConfig, ScoreBoard } from '../../ports/index.js';
 import { canBeAgent, type Offer } from './offers.js';
 

@@ -2,7 +2,8 @@
 import { formatCandidate } from '../../domain/config/effort.js';
 import { slotOf } from '../../domain/config/rankings.js';
 import { TIERS } from '../../domain/config/tiers.js';
-import type { BareCandidate, Ranking } from '../../domain/ranking/index.js';
+import type { BareCandidate } from '../../domain/ranking/bare-candidates.js';
+import type { Ranking } from '../../domain/ranking/rank-entries.js';
 import type { Candidate, Config, ConfigEdit, Role, RoleTiers, Tier } from '../../ports/index.js';
 
 export interface Revision {

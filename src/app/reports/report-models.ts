@@ -1,5 +1,6 @@
 import { isLeft, right } from 'fp-ts/lib/Either.js';
-import { rankModels, type Ranking } from '../../domain/ranking/index.js';
+import type { Ranking } from '../../domain/ranking/rank-entries.js';
+import { rankModels } from '../../domain/ranking/rank-models.js';
 import type { Needs, Result } from '../../ports/index.js';
 import { listAgents, type ObservedAgent } from '../agents/list-agents.js';
 

@@ -2,7 +2,7 @@ import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { EFFORTS, formatCandidate } from '../../../src/domain/config/effort.js';
 import { TIERS } from '../../../src/domain/config/tiers.js';
-import { rankEntries } from '../../../src/domain/ranking/index.js';
+import { rankEntries } from '../../../src/domain/ranking/rank-entries.js';
 
 function entry(name, score, costPerTaskUsd, gateway) {
   const [key, effort] = name.split('@');

@@ -1,7 +1,9 @@
 import { describe, expect, test } from '@jest/globals';
 import { FakeCatalog, FakeClock } from '@sonata/domain/testing';
 import { formatCandidate } from '../../../src/domain/config/effort.js';
-import { bareCandidates, rankModels, scoreOf } from '../../../src/domain/ranking/index.js';
+import { bareCandidates } from '../../../src/domain/ranking/bare-candidates.js';
+import { scoreOf } from '../../../src/domain/ranking/match.js';
+import { rankModels } from '../../../src/domain/ranking/rank-models.js';
 import { ACME, configOf, toml } from '../config/decoding.js';
 
 const row = (model, effort, score, costPerTaskUsd, isDefault) => ({ model, effort, score, costPerTaskUsd, isDefault });

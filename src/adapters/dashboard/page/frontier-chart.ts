@@ -1,6 +1,6 @@
 import { dot, gridX, gridY, line, pointer, text, tip, type PlotOptions } from '@observablehq/plot';
 import { formatUsd } from '../../../domain/money/amounts.js';
-import type { Point } from '../../../domain/ranking/index.js';
+import type { Point } from '../../../domain/ranking/frontier.js';
 
 export interface Plotted extends Point {
   readonly name: string;

@@ -2,7 +2,7 @@ import { isLeft } from 'fp-ts/lib/Either.js';
 import { parseCandidate } from '../../../domain/config/effort.js';
 import { tierAgents } from '../../../domain/delegation/agents.js';
 import { DAY_MS, dayOf } from '../../../domain/money/amounts.js';
-import { scoreOf } from '../../../domain/ranking/index.js';
+import { scoreOf } from '../../../domain/ranking/match.js';
 import type { Check } from '../check.js';
 import { fine, listOf, note, run, type Finding } from '../finding.js';
 import { servedModels } from '../served-models.js';

@@ -8,15 +8,7 @@ import { tierAgents } from '../../../domain/delegation/agents.js';
 import { formatUsd, toUsd } from '../../../domain/money/amounts.js';
 import { sumOf } from '../../../domain/money/tally.js';
 import { createRouter, type RouteOptions, type Router } from '../../../domain/routing/router.js';
-import type {
-  Attempt,
-  AttemptOutcome,
-  Block,
-  Config,
-  Cost,
-  MessagesRequest,
-  ReplyEvent,
-} from '../../../ports/index.js';
+import type { Attempt, AttemptOutcome, Block, Config, Cost, MessagesRequest } from '../../../ports/index.js';
 import type { Check, DoctorPorts } from '../check.js';
 import { failure, fine, note, run, type Finding } from '../finding.js';
 import { servedModels, tableOf, type ServedModel } from '../served-models.js';
