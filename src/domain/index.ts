@@ -1,4 +1,5 @@
 // Config
+
 export { decodeConfig } from './config/decode.js';
 export { formatCandidate, LEVELS, nearestLevel, parseCandidate } from './config/effort.js';
 export { formatKeyPath, type ConfigProblem } from './config/problem.js';
@@ -43,7 +44,7 @@ export type { UsageTotals } from './money/usage-totals.js';
 
 // Auto-routing
 export { chooseDecisionModel, type ChosenModel } from './classifier/decision-model.js';
-export { judge, type Verdict } from './classifier/decision.js';
+export { judge, type JudgedTier } from './classifier/decision.js';
 
 // Routing
 export type { Assignment, Caller, RouterPorts } from './routing/context.js';
@@ -54,7 +55,7 @@ export type { Incoming, ReplySink, Routed } from './routing/route-request.js';
 export { createRouter, type Reply, type RouteOptions, type Router } from './routing/router.js';
 export { routeOf, type Cause, type Route } from './routing/routes.js';
 export { TierWalk, type Affinity, type Demand } from './routing/tier-walk.js';
-export { verdictOn, type Exhausted } from './routing/verdict.js';
+export { refusalFor as verdictOn, type NoAnswer } from './routing/no-answer.js';
 
 // The ports that the library takes, and their data
 export type {

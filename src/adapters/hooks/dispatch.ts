@@ -6,11 +6,11 @@ import { isWaitCommand, relayCommand } from '../../app/agents/relay.js';
 import { shownExactly } from '../../app/dispatch/text.js';
 import { formatAgentName, type AgentName } from '../../domain/config/agent-name.js';
 import { shellWord } from '../../domain/config/shell-word.js';
-import { approvalIn, confirmsBudget, startsRun } from '../../domain/delegation/delegation.js';
 import type { HookInput } from '../claude-code/hook-input.js';
 import { appendCall } from '../claude-code/session-files.js';
 import { isRunId, RUN_RECORD, runFile, SHOWN } from '../runs/folders.js';
 import { sonataCallsIn } from '../shell/commands.js';
+import { approvalIn, confirmsBudget, startsRun } from '../shell/sonata-calls.js';
 import { parseJson } from '../system/outside-data.js';
 import { readIfPresent } from '../system/read-file.js';
 

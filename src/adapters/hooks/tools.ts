@@ -1,13 +1,14 @@
 // What the hook makes of a tool call.
 import { RELAY_MODEL } from '../../app/agents/relay.js';
 import { ALIAS_PREFIX, MILLION_SUFFIX, parseAgentName, type AgentName } from '../../domain/config/agent-name.js';
-import { delegationRefusal, dispatchTargets } from '../../domain/delegation/delegation.js';
+import { delegationRefusal } from '../../domain/delegation/delegation.js';
 import { ROLES } from '../../domain/known/roles.js';
 import type { AgentFile } from '../../ports/index.js';
 import { frontmatterField, readAgentFolder } from '../claude-code/agent-folder.js';
 import { HookInput } from '../claude-code/hook-input.js';
 import { agentFolders } from '../claude-code/locations.js';
 import { sonataCallsIn } from '../shell/commands.js';
+import { dispatchTargets } from '../shell/sonata-calls.js';
 
 export interface KnownAgent extends AgentName {
   readonly isRelay?: boolean;

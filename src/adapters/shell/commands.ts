@@ -1,7 +1,7 @@
 // Finds the commands that a shell line would run. In doubt, text counts as a command.
 import { basename } from 'node:path';
 import { forEachChild, parse, type Command, type Redirection, type SyntaxNode } from 'unbash';
-import { isExpanded } from '../../domain/delegation/delegation.js';
+import { isExpanded } from './sonata-calls.js';
 
 export interface ShellCommand {
   /** Without quotes or wrappers, so the program is first. An expansion keeps its `$`. */

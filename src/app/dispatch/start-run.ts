@@ -7,10 +7,10 @@ import { fail } from '../../ports/problem.js';
 import { checkedConfig } from '../catalog/checked-config.js';
 import { withClassifiedTier } from './auto-tier.js';
 import { callerOf, type CallerPorts } from './caller.js';
-import { harnessRouteOf, candidatesFor, type Choice } from './choose-candidates.js';
+import { candidatesFor, harnessRouteOf, type Choice } from './choose-candidates.js';
 import type { Environment } from './environment.js';
 import { checkedTask } from './prompt.js';
-import { boundSurroundings, shiftOf } from './run-shift.js';
+import { boundSurroundings, capGuardOf } from './run-caps.js';
 import { prepareRunner, type Runner, type RunnerPorts, type Setting } from './runner.js';
 import { summaryOf, type RunSummary } from './summary.js';
 import { oneLine } from './text.js';
@@ -89,7 +89,7 @@ export async function startRun(ports: StartPorts, request: RunRequest): Promise<
     settings: source.right.config.run,
     task: caller.right.task ?? id,
   };
-  const around = await boundSurroundings(ports, shiftOf(ports, asked), directory);
+  const around = await boundSurroundings(ports, capGuardOf(ports, asked), directory);
   if (around._tag === 'Left') return around;
   const order = agent.tier === 'auto' ? await withClassifiedTier(ports, asked, around.right, task.right) : asked;
   const runner = await firstRunner(ports, { order, around: around.right });

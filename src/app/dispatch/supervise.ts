@@ -7,7 +7,7 @@ import type { Environment } from './environment.js';
 import { Journal } from './journal.js';
 import { pause } from './poll.js';
 import type { Ending } from './report.js';
-import { boundSurroundings, shiftOf } from './run-shift.js';
+import { boundSurroundings, capGuardOf } from './run-caps.js';
 import { tryRunners, type Walk, type WalkPorts } from './try-runners.js';
 
 export type SupervisorPorts = WalkPorts & Needs<'capRecords' | 'catalog'>;
@@ -16,12 +16,12 @@ const RENEW_MS = 60_000;
 
 /** The candidates are read once. Caps and prices follow edits, as far as those tighten them or are confirmed. */
 async function work(ports: SupervisorPorts, walk: Omit<Walk, 'around'>): Promise<Ending> {
-  const shift = shiftOf(ports, walk.order);
-  const read = (): Promise<Result<Surroundings>> => boundSurroundings(ports, shift, walk.order.directory);
+  const guard = capGuardOf(ports, walk.order);
+  const read = (): Promise<Result<Surroundings>> => boundSurroundings(ports, guard, walk.order.directory);
   const around = await read();
   if (around._tag === 'Left') return { state: 'FAILED', notes: [around.left.message], changed: [] };
   const renew = (): void => {
-    shift.renew();
+    guard.renew();
     stopRenewing = ports.clock.after(RENEW_MS, renew);
   };
   let stopRenewing = (): void => undefined;
@@ -34,7 +34,7 @@ async function work(ports: SupervisorPorts, walk: Omit<Walk, 'around'>): Promise
     });
   } finally {
     stopRenewing();
-    await shift.end();
+    await guard.end();
   }
 }
 

@@ -1,7 +1,7 @@
 import { right } from 'fp-ts/lib/Either.js';
 import { startOfDay, toUsd } from '../../domain/money/amounts.js';
 import { metersOf, nextReset } from '../../domain/money/caps.js';
-import { changesIn, heldNow, type CapPorts } from '../../domain/money/look.js';
+import { changesIn, heldNow, type CapPorts } from '../../domain/money/config-edits.js';
 import { groupBy, sumOf } from '../../domain/money/tally.js';
 import type { LoadedConfig, Needs, Result, Scope } from '../../ports/index.js';
 

@@ -13,7 +13,7 @@ import type { Surroundings } from '../config/surroundings.js';
 import { tiersOf } from '../config/tiers.js';
 import { isLoopback } from '../known/origins.js';
 import { toNanos } from '../money/amounts.js';
-import { fallbackTier, judge, type Verdict } from './decision.js';
+import { fallbackTier, judge, type JudgedTier } from './decision.js';
 import { chooseDecisionModel, type ChosenModel } from './decision-model.js';
 import { classifierHost } from './host.js';
 
@@ -22,6 +22,12 @@ const TRY_MS = 1500;
 const LISTING_MS = 1000;
 const LISTING_KEPT_MS = 3_600_000;
 const FAILED_LISTING_KEPT_MS = 60_000;
+
+/** Decisions that begin together wait for the same list. */
+export interface ModelListing {
+  readonly models: Promise<readonly DecisionModel[]>;
+  until: number;
+}
 
 type Ports = Needs<'classifier' | 'clock'> & {
   readonly state?: { readonly decisionModels: Map<string, ModelListing> };
@@ -63,13 +69,16 @@ export interface Question {
   readonly task: string;
 }
 
-export type Ruling = Verdict & Pick<Decision, 'model' | 'status' | 'inputTokens' | 'outputTokens' | 'cost'>;
+export type TierChoice = JudgedTier & Pick<Decision, 'model' | 'status' | 'inputTokens' | 'outputTokens' | 'cost'>;
 
 /** Always gives a tier, within three seconds: the classifier's failure never stops the work. */
-export async function askClassifier(ports: Ports, { settings, around, role, lists, task }: Question): Promise<Ruling> {
+export async function askClassifier(
+  ports: Ports,
+  { settings, around, role, lists, task }: Question,
+): Promise<TierChoice> {
   const { classifier, clock } = ports;
   const deadline = clock.now() + DEADLINE_MS;
-  const fallBack = (fallback: FallbackReason): Ruling => ({
+  const fallBack = (fallback: FallbackReason): TierChoice => ({
     tier: fallbackTier(lists),
     fallback,
     inputTokens: 0,
@@ -98,10 +107,4 @@ export async function askClassifier(ports: Ports, { settings, around, role, list
   } = answer.right;
   const cost = reportedUsd === undefined ? undefined : toNanos(reportedUsd);
   return { ...judge(answer.right, lists, settings.minConfidence), model, inputTokens, outputTokens, cost };
-}
-
-/** Decisions that begin together wait for the same list. */
-export interface ModelListing {
-  readonly models: Promise<readonly DecisionModel[]>;
-  until: number;
 }

@@ -1,4 +1,4 @@
-import type { Decision, FallbackReason, MessagesRequest, RoleTiers, Tier, TierAnswer } from '../../ports/index.js';
+import type { Decision, MessagesRequest, RoleTiers, Tier, TierAnswer } from '../../ports/index.js';
 import { isTier } from '../config/tiers.js';
 
 const LONGEST_TASK = 8000;
@@ -24,24 +24,11 @@ export function taskIn({ messages }: Pick<MessagesRequest, 'messages'>): string 
 
 export const fallbackTier = (lists: RoleTiers): Tier => (lists.normal ? 'normal' : 'complex');
 
-export type Verdict = Pick<Decision, 'tier' | 'choice' | 'confidence' | 'fallback'>;
+export type JudgedTier = Pick<Decision, 'tier' | 'choice' | 'confidence' | 'fallback'>;
 
-export function judge({ choice = '', confidence }: TierAnswer, lists: RoleTiers, minConfidence: number): Verdict {
+export function judge({ choice = '', confidence }: TierAnswer, lists: RoleTiers, minConfidence: number): JudgedTier {
   if (!isTier(choice) || !lists[choice] || confidence === undefined || !(confidence >= 0 && confidence <= 1))
     return { tier: fallbackTier(lists), fallback: 'invalid-answer' };
   if (confidence < minConfidence) return { tier: fallbackTier(lists), choice, confidence, fallback: 'low-confidence' };
   return { tier: choice, choice, confidence };
 }
-
-const REASONS: Readonly<Record<FallbackReason, string>> = {
-  'no-key': "the classifier's key is missing",
-  untrusted: "the classifier's host is not trusted",
-  'empty-task': 'the task was empty',
-  timeout: 'no answer came in time',
-  unreachable: 'the classifier could not be reached',
-  refused: 'the classifier refused the request',
-  'invalid-answer': 'the answer was not one of its tiers',
-  'low-confidence': 'confidence was too low',
-};
-
-export const describeFallback = (reason: FallbackReason): string => REASONS[reason];

@@ -9,7 +9,7 @@ import { OPENROUTER_ORIGIN, TYPESAFE_ORIGIN } from './decision-model.js';
 /** The name under which any other host's key and trust are stored. */
 export const AUTO_ROUTE_NAME = 'auto-route';
 
-export interface HostObstacle {
+export interface HostProblem {
   readonly kind: 'no-key' | 'untrusted';
   readonly message: string;
   /** The command that removes it. */
@@ -42,7 +42,7 @@ function openRouterKey(around: Surroundings): string | undefined {
 }
 
 /** The host with the key that belongs to it. An untrusted host gets neither key nor task. */
-export function classifierHost({ baseUrl }: AutoRoute, around: Surroundings): Either<HostObstacle, ClassifierHost> {
+export function classifierHost({ baseUrl }: AutoRoute, around: Surroundings): Either<HostProblem, ClassifierHost> {
   const url = new URL(baseUrl);
   const name = keyNameFor(baseUrl);
   const key = name === 'openrouter' ? openRouterKey(around) : around.keys.get(name)?.[0];

@@ -55,11 +55,11 @@ export interface Surroundings extends Keyring {
   readonly source: LoadedConfig;
   readonly machine: LoadedConfig | undefined;
   readonly catalog: ModelCatalog | undefined;
-  readonly alsoBinding?: readonly Rulebook[];
+  readonly alsoBinding?: readonly SpendPolicy[];
 }
 
 /** The configs that say what work costs and how much of it there may be. */
-export interface Rulebook {
+export interface SpendPolicy {
   readonly source: LoadedConfig;
   readonly machine: LoadedConfig | undefined;
   readonly grants: TrustGrants;

@@ -10,10 +10,10 @@ import type {
   Settlement,
   Usage,
 } from '../../ports/index.js';
-import type { Rulebook } from '../config/surroundings.js';
+import type { SpendPolicy } from '../config/surroundings.js';
 import { dayOf, toNanos } from './amounts.js';
 import { checkCaps, metersOf, type CapRefusal, type Meter } from './caps.js';
-import { likelyUsage, type Habits } from './estimates.js';
+import { likelyUsage, type AverageUsage } from './estimates.js';
 import { isFree, promptTokens, ratesAt, valueAt, worstCaseAt, type Valuation } from './pricing.js';
 import type { PaymentTerms, TermsByConfig } from './terms.js';
 
@@ -41,8 +41,8 @@ export interface CallBounds {
   readonly promptTokens: number;
   readonly promptTokensAtMost: number;
   readonly outputTokensAtMost: number;
-  /** Those of the model's recent calls, by which this one is estimated if its process dies. */
-  readonly habits?: Habits;
+  /** That of the model's recent calls, by which this one is estimated if its process dies. */
+  readonly average?: AverageUsage;
 }
 
 export type CallRecord = Omit<AttemptEnd, 'cost' | 'rates' | 'priceSource'> & { readonly reportedUsd?: number };
@@ -58,7 +58,7 @@ type Priced = Valuation & Pick<AttemptEnd, 'rates' | 'priceSource'>;
 /** A project's own price runs the machine's meters too, so that it can raise what a call costs there. */
 function booksOf(
   { own, machine: vouched }: TermsByConfig,
-  { source, machine, isUnconfirmed }: Omit<Rulebook, 'grants'>,
+  { source, machine, isUnconfirmed }: Omit<SpendPolicy, 'grants'>,
   { startedAt, task }: BillContext,
 ): ConfigView[] {
   const metersBy = (owner: LoadedConfig | undefined): Meter[] =>
@@ -77,7 +77,7 @@ function highestOf(entries: readonly (readonly [account: string, amount: Nanos])
 
 /** What one call costs, to whom, and whether the caps let it start. */
 export class Bill {
-  /** Those of the configs in use come first. */
+  /** Those of the view in use come first. */
   readonly #views: readonly ConfigView[];
   readonly #own: PaymentTerms;
   readonly #time: number;
@@ -121,9 +121,9 @@ export class Bill {
   reserve(bounds: CallBounds, balances: Balances): Either<CapRefusal, Reservation> {
     const worstCase = (terms: PaymentTerms): Nanos => this.#worstCase(terms, bounds);
     const denials = this.#views.flatMap((view) => this.#denialBy(view, worstCase(view.terms), balances) ?? []);
-    const denial = denials.find(({ kind }) => kind === 'cap') ?? denials[0];
-    if (denial) return left(denial);
-    const usage = likelyUsage(bounds.promptTokens, bounds.outputTokensAtMost, bounds.habits);
+    const refusal = denials.find(({ kind }) => kind === 'cap') ?? denials[0];
+    if (refusal) return left(refusal);
+    const usage = likelyUsage(bounds.promptTokens, bounds.outputTokensAtMost, bounds.average);
     const ifOrphaned = this.settle({ outcome: 'orphaned', usage, isEstimated: true }, balances);
     return right({ held: this.#holds(worstCase), ifOrphaned });
   }
@@ -151,9 +151,9 @@ export class Bill {
     const used = plan && balances(this.#accountOf(plan));
     const room = used ? (plan.allowance ?? 0) - used.spent - worstCase : -1;
     if (room >= (used?.reserved ?? 0)) return undefined;
-    const denial = checkCaps(meters, balances, this.#time);
+    const refusal = checkCaps(meters, balances, this.#time);
     // Once the calls in flight have settled, the allowance may cover this one.
-    return denial && room >= 0 ? { ...denial, kind: 'cap-reserved' } : denial;
+    return refusal && room >= 0 ? { ...refusal, kind: 'cap-reserved' } : refusal;
   }
 
   #worstCase({ priceList }: PaymentTerms, { promptTokensAtMost, outputTokensAtMost }: CallBounds): Nanos {

@@ -54,7 +54,7 @@ function resetNote({ setting, isUnconfirmed }: Meter, time: number): string {
  * so only the last one to start can carry spend past a cap.
  */
 export function checkCaps(meters: readonly Meter[], balances: Balances, time: number): CapRefusal | undefined {
-  let denial: CapRefusal | undefined;
+  let refusal: CapRefusal | undefined;
   for (const meter of meters) {
     const { setting, account, limit, file } = meter;
     if (limit === undefined) continue;
@@ -63,7 +63,7 @@ export function checkCaps(meters: readonly Meter[], balances: Balances, time: nu
     const cap = `[budget] ${setting} = ${formatUsd(toUsd(limit))} in ${file ?? 'the config'}`;
     const spend = `${formatUsd(toUsd(spent))} spent ${setting === 'daily_usd' ? 'today' : 'on this task'}`;
     if (spent >= limit) return { kind: 'cap', message: `${cap} is reached, with ${spend}. ${resetNote(meter, time)}` };
-    denial ??= { kind: 'cap-reserved', message: `${cap} has ${spend}, and calls in flight hold the rest.` };
+    refusal ??= { kind: 'cap-reserved', message: `${cap} has ${spend}, and calls in flight hold the rest.` };
   }
-  return denial;
+  return refusal;
 }

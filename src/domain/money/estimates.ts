@@ -2,24 +2,28 @@ import type { AttemptEnd, Usage } from '../../ports/index.js';
 import { NO_USAGE, promptTokens } from './pricing.js';
 
 /** What a model's calls tend to be like. */
-export interface Habits {
+export interface AverageUsage {
   readonly output: number;
   /** The share of a prompt that is read from a cache. */
   readonly cacheShare: number;
 }
 
-const MODEST: Habits = { output: 500, cacheShare: 0.5 };
+const MODEST: AverageUsage = { output: 500, cacheShare: 0.5 };
 /** How much the latest call counts against all before it. */
 const WEIGHT = 0.25;
 
-export function habitsAfter(usage: Usage, before: Habits | undefined): Habits {
-  const latest: Habits = { output: usage.output, cacheShare: usage.cacheRead / Math.max(1, promptTokens(usage)) };
-  const blend = (name: keyof Habits): number => (before ?? latest)[name] * (1 - WEIGHT) + latest[name] * WEIGHT;
+export function averageAfter(usage: Usage, before: AverageUsage | undefined): AverageUsage {
+  const latest: AverageUsage = { output: usage.output, cacheShare: usage.cacheRead / Math.max(1, promptTokens(usage)) };
+  const blend = (name: keyof AverageUsage): number => (before ?? latest)[name] * (1 - WEIGHT) + latest[name] * WEIGHT;
   return { output: blend('output'), cacheShare: blend('cacheShare') };
 }
 
 /** The likely tokens of a call whose end nobody saw. */
-export function likelyUsage(prompt: number, outputAtMost: number, { output, cacheShare }: Habits = MODEST): Usage {
+export function likelyUsage(
+  prompt: number,
+  outputAtMost: number,
+  { output, cacheShare }: AverageUsage = MODEST,
+): Usage {
   const cacheRead = Math.round(prompt * cacheShare);
   return { ...NO_USAGE, input: prompt - cacheRead, cacheRead, output: Math.min(outputAtMost, Math.round(output)) };
 }

@@ -1,5 +1,5 @@
 import type { Config, GatewayAuth, GatewayConfig, HarnessRoute, ModelCatalog, ModelConfig } from '../../ports/index.js';
-import type { Rulebook } from '../config/surroundings.js';
+import type { SpendPolicy } from '../config/surroundings.js';
 import { KNOWN_HARNESSES } from '../known/harnesses.js';
 import {
   isSubscription,
@@ -78,10 +78,10 @@ function twinIn(config: Config | undefined, key: string, route: HarnessRoute): M
 export function harnessTerms(key: string, route: PaidRoute, context: TermsContext): TermsByConfig {
   const termsIn = (config: Config | undefined): PaymentTerms =>
     termsBy(route, twinIn(config, key, route), config, context.catalog);
-  const bookTerms = (rulebook: Rulebook): TermsByConfig => {
-    const { source, machine } = rulebook;
+  const policyTerms = (policy: SpendPolicy): TermsByConfig => {
+    const { source, machine } = policy;
     const own = termsIn(source.config);
-    return isTrustedOnMoney(rulebook) ? { own, machine: own } : untrustedTerms(own, termsIn(machine?.config), source);
+    return isTrustedOnMoney(policy) ? { own, machine: own } : untrustedTerms(own, termsIn(machine?.config), source);
   };
-  return withOthers(bookTerms(context), context, bookTerms);
+  return withOthers(policyTerms(context), context, policyTerms);
 }

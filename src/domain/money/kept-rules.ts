@@ -1,12 +1,12 @@
 // Which edits to caps and prices take effect. One made while agents are at work may tighten, and never loosen.
 import type { Budget, Config, LoadedConfig, SpendRules, WatchedFolder, WatchedRules } from '../../ports/index.js';
 
-type PriceBook = Pick<SpendRules, 'gateways' | 'models'>;
+type Prices = Pick<SpendRules, 'gateways' | 'models'>;
 
 const NO_RULES: SpendRules = { budget: {}, gateways: new Map(), models: new Map(), isTrusted: true };
 
 // Every turn compares a config with its record, and both stay the same objects until they change.
-const priceBooks = new WeakMap<Config, PriceBook>();
+const pricesByConfig = new WeakMap<Config, Prices>();
 const texts = new WeakMap<object, string>();
 
 function textOf(table: ReadonlyMap<string, unknown>): string {
@@ -15,7 +15,7 @@ function textOf(table: ReadonlyMap<string, unknown>): string {
   return text;
 }
 
-function priceBookOf({ gateways, models }: Config): PriceBook {
+function pricesOf({ gateways, models }: Config): Prices {
   return {
     gateways: new Map(
       [...gateways.values()].map(({ name, baseUrl, auth, billing, includedUsd, price, pricingProviders }) => [
@@ -30,9 +30,9 @@ function priceBookOf({ gateways, models }: Config): PriceBook {
 export function rulesOf(source: LoadedConfig | undefined, isTrusted: boolean): SpendRules {
   if (!source) return NO_RULES;
   const { config, mainPath } = source;
-  const book = priceBooks.get(config) ?? priceBookOf(config);
-  priceBooks.set(config, book);
-  return { ...book, budget: config.budget, mainPath, isTrusted };
+  const prices = pricesByConfig.get(config) ?? pricesOf(config);
+  pricesByConfig.set(config, prices);
+  return { ...prices, budget: config.budget, mainPath, isTrusted };
 }
 
 export const areSameRules = (a: SpendRules, b: SpendRules): boolean =>

@@ -1,6 +1,6 @@
 // What the configs allow now that they did not before.
 import type { Nanos, Rates } from '../../ports/index.js';
-import type { Rulebook } from '../config/surroundings.js';
+import type { SpendPolicy } from '../config/surroundings.js';
 import { formatUsd, toUsd } from './amounts.js';
 import { metersOf, type Meter } from './caps.js';
 import { harnessTerms } from './harness-terms.js';
@@ -24,7 +24,7 @@ function isCheaper(now: PaymentTerms, before: PaymentTerms): boolean {
 }
 
 /** The keys of the models that count for less than they did. */
-export function cheaperModels(now: TermsContext, before: Rulebook): string[] {
+export function cheaperModels(now: TermsContext, before: SpendPolicy): string[] {
   // An API key, since a session gateway's price matters only then.
   const context = { ...now, alsoBinding: [before], claudeCredential: { isSubscription: false } };
   const { models, gateways } = now.source.config;
@@ -39,13 +39,13 @@ export function cheaperModels(now: TermsContext, before: Rulebook): string[] {
     .map(({ key }) => key);
 }
 
-const capsOf = ({ source, machine }: Rulebook): Meter[] =>
+const capsOf = ({ source, machine }: SpendPolicy): Meter[] =>
   [machine, ...(source.scope === 'project' ? [source] : [])]
     .flatMap((owner) => metersOf(owner, 0, ''))
     .filter(({ limit }) => limit !== undefined);
 
 /** A phrase for each way in which `now` lets agents spend more than `before`. */
-export function loosenings(now: TermsContext, before: Rulebook): string[] {
+export function loosenings(now: TermsContext, before: SpendPolicy): string[] {
   const [capsNow, capsBefore] = [capsOf(now), capsOf(before)];
   const risen = capsBefore.flatMap(({ setting, account, limit = 0, file = '' }) => {
     const current = capsNow.find((meter) => meter.account === account)?.limit;

@@ -13,7 +13,7 @@ export interface Entry {
   readonly bill: Bill;
 }
 
-export interface Admission {
+export interface ReservationRequest {
   /** Called afresh for each try, since a wait can cross into another day or price window. */
   readonly entryAt: (time: number) => Entry;
   readonly bounds: CallBounds;
@@ -21,7 +21,7 @@ export interface Admission {
   readonly signal: AbortSignal;
 }
 
-export interface NotAdmitted {
+export interface ReservationRefusal {
   readonly kind: CauseKind;
   readonly message: string;
 }
@@ -29,10 +29,10 @@ export interface NotAdmitted {
 const patienceFor = ({ isMetered }: Bill): Patience => (isMetered ? 'full' : 'brief');
 
 /** Reserves a call's worst-case cost, waiting while other calls' reservations fill a cap. */
-export async function admit(
+export async function reserve(
   { clock, store }: Needs<'clock' | 'store'>,
-  { entryAt, bounds, mayWait, signal }: Admission,
-): Promise<Either<NotAdmitted, Entry>> {
+  { entryAt, bounds, mayWait, signal }: ReservationRequest,
+): Promise<Either<ReservationRefusal, Entry>> {
   for (;;) {
     if (signal.aborted) return left({ kind: 'cut', message: 'the request was cancelled' });
     const entry = entryAt(clock.now());
@@ -48,9 +48,9 @@ export async function admit(
       const kind = reserved.left.kind === 'busy' ? 'ledger-busy' : 'ledger';
       return bill.isMetered ? left({ kind, message }) : right(entry);
     }
-    const denial = reserved.right;
-    if (!denial) return right(entry);
-    if (denial.kind === 'cap' || !mayWait()) return left(denial);
+    const refusal = reserved.right;
+    if (!refusal) return right(entry);
+    if (refusal.kind === 'cap' || !mayWait()) return left(refusal);
     await new Promise<void>((resolve) => clock.after(POLL_MS, resolve));
   }
 }

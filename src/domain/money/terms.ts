@@ -1,5 +1,5 @@
 import type { GatewayAuth, GatewayConfig, LoadedConfig, ModelCatalog, Nanos, Price } from '../../ports/index.js';
-import type { Rulebook } from '../config/surroundings.js';
+import type { SpendPolicy } from '../config/surroundings.js';
 import { modelIn, providerAt } from '../known/model-facts.js';
 import { originOf } from '../known/origins.js';
 import { planAt } from '../known/plans.js';
@@ -17,8 +17,8 @@ export interface PaymentTerms {
 export interface TermsByConfig {
   readonly own: PaymentTerms;
   readonly machine: PaymentTerms;
-  /** The same by each further rulebook that binds the caller. */
-  readonly others?: readonly (Rulebook & { readonly terms: TermsByConfig })[];
+  /** The same by each further policy that binds the caller. */
+  readonly others?: readonly (SpendPolicy & { readonly terms: TermsByConfig })[];
 }
 
 export interface Offer {
@@ -83,15 +83,15 @@ function asSeenBy({ gateway, modelId, price }: Offer, voucher: LoadedConfig | un
   return { gateway: { name, auth, pricingProviders: [], ...twin, ...billing, baseUrl }, modelId, price: model?.price };
 }
 
-export interface TermsContext extends Rulebook {
+export interface TermsContext extends SpendPolicy {
   readonly catalog: ModelCatalog | undefined;
-  readonly alsoBinding?: readonly Rulebook[];
+  readonly alsoBinding?: readonly SpendPolicy[];
   /** The caller's, which decides who pays for a `session` gateway. */
   readonly claudeCredential?: { readonly isSubscription?: boolean };
 }
 
 /** A stranger's config could call any model free, so its word lowers a cost to the machine's cap only once trusted. */
-export const isTrustedOnMoney = ({ source, grants }: Rulebook): boolean =>
+export const isTrustedOnMoney = ({ source, grants }: SpendPolicy): boolean =>
   source.scope === 'machine' || grants.projects.includes(source.path);
 
 /** An untrusted project's terms, beside those that the machine config vouches for. */
@@ -102,14 +102,14 @@ export function untrustedTerms(own: PaymentTerms, vouched: PaymentTerms, source:
   return { own: { ...own, plan }, machine: vouched };
 }
 
-/** `terms` with what `termsBy` makes of each further rulebook. */
+/** `terms` with what `termsBy` makes of each further policy. */
 export function withOthers(
   terms: TermsByConfig,
   { alsoBinding = [] }: TermsContext,
-  termsBy: (rulebook: Rulebook) => TermsByConfig,
+  termsBy: (policy: SpendPolicy) => TermsByConfig,
 ): TermsByConfig {
   if (alsoBinding.length === 0) return terms;
-  return { ...terms, others: alsoBinding.map((rulebook) => ({ ...rulebook, terms: termsBy(rulebook) })) };
+  return { ...terms, others: alsoBinding.map((policy) => ({ ...policy, terms: termsBy(policy) })) };
 }
 
 export function termsOf(offer: Offer, context: TermsContext): TermsByConfig {
@@ -117,10 +117,10 @@ export function termsOf(offer: Offer, context: TermsContext): TermsByConfig {
   const isBilled = offer.gateway.auth === 'session' && claudeCredential && !claudeCredential.isSubscription;
   const paid = (seen: Offer): PaymentTerms =>
     termsFor(isBilled ? { ...seen, gateway: { ...seen.gateway, billing: 'metered' } } : seen, catalog);
-  const termsBy = (seen: Offer, rulebook: Rulebook): TermsByConfig => {
+  const termsBy = (seen: Offer, policy: SpendPolicy): TermsByConfig => {
     const own = paid(seen);
-    if (isTrustedOnMoney(rulebook)) return { own, machine: own };
-    return untrustedTerms(own, paid(asSeenBy(seen, rulebook.machine)), rulebook.source);
+    if (isTrustedOnMoney(policy)) return { own, machine: own };
+    return untrustedTerms(own, paid(asSeenBy(seen, policy.machine)), policy.source);
   };
   return withOthers(termsBy(offer, context), context, (other) => termsBy(asSeenBy(offer, other.source), other));
 }

@@ -12,8 +12,8 @@ import type {
   Usage,
 } from '../../ports/index.js';
 import { Bill, type CallRecord } from '../money/bill.js';
-import { habitsAfter, likelyUsage, type Habits } from '../money/estimates.js';
-import { admit, record, type Entry, type NotAdmitted } from '../money/metering.js';
+import { averageAfter, likelyUsage, type AverageUsage } from '../money/estimates.js';
+import { reserve, record, type Entry, type ReservationRefusal } from '../money/metering.js';
 import { NO_USAGE } from '../money/pricing.js';
 import { callRoute } from './call-route.js';
 import type { Assignment, RouterContext } from './context.js';
@@ -49,7 +49,7 @@ export type AttemptResult =
   | { readonly kind: 'abandoned' }
   /** The model answered a search with words of its own. */
   | { readonly kind: 'no-search' }
-  | { readonly kind: 'not-admitted'; readonly reason: NotAdmitted };
+  | { readonly kind: 'refused'; readonly refusal: ReservationRefusal };
 
 function entryOf({ state }: RouterContext, job: Job, { keyed: { route }, passedOver }: Try, startedAt: number): Entry {
   const { caller, candidateList, around, task, isSearch } = job;
@@ -111,12 +111,18 @@ function outcomeOf(job: Job, result: CallOutcome, tally: ReplyTally): AttemptOut
   return job.isSearch && !tally.hasSearchResults ? 'no-search' : 'answered';
 }
 
-function recordOf(job: Job, result: CallOutcome, tally: ReplyTally, maxTokens: number, habits?: Habits): CallRecord {
+function recordOf(
+  job: Job,
+  result: CallOutcome,
+  tally: ReplyTally,
+  maxTokens: number,
+  average?: AverageUsage,
+): CallRecord {
   const outcome = outcomeOf(job, result, tally);
   const { usage, promptUsage, reportedUsd, sentLevel } = result._tag === 'Left' ? result.left : result.right;
   const isEstimated = !usage && (BEGUN.has(outcome) || tally.characters > 0);
   const output = Math.min(maxTokens, tokensInText(tally.characters));
-  const prompt = promptUsage ?? likelyUsage(job.size.tokens, 0, habits);
+  const prompt = promptUsage ?? likelyUsage(job.size.tokens, 0, average);
   return {
     outcome,
     status: result._tag === 'Left' ? result.left.status : 200,
@@ -133,20 +139,20 @@ export async function attempt(router: RouterContext, job: Job, thisTry: Try): Pr
   const { request, size, signal, conversation, anthropicVersion, anthropicBeta } = job;
   const { clock, state } = router;
   const { identity } = keyed.route;
-  const habits = state.models.get(identity)?.habits;
+  const average = state.models.get(identity)?.average;
   const maxTokens = outputCap(job, thisTry);
-  const admitted = await admit(router, {
+  const reserved = await reserve(router, {
     entryAt: (time) => entryOf(router, job, thisTry, time),
     bounds: {
       promptTokens: size.tokens,
       promptTokensAtMost: size.tokensAtMost,
       outputTokensAtMost: maxTokens,
-      habits,
+      average,
     },
     mayWait: job.mayWait,
     signal,
   });
-  if (admitted._tag === 'Left') return { kind: 'not-admitted', reason: admitted.left };
+  if (reserved._tag === 'Left') return { kind: 'refused', refusal: reserved.left };
 
   const tally = new ReplyTally();
   const target = { ...keyed.route.target, apiKey: keyed.key, adjustments };
@@ -160,9 +166,9 @@ export async function attempt(router: RouterContext, job: Job, thisTry: Try): Pr
     signal,
   };
   const settle = async (outcome: CallOutcome): Promise<CallRecord> => {
-    const row = recordOf(job, outcome, tally, maxTokens, habits);
-    const durationMs = Math.max(0, clock.now() - admitted.right.start.startedAt);
-    await record(router, admitted.right, { ...row, durationMs });
+    const row = recordOf(job, outcome, tally, maxTokens, average);
+    const durationMs = Math.max(0, clock.now() - reserved.right.start.startedAt);
+    await record(router, reserved.right, { ...row, durationMs });
     return row;
   };
   let result = await callRoute(router, keyed, call, (event) => {
@@ -174,15 +180,15 @@ export async function attempt(router: RouterContext, job: Job, thisTry: Try): Pr
     throw error;
   });
   if (result._tag === 'Right' && !tally.hasSubstance) {
-    const fault = failureOfEmptyReply(result.right, { isTier: job.candidateList.route !== 'model', maxTokens });
-    if (fault) result = left({ ...result.right, ...fault, status: 200 });
+    const failure = failureOfEmptyReply(result.right, { isTier: job.candidateList.route !== 'model', maxTokens });
+    if (failure) result = left({ ...result.right, ...failure, status: 200 });
   }
 
   const row = await settle(result);
   const { quota } = result._tag === 'Left' ? result.left : result.right;
   if (quota) state.quotas.record(keyed, quota, clock.now());
   if (row.outcome === 'answered' && !row.isEstimated)
-    state.learn(identity, { habits: habitsAfter(row.usage, state.models.get(identity)?.habits) });
+    state.learn(identity, { average: averageAfter(row.usage, state.models.get(identity)?.average) });
   if (row.outcome === 'abandoned' || row.outcome === 'no-search') return { kind: row.outcome };
   return result._tag === 'Left'
     ? { kind: 'failed', failure: result.left }

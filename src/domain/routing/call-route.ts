@@ -33,7 +33,7 @@ async function callWithLogin(ports: Ports, login: Login, call: ModelCall, emit: 
   return left({ ...outcome.left, message: `${outcome.left.message.replace(/\.$/, '')}. ${renewalAdvice(login)}` });
 }
 
-/** Calls a keyed route's model with the keyed route's key or login. */
+/** Calls a route's model with its key or login. */
 export const callRoute = (
   ports: Ports,
   { route: { login } }: KeyedRoute,

@@ -18,7 +18,7 @@ async function decide(
   const { clock, store } = router;
   const earlier = await store.decisionOf(conversation);
   if (earlier._tag === 'Right' && earlier.right) return earlier.right.tier;
-  const ruling = await askClassifier(router, question);
+  const chosen = await askClassifier(router, question);
   const { session, agent } = caller;
   // During a restart, the old router may have decided meanwhile. The first to record its decision wins.
   const standing = await store.recordDecision({
@@ -28,9 +28,9 @@ async function decide(
     session,
     agent,
     role: question.role,
-    ...ruling,
+    ...chosen,
   });
-  return standing._tag === 'Right' ? standing.right.tier : ruling.tier;
+  return standing._tag === 'Right' ? standing.right.tier : chosen.tier;
 }
 
 /** Gives an auto agent's request the tier that was decided for its conversation, deciding it if this is the first. */

@@ -2,10 +2,11 @@ import { isRight, left, right, type Either } from 'fp-ts/lib/Either.js';
 import type { MessagesRequest, ModelCall, ReplyEvent, StopReason, Usage } from '../../ports/index.js';
 import { RESERVATION_WAIT_MS } from '../money/metering.js';
 import { promptTokens } from '../money/pricing.js';
-import { atWork } from './at-work.js';
 import type { Job } from './attempt.js';
 import { withChosenTier } from './choose-tier.js';
 import type { Assignment, RouterContext } from './context.js';
+import { guardTurn } from './guard-turn.js';
+import { refusalFor } from './no-answer.js';
 import { statusOf, type Refusal } from './refusal.js';
 import { candidatesToAvoid, nudged, refusalOfRepeats, streakOf } from './repeats.js';
 import { calibrate, measure } from './request-size.js';
@@ -14,7 +15,6 @@ import { asClaudeSearch, isSearchRequest } from './search.js';
 import { taskOf } from './tasks.js';
 import { TierWalk } from './tier-walk.js';
 import { tryCandidates } from './try-candidates.js';
-import { verdictOn } from './verdict.js';
 import { cannotBeCompacted, isSummaryRequest } from './window.js';
 
 export interface Incoming extends Pick<ModelCall, 'anthropicVersion' | 'anthropicBeta' | 'signal'> {
@@ -138,7 +138,7 @@ async function answerTurn(
 
   const causes = walk.causes();
   const now = clock.now();
-  const refusal = verdictOn({ lineup: candidateList, config: around.source.config, causes, tokens: size.tokens, now });
+  const refusal = refusalFor({ lineup: candidateList, config: around.source.config, causes, tokens: size.tokens, now });
   const wasToldToCompact = refusal.kind === 'bad-request' && causes.some(({ kind }) => kind === 'overflow');
   if (isTracked && wasToldToCompact) state.conversations.set(conversation, { ...history, wasToldToCompact });
   return refused(router, assignment, refusal);
@@ -151,7 +151,7 @@ export const routeRequest = (
   incoming: Incoming,
   sink: ReplySink,
 ): Promise<Routed> =>
-  atWork(router, assigned, incoming.request, (bound, watch) =>
+  guardTurn(router, assigned, incoming.request, (bound, watch) =>
     answerTurn(router, bound, incoming, {
       expect: (tokens) => sink.expect?.(tokens),
       emit(event) {

@@ -1,7 +1,7 @@
 import type { Adjustments, RefusedRequest, Tier } from '../../ports/index.js';
 import type { ModelListing } from '../classifier/ask-classifier.js';
 import type { CostReports } from '../money/bill.js';
-import type { Habits } from '../money/estimates.js';
+import type { AverageUsage } from '../money/estimates.js';
 import { CoolDowns } from './cool-downs.js';
 import { Quotas } from './quotas.js';
 import { RecentMap } from './recent-map.js';
@@ -26,7 +26,7 @@ export interface Conversation {
 export interface ModelState {
   readonly adjustments?: Adjustments;
   readonly costReports?: CostReports;
-  readonly habits?: Habits;
+  readonly average?: AverageUsage;
 }
 
 /** What a router has learned while running. A restart may lose all of it: what must last is also in the ledger. */

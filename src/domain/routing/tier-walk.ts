@@ -117,7 +117,7 @@ export class TierWalk {
     return this.#untried.some((keyed) => !isTextOnly(keyed.route) && !this.coolDowns.of(keyed, now));
   }
 
-  /** The keyed route's route cannot serve this request, for a reason that is no fault of its model. */
+  /** The route cannot serve this request, for a reason that is no fault of its model. */
   passOver(keyed: KeyedRoute, reason: Pick<Cause, 'kind' | 'message'>): void {
     this.#skip(keyed, { candidate: keyed.route.name, ...reason });
     this.#drop(keyed.route);

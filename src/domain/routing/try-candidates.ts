@@ -58,7 +58,7 @@ async function tryRoute(
   const tryWith = async (adjustments: Adjustments, passedOver: readonly PassedOver[]): Promise<AttemptResult> => {
     outbox.begin(mayBeEmpty);
     const result = await attempt(router, job, { keyed, adjustments, passedOver, emit: outbox.emit });
-    if (result.kind === 'not-admitted') walk.restoreSkipped(passedOver);
+    if (result.kind === 'refused') walk.restoreSkipped(passedOver);
     return result;
   };
 
@@ -73,7 +73,7 @@ async function tryRoute(
   // Its retry would go without the images, which another model may be able to see.
   if (repair.isTextOnly && job.size.hasImages && walk.hasImageModelLeft(router.clock.now())) return first;
   const second = await tryWith(repair, []);
-  // A second fault gets no further try, but the next request need not meet it again.
+  // A second failure gets no further try, but the next request need not meet it again.
   if (second.kind === 'failed' && second.failure.repair && !second.failure.repairHoldsOnce)
     state.learn(identity, { adjustments: second.failure.repair });
   return second;
@@ -99,7 +99,7 @@ export async function tryCandidates(
       return { keyed, success: result.success, usage: result.usage };
     }
     if (result.kind === 'failed') walk.failed(keyed, result.failure, clock.now());
-    else if (result.kind === 'not-admitted') walk.passOver(keyed, result.reason);
+    else if (result.kind === 'refused') walk.passOver(keyed, result.refusal);
     else if (result.kind === 'no-search') walk.passOver(keyed, { kind: 'no-search', message: 'it ran no search' });
   }
   return undefined;

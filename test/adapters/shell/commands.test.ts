@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { sonataCallsIn } from '../../../src/adapters/shell/commands.js';
+import { approvalIn, confirmsBudget, dispatchTargets } from '../../../src/adapters/shell/sonata-calls.js';
 import { formatAgentName } from '../../../src/domain/config/agent-name.js';
-import { approvalIn, confirmsBudget, dispatchTargets } from '../../../src/domain/delegation/delegation.js';
 
 const targetsIn = (line) => [...new Set(sonataCallsIn(line).flatMap(dispatchTargets).map(formatAgentName))];
 const approves = (line) => sonataCallsIn(line).some(approvalIn);

@@ -1,6 +1,6 @@
 import type { ClassifierUsage } from '../../../app/reports/classifier-usage.js';
+import { describeFallback } from '../../../app/wording/fallbacks.js';
 import { clockTime, compact, count } from '../../../app/wording/words.js';
-import { describeFallback } from '../../../domain/classifier/decision.js';
 import { formatUsd } from '../../../domain/money/amounts.js';
 import type { Decision } from '../../../ports/index.js';
 

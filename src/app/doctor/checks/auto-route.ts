@@ -1,9 +1,9 @@
 import { isLeft } from 'fp-ts/lib/Either.js';
-import { describeFallback } from '../../../domain/classifier/decision.js';
 import { chooseDecisionModel } from '../../../domain/classifier/decision-model.js';
 import { classifierHost, keyNameFor } from '../../../domain/classifier/host.js';
 import { surroundingsOf } from '../../../domain/config/surroundings.js';
 import { autoAgents } from '../../../domain/delegation/agents.js';
+import { describeFallback } from '../../wording/fallbacks.js';
 import type { Check } from '../check.js';
 import { failure, fine, note, run } from '../finding.js';
 

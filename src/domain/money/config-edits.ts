@@ -1,7 +1,7 @@
 // Compares the configs with what is recorded of them.
 import { right } from 'fp-ts/lib/Either.js';
 import type { CapState, Catalog, LoadedConfig, Needs, Result, SpendRules, WatchedRules } from '../../ports/index.js';
-import { machineConfigBeside, type Rulebook } from '../config/surroundings.js';
+import { machineConfigBeside, type SpendPolicy } from '../config/surroundings.js';
 import { afterAgentsEdit, afterConfigSwap, afterPersonsEdit, areSameRules, configWith, rulesOf } from './kept-rules.js';
 import { cheaperModels, loosenings } from './loosened.js';
 import { isTrustedOnMoney, type TermsContext } from './terms.js';
@@ -14,11 +14,11 @@ export type CapPorts = Needs<'capRecords' | 'clock' | 'configFiles' | 'credentia
 const AT_WORK_MS = 15 * 60_000;
 
 /** The configs that apply in a folder now. Without a folder, the machine's. */
-export interface View extends TermsContext {
+export interface FolderConfigs extends TermsContext {
   readonly folder?: string;
 }
 
-async function unpricedViewOf(ports: CapPorts, folder: string | undefined): Promise<Result<View>> {
+async function configsWithoutCatalog(ports: CapPorts, folder: string | undefined): Promise<Result<FolderConfigs>> {
   const { configFiles, credentials } = ports;
   const source = await (folder === undefined ? configFiles.machine() : configFiles.forDirectory(folder));
   if (source._tag === 'Left') return source;
@@ -28,31 +28,36 @@ async function unpricedViewOf(ports: CapPorts, folder: string | undefined): Prom
   return right({ folder, source: source.right, machine: machine.right, grants: grants.right, catalog: undefined });
 }
 
-export async function viewOf(ports: CapPorts, folder: string | undefined): Promise<Result<View>> {
-  const view = await unpricedViewOf(ports, folder);
-  return view._tag === 'Left' ? view : right({ ...view.right, catalog: await ports.catalog.models() });
+export async function configsIn(ports: CapPorts, folder: string | undefined): Promise<Result<FolderConfigs>> {
+  const configs = await configsWithoutCatalog(ports, folder);
+  return configs._tag === 'Left' ? configs : right({ ...configs.right, catalog: await ports.catalog.models() });
 }
 
-export const projectIn = ({ source }: View): string | undefined =>
+export const projectIn = ({ source }: FolderConfigs): string | undefined =>
   source.scope === 'project' ? source.path : undefined;
 
 /** The rules that were kept for the project config at `path`, or for a folder that has none. */
-export function keptRulebook({ configFiles }: CapPorts, state: CapState, view: View, path?: string): Rulebook {
+export function keptPolicy(
+  { configFiles }: CapPorts,
+  state: CapState,
+  configs: FolderConfigs,
+  path?: string,
+): SpendPolicy {
   const asConfig = (place: Pick<LoadedConfig, 'path' | 'scope'>, rules: SpendRules): LoadedConfig =>
-    configWith(view.source.config, place, rules);
-  const machineRules = state.machine?.kept ?? rulesOf(view.machine, true);
+    configWith(configs.source.config, place, rules);
+  const machineRules = state.machine?.kept ?? rulesOf(configs.machine, true);
   const machine = asConfig({ path: configFiles.machinePath, scope: 'machine' }, machineRules);
   const rules = path === undefined ? undefined : state.projects.get(path)?.kept;
-  if (path === undefined || !rules) return { source: machine, machine, grants: view.grants };
-  const grants = { ...view.grants, projects: rules.isTrusted ? [path] : [] };
+  if (path === undefined || !rules) return { source: machine, machine, grants: configs.grants };
+  const grants = { ...configs.grants, projects: rules.isTrusted ? [path] : [] };
   return { source: asConfig({ path, scope: 'project' }, rules), machine, grants };
 }
 
-/** `state` with the edits that `view` shows, or itself when there are none. `asker` is the worker that is looking. */
-export function withEdits(ports: CapPorts, state: CapState, view: View, asker?: string): CapState {
+/** `state` with the edits that `configs` show, or itself when there are none. `asker` is the worker that asks. */
+export function withEdits(ports: CapPorts, state: CapState, configs: FolderConfigs, asker?: string): CapState {
   const { capRecords, configFiles } = ports;
-  const { folder, source, machine } = view;
-  const project = projectIn(view);
+  const { folder, source, machine } = configs;
+  const project = projectIn(configs);
 
   const wasAtWork = (paths: readonly string[], isConcerned: (folders: readonly string[]) => boolean): boolean => {
     const changedAt = capRecords.changedAt(paths);
@@ -60,17 +65,17 @@ export function withEdits(ports: CapPorts, state: CapState, view: View, asker?: 
       .workers()
       .some(({ id, at, folders }) => isConcerned(folders) && (id === asker || changedAt < at + AT_WORK_MS));
   };
-  const under = (configs: readonly string[]) => (folders: readonly string[]) =>
-    folders.some((each) => state.folders.get(each)?.kept.some((path) => configs.includes(path)));
+  const under = (paths: readonly string[]) => (folders: readonly string[]) =>
+    folders.some((each) => state.folders.get(each)?.kept.some((path) => paths.includes(path)));
   const edited = (watched: WatchedRules | undefined, now: SpendRules, path?: string): WatchedRules => {
     if (!watched) return { seen: now, kept: now };
     if (areSameRules(watched.seen, now)) return watched;
     const isMachine = path === undefined;
     if (!wasAtWork([path ?? configFiles.machinePath], isMachine ? () => true : under([path])))
       return afterPersonsEdit(watched, now);
-    const views = isMachine && machine ? [view, { ...view, source: machine }] : [view];
-    const isCheaper = views.some(
-      (each) => cheaperModels(each, keptRulebook(ports, state, each, projectIn(each))).length > 0,
+    const affected = isMachine && machine ? [configs, { ...configs, source: machine }] : [configs];
+    const isCheaper = affected.some(
+      (each) => cheaperModels(each, keptPolicy(ports, state, each, projectIn(each))).length > 0,
     );
     return afterAgentsEdit(watched, now, isCheaper);
   };
@@ -79,7 +84,7 @@ export function withEdits(ports: CapPorts, state: CapState, view: View, asker?: 
   let next = ofMachine === state.machine ? state : { ...state, machine: ofMachine };
   if (project !== undefined) {
     const watched = state.projects.get(project);
-    const ofProject = edited(watched, rulesOf(source, isTrustedOnMoney(view)), project);
+    const ofProject = edited(watched, rulesOf(source, isTrustedOnMoney(configs)), project);
     if (ofProject !== watched) next = { ...next, projects: new Map(state.projects).set(project, ofProject) };
   }
   const before = folder === undefined ? undefined : state.folders.get(folder);
@@ -89,16 +94,16 @@ export function withEdits(ports: CapPorts, state: CapState, view: View, asker?: 
   return { ...next, folders: new Map(state.folders).set(folder, swapped) };
 }
 
-/** Records the edits that `view` shows, and gives the state with them. */
-export function look(ports: CapPorts, view: View, asker?: string): Result<CapState> {
+/** Records the edits that `configs` show, and gives the state with them. */
+export function recordEdits(ports: CapPorts, configs: FolderConfigs, asker?: string): Result<CapState> {
   const state = ports.capRecords.read();
   if (state._tag === 'Left') return state;
-  const next = withEdits(ports, state.right, view, asker);
+  const next = withEdits(ports, state.right, configs, asker);
   if (next !== state.right) ports.capRecords.save(next);
   return right(next);
 }
 
-export interface Held extends Rulebook {
+export interface Held extends SpendPolicy {
   /** What awaits the user's word. */
   readonly changes: readonly string[];
 }
@@ -106,19 +111,19 @@ export interface Held extends Rulebook {
 const isSettled = (watched: WatchedRules | undefined): boolean => !watched || areSameRules(watched.seen, watched.kept);
 
 /** The project configs, or undefined for none, whose kept rules differ from what applies in the folder now. */
-function unsettledIn(state: CapState, view: View): (string | undefined)[] {
-  const project = projectIn(view);
-  const kept = view.folder === undefined ? [] : (state.folders.get(view.folder)?.kept ?? []);
+function unsettledIn(state: CapState, configs: FolderConfigs): (string | undefined)[] {
+  const project = projectIn(configs);
+  const kept = configs.folder === undefined ? [] : (state.folders.get(configs.folder)?.kept ?? []);
   const isAsWritten = isSettled(state.machine) && (project === undefined || isSettled(state.projects.get(project)));
   return [...(isAsWritten ? [] : [project]), ...kept.filter((path) => path !== project)];
 }
 
 /** The earlier rules that still bind in a folder, because they were loosened while agents were at work. */
-export function heldIn(ports: CapPorts, state: CapState, view: View): Held[] {
-  return unsettledIn(state, view).flatMap((path) => {
-    const rulebook = keptRulebook(ports, state, view, path);
-    const changes = loosenings(view, rulebook);
-    return changes.length > 0 ? [{ ...rulebook, changes, isUnconfirmed: true }] : [];
+export function heldIn(ports: CapPorts, state: CapState, configs: FolderConfigs): Held[] {
+  return unsettledIn(state, configs).flatMap((path) => {
+    const policy = keptPolicy(ports, state, configs, path);
+    const changes = loosenings(configs, policy);
+    return changes.length > 0 ? [{ ...policy, changes, isUnconfirmed: true }] : [];
   });
 }
 
@@ -128,12 +133,12 @@ export const changesIn = (held: readonly Held[]): string[] => [...new Set(held.f
 export async function heldNow(ports: CapPorts, folder: string): Promise<Held[]> {
   const state = ports.capRecords.read();
   if (state._tag === 'Left') return [];
-  const found = await unpricedViewOf(ports, folder);
+  const found = await configsWithoutCatalog(ports, folder);
   if (found._tag === 'Left') return [];
   // The status line asks often, and the catalog is large.
   const isAsRecorded = withEdits(ports, state.right, found.right) === state.right;
   const isIdle = isAsRecorded || ports.capRecords.workers().length === 0;
   if (isIdle && unsettledIn(state.right, found.right).length === 0) return [];
-  const view = { ...found.right, catalog: await ports.catalog.models() };
-  return heldIn(ports, withEdits(ports, state.right, view), view);
+  const configs = { ...found.right, catalog: await ports.catalog.models() };
+  return heldIn(ports, withEdits(ports, state.right, configs), configs);
 }

@@ -1,7 +1,7 @@
 // Keeps track of which agents are at work, since only a person may loosen their caps.
 import type { MessagesRequest, ReplyEvent } from '../../ports/index.js';
+import { agentWorker, runWorker, CapGuard } from '../money/cap-guard.js';
 import { withUnpriced } from '../money/metering.js';
-import { agentWorker, runWorker, Shift } from '../money/shift.js';
 import type { Assignment, RouterContext } from './context.js';
 import type { Refusal } from './refusal.js';
 import { isSearchRequest } from './search.js';
@@ -28,7 +28,7 @@ function isAside(request: MessagesRequest, running: string | undefined): boolean
  * Runs one turn under all the caps that bind its agent. The agent is at work from then until a turn leaves it no call
  * to run. `turn` shows each event of the reply to `watch`.
  */
-export async function atWork<Routed extends Outcome>(
+export async function guardTurn<Routed extends Outcome>(
   router: RouterContext,
   assignment: Assignment,
   request: MessagesRequest,
@@ -37,11 +37,11 @@ export async function atWork<Routed extends Outcome>(
   const { caller, around, directory } = assignment;
   const { runningCalls } = router.state;
   const id = agentWorker(caller.session, caller.agent);
-  const shift = new Shift(router, id, directory, caller.run && [runWorker(caller.run.run)]);
-  const alsoBinding = await shift.alsoBinding(around);
+  const guard = new CapGuard(router, id, directory, caller.run && [runWorker(caller.run.run)]);
+  const alsoBinding = await guard.alsoBinding(around);
   if (alsoBinding._tag === 'Left')
     return { kind: 'refused', refusal: { kind: 'forbidden', message: alsoBinding.left.message } };
-  if (!caller.run) shift.renew({ canAct: false });
+  if (!caller.run) guard.renew({ canAct: false });
 
   const isSideRequest = isAside(request, runningCalls.get(id));
   const calls: string[] = [];
@@ -50,14 +50,14 @@ export async function atWork<Routed extends Outcome>(
     calls.push(event.id);
     // The client may start a call before the reply has ended.
     // A run's supervisor knows better when the run has ended.
-    if (!caller.run) shift.renew();
+    if (!caller.run) guard.renew();
   });
   const { refusal } = routed;
   const isStopped = refusal?.kind === 'cap';
   // A reply with calls is the agent's own turn, as when the client asks again for one that broke off.
   if (!isSideRequest || isStopped || calls.length > 0) {
     runningCalls.set(id, calls[0]);
-    if (calls.length === 0) await shift.end();
+    if (calls.length === 0) await guard.end();
   }
   if (!isStopped) return routed;
   return { kind: 'refused', refusal: { ...refusal, message: await withUnpriced(router, refusal.message) } };

@@ -27,7 +27,7 @@ function retryIn({ kind, backAt }: Cause, now: number): number {
   return kind === 'quota' ? Infinity : 0;
 }
 
-export interface Exhausted {
+export interface NoAnswer {
   readonly lineup: CandidateList;
   readonly config: Config;
   readonly causes: readonly Cause[];
@@ -37,7 +37,7 @@ export interface Exhausted {
 }
 
 /** What the client is told when no candidate answered. */
-export function verdictOn({ lineup: candidateList, config, causes, tokens, now }: Exhausted): Refusal {
+export function refusalFor({ lineup: candidateList, config, causes, tokens, now }: NoAnswer): Refusal {
   const explain = (listed: readonly Cause[], ...more: string[]): string =>
     [`No model of ${candidateList.alias} could answer.`, ...new Set(listed.map(sentenceOf)), ...more].join('\n');
   const having = (kind: Cause['kind']): Cause[] => causes.filter((cause) => cause.kind === kind);

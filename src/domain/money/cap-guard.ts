@@ -1,14 +1,22 @@
 import { right } from 'fp-ts/lib/Either.js';
 import type { Result } from '../../ports/index.js';
-import type { Rulebook } from '../config/surroundings.js';
+import type { SpendPolicy } from '../config/surroundings.js';
 import { hasCap } from './caps.js';
-import { heldIn, keptRulebook, look, projectIn, viewOf, type CapPorts, type View } from './look.js';
+import {
+  heldIn,
+  keptPolicy,
+  recordEdits,
+  projectIn,
+  configsIn,
+  type CapPorts,
+  type FolderConfigs,
+} from './config-edits.js';
 
 export const agentWorker = (session = '', agent = ''): string => `agent ${session} ${agent}`;
 export const runWorker = (id: string): string => `run ${id}`;
 
-/** The time that one agent or run is at work, during which no edit loosens its caps. */
-export class Shift {
+/** Keeps any edit from loosening the caps of one agent or run while it works. */
+export class CapGuard {
   readonly #ports: CapPorts;
   readonly #id: string;
   readonly #folder: string | undefined;
@@ -23,39 +31,39 @@ export class Shift {
     this.#folders = [...new Set([...inherited, ...(folder === undefined ? [] : [folder])])];
   }
 
-  /** What binds it beside the configs of its own folder, which are `view`. */
-  async alsoBinding(view: View): Promise<Result<Rulebook[]>> {
+  /** What binds it beside the configs of its own folder, which are `configs`. */
+  async alsoBinding(configs: FolderConfigs): Promise<Result<SpendPolicy[]>> {
     const ports = this.#ports;
-    const here = { ...view, folder: this.#folder };
+    const here = { ...configs, folder: this.#folder };
     const elsewhere = this.#folders.filter((folder) => folder !== this.#folder);
-    await this.#lookAt(elsewhere);
-    const state = look(ports, here, this.#id);
+    await this.#recordEditsIn(elsewhere);
+    const state = recordEdits(ports, here, this.#id);
     if (state._tag === 'Left') return state;
     const inherited = elsewhere
       .flatMap((folder) => state.right.folders.get(folder)?.kept ?? [])
       .filter((path) => path !== projectIn(here))
-      .map((path) => keptRulebook(ports, state.right, here, path))
+      .map((path) => keptPolicy(ports, state.right, here, path))
       .filter(({ source }) => hasCap(source));
     return right([...heldIn(ports, state.right, here), ...inherited]);
   }
 
-  /** Comes after `alsoBinding`, or an edit from before the shift would be taken for its own. */
+  /** Comes after `alsoBinding`, or an edit from before its work would be taken for its own. */
   renew({ canAct } = { canAct: true }): void {
     this.#ports.capRecords.setWorker({ id: this.#id, at: this.#ports.clock.now(), folders: this.#folders }, canAct);
   }
 
-  /** Looks once more, so that its last edit is not taken for the person's. A broken or blank config may hide one. */
+  /** Reads the configs once more, so that its last edit is not taken for the person's. A broken or blank config may hide one. */
   async end(): Promise<void> {
-    const isSeen = await this.#lookAt(this.#folders.length > 0 ? this.#folders : [undefined]);
+    const isSeen = await this.#recordEditsIn(this.#folders.length > 0 ? this.#folders : [undefined]);
     if (isSeen) this.#ports.capRecords.removeWorker(this.#id);
   }
 
-  async #lookAt(folders: readonly (string | undefined)[]): Promise<boolean> {
+  async #recordEditsIn(folders: readonly (string | undefined)[]): Promise<boolean> {
     let isSeen = true;
     for (const folder of folders) {
-      const view = await viewOf(this.#ports, folder);
-      if (view._tag === 'Right') look(this.#ports, view.right, this.#id);
-      if (view._tag === 'Left' || view.right.machine?.isOutdated) isSeen = false;
+      const configs = await configsIn(this.#ports, folder);
+      if (configs._tag === 'Right') recordEdits(this.#ports, configs.right, this.#id);
+      if (configs._tag === 'Left' || configs.right.machine?.isOutdated) isSeen = false;
     }
     return isSeen;
   }
