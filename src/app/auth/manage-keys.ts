@@ -1,11 +1,12 @@
 import { getOrElse, map, match, right } from 'fp-ts/lib/Either.js';
 import { classifierHost, keyNameFor } from '../../domain/classifier/host.js';
 import { borrowedKey } from '../../domain/config/keyring.js';
-import { describeLogin, loginOf, opencodeIdOf, usesLogin } from '../../domain/config/logins.js';
+import { describeLogin, loginOf, usesLogin } from '../../domain/config/logins.js';
 import { shellWord } from '../../domain/config/shell-word.js';
 import { didYouMean } from '../../domain/config/suggest.js';
 import { surroundingsOf } from '../../domain/config/surroundings.js';
 import { distrust } from '../../domain/config/trust.js';
+import { catalogIdOf } from '../../domain/known/providers.js';
 import type { AutoRoute, GatewayConfig, LoadedConfig, Login, Logins, Needs, Result } from '../../ports/index.js';
 import { fail, messageOf } from '../../ports/problem.js';
 import { declaredGateways } from './log-in.js';
@@ -127,7 +128,7 @@ const loginInWords = (login: Login): string => describeLogin(login) + (login.ema
 function lentTo(gateway: GatewayConfig, hasKey: boolean, logins: Logins): string[] {
   if (usesLogin(gateway)) return [match(messageOf, loginInWords)(loginOf(gateway, logins))];
   if (gateway.auth === 'session') return ["Claude Code's own login"];
-  const named = gateway.credentialSource === 'opencode' ? logins.opencodeKey(opencodeIdOf(gateway.name)) : undefined;
+  const named = gateway.credentialSource === 'opencode' ? logins.opencodeKey(catalogIdOf(gateway.name)) : undefined;
   const key = named?._tag === 'Right' ? named.right : !hasKey && borrowedKey(gateway, logins);
   return key ? [`opencode's key ${maskKey(key)}`] : [];
 }

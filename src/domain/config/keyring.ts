@@ -10,8 +10,8 @@ import type {
   Logins,
   TrustGrants,
 } from '../../ports/index.js';
-import { knownProvidersAt } from '../known/providers.js';
-import { loginCommand, loginOf, opencodeIdOf, usesLogin } from './logins.js';
+import { catalogIdOf, knownProvidersAt } from '../known/providers.js';
+import { loginCommand, loginOf, usesLogin } from './logins.js';
 import { shellWord } from './shell-word.js';
 import { distrust } from './trust.js';
 
@@ -68,7 +68,7 @@ function opencodeKeys(gateway: GatewayConfig, { source, machine, grants, logins 
   const vouching = vouchingForOpencode(gateway.name, machine?.config);
   const refusal = distrust({ gateway, source, machine: vouching, grants, hasKey: true });
   if (refusal) return left({ kind: 'untrusted', message: refusal });
-  const id = opencodeIdOf(gateway.name);
+  const id = catalogIdOf(gateway.name);
   const key = logins.opencodeKey(id);
   if (key._tag === 'Left') return noKey(key.left.message);
   return key.right ? right([key.right]) : noKey(`opencode holds no key for "${id}". Run: opencode auth login`);
@@ -80,7 +80,7 @@ export function borrowedKey(
   logins: Keyring['logins'],
 ): string | undefined {
   if (credentialSource || !knownProvidersAt(baseUrl).some((known) => known.name === name)) return undefined;
-  return getOrElseW(() => undefined)(logins.opencodeKey(opencodeIdOf(name)));
+  return getOrElseW(() => undefined)(logins.opencodeKey(catalogIdOf(name)));
 }
 
 function apiKeys(gateway: GatewayConfig, ring: Keyring): Keys {

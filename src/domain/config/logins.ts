@@ -10,7 +10,6 @@ import type {
   Logins,
   Result,
 } from '../../ports/index.js';
-import { catalogIdOf } from '../known/providers.js';
 import { shellWord } from './shell-word.js';
 
 export type LoginGateway = Pick<GatewayConfig, 'name' | 'credentialSource'> & { readonly auth: LoginAuth };
@@ -54,6 +53,3 @@ export function loginOf(gateway: LoginGateway, logins: Pick<Logins, 'find'>): Re
     message: `${source} holds no ${PLAN_NAMES[auth]} login${where}. Run: ${loginCommand({ source, gateway: name })}`,
   });
 }
-
-/** The id under which opencode keeps the key of a gateway of this name. */
-export const opencodeIdOf = (name: string): string => catalogIdOf(name);

@@ -1,8 +1,8 @@
 import { isLeft, isRight, map, right } from 'fp-ts/lib/Either.js';
-import { isLoginAuth, loginOf, opencodeIdOf } from '../../../domain/config/logins.js';
+import { isLoginAuth, loginOf } from '../../../domain/config/logins.js';
 import { shellWord } from '../../../domain/config/shell-word.js';
 import { originOf } from '../../../domain/known/origins.js';
-import { KNOWN_PROVIDERS } from '../../../domain/known/providers.js';
+import { catalogIdOf, KNOWN_PROVIDERS } from '../../../domain/known/providers.js';
 import type { Choice, KeysByName, Result, TrustGrants } from '../../../ports/index.js';
 import { fail } from '../../../ports/problem.js';
 import { changeTrust } from '../../auth/manage-trust.js';
@@ -76,7 +76,7 @@ async function askForProviders(plan: Plan, session: Session, held: Held): Promis
   const presets = KNOWN_PROVIDERS.filter(({ name }) => !gateways.has(name)).map((known): Choice<string> => {
     const variable = usualKeyVariable(known) ?? '';
     const inEnvironment = credentials.keyFromEnvironment(variable) && `$${variable} is set`;
-    const lent = logins.opencodeKey(opencodeIdOf(known.name));
+    const lent = logins.opencodeKey(catalogIdOf(known.name));
     const elsewhere = isRight(lent) && lent.right ? 'opencode has a key' : inEnvironment;
     return { value: known.name, label: known.title, detail: keys.has(known.name) ? 'key stored' : elsewhere };
   });
