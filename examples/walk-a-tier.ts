@@ -21,9 +21,9 @@ const around: Surroundings = {
   keyFromEnvironment: () => undefined,
 };
 const routes = ['fast', 'steady'].map((key) => routeOf({ key }, around));
-const [clock, rests] = [new FakeClock(), new Rests()];
+const [clock, coolDowns] = [new FakeClock(), new Rests()];
 const newRequest = (): TierWalk =>
-  new TierWalk(routes, { tokens: 1000, hasImages: false, mayFillWindow: false }, rests);
+  new TierWalk(routes, { tokens: 1000, hasImages: false, mayFillWindow: false }, coolDowns);
 
 const walk = newRequest();
 const leader = walk.next(clock.now());

@@ -56,7 +56,7 @@ interface ConfigView {
 type Priced = Valuation & Pick<AttemptEnd, 'rates' | 'priceSource'>;
 
 /** A project's own price runs the machine's meters too, so that it can raise what a call costs there. */
-function booksOf(
+function viewsOf(
   { own, machine: vouched }: TermsByConfig,
   { source, machine, isUnconfirmed }: Omit<SpendPolicy, 'grants'>,
   { startedAt, task }: BillContext,
@@ -77,7 +77,7 @@ function highestOf(entries: readonly (readonly [account: string, amount: Nanos])
 
 /** What one call costs, to whom, and whether the caps let it start. */
 export class Bill {
-  /** Those of the view in use come first. */
+  /** Those of the configs in use come first. */
   readonly #views: readonly ConfigView[];
   readonly #own: PaymentTerms;
   readonly #time: number;
@@ -87,8 +87,8 @@ export class Bill {
   constructor(context: BillContext) {
     const { terms, startedAt, costReports = 'unknown', isSearch = false } = context;
     this.#views = [
-      ...booksOf(terms, context, context),
-      ...(terms.others ?? []).flatMap((other) => [other.terms, terms].flatMap((by) => booksOf(by, other, context))),
+      ...viewsOf(terms, context, context),
+      ...(terms.others ?? []).flatMap((other) => [other.terms, terms].flatMap((by) => viewsOf(by, other, context))),
     ];
     this.#own = terms.own;
     this.#time = startedAt;
@@ -120,8 +120,8 @@ export class Bill {
 
   reserve(bounds: CallBounds, balances: Balances): Either<CapRefusal, Reservation> {
     const worstCase = (terms: PaymentTerms): Nanos => this.#worstCase(terms, bounds);
-    const denials = this.#views.flatMap((view) => this.#denialBy(view, worstCase(view.terms), balances) ?? []);
-    const refusal = denials.find(({ kind }) => kind === 'cap') ?? denials[0];
+    const refusals = this.#views.flatMap((view) => this.#refusalBy(view, worstCase(view.terms), balances) ?? []);
+    const refusal = refusals.find(({ kind }) => kind === 'cap') ?? refusals[0];
     if (refusal) return left(refusal);
     const usage = likelyUsage(bounds.promptTokens, bounds.outputTokensAtMost, bounds.average);
     const ifOrphaned = this.settle({ outcome: 'orphaned', usage, isEstimated: true }, balances);
@@ -145,7 +145,7 @@ export class Bill {
     return priceList.source === 'catalog' && (this.#costReports === 'charged' || this.#isSearch);
   }
 
-  #denialBy({ terms, meters }: ConfigView, worstCase: Nanos, balances: Balances): CapRefusal | undefined {
+  #refusalBy({ terms, meters }: ConfigView, worstCase: Nanos, balances: Balances): CapRefusal | undefined {
     if (!this.#canCharge(terms)) return undefined;
     const { plan } = terms;
     const used = plan && balances(this.#accountOf(plan));

@@ -1,4 +1,4 @@
-import { left } from 'fp-ts/lib/Either.js';
+import { left, toUnion } from 'fp-ts/lib/Either.js';
 import type {
   Adjustments,
   AttemptOutcome,
@@ -119,7 +119,7 @@ function recordOf(
   average?: AverageUsage,
 ): CallRecord {
   const outcome = outcomeOf(job, result, tally);
-  const { usage, promptUsage, reportedUsd, sentLevel } = result._tag === 'Left' ? result.left : result.right;
+  const { usage, promptUsage, reportedUsd, sentLevel } = toUnion(result);
   const isEstimated = !usage && (BEGUN.has(outcome) || tally.characters > 0);
   const output = Math.min(maxTokens, tokensInText(tally.characters));
   const prompt = promptUsage ?? likelyUsage(job.size.tokens, 0, average);
@@ -185,7 +185,7 @@ export async function attempt(router: RouterContext, job: Job, thisTry: Try): Pr
   }
 
   const row = await settle(result);
-  const { quota } = result._tag === 'Left' ? result.left : result.right;
+  const { quota } = toUnion(result);
   if (quota) state.quotas.record(keyed, quota, clock.now());
   if (row.outcome === 'answered' && !row.isEstimated)
     state.learn(identity, { average: averageAfter(row.usage, state.models.get(identity)?.average) });
