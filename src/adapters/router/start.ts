@@ -4,11 +4,11 @@ import { keepCatalogFresh } from '../../app/catalog/refresh-catalog.js';
 import { routerUrl } from '../../app/client/client-env.js';
 import { ROUTER_PORTS } from '../../domain/routing/context.js';
 import { createRouter } from '../../domain/routing/router.js';
-import type { Needs, Ports, RunningRouter } from '../../ports/index.js';
+import type { LoadPorts, RunningRouter } from '../../ports/index.js';
 import { RouterServer, type RouterServerOptions } from './server.js';
 
 export interface StartOptions extends Pick<RouterServerOptions, 'loadPage' | 'log'> {
-  readonly ports: <Name extends keyof Ports>(...names: Name[]) => Promise<Needs<Name>>;
+  readonly ports: LoadPorts;
   readonly identity: RunningRouter;
 }
 

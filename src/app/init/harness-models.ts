@@ -1,7 +1,6 @@
 import { defaultHarnessId } from '../../domain/known/harnesses.js';
 import type { Config, ConfigEdit, DiscoveredModel, ModelConfig } from '../../ports/index.js';
-import { modelKeyFor } from './model-keys.js';
-import { fieldEdits } from './offers.js';
+import { fieldEdits, modelKeyFor } from './offers.js';
 
 export interface HarnessModel extends DiscoveredModel {
   readonly harness: string;

@@ -11,7 +11,7 @@ import type {
   Tier,
 } from '../../ports/index.js';
 import type { PendingChange } from './changes.js';
-import type { Findings } from './guidance-change.js';
+import type { Findings } from './guidance.js';
 import type { HarnessModel } from './harness-models.js';
 import type { ProviderChoice } from './provider-choice.js';
 

@@ -2,7 +2,7 @@ import { isLeft, map, right } from 'fp-ts/lib/Either.js';
 import type { Result, Scope, SetupPaths } from '../../ports/index.js';
 import { isRouted } from '../client/client-env.js';
 import { carryOut, described, type Change, type Host, type PendingChange } from '../init/changes.js';
-import type { Findings } from '../init/guidance-change.js';
+import type { Findings } from '../init/guidance.js';
 import {
   deletion,
   keptState,

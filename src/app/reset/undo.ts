@@ -2,8 +2,7 @@
 import { isLeft, right } from 'fp-ts/lib/Either.js';
 import type { Needs, Place, Result, SettingsFeature, SetupPaths } from '../../ports/index.js';
 import type { PendingChange } from '../init/changes.js';
-import { withoutGuidance } from '../init/guidance.js';
-import { guidanceChange, type Findings } from '../init/guidance-change.js';
+import { guidanceChange, withoutGuidance, type Findings } from '../init/guidance.js';
 import { isOwnedSkill } from '../init/loop-skill.js';
 
 export type UndoPorts = Needs<'agentFiles' | 'clientSettings' | 'prompts' | 'setupFiles'>;

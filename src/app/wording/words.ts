@@ -1,4 +1,5 @@
 import { ALIAS_PREFIX } from '../../domain/config/agent-name.js';
+import { formatUsd } from '../../domain/money/amounts.js';
 import type { UsageTotals } from '../../domain/money/usage-totals.js';
 
 export const count = (amount: number, noun: string): string =>
@@ -25,3 +26,12 @@ export const tokensIn = (totals: UsageTotals): number =>
   totals.inputTokens + totals.cacheReadTokens + totals.cacheWriteTokens;
 
 export const percent = (share: number): string => (share > 0 && share < 0.005 ? '<1%' : `${Math.round(share * 100)}%`);
+
+export const priced = (usd: number): string => (usd > 0 ? formatUsd(usd) : '');
+export const covered = (usd: number): string => (usd > 0 ? `${formatUsd(usd)} sub` : '');
+
+/** The three kinds side by side, never added: `$0.12, $0.40 sub, 3K unpriced`. */
+export const costInWords = (pricedUsd: number, coveredUsd: number, unpricedTokens: number): string =>
+  [priced(pricedUsd), covered(coveredUsd), unpricedTokens > 0 && `${compact(unpricedTokens)} unpriced`]
+    .filter(Boolean)
+    .join(', ');

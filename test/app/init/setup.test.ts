@@ -4,7 +4,7 @@ import { commandTable } from '../../../src/adapters/cli/commands/index.js';
 import { ALLOW_RULES } from '../../../src/app/init/allow-list.js';
 import { withGuidance, withoutGuidance } from '../../../src/app/init/guidance.js';
 import { LOOP_SKILL } from '../../../src/app/init/loop-skill.js';
-import { modelKeyFor } from '../../../src/app/init/model-keys.js';
+import { modelKeyFor } from '../../../src/app/init/offers.js';
 import { resolveModelName } from '../../../src/app/init/suggest-models.js';
 import { modelKey } from '../../../src/domain/config/values.js';
 

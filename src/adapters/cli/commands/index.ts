@@ -1,12 +1,14 @@
 import type { CommandTable } from '../command.js';
+import { agentCommands } from './agents.js';
 import { authCommands } from './auth.js';
 import { budgetCommands } from './budget.js';
 import { catalogCommands } from './catalog.js';
-import { clientCommands } from './client.js';
 import { dispatchCommands } from './dispatch.js';
 import { doctorCommands } from './doctor.js';
 import { reportCommands } from './reports.js';
+import { routeCommands } from './route.js';
 import { routerCommands } from './router.js';
+import { sessionCommands } from './session.js';
 import { setupCommands } from './setup.js';
 import { statusLineCommands } from './status-line.js';
 import { uiCommands } from './ui.js';
@@ -15,7 +17,9 @@ export const commandTable: CommandTable = {
   commands: [
     ...setupCommands,
     ...doctorCommands,
-    ...clientCommands,
+    ...agentCommands,
+    ...routeCommands,
+    ...sessionCommands,
     ...routerCommands,
     ...dispatchCommands,
     ...reportCommands,

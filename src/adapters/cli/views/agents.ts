@@ -5,12 +5,11 @@ import type { Synced } from '../../../app/agents/sync.js';
 import type { SyncedAgent } from '../../../app/agents/sync-agents.js';
 import { OBSERVED_DAYS, type TrackRecord } from '../../../app/agents/track-record.js';
 import { candidateTable } from '../../../app/wording/candidates.js';
-import { count, percent } from '../../../app/wording/words.js';
+import { costInWords, count, percent } from '../../../app/wording/words.js';
 import { MILLION_SUFFIX } from '../../../domain/config/agent-name.js';
 import { formatUsd } from '../../../domain/money/amounts.js';
 import { columns } from '../../terminal/table.js';
 import type { Terminal } from '../../terminal/terminal.js';
-import { costInWords } from './cost.js';
 
 const NO_TIERS = 'The config has no tiers, so there are no agents. Add a table such as [tiers.code].';
 

@@ -1,8 +1,8 @@
 import { routerUrl } from '../../../app/client/client-env.js';
 import type { RecentRoute, Status } from '../../../app/reports/report-status.js';
 import type { DailySpend } from '../../../app/reports/spend-today.js';
-import { problemOf, inFull } from '../../../app/router/router-problem.js';
-import { agentName, clockTime, compact, duration } from '../../../app/wording/words.js';
+import { inFull, problemOf } from '../../../app/router/router-problem.js';
+import { agentName, clockTime, compact, costInWords, duration } from '../../../app/wording/words.js';
 import { formatCandidate } from '../../../domain/config/effort.js';
 import { formatUsd, toUsd } from '../../../domain/money/amounts.js';
 import { CONFIRM_COMMAND } from '../../../domain/money/caps.js';
@@ -11,7 +11,6 @@ import { describeCause } from '../../../domain/routing/causes.js';
 import type { Attempt, AttemptStart, Cooling, PassedOver, PlanQuota } from '../../../ports/index.js';
 import { columns } from '../../terminal/table.js';
 import type { Terminal } from '../../terminal/terminal.js';
-import { costInWords } from './cost.js';
 import { decisionRow } from './decisions.js';
 
 const REFUSALS_SHOWN = 3;

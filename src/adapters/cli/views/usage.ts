@@ -1,11 +1,10 @@
 import type { Usage } from '../../../app/reports/report-usage.js';
-import { compact, count, tokensIn, percent } from '../../../app/wording/words.js';
+import { compact, costInWords, count, covered, percent, priced, tokensIn } from '../../../app/wording/words.js';
 import { formatUsd } from '../../../domain/money/amounts.js';
 import type { UsageRow } from '../../../domain/money/usage-report.js';
 import type { UsageTotals } from '../../../domain/money/usage-totals.js';
 import { columns } from '../../terminal/table.js';
 import type { Terminal } from '../../terminal/terminal.js';
-import { costInWords, covered, priced } from './cost.js';
 import { classifierLine } from './decisions.js';
 
 type Column = readonly [heading: string, cell: (totals: UsageTotals) => string];

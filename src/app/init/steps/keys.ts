@@ -2,14 +2,14 @@
 import { isLeft, isRight, map, right } from 'fp-ts/lib/Either.js';
 import { borrowedKey, keysFor } from '../../../domain/config/keyring.js';
 import { shellWord } from '../../../domain/config/shell-word.js';
+import { didYouMean } from '../../../domain/config/suggest.js';
 import { distrust } from '../../../domain/config/trust.js';
 import { originOf } from '../../../domain/known/origins.js';
 import { knownProvidersAt } from '../../../domain/known/providers.js';
-import type { GatewayConfig, Listing, Result } from '../../../ports/index.js';
+import type { Config, GatewayConfig, Listing, Result } from '../../../ports/index.js';
 import { fail } from '../../../ports/problem.js';
 import { addKey } from '../../auth/manage-keys.js';
 import { maskKey, parseKey } from '../../auth/parse-key.js';
-import { givenKeys, type FoundKey } from '../given-keys.js';
 import { configOf, draftOf, inOrder, withChanges, withNotes, type Plan, type Session, type Step } from '../plan.js';
 import { usualKeyVariable } from '../provider-choice.js';
 import { setSource } from './logins.js';
@@ -186,3 +186,32 @@ export const connectGateways: Step = (plan, session) => {
   const gateways = [...config.gateways.values()].filter(({ auth }) => auth === 'api-key');
   return inOrder(gateways.map((gateway) => connect(gateway, given.right.get(gateway.name))))(plan, session);
 };
+
+interface FoundKey {
+  readonly key: string;
+  /** Where it came from, in words, if it is not stored yet. */
+  readonly source?: string;
+}
+
+/** The keys that flags point to. No failure repeats a flag's value, which may be a key given by mistake. */
+function givenKeys({ request, credentials }: Session, { gateways }: Config): Result<Map<string, FoundKey>> {
+  const { pipedKey, keyVariables = [] } = request;
+  const offered = pipedKey ? [{ ...pipedKey, source: 'standard input', flag: '--key-stdin' }] : [];
+  for (const pair of keyVariables) {
+    const [, gateway = '', variable = ''] = /^([^=]+)=([A-Za-z_]\w*)$/.exec(pair) ?? [];
+    const text = credentials.keyFromEnvironment(variable);
+    if (text === undefined)
+      return fail('bad-input', '--key-env takes gateway=VARIABLE, with the name of a variable that is set.');
+    offered.push({ gateway, text, source: `$${variable}`, flag: '--key-env' });
+  }
+
+  const keys = new Map<string, FoundKey>();
+  for (const { gateway, text, source, flag } of offered) {
+    if (gateways.get(gateway)?.auth !== 'api-key')
+      return fail('bad-input', `${flag} names no gateway that takes a key.${didYouMean(gateway, gateways.keys())}`);
+    const key = parseKey(text);
+    if (isLeft(key)) return fail('bad-input', `${source}: ${key.left.message}`);
+    keys.set(gateway, { key: key.right, source });
+  }
+  return right(keys);
+}

@@ -1,8 +1,7 @@
 import { isLeft, map, right } from 'fp-ts/lib/Either.js';
 import type { Choice, GatewayConfig, ModelCatalog, Result } from '../../../ports/index.js';
 import { fail } from '../../../ports/problem.js';
-import { modelKeyFor } from '../model-keys.js';
-import { canBeAgent, modelEdits, offerOf, offersAt, type Offer } from '../offers.js';
+import { canBeAgent, modelEdits, modelKeyFor, offerOf, offersAt, type Offer } from '../offers.js';
 import { configOf, editConfig, hasModels, withNotes, type Plan, type Session, type Step } from '../plan.js';
 import { resolveModelName, suggestedOffers, type Shelf } from '../suggest-models.js';
 
