@@ -1,7 +1,7 @@
 import { right } from 'fp-ts/lib/Either.js';
 import * as t from 'io-ts';
-import { LOGIN_URLS } from '../../domain/config/defaults.js';
 import { modelId } from '../../domain/config/values.js';
+import { SUBSCRIPTION_BY_AUTH } from '../../domain/known/subscriptions.js';
 import type { DeviceCode, ListedModel, LoginAccess, LoginPlace, Needs, Result } from '../../ports/index.js';
 import { fail } from '../../ports/problem.js';
 import { expiryOf, ownerOf } from './claims.js';
@@ -26,7 +26,7 @@ type Ports = Needs<'clock' | 'http'>;
 const ISSUER = 'https://auth.openai.com';
 const client_id = 'app_EMoamEEZ73f0CkXaXp7hrann';
 /** The list leaves out the models that are newer than the codex version that asks. */
-const MODELS_URL = `${LOGIN_URLS['codex-oauth']}/models?client_version=0.177.4`;
+const MODELS_URL = `${SUBSCRIPTION_BY_AUTH['codex-oauth'].baseUrl}/models?client_version=0.177.4`;
 const SPENT = /refresh_token_(reused|expired|invalidated)|invalid_grant/;
 
 const Text = t.union([t.string, t.null]);

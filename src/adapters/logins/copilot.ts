@@ -1,6 +1,6 @@
 import { flatMap, map, right } from 'fp-ts/lib/Either.js';
 import * as t from 'io-ts';
-import { LOGIN_URLS } from '../../domain/config/defaults.js';
+import { SUBSCRIPTION_BY_AUTH } from '../../domain/known/subscriptions.js';
 import { RecentMap } from '../../domain/routing/recent-map.js';
 import type { DeviceCode, LoginAccess, LoginPlace, Needs, Result } from '../../ports/index.js';
 import { fail } from '../../ports/problem.js';
@@ -70,7 +70,7 @@ const directPass = ({ access, enterprise }: Tokens): Pass => ({
   headers: { 'openai-intent': 'conversation-edits' },
   baseUrl: enterprise
     ? `https://copilot-api.${enterprise.replace(/^https?:\/\/|\/+$/g, '')}`
-    : LOGIN_URLS['copilot-oauth'],
+    : SUBSCRIPTION_BY_AUTH['copilot-oauth'].baseUrl,
 });
 
 export class Copilot implements LoginProvider {
@@ -117,7 +117,7 @@ export class Copilot implements LoginProvider {
       return dead(place, 'is of an account with no Copilot plan');
     if (!Exchanged.is(data)) return unexpected('renewing the Copilot token', answer.right);
     const api = data.endpoints?.api ?? '';
-    const baseUrl = COPILOT_HOST.test(api) ? api : LOGIN_URLS['copilot-oauth'];
+    const baseUrl = COPILOT_HOST.test(api) ? api : SUBSCRIPTION_BY_AUTH['copilot-oauth'].baseUrl;
     const pass = { token: data.token, headers: EDITOR_HEADERS, baseUrl };
     this.#passes.set(access, { pass, until: data.expires_at * 1000 - EARLY_MS });
     return right(pass);

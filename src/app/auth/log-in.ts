@@ -2,9 +2,9 @@ import { right } from 'fp-ts/lib/Either.js';
 import { isLoginAuth, loginCommand, PLAN_NAMES } from '../../domain/config/logins.js';
 import { shellWord } from '../../domain/config/shell-word.js';
 import { didYouMean } from '../../domain/config/suggest.js';
+import { subscriptionNamed } from '../../domain/known/subscriptions.js';
 import type { DeviceCode, GatewayConfig, Needs, Result } from '../../ports/index.js';
 import { fail } from '../../ports/problem.js';
-import { subscriptionNamed } from './subscriptions.js';
 
 export interface LoggedIn {
   readonly gateway: string;

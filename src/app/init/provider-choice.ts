@@ -1,10 +1,9 @@
 import { left, map, right, type Either } from 'fp-ts/lib/Either.js';
-import { LOGIN_URLS } from '../../domain/config/defaults.js';
 import { didYouMean } from '../../domain/config/suggest.js';
 import { baseUrl } from '../../domain/config/values.js';
 import { KNOWN_PROVIDERS, knownProvidersAt, providerNamed } from '../../domain/known/providers.js';
+import { subscriptionNamed, SUBSCRIPTIONS, type Subscription } from '../../domain/known/subscriptions.js';
 import type { GatewayConfig } from '../../ports/index.js';
-import { subscriptionNamed, SUBSCRIPTIONS, type Subscription } from '../auth/subscriptions.js';
 
 /** A gateway that the user asks for. */
 export interface ProviderChoice {
@@ -38,7 +37,7 @@ export function parseProvider(
   if (gateway)
     return right({ name: text, baseUrl: gateway.baseUrl, auth: gateway.auth === 'api-key' ? undefined : gateway.auth });
   const plan = subscriptionNamed(text.toLowerCase());
-  if (plan) return right({ name: plan.name, baseUrl: LOGIN_URLS[plan.auth], auth: plan.auth, isPreset: true });
+  if (plan) return right({ name: plan.name, baseUrl: plan.baseUrl, auth: plan.auth, isPreset: true });
   const preset = providerNamed(text.toLowerCase());
   if (preset) return right({ name: preset.name, baseUrl: preset.baseUrl, isPreset: true });
   if (/[/:]/.test(text)) return left('Give a URL a name, as in acme=https://gateway.acme.example/v1.');

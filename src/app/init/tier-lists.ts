@@ -4,7 +4,7 @@ import { slotOf } from '../../domain/config/rankings.js';
 import { TIERS } from '../../domain/config/tiers.js';
 import type { BareCandidate } from '../../domain/ranking/bare-candidates.js';
 import type { Ranking } from '../../domain/ranking/rank-entries.js';
-import type { Candidate, Config, ConfigEdit, Role, RoleTiers, Tier } from '../../ports/index.js';
+import type { Candidate, Config, ConfigEdit, RoleTiers, Tier } from '../../ports/index.js';
 
 export interface Revision {
   readonly ranking: Ranking;

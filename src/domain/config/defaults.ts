@@ -1,12 +1,13 @@
-import type { GatewayAuth, RouterSettings, RunSettings } from '../../ports/index.js';
+import type { RouterSettings, RunSettings } from '../../ports/index.js';
 import { originOf } from '../known/origins.js';
 import { PROVIDERS } from '../known/provider-rows.js';
 
 export const SCHEMA_VERSION = 2;
 
-const ANTHROPIC_URL = PROVIDERS.anthropic.baseUrl;
-
-export const DEFAULT_ROUTER_SETTINGS: RouterSettings = { port: 4100, passthroughUrl: originOf(ANTHROPIC_URL) };
+export const DEFAULT_ROUTER_SETTINGS: RouterSettings = {
+  port: 4100,
+  passthroughUrl: originOf(PROVIDERS.anthropic.baseUrl),
+};
 
 export const DEFAULT_RUN_SETTINGS: RunSettings = {
   tailWindowSeconds: 20,
@@ -18,10 +19,3 @@ export const DEFAULT_RUN_SETTINGS: RunSettings = {
 export const DEFAULT_CONTEXT_WINDOW = 128_000;
 export const DEFAULT_CLASSIFIER_URL = 'https://api.typesafe.ai';
 export const DEFAULT_MIN_CONFIDENCE = 0.5;
-
-/** The one URL that each kind of login reaches. */
-export const LOGIN_URLS: Readonly<Record<Exclude<GatewayAuth, 'api-key'>, string>> = {
-  'codex-oauth': 'https://chatgpt.com/backend-api/codex',
-  'copilot-oauth': 'https://api.githubcopilot.com',
-  session: ANTHROPIC_URL,
-};

@@ -1,6 +1,6 @@
 import type { GatewayAuth, GatewayConfig } from '../../ports/index.js';
+import { SUBSCRIPTION_BY_AUTH } from '../known/subscriptions.js';
 import { usable } from './containers.js';
-import { LOGIN_URLS } from './defaults.js';
 import type { WrittenConfig, WrittenGateway } from './grammar.js';
 import { resolvePrice } from './price.js';
 import { quote, type KeyPath } from './problem.js';
@@ -24,7 +24,7 @@ function checkLoginGateway(auth: Exclude<GatewayAuth, 'api-key'>, written: Writt
   const forbid = (key: keyof WrittenGateway, reason: string): void => {
     if (written[key] != null) refuse(key, `cannot be set with auth = "${auth}", ${reason}. Remove this line.`);
   };
-  const url = LOGIN_URLS[auth];
+  const url = SUBSCRIPTION_BY_AUTH[auth].baseUrl;
   const spellings = auth === 'session' ? [new URL(url).origin, url] : [url];
   if (written.base_url != null && !spellings.includes(written.base_url))
     refuse('base_url', `a "${auth}" login reaches only ${url}. Remove this line, or use auth = "api-key".`);
@@ -53,7 +53,7 @@ export function resolveGateway(
   if (auth === 'api-key') checkApiKeyGateway(written, refuse);
   else checkLoginGateway(auth, written, refuse);
 
-  const baseUrl = auth === 'api-key' ? written.base_url : LOGIN_URLS[auth];
+  const baseUrl = auth === 'api-key' ? written.base_url : SUBSCRIPTION_BY_AUTH[auth].baseUrl;
   if (baseUrl == null) return undefined;
   return {
     name,

@@ -1,8 +1,9 @@
-import type { GatewayAuth, GatewayConfig, LoadedConfig, ModelCatalog, Nanos, Price } from '../../ports/index.js';
+import type { GatewayConfig, LoadedConfig, ModelCatalog, Nanos, Price } from '../../ports/index.js';
 import type { SpendPolicy } from '../config/surroundings.js';
 import { modelIn, providerAt } from '../known/model-facts.js';
 import { originOf } from '../known/origins.js';
 import { planAt } from '../known/plans.js';
+import { SUBSCRIPTION_BY_AUTH } from '../known/subscriptions.js';
 import { toNanos } from './amounts.js';
 import { isFree, type PriceList } from './pricing.js';
 
@@ -28,14 +29,6 @@ export interface Offer {
   readonly price: Price | undefined;
 }
 
-/** Whose list prices value the work of a login. */
-const LOGIN_VENDORS: Readonly<Record<GatewayAuth, readonly string[]>> = {
-  'api-key': [],
-  'codex-oauth': ['openai'],
-  'copilot-oauth': ['openai', 'anthropic', 'google', 'xai'],
-  session: ['anthropic'],
-};
-
 export function isSubscription({ auth, billing, includedUsd, baseUrl }: GatewayConfig): boolean {
   if (auth === 'session') return billing !== 'metered';
   if (auth !== 'api-key') return true;
@@ -47,7 +40,11 @@ function priceListOf({ gateway, modelId, price }: Offer, catalog: ModelCatalog |
   if (written) return { source: 'config', price: written };
   if (!catalog) return undefined;
   const plan = planAt(gateway.baseUrl);
-  const names = [...gateway.pricingProviders, plan?.listProvider ?? [], LOGIN_VENDORS[gateway.auth]].flat();
+  const names = [
+    ...gateway.pricingProviders,
+    plan?.listProvider ?? [],
+    gateway.auth === 'api-key' ? [] : SUBSCRIPTION_BY_AUTH[gateway.auth].vendors,
+  ].flat();
   const providers = [...names.map((name) => catalog.providers.get(name)), providerAt(catalog, gateway.baseUrl)];
   // A plan's $0 in the catalog is not what its work is worth.
   const isPlan = plan !== undefined || isSubscription(gateway);

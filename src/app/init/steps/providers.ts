@@ -3,10 +3,10 @@ import { isLoginAuth, loginOf } from '../../../domain/config/logins.js';
 import { shellWord } from '../../../domain/config/shell-word.js';
 import { originOf } from '../../../domain/known/origins.js';
 import { catalogIdOf, KNOWN_PROVIDERS } from '../../../domain/known/providers.js';
+import { SUBSCRIPTIONS } from '../../../domain/known/subscriptions.js';
 import type { Choice, KeysByName, Result, TrustGrants } from '../../../ports/index.js';
 import { fail } from '../../../ports/problem.js';
 import { changeTrust } from '../../auth/manage-trust.js';
-import { SUBSCRIPTIONS } from '../../auth/subscriptions.js';
 import { fieldEdits } from '../offers.js';
 import { configOf, editConfig, hasModels, inOrder, withChanges, type Plan, type Session, type Step } from '../plan.js';
 import {
