@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
-import { DAY_MS } from '@sonata/domain';
+import { DAY_MS } from '../../../src/domain/money/amounts.js';
 import { sandbox } from '../../support/use-sandbox.js';
 import { costing, open, startOf } from '../../adapters/store/ledger.js';
 
