@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { commandTable } from '../src/adapters/cli/commands/index.js';
 import { cliReference } from '../src/adapters/cli/reference.js';
-import { configSchema } from '../src/domain/config/index.js';
+import { configSchema } from '../src/domain/config/schema.js';
 import { KNOWN_TABLES, withTables } from './known-tables.js';
 
 const page = (name: string): URL => new URL(`../docs/${name}`, import.meta.url);

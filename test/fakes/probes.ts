@@ -1,6 +1,6 @@
 import { right } from 'fp-ts/lib/Either.js';
 import { TESTED_CLAUDE_VERSION } from '../../src/app/doctor/checks/client.js';
-import { DEFAULT_ROUTER_SETTINGS } from '../../src/domain/config/index.js';
+import { DEFAULT_ROUTER_SETTINGS } from '../../src/domain/config/defaults.js';
 import type { HookTrial, Probes, Result, SettingsFile, StateFile, StateFileName } from '../../src/ports/index.js';
 
 /** A machine on which all is well, until a field says otherwise. */

@@ -1,7 +1,8 @@
 import { realpathSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { map, right } from 'fp-ts/lib/Either.js';
-import { DEFAULT_ROUTER_SETTINGS, salvageRouterSettings } from '../../domain/config/index.js';
+import { DEFAULT_ROUTER_SETTINGS } from '../../domain/config/defaults.js';
+import { salvageRouterSettings } from '../../domain/config/machine-only.js';
 import { RecentMap } from '../../domain/routing/recent-map.js';
 import type { Clock, ConfigFiles, LoadedConfig, Result, RouterSettings } from '../../ports/index.js';
 import { fail, messageOf } from '../../ports/problem.js';

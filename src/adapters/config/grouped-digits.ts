@@ -1,5 +1,5 @@
 // Much of the world writes a thousand as 1.000, which TOML reads as one. Only the file's text shows it.
-import type { ConfigProblem } from '../../domain/config/index.js';
+import type { ConfigProblem } from '../../domain/config/problem.js';
 
 /** A fraction that ends in another digit, such as 1.125, is no round number of anything larger. */
 const GROUPED = String.raw`[1-9]\d{0,2}\.\d\d0`;

@@ -1,5 +1,5 @@
 import { getStaticTOMLValue, parseTOML, type AST } from 'toml-eslint-parser';
-import type { KeyPath } from '../../domain/config/index.js';
+import type { KeyPath } from '../../domain/config/problem.js';
 
 interface Place {
   readonly line: number;

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as t from 'io-ts';
-import { DEFAULT_ROUTER_SETTINGS } from '../../domain/config/index.js';
+import { DEFAULT_ROUTER_SETTINGS } from '../../domain/config/defaults.js';
 import type { Config, RouterSettings } from '../../ports/index.js';
 import type { Paths } from '../system/paths.js';
 import { following } from '../system/read-file.js';

@@ -1,7 +1,8 @@
 import { isUtf8 } from 'node:buffer';
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
 import { parse, TomlError } from 'smol-toml';
-import { decodeConfig, formatKeyPath, type ConfigProblem } from '../../domain/config/index.js';
+import { decodeConfig } from '../../domain/config/decode.js';
+import { formatKeyPath, type ConfigProblem } from '../../domain/config/problem.js';
 import type { LoadedConfig, Result, Scope } from '../../ports/index.js';
 import { fail } from '../../ports/problem.js';
 import { groupedDigits } from './grouped-digits.js';

@@ -1,6 +1,6 @@
 // While an editor saves, the machine config is missing, empty or half written. Only time tells that from a removal.
 import { right } from 'fp-ts/lib/Either.js';
-import { DEFAULT_ROUTER_SETTINGS } from '../../domain/config/index.js';
+import { DEFAULT_ROUTER_SETTINGS } from '../../domain/config/defaults.js';
 import { sleep } from '../../ports/clock.js';
 import type { Clock, Config, LoadedConfig, Result, RouterSettings } from '../../ports/index.js';
 import type { Paths } from '../system/paths.js';

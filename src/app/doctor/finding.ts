@@ -1,4 +1,4 @@
-import { formatKeyPath } from '../../domain/config/index.js';
+import { formatKeyPath } from '../../domain/config/problem.js';
 
 /** One line of `sonata doctor`. One that is `ok` and has a `fix` is a note: things work, and could be better. */
 export interface Finding {

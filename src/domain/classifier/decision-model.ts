@@ -1,8 +1,9 @@
 import type { DecisionModel, DecisionScore } from '../../ports/index.js';
+import { DEFAULT_CLASSIFIER_URL } from '../config/defaults.js';
 import { originOf } from '../known/origins.js';
 import { PROVIDERS } from '../known/provider-rows.js';
 
-export const TYPESAFE_ORIGIN = 'https://api.typesafe.ai';
+export const TYPESAFE_ORIGIN = originOf(DEFAULT_CLASSIFIER_URL);
 export const OPENROUTER_ORIGIN = originOf(PROVIDERS.openrouter.baseUrl);
 
 const DEFAULT_MODELS = new Map([

@@ -18,7 +18,7 @@ export const GROUPINGS = [
 export type Grouping = (typeof GROUPINGS)[number];
 
 /** The key of work that has no value for the grouping, such as the role of a request for a model key. */
-export const NO_KEY = '(none)';
+const NO_KEY = '(none)';
 
 export interface UsageRow extends UsageTotals {
   readonly key: string;

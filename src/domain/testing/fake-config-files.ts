@@ -1,6 +1,8 @@
 import { left, right } from 'fp-ts/lib/Either.js';
 import type { ConfigFiles, LoadedConfig, Result, RouterSettings, Scope } from '../../ports/index.js';
-import { decodeConfig, DEFAULT_ROUTER_SETTINGS, formatKeyPath } from '../config/index.js';
+import { decodeConfig } from '../config/decode.js';
+import { DEFAULT_ROUTER_SETTINGS } from '../config/defaults.js';
+import { formatKeyPath } from '../config/problem.js';
 
 function load(path: string, scope: Scope, data: unknown): Result<LoadedConfig> {
   const config = decodeConfig(data, scope);

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { createConfigFiles } from '../../../src/adapters/config/config-files.js';
 import { explainReadError } from '../../../src/adapters/config/small-file.js';
 import { machinePaths } from '../../../src/adapters/system/paths.js';
-import { DEFAULT_ROUTER_SETTINGS } from '../../../src/domain/config/index.js';
+import { DEFAULT_ROUTER_SETTINGS } from '../../../src/domain/config/defaults.js';
 import { sandbox } from '../../support/use-sandbox.js';
 
 let box, files;

@@ -5,7 +5,7 @@ import { Ajv } from 'ajv';
 import fc from 'fast-check';
 import { parse } from 'smol-toml';
 import { parseConfig, parseReadableLines } from '../../../src/adapters/config/parse-config.js';
-import { salvageRouterSettings } from '../../../src/domain/config/index.js';
+import { salvageRouterSettings } from '../../../src/domain/config/machine-only.js';
 import { ROOT } from '../../support/sandbox.js';
 
 const FULL = readFileSync(`${ROOT}/fixtures/every-key.toml`, 'utf8');

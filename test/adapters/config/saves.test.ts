@@ -3,7 +3,7 @@ import { beforeEach, describe, expect, test } from '@jest/globals';
 import { FakeClock } from '@sonata/domain/testing';
 import { createConfigFiles } from '../../../src/adapters/config/config-files.js';
 import { machinePaths } from '../../../src/adapters/system/paths.js';
-import { DEFAULT_ROUTER_SETTINGS } from '../../../src/domain/config/index.js';
+import { DEFAULT_ROUTER_SETTINGS } from '../../../src/domain/config/defaults.js';
 import { sandbox } from '../../support/use-sandbox.js';
 
 const START = '[native.gateways.g]\nbase_url = "http://127.0.0.1:9/v1"\n';

@@ -1,5 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
-import { configFile, DEFAULT_ROUTER_SETTINGS } from '../../../src/domain/config/index.js';
+import { DEFAULT_ROUTER_SETTINGS } from '../../../src/domain/config/defaults.js';
+import { configFile } from '../../../src/domain/config/grammar.js';
 import { ACME, configOf, errorsOf, toml } from './decoding.js';
 
 const gatewayOf = (gateway) => configOf(toml({ gateway })).gateways.get('acme');

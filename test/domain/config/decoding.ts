@@ -1,5 +1,6 @@
 import { parse } from 'smol-toml';
-import { decodeConfig, formatKeyPath } from '../../../src/domain/config/index.js';
+import { decodeConfig } from '../../../src/domain/config/decode.js';
+import { formatKeyPath } from '../../../src/domain/config/problem.js';
 
 export const ACME = 'base_url = "https://gateway.acme.example/v1"';
 

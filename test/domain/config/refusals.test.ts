@@ -1,7 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { parse } from 'smol-toml';
-import { decodeConfig } from '../../../src/domain/config/index.js';
+import { decodeConfig } from '../../../src/domain/config/decode.js';
 import { ACME, errorsOf, toml } from './decoding.js';
 
 const refusesOnce = (place, cases) =>

@@ -1,6 +1,6 @@
 import { getOrElseW, isLeft, left, right, type Either } from 'fp-ts/lib/Either.js';
 import { LEVELS } from '../../../domain/config/effort.js';
-import { formatKeyPath } from '../../../domain/config/index.js';
+import { formatKeyPath } from '../../../domain/config/problem.js';
 import { credentialFor, replacingCommand, type Keyring } from '../../../domain/config/keyring.js';
 import { usesLogin } from '../../../domain/config/logins.js';
 import { surroundingsOf, type Surroundings } from '../../../domain/config/surroundings.js';

@@ -1,5 +1,5 @@
 import { isLeft, right } from 'fp-ts/lib/Either.js';
-import { SCHEMA_VERSION } from '../../../domain/config/index.js';
+import { SCHEMA_VERSION } from '../../../domain/config/defaults.js';
 import type { Config, ModelConfig } from '../../../ports/index.js';
 import { fail } from '../../../ports/problem.js';
 import { nativeTableKeys, spelledOut, withNativeTablesRenamed } from '../legacy.js';
