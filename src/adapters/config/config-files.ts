@@ -9,7 +9,6 @@ import { fail, messageOf } from '../../ports/problem.js';
 import { systemClock } from '../system/clock.js';
 import type { Paths } from '../system/paths.js';
 import { errorCode, following } from '../system/read-file.js';
-import { findLines } from './find-lines.js';
 import { createLookup, realPathOf, type Lookup } from './lookup.js';
 import { parseConfig, parseReadableLines } from './parse-config.js';
 import { acrossSaves } from './saves.js';
@@ -38,6 +37,16 @@ function loader(path: string, parse: (bytes: Buffer) => Promise<Result<LoadedCon
     }
   };
 }
+
+const findLines: ConfigFiles['findLines'] = async (path) => {
+  const { keyLines } = await import('./key-lines.js');
+  try {
+    return keyLines(new TextDecoder().decode(readSmallFile(path)));
+  } catch {
+    // The file went away since it was loaded, and the message stands without its line.
+    return () => undefined;
+  }
+};
 
 export function createConfigFiles(paths: Paths, clock: Clock = systemClock): ConfigFiles {
   const machinePath = paths.machineConfig;

@@ -2,6 +2,7 @@
 import { isAbsolute, join, resolve } from 'node:path';
 import { right } from 'fp-ts/lib/Either.js';
 import * as t from 'io-ts';
+import { SUBSCRIPTION_BY_AUTH } from '../../domain/known/subscriptions.js';
 import type { CredentialSource, LoginPlace, Result } from '../../ports/index.js';
 import { fail, messageOf } from '../../ports/problem.js';
 import { fieldsOf, parseJson } from '../system/outside-data.js';
@@ -92,7 +93,6 @@ const codex: Format = {
   }),
 };
 
-const OPENCODE_IDS = { 'codex-oauth': 'openai', 'copilot-oauth': 'github-copilot' } as const;
 const OpencodeLogin = t.intersection([
   t.type({ type: t.literal('oauth'), access: t.string, refresh: t.string, expires: t.number }),
   t.partial({ accountId: Text, enterpriseUrl: Text }),
@@ -104,14 +104,14 @@ const USUAL_LIFETIME_MS = 3_600_000;
 
 const opencode: Format = {
   tokens(document, { auth }) {
-    const entry = document[OPENCODE_IDS[auth]];
+    const entry = document[SUBSCRIPTION_BY_AUTH[auth].opencodeId];
     if (!OpencodeLogin.is(entry)) return undefined;
     const { access, refresh, expires, accountId, enterpriseUrl } = entry;
     if (auth === 'copilot-oauth') return { access: refresh, refresh, enterprise: enterpriseUrl ?? undefined };
     return { access, refresh, accountId: accountId ?? undefined, expiresAt: expires || undefined };
   },
   withTokens(document, { auth }, { access, refresh, expiresAt }, now) {
-    const id = OPENCODE_IDS[auth];
+    const id = SUBSCRIPTION_BY_AUTH[auth].opencodeId;
     const expires = expiresAt ?? now + USUAL_LIFETIME_MS;
     return { ...document, [id]: { ...fieldsOf(document[id]), access, refresh, expires } };
   },

@@ -1,5 +1,5 @@
 // Finds every folder that may hold sonata's files.
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { SKILL_NAME } from '../../app/init/loop-skill.js';
 import type { KnownPlaces, Place } from '../../ports/index.js';
@@ -10,7 +10,25 @@ import { projectIn, readReceipt, receiptPath, routedProject } from '../claude-co
 import { destinationOf } from '../system/destination.js';
 import type { Paths } from '../system/paths.js';
 import { readIfPresent } from '../system/read-file.js';
-import { asSpelled } from '../system/spelling.js';
+
+function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder).sort();
+  } catch {
+    return []; // Whoever uses the path meets the same failure, and reports it.
+  }
+}
+
+/**
+ * The path that a disk which ignores case would take `names` below `folder` for. Every disk gets that answer, since a
+ * repository with two spellings of one name loses a file when it is checked out on such a disk.
+ */
+const asSpelled = (folder: string, ...names: string[]): string =>
+  names.reduce((above, name) => {
+    const present = namesIn(above);
+    const twin = present.includes(name) ? name : present.find((other) => other.toLowerCase() === name.toLowerCase());
+    return join(above, twin ?? name);
+  }, folder);
 
 export function placeAt({ scope, folder }: PlaceRecord): Place {
   const claude = scope === 'project' ? join(folder, '.claude') : folder;

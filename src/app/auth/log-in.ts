@@ -1,8 +1,8 @@
 import { right } from 'fp-ts/lib/Either.js';
-import { isLoginAuth, loginCommand, PLAN_NAMES } from '../../domain/config/logins.js';
+import { isLoginAuth, loginCommand } from '../../domain/config/logins.js';
 import { shellWord } from '../../domain/config/shell-word.js';
 import { didYouMean } from '../../domain/config/suggest.js';
-import { subscriptionNamed } from '../../domain/known/subscriptions.js';
+import { SUBSCRIPTION_BY_AUTH, subscriptionNamed } from '../../domain/known/subscriptions.js';
 import type { DeviceCode, GatewayConfig, Needs, Result } from '../../ports/index.js';
 import { fail } from '../../ports/problem.js';
 
@@ -64,5 +64,6 @@ export async function logIn(
   if (done._tag === 'Left') return done;
   const login = ports.logins.find({ auth, source, gateway });
   if (login._tag === 'Left') return login;
-  return right({ gateway, plan: PLAN_NAMES[auth], email: login.right?.email, isDeclared: declared !== undefined });
+  const { plan } = SUBSCRIPTION_BY_AUTH[auth];
+  return right({ gateway, plan, email: login.right?.email, isDeclared: declared !== undefined });
 }

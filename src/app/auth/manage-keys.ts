@@ -122,7 +122,7 @@ export interface AccessList {
   readonly trustedProjects: readonly string[];
 }
 
-const loginInWords = (login: Login): string => describeLogin(login) + (login.email ? ` (${login.email})` : '');
+export const loginInWords = (login: Login): string => describeLogin(login) + (login.email ? ` (${login.email})` : '');
 
 /** What a gateway takes from a login or from opencode. */
 function lentTo(gateway: GatewayConfig, hasKey: boolean, logins: Logins): string[] {

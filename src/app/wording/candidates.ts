@@ -5,7 +5,11 @@ type Scored = Pick<ListedCandidate, 'score' | 'costPerTaskUsd'>;
 
 export const SCORE_HEADINGS = ['score', 'per task'];
 
-const tokens = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3, roundingMode: 'floor' });
+export const shortTokens = new Intl.NumberFormat('en', {
+  notation: 'compact',
+  maximumSignificantDigits: 3,
+  roundingMode: 'floor',
+});
 
 export const scoreCells = ({ score, costPerTaskUsd }: Scored): string[] => [
   score === undefined ? 'unscored' : score.toFixed(1),
@@ -19,7 +23,7 @@ export function candidateTable(
 ): { rows: string[][]; alignRight: number[] } {
   const rowOf = (candidate: ListedCandidate, index: number): string[] => {
     const { key, route, contextWindow, harnessOnly } = candidate;
-    const window = contextWindow === undefined ? 'window unknown' : tokens.format(contextWindow);
+    const window = contextWindow === undefined ? 'window unknown' : shortTokens.format(contextWindow);
     const mark = harnessOnly ? 'harness only' : '';
     const [score = '', cost = ''] = scoreCells(candidate);
     const scores = hasScores ? [score, cost && `${cost}/task`] : [];

@@ -1,6 +1,7 @@
-import type { Config, GatewayAuth, GatewayConfig, HarnessRoute, ModelCatalog, ModelConfig } from '../../ports/index.js';
+import type { Config, GatewayConfig, HarnessRoute, ModelCatalog, ModelConfig } from '../../ports/index.js';
 import type { SpendPolicy } from '../config/surroundings.js';
 import { KNOWN_HARNESSES } from '../known/harnesses.js';
+import { SUBSCRIPTIONS } from '../known/subscriptions.js';
 import {
   isSubscription,
   isTrustedOnMoney,
@@ -12,11 +13,6 @@ import {
   type TermsContext,
 } from './terms.js';
 
-/** Providers that the harnesses reach only by a subscription's login. */
-const LOGINS = new Map<string | undefined, GatewayAuth>([
-  ['github-copilot', 'copilot-oauth'],
-  ['openai-codex', 'codex-oauth'],
-]);
 /** Only the harness knows where it sends its calls. */
 const UNKNOWN_URL = 'https://harness.invalid';
 
@@ -29,12 +25,13 @@ function split({ name, id }: HarnessRoute): { provider?: string; modelId: string
 /** The config's gateway that has the provider's name, or else what the catalog knows of that provider. */
 function gatewayOf(route: HarnessRoute, config: Config | undefined, catalog: ModelCatalog | undefined): GatewayConfig {
   const { provider } = split(route);
+  const login = provider === undefined ? undefined : SUBSCRIPTIONS.find((row) => row.harnessProvider === provider);
   const declared = config?.gateways.get(provider ?? '');
   return (
     declared ?? {
       name: provider ?? route.name,
       baseUrl: catalog?.providers.get(provider ?? '')?.baseUrl ?? UNKNOWN_URL,
-      auth: LOGINS.get(provider) ?? 'api-key',
+      auth: login?.auth ?? 'api-key',
       pricingProviders: [provider ?? KNOWN_HARNESSES.get(route.name)?.vendor ?? []].flat(),
     }
   );

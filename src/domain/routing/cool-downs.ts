@@ -18,7 +18,7 @@ export interface CoolDown extends Cooling {
 type Reach = 'model' | 'model-with-key' | 'plan' | 'key';
 const REACHES: readonly Reach[] = ['model', 'model-with-key', 'plan', 'key'];
 
-/** What a failure says is unwell. Nothing, when the request was at fault. */
+/** What a failure puts in a cool-down. Nothing, when the request caused it. */
 export function reachOf(kind: FailureKind, { target, terms }: Route): Reach | undefined {
   switch (kind) {
     case 'bad-request':

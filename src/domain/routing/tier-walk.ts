@@ -95,7 +95,7 @@ export class TierWalk {
     return this.#take(lastResort);
   }
 
-  /** The call on this keyed route failed. Another of its keys is tried only if the key may be at fault. */
+  /** The call on this keyed route failed. Another of its keys is tried only if the key may be the cause. */
   failed(keyed: KeyedRoute, failure: CallFailure, now: number): void {
     const { kind, status, overflow } = failure;
     const coolDown = this.coolDowns.recordFailure(keyed, failure, now);
@@ -117,7 +117,7 @@ export class TierWalk {
     return this.#untried.some((keyed) => !isTextOnly(keyed.route) && !this.coolDowns.of(keyed, now));
   }
 
-  /** The route cannot serve this request, for a reason that is no fault of its model. */
+  /** The route cannot serve this request, for a reason that does not lie with its model. */
   passOver(keyed: KeyedRoute, reason: Pick<Cause, 'kind' | 'message'>): void {
     this.#skip(keyed, { candidate: keyed.route.name, ...reason });
     this.#drop(keyed.route);

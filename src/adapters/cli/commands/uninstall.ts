@@ -1,3 +1,4 @@
+// Apart from `reset`, since the standalone uninstaller is built with this command alone.
 import { command } from '../command.js';
 
 const views = () => import('../views/setup.js');

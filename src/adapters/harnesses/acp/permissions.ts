@@ -1,5 +1,5 @@
 import type { HarnessHost, HarnessTask } from '../../../ports/index.js';
-import { marked } from '../config-gate.js';
+import { marked } from '../approval.js';
 import { isWorkingFile } from '../tree-paths.js';
 import { approvalOf, inputOf, isEdit, pathsOf, type ToolCall } from './tool-calls.js';
 

@@ -1,7 +1,7 @@
 import type { ToolCallUpdate } from '@agentclientprotocol/sdk';
 import type { Approval } from '../../../ports/index.js';
 import { fieldsOf } from '../../system/outside-data.js';
-import { replacementOf } from '../replacement.js';
+import { replacementOf } from '../approval.js';
 
 /** All that an agent has said of one call so far. */
 export type ToolCall = ToolCallUpdate;

@@ -1,8 +1,7 @@
 import * as t from 'io-ts';
 import type { Approval, HarnessHost, HarnessOutcome, HarnessTask, Json } from '../../../ports/index.js';
-import { marked } from '../config-gate.js';
+import { marked, replacementOf } from '../approval.js';
 import { deferred, failed, type Conversation } from '../conversation.js';
-import { replacementOf } from '../replacement.js';
 import type { Program } from '../program.js';
 
 const Assistant = t.type({

@@ -1,6 +1,6 @@
 import * as t from 'io-ts';
 import type { Approval, HarnessHost, HarnessTask } from '../../../ports/index.js';
-import { marked } from '../config-gate.js';
+import { marked } from '../approval.js';
 import { Text, type AppServer } from './app-server.js';
 
 const Kind = t.intersection([t.type({ type: t.string }), t.partial({ move_path: Text })]);

@@ -2,8 +2,7 @@
 import { resolve } from 'node:path';
 import * as t from 'io-ts';
 import type { Approval, HarnessHost, HarnessTask } from '../../../ports/index.js';
-import { marked } from '../config-gate.js';
-import { replacementOf } from '../replacement.js';
+import { marked, replacementOf } from '../approval.js';
 import { isWorkingFile } from '../tree-paths.js';
 
 export const GATE = 'sonata-gate';

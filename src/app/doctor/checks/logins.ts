@@ -1,6 +1,7 @@
 import { isLeft } from 'fp-ts/lib/Either.js';
-import { describeLogin, loginOf, usesLogin, type LoginGateway } from '../../../domain/config/logins.js';
+import { loginOf, usesLogin, type LoginGateway } from '../../../domain/config/logins.js';
 import type { Logins } from '../../../ports/index.js';
+import { loginInWords } from '../../auth/manage-keys.js';
 import type { Check } from '../check.js';
 import { failureFrom, fine, note, type Finding } from '../finding.js';
 import { gatewaysInUse } from '../served-models.js';
@@ -11,7 +12,7 @@ async function loginFinding(logins: Logins, gateway: LoginGateway): Promise<Find
   const name = `login ${gateway.name}`;
   const login = loginOf(gateway, logins);
   if (isLeft(login)) return failureFrom(name, login.left.message, AGAIN);
-  const whose = describeLogin(login.right) + (login.right.email ? ` (${login.right.email})` : '');
+  const whose = loginInWords(login.right);
   const listing = await logins.models(login.right);
   if (listing.outcome === 'listed') return fine(name, `${whose} works`);
   if (listing.outcome === 'refused') return failureFrom(name, listing.reason, AGAIN);

@@ -1,14 +1,8 @@
 // Finds or makes each subscription's login, and checks it by asking for its models.
 import { isLeft, isRight, map, right } from 'fp-ts/lib/Either.js';
-import {
-  describeLogin,
-  loginOf,
-  PLAN_NAMES,
-  SOURCES,
-  usesLogin,
-  type LoginGateway,
-} from '../../../domain/config/logins.js';
+import { describeLogin, loginOf, usesLogin, type LoginGateway } from '../../../domain/config/logins.js';
 import { didYouMean } from '../../../domain/config/suggest.js';
+import { SUBSCRIPTION_BY_AUTH } from '../../../domain/known/subscriptions.js';
 import type { Choice, CredentialSource, Result } from '../../../ports/index.js';
 import { fail } from '../../../ports/problem.js';
 import { codeInWords } from '../../auth/log-in.js';
@@ -37,7 +31,7 @@ async function askForLogin(
   gateway: LoginGateway,
 ): Promise<Result<CredentialSource | undefined>> {
   const { name, auth, credentialSource } = gateway;
-  const sources = credentialSource ? [credentialSource] : SOURCES[auth];
+  const sources = credentialSource ? [credentialSource] : SUBSCRIPTION_BY_AUTH[auth].sources;
   const held = sources.flatMap((source): Choice<CredentialSource>[] => {
     const login = loginOf({ ...gateway, credentialSource: source }, logins);
     return isRight(login)
@@ -46,7 +40,7 @@ async function askForLogin(
   });
   if (!sources.includes('sonata') || (credentialSource && held.length > 0)) return right(undefined);
   const picked = await prompts.pickOne<CredentialSource | 'new' | 'later'>(
-    `Which ${PLAN_NAMES[auth]} login should ${name} use?`,
+    `Which ${SUBSCRIPTION_BY_AUTH[auth].plan} login should ${name} use?`,
     [
       ...held,
       { value: 'new', label: 'Log in now', detail: 'with a code, in your browser; it is saved at once' },

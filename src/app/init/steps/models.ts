@@ -1,6 +1,7 @@
 import { isLeft, map, right } from 'fp-ts/lib/Either.js';
 import type { Choice, GatewayConfig, ModelCatalog, Result } from '../../../ports/index.js';
 import { fail } from '../../../ports/problem.js';
+import { shortTokens } from '../../wording/candidates.js';
 import { canBeAgent, modelEdits, modelKeyFor, offerOf, offersAt, type Offer } from '../offers.js';
 import { configOf, editConfig, hasModels, withNotes, type Plan, type Session, type Step } from '../plan.js';
 import { resolveModelName, suggestedOffers, type Shelf } from '../suggest-models.js';
@@ -28,7 +29,6 @@ function stockOf(plan: Plan, gateway: GatewayConfig, catalog: ModelCatalog | und
   };
 }
 
-const tokens = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3, roundingMode: 'floor' });
 const usd = new Intl.NumberFormat('en', { style: 'currency', currency: 'USD', maximumFractionDigits: 3 });
 const dollars = (rate: number | undefined): string => (rate === undefined ? '?' : usd.format(rate));
 
@@ -36,7 +36,7 @@ const choiceOf = ({ id, contextWindow, price }: Offer): Choice<string> => ({
   value: id,
   label: id,
   detail: [
-    (contextWindow ? tokens.format(contextWindow) : '?').padStart(5),
+    (contextWindow ? shortTokens.format(contextWindow) : '?').padStart(5),
     price ? `${dollars(price.input)} in, ${dollars(price.output)} out` : 'price unknown',
   ].join('  '),
 });

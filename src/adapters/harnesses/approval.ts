@@ -17,3 +17,7 @@ export function marked(approval: Approval, { command, cwd, paths = [] }: Reach, 
     paths.some((path) => typeof path === 'string' && isConfigPath(path, directory, home));
   return changesConfig ? { ...approval, changesConfig } : approval;
 }
+
+/** An edit that replaces one text with another, as a diff shows it. */
+export const replacementOf = (before: string, after: string): string =>
+  `${before.replace(/^/gm, '-')}\n${after.replace(/^/gm, '+')}`;

@@ -1,9 +1,0 @@
-import { errorCode } from './read-file.js';
-
-export function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return errorCode(error) === 'EPERM';
-  }
-}
