@@ -12,6 +12,8 @@ export default {
     '^(\\.{1,2}/.*)\\.js$': ['$1.js', '$1.ts'],
   },
   setupFiles: ['<rootDir>/test/support/seed.ts'],
+  // A global is slow to reach from inside jest's sandbox, and parsers reach these for each character.
+  sandboxInjectedGlobals: ['String', 'Math', 'Object', 'Array'],
   testTimeout: 90_000,
   maxWorkers: '100%',
 } satisfies Config;

@@ -1,12 +1,12 @@
 import { mkdirSync } from 'node:fs';
 import { describe, expect, test } from '@jest/globals';
-import { createHarnesses } from '../../../src/adapters/harnesses/harnesses.js';
-import { progressOn } from '../../../src/adapters/harnesses/terminal/progress.js';
-import { Screen } from '../../../src/adapters/harnesses/terminal/screen.js';
-import { createPty } from '../../../src/adapters/system/pty.js';
-import { eventually } from '../../support/eventually.js';
-import { isAlive } from '../../support/scripted-harness.js';
-import { sandbox } from '../../support/use-sandbox.js';
+import { createHarnesses } from '../../../../src/adapters/harnesses/harnesses.js';
+import { progressOn } from '../../../../src/adapters/harnesses/terminal/progress.js';
+import { Screen } from '../../../../src/adapters/harnesses/terminal/screen.js';
+import { createPty } from '../../../../src/adapters/system/pty.js';
+import { eventually } from '../../../support/eventually.js';
+import { isAlive } from '../../../support/scripted-harness.js';
+import { sandbox } from '../../../support/use-sandbox.js';
 
 async function declared(protocol, command, pty = createPty()) {
   const [box, events, stop] = [sandbox(), [], new AbortController()];
