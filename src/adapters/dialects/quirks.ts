@@ -57,6 +57,8 @@ const MODEL_ROWS: readonly QuirkRow[] = [
     { levels: LOW_TO_HIGH, topBudget: 32_768 },
   ],
   [{ model: OPENAI_REASONER }, { capField: 'max_completion_tokens', refuses: [...SAMPLING, 'stop'] }],
+  // Claude caches only what is marked, whoever serves it.
+  [{ dialect: 'chat', model: /claude|(?<![a-z])(sonnet|opus|haiku)(?![a-z])/i }, { needsCacheMarkers: true }],
   [{ model: /deepseek/i }, { needsReasoning: true }],
   [{ model: /kimi/i }, KIMI],
   [{ dialect: 'chat', model: /kimi/i }, { callIds: 'numbered' }],
