@@ -96,9 +96,22 @@ export interface CallReport {
   readonly quota?: readonly QuotaWindow[];
 }
 
+/** A kind of slip that leaves a reply one sound reading. */
+export type Mend =
+  | 'reasoning-tags'
+  | 'written-call'
+  | 'tool-name'
+  | 'arguments'
+  | 'null'
+  | 'repeated-call'
+  | 'finish-reason'
+  | 'keep-alive';
+
 export interface CallSuccess extends CallReport {
   readonly stopReason: StopReason;
   readonly stopSequence?: string;
+  /** Absent from a clean reply. */
+  readonly mends?: readonly Mend[];
 }
 
 export type FailureKind =

@@ -84,6 +84,8 @@ export interface AttemptEnd {
   readonly sentLevel?: Level;
   readonly usage: Usage;
   readonly isEstimated: boolean;
+  /** How many kinds of slip were mended in its reply. */
+  readonly mends?: number;
   readonly cost: Cost;
   readonly rates?: Rates;
   readonly priceSource?: PriceSource;
@@ -142,6 +144,7 @@ export interface Sums extends Usage, Cost {
   readonly attempts: number;
   readonly answered: number;
   readonly estimated: number;
+  readonly mends: number;
 }
 
 export interface Group {

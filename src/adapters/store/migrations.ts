@@ -31,6 +31,10 @@ function createDailyTotals(table: Knex.CreateTableBuilder): void {
   table.index('started_at');
 }
 
+function addMends(table: Knex.AlterTableBuilder): void {
+  table.integer('mends').notNullable().defaultTo(0);
+}
+
 /** In order. A released migration never changes: add another. */
 const MIGRATIONS: Readonly<Record<string, (knex: Knex) => Knex.SchemaBuilder>> = {
   '001-ledger': ({ schema }) =>
@@ -69,6 +73,7 @@ const MIGRATIONS: Readonly<Record<string, (knex: Knex) => Knex.SchemaBuilder>> =
       .alterTable('pending', (table) => table.text('lease'))
       .alterTable('attempts', (table) => table.text('charges'))
       .createTable('daily_totals', createDailyTotals),
+  '004-mends': ({ schema }) => schema.alterTable('attempts', addMends).alterTable('daily_totals', addMends),
 };
 
 export const migrationSource: Knex.MigrationSource<string> = {

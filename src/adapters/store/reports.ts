@@ -10,8 +10,8 @@ const DIMENSIONS: Readonly<Record<Dimension, true>> = {
   ...{ alias: true, role: true, tier: true, route: true, model: true, gateway: true, modelId: true },
   ...{ effort: true, sessionModel: true },
 };
-const SUMMED = [...USAGE, ...COST, ...columnsOf(['estimated', 'durationMs'])];
-const SUMS = [...USAGE, ...COST, ...columnsOf(['estimated', 'attempts', 'answered'])];
+const SUMMED = [...USAGE, ...COST, ...columnsOf(['estimated', 'mends', 'durationMs'])];
+const SUMS = [...USAGE, ...COST, ...columnsOf(['estimated', 'mends', 'attempts', 'answered'])];
 
 const names = (columns: readonly (readonly [field: string, column: string])[]): string[] =>
   columns.map(([, column]) => column);

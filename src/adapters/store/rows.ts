@@ -18,6 +18,7 @@ export function toRow(start: AttemptStart, end: AttemptEnd): Row {
   const row: Record<string, Row[string]> = {
     day: dayOf(start.startedAt),
     estimated: Number(end.isEstimated),
+    mends: end.mends ?? 0,
     passed_over: start.passedOver.length > 0 ? JSON.stringify(start.passedOver) : null,
     rates: end.rates ? JSON.stringify(end.rates) : null,
   };
@@ -39,6 +40,7 @@ export const fromRow = (row: Row): Attempt =>
     usage: pick(row, USAGE),
     cost: pick(row, COST),
     isEstimated: row.estimated === 1,
+    mends: row.mends || undefined,
     passedOver: JSON.parse(String(row.passed_over ?? '[]')) as PassedOver[],
     rates: row.rates === null ? undefined : (JSON.parse(String(row.rates)) as Rates),
   }) as unknown as Attempt;

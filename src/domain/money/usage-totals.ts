@@ -30,6 +30,8 @@ export interface UsageTotals {
   readonly claudeEstimateUsd: number | null;
   /** The share of the tokens that the estimate covers: those whose session's model and its price are known. */
   readonly claudeEstimateShare: number;
+  /** Slips that were mended in replies. A reply counts once for each kind. */
+  readonly mends: number;
 }
 
 const tokensOf = ({ sums }: Group): number => promptTokens(sums) + sums.output;
@@ -77,5 +79,6 @@ export function totalsOf(groups: readonly Group[], catalog: ModelCatalog | undef
     coveredUsdPerTask: perTask('covered'),
     claudeEstimateUsd: claude.tokens > 0 ? toUsd(claude.amount) : null,
     claudeEstimateShare: claude.tokens > 0 ? claude.tokens / (prompt + sum('output')) : 0,
+    mends: sum('mends'),
   };
 }

@@ -128,6 +128,7 @@ function recordOf(
     status: result._tag === 'Left' ? result.left.status : 200,
     usage: usage ?? (isEstimated ? { ...prompt, output } : NO_USAGE),
     isEstimated,
+    ...(result._tag === 'Right' && result.right.mends && { mends: result.right.mends.length }),
     reportedUsd,
     sentLevel,
   };

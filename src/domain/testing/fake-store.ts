@@ -30,6 +30,7 @@ function groupOf(attempts: readonly Attempt[], by: Group['by']): Group {
       attempts: attempts.length,
       answered: sum(({ outcome }) => outcome === 'answered'),
       estimated: sum(({ isEstimated }) => isEstimated),
+      mends: sum(({ mends = 0 }) => mends),
       input: sum(({ usage }) => usage.input),
       cacheRead: sum(({ usage }) => usage.cacheRead),
       cacheWrite: sum(({ usage }) => usage.cacheWrite),

@@ -8,7 +8,7 @@ test('gc shrinks the ledger only when asked, and never folds the past 30 days', 
   const box = sandbox();
   const store = open(box);
   const startedAt = Date.now() - 40 * DAY_MS;
-  for (let n = 0; n < 1500; n++) await store.settle(startOf({ startedAt }), [], () => costing(1));
+  for (let n = 0; n < 1500; n++) await store.settle(startOf({ startedAt }), [], () => costing(1, { mends: n % 3 }));
   await store.close();
   const bytes = () => statSync(`${box.state}/ledger.db`).size;
   const full = bytes();
@@ -17,5 +17,6 @@ test('gc shrinks the ledger only when asked, and never folds the past 30 days', 
   expect(bytes()).toBe(full);
   expect(await box.sonata(['gc', '--fold-days', '30'])).toMatch(/Folded 1,500 calls/);
   expect(bytes()).toBeLessThan(full / 2);
-  expect((await box.json(['usage', '--since', 'all'])).total.requests).toBe(1500);
+  expect((await box.json(['usage', '--since', 'all'])).rows).toMatchObject([{ key: 'm', requests: 1500, mends: 1500 }]);
+  expect(await box.sonata(['usage', '--since', 'all'])).toMatch(/^model +requests +mends .*\nm +1,500 +1\.5K /m);
 });

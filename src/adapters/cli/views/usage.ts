@@ -16,6 +16,7 @@ const unlessZero = (amount: number): string => (amount > 0 ? compact(amount) : '
 const VOLUME: readonly Column[] = [
   ['requests', ({ requests }) => requests.toLocaleString('en-US')],
   ['failed', ({ failedAttempts }) => unlessZero(failedAttempts)],
+  ['mends', ({ mends }) => unlessZero(mends)],
   ['input', (totals) => compact(tokensIn(totals))],
   ['cached', ({ cacheHitRate }) => (cacheHitRate === null ? '' : percent(cacheHitRate))],
   ['output', ({ outputTokens }) => compact(outputTokens)],
@@ -56,6 +57,7 @@ function notesOn({ total, by, rows, classifier }: Usage): (string | false)[] {
       : `Estimate: the sessions' Claude models would have cost ${formatUsd(claudeEstimateUsd)}${part}, at list prices.`,
     estimatedAttempts > 0 &&
       `The tokens of ${count(estimatedAttempts, 'attempt')} are estimated, since the gateway gave no count.`,
+    total.mends > 0 && 'A mend is a slip in a reply, such as loose JSON, that sonata put right without asking again.',
     unpricedTokens > 0 &&
       'Unpriced tokens count against no cap. Give their model a `price`, or its gateway a `pricing_provider`.',
   ];
