@@ -3,6 +3,41 @@ import type { ModelFacts } from './catalog.js';
 import type { DialectName, GatewayAuth, Level, Provider } from './config.js';
 import type { JsonObject, MessagesRequest } from './messages.js';
 
+/** A step that sends the same conversation in a plainer form. */
+export type FormStep =
+  | 'cache-markers'
+  | 'rare-levels'
+  | 'effort'
+  | 'past-reasoning'
+  | 'optional-fields'
+  | 'cap-field'
+  | 'reply-schema'
+  | 'forced-choice'
+  | 'developer-role'
+  | 'system-role'
+  | 'null-content'
+  | 'role-order'
+  | 'schema-keywords'
+  | 'pdfs';
+
+/** Images, tools and output tokens. */
+export type Counted = 'images' | 'tools' | 'cap';
+
+/** One way to make a request plainer. `images:1` sends one image at most. */
+export type Step = FormStep | `${Counted}:${number}`;
+
+/** The plainer forms in which a refused request may pass. Every step changes this request. */
+export interface Plainer {
+  /** The steps that the refusal's words point to, likeliest first. */
+  readonly suspects: readonly Step[];
+  /** The others, from the least loss to the most. */
+  readonly others: readonly Step[];
+  /** The status more often means an outage, a bad key or no credit, which no step gets past. */
+  readonly isDoubtful?: boolean;
+  /** The cause is this request's own, such as its size, so a step that loses content is not to be remembered. */
+  readonly holdsOnce?: boolean;
+}
+
 /** What a model's own refusals have taught about it. */
 export interface Adjustments {
   readonly capField?: 'max_tokens' | 'max_completion_tokens';
@@ -15,6 +50,10 @@ export interface Adjustments {
   readonly refusedFields?: readonly string[];
   /** The effort levels that the model takes. */
   readonly levels?: readonly Level[];
+  /** The window that it turned out to have. */
+  readonly contextWindow?: number;
+  /** The steps of the ladder that its requests take. */
+  readonly steps?: readonly Step[];
 }
 
 /** One model at one gateway, with all that a call needs. */
@@ -152,6 +191,8 @@ export interface CallFailure extends CallReport {
   readonly repair?: Adjustments;
   /** The repair fits only this request, such as a cap lowered to the room that its prompt left. Do not remember it. */
   readonly repairHoldsOnce?: true;
+  /** Present when the gateway refused before any reply began, and the request's form may be why. */
+  readonly plainer?: Plainer;
 }
 
 export type CallOutcome = Either<CallFailure, CallSuccess>;

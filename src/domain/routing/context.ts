@@ -1,6 +1,7 @@
 import type { Needs, Role, Tier } from '../../ports/index.js';
 import type { ClaudeCredential } from '../config/keyring.js';
 import type { Surroundings } from '../config/surroundings.js';
+import type { Memory } from './memory.js';
 import type { CandidateList } from './model-name.js';
 import type { RouterState } from './state.js';
 
@@ -12,14 +13,16 @@ export const ROUTER_PORTS = [
   'configFiles',
   'credentials',
   'gateways',
+  'lessons',
   'logins',
   'sessions',
   'store',
 ] as const;
 
-export type RouterPorts = Needs<(typeof ROUTER_PORTS)[number]>;
+/** Without `lessons`, what a router learns of its models lasts as long as it does. */
+export type RouterPorts = Needs<Exclude<(typeof ROUTER_PORTS)[number], 'lessons'>> & Partial<Needs<'lessons'>>;
 
-export type RouterContext = RouterPorts & { readonly state: RouterState };
+export type RouterContext = RouterPorts & { readonly state: RouterState; readonly memory: Memory };
 
 /** Who sent a request, by its headers. */
 export interface Caller {

@@ -42,7 +42,7 @@ export type Routed =
   | { readonly kind: 'abandoned' };
 
 function routesFor(
-  { gateways, state }: RouterContext,
+  { gateways, memory }: RouterContext,
   { candidateList, around }: Assignment,
   isSearch: boolean,
 ): Either<Cause, Route>[] {
@@ -52,7 +52,7 @@ function routesFor(
     const route = found.right;
     if (isSearch && !gateways.canSearch(route.target))
       return left({ candidate: route.name, kind: 'no-search', message: 'it has no web search' });
-    return state.models.get(route.identity)?.adjustments?.isTextOnly ? right({ ...route, isTextOnly: true }) : found;
+    return memory.of(route)?.adjustments.isTextOnly ? right({ ...route, isTextOnly: true }) : found;
   });
 }
 

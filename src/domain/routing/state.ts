@@ -1,4 +1,4 @@
-import type { Adjustments, RefusedRequest, Tier } from '../../ports/index.js';
+import type { RefusedRequest, Tier } from '../../ports/index.js';
 import type { ModelListing } from '../classifier/ask-classifier.js';
 import type { CostReports } from '../money/bill.js';
 import type { AverageUsage } from '../money/estimates.js';
@@ -24,7 +24,6 @@ export interface Conversation {
 }
 
 export interface ModelState {
-  readonly adjustments?: Adjustments;
   readonly costReports?: CostReports;
   readonly average?: AverageUsage;
 }

@@ -51,8 +51,7 @@ async function tryRoute(
   keyed: KeyedRoute,
   outbox: Outbox,
 ): Promise<AttemptResult> {
-  const { state } = router;
-  const { identity } = keyed.route;
+  const { memory } = router;
   // The Codex endpoint now and then completes with nothing, and answers the same request a moment later.
   const mayBeEmpty = keyed.route.target.auth === 'codex-oauth';
   const tryWith = async (adjustments: Adjustments, passedOver: readonly PassedOver[]): Promise<AttemptResult> => {
@@ -62,20 +61,20 @@ async function tryRoute(
     return result;
   };
 
-  const learned = state.models.get(identity)?.adjustments ?? {};
+  const learned = memory.of(keyed.route)?.adjustments ?? {};
   let first = await tryWith(learned, walk.takeSkipped());
   if (mayBeEmpty && first.kind === 'failed' && first.failure.kind === 'empty') first = await tryWith(learned, []);
   if (first.kind !== 'failed' || !first.failure.repair || outbox.hasSent) return first;
   const { repair, repairHoldsOnce } = first.failure;
   if (repairHoldsOnce) return tryWith(repair, []);
 
-  state.learn(identity, { adjustments: repair });
+  await memory.learn(keyed.route, repair);
   // Its retry would go without the images, which another model may be able to see.
   if (repair.isTextOnly && job.size.hasImages && walk.hasImageModelLeft(router.clock.now())) return first;
   const second = await tryWith(repair, []);
   // A second failure gets no further try, but the next request need not meet it again.
   if (second.kind === 'failed' && second.failure.repair && !second.failure.repairHoldsOnce)
-    state.learn(identity, { adjustments: second.failure.repair });
+    await memory.learn(keyed.route, second.failure.repair);
   return second;
 }
 

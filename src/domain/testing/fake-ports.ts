@@ -6,6 +6,7 @@ import { FakeClock } from './fake-clock.js';
 import { FakeConfigFiles } from './fake-config-files.js';
 import { FakeCredentials } from './fake-credentials.js';
 import { FakeGateways } from './fake-gateways.js';
+import { FakeLessons } from './fake-lessons.js';
 import { FakeLogins } from './fake-logins.js';
 import { FakeStore } from './fake-store.js';
 
@@ -26,6 +27,7 @@ export class FakePorts {
   readonly configFiles = new FakeConfigFiles();
   readonly credentials = new FakeCredentials();
   readonly gateways = new FakeGateways(this.clock);
+  readonly lessons = new FakeLessons(this.clock);
   readonly logins = new FakeLogins();
   readonly sessions = new FakeSessions();
   readonly store = new FakeStore();

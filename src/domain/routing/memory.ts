@@ -1,0 +1,39 @@
+import type { Adjustments, Clock, Lesson, Lessons } from '../../ports/index.js';
+import type { Route } from './routes.js';
+
+/** Gateways are upgraded and local models replaced under one name, and learning again costs only refusals. */
+export const LESSON_MS = 86_400_000;
+
+/** What each model's refusals have taught. The port is read once, so a turn costs one look-up. */
+export class Memory {
+  #lessons?: Map<string, Lesson>;
+
+  constructor(
+    private readonly clock: Clock,
+    private readonly kept?: Lessons,
+  ) {}
+
+  of({ identity }: Route): Lesson | undefined {
+    const lesson = this.#all().get(identity);
+    return lesson && lesson.expiresAt > this.clock.now() ? lesson : undefined;
+  }
+
+  /** Adds to what is known of the model. It all expires together, so that nothing is renewed without being tested. */
+  async learn(route: Route, learned: Adjustments, unproven = this.of(route)?.unproven): Promise<void> {
+    const before = this.of(route);
+    const lesson: Lesson = {
+      identity: route.identity,
+      model: route.candidate.key,
+      gateway: route.gateway,
+      adjustments: { ...before?.adjustments, ...learned },
+      unproven,
+      expiresAt: before?.expiresAt ?? this.clock.now() + LESSON_MS,
+    };
+    this.#all().set(route.identity, lesson);
+    await this.kept?.save(lesson);
+  }
+
+  #all(): Map<string, Lesson> {
+    return (this.#lessons ??= new Map(this.kept?.all().map((lesson) => [lesson.identity, lesson])));
+  }
+}
