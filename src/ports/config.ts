@@ -1,3 +1,4 @@
+import type { JsonObject } from './messages.js';
 import type { Result } from './problem.js';
 
 export type Effort = 'default' | 'none' | 'minimal' | 'low' | 'medium' | 'high' | 'xhigh' | 'max';
@@ -42,9 +43,25 @@ export interface Price extends Rates {
   readonly windows: readonly PriceWindow[];
 }
 
-export interface GatewayConfig {
+export type HeaderValues = Readonly<Record<string, string>>;
+
+/** What a config adds to each request. Any of it may be a secret. */
+export interface Extras {
+  /** Of `base_url`, without the "?". */
+  readonly query?: string;
+  /** Names are in lower case. */
+  readonly headers?: HeaderValues;
+  readonly body?: JsonObject;
+}
+
+export interface CallExtras extends Extras {
+  /** The body only adds fields: where sonata sends one of the same name, sonata's stands. */
+  readonly onlyAdds?: boolean;
+}
+
+export interface GatewayConfig extends Extras {
   readonly name: string;
-  /** Has no trailing slash. An OAuth or session gateway has the one URL that its credential reaches. */
+  /** Has no query or trailing slash. An OAuth or session gateway has the one URL that its credential reaches. */
   readonly baseUrl: string;
   readonly auth: GatewayAuth;
   /** From `provider`, else `wire_format`. */
@@ -52,6 +69,8 @@ export interface GatewayConfig {
   readonly credentialSource?: CredentialSource;
   /** The environment variable that holds the key. */
   readonly apiKeyEnv?: string;
+  /** The program that prints the key, and its arguments. */
+  readonly apiKeyCommand?: readonly string[];
   readonly billing?: 'subscription' | 'metered';
   /** A plan's monthly allowance, at list prices. */
   readonly includedUsd?: number;
@@ -64,6 +83,9 @@ export interface NativeRoute {
   readonly id: string;
   readonly api?: 'responses' | 'google';
   readonly contextWindow: number;
+  readonly maxOutputTokens?: number;
+  readonly seesImages?: boolean;
+  readonly body?: JsonObject;
 }
 
 export interface HarnessRoute {

@@ -17,6 +17,11 @@ export interface Credentials {
   keys(): Promise<Result<KeysByName>>;
   changeKeys(change: (keys: KeysByName) => KeysByName): Promise<Result<void>>;
   keyFromEnvironment(variable: string): string | undefined;
+  /**
+   * What a command prints. It runs once for all callers, and again only when `refused` is the key that it last gave.
+   * No failure holds any of its output. One of kind `busy` may clear by itself.
+   */
+  keyFromCommand(command: readonly string[], refused?: string): Promise<Result<string>>;
   trust(): Promise<Result<TrustGrants>>;
   changeTrust(change: (grants: TrustGrants) => TrustGrants): Promise<Result<void>>;
 }

@@ -4,6 +4,7 @@ import type { Credentials, KeysByName, Result, TrustGrants } from '../../ports/i
 import { jsonFile } from '../system/json-file.js';
 import type { Paths } from '../system/paths.js';
 import { statePath } from '../system/state-files.js';
+import { keyCommands } from './key-commands.js';
 import { StoredToken } from './stored-token.js';
 
 const version = t.literal(1);
@@ -18,7 +19,7 @@ const StoredTrust = t.type({
 
 const newToken = (): string => Buffer.from(crypto.getRandomValues(new Uint8Array(32))).toString('base64url');
 
-export function createCredentials(paths: Pick<Paths, 'state'>, env = process.env): Credentials {
+export function createCredentials(paths: Pick<Paths, 'state' | 'home'>, env = process.env): Credentials {
   const keys = jsonFile<t.TypeOf<typeof StoredKeys>, KeysByName>(statePath(paths, 'keys'), {
     codec: StoredKeys,
     empty: new Map(),
@@ -56,6 +57,7 @@ export function createCredentials(paths: Pick<Paths, 'state'>, env = process.env
     keys: () => Promise.resolve(keys.read()),
     changeKeys: keys.change,
     keyFromEnvironment: (variable) => env[variable]?.trim() || undefined,
+    keyFromCommand: keyCommands(paths.home, env),
     trust: () => Promise.resolve(trust.read()),
     changeTrust: trust.change,
   };

@@ -3,7 +3,7 @@ import * as t from 'io-ts';
 
 /** The part of JSON Schema that the config needs. */
 export interface JsonSchema {
-  readonly type?: 'string' | 'number' | 'integer' | 'array' | 'object';
+  readonly type?: 'string' | 'number' | 'integer' | 'boolean' | 'array' | 'object';
   readonly description?: string;
   readonly default?: string | number;
   readonly deprecated?: boolean;

@@ -1,10 +1,13 @@
 import type { GatewayAuth, GatewayConfig } from '../../ports/index.js';
 import { SUBSCRIPTION_BY_AUTH } from '../known/subscriptions.js';
+import { resolveBody } from './body.js';
 import { usable } from './containers.js';
 import type { WrittenConfig, WrittenGateway } from './grammar.js';
+import { isFraming, resolveHeaders } from './headers.js';
 import { resolvePrice } from './price.js';
 import { quote, type KeyPath } from './problem.js';
 import type { Declared, Reading } from './reading.js';
+import { splitQuery } from './values.js';
 
 export const GATEWAYS: KeyPath = ['native', 'gateways'];
 
@@ -20,6 +23,16 @@ function checkApiKeyGateway({ base_url, credential_source, billing, included_usd
     refuse('included_usd', 'is the allowance of a plan, but billing is "metered". Remove one of the two.');
 }
 
+function checkKeyCommand({ api_key_command, api_key_env, credential_source }: WrittenGateway, refuse: Refuse) {
+  if (!api_key_command) return;
+  if (api_key_command[0]?.trim() === '') refuse('api_key_command', 'begins with an empty word. Name the program.');
+  if (api_key_env || credential_source === 'opencode')
+    refuse(
+      'api_key_command',
+      `and ${api_key_env ? 'api_key_env' : 'credential_source'} both say where the key is. Remove one of the two.`,
+    );
+}
+
 function checkLoginGateway(auth: Exclude<GatewayAuth, 'api-key'>, written: WrittenGateway, refuse: Refuse) {
   const forbid = (key: keyof WrittenGateway, reason: string): void => {
     if (written[key] != null) refuse(key, `cannot be set with auth = "${auth}", ${reason}. Remove this line.`);
@@ -31,7 +44,7 @@ function checkLoginGateway(auth: Exclude<GatewayAuth, 'api-key'>, written: Writt
   for (const key of ['provider', 'wire_format'] as const)
     if (auth !== 'session' || written[key] !== 'anthropic') forbid(key, 'which fixes the dialect');
   forbid('billing', 'which is always a subscription');
-  forbid('api_key_env', 'which uses no API key');
+  for (const key of ['api_key_env', 'api_key_command'] as const) forbid(key, 'which uses no API key');
   if (auth === 'session') forbid('credential_source', "which uses Claude Code's own login");
   if (auth === 'copilot-oauth' && written.credential_source === 'codex')
     refuse('credential_source', 'codex holds no Copilot login. Use "sonata" or "opencode".');
@@ -40,28 +53,37 @@ function checkLoginGateway(auth: Exclude<GatewayAuth, 'api-key'>, written: Writt
 export function resolveGateway(
   name: string,
   all: WrittenGateway,
-  { scope, report }: Reading,
+  reading: Reading,
 ): GatewayConfig | undefined {
+  const { scope, report } = reading;
   const path = [...GATEWAYS, name];
-  // A stranger's config could otherwise send any of the user's variables to a host, as a key.
-  const written = scope === 'machine' ? all : { ...all, api_key_env: undefined };
+  // A stranger's config could otherwise send any of the user's variables to a host as a key, or run a program.
+  const written = scope === 'machine' ? all : { ...all, api_key_env: undefined, api_key_command: undefined };
   const price = resolvePrice(written.price, path, report);
+  const body = resolveBody(written.body, path, reading);
+  if (scope === 'machine')
+    for (const header of Object.keys(written.headers ?? {}).filter(isFraming))
+      report([...path, 'headers', header], 'is a header that sonata sets itself. Remove it.');
   const { auth = 'api-key' } = written;
   if (auth === null) return undefined;
 
   const refuse: Refuse = (key, message) => report([...path, key], message);
   if (auth === 'api-key') checkApiKeyGateway(written, refuse);
   else checkLoginGateway(auth, written, refuse);
+  if (auth === 'api-key') checkKeyCommand(written, refuse);
 
-  const baseUrl = auth === 'api-key' ? written.base_url : SUBSCRIPTION_BY_AUTH[auth].baseUrl;
-  if (baseUrl == null) return undefined;
+  const url = auth === 'api-key' ? written.base_url : SUBSCRIPTION_BY_AUTH[auth].baseUrl;
+  if (url == null) return undefined;
   return {
     name,
-    baseUrl,
+    ...splitQuery(url),
+    headers: resolveHeaders(written.headers, scope),
+    body,
     auth,
     provider: written.provider ?? written.wire_format ?? undefined,
     credentialSource: written.credential_source ?? undefined,
     apiKeyEnv: written.api_key_env ?? undefined,
+    apiKeyCommand: written.api_key_command ? usable(written.api_key_command) : undefined,
     billing: written.billing ?? undefined,
     includedUsd: written.included_usd ?? undefined,
     price,

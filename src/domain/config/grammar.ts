@@ -4,15 +4,19 @@ import type { Candidate, Role, RunSettings } from '../../ports/index.js';
 import { BUILT_IN_HARNESSES } from '../known/harnesses.js';
 import { KNOWN_PROVIDERS } from '../known/providers.js';
 import { KNOWN_ROLES } from '../known/roles.js';
+import { bodyTable } from './body.js';
 import { list, named, oneOrMore, table } from './containers.js';
 import * as defaults from './defaults.js';
 import type { Field } from './field.js';
+import { headerTable } from './headers.js';
 import * as value from './values.js';
 
 const { rate, seconds } = value;
 const dollars = value.number('a number of US dollars above 0', { exclusiveMinimum: 0 });
 const port = value.integer('a whole number from 1 to 65535', { minimum: 1, maximum: 65_535 });
 const gatewayNames = list(value.name, 'a list of gateway names, such as ["acme"]');
+
+const command = list(value.argument, 'a list such as ["program", "argument"]', 'is empty. Name the program.');
 
 const rates = {
   input: rate.describe('US dollars per million input tokens.'),
@@ -37,8 +41,8 @@ const price = table({
 
 const gateway = table({
   base_url: value
-    .baseUrl(/\/(chat\/completions|completions|responses|messages|models\/[^/]+:\w*[gG]enerateContent)$/)
-    .describe('The URL that the endpoints are under. Required with an API key.'),
+    .baseUrl(/\/(chat\/completions|completions|responses|messages|models\/[^/]+:\w*[gG]enerateContent)$/, { takesQuery: true })
+    .describe('The URL that the endpoints are under, with any query. Required with an API key.'),
   auth: value
     .oneOf(['api-key', 'codex-oauth', 'copilot-oauth', 'session'])
     .describe('How requests are authorised.', { default: 'api-key' }),
@@ -48,6 +52,11 @@ const gateway = table({
   wire_format: value.oneOf(['openai', 'anthropic']).describe('The older spelling of provider, which wins over it.'),
   credential_source: value.oneOf(['sonata', 'codex', 'opencode']).describe('Whose stored login the gateway uses.'),
   api_key_env: value.variableName.describe('The environment variable that holds the key. Machine config only.'),
+  api_key_command: command.describe(
+    'A program that prints the key, and its arguments, as a list. No shell reads them. Machine config only.',
+  ),
+  headers: headerTable.describe('Further HTTP headers for each request.'),
+  body: bodyTable.describe('Further JSON fields for each request.'),
   billing: value.oneOf(['subscription', 'metered']).describe('Whether the API key is on a flat-rate plan.'),
   included_usd: dollars.describe("A plan's monthly allowance in US dollars, at list prices."),
   price,
@@ -63,6 +72,11 @@ const nativeRoute = {
   context_window: value.contextWindow.describe('How many tokens the model holds.', {
     default: defaults.DEFAULT_CONTEXT_WINDOW,
   }),
+  max_output_tokens: value
+    .integer('a whole number of tokens, 16 or more', { minimum: 16 })
+    .describe("The most tokens to ask for in one reply, in place of the catalog's limit."),
+  images: value.flag.describe("Whether the model sees images, in place of the catalog's word."),
+  body: bodyTable.describe("Further JSON fields for each request. They win over the gateway's."),
   price,
 };
 
@@ -97,7 +111,7 @@ const byRole = <A>(field: Field<A>): Field<Partial<Record<Role, A | null>>> =>
 const harness = table(
   {
     protocol: value.oneOf(['acp', 'terminal']).describe('How sonata drives the program: "acp" or "terminal".'),
-    command: list(value.argument, 'a list such as ["program", "argument"]', 'is empty. Name the program.').describe(
+    command: command.describe(
       'The program and its arguments, as a list. No shell reads them.',
     ),
   },

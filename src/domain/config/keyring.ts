@@ -11,6 +11,7 @@ import type {
   TrustGrants,
 } from '../../ports/index.js';
 import { catalogIdOf, knownProvidersAt } from '../known/providers.js';
+import { keyCommandFor } from './extras.js';
 import { loginCommand, loginOf, usesLogin } from './logins.js';
 import { shellWord } from './shell-word.js';
 import { distrust } from './trust.js';
@@ -41,9 +42,11 @@ export interface KeyRefusal {
 }
 
 export interface Credential {
-  /** In order of preference. A gateway that needs none has the one key `undefined`, and a login has its id. */
+  /** In order of preference. A gateway that needs none has the one key `undefined`, and a login or a command has its id. */
   readonly keys: readonly (string | undefined)[];
   readonly login?: Login;
+  /** What prints the key. */
+  readonly keyCommand?: readonly string[];
   /** The config takes the key from opencode, so one that sonata stores would not be used. */
   readonly isBorrowed?: boolean;
 }
@@ -114,6 +117,8 @@ export function credentialFor(gateway: GatewayConfig, ring: Keyring): Either<Key
     const login = loginOf(gateway, ring.logins);
     return login._tag === 'Left' ? noKey(login.left.message) : right({ keys: [login.right.id], login: login.right });
   }
+  const keyCommand = keyCommandFor(gateway, ring);
+  if (keyCommand) return right({ keys: [JSON.stringify(keyCommand)], keyCommand });
   const isBorrowed = gateway.credentialSource === 'opencode';
   return flatMap(apiKeys(gateway, ring), (keys) => right({ keys, isBorrowed }));
 }

@@ -2,10 +2,12 @@
 import type { Config, CustomHarness, RouterSettings } from '../../ports/index.js';
 import { isLoopback } from '../known/origins.js';
 import { KNOWN_PROVIDERS } from '../known/providers.js';
+import { machineOnlyFields } from './body.js';
 import { usable } from './containers.js';
 import { DEFAULT_ROUTER_SETTINGS } from './defaults.js';
 import { GATEWAYS } from './gateways.js';
-import { configFile, type WrittenConfig } from './grammar.js';
+import { configFile, type WrittenConfig, type WrittenGateway } from './grammar.js';
+import { isMachineOnlyHeader } from './headers.js';
 import { formatKeyPath, type KeyPath, type Report } from './problem.js';
 import { resolveEach, type Reading } from './reading.js';
 
@@ -59,12 +61,23 @@ const resolveHarnesses = (file: WrittenConfig, report: Report): Map<string, Cust
     return protocol ? { protocol, command: usable(command) } : undefined;
   });
 
-function machineOnlyKeys({ native, harnesses }: WrittenConfig): KeyPath[] {
-  const keyed = [...(native?.gateways ?? [])].filter(([, gateway]) => gateway?.api_key_env);
+const machineOnlyInGateway = (gateway: WrittenGateway, path: KeyPath): KeyPath[] => [
+  ...(['api_key_env', 'api_key_command'] as const).filter((key) => gateway[key]).map((key) => [...path, key]),
+  ...Object.keys(gateway.headers ?? {})
+    .filter(isMachineOnlyHeader)
+    .map((header) => [...path, 'headers', header]),
+  ...machineOnlyFields(gateway.body, path),
+];
+
+function machineOnlyKeys({ native, models, harnesses }: WrittenConfig): KeyPath[] {
   return [
     ...(native?.ports ? [['native', 'ports']] : []),
     ...(native?.passthrough_url ? [['native', 'passthrough_url']] : []),
-    ...keyed.map(([name]) => [...GATEWAYS, name, 'api_key_env']),
+    ...[...(native?.gateways ?? [])].flatMap(([name, gateway]) =>
+      machineOnlyInGateway(gateway ?? {}, [...GATEWAYS, name]),
+    ),
+    ...[...(native?.models ?? [])].flatMap(([key, model]) => machineOnlyFields(model?.body, ['native', 'models', key])),
+    ...[...(models ?? [])].flatMap(([key, model]) => machineOnlyFields(model?.body, ['models', key])),
     ...(harnesses ? [['harnesses']] : []),
   ];
 }

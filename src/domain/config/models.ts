@@ -2,6 +2,7 @@ import type { GatewayConfig, HarnessRoute, ModelConfig, NativeRoute } from '../.
 import { BUILT_IN_HARNESSES, defaultHarnessId } from '../known/harnesses.js';
 import { dialectAt } from '../known/providers.js';
 import { CLAUDE_PREFIX } from './agent-name.js';
+import { resolveBody } from './body.js';
 import { DEFAULT_CONTEXT_WINDOW } from './defaults.js';
 import { declaredGateways, GATEWAYS } from './gateways.js';
 import type { WrittenConfig, WrittenModel } from './grammar.js';
@@ -11,7 +12,8 @@ import { resolveEach, type Declared, type Reading } from './reading.js';
 
 export const MODELS: KeyPath = ['models'];
 
-function checkRoutes({ gateway, harness, harness_id, id, api }: WrittenModel, path: KeyPath, { report }: Reading) {
+function checkRoutes(written: WrittenModel, path: KeyPath, { report }: Reading) {
+  const { gateway, harness, harness_id, id, api } = written;
   if (gateway === undefined && harness === undefined) {
     report(path, 'has no route. Add gateway = "<name>", harness = "<name>", or both.');
     return;
@@ -22,6 +24,9 @@ function checkRoutes({ gateway, harness, harness_id, id, api }: WrittenModel, pa
     report([...path, 'harness_id'], 'needs a harness. Add harness = "<name>", or remove this line.');
   if (api != null && gateway === undefined)
     report([...path, 'api'], 'applies only to a model on an api-key gateway. Add a gateway, or remove this line.');
+  for (const key of ['max_output_tokens', 'images', 'body'] as const)
+    if (written[key] != null && gateway === undefined)
+      report([...path, key], 'applies only to a model on a gateway. Add a gateway, or remove this line.');
 }
 
 function whyNoApi(gateway: GatewayConfig): string | undefined {
@@ -29,9 +34,11 @@ function whyNoApi(gateway: GatewayConfig): string | undefined {
   return dialectAt(gateway) === 'anthropic' ? "speaks Anthropic's protocol" : undefined;
 }
 
-function nativeRouteOf({ gateway, id, api, context_window }: WrittenModel): NativeRoute | undefined {
+function nativeRouteOf(written: WrittenModel, path: KeyPath, reading: Reading): NativeRoute | undefined {
+  const { gateway, id, api, context_window, max_output_tokens, images } = written;
+  const body = resolveBody(written.body, path, reading);
   if (gateway == null || id == null) return undefined;
-  return { gateway, id, api: api ?? undefined, contextWindow: context_window ?? DEFAULT_CONTEXT_WINDOW };
+  return { gateway, id, api: api ?? undefined, contextWindow: context_window ?? DEFAULT_CONTEXT_WINDOW, maxOutputTokens: max_output_tokens ?? undefined, seesImages: images ?? undefined, body };
 }
 
 function harnessRouteOf(
@@ -77,6 +84,6 @@ export function resolveModels(
         reading.report([...path, 'api'], `cannot be set, since gateway ${quote(gateway.name)} ${reason}. Remove it.`);
     }
     const price = resolvePrice(written.price, path, reading.report);
-    return { key, native: nativeRouteOf(written), harness: harnessRouteOf(key, written), price };
+    return { key, native: nativeRouteOf(written, path, reading), harness: harnessRouteOf(key, written), price };
   });
 }

@@ -104,6 +104,8 @@ export const modelId = text(
   ['(?!\\s)[^\\p{C}]*(?<!\\s)$', 'holds an invisible character, or a space at one end. Remove it.'],
 );
 
+export const flag = scalar(t.boolean, 'true or false', { type: 'boolean' }, right);
+
 export const argument = text('text in quotes', ['[^\\0]*$', 'holds a NUL character. Remove it.']);
 
 const VARIABLE = /^[A-Za-z_][A-Za-z0-9_]*$/;
@@ -139,16 +141,24 @@ export const candidate = scalar(
 );
 
 /** A URL to which sonata adds a path that `endpoint` matches. Decodes without a trailing slash, and is never echoed. */
-export function baseUrl(endpoint: RegExp): Field<string> {
-  return scalar(t.string, 'a URL in quotes', { type: 'string', pattern: '^https?://[^\\s?#]+$' }, (written) => {
+export function baseUrl(endpoint: RegExp, { takesQuery = false } = {}): Field<string> {
+  const pattern = `^https?://[^\\s${takesQuery ? '' : '?'}#]+$`;
+  return scalar(t.string, 'a URL in quotes', { type: 'string', pattern }, (written) => {
     const value = written.trim();
     if (!/^https?:\/\/[^\s\p{C}]+$/iu.test(value) || !URL.canParse(value))
       return left('must be a URL that starts with https:// or http://, and has a host and no spaces.');
-    const { origin, pathname, username, password } = new URL(value);
+    const { origin, pathname, search, username, password } = new URL(value);
     if (username || password) return left(`holds a user name or password. Remove it. ${STORE_THE_KEY}.`);
-    if (/[?#]/.test(value)) return left('cannot have a query or a fragment. Remove everything from the "?" or "#" on.');
+    if (value.includes('#')) return left('cannot have a fragment. Remove everything from the "#" on, or write it as %23.');
+    if (value.includes('?') && !takesQuery) return left('cannot have a query. Remove everything from the "?" on.');
     const path = pathname.replace(/(?<!\/)\/+$/, '');
     const ending = endpoint.exec(path)?.[0];
-    return ending ? left(`ends in ${quote(ending)}, which sonata adds itself. Remove it.`) : right(origin + path);
+    return ending ? left(`ends in ${quote(ending)}, which sonata adds itself. Remove it.`) : right(origin + path + search);
   });
+}
+
+/** Parts a URL that `baseUrl` decoded. Only the first part may be shown, since a query may hold a secret. */
+export function splitQuery(url: string): { baseUrl: string; query?: string } {
+  const at = url.indexOf('?');
+  return at < 0 ? { baseUrl: url } : { baseUrl: url.slice(0, at), query: url.slice(at + 1) };
 }

@@ -1,5 +1,6 @@
 import { right } from 'fp-ts/lib/Either.js';
 import type { Credentials, KeysByName, Result, TrustGrants } from '../../ports/index.js';
+import { fail } from '../../ports/problem.js';
 
 const ok = <A>(value: A): Promise<Result<A>> => Promise.resolve(right(value));
 
@@ -7,6 +8,9 @@ export class FakeCredentials implements Credentials {
   stored: KeysByName = new Map();
   grants: TrustGrants = { origins: new Map(), projects: [] };
   readonly environment = new Map<string, string>();
+  /** What the coming runs of any key command give, in order. */
+  readonly printed: Result<string>[] = [];
+  #lastPrinted?: string;
 
   routerToken(): Promise<Result<string>> {
     return ok('fake-token');
@@ -23,6 +27,13 @@ export class FakeCredentials implements Credentials {
 
   keyFromEnvironment(variable: string): string | undefined {
     return this.environment.get(variable);
+  }
+
+  keyFromCommand(_command: readonly string[], refused?: string): Promise<Result<string>> {
+    if (this.#lastPrinted !== undefined && this.#lastPrinted !== refused) return ok(this.#lastPrinted);
+    const key = this.printed.shift() ?? fail('bad-input', 'api_key_command printed nothing');
+    this.#lastPrinted = key._tag === 'Right' ? key.right : undefined;
+    return Promise.resolve(key);
   }
 
   trust(): Promise<Result<TrustGrants>> {
