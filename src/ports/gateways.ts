@@ -1,6 +1,6 @@
 import type { Either } from 'fp-ts/lib/Either.js';
 import type { ModelFacts } from './catalog.js';
-import type { DialectName, GatewayAuth, Level, Provider } from './config.js';
+import type { CallExtras, DialectName, GatewayAuth, Level, Provider } from './config.js';
 import type { JsonObject, MessagesRequest } from './messages.js';
 
 /** A step that sends the same conversation in a plainer form. */
@@ -69,9 +69,10 @@ export interface Target {
   readonly auth?: Exclude<GatewayAuth, 'api-key'>;
   /** What goes with a login. For a session they hold the credential itself, as the caller sent it. */
   readonly headers?: Readonly<Record<string, string>>;
+  readonly extras?: CallExtras;
   /** The pinned level. The client's own effort is never sent. */
   readonly level?: Level;
-  /** From the catalog, when it has the model. */
+  /** From the catalog, when it has the model, and from the config. */
   readonly facts?: ModelFacts;
   readonly adjustments: Adjustments;
 }

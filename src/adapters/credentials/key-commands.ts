@@ -44,7 +44,9 @@ function run(
     };
     let timer = setTimeout(() => stop(fail('busy', `api_key_command gave no key in ${limitMs / 1000} s`)), limitMs);
     child.on('error', ({ code }: NodeJS.ErrnoException) =>
-      finish(failed(code === 'ENOENT' ? 'starts with a word that is no program on the PATH' : `cannot start (${code})`)),
+      finish(
+        failed(code === 'ENOENT' ? 'starts with a word that is no program on the PATH' : `cannot start (${code})`),
+      ),
     );
     child.stdout.setEncoding('utf8').on('data', (text: string) => {
       if ((output += text).length > LONGEST_KEY) stop(failed(`printed more than ${LONGEST_KEY} characters`));

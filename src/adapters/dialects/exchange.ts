@@ -9,6 +9,8 @@ import type {
   ReplyEvent,
 } from '../../ports/index.js';
 import { messageOf } from '../../ports/problem.js';
+import { withAzureKey } from '../http/azure.js';
+import { bodyWith, headersWith, secretsIn, urlWith } from '../http/extras.js';
 import { safeLine } from '../http/safe-line.js';
 import { parseJson } from '../system/outside-data.js';
 import type { Dialect } from './dialect.js';
@@ -26,18 +28,19 @@ type Emit = (event: ReplyEvent) => void;
 function httpRequestOf(dialect: Dialect, attempt: Attempt): HttpRequest {
   const { url, headers, body } = dialect.encode(attempt);
   const { sessionHeader } = attempt.quirks;
+  const { baseUrl, apiKey, extras } = attempt.target;
   return {
     method: 'POST',
-    url,
+    url: urlWith(url, extras),
     headers: {
       'content-type': 'application/json',
       accept: 'text/event-stream, application/json',
       ...(sessionHeader && { [sessionHeader]: attempt.cacheKey }),
-      ...headers,
+      ...headersWith(withAzureKey(headers, baseUrl, apiKey), extras),
       ...planHeaders(attempt),
       ...attempt.target.headers,
     },
-    body: JSON.stringify(body),
+    body: JSON.stringify(bodyWith(body, extras)),
     signal: attempt.signal,
   };
 }
@@ -111,5 +114,5 @@ export async function exchange(
   const failure = { ...outcome.left, ...sent };
   return call.signal.aborted
     ? left({ ...failure, kind: 'cut', message: 'the request was cancelled' })
-    : left({ ...failure, message: safeLine(failure.message, call.target.apiKey) });
+    : left({ ...failure, message: safeLine(failure.message, call.target.apiKey, ...secretsIn(call.target.extras)) });
 }

@@ -1,6 +1,7 @@
 // Puts a config's extras into a request, for model calls and lists of models alike.
 import { mergeBodies } from '../../domain/config/body.js';
 import type { CallExtras, Extras, HeaderValues } from '../../ports/index.js';
+import { SHORTEST_SECRET } from './safe-line.js';
 
 export const urlWith = (url: string, extras: Extras | undefined): string =>
   extras?.query ? `${url}${url.includes('?') ? '&' : '?'}${extras.query}` : url;
@@ -17,10 +18,7 @@ export function bodyWith(body: object, extras: CallExtras | undefined): object {
   return extras.onlyAdds ? mergeBodies(extras.body, body) : mergeBodies(body, extras.body);
 }
 
-/** A shorter value is a switch, and hiding it would garble a message. */
-const SHORTEST_SECRET = 6;
-
-/** What a gateway's error must not repeat. */
+/** What a gateway's error must not repeat. A short value is a switch, and hiding it would garble the message. */
 export function secretsIn({ query = '', headers = {} }: Extras = {}): string[] {
   const pairs = query.split('&').filter((pair) => !pair.startsWith('api-version='));
   const written = pairs.map((pair) => pair.slice(pair.indexOf('=') + 1));

@@ -1,6 +1,8 @@
 const LONGEST_LINE = 600;
 /** So many characters of a key in a row are no coincidence. */
 const TELLING_RUN = 8;
+/** A shorter text may be part of any word, so it is hidden only where it stands alone. */
+export const SHORTEST_SECRET = 6;
 const WORD = /[^\s"'`,;:()<>[\]{}]+/g;
 const MASK = /\*+|\.{2,}|…|•+|x{4,}/i;
 const HIDDEN = '[key]';
@@ -16,10 +18,11 @@ function givesAway(word: string, key: string): boolean {
 }
 
 /** One bounded line that is safe for a terminal, a log and the ledger. */
-export function safeLine(message: string, key: string | undefined): string {
+export function safeLine(message: string, ...secrets: readonly (string | undefined)[]): string {
+  const keys = secrets.filter((secret): secret is string => Boolean(secret));
   let line = message.slice(0, LONGEST_LINE * 8);
-  if (key && key.length >= TELLING_RUN) line = line.replaceAll(key, HIDDEN);
+  for (const key of keys) if (key.length >= SHORTEST_SECRET) line = line.replaceAll(key, HIDDEN);
   line = line.replace(/[\s\p{Cc}\p{Cf}]+/gu, ' ').trim();
-  if (key) line = line.replace(WORD, (word) => (givesAway(word, key) ? HIDDEN : word));
+  line = line.replace(WORD, (word) => (keys.some((key) => givesAway(word, key)) ? HIDDEN : word));
   return (line.length > LONGEST_LINE ? `${line.slice(0, LONGEST_LINE - 1)}…` : line).toWellFormed();
 }

@@ -105,7 +105,7 @@ function partAt(body: JsonObject, paths: readonly string[][], isWanted: boolean)
     rests.push(rest);
     below.set(field, rests);
   }
-  const entries = Object.entries(body).flatMap(([field, value]): [string, Json][] => {
+  const entries = Object.entries(body).flatMap(([field, value = null]): [string, Json][] => {
     const rests = below.get(field);
     if (!rests?.[0]?.length || !isTable(value)) return (rests !== undefined) === isWanted ? [[field, value]] : [];
     const part = partAt(value, rests, isWanted);

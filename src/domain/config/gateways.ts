@@ -50,11 +50,7 @@ function checkLoginGateway(auth: Exclude<GatewayAuth, 'api-key'>, written: Writt
     refuse('credential_source', 'codex holds no Copilot login. Use "sonata" or "opencode".');
 }
 
-export function resolveGateway(
-  name: string,
-  all: WrittenGateway,
-  reading: Reading,
-): GatewayConfig | undefined {
+export function resolveGateway(name: string, all: WrittenGateway, reading: Reading): GatewayConfig | undefined {
   const { scope, report } = reading;
   const path = [...GATEWAYS, name];
   // A stranger's config could otherwise send any of the user's variables to a host as a key, or run a program.

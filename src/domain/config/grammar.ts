@@ -41,7 +41,9 @@ const price = table({
 
 const gateway = table({
   base_url: value
-    .baseUrl(/\/(chat\/completions|completions|responses|messages|models\/[^/]+:\w*[gG]enerateContent)$/, { takesQuery: true })
+    .baseUrl(/\/(chat\/completions|completions|responses|messages|models\/[^/]+:\w*[gG]enerateContent)$/, {
+      takesQuery: true,
+    })
     .describe('The URL that the endpoints are under, with any query. Required with an API key.'),
   auth: value
     .oneOf(['api-key', 'codex-oauth', 'copilot-oauth', 'session'])
@@ -111,9 +113,7 @@ const byRole = <A>(field: Field<A>): Field<Partial<Record<Role, A | null>>> =>
 const harness = table(
   {
     protocol: value.oneOf(['acp', 'terminal']).describe('How sonata drives the program: "acp" or "terminal".'),
-    command: command.describe(
-      'The program and its arguments, as a list. No shell reads them.',
-    ),
+    command: command.describe('The program and its arguments, as a list. No shell reads them.'),
   },
   ['protocol', 'command'],
 );

@@ -38,7 +38,15 @@ function nativeRouteOf(written: WrittenModel, path: KeyPath, reading: Reading): 
   const { gateway, id, api, context_window, max_output_tokens, images } = written;
   const body = resolveBody(written.body, path, reading);
   if (gateway == null || id == null) return undefined;
-  return { gateway, id, api: api ?? undefined, contextWindow: context_window ?? DEFAULT_CONTEXT_WINDOW, maxOutputTokens: max_output_tokens ?? undefined, seesImages: images ?? undefined, body };
+  return {
+    gateway,
+    id,
+    api: api ?? undefined,
+    contextWindow: context_window ?? DEFAULT_CONTEXT_WINDOW,
+    maxOutputTokens: max_output_tokens ?? undefined,
+    seesImages: images ?? undefined,
+    body,
+  };
 }
 
 function harnessRouteOf(

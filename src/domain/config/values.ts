@@ -149,11 +149,14 @@ export function baseUrl(endpoint: RegExp, { takesQuery = false } = {}): Field<st
       return left('must be a URL that starts with https:// or http://, and has a host and no spaces.');
     const { origin, pathname, search, username, password } = new URL(value);
     if (username || password) return left(`holds a user name or password. Remove it. ${STORE_THE_KEY}.`);
-    if (value.includes('#')) return left('cannot have a fragment. Remove everything from the "#" on, or write it as %23.');
+    if (value.includes('#'))
+      return left('cannot have a fragment. Remove everything from the "#" on, or write it as %23.');
     if (value.includes('?') && !takesQuery) return left('cannot have a query. Remove everything from the "?" on.');
     const path = pathname.replace(/(?<!\/)\/+$/, '');
     const ending = endpoint.exec(path)?.[0];
-    return ending ? left(`ends in ${quote(ending)}, which sonata adds itself. Remove it.`) : right(origin + path + search);
+    return ending
+      ? left(`ends in ${quote(ending)}, which sonata adds itself. Remove it.`)
+      : right(origin + path + search);
   });
 }
 

@@ -1,5 +1,6 @@
 // Which edits to caps and prices take effect. One made while agents are at work may tighten, and never loosen.
 import type { Budget, Config, LoadedConfig, SpendRules, WatchedFolder, WatchedRules } from '../../ports/index.js';
+import { costlyPart } from '../config/body.js';
 
 type Prices = Pick<SpendRules, 'gateways' | 'models'>;
 
@@ -15,15 +16,21 @@ function textOf(table: ReadonlyMap<string, unknown>): string {
   return text;
 }
 
+/** Only what bears on money is recorded. Headers and queries may be secrets. */
 function pricesOf({ gateways, models }: Config): Prices {
   return {
     gateways: new Map(
-      [...gateways.values()].map(({ name, baseUrl, auth, billing, includedUsd, price, pricingProviders }) => [
+      [...gateways.values()].map(({ name, baseUrl, auth, billing, includedUsd, price, pricingProviders, body }) => [
         name,
-        { name, baseUrl, auth, billing, includedUsd, price, pricingProviders },
+        { name, baseUrl, auth, billing, includedUsd, price, pricingProviders, body: costlyPart(body) },
       ]),
     ),
-    models,
+    models: new Map(
+      [...models].map(([key, model]) => [
+        key,
+        model.native?.body ? { ...model, native: { ...model.native, body: costlyPart(model.native.body) } } : model,
+      ]),
+    ),
   };
 }
 

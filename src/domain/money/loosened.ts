@@ -1,5 +1,6 @@
 // What the configs allow now that they did not before.
-import type { Nanos, Rates } from '../../ports/index.js';
+import type { ModelConfig, Nanos, Rates } from '../../ports/index.js';
+import { costlyFieldsOf } from '../config/extras.js';
 import type { SpendPolicy } from '../config/surroundings.js';
 import { formatUsd, toUsd } from './amounts.js';
 import { metersOf, type Meter } from './caps.js';
@@ -23,7 +24,16 @@ function isCheaper(now: PaymentTerms, before: PaymentTerms): boolean {
   return windowsOf(a) !== windowsOf(b) || isLower(a.price, b.price) || isLower(ratesAt(a, 0, 0), ratesAt(b, 0, 0));
 }
 
-/** The keys of the models that count for less than they did. */
+/** Whether a model's `body` has other costly fields than it had. Only the machine config has any. */
+export function hasCostlierBody(model: ModelConfig, now: SpendPolicy, { machine }: SpendPolicy): boolean {
+  const fields = costlyFieldsOf(model, now.source.config);
+  if (!fields || !machine) return false;
+  return (
+    JSON.stringify(fields) !== JSON.stringify(costlyFieldsOf(machine.config.models.get(model.key), machine.config))
+  );
+}
+
+/** The keys of the models that count for less than they did, or may cost more than they count for. */
 export function cheaperModels(now: TermsContext, before: SpendPolicy): string[] {
   // An API key, since a session gateway's price matters only then.
   const context = { ...now, alsoBinding: [before], claudeCredential: { isSubscription: false } };
@@ -31,7 +41,9 @@ export function cheaperModels(now: TermsContext, before: SpendPolicy): string[] 
   const hasFallen = ({ own, machine, others = [] }: TermsByConfig): boolean =>
     others.some(({ terms }) => isCheaper(own, terms.own) || isCheaper(machine, terms.machine));
   return [...models.values()]
-    .filter(({ key, native, harness, price }) => {
+    .filter((model) => {
+      const { key, native, harness, price } = model;
+      if (hasCostlierBody(model, now, before)) return true;
       const gateway = native && gateways.get(native.gateway);
       if (gateway && hasFallen(termsOf({ gateway, modelId: native.id, price }, context))) return true;
       return harness !== undefined && hasFallen(harnessTerms(key, harness, context));
@@ -54,5 +66,7 @@ export function loosenings(now: TermsContext, before: SpendPolicy): string[] {
     return [`${setting} = ${formatUsd(toUsd(limit))} in ${file} ${change}`];
   });
   const cheaper = capsBefore.length > 0 ? cheaperModels(now, before) : [];
-  return cheaper.length > 0 ? [...risen, `the price or billing of ${cheaper.join(', ')} changed`] : risen;
+  const hasBody = [...now.source.config.models.values()].some((model) => hasCostlierBody(model, now, before));
+  const what = hasBody ? 'body, price or billing' : 'price or billing';
+  return cheaper.length > 0 ? [...risen, `the ${what} of ${cheaper.join(', ')} changed`] : risen;
 }

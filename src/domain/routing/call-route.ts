@@ -1,10 +1,10 @@
 import { left } from 'fp-ts/lib/Either.js';
-import type { CallOutcome, Login, LoginAccess, ModelCall, Needs, ReplyEvent } from '../../ports/index.js';
+import type { CallOutcome, Login, LoginAccess, ModelCall, Needs, Problem, ReplyEvent } from '../../ports/index.js';
 import { renewalAdvice } from '../config/logins.js';
 import { callModel } from './call-model.js';
 import type { KeyedRoute } from './cool-downs.js';
 
-type Ports = Needs<'clock' | 'gateways' | 'logins'>;
+type Ports = Needs<'clock' | 'credentials' | 'gateways' | 'logins'>;
 type Emit = (event: ReplyEvent) => void;
 
 function withAccess({ target, ...call }: ModelCall, access: LoginAccess): ModelCall {
@@ -33,10 +33,33 @@ async function callWithLogin(ports: Ports, login: Login, call: ModelCall, emit: 
   return left({ ...outcome.left, message: `${outcome.left.message.replace(/\.$/, '')}. ${renewalAdvice(login)}` });
 }
 
-/** Calls a route's model with its key or login. */
-export const callRoute = (
+const withoutKey = ({ kind, message }: Problem): CallOutcome =>
+  left({ kind: kind === 'busy' ? 'unreachable' : 'bad-key', message });
+
+/** A command's key is short-lived, so one that is refused is asked for again, once. */
+async function callWithCommand(
   ports: Ports,
-  { route: { login } }: KeyedRoute,
+  command: readonly string[],
   call: ModelCall,
   emit: Emit,
-): Promise<CallOutcome> => (login ? callWithLogin(ports, login, call, emit) : callModel(ports, call, emit));
+): Promise<CallOutcome> {
+  const callWith = (apiKey: string): Promise<CallOutcome> =>
+    callModel(ports, { ...call, target: { ...call.target, apiKey } }, emit);
+  const key = await ports.credentials.keyFromCommand(command);
+  if (key._tag === 'Left') return withoutKey(key.left);
+  const outcome = await callWith(key.right);
+  if (outcome._tag === 'Right') return outcome;
+  const { kind, status = 0 } = outcome.left;
+  if (kind !== 'bad-key' && status !== 401) return outcome;
+  const renewed = await ports.credentials.keyFromCommand(command, key.right);
+  // A reply that had begun may have been passed on and billed, so only the next call gets the new key.
+  if (status < 400) return outcome;
+  if (renewed._tag === 'Left') return withoutKey(renewed.left);
+  return renewed.right === key.right ? outcome : callWith(renewed.right);
+}
+
+/** Calls a route's model with its key or login. */
+export function callRoute(ports: Ports, { route }: KeyedRoute, call: ModelCall, emit: Emit): Promise<CallOutcome> {
+  if (route.login) return callWithLogin(ports, route.login, call, emit);
+  return route.keyCommand ? callWithCommand(ports, route.keyCommand, call, emit) : callModel(ports, call, emit);
+}

@@ -1,20 +1,25 @@
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
 import type {
+  CallExtras,
   Candidate,
   CauseKind,
   DialectName,
   GatewayConfig,
   ModelConfig,
+  ModelFacts,
   NativeRoute,
   Provider,
   Target,
 } from '../../ports/index.js';
+import { harmlessPart, mergeBodies } from '../config/body.js';
 import { DEFAULT_ROUTER_SETTINGS } from '../config/defaults.js';
 import { formatCandidate, pinnedLevel } from '../config/effort.js';
+import { costlyFieldsOf, extrasFor, markOf } from '../config/extras.js';
 import { credentialFor, type Credential } from '../config/keyring.js';
 import type { Surroundings } from '../config/surroundings.js';
 import { factsOf } from '../known/model-facts.js';
 import { providerNamed, providerOf } from '../known/providers.js';
+import { hasCostlierBody } from '../money/loosened.js';
 import { termsOf, type TermsByConfig } from '../money/terms.js';
 
 /** Why one candidate did not serve a request. */
@@ -36,7 +41,7 @@ export interface Route extends Credential {
   /** The candidate as the config spells it. */
   readonly name: string;
   readonly gateway: string;
-  /** The same for one model at one endpoint, whatever a project calls it. */
+  /** The same for one model at one endpoint with the same extras, whatever a project calls it. */
   readonly identity: string;
   readonly contextWindow: number;
   /** It is known not to see images. */
@@ -81,6 +86,22 @@ function endpointOf(
 const asCatalogued = (gateway: GatewayConfig): GatewayConfig =>
   gateway.auth === 'codex-oauth' ? { ...gateway, pricingProviders: [...gateway.pricingProviders, 'openai'] } : gateway;
 
+/** The config's word wins over the catalog's. */
+function withWrittenFacts(facts: ModelFacts | undefined, native: NativeRoute): ModelFacts | undefined {
+  const { id, maxOutputTokens: outputLimit = facts?.outputLimit, seesImages = facts?.seesImages } = native;
+  const isAsListed = outputLimit === facts?.outputLimit && seesImages === facts?.seesImages;
+  return isAsListed ? facts : { id, name: id, ...facts, outputLimit, seesImages };
+}
+
+/** A costly field that came while agents were at work waits for the user's word, as a higher cap does. */
+function extrasOf(model: ModelConfig, gateway: GatewayConfig, around: Surroundings): CallExtras | undefined {
+  const extras = extrasFor(gateway, around, model.native?.body);
+  const kept = extras?.body && around.alsoBinding?.find((before) => hasCostlierBody(model, around, before))?.machine;
+  if (!kept) return extras;
+  const confirmed = costlyFieldsOf(kept.config.models.get(model.key), kept.config);
+  return { ...extras, body: mergeBodies(harmlessPart(extras.body), confirmed) };
+}
+
 function nativeRoute(
   candidate: Candidate,
   model: ModelConfig & { readonly native: NativeRoute },
@@ -89,15 +110,16 @@ function nativeRoute(
 ): Omit<Route, keyof Credential> {
   const { id, contextWindow } = model.native;
   const endpoint = endpointOf(gateway, model.native, around);
-  const facts = factsOf(around.catalog, asCatalogued(gateway), id);
+  const facts = withWrittenFacts(factsOf(around.catalog, asCatalogued(gateway), id), model.native);
+  const extras = extrasOf(model, gateway, around);
   return {
     candidate,
     name: formatCandidate(candidate),
     gateway: gateway.name,
-    identity: `${endpoint.baseUrl} ${endpoint.auth ?? endpoint.dialect} ${id}`,
+    identity: `${endpoint.baseUrl} ${endpoint.auth ?? endpoint.dialect} ${id}${markOf(extras)}`,
     contextWindow,
     isTextOnly: facts?.seesImages === false,
-    target: { ...endpoint, modelId: id, level: pinnedLevel(candidate), facts },
+    target: { ...endpoint, modelId: id, level: pinnedLevel(candidate), facts, extras },
     terms: termsOf({ gateway, modelId: id, price: model.price }, around),
   };
 }

@@ -32,8 +32,9 @@ function overflowOf(route: Route, { tokens, mayFillWindow }: Demand): Cause | un
 const isTextOnly = (route: Route): boolean => route.isTextOnly;
 
 /** A login's failure names its own remedy. */
-function keyAdvice({ login, target, gateway, isBorrowed }: Route): string {
+function keyAdvice({ login, target, gateway, isBorrowed, keyCommand }: Route): string {
   if (login) return '';
+  if (keyCommand) return ` (the key of ${gateway} comes from its api_key_command)`;
   if (target.auth === 'session') return " (this is Claude Code's own credential: run /login there)";
   return ` (to store a key, run: ${replacingCommand(gateway, { isBorrowed })})`;
 }

@@ -1,6 +1,5 @@
-import { right } from 'fp-ts/lib/Either.js';
-import type { Credentials, KeysByName, Result, TrustGrants } from '../../ports/index.js';
-import { fail } from '../../ports/problem.js';
+import { left, right } from 'fp-ts/lib/Either.js';
+import type { Credentials, KeysByName, Problem, Result, TrustGrants } from '../../ports/index.js';
 
 const ok = <A>(value: A): Promise<Result<A>> => Promise.resolve(right(value));
 
@@ -31,7 +30,8 @@ export class FakeCredentials implements Credentials {
 
   keyFromCommand(_command: readonly string[], refused?: string): Promise<Result<string>> {
     if (this.#lastPrinted !== undefined && this.#lastPrinted !== refused) return ok(this.#lastPrinted);
-    const key = this.printed.shift() ?? fail('bad-input', 'api_key_command printed nothing');
+    const key =
+      this.printed.shift() ?? left<Problem>({ kind: 'bad-config', message: 'api_key_command printed nothing' });
     this.#lastPrinted = key._tag === 'Right' ? key.right : undefined;
     return Promise.resolve(key);
   }

@@ -1,6 +1,7 @@
 import type { HeaderValues } from '../../ports/index.js';
 
-const AZURE_HOST = /\.((openai|cognitiveservices|services\.ai|api\.cognitive)\.(azure|microsoft)\.(com|us|cn)|azure-api\.net)$/;
+const AZURE_HOST =
+  /\.((openai|cognitiveservices|services\.ai|api\.cognitive)\.(azure|microsoft)\.(com|us|cn)|azure-api\.net)$/;
 /** An Entra token is a JWT, and no key is. */
 const TOKEN = /^eyJ[\w-]*\.[\w-]+\.[\w-]+$/;
 
