@@ -1,3 +1,4 @@
+import { localServerNamed } from '../../domain/known/local-servers.js';
 import { KNOWN_PROVIDERS, providerNamed } from '../../domain/known/providers.js';
 import { KIMI, LOW_TO_HIGH, SAMPLING, type QuirkRow, type Quirks } from '../../domain/known/quirks.js';
 import type { ModelFacts, Target } from '../../ports/index.js';
@@ -5,6 +6,7 @@ import type { ModelFacts, Target } from '../../ports/index.js';
 const PLAIN: Quirks = {
   refuses: [],
   effortField: 'effort',
+  needsTemplateEffort: false,
   topBudget: 24_576,
   capField: 'max_tokens',
   needsReasoning: false,
@@ -86,7 +88,8 @@ const HOSTS = KNOWN_PROVIDERS.map((known) => ({ ...known, host: new URL(known.ba
 function gatewayRows({ provider, baseUrl }: Pick<Target, 'provider' | 'baseUrl'>): QuirkRow[] {
   const { hostname } = new URL(baseUrl);
   const atHost = HOSTS.find(({ host, otherHosts }) => host === hostname || otherHosts?.test(hostname));
-  return [...(providerNamed(provider)?.quirks ?? []), ...(atHost?.hostQuirks ?? []), ...LOGIN_ROWS];
+  const named = providerNamed(provider) ?? localServerNamed(provider);
+  return [...(named?.quirks ?? []), ...(atHost?.hostQuirks ?? []), ...LOGIN_ROWS];
 }
 
 const catalogHints = (facts?: ModelFacts): Partial<Quirks> =>

@@ -7,6 +7,8 @@ export interface Quirks {
   /** The effort levels that it takes. Absent when that is not known. */
   readonly levels?: readonly Level[];
   readonly effortField: 'effort' | 'effort-or-off' | 'on-or-off' | 'reasoning-object' | 'budget';
+  /** Its chat template sees only the effort that is in `chat_template_kwargs`, which other hosts refuse. */
+  readonly needsTemplateEffort: boolean;
   /** The thinking budget at the highest level. */
   readonly topBudget: number;
   readonly capField: 'max_tokens' | 'max_completion_tokens';

@@ -8,6 +8,7 @@ import type { Level } from '../../../ports/index.js';
 import type { WireRequest } from '../dialect.js';
 import { bearer, type Attempt } from '../request/attempt.js';
 import { instructionsFor, replySchemaOf, searchToolOf } from '../request/instructions.js';
+import { templateFields, type TemplateFields } from '../request/template.js';
 import { functionTools, parallelCallsFor, toolChoiceFor } from '../request/tools.js';
 import { chatMessages, type ChatMessage } from './messages.js';
 
@@ -16,7 +17,7 @@ interface SearchTool {
   parameters: { allowed_domains?: readonly string[]; excluded_domains?: readonly string[] };
 }
 
-interface ChatRequest extends Omit<ChatCompletionCreateParamsStreaming, 'messages' | 'tools'> {
+interface ChatRequest extends Omit<ChatCompletionCreateParamsStreaming, 'messages' | 'tools'>, TemplateFields {
   messages: ChatMessage[];
   tools?: (ChatCompletionFunctionTool | SearchTool)[];
   reasoning?: { effort: Level };
@@ -76,6 +77,7 @@ export function encodeRequest(attempt: Attempt): WireRequest {
     top_p: optional('top_p', request.top_p),
     stop: optional('stop', stop),
     ...effortFields(attempt.level, quirks),
+    ...templateFields(attempt),
     prompt_cache_key: optional('prompt_cache_key', quirks.takesCacheKey ? attempt.cacheKey : undefined),
     stream: true,
     stream_options: optional('stream_options', { include_usage: true }),

@@ -2,10 +2,11 @@ import type { ResponseCreateParamsStreaming, ResponseIncludable, Tool } from 'op
 import type { WireRequest } from '../dialect.js';
 import { bearer, type Attempt } from '../request/attempt.js';
 import { instructionsFor, replySchemaOf, searchToolOf } from '../request/instructions.js';
+import { templateFields, type TemplateFields } from '../request/template.js';
 import { functionTools, parallelCallsFor, toolChoiceFor } from '../request/tools.js';
 import { inputItems, type InputItem } from './input.js';
 
-type ResponsesRequest = Omit<ResponseCreateParamsStreaming, 'input'> & { input: InputItem[] };
+type ResponsesRequest = Omit<ResponseCreateParamsStreaming, 'input'> & TemplateFields & { input: InputItem[] };
 
 const SMALLEST_CAP = 16;
 
@@ -52,6 +53,7 @@ export function encodeRequest(attempt: Attempt): WireRequest {
     temperature: optional('temperature', request.temperature),
     top_p: optional('top_p', request.top_p),
     reasoning: reasons ? reasoningFor(attempt) : undefined,
+    ...templateFields(attempt),
     include: optional('include', include.length > 0 ? include : undefined),
     prompt_cache_key: optional('prompt_cache_key', quirks.takesCacheKey ? attempt.cacheKey : undefined),
     store: false,
