@@ -95,6 +95,8 @@ export interface Usage {
   readonly input: number;
   readonly cacheRead: number;
   readonly cacheWrite: number;
+  /** The part of `cacheWrite` that is kept for an hour, and costs more. */
+  readonly hourCacheWrite?: number;
   readonly output: number;
   readonly reasoning: number;
 }
@@ -130,6 +132,8 @@ export interface CallReport {
   readonly promptUsage?: Usage;
   /** What the gateway says that the call cost. */
   readonly reportedUsd?: number;
+  /** The list price of the web searches that it ran. `reportedUsd` includes their cost. */
+  readonly feesUsd?: number;
   /** The level that went on the wire, after the provider's own mapping. */
   readonly sentLevel?: Level;
   /** What the reply said of the plan's allowance. */

@@ -69,6 +69,7 @@ export interface Tool {
   readonly description?: string;
   readonly input_schema?: JsonObject;
   readonly defer_loading?: boolean;
+  readonly max_uses?: number | null;
   readonly allowed_domains?: readonly string[] | null;
   readonly blocked_domains?: readonly string[] | null;
 }

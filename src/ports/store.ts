@@ -140,7 +140,7 @@ export type Dimension =
       | 'sessionModel'
     >;
 
-export interface Sums extends Usage, Cost {
+export interface Sums extends Omit<Usage, 'hourCacheWrite'>, Cost {
   readonly attempts: number;
   readonly answered: number;
   readonly estimated: number;

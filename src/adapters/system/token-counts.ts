@@ -4,10 +4,12 @@ type Counts = { readonly [Kind in keyof Usage]?: number | null };
 
 export function usageOf(counts: Counts): Usage {
   const output = counts.output ?? 0;
+  const hourCacheWrite = Math.min(counts.hourCacheWrite ?? 0, counts.cacheWrite ?? 0);
   return {
     input: counts.input ?? 0,
     cacheRead: counts.cacheRead ?? 0,
     cacheWrite: counts.cacheWrite ?? 0,
+    ...(hourCacheWrite > 0 && { hourCacheWrite }),
     output,
     reasoning: Math.min(counts.reasoning ?? 0, output),
   };

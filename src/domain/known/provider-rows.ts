@@ -104,6 +104,8 @@ export const PROVIDERS = {
     quirks: [
       [{}, { levels: LOW_TO_HIGH, reasoningField: 'reasoning', needsReasoning: false, readsPdfs: false }],
       [{ model: /qwen/i }, { levels: ['none', ...LOW_TO_HIGH] }],
+      // These think unless they are told not to, and refuse any other effort.
+      [{ model: /qwen3(\.[0-7])?-/i }, { levels: ['none'] }],
     ],
   },
   xai: {
@@ -111,6 +113,7 @@ export const PROVIDERS = {
     baseUrl: 'https://api.x.ai/v1',
     keyVariable: 'XAI_API_KEY',
     hostQuirks: [[{}, { sessionHeader: 'x-grok-conv-id' }]],
+    reportsCost: true,
   },
   moonshotai: {
     title: 'Moonshot (Kimi)',

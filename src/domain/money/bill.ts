@@ -2,6 +2,7 @@ import { left, right, type Either } from 'fp-ts/lib/Either.js';
 import type {
   AttemptEnd,
   Balances,
+  CallReport,
   Charges,
   LoadedConfig,
   Nanos,
@@ -11,6 +12,7 @@ import type {
   Usage,
 } from '../../ports/index.js';
 import type { SpendPolicy } from '../config/surroundings.js';
+import { DEAREST_SEARCH_USD } from '../known/search-fees.js';
 import { dayOf, toNanos } from './amounts.js';
 import { checkCaps, metersOf, type CapRefusal, type Meter } from './caps.js';
 import { likelyUsage, type AverageUsage } from './estimates.js';
@@ -21,8 +23,9 @@ import type { PaymentTerms, TermsByConfig } from './terms.js';
 const CEILING_RATES: Rates = { input: 30, output: 180 };
 /** Held on top of the catalog's rates, which are those of the cheapest host that such a gateway may pick. */
 const HEADROOM_RATES: Rates = { input: 1.5, output: 5 };
-/** Held for what such a gateway charges for a web search. */
-const SEARCH_FEE = toNanos(0.1);
+/** Held for each web search that a call may run: the dearest fee, and the pages, which are billed as input. */
+const SEARCH_FEE = toNanos(DEAREST_SEARCH_USD);
+const SEARCH_TOKENS = 20_000;
 
 /** What a gateway has said of a model's cost: nothing yet, that it names none, that it is nothing, or an amount. */
 export type CostReports = 'unknown' | 'none' | 'zero' | 'charged';
@@ -41,11 +44,14 @@ export interface CallBounds {
   readonly promptTokens: number;
   readonly promptTokensAtMost: number;
   readonly outputTokensAtMost: number;
+  readonly searchesAtMost?: number;
+  readonly asksHourCache?: boolean;
   /** That of the model's recent calls, by which this one is estimated if its process dies. */
   readonly average?: AverageUsage;
 }
 
-export type CallRecord = Omit<AttemptEnd, 'cost' | 'rates' | 'priceSource'> & { readonly reportedUsd?: number };
+type Billed = Pick<CallReport, 'reportedUsd' | 'feesUsd'>;
+export type CallRecord = Omit<AttemptEnd, 'cost' | 'rates' | 'priceSource'> & Billed;
 
 /** One config's view of a call: the terms that it goes by, and the meters that it runs. */
 interface ConfigView {
@@ -128,8 +134,8 @@ export class Bill {
     return right({ held: this.#holds(worstCase), ifOrphaned });
   }
 
-  settle({ reportedUsd, ...record }: CallRecord, balances: Balances): Settlement {
-    const price = (terms: PaymentTerms): Priced => this.#price(terms, record.usage, reportedUsd);
+  settle({ reportedUsd, feesUsd, ...record }: CallRecord, balances: Balances): Settlement {
+    const price = (terms: PaymentTerms): Priced => this.#price(terms, record.usage, { reportedUsd, feesUsd });
     const { amount, unpricedTokens, rates, priceSource } = price(this.#own);
     const covered = this.#coveredPart(this.#own, amount, balances);
     return {
@@ -156,9 +162,11 @@ export class Bill {
     return refusal && room >= 0 ? { ...refusal, kind: 'cap-reserved' } : refusal;
   }
 
-  #worstCase({ priceList }: PaymentTerms, { promptTokensAtMost, outputTokensAtMost }: CallBounds): Nanos {
-    const at = (rates: Rates): Nanos => worstCaseAt(rates, promptTokensAtMost, outputTokensAtMost);
-    const listed = priceList ? at(ratesAt(priceList, this.#time, promptTokensAtMost)) : 0;
+  #worstCase({ priceList }: PaymentTerms, bounds: CallBounds): Nanos {
+    const { searchesAtMost = Number(this.#isSearch) } = bounds;
+    const prompt = bounds.promptTokensAtMost + searchesAtMost * SEARCH_TOKENS;
+    const at = (rates: Rates): Nanos => worstCaseAt(rates, prompt, bounds.outputTokensAtMost, bounds.asksHourCache);
+    const listed = (priceList ? at(ratesAt(priceList, this.#time, prompt)) : 0) + searchesAtMost * SEARCH_FEE;
     if (priceList?.source === 'config' || this.#costReports === 'none') return listed;
     return listed + at(priceList ? HEADROOM_RATES : CEILING_RATES) + (this.#isSearch ? SEARCH_FEE : 0);
   }
@@ -176,12 +184,14 @@ export class Bill {
   }
 
   /** A price that the user wrote comes first, then the gateway's own figure, then the catalog's. */
-  #price({ priceList, plan }: PaymentTerms, usage: Usage, reportedUsd: number | undefined): Priced {
+  #price({ priceList, plan }: PaymentTerms, usage: Usage, { reportedUsd, feesUsd = 0 }: Billed): Priced {
     // A plan that reports $0 has said that it covers the call, not what the call is worth.
     if (reportedUsd !== undefined && priceList?.source !== 'config' && !(plan && reportedUsd === 0))
       return { amount: toNanos(reportedUsd), unpricedTokens: 0, priceSource: 'reported' };
     const rates = priceList && ratesAt(priceList, this.#time, promptTokens(usage));
-    return { ...valueAt(rates, usage), rates, priceSource: priceList?.source };
+    const { amount, unpricedTokens } = valueAt(rates, usage);
+    const fees = rates && isFree(rates) ? 0 : toNanos(feesUsd);
+    return { amount: amount + fees, unpricedTokens, rates, priceSource: priceList?.source };
   }
 
   #accountOf(plan: { readonly name: string }): string {

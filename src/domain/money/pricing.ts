@@ -38,6 +38,10 @@ export interface Valuation {
 /** A rate of one dollar per million tokens. */
 const NANOS_PER_TOKEN = 1000;
 
+/** Anthropic bills an hour of cache at twice the input rate. No price list has a rate for it. */
+const hourCacheRate = ({ input, cacheWrite }: Rates = {}): number | undefined =>
+  input === undefined ? cacheWrite : Math.max(2 * input, cacheWrite ?? 0);
+
 export function valueAt(rates: Rates | undefined, usage: Usage): Valuation {
   let amount = 0;
   let unpricedTokens = 0;
@@ -47,14 +51,17 @@ export function valueAt(rates: Rates | undefined, usage: Usage): Valuation {
   };
   add(usage.input, rates?.input);
   add(usage.cacheRead, rates?.cachedInput);
-  add(usage.cacheWrite, rates?.cacheWrite);
+  const { hourCacheWrite = 0 } = usage;
+  add(usage.cacheWrite - hourCacheWrite, rates?.cacheWrite);
+  add(hourCacheWrite, hourCacheRate(rates));
   add(usage.output, rates?.output);
   return { amount, unpricedTokens };
 }
 
 /** The most that a call can come to, however its prompt is split between cached and fresh. */
-export function worstCaseAt(rates: Rates, prompt: number, output: number): Nanos {
-  const input = Math.max(rates.input ?? 0, rates.cachedInput ?? 0, rates.cacheWrite ?? 0);
+export function worstCaseAt(rates: Rates, prompt: number, output: number, asksHourCache = false): Nanos {
+  const cacheWrite = asksHourCache ? hourCacheRate(rates) : rates.cacheWrite;
+  const input = Math.max(rates.input ?? 0, rates.cachedInput ?? 0, cacheWrite ?? 0);
   return Math.ceil((prompt * input + output * (rates.output ?? 0)) * NANOS_PER_TOKEN);
 }
 

@@ -85,15 +85,17 @@ export class AnthropicDecoder implements Decoder {
   }
 
   charges(): Charges {
-    const charges = chargesOf(this.#usage, readUsage);
+    const charges = chargesOf(this.attempt, this.#usage, readUsage);
     if (this.#stop) return charges;
-    return charges.usage && promptTokens(charges.usage) > 0 ? { promptUsage: charges.usage } : {};
+    const { usage, feesUsd } = charges;
+    return { ...(usage && promptTokens(usage) > 0 && { promptUsage: usage }), ...(feesUsd !== undefined && { feesUsd }) };
   }
 
   /** A later count replaces an earlier one, but gateways fill the fields that they do not repeat with zeros. */
   #count(usage: unknown): void {
     if (!isObject(usage)) return;
-    const news = Object.entries(usage).filter(([field, value]) => value || !(field in this.#usage));
+    const counts = (value: unknown): boolean => (isObject(value) ? Object.values(value).some(Boolean) : Boolean(value));
+    const news = Object.entries(usage).filter(([field, value]) => counts(value) || !(field in this.#usage));
     this.#usage = { ...this.#usage, ...Object.fromEntries(news) };
   }
 

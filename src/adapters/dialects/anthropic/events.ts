@@ -6,9 +6,9 @@ import type {
 } from '@anthropic-ai/sdk/resources/messages';
 import * as t from 'io-ts';
 import type { Usage } from '../../../ports/index.js';
-import { orNull } from '../../system/outside-data.js';
+import { fieldsOf, orNull } from '../../system/outside-data.js';
 import { usageOf } from '../../system/token-counts.js';
-import { Count } from '../reply/charges.js';
+import { Count, firstCount } from '../reply/charges.js';
 import { Text, type Admitting } from '../reply/shape.js';
 
 export const Typed = t.type({ type: t.string });
@@ -46,6 +46,7 @@ const AnthropicUsage = t.partial({
   input_tokens: Count,
   cache_read_input_tokens: Count,
   cache_creation_input_tokens: Count,
+  cache_creation: t.unknown,
   output_tokens: Count,
   output_tokens_details: orNull(t.partial({ thinking_tokens: Count })),
 });
@@ -53,10 +54,13 @@ const AnthropicUsage = t.partial({
 export function readUsage(reported: unknown): Usage | undefined {
   if (!AnthropicUsage.is(reported)) return undefined;
   const usage: Admitting<t.TypeOf<typeof AnthropicUsage>, MessageDeltaUsage> = reported;
+  const byLife = fieldsOf(usage.cache_creation);
+  const hourCacheWrite = firstCount(byLife.ephemeral_1h_input_tokens);
   return usageOf({
     input: usage.input_tokens,
     cacheRead: usage.cache_read_input_tokens,
-    cacheWrite: usage.cache_creation_input_tokens,
+    cacheWrite: usage.cache_creation_input_tokens || hourCacheWrite + firstCount(byLife.ephemeral_5m_input_tokens),
+    hourCacheWrite,
     output: usage.output_tokens,
     reasoning: usage.output_tokens_details?.thinking_tokens,
   });

@@ -51,6 +51,7 @@ export const Chunk = t.partial({
     ),
   ),
   usage: t.unknown,
+  cost: t.unknown,
   x_groq: orNull(t.partial({ usage: t.unknown, error: t.unknown })),
 });
 export type Chunk = Admitting<t.TypeOf<typeof Chunk>, ChatCompletionChunk>;

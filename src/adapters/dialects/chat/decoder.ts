@@ -37,6 +37,7 @@ export class ChatDecoder implements Decoder {
   #hasText = false;
   #finishReason: string | undefined;
   #usage: unknown;
+  #cost: unknown;
 
   constructor(
     private readonly attempt: Attempt,
@@ -45,9 +46,10 @@ export class ChatDecoder implements Decoder {
 
   frame(frame: unknown): undefined {
     throwIfError(frame);
-    const { choices, usage, x_groq }: Chunk = shaped(Chunk, frame);
+    const { choices, usage, cost, x_groq }: Chunk = shaped(Chunk, frame);
     const choice = choices?.[0];
     this.#usage = usage ?? choice?.usage ?? x_groq?.usage ?? this.#usage;
+    this.#cost = cost ?? this.#cost;
     const error = choice?.error ?? x_groq?.error;
     if (error) throw new GatewayError(error);
     if (!choice) return;
@@ -84,7 +86,9 @@ export class ChatDecoder implements Decoder {
   }
 
   charges(): Charges {
-    return this.#finishReason === undefined ? {} : chargesOf(this.#usage, readUsage);
+    return this.#finishReason === undefined
+      ? {}
+      : chargesOf(this.attempt, this.#usage, readUsage, { cost: this.#cost });
   }
 
   /** A closing chunk may say "stop" after the real reason, which must not hide a limit or an error. */

@@ -23,6 +23,7 @@ const STOP_REASONS = new Map<string, StopReason>([
 export class GeminiDecoder implements Decoder {
   /** Held to the end, so that they split no text. */
   readonly #textSignatures: string[] = [];
+  readonly #queries = new Set<string>();
   #hasText = false;
   #finishReason: string | undefined;
   #usage: unknown;
@@ -51,7 +52,8 @@ export class GeminiDecoder implements Decoder {
   }
 
   charges(): Charges {
-    return this.#finishReason === undefined ? {} : chargesOf(this.#usage, readUsage);
+    const usage = this.#finishReason === undefined ? undefined : this.#usage;
+    return chargesOf(this.attempt, usage, readUsage, { searches: this.#queries.size });
   }
 
   #read(frame: unknown): void {
@@ -96,6 +98,7 @@ export class GeminiDecoder implements Decoder {
       const isRedirect = web.uri.startsWith('https://vertexaisearch.');
       return { url: web.uri, title: web.title, site: isRedirect ? (web.domain ?? web.title) : undefined };
     });
+    for (const query of webSearchQueries ?? []) if (query) this.#queries.add(query);
     this.reply.found(sources, webSearchQueries?.[0]);
   }
 }

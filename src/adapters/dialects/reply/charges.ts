@@ -1,39 +1,51 @@
 import * as t from 'io-ts';
+import { searchFeesUsd } from '../../../domain/known/search-fees.js';
 import type { Usage } from '../../../ports/index.js';
-import { orNull } from '../../system/outside-data.js';
+import { fieldsOf, orNull } from '../../system/outside-data.js';
+import type { Attempt } from '../request/attempt.js';
+import { costIn } from './cost.js';
 import type { Charges } from './decoder.js';
 
-const numberThat = (name: string, holds: (value: number) => boolean): t.Type<number> => {
-  const is = (value: unknown): value is number => typeof value === 'number' && value >= 0 && holds(value);
-  return new t.Type(
-    name,
-    is,
-    (value, context) => (is(value) ? t.success(value) : t.failure(value, context)),
-    t.identity,
+const isCount = (value: unknown): value is number => Number.isSafeInteger(value) && Number(value) >= 0;
+
+export const Count = orNull(
+  new t.Type('Count', isCount, (value, at) => (isCount(value) ? t.success(value) : t.failure(value, at)), t.identity),
+);
+
+/** For a count that gateways give under several names, and fill with 0 under the others. */
+export const firstCount = (...values: unknown[]): number =>
+  values.find((value): value is number => isCount(value) && value > 0) ?? 0;
+
+/** What a reply says of its bill outside its usage. */
+interface Beside {
+  readonly cost?: unknown;
+  /** The web searches that the reply shows. */
+  readonly searches?: number;
+}
+
+function searchesIn(reported: unknown, shown: number | undefined): number {
+  const usage = fieldsOf(reported);
+  return firstCount(
+    fieldsOf(usage.server_tool_use).web_search_requests,
+    fieldsOf(usage.server_tool_use_details).web_search_requests,
+    fieldsOf(usage.server_side_tool_usage_details).web_search_calls,
+    shown,
   );
-};
-
-export const Count = orNull(numberThat('Count', Number.isSafeInteger));
-const Dollars = numberThat('Dollars', Number.isFinite);
-
-const Cost = t.type({ cost: Dollars });
-const OwnKey = t.type({ is_byok: t.literal(true) });
-const UpstreamCost = t.type({ cost_details: t.type({ upstream_inference_cost: Dollars }) });
-
-/** With the user's own provider key, OpenRouter's `cost` is only its fee, and the provider bills the rest. */
-function costIn(usage: unknown): number | undefined {
-  if (!Cost.is(usage)) return undefined;
-  const { cost } = usage;
-  if (!OwnKey.is(usage)) return cost;
-  return UpstreamCost.is(usage) ? cost + usage.cost_details.upstream_inference_cost : undefined;
 }
 
 /** Counts that are unreadable or all zero are no counts, so that the call is estimated and not taken for free. */
-export function chargesOf(reported: unknown, read: (reported: unknown) => Usage | undefined): Charges {
+export function chargesOf(
+  { target }: Attempt,
+  reported: unknown,
+  read: (reported: unknown) => Usage | undefined,
+  beside: Beside = {},
+): Charges {
   const usage = read(reported);
-  const reportedUsd = costIn(reported);
+  const reportedUsd = costIn(reported, beside.cost);
+  const searches = searchesIn(reported, beside.searches);
   return {
     ...(usage && Object.values(usage).some(Boolean) && { usage }),
     ...(reportedUsd !== undefined && { reportedUsd }),
+    ...(searches > 0 && { feesUsd: searchFeesUsd(target.modelId, searches) }),
   };
 }

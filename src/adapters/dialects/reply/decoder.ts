@@ -1,7 +1,7 @@
 import type { CallReport } from '../../../ports/index.js';
 import type { Ending } from './writer.js';
 
-export type Charges = Pick<CallReport, 'usage' | 'promptUsage' | 'reportedUsd'>;
+export type Charges = Pick<CallReport, 'usage' | 'promptUsage' | 'reportedUsd' | 'feesUsd'>;
 
 /** Reads one reply. A method throws a `ReplyFailure` or a `GatewayError` when the reply cannot be used. */
 export interface Decoder {

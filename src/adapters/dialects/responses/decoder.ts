@@ -5,7 +5,7 @@ import type { Charges, Decoder } from '../reply/decoder.js';
 import { notAReply, shaped, throwIfError } from '../reply/shape.js';
 import type { Ending, ReplyWriter } from '../reply/writer.js';
 import type { Attempt } from '../request/attempt.js';
-import { FinalEvent, FinalResponse, ItemEvent, Piece, readUsage, Typed } from './events.js';
+import { FinalEvent, FinalResponse, ItemEvent, Piece, readUsage, searchesOf, Typed } from './events.js';
 import { Output, type OutputItem } from './output.js';
 
 function required(text: string | undefined): string {
@@ -100,6 +100,7 @@ export class ResponsesDecoder implements Decoder {
   }
 
   charges(): Charges {
-    return chargesOf(this.#final?.usage, readUsage);
+    const searches = searchesOf(this.#final, this.#output.items());
+    return chargesOf(this.attempt, this.#final?.usage, readUsage, { searches });
   }
 }

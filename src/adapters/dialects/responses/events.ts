@@ -7,9 +7,9 @@ import type {
   ResponseUsage,
 } from 'openai/resources/responses/responses';
 import type { Usage } from '../../../ports/index.js';
-import { orNull } from '../../system/outside-data.js';
-import { usageWithCacheInside } from '../../system/token-counts.js';
-import { Count } from '../reply/charges.js';
+import { fieldsOf, orNull } from '../../system/outside-data.js';
+import { Count, firstCount } from '../reply/charges.js';
+import { openAiUsage } from '../reply/openai-usage.js';
 import { Text, type Admitting } from '../reply/shape.js';
 
 export const Typed = t.type({ type: t.string });
@@ -31,7 +31,9 @@ const Item = t.intersection([
     call_id: Text,
     name: Text,
     arguments: t.unknown,
-    action: orNull(t.partial({ query: Text, queries: orNull(t.array(t.string)), sources: orNull(t.array(Link)) })),
+    action: orNull(
+      t.partial({ type: Text, query: Text, queries: orNull(t.array(t.string)), sources: orNull(t.array(Link)) }),
+    ),
   }),
 ]);
 export type Item = Admitting<
@@ -58,6 +60,7 @@ export const FinalResponse = t.partial({
   incomplete_details: orNull(t.partial({ reason: Text })),
   error: t.unknown,
   usage: t.unknown,
+  tool_usage: t.unknown,
 });
 export type FinalResponse = t.TypeOf<typeof FinalResponse>;
 
@@ -66,18 +69,27 @@ export const FinalEvent = t.type({ response: FinalResponse });
 const ResponsesUsage = t.partial({
   input_tokens: Count,
   output_tokens: Count,
-  input_tokens_details: orNull(t.partial({ cached_tokens: Count, cache_write_tokens: Count })),
-  output_tokens_details: orNull(t.partial({ reasoning_tokens: Count })),
+  input_tokens_details: t.unknown,
+  output_tokens_details: t.unknown,
 });
 
 export function readUsage(reported: unknown): Usage | undefined {
   if (!ResponsesUsage.is(reported)) return undefined;
   const usage: Admitting<t.TypeOf<typeof ResponsesUsage>, ResponseUsage> = reported;
-  return usageWithCacheInside({
-    input: usage.input_tokens,
-    cacheRead: usage.input_tokens_details?.cached_tokens,
-    cacheWrite: usage.input_tokens_details?.cache_write_tokens,
-    output: usage.output_tokens,
-    reasoning: usage.output_tokens_details?.reasoning_tokens,
+  return openAiUsage(usage, {
+    prompt: usage.input_tokens ?? 0,
+    output: usage.output_tokens ?? 0,
+    promptDetails: usage.input_tokens_details,
+    outputDetails: usage.output_tokens_details,
   });
+}
+
+/** Opening a page, or looking through one, has no fee. */
+const isBilledSearch = ({ type, status, action }: Item): boolean =>
+  type === 'web_search_call' && status !== 'failed' && (action?.type ?? 'search') === 'search';
+
+/** The provider's own count where it gives one. The final event may list no items. */
+export function searchesOf(final: FinalResponse | undefined, streamed: readonly Item[]): number {
+  const { num_requests } = fieldsOf(fieldsOf(final?.tool_usage).web_search);
+  return firstCount(num_requests, (final?.output?.length ? final.output : streamed).filter(isBilledSearch).length);
 }

@@ -122,6 +122,10 @@ export class Output {
     return added;
   }
 
+  items(): Item[] {
+    return [...this.#items.values()].map(({ item }) => item);
+  }
+
   finish(listed: readonly Item[]): void {
     checkCount(listed.length);
     const listedIds = new Set(listed.map(({ id }) => id));
