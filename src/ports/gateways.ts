@@ -81,6 +81,8 @@ export interface ModelCall {
   readonly target: Target;
   /** `max_tokens` is already lowered to the model's output limit, where that is known. */
   readonly request: MessagesRequest & { readonly max_tokens: number };
+  /** The prompt's estimated size, beside which a refusal's numbers are read. */
+  readonly promptTokens?: number;
   /** The same on every turn of a conversation, for cache keys and session headers. Any length, any characters. */
   readonly conversation: string;
   /** An agent began the conversation, and not a person. */
@@ -136,6 +138,8 @@ export interface CallReport {
   readonly feesUsd?: number;
   /** The level that went on the wire, after the provider's own mapping. */
   readonly sentLevel?: Level;
+  /** The reply bore Ollama's mark. */
+  readonly isFromOllama?: true;
   /** What the reply said of the plan's allowance. */
   readonly quota?: readonly QuotaWindow[];
 }
@@ -188,6 +192,10 @@ export interface CallFailure extends CallReport {
   readonly message: string;
   /** The HTTP status. Absent when no reply began. */
   readonly status?: number;
+  /** No code, number or word confirms `kind`, so what has passed before may overrule it. */
+  readonly isGuess?: true;
+  /** It speaks of this model, and says nothing of the gateway's others. */
+  readonly namesModel?: true;
   /** How long the gateway asks to be left alone. */
   readonly waitMs?: number;
   /** The sizes in an overflow's message. */

@@ -18,8 +18,10 @@ import { NO_USAGE } from '../money/pricing.js';
 import { callRoute } from './call-route.js';
 import type { Assignment, RouterContext } from './context.js';
 import type { KeyedRoute } from './cool-downs.js';
+import { failureOfCutPrompt } from './cut-prompt.js';
+import { noteSize } from './evidence.js';
 import { failureOfEmptyReply, ReplyTally } from './reply.js';
-import { tokensInText, type RequestSize } from './request-size.js';
+import { tokensInText, type Calibration, type RequestSize } from './request-size.js';
 import { outputRoom } from './window.js';
 
 /** For a client that names no `max_tokens`. Claude Code always names one. */
@@ -30,6 +32,10 @@ export interface Job extends Assignment, Omit<ModelCall, 'target' | 'request'> {
   readonly requestId: string;
   readonly request: MessagesRequest;
   readonly size: RequestSize;
+  /** The prompt's tokens by its length alone. */
+  readonly estimated: number;
+  /** The conversation's last prompt, and the candidate that counted it. */
+  readonly last?: { readonly candidate?: string; readonly calibration?: Calibration };
   readonly task?: string;
   readonly isSearch: boolean;
   /** Whether there is still time to wait for other calls' reservations. */
@@ -134,6 +140,20 @@ function recordOf(
   };
 }
 
+const cutIn = (
+  { state }: RouterContext,
+  { request, estimated, last }: Job,
+  { keyed: { route }, adjustments }: Try,
+  success: CallSuccess,
+): ReturnType<typeof failureOfCutPrompt> =>
+  failureOfCutPrompt(success, route.target, {
+    request,
+    estimated,
+    last: last?.candidate === route.name ? last.calibration : undefined,
+    isThinned: adjustments.steps?.some((step) => /^(tools:|images:[1-9])/.test(step)) ?? false,
+    mostTaken: state.models.get(route.identity)?.mostTaken ?? 0,
+  });
+
 /** One call to one model: reserved before it starts, and in the ledger before this returns. */
 export async function attempt(router: RouterContext, job: Job, thisTry: Try): Promise<AttemptResult> {
   const { keyed, adjustments, emit } = thisTry;
@@ -160,6 +180,7 @@ export async function attempt(router: RouterContext, job: Job, thisTry: Try): Pr
   const call = {
     target,
     request: { ...request, max_tokens: maxTokens },
+    promptTokens: size.tokens,
     conversation,
     isSubagent: job.caller.agent !== undefined,
     anthropicVersion,
@@ -180,12 +201,16 @@ export async function attempt(router: RouterContext, job: Job, thisTry: Try): Pr
     await settle(left({ kind: 'cut', message: String(error) }));
     throw error;
   });
-  if (result._tag === 'Right' && !tally.hasSubstance) {
-    const failure = failureOfEmptyReply(result.right, { isTier: job.candidateList.route !== 'model', maxTokens });
+  if (result._tag === 'Right') {
+    const isTier = job.candidateList.route !== 'model';
+    const failure =
+      cutIn(router, job, thisTry, result.right) ??
+      (tally.hasSubstance ? undefined : failureOfEmptyReply(result.right, { isTier, maxTokens }));
     if (failure) result = left({ ...result.right, ...failure, status: 200 });
   }
 
   const row = await settle(result);
+  await noteSize(router, keyed, size, result);
   const { quota } = toUnion(result);
   if (quota) state.quotas.record(keyed, quota, clock.now());
   if (row.outcome === 'answered' && !row.isEstimated)

@@ -56,9 +56,12 @@ export class CoolDowns {
   readonly #coolDowns = new RecentMap<string, CoolDown>(1000);
 
   /** Gives the cool-down that the failure earned, if any. */
-  recordFailure(keyed: KeyedRoute, { kind, message, waitMs }: CallFailure, now: number): CoolDown | undefined {
-    const reach = reachOf(kind, keyed.route);
-    if (!reach) return undefined;
+  recordFailure(keyed: KeyedRoute, failure: CallFailure, now: number): CoolDown | undefined {
+    const { kind, message, waitMs, isGuess, namesModel } = failure;
+    const widest = reachOf(kind, keyed.route);
+    if (!widest) return undefined;
+    // A refusal that may be this model's alone must not cool the gateway's others.
+    const reach = widest !== 'model' && (isGuess ?? namesModel) ? 'model-with-key' : widest;
     const until = now + (waitMs ?? COOL_DOWN_MS);
     const coolDown = { name: nameOf(keyed, reach), until, kind, message, isHinted: waitMs !== undefined };
     const address = addressOf(keyed, reach);

@@ -54,7 +54,9 @@ export function refusalFor({ lineup: candidateList, config, causes, tokens, now 
   if (overflows.length > 0 && !isWorthRetrying(overloaded)) {
     const sizes = overflows.flatMap(({ overflow }) => overflow ?? []).sort((a, b) => b.limit - a.limit);
     const largest = sizes[0] ?? { tokens, limit: Math.floor(tokens * 0.9) };
-    return { kind: 'bad-request', message: overflowMessage(largest.tokens, largest.limit) };
+    // A server that answered has cut the prompt, and the cause says how to raise its window.
+    const cuts = overflows.filter(({ status }) => status === 200).map(sentenceOf);
+    return { kind: 'bad-request', message: [overflowMessage(largest.tokens, largest.limit), ...cuts].join('\n') };
   }
   if (transient.length > 0) return overloaded;
   if (having('cap').length > 0) return { kind: 'cap', message: explain(causes) };

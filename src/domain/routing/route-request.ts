@@ -1,10 +1,11 @@
-import { isRight, left, right, type Either } from 'fp-ts/lib/Either.js';
+import { isRight, left, map, right, type Either } from 'fp-ts/lib/Either.js';
 import type { MessagesRequest, ModelCall, ReplyEvent, StopReason, Usage } from '../../ports/index.js';
 import { RESERVATION_WAIT_MS } from '../money/metering.js';
 import { promptTokens } from '../money/pricing.js';
 import type { Job } from './attempt.js';
 import { withChosenTier } from './choose-tier.js';
 import type { Assignment, RouterContext } from './context.js';
+import { mayBeCut, withLearnedWindow } from './evidence.js';
 import { guardTurn } from './guard-turn.js';
 import { refusalFor } from './no-answer.js';
 import { statusOf, type Refusal } from './refusal.js';
@@ -56,6 +57,12 @@ function routesFor(
   });
 }
 
+/** A request that cannot be compacted has nothing to lose by testing a learned window, which may have been raised. */
+function withWindows(router: RouterContext, routes: Either<Cause, Route>[], mustHold: number): Either<Cause, Route>[] {
+  const learned = routes.map(map((route) => withLearnedWindow(router, route)));
+  return learned.some((found) => isRight(found) && found.right.contextWindow >= mustHold) ? learned : routes;
+}
+
 function refused({ clock, state }: RouterContext, { caller, candidateList }: Assignment, refusal: Refusal): Routed {
   const { session } = caller;
   state.noteRefusal({
@@ -93,7 +100,7 @@ async function answerTurn(
   const measured = measure(request, bodyBytes);
   const size = { ...measured, tokens: calibrate(measured.tokens, history?.calibration) };
   const mayFillWindow = history?.wasToldToCompact === true || cannotBeCompacted(request);
-  const routes = routesFor(router, assignment, isSearch);
+  const routes = withWindows(router, routesFor(router, assignment, isSearch), mayFillWindow ? size.tokens : 0);
   const serving = history?.affinity?.candidate ?? routes.find(isRight)?.right.name;
   const avoided = candidatesToAvoid(streak, history?.avoided ?? [], serving);
   const walk = new TierWalk(
@@ -110,13 +117,16 @@ async function answerTurn(
     requestId: crypto.randomUUID(),
     conversation,
     size,
+    estimated: measured.tokens,
+    last: { candidate: history?.affinity?.candidate, calibration: history?.calibration },
     isSearch,
     task: await taskOf(router, caller),
     mayWait: () => mayWait,
   };
 
   sink.expect?.(size.tokens);
-  const isLive = candidateList.route === 'model' && request.stream === true && !isSearch;
+  const isStreamed = candidateList.route === 'model' && request.stream === true && !isSearch;
+  const isLive = isStreamed && !routes.some((found) => isRight(found) && mayBeCut(router, found.right, size));
   const cancelTimer = clock.after(RESERVATION_WAIT_MS, () => (mayWait = false));
   const answer = await tryCandidates(router, job, walk, { isLive, emit: (event) => sink.emit(event) }).finally(
     cancelTimer,

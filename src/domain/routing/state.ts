@@ -2,7 +2,7 @@ import type { RefusedRequest, Tier } from '../../ports/index.js';
 import type { ModelListing } from '../classifier/ask-classifier.js';
 import type { CostReports } from '../money/bill.js';
 import type { AverageUsage } from '../money/estimates.js';
-import { CoolDowns } from './cool-downs.js';
+import { CoolDowns, type KeyedRoute } from './cool-downs.js';
 import { Quotas } from './quotas.js';
 import { RecentMap } from './recent-map.js';
 import type { Streak } from './repeats.js';
@@ -26,6 +26,10 @@ export interface Conversation {
 export interface ModelState {
   readonly costReports?: CostReports;
   readonly average?: AverageUsage;
+  /** The largest prompt that it has answered, in tokens. */
+  readonly mostTaken?: number;
+  /** The last conversation that it refused with no reason given, and that was taken to be too long. */
+  readonly outgrownIn?: string;
 }
 
 /** What a router has learned while running. A restart may lose all of it: what must last is also in the ledger. */
@@ -48,6 +52,16 @@ export class RouterState {
   /** What each classifier's URL lists. */
   readonly decisionModels = new RecentMap<string, ModelListing>(MODELS);
   readonly refused: RefusedRequest[] = [];
+  /** The key with which each endpoint last answered. */
+  readonly #acceptedKeys = new RecentMap<string, string>(MODELS);
+
+  accept({ route, key = '' }: KeyedRoute): void {
+    this.#acceptedKeys.set(route.target.baseUrl, key);
+  }
+
+  isAccepted({ route, key = '' }: KeyedRoute): boolean {
+    return this.#acceptedKeys.get(route.target.baseUrl) === key;
+  }
 
   learn(identity: string, learned: ModelState): void {
     this.models.set(identity, { ...this.models.get(identity), ...learned });

@@ -15,6 +15,9 @@ export const capacityOf = (window: number, mayFillWindow: boolean): number =>
 export const outputRoom = (window: number, promptTokens: number): number =>
   Math.max(LEAST_OUTPUT_TOKENS, window - promptTokens);
 
+/** The smallest of the usual windows, which are powers of two, that holds so many tokens. */
+export const usualWindowFrom = (tokens: number): number => 2 ** Math.max(11, Math.ceil(Math.log2(tokens)));
+
 function lastText({ content }: Message): string {
   if (typeof content === 'string') return content;
   return content.findLast((block) => block.type === 'text')?.text ?? '';

@@ -19,7 +19,7 @@ describe('kinds', () => {
     [403, error('This model requires moderation'), 'bad-request', 'This model requires moderation'],
     [402, { error: 'Pay' }, 'no-credit', 'Pay'],
     [400, error('Your credit balance is too low'), 'no-credit', 'Your credit balance is too low'],
-    [404, '', 'not-found', 'HTTP 404 without a message'],
+    [404, '', 'not-found', 'check base_url, which most often ends in /v1: HTTP 404 without a message'],
     [413, error(GROQ_413), 'rate-limit', GROQ_413],
     [429, error('maximum context length per minute'), 'rate-limit', 'maximum context length per minute'],
     [429, error('Used up', { code: 'insufficient_quota' }), 'quota', 'Used up'],
@@ -39,7 +39,7 @@ describe('kinds', () => {
     [
       200,
       '<!doctype html><title>Home</title>',
-      'malformed',
+      'not-found',
       `the reply is not a model's (check base_url): an HTML page, "Home"`,
     ],
     [200, error('Slow down', { code: 429 }), 'rate-limit', 'Slow down'],
@@ -131,7 +131,7 @@ test.each([
     40_000,
     8193,
   ],
-  ['Range of input length should be [1, 129024]', undefined, undefined],
+  ['Range of input length should be [1, 129024]', 129_025, 129_024],
 ])('%j is an overflow of %s over %s', async (message, tokens, limit) => {
   const { kind, overflow, repair } = await refused(400, error(message));
   expect([kind, overflow?.tokens, overflow?.limit, repair]).toEqual(['overflow', tokens, limit, undefined]);

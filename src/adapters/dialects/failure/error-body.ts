@@ -4,13 +4,15 @@ import { isList, isObject } from '../json.js';
 
 const LONGEST_READ = 4000;
 const DEEPEST_READ = 8;
-const WRAPPERS = ['error', 'errors', 'message', 'msg', 'detail', 'metadata', 'raw', 'details'];
+const WRAPPERS = ['error', 'errors', 'message', 'msg', 'detail', 'metadata', 'raw', 'details', 'innererror'];
 const LABELS = ['type', 'code', 'status', 'reason'];
 
 /** An error body, whichever vendor's shape it had. */
 export interface ErrorBody {
   readonly message: string;
-  /** The message with its codes, types and parameter, to match wording against. */
+  /** The message without what it quotes of the request. */
+  readonly said: string;
+  /** That, with the codes, types and parameter, to match wording against. */
   readonly words: string;
   /** The HTTP status that the body gives for itself. */
   readonly status?: number;
@@ -18,7 +20,12 @@ export interface ErrorBody {
   readonly parts: readonly JsonObject[];
 }
 
-export const isPage = (body: unknown): boolean => typeof body === 'string' && body.trimStart().startsWith('<');
+/** A tool's name, and the input that a Python validator quotes, are the user's words and say nothing of the gateway. */
+const ECHOES = /\bmcp__[\w-]+|'input': .*/gs;
+
+export const isPage = (body: unknown): boolean =>
+  typeof body === 'string' &&
+  /^\s*<(!doctype|!--|\?xml|(html|head|body|title|meta|script|h1|div|center|pre|p)[\s>])/i.test(body);
 
 /** An HTML page by its title, and any other text as it is. */
 export function summarise(text: string): string {
@@ -57,5 +64,16 @@ export function readErrorBody(body: unknown): ErrorBody {
   const statuses = valuesOf(['code', 'status', 'status_code']).map((code) =>
     typeof code === 'object' ? NaN : Number(code),
   );
-  return { message, words: `${message} ${labels}`, status: statuses.find((code) => code >= 400 && code < 600), parts };
+  const said = message.replace(ECHOES, '');
+  return {
+    message,
+    said,
+    words: `${said}. ${labels.replace(ECHOES, '')}`,
+    status: statuses.find((code) => code >= 400 && code < 600),
+    parts,
+  };
 }
+
+/** Google lists the quotas that were met, by ids that name their period. */
+export const namesDailyQuota = (parts: ErrorBody['parts']): boolean =>
+  parts.some(({ violations }) => JSON.stringify(violations ?? '').includes('PerDay'));

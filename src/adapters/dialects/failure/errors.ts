@@ -22,6 +22,13 @@ export class GatewayError extends Error {
 
 export const malformed = (message: string): ReplyFailure => new ReplyFailure('malformed', message);
 
+/** A web page, or other text, in place of a reply. No retry mends a wrong path, so only an outage's own page is one. */
+export const notAModel = (summary: string): ReplyFailure =>
+  new ReplyFailure(
+    /\b5\d\d\b|maintenance|unavailable|error|timed? ?out/i.test(summary) ? 'server-error' : 'not-found',
+    `the reply is not a model's (check base_url): ${summary}`,
+  );
+
 export const tooLarge = (what: string, limit: number): ReplyFailure =>
   malformed(`${what} is larger than ${limit} characters`);
 

@@ -1,49 +1,14 @@
 import type { CallFailure, FailureKind, HttpStream } from '../../../ports/index.js';
 import type { Attempt } from '../request/attempt.js';
 import { isPage, readErrorBody, type ErrorBody } from './error-body.js';
-import { OVERFLOW_WORDING, overflowIn } from './overflow.js';
+import { isWrongPath, kindOf } from './kind.js';
+import { capAllowed, capInWindow } from './output-cap.js';
+import { sizesIn, type Sizes } from './overflow.js';
 import { NEEDS_RESPONSES, repairFor } from './repair.js';
 import { waitHint } from './wait-hint.js';
+import { NAMES_MODEL, NAMES_TOKENS, SAYS_USED_UP } from './wording.js';
 
-/** The first rule that matches, by status or by wording, decides. Rate limits speak of tokens too, so they come early. */
-const RULES: readonly (readonly [FailureKind, readonly number[], RegExp?])[] = [
-  [
-    'quota',
-    [],
-    /insufficient_quota|usage_limit_reached|UsageLimitError|(reached|exceeded) your (specified |monthly |weekly )+(API )?usage limit/i,
-  ],
-  [
-    'no-credit',
-    [402],
-    /credit balance is too low|insufficient[ _](balance|credits|funds)|CreditsError|usage_not_included/i,
-  ],
-  ['rate-limit', [429], /rate[ _-]?limit|too many requests|tokens per (min|day)|RESOURCE_EXHAUSTED|throttl/i],
-  ['not-found', [], /model_not_found|invalid_model|\bModelError/],
-  // The key is good for the gateway's other models, though the status says otherwise.
-  ['not-found', [], /not allowed to access model|model is not available in your region/i],
-  [
-    'bad-key',
-    [401],
-    /API_KEY_INVALID|API key (not valid|expired)|(invalid|incorrect)[ _]api[ _]key|authentication_error/i,
-  ],
-  ['overflow', [], OVERFLOW_WORDING],
-  ['bad-request', [], /requires moderation|no endpoints found that support image/i],
-  ['bad-key', [403], /permission_error/],
-  ['not-found', [404, 405, 410], /not_found_error/],
-  ['server-error', [408, 409, 424, 498, 499]],
-];
-
-/** A tool's name, and the input that a Python validator quotes, are the user's words and say nothing of the gateway. */
-const ECHOES = /\bmcp__[\w-]+|'input': .*/gs;
-
-function kindOf(httpStatus: number, { words: withEchoes, status: ownStatus }: ErrorBody): FailureKind {
-  const words = withEchoes.replace(ECHOES, '');
-  const status = httpStatus < 300 ? ownStatus : httpStatus;
-  const [kind] = RULES.find(([, statuses, wording]) => statuses.includes(status ?? 0) || wording?.test(words)) ?? [];
-  const blamesRequest =
-    status === undefined ? /invalid_(request|prompt|argument|encrypted)/i.test(words) : status < 500;
-  return kind ?? (blamesRequest ? 'bad-request' : 'server-error');
-}
+const CHECK_BASE_URL = 'check base_url, which most often ends in /v1: ';
 
 function redirectOf({ status, headers: { location } }: HttpStream): CallFailure {
   const where = typeof location === 'string' ? ` to ${location.replace(/[?#].*/, '')}` : '';
@@ -54,6 +19,15 @@ function redirectOf({ status, headers: { location } }: HttpStream): CallFailure 
   };
 }
 
+/** No connection was made, or no HTTP was spoken on it. */
+export function failureToConnect(host: string, cause: string): CallFailure {
+  if (/wrong version number|packet length too long/i.test(cause))
+    return { kind: 'not-found', message: `${host} does not speak TLS: its base_url should begin with http://` };
+  // A machine that is offline resolves no name either, so this one may pass.
+  const advice = cause.includes('ENOTFOUND') ? ' (check base_url, and your connection)' : '';
+  return { kind: 'unreachable', message: `${host}: ${cause}${advice}` };
+}
+
 function wordingOf({ message }: ErrorBody, status: number, { target }: Attempt): string {
   if (!message)
     return status < 300 ? 'the gateway sent an error without a message' : `HTTP ${status} without a message`;
@@ -61,22 +35,56 @@ function wordingOf({ message }: ErrorBody, status: number, { target }: Attempt):
   return needsResponses ? `set api = "responses" on this model: ${message}` : message;
 }
 
+function isAboutModel(kind: FailureKind, { said }: ErrorBody, { target }: Attempt): boolean {
+  if (said.split(/[^\w./:@-]+|[.:](?!\w)/).includes(target.modelId)) return true;
+  // A credit that is too small for one model's tokens may do for another's.
+  return kind !== 'bad-request' && (NAMES_MODEL.test(said) || (kind === 'no-credit' && NAMES_TOKENS.test(said)));
+}
+
+function repairOf(
+  kind: FailureKind,
+  error: ErrorBody,
+  sizes: Sizes | undefined,
+  attempt: Attempt,
+): Pick<CallFailure, 'repair' | 'repairHoldsOnce'> {
+  const cap = sizes ? capInWindow(sizes, attempt) : capAllowed(kind, error, attempt);
+  if (!cap) return repairFor(kind, error, attempt);
+  const repair = { ...attempt.target.adjustments, maxOutputTokens: cap.maxOutputTokens };
+  return cap.holdsOnce ? { repair, repairHoldsOnce: true } : { repair };
+}
+
+/** The size that did not fit: the prompt's own, unless it took the output cap to pass the limit. */
+const overflowOf = ({ prompt, limit }: Sizes, { maxTokens }: Attempt): CallFailure['overflow'] => ({
+  tokens: prompt > limit ? prompt : prompt + maxTokens,
+  limit,
+});
+
 /** What an error status, or an error inside a 200, means for the router. */
 export function refusalOf(body: unknown, response: HttpStream, attempt: Attempt, now: number): CallFailure {
-  const { status, headers } = response;
-  if (status >= 300 && status < 400) return redirectOf(response);
+  const { status: httpStatus, headers } = response;
+  if (httpStatus >= 300 && httpStatus < 400) return redirectOf(response);
   const error = readErrorBody(body);
+  const status = httpStatus < 300 ? error.status : httpStatus;
+  const waitMs = waitHint(headers, error, { now, status });
+  const stated = sizesIn(error, attempt);
+  const isPlan = attempt.target.auth !== undefined;
   // A plan's own refusals are never pages, but those of the firewall before it are, and they pass.
-  const isFirewall = status === 403 && attempt.target.auth !== undefined && isPage(body);
-  const kind = isFirewall ? 'server-error' : kindOf(status, error);
-  const waitMs = waitHint(headers, error, now);
-  const overflow = kind === 'overflow' ? overflowIn(error.message) : undefined;
+  const { kind, isGuess } =
+    status === 403 && isPlan && isPage(body)
+      ? ({ kind: 'server-error', isGuess: false } as const)
+      : kindOf({ status, error, waitMs, sizes: stated, forbidsRetry: headers['x-should-retry'] === 'false' });
+  const sizes = kind === 'overflow' ? stated : undefined;
+  const namesModel = isAboutModel(kind, error, attempt);
+  const mayBePath = kind === 'not-found' && !isPlan && ((isGuess && !namesModel) || isWrongPath({ status, error }));
+  const isQuotaInferred = kind === 'quota' && !isPlan && !SAYS_USED_UP.test(error.words);
   return {
     kind,
-    status,
-    message: wordingOf(error, status, attempt),
+    status: httpStatus,
+    message: `${mayBePath ? CHECK_BASE_URL : ''}${wordingOf(error, httpStatus, attempt)}`,
     ...(waitMs !== undefined && { waitMs }),
-    ...(overflow && { overflow }),
-    ...repairFor(kind, error, attempt),
+    ...(sizes && { overflow: overflowOf(sizes, attempt) }),
+    ...((isGuess || isQuotaInferred) && { isGuess: true }),
+    ...(namesModel && { namesModel }),
+    ...repairOf(kind, error, sizes, attempt),
   };
 }

@@ -4,18 +4,14 @@ import type { Adjustments, CallFailure, FailureKind, Level } from '../../../port
 import type { Attempt } from '../request/attempt.js';
 import { sealsSent } from '../request/history.js';
 import type { ErrorBody } from './error-body.js';
-import { sizesIn, withoutSeparators } from './overflow.js';
 
 type Repair = (error: ErrorBody, attempt: Attempt) => Adjustments | undefined;
 
-/** With less room than this for its reply, a conversation is better compacted. */
-const SMALLEST_USEFUL_CAP = 1024;
 const MOST_STALE_SEALS = 4096;
 
 export const NEEDS_RESPONSES = /\b(use|in|via) (the )?\/?v1\/responses/i;
 const REFUSES =
   /unsupported|not support|n't support|unknown|unrecogni[sz]ed|unexpected|not (permitted|allowed|enabled)|extra[ _](inputs|forbidden)|incompatible|deprecated|unavailable|only .{1,20} is allowed|does not match any|must be verified|input should be/i;
-const NAMES_CAP = /max_?(completion_|output_?|new_)?tokens/i;
 const NAMES_EFFORT = /effort|thinking[ _]?(level|budget)/i;
 const NAMES_THINKING_TYPE = /thinking\.type/;
 const CANNOT_SWITCH_OFF = /reasoning is mandatory|cannot be disabled|thinking\.type|budget 0 is invalid/i;
@@ -24,26 +20,12 @@ const STALE_SEAL =
 /** Of images as such, not of one that is too large or in the wrong format. */
 const TAKES_NO_IMAGES =
   /unknown variant .image_url|image_url is only supported|(not|n't|that) support (image|vision|multimodal)( inputs?|s)?\b(?! (format|type|size|url))|not a (multimodal|vision) model|image input is not (supported|enabled)/i;
-const CAP_LIMITS = [
-  /\[\d+, ?(\d+)\]/,
-  /\d+ > (\d+)/,
-  /(?:at most|or equal to|<=|not exceed|no more than|up to|(?:maximum|limit)(?: value)?(?: is| of|:)|between \d+ and|\(inclusive\) to) [`'"(]?(\d+)/i,
-];
 
 const names = (words: string, name: string): boolean => words.split(/[^\w-]+/).includes(name);
 
-const lowerCap: Repair = ({ words }, { maxTokens }) => {
-  if (!NAMES_CAP.test(words)) return undefined;
-  const text = withoutSeparators(words);
-  const stated = Number(CAP_LIMITS.map((pattern) => pattern.exec(text)?.[1]).find(Boolean));
-  const limit = text.includes('(exclusive)') ? stated - 1 : stated;
-  return limit > 0 && limit < maxTokens ? { maxOutputTokens: limit } : undefined;
-};
-
-const otherCapField: Repair = (error, attempt) => {
-  const { words } = error;
+const otherCapField: Repair = ({ words }, attempt) => {
   const { capField } = attempt.quirks;
-  if (attempt.target.dialect !== 'chat' || lowerCap(error, attempt)) return undefined;
+  if (attempt.target.dialect !== 'chat') return undefined;
   const other = capField === 'max_tokens' ? 'max_completion_tokens' : 'max_tokens';
   const isRefused = (names(words, capField) && REFUSES.test(words)) || new RegExp(`use .?${other}`, 'i').test(words);
   return isRefused ? { capField: other } : undefined;
@@ -72,9 +54,8 @@ const otherLevel: Repair = ({ words }, { level, quirks }) => {
   return REFUSES.test(words) ? { levels: [] } : undefined;
 };
 
-const dropRefusedFields: Repair = (error, attempt) => {
-  const { words } = error;
-  if (!REFUSES.test(words) || lowerCap(error, attempt)) return undefined;
+const dropRefusedFields: Repair = ({ words }, attempt) => {
+  if (!REFUSES.test(words)) return undefined;
   // Prose about effort or a tool choice speaks of reasoning and thinking without refusing either field.
   const isProse = (NAMES_EFFORT.test(words) && !NAMES_THINKING_TYPE.test(words)) || names(words, 'tool_choice');
   const refused = [...attempt.optionalFieldsSent].filter(
@@ -88,32 +69,12 @@ const dropRefusedFields: Repair = (error, attempt) => {
 const dropImages: Repair = ({ words }, { quirks }) =>
   quirks.seesImages && TAKES_NO_IMAGES.test(words) ? { isTextOnly: true } : undefined;
 
-/** The room that this prompt leaves in the window, or in Groq's tokens per minute, which the cap counts against. */
-function roomLeft(kind: FailureKind, { message }: ErrorBody, maxTokens: number): number {
-  if (kind === 'overflow') {
-    const sizes = message.includes('at least') ? undefined : sizesIn(message);
-    return sizes ? sizes.limit - sizes.prompt : NaN;
-  }
-  const [, limit, requested] = /too large.*Limit (\d+), Requested (\d+)/.exec(message) ?? [];
-  return maxTokens - (Number(requested) - Number(limit));
-}
-
-export function repairFor(
-  kind: FailureKind,
-  error: ErrorBody,
-  attempt: Attempt,
-): Pick<CallFailure, 'repair' | 'repairHoldsOnce'> {
-  const { maxTokens, target } = attempt;
-  if (kind === 'overflow' || kind === 'rate-limit') {
-    const room = roomLeft(kind, error, maxTokens);
-    const helps = room >= SMALLEST_USEFUL_CAP && room < maxTokens;
-    return helps ? { repair: { ...target.adjustments, maxOutputTokens: room }, repairHoldsOnce: true } : {};
-  }
+export function repairFor(kind: FailureKind, error: ErrorBody, attempt: Attempt): Pick<CallFailure, 'repair'> {
   if (kind !== 'bad-request') return {};
-  const changes = [lowerCap, otherCapField, dropStaleSeals, otherLevel, dropRefusedFields, dropImages].flatMap(
+  const changes = [otherCapField, dropStaleSeals, otherLevel, dropRefusedFields, dropImages].flatMap(
     (repair) => repair(error, attempt) ?? [],
   );
   return changes.length > 0
-    ? { repair: changes.reduce((all, change) => ({ ...all, ...change }), target.adjustments) }
+    ? { repair: changes.reduce((all, change) => ({ ...all, ...change }), attempt.target.adjustments) }
     : {};
 }

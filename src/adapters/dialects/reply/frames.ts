@@ -3,7 +3,7 @@ import type { HttpStream } from '../../../ports/index.js';
 import { messageOf } from '../../../ports/problem.js';
 import { parseJson } from '../../system/outside-data.js';
 import { summarise } from '../failure/error-body.js';
-import { GatewayError, malformed, ReplyFailure, tooLarge } from '../failure/errors.js';
+import { GatewayError, malformed, notAModel, ReplyFailure, tooLarge } from '../failure/errors.js';
 import type { Decoder } from './decoder.js';
 import { LIMITS } from './limits.js';
 
@@ -54,8 +54,7 @@ function documentReader(decoder: Decoder): BodyReader {
       const json = parseJson(body);
       if (json !== undefined) decoder.whole(json);
       else if (/^[[{]/.test(body)) throw new ReplyFailure('cut', 'the reply is not a whole JSON document');
-      else
-        throw malformed(`the reply is not a model's (check base_url): ${summarise(body.slice(0, LIMITS.errorBody))}`);
+      else throw notAModel(summarise(body.slice(0, LIMITS.errorBody)));
     },
   };
 }

@@ -1,0 +1,62 @@
+// What each call shows of a model's real window.
+import type { CallOutcome } from '../../ports/index.js';
+import { promptTokens } from '../money/pricing.js';
+import type { RouterContext } from './context.js';
+import type { KeyedRoute } from './cool-downs.js';
+import { mayCutPrompts } from './cut-prompt.js';
+import type { RequestSize } from './request-size.js';
+import type { Route } from './routes.js';
+import { usualWindowFrom } from './window.js';
+
+/** A refusal of a smaller prompt than this, with no numbers, is too odd to learn from. */
+const SMALLEST_BOUND = 8192;
+const SMALLEST_CUT = 4096;
+const ESTIMATE_ERROR = 1.15;
+
+export async function learnWindow({ memory, state }: RouterContext, route: Route, tokens: number): Promise<void> {
+  const learned = memory.of(route)?.adjustments.contextWindow;
+  if (tokens >= route.contextWindow || tokens === learned) return;
+  if ((state.models.get(route.identity)?.mostTaken ?? 0) > tokens) state.learn(route.identity, { mostTaken: tokens });
+  await memory.learn(route, { contextWindow: tokens });
+}
+
+/** The route with the window that its model turned out to have. */
+export function withLearnedWindow({ memory }: RouterContext, route: Route): Route {
+  const contextWindow = memory.of(route)?.adjustments.contextWindow ?? Infinity;
+  return contextWindow < route.contextWindow ? { ...route, contextWindow } : route;
+}
+
+/** Notes the size that a model took, or the window that it named. */
+export async function noteSize(
+  router: RouterContext,
+  keyed: KeyedRoute,
+  size: RequestSize,
+  outcome: CallOutcome,
+): Promise<void> {
+  const { memory, state } = router;
+  const { route } = keyed;
+  const mostTaken = state.models.get(route.identity)?.mostTaken ?? 0;
+  if (outcome._tag === 'Left') {
+    const { kind, overflow, isGuess } = outcome.left;
+    if (kind !== 'overflow' || isGuess) return;
+    const isBound = size.tokens > Math.max(mostTaken, SMALLEST_BOUND) && !size.hasImages;
+    if (overflow ?? isBound) await learnWindow(router, route, overflow?.limit ?? size.tokens);
+    return;
+  }
+  state.accept(keyed);
+  const counted = outcome.right.usage ? promptTokens(outcome.right.usage) : 0;
+  // A gateway that counts only what it had not cached, or nothing, is no guide.
+  const taken = counted > size.tokens / 3 ? counted : size.tokens;
+  if (taken > mostTaken) state.learn(route.identity, { mostTaken: taken });
+  if (counted > (memory.of(route)?.adjustments.contextWindow ?? Infinity))
+    await memory.learn(route, { contextWindow: undefined });
+}
+
+/** Whether a server of the user's own is about to meet a likely window for the first time. Its count comes last. */
+export function mayBeCut({ memory, state }: RouterContext, route: Route, { tokens }: RequestSize): boolean {
+  const { target } = route;
+  if (tokens * ESTIMATE_ERROR < SMALLEST_CUT / 2 || !mayCutPrompts(target)) return false;
+  const { mostTaken = 0 } = state.models.get(route.identity) ?? {};
+  const likely = usualWindowFrom(Math.max(mostTaken, SMALLEST_CUT));
+  return tokens * ESTIMATE_ERROR > Math.min(likely, memory.of(route)?.adjustments.contextWindow ?? Infinity);
+}
