@@ -30,6 +30,12 @@ export interface CatalogProvider {
   readonly name: string;
   /** Has no trailing slash. */
   readonly baseUrl?: string;
+  /** The package through which the catalog reaches it. */
+  readonly sdk?: string;
+  /** What that package speaks, if sonata speaks it too. */
+  readonly dialect?: DialectName;
+  /** The environment variables that it reads: its key's, and at times other settings'. */
+  readonly keyVariables?: readonly string[];
   readonly models: ReadonlyMap<string, ModelFacts>;
 }
 

@@ -1,14 +1,11 @@
 import * as t from 'io-ts';
 import { isLevel } from '../../domain/config/effort.js';
-import type { DialectName, ListPrice, ModelFacts, Rates } from '../../ports/index.js';
+import type { CatalogProvider, DialectName, ListPrice, ModelFacts, Rates } from '../../ports/index.js';
 import { fieldsOf } from '../system/outside-data.js';
 
 export const MODELS_DEV_URL = 'https://models.dev/api.json';
 
-export interface ProviderEntry {
-  readonly id: string;
-  readonly name: string;
-  readonly baseUrl?: string;
+export interface ProviderEntry extends Omit<CatalogProvider, 'models'> {
   readonly models: readonly ModelFacts[];
 }
 
@@ -39,7 +36,7 @@ const Model = t.partial({
 });
 const Provider = t.intersection([
   t.type({ models: t.UnknownRecord }),
-  t.partial({ name: t.string, api: t.string, npm: t.string }),
+  t.partial({ name: t.string, api: t.string, npm: t.string, env: t.UnknownArray }),
 ]);
 type Model = t.TypeOf<typeof Model>;
 
@@ -48,6 +45,20 @@ const DIALECTS_BY_SDK: Readonly<Record<string, DialectName>> = {
   '@ai-sdk/google': 'gemini',
   '@ai-sdk/anthropic': 'anthropic',
 };
+
+/** The packages that speak chat, with the URL of each that has one built in, which the catalog leaves out. */
+const CHAT_SDKS = new Map([
+  ['@ai-sdk/openai-compatible', undefined],
+  ['@openrouter/ai-sdk-provider', undefined],
+  ['@ai-sdk/azure', undefined],
+  ['@ai-sdk/cerebras', 'https://api.cerebras.ai/v1'],
+  ['@ai-sdk/cohere', 'https://api.cohere.ai/compatibility/v1'],
+  ['@ai-sdk/deepinfra', 'https://api.deepinfra.com/v1/openai'],
+  ['@ai-sdk/gateway', 'https://ai-gateway.vercel.sh/v1'],
+  ['@ai-sdk/perplexity', 'https://api.perplexity.ai'],
+  ['@ai-sdk/togetherai', 'https://api.together.xyz/v1'],
+  ['venice-ai-sdk-provider', 'https://api.venice.ai/api/v1'],
+]);
 
 const ratesOf = (cost: t.TypeOf<typeof Cost>): Rates => ({
   input: cost.input,
@@ -98,10 +109,15 @@ function factsOf(id: string, model: Model): ModelFacts {
 export function readModelsDev(data: unknown): ProviderEntry[] {
   return Object.entries(fieldsOf(data)).flatMap(([id, provider]) => {
     if (!Provider.is(provider)) return [];
+    const { name = id, api, npm: sdk, env } = provider;
+    const dialect = CHAT_SDKS.has(sdk ?? '') ? 'chat' : DIALECTS_BY_SDK[sdk ?? ''];
+    // A config names Responses model by model.
+    const usual = api && dialect === 'responses' ? { provider: { npm: sdk } } : {};
     const models = Object.entries(provider.models).flatMap(([key, model]) =>
-      Model.is(model) ? factsOf(key, model) : [],
+      Model.is(model) ? factsOf(key, { ...usual, ...model }) : [],
     );
-    const baseUrl = provider.api?.replace(/\/+$/, '');
-    return models.length > 0 ? { id, name: provider.name ?? id, baseUrl, models } : [];
+    const baseUrl = api?.replace(/\/+$/, '') ?? CHAT_SDKS.get(sdk ?? '');
+    const keyVariables = env?.filter(t.string.is);
+    return models.length > 0 ? { id, name, baseUrl, sdk, dialect, keyVariables, models } : [];
   });
 }

@@ -1,5 +1,6 @@
 import { getOrElse, map, match, right } from 'fp-ts/lib/Either.js';
 import { classifierHost, keyNameFor } from '../../domain/classifier/host.js';
+import { keyCommandFor } from '../../domain/config/extras.js';
 import { borrowedKey } from '../../domain/config/keyring.js';
 import { describeLogin, loginOf, usesLogin } from '../../domain/config/logins.js';
 import { shellWord } from '../../domain/config/shell-word.js';
@@ -52,6 +53,8 @@ async function noteOn(ports: Ports, name: string, directory: string): Promise<st
     return `${name} uses opencode's key until you remove its credential_source line from ${path}.`;
   const around = await surroundingsOf(ports, source.right);
   if (around._tag === 'Left') return undefined;
+  if (keyCommandFor(gateway, around.right))
+    return `${name} gets its key from api_key_command until you remove that line from the machine config.`;
   return distrust({ ...around.right, machine: around.right.machine?.config, gateway, hasKey: true });
 }
 
@@ -112,6 +115,8 @@ export interface GatewayAccess {
   /** Masked. */
   readonly keys: readonly string[];
   readonly variable?: { readonly name: string; readonly isSet: boolean };
+  /** The machine config has a command that prints its key. */
+  readonly hasKeyCommand?: true;
   /** In words: its logins, or a key that opencode holds. */
   readonly logins: readonly string[];
   readonly trusted: readonly string[];
@@ -142,13 +147,16 @@ export async function listAccess(ports: Omit<Ports, 'catalog'>, directory: strin
   const machine = await configFiles.machine();
   const declared = machine._tag === 'Right' ? [...machine.right.config.gateways.values()] : [];
   const variables = new Map(declared.flatMap(({ name, apiKeyEnv }) => (apiKeyEnv ? [[name, apiKeyEnv] as const] : [])));
+  const withCommands = declared.filter(({ apiKeyCommand }) => apiKeyCommand).map(({ name }) => name);
 
   const own = logins.own();
   if (own._tag === 'Left') return own;
   const inUse = getOrElse(() => new Map<string, GatewayConfig>())(await declaredGateways(ports, directory));
   const loginsOf = (name: string): string[] => {
     const gateway = inUse.get(name);
-    const lent = gateway ? lentTo(gateway, keys.right.has(name) || variables.has(name), logins) : [];
+    const lent = gateway
+      ? lentTo(gateway, keys.right.has(name) || variables.has(name) || withCommands.includes(name), logins)
+      : [];
     return [...new Set([...lent, ...own.right.filter((login) => login.gateway === name).map(loginInWords)])];
   };
   const withLogins = [...own.right.map(({ gateway }) => gateway), ...inUse.keys()];
@@ -157,6 +165,7 @@ export async function listAccess(ports: Omit<Ports, 'catalog'>, directory: strin
     ...withLogins.filter((name) => loginsOf(name).length > 0),
     ...keys.right.keys(),
     ...variables.keys(),
+    ...withCommands,
     ...grants.right.origins.keys(),
   ]);
   const gateways = [...names].sort().map((gateway): GatewayAccess => {
@@ -165,6 +174,7 @@ export async function listAccess(ports: Omit<Ports, 'catalog'>, directory: strin
       gateway,
       keys: keys.right.get(gateway)?.map(maskKey) ?? [],
       variable: name === undefined ? undefined : { name, isSet: credentials.keyFromEnvironment(name) !== undefined },
+      hasKeyCommand: withCommands.includes(gateway) || undefined,
       logins: loginsOf(gateway),
       trusted: grants.right.origins.get(gateway) ?? [],
     };

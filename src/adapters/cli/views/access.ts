@@ -1,10 +1,10 @@
 import type { AccessList, GatewayAccess } from '../../../app/auth/manage-keys.js';
 import { columns } from '../../terminal/table.js';
 
-function keysOf({ keys, variable, logins }: GatewayAccess): string {
+function keysOf({ keys, variable, hasKeyCommand, logins }: GatewayAccess): string {
   const stored = keys.length > 1 ? keys.map((key, index) => `${index + 1}: ${key}`) : keys.map((key) => `key ${key}`);
   const fromVariable = variable ? [`$${variable.name}${variable.isSet ? '' : ' (not set here)'}`] : [];
-  return [...logins, ...fromVariable, ...stored].join(', ') || 'no key';
+  return [...logins, ...(hasKeyCommand ? ['api_key_command'] : []), ...fromVariable, ...stored].join(', ') || 'no key';
 }
 
 export function accessView({ gateways, trustedProjects }: AccessList): string {

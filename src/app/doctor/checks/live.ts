@@ -1,5 +1,6 @@
 import { getOrElseW, isLeft, left, right, type Either } from 'fp-ts/lib/Either.js';
 import { LEVELS } from '../../../domain/config/effort.js';
+import { keyCommandFor } from '../../../domain/config/extras.js';
 import { formatKeyPath } from '../../../domain/config/problem.js';
 import { credentialFor, replacingCommand, type Keyring } from '../../../domain/config/keyring.js';
 import { usesLogin } from '../../../domain/config/logins.js';
@@ -41,6 +42,8 @@ function fixFor(outcome: AttemptOutcome | 'cap' | undefined, { key, gateway }: S
     case 'cap':
       return 'Raise that cap or wait, then run `sonata doctor --live` again.';
     case 'bad-key':
+      if (keyCommandFor(gateway, ring))
+        return `Run the \`api_key_command\` of ${gateway.name} in a terminal, and log in again if it asks you to.`;
       return run(replacingCommand(gateway.name, credential._tag === 'Right' ? credential.right : {}));
     case 'no-credit':
     case 'quota':

@@ -1,10 +1,10 @@
-import { isLeft, isRight, map, right } from 'fp-ts/lib/Either.js';
+import { isLeft, isRight, map, right, type Either } from 'fp-ts/lib/Either.js';
 import { isLoginAuth, loginOf } from '../../../domain/config/logins.js';
 import { shellWord } from '../../../domain/config/shell-word.js';
 import { originOf } from '../../../domain/known/origins.js';
 import { catalogIdOf, KNOWN_PROVIDERS } from '../../../domain/known/providers.js';
 import { SUBSCRIPTIONS } from '../../../domain/known/subscriptions.js';
-import type { Choice, KeysByName, Result, TrustGrants } from '../../../ports/index.js';
+import type { Choice, GatewayConfig, KeysByName, Result, TrustGrants } from '../../../ports/index.js';
 import { fail } from '../../../ports/problem.js';
 import { changeTrust } from '../../auth/manage-trust.js';
 import { fieldEdits } from '../offers.js';
@@ -23,6 +23,33 @@ const OWN_URLS = [
   { value: 'local', label: 'A local server', detail: 'Ollama, LM Studio, vLLM', url: 'http://localhost:11434/v1' },
 ];
 
+const FROM_CATALOG = { value: 'models.dev', label: 'Another provider', detail: 'by its id at models.dev' };
+
+/** Only a name that is not known otherwise is worth a download. */
+async function readProvider(plan: Plan, { catalog }: Session, text: string): Promise<Either<string, ProviderChoice>> {
+  const known = gatewaysKnownTo(plan);
+  const parsed = parseProvider(text.trim(), known);
+  if (isRight(parsed) || gatewayNameProblem(text.trim())) return parsed;
+  const isCurrent = (await catalog.models())?.providers.get(text.trim().toLowerCase())?.sdk !== undefined;
+  if (!isCurrent) await catalog.updateModels();
+  return parseProvider(text.trim(), known, await catalog.models());
+}
+
+const gatewaysKnownTo = (plan: Plan): ReadonlyMap<string, GatewayConfig> =>
+  new Map([...plan.drafts.machine.config.gateways, ...configOf(plan).gateways]);
+
+/** Gives nothing when the user goes back. */
+async function askForId(plan: Plan, session: Session, held: Held): Promise<Result<string>> {
+  for (;;) {
+    const typed = await session.prompts.text('Its id at models.dev, such as cerebras (enter to go back)', {});
+    if (isLeft(typed) || typed.right.trim() === '') return map(() => '')(typed);
+    const choice = await readProvider(plan, session, typed.right);
+    const problem = isLeft(choice) ? choice.left : clash(plan, held, choice.right);
+    if (problem === undefined) return right(typed.right.trim());
+    session.prompts.say(problem);
+  }
+}
+
 /** What is stored by gateway name. */
 interface Held {
   readonly keys: KeysByName;
@@ -35,6 +62,8 @@ function clash(plan: Plan, { keys, grants }: Held, { name, baseUrl, auth }: Prov
   const present = configOf(plan).gateways.get(name);
   if (present) {
     const origin = originOf(baseUrl);
+    if (origin !== originOf(present.baseUrl) && (present.headers || present.apiKeyCommand))
+      return `The headers or key command of "${name}" belong to ${originOf(present.baseUrl)}. Choose another name, or move it by editing its base_url.`;
     const mayMove =
       origin === originOf(present.baseUrl) || !keys.has(name) || grants.origins.get(name)?.includes(origin);
     if (mayMove) return undefined;
@@ -88,7 +117,12 @@ async function askForProviders(plan: Plan, session: Session, held: Held): Promis
       detail: login && isRight(login) ? `${login.right.source} is logged in` : undefined,
     });
   }
-  const choices = [...presets.filter(({ detail }) => detail), ...presets.filter(({ detail }) => !detail), ...OWN_URLS];
+  const choices = [
+    ...presets.filter(({ detail }) => detail),
+    ...presets.filter(({ detail }) => !detail),
+    ...OWN_URLS,
+    FROM_CATALOG,
+  ];
   const isFirst = gateways.size === 0 && !hasModels(plan);
   const answers: string[] = [];
   // One list that enter answers is quicker than boxes to tick, and most people have one provider.
@@ -108,9 +142,10 @@ async function askForProviders(plan: Plan, session: Session, held: Held): Promis
     const own = OWN_URLS.find(({ value }) => value === picked.right);
     const nameProblem = (choice: ProviderChoice): string | undefined =>
       [...PRESET_NAMES, ...have].includes(choice.name) ? 'That name is taken.' : clash(plan, held, choice);
-    const answer = own ? await askForUrl(session, own, keys, nameProblem) : picked;
+    const named = picked.right === FROM_CATALOG.value ? await askForId(plan, session, held) : picked;
+    const answer = own ? await askForUrl(session, own, keys, nameProblem) : named;
     if (isLeft(answer)) return answer;
-    answers.push(answer.right);
+    if (answer.right !== '') answers.push(answer.right);
   }
 }
 
@@ -123,29 +158,37 @@ async function wantedProviders(plan: Plan, session: Session, held: Held): Promis
   const { pipedKey, keyVariables = [] } = session.request;
   const keyed = [...held.keys.keys(), pipedKey?.gateway, ...keyVariables.map((pair) => pair.split('=')[0])];
   const presets = PRESET_NAMES.filter((name) => keyed.includes(name));
-  if (presets.length > 0) return right(presets);
-  return fail('bad-input', `Name a provider with --providers: name=url, or one of ${PRESET_NAMES.join(', ')}.`);
+  const catalog = await session.catalog.models();
+  const isListed = (name = ''): boolean =>
+    catalog?.providers.has(name) === true && isRight(parseProvider(name, new Map(), catalog));
+  const names = [...presets, ...keyed.filter(isListed)].filter((name) => name !== undefined);
+  if (names.length > 0) return right(names);
+  return fail(
+    'bad-input',
+    `Name a provider with --providers: name=url, its id at models.dev, or one of ${PRESET_NAMES.join(', ')}.`,
+  );
 }
 
 const addProvider =
   (text: string, held: Held): Step =>
-  (plan, session) => {
-    const known = new Map([...plan.drafts.machine.config.gateways, ...configOf(plan).gateways]);
-    const parsed = parseProvider(text.trim(), known);
+  async (plan, session) => {
+    const known = gatewaysKnownTo(plan);
+    const parsed = await readProvider(plan, session, text);
     if (isLeft(parsed)) return fail('bad-input', `--providers: ${parsed.left}`);
     const choice = parsed.right;
-    const { name, baseUrl, auth } = choice;
+    const { name, baseUrl, query, auth } = choice;
     const problem = clash(plan, held, choice);
     if (problem) return fail('conflict', problem);
     const named = { ...plan, providers: [...plan.providers, choice] };
     const path = ['native', 'gateways', name];
-    const isSame = configOf(plan).gateways.get(name)?.baseUrl === baseUrl;
-    const provider = configOf(plan).gateways.has(name) ? undefined : known.get(name)?.provider;
+    const present = configOf(plan).gateways.get(name);
+    const isSame = present?.baseUrl === baseUrl && (query === undefined || query === present.query);
+    const provider = present ? undefined : (choice.provider ?? known.get(name)?.provider);
     const fields = auth
       ? { auth, credential_source: known.get(name)?.credentialSource }
-      : { base_url: baseUrl, provider };
+      : { base_url: query ? `${baseUrl}?${query}` : baseUrl, provider };
     const edited = editConfig(named, session, isSame ? [] : fieldEdits(path, fields));
-    // Only a URL that the user wrote is trusted. The one in a project's config may be a stranger's.
+    // Only a URL that the user chose is trusted. The one in a project's config may be a stranger's.
     if (isLeft(edited) || plan.scope === 'machine' || !choice.isTyped) return edited;
 
     const host = originOf(baseUrl);
