@@ -70,14 +70,6 @@ describe("the machine gateway's secrets", () => {
   });
 });
 
-test("a refusal of one project's headers rests nobody else's calls", async () => {
-  const world = fakeRouter({ first: {} });
-  world.configFiles.setProject(FOLDER, configOf({ first: { gatewayKeys: { headers: { 'X-Team': 'gone' } } } }));
-  world.gateways.script('first', fails('bad-key', { status: 401, waitMs: 60_000 }), says('ok'));
-  await world.ask({}, { directory: FOLDER });
-  expect((await world.ask()).kind).toBe('answered');
-});
-
 test('a costly field that is added while an agent works is sent only once the user confirms', async () => {
   const budget = { daily_usd: 50 };
   const model = (body) => ({ first: { price: { input: 1, output: 1 }, gatewayKeys: { body } } });

@@ -159,8 +159,10 @@ async function wantedProviders(plan: Plan, session: Session, held: Held): Promis
   const keyed = [...held.keys.keys(), pipedKey?.gateway, ...keyVariables.map((pair) => pair.split('=')[0])];
   const presets = PRESET_NAMES.filter((name) => keyed.includes(name));
   const catalog = await session.catalog.models();
-  const isListed = (name = ''): boolean =>
-    catalog?.providers.has(name) === true && isRight(parseProvider(name, new Map(), catalog));
+  const isListed = (name = ''): boolean => {
+    const choice = parseProvider(name, new Map(), catalog);
+    return isRight(choice) && choice.right.name === name && clash(plan, held, choice.right) === undefined;
+  };
   const names = [...presets, ...keyed.filter(isListed)].filter((name) => name !== undefined);
   if (names.length > 0) return right(names);
   return fail(
