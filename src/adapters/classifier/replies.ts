@@ -1,5 +1,6 @@
 import * as t from 'io-ts';
 import type { DecisionModel, DecisionScore, TierAnswer } from '../../ports/index.js';
+import { fieldsOf, orNull } from '../system/outside-data.js';
 
 const Answered = t.type({ answers: t.type({ tier: t.type({ choice: t.string, confidence: t.number }) }) });
 const Billed = t.type({ usage: t.UnknownRecord });
@@ -43,15 +44,21 @@ export function readModels(body: unknown): DecisionModel[] {
 const Bench = t.type({ revision: t.string, systems: t.UnknownArray });
 const System = t.intersection([
   t.type({ key: t.string, axes: t.type({ intelligence: t.number, calibration: t.number }) }),
-  t.partial({ repo: t.union([t.string, t.null]) }),
+  t.partial({ source_url: orNull(t.string), repo: orNull(t.string), capability: t.unknown }),
 ]);
+
+/** JevBench ranks by capability only the systems that are within its limits on cost and delay. */
+const isEligible = ({ capability }: t.TypeOf<typeof System>): boolean => fieldsOf(capability).eligible !== false;
 
 export function readJevBench(body: unknown): { revision: string; systems: DecisionScore[] } | undefined {
   if (!Bench.is(body)) return undefined;
-  const systems = body.systems.filter(System.is).map(({ key, repo, axes }) => ({
-    key,
-    repo: repo ?? undefined,
-    capability: (axes.intelligence + axes.calibration) / 2,
-  }));
+  const systems = body.systems
+    .filter(System.is)
+    .filter(isEligible)
+    .map(({ key, source_url, repo, axes }) => ({
+      key,
+      repo: source_url ?? repo ?? undefined,
+      capability: (axes.intelligence + axes.calibration) / 2,
+    }));
   return systems.length > 0 ? { revision: body.revision, systems } : undefined;
 }

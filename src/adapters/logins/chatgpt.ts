@@ -25,8 +25,9 @@ type Ports = Needs<'clock' | 'http'>;
 
 const ISSUER = 'https://auth.openai.com';
 const client_id = 'app_EMoamEEZ73f0CkXaXp7hrann';
-/** The list leaves out the models that are newer than the codex version that asks. */
-const MODELS_URL = `${SUBSCRIPTION_BY_AUTH['codex-oauth'].baseUrl}/models?client_version=0.177.4`;
+/** A model that is newer than the codex version that asks is left out of the list, and answers 404. */
+const CODEX_VERSION = '0.177.4';
+const MODELS_URL = `${SUBSCRIPTION_BY_AUTH['codex-oauth'].baseUrl}/models?client_version=${CODEX_VERSION}`;
 const SPENT = /refresh_token_(reused|expired|invalidated)|invalid_grant/;
 
 const Text = t.union([t.string, t.null]);
@@ -107,7 +108,11 @@ export function chatGpt(stores: Stores, ports: Ports): LoginProvider {
     const tokens = await renewer.current(place, held, refused);
     if (tokens._tag === 'Left') return tokens;
     const { account } = ownerOf(tokens.right);
-    const headers = { originator: 'codex_cli_rs', ...(account && { 'chatgpt-account-id': account }) };
+    const headers = {
+      originator: 'codex_cli_rs',
+      version: CODEX_VERSION,
+      ...(account && { 'chatgpt-account-id': account }),
+    };
     return right({ token: tokens.right.access, headers });
   }
 

@@ -24,13 +24,16 @@ type Ports = Needs<'clock' | 'http'>;
 type Pass = Required<Pick<LoginAccess, 'token' | 'headers' | 'baseUrl'>>;
 
 const client_id = 'Iv1.b507a08c87ecfe98';
+/** Copilot refuses newer models to an old editor. */
 const EDITOR_HEADERS = {
   'copilot-integration-id': 'vscode-chat',
-  'editor-version': 'vscode/1.95.0',
-  'editor-plugin-version': 'copilot-chat/0.26.7',
-  'user-agent': 'GitHubCopilotChat/0.26.7',
-  'x-github-api-version': '2025-04-01',
+  'editor-version': 'vscode/1.126.0',
+  'editor-plugin-version': 'copilot-chat/0.54.0',
+  'user-agent': 'GitHubCopilotChat/0.54.0',
 };
+/** Without a version, Copilot lists only its old models. GitHub's own API numbers its versions apart. */
+const COPILOT_API = { 'x-github-api-version': '2026-08-01' };
+const GITHUB_API = { 'x-github-api-version': '2025-04-01' };
 const COPILOT_HOST = /^https:\/\/([\w-]+\.)+githubcopilot\.com$/;
 const EARLY_MS = 60_000;
 const LIST_KEPT_MS = 3_600_000;
@@ -67,7 +70,7 @@ async function logIn({ clock, http }: Ports, show: (code: DeviceCode) => void): 
 /** opencode's kind of token goes to Copilot as it is. */
 const directPass = ({ access, enterprise }: Tokens): Pass => ({
   token: access,
-  headers: { 'openai-intent': 'conversation-edits' },
+  headers: { ...COPILOT_API, 'openai-intent': 'conversation-edits' },
   baseUrl: enterprise
     ? `https://copilot-api.${enterprise.replace(/^https?:\/\/|\/+$/g, '')}`
     : SUBSCRIPTION_BY_AUTH['copilot-oauth'].baseUrl,
@@ -107,7 +110,7 @@ export class Copilot implements LoginProvider {
 
   async #exchange(place: LoginPlace, { access }: Tokens): Promise<Outcome<Pass>> {
     const url = 'https://api.github.com/copilot_internal/v2/token';
-    const headers = { ...EDITOR_HEADERS, authorization: `token ${access}` };
+    const headers = { ...EDITOR_HEADERS, ...GITHUB_API, authorization: `token ${access}` };
     const answer = await ask(this.ports.http, { method: 'GET', url, headers });
     if (answer._tag === 'Left') return answer;
     const { status, data = '' } = answer.right;
@@ -118,7 +121,7 @@ export class Copilot implements LoginProvider {
     if (!Exchanged.is(data)) return unexpected('renewing the Copilot token', answer.right);
     const api = data.endpoints?.api ?? '';
     const baseUrl = COPILOT_HOST.test(api) ? api : SUBSCRIPTION_BY_AUTH['copilot-oauth'].baseUrl;
-    const pass = { token: data.token, headers: EDITOR_HEADERS, baseUrl };
+    const pass = { token: data.token, headers: { ...EDITOR_HEADERS, ...COPILOT_API }, baseUrl };
     this.#passes.set(access, { pass, until: data.expires_at * 1000 - EARLY_MS });
     return right(pass);
   }

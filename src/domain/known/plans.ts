@@ -17,6 +17,7 @@ export const OTHER_PLANS: readonly (readonly [vendor: string, endpoint: RegExp, 
   ['StepFun', /^api\.stepfun\.com\/step_plan\//, 'stepfun'],
   ['Kimi', /^api\.kimi\.(com|ai)\/coding\//],
   ['Tencent', /^api\.lkeap\.cloud\.tencent\.com\/(coding|plan)\//],
+  ['Tencent', /^tokenhub(-intl)?\.tencentmaas\.com\/plan\//],
   ['KUAE', /^coding-plan-endpoint\.kuaecloud\.net\//],
 ];
 

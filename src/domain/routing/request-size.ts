@@ -7,21 +7,37 @@ const IMAGE_TOKENS = 1600;
 const IMAGE_TOKENS_AT_MOST = 50_000;
 /** A page of about 50 KB costs about 2,000 tokens, and base64 adds a third. */
 const PDF_CHARACTERS_PER_TOKEN = 33;
+/** What Claude Code allows. */
+const USUAL_SEARCHES = 8;
 
 export interface RequestSize {
   readonly tokens: number;
   /** No tokenizer makes more than one token of a byte. */
   readonly tokensAtMost: number;
   readonly hasImages: boolean;
+  /** The web searches that the provider may run for it. */
+  readonly searchesAtMost?: number;
+  readonly asksHourCache?: boolean;
 }
 
 export const tokensInText = (bytes: number): number => Math.ceil(bytes / BYTES_PER_TOKEN);
+
+const marksHour = (part: { readonly type?: unknown; readonly cache_control?: unknown }): boolean =>
+  (part.cache_control as { readonly ttl?: unknown } | null | undefined)?.ttl === '1h';
+
+function searchesAllowed({ tools }: MessagesRequest): number {
+  const search = tools?.find(({ type }) => type?.startsWith('web_search_'));
+  if (!search) return 0;
+  const { max_uses } = search;
+  return max_uses && Number.isSafeInteger(max_uses) && max_uses > 0 ? max_uses : USUAL_SEARCHES;
+}
 
 /** Estimates from the body's length, so it never reads the text itself. */
 export function measure(request: MessagesRequest, bodyBytes: number): RequestSize {
   let opaqueBytes = 0;
   let images = 0;
   let documentTokens = 0;
+  let asksHourCache = [request as object, ...(request.tools ?? [])].some(marksHour);
 
   const visitMedia = ({ type, source }: MediaBlock): void => {
     const encoded = source.type === 'base64' ? source.data.length : 0;
@@ -32,18 +48,22 @@ export function measure(request: MessagesRequest, bodyBytes: number): RequestSiz
   const visit = (content: string | readonly Block[] | null | undefined): void => {
     if (!content || typeof content === 'string') return;
     for (const block of content) {
+      asksHourCache ||= marksHour(block);
       if (block.type === 'tool_result') visit(block.content);
       else if (block.type === 'image' || block.type === 'document') visitMedia(block);
       else if (block.type === 'thinking') opaqueBytes += block.signature?.length ?? 0;
       else if (block.type === 'redacted_thinking') opaqueBytes += block.data.length;
     }
   };
+  visit(request.system);
   for (const message of request.messages) visit(message.content);
 
   return {
     tokens: tokensInText(bodyBytes - opaqueBytes) + images * IMAGE_TOKENS + documentTokens,
     tokensAtMost: bodyBytes + images * IMAGE_TOKENS_AT_MOST,
     hasImages: images > 0,
+    searchesAtMost: searchesAllowed(request),
+    asksHourCache,
   };
 }
 
