@@ -10,9 +10,22 @@ export interface ListedModel {
   readonly callsTools?: boolean;
 }
 
+/** A program such as Ollama, which serves a model with whatever window the user has set. */
+export interface LocalServer {
+  /** What a gateway's `provider` line calls it. */
+  readonly provider: string;
+  /** The tokens that one conversation may hold. Most tell only of a loaded model, and loading one may take minutes. */
+  windowOf(id: string, options: { readonly mayLoad: boolean }): Promise<number | undefined>;
+}
+
 export type Listing =
   /** `provesKey` is false where the gateway gives the list to anyone, or there was no key. */
-  | { readonly outcome: 'listed'; readonly models: readonly ListedModel[]; readonly provesKey: boolean }
+  | {
+      readonly outcome: 'listed';
+      readonly models: readonly ListedModel[];
+      readonly provesKey: boolean;
+      readonly server?: LocalServer;
+    }
   /** `refused` points at the key, or at the lack of one. `unavailable` says nothing of it. */
   | { readonly outcome: 'refused' | 'unavailable'; readonly reason: string };
 

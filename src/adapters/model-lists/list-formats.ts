@@ -8,7 +8,14 @@ interface ListFormat {
   readonly url: (baseUrl: string, cursor?: string) => string;
   readonly headers: (key: string | undefined) => Record<string, string>;
   /** Undefined when the reply is no list. */
-  readonly read: (data: unknown) => { models: ListedModel[]; next?: string } | undefined;
+  readonly read: (data: unknown) => Page | undefined;
+}
+
+export interface Page {
+  readonly models: ListedModel[];
+  /** As the gateway wrote them, in the format that local servers use. */
+  readonly rows?: Record<string, unknown>[];
+  readonly next?: string;
 }
 
 const Strings = t.array(t.string);
@@ -59,7 +66,7 @@ const usual: ListFormat = {
   headers: (key) => ({ ...(key && { authorization: `Bearer ${key}` }) }),
   read(data) {
     const rows = UsualPage.is(data) ? data.data : data;
-    return t.UnknownArray.is(rows) ? { models: records(rows).flatMap(usualModel) } : undefined;
+    return t.UnknownArray.is(rows) ? { models: records(rows).flatMap(usualModel), rows: records(rows) } : undefined;
   },
 };
 

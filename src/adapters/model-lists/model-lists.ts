@@ -1,12 +1,14 @@
-import { providerNamed, providerOf } from '../../domain/known/providers.js';
+import { knownProvidersAt, providerNamed, providerOf } from '../../domain/known/providers.js';
 import type { ListedModel, Listing, ListRequest, ModelLists, Needs } from '../../ports/index.js';
 import { safeLine } from '../http/safe-line.js';
 import { isOffline } from '../system/offline.js';
 import { parseJson } from '../system/outside-data.js';
-import { listFormatOf } from './list-formats.js';
+import { listFormatOf, type Page } from './list-formats.js';
+import { localServerOf, type Ask } from './local-servers.js';
 
 const LIMITS = { timeoutMs: 10_000, maxBytes: 32 * 2 ** 20 };
 const MOST_PAGES = 20;
+const LOAD_TIMEOUT_MS = 180_000;
 
 type Failure = Extract<Listing, { reason: string }>;
 type Answer = Failure | { readonly outcome: 'answered'; readonly data: unknown };
@@ -30,9 +32,10 @@ export function createModelLists({ http }: Needs<'http'>): ModelLists {
     return { outcome: 'answered', data: parseJson(body) };
   }
 
-  async function allPages(request: ListRequest): Promise<Failure | ListedModel[]> {
+  async function allPages(request: ListRequest): Promise<Failure | Page> {
     const format = listFormatOf(request);
     const models = new Map<string, ListedModel>();
+    const rows: NonNullable<Page['rows']>[] = [];
     let cursor: string | undefined;
     for (let pages = 0; pages < MOST_PAGES; pages++) {
       const url = format.url(request.baseUrl, cursor);
@@ -41,11 +44,27 @@ export function createModelLists({ http }: Needs<'http'>): ModelLists {
       const page = format.read(answer.data);
       if (!page) return { outcome: 'unavailable', reason: `${url} is not a list of models` };
       for (const model of page.models) models.set(model.id, model);
+      rows.push(page.rows ?? []);
       if (!page.next || page.next === cursor) break;
       cursor = page.next;
     }
-    return [...models.values()];
+    return { models: [...models.values()], rows: rows.flat() };
   }
+
+  const askerOf =
+    (request: ListRequest): Ask =>
+    async (path, { body, loads } = {}) => {
+      const reply = await http.fetch({
+        ...LIMITS,
+        ...(loads && { timeoutMs: LOAD_TIMEOUT_MS }),
+        method: body ? 'POST' : 'GET',
+        url: `${request.baseUrl.replace(/\/v1$/, '')}${path}`,
+        headers: { ...listFormatOf(request).headers(request.key), ...(body && { 'content-type': 'application/json' }) },
+        body: body && JSON.stringify(body),
+      });
+      const isAnswered = reply._tag === 'Right' && reply.right.status === 200;
+      return isAnswered ? parseJson(new TextDecoder().decode(reply.right.body)) : undefined;
+    };
 
   /** A list proves a key only where it is refused without one. */
   async function proof(request: ListRequest): Promise<Failure | boolean> {
@@ -62,10 +81,13 @@ export function createModelLists({ http }: Needs<'http'>): ModelLists {
   return {
     async list(request) {
       if (request.isPreset && isOffline()) return { outcome: 'unavailable', reason: 'SONATA_OFFLINE is set' };
-      const models = await allPages(request);
-      if (!Array.isArray(models)) return models;
+      const all = await allPages(request);
+      if ('outcome' in all) return all;
       const provesKey = await proof(request);
-      return typeof provesKey === 'boolean' ? { outcome: 'listed', models, provesKey } : provesKey;
+      if (typeof provesKey !== 'boolean') return provesKey;
+      const isVendor = knownProvidersAt(request.baseUrl).length > 0;
+      const server = isVendor ? undefined : await localServerOf(request.provider, all.rows ?? [], askerOf(request));
+      return { outcome: 'listed', models: all.models, provesKey, server };
     },
   };
 }

@@ -7,6 +7,7 @@ export const DOCTOR_PORTS = [
   'agentFiles',
   'clientSettings',
   'harnesses',
+  'modelLists',
   'probes',
   'routerProcess',
 ] as const;
@@ -20,6 +21,8 @@ export interface Subject {
   /** The config in use, if it loads or is refused only for its bare candidates. */
   readonly source: LoadedConfig | undefined;
   readonly client: ClientSetUp;
+  /** Models may be called, and so loaded. */
+  readonly isLive: boolean;
 }
 
 /** It depends on no other check, and says nothing when what it needs is broken and is another's to report. */

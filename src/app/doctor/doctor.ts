@@ -11,6 +11,7 @@ import { checkConfig, checkMachineConfig } from './checks/config.js';
 import { checkHarnesses } from './checks/harnesses.js';
 import { checkKeys, checkSecretFiles } from './checks/keys.js';
 import { checkLive } from './checks/live.js';
+import { checkLocalServers } from './checks/local-servers.js';
 import { checkLogins } from './checks/logins.js';
 import { checkModels } from './checks/models.js';
 import { checkBudget, checkLedger, checkPrices } from './checks/money.js';
@@ -25,6 +26,7 @@ const CHECKS: Readonly<Record<string, Check>> = {
   catalog: checkCatalog,
   scores: checkScores,
   models: checkModels,
+  'local server': checkLocalServers,
   'state files': checkSecretFiles,
   keys: checkKeys,
   logins: checkLogins,
@@ -51,6 +53,7 @@ export interface Diagnosis {
 async function subjectAt(
   { catalog, clientSettings, configFiles, probes }: DoctorPorts,
   directory: string,
+  isLive: boolean,
 ): Promise<Subject> {
   const loaded = await checkedConfig({ catalog, configFiles }, directory);
   const readable = await configFiles.forDirectory(directory);
@@ -58,6 +61,7 @@ async function subjectAt(
   const layers = await clientSettings.layers(projectRoot);
   return {
     directory,
+    isLive,
     loaded,
     source: isRight(readable) ? readable.right : undefined,
     client: { layers: isRight(layers) ? layers.right : [], files: await probes.settingsFiles(projectRoot) },
@@ -69,7 +73,7 @@ export async function diagnose(
   directory: string,
   { live }: { readonly live: boolean },
 ): Promise<Result<Diagnosis>> {
-  const subject = await subjectAt(ports, directory);
+  const subject = await subjectAt(ports, directory, live);
   const attempt = ([name, check]: [string, Check]): Promise<readonly Finding[]> =>
     check(ports, subject).catch((error: unknown) => [
       failure(name, `could not be checked: ${messageOf(error)}`, 'Clear that error, then run `sonata doctor` again.'),

@@ -9,6 +9,7 @@ import { fetchCatalog, fillInFacts } from './steps/catalog.js';
 import { markNewFiles, planAgentFiles, planConfigs, planGuidance, planSkill } from './steps/files.js';
 import { addHarnessModels, discoverHarnessModels } from './steps/harnesses.js';
 import { connectGateways } from './steps/keys.js';
+import { nameLocalServers, readLocalWindows } from './steps/local-servers.js';
 import { connectLogins, setGivenSources } from './steps/logins.js';
 import { migrate } from './steps/migrate.js';
 import { chooseModels } from './steps/models.js';
@@ -27,10 +28,12 @@ const DECISIONS: readonly Step[] = [
   chooseProviders,
   setGivenSources,
   connectGateways,
+  nameLocalServers,
   connectLogins,
   fetchCatalog,
   fillInFacts,
   chooseModels,
+  readLocalWindows,
   addHarnessModels,
   chooseTiers,
   chooseAutoRoute,

@@ -1,5 +1,6 @@
 // The models that a gateway has to offer, and how one is written into the config.
 import { contextWindow as windowField, LOWEST_RATE, SMALLEST_WINDOW } from '../../domain/config/values.js';
+import { localServerNamed } from '../../domain/known/local-servers.js';
 import { factsOf, modelIn, providerAt } from '../../domain/known/model-facts.js';
 import { isLoopback } from '../../domain/known/origins.js';
 import { planAt } from '../../domain/known/plans.js';
@@ -30,20 +31,29 @@ function apiOf(gateway: GatewayConfig, facts: ModelFacts | undefined): Offer['ap
   return facts?.dialect === 'gemini' && own !== 'gemini' ? 'google' : undefined;
 }
 
+/** The config takes a tiny window for a slip, and no conversation fits one anyway. */
+export const writableWindow = (window: number): number => (windowField.is(window) ? window : SMALLEST_WINDOW);
+
+function windowOf(gateway: GatewayConfig, listed: ListedModel, catalog: ModelCatalog | undefined): number | undefined {
+  // A hosted model has much the same window everywhere. A local one has what its server was started with.
+  if (localServerNamed(gateway.provider)) return listed.contextWindow;
+  const windows = [listed.contextWindow, factsOf(catalog, gateway, listed.id)?.contextWindow].filter(
+    (window) => window !== undefined,
+  );
+  if (windows.length > 0) return Math.min(...windows);
+  return isLoopback(new URL(gateway.baseUrl))
+    ? undefined
+    : modelIn(catalog?.providers.get('openrouter'), listed.id)?.contextWindow;
+}
+
 /** Joins what the gateway says of a model to what the catalog does. */
 export function offerOf(gateway: GatewayConfig, listed: ListedModel, catalog: ModelCatalog | undefined): Offer {
   const facts = factsOf(catalog, gateway, listed.id);
-  const windows = [listed.contextWindow, facts?.contextWindow].filter((window) => window !== undefined);
-  // A hosted model has much the same window everywhere. A local one has what its server was started with.
-  const elsewhere = isLoopback(new URL(gateway.baseUrl))
-    ? undefined
-    : modelIn(catalog?.providers.get('openrouter'), listed.id);
-  const window = windows.length > 0 ? Math.min(...windows) : elsewhere?.contextWindow;
+  const window = windowOf(gateway, listed, catalog);
   return {
     gateway: gateway.name,
     id: listed.id,
-    // The config takes a tiny window for a slip, and no conversation fits one anyway.
-    contextWindow: window === undefined || windowField.is(window) ? window : SMALLEST_WINDOW,
+    contextWindow: window && writableWindow(window),
     price: facts?.price ?? listed.price,
     isPriceOwn: !facts?.price && !gateway.price,
     callsTools: listed.callsTools ?? facts?.callsTools,

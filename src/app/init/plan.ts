@@ -3,6 +3,8 @@ import type {
   ConfigDraft,
   ConfigEdit,
   ListedModel,
+  Listing,
+  LocalServer,
   Needs,
   Result,
   Role,
@@ -75,6 +77,8 @@ export interface Plan extends Findings {
   readonly providers: readonly ProviderChoice[];
   /** By gateway, the models that it listed. */
   readonly listings: ReadonlyMap<string, readonly ListedModel[]>;
+  /** By gateway, those that turned out to be local servers. */
+  readonly servers: ReadonlyMap<string, LocalServer>;
   /** What the user picked from other CLIs. */
   readonly harnessModels?: readonly HarnessModel[];
   /** The keys of the models that this run adds. */
@@ -111,10 +115,23 @@ export const editConfig = (
   draft = draftOf(plan),
 ): Result<Plan> => map((edited: ConfigDraft) => withDraft(plan, edited))(configEditor.edit(draft, edits));
 
+/** A config shows the default in place of a key that is not written, and only its text tells the two apart. */
+export function isWritten(plan: Plan, { configEditor }: Needs<'configEditor'>, path: readonly string[]): boolean {
+  const without = configEditor.edit(draftOf(plan), [{ path }]);
+  return isLeft(without) || without.right.after !== draftOf(plan).after;
+}
+
 export const withChanges = (plan: Plan, ...changes: PendingChange[]): Plan => ({
   ...plan,
   changes: [...plan.changes, ...changes],
 });
+
+/** Keeps what a gateway told of itself, if it answered. */
+export function withListing(plan: Plan, gateway: string, listing: Listing): Plan {
+  if (listing.outcome !== 'listed') return plan;
+  const servers = listing.server ? new Map(plan.servers).set(gateway, listing.server) : plan.servers;
+  return { ...plan, listings: new Map(plan.listings).set(gateway, listing.models), servers };
+}
 
 export const withNotes = (plan: Plan, ...notes: string[]): Plan => ({ ...plan, notes: [...plan.notes, ...notes] });
 

@@ -5,6 +5,7 @@ import { isEffort } from '../../domain/config/effort.js';
 import { didYouMean } from '../../domain/config/suggest.js';
 import { TIERS } from '../../domain/config/tiers.js';
 import { modelId } from '../../domain/config/values.js';
+import { AGENT_WINDOW } from '../../domain/known/local-servers.js';
 import { rankModels } from '../../domain/ranking/rank-models.js';
 import type { Config, ModelCatalog, ModelConfig, ScoreBoard } from '../../ports/index.js';
 import { canBeAgent, type Offer } from './offers.js';
@@ -13,8 +14,6 @@ import { canBeAgent, type Offer } from './offers.js';
 const PER_TIER = 2;
 /** A list this short is someone's own choice already. */
 const FEW = 8;
-/** Claude Code's own prompt fills much of a smaller window. */
-const SMALLEST_WINDOW = 64_000;
 /** `:free` and its like are rationed, and Claude is what the user already has. */
 const NOT_SUGGESTED = /\/.*:[a-z]+$|(^|\/)claude-/;
 
@@ -27,7 +26,7 @@ interface Knowledge {
 /** The offers of one gateway that lead a tier. With no scores to go by, all of a short list and none of a long one. */
 export function suggestedOffers(offers: readonly Offer[], { config, ...known }: Knowledge): Offer[] {
   const able = offers.filter(canBeAgent);
-  const roomy = able.filter(({ contextWindow = SMALLEST_WINDOW }) => contextWindow >= SMALLEST_WINDOW);
+  const roomy = able.filter(({ contextWindow = AGENT_WINDOW }) => contextWindow >= AGENT_WINDOW);
   const usual = roomy.filter(({ id }) => !NOT_SUGGESTED.test(id));
   const pool = [usual, roomy].find((list) => list.length > 0) ?? able;
   if (pool.length <= FEW) return pool;

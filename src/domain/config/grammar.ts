@@ -2,6 +2,7 @@
 import type * as t from 'io-ts';
 import type { Candidate, Role, RunSettings } from '../../ports/index.js';
 import { BUILT_IN_HARNESSES } from '../known/harnesses.js';
+import { LOCAL_SERVERS } from '../known/local-servers.js';
 import { KNOWN_PROVIDERS } from '../known/providers.js';
 import { KNOWN_ROLES } from '../known/roles.js';
 import { bodyTable } from './body.js';
@@ -49,8 +50,8 @@ const gateway = table({
     .oneOf(['api-key', 'codex-oauth', 'copilot-oauth', 'session'])
     .describe('How requests are authorised.', { default: 'api-key' }),
   provider: value
-    .oneOf(KNOWN_PROVIDERS.filter(({ dialect }) => dialect).map(({ name }) => name))
-    .describe('Whose dialect the gateway speaks.'),
+    .oneOf([...KNOWN_PROVIDERS.filter(({ dialect }) => dialect), ...LOCAL_SERVERS].map(({ name }) => name))
+    .describe('Whose dialect the gateway speaks, or which local server it is.'),
   wire_format: value.oneOf(['openai', 'anthropic']).describe('The older spelling of provider, which wins over it.'),
   credential_source: value.oneOf(['sonata', 'codex', 'opencode']).describe('Whose stored login the gateway uses.'),
   api_key_env: value.variableName.describe('The environment variable that holds the key. Machine config only.'),

@@ -5,6 +5,7 @@ import { clientVariables, withoutRouting } from '../../../src/app/client/client-
 import { diagnose } from '../../../src/app/doctor/doctor.js';
 import { configOf } from '../../domain/routing/fake-router.js';
 import { FakeAgentFiles } from '../../fakes/agent-files.js';
+import { FakeModelLists } from '../../fakes/model-lists.js';
 import { FakeProbes } from '../../fakes/probes.js';
 
 export const PRICE = { input: 1, output: 2 };
@@ -22,7 +23,12 @@ const labelOf = ({ ok, fix }) => (ok && (fix ? 'note' : 'ok')) || 'FAIL';
 
 /** A healthy, routed machine on fake ports, with no catalog and its router down. */
 export async function machine(models = { first: { price: PRICE } }, extra = {}) {
-  const fakes = { ...new FakePorts(), agentFiles: new FakeAgentFiles(), probes: new FakeProbes() };
+  const fakes = {
+    ...new FakePorts(),
+    agentFiles: new FakeAgentFiles(),
+    modelLists: new FakeModelLists(),
+    probes: new FakeProbes(),
+  };
   fakes.configFiles.setMachine(configOf(models, extra));
   fakes.credentials.stored = new Map(Object.keys(models).map((name) => [name, ['key']]));
   fakes.probes.settings = [{ path: SETTINGS, delegationHook: 'hook' }];

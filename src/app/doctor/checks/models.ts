@@ -1,5 +1,6 @@
 // Where a config disagrees with what is known of its models and gateways.
 import { didYouMean } from '../../../domain/config/suggest.js';
+import { localServerNamed } from '../../../domain/known/local-servers.js';
 import { factsOf } from '../../../domain/known/model-facts.js';
 import { SHARED_ENDPOINTS } from '../../../domain/known/plans.js';
 import { PROVIDERS } from '../../../domain/known/provider-rows.js';
@@ -56,6 +57,7 @@ const WINDOW_TOLERANCE = 0.05;
 
 const wrongWindows: Rule = ({ config, path }, catalog) =>
   servedModels(config).flatMap((model) => {
+    if (localServerNamed(model.gateway.provider)) return [];
     const [written, listed] = [model.native.contextWindow, factsAbout(model, catalog)?.contextWindow];
     if (listed === undefined || Math.abs(written - listed) <= listed * WINDOW_TOLERANCE) return [];
     const detail = `${model.key} has ${written} tokens here and ${listed} on models.dev`;

@@ -3,7 +3,7 @@ import type { Result } from '../../../ports/index.js';
 import { fail } from '../../../ports/problem.js';
 import { updateCatalog } from '../../catalog/update-catalog.js';
 import { fieldEdits, offerOf, pricingProviderFor } from '../offers.js';
-import { configOf, draftOf, editConfig, withNotes, type Session, type Step } from '../plan.js';
+import { configOf, draftOf, editConfig, isWritten, withNotes, type Session, type Step } from '../plan.js';
 
 async function fetchMissing(session: Session): Promise<Result<unknown>> {
   const { catalog, prompts, request } = session;
@@ -43,17 +43,14 @@ export const fillInFacts: Step = async (start, session) => {
 
   const plan = priced.right;
   const draft = draftOf(plan);
-  // A config shows the default in place of a window that is not written, and only its text tells the two apart.
-  const isWritten = (path: readonly string[]): boolean => {
-    const without = session.configEditor.edit(draft, [{ path }]);
-    return isLeft(without) || without.right.after !== draft.after;
-  };
   const edits = [...draft.config.models.values()].flatMap(({ key, native }) => {
     const gateway = native && draft.config.gateways.get(native.gateway);
     if (!gateway) return [];
     const listed = plan.listings.get(gateway.name)?.find(({ id }) => id === native.id) ?? { id: native.id };
     const { api, contextWindow } = offerOf(gateway, listed, catalog);
-    return fieldEdits(['models', key], { api, context_window: contextWindow }).filter(({ path }) => !isWritten(path));
+    return fieldEdits(['models', key], { api, context_window: contextWindow }).filter(
+      ({ path }) => !isWritten(plan, session, path),
+    );
   });
   return editConfig(plan, session, edits);
 };

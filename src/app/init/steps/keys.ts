@@ -10,7 +10,17 @@ import type { Config, GatewayConfig, Listing, Result } from '../../../ports/inde
 import { fail } from '../../../ports/problem.js';
 import { addKey } from '../../auth/manage-keys.js';
 import { maskKey, parseKey } from '../../auth/parse-key.js';
-import { configOf, draftOf, inOrder, withChanges, withNotes, type Plan, type Session, type Step } from '../plan.js';
+import {
+  configOf,
+  draftOf,
+  inOrder,
+  withChanges,
+  withListing,
+  withNotes,
+  type Plan,
+  type Session,
+  type Step,
+} from '../plan.js';
 import { usualKeyVariable } from '../provider-choice.js';
 import { setSource } from './logins.js';
 
@@ -113,8 +123,7 @@ const connectByOpencode =
       key: keys.right[0],
       isPreset: choice?.isPreset === true,
     });
-    if (listing.outcome === 'listed')
-      return right({ ...plan, listings: new Map(plan.listings).set(name, listing.models) });
+    if (listing.outcome === 'listed') return right(withListing(plan, name, listing));
     return right(withNotes(plan, `${name} did not list its models with opencode's key: ${listing.reason}.`));
   };
 
@@ -170,8 +179,7 @@ const connect =
     if (listing.outcome === 'refused' && found?.source)
       return fail('bad-input', `The key for ${name}, from ${found.source}, was refused: ${listing.reason}.`);
 
-    const listings = listing.outcome === 'listed' ? new Map(plan.listings).set(name, listing.models) : plan.listings;
-    const next = withNotes({ ...plan, listings }, ...notesOn(gateway, reached.right));
+    const next = withNotes(withListing(plan, name, listing), ...notesOn(gateway, reached.right));
     if (!found || held.right.includes(found.key)) return right(next);
     const make = () =>
       addKey(session, { gateway: name, typed: found.key, append: false, directory: session.request.directory });

@@ -134,7 +134,9 @@ export const chooseModels: Step = async (plan, session) => {
   if (!hasModels(plan) && added.size === 0)
     return fail('bad-input', 'Agents need at least one model. Name one with --models.');
 
-  const windowless = [...added].filter(([, offer]) => !offer.contextWindow).map(([key]) => key);
+  const windowless = [...added]
+    .filter(([, offer]) => !offer.contextWindow && !plan.servers.has(offer.gateway))
+    .map(([key]) => key);
   const notes = [...added].flatMap(([key, offer]) => notesOn(key, offer));
   if (windowless.length > 0)
     notes.push(

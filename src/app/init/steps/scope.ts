@@ -42,6 +42,7 @@ export async function startPlan(session: Session): Promise<Result<Plan>> {
     drafts: { machine: machine.right, project: project.right },
     providers: [],
     listings: new Map(),
+    servers: new Map(),
     added: [],
     changes: [],
     notes: isShadowed ? [`In this project ${paths.project.config} applies, and the machine config does not.`] : [],
