@@ -4,7 +4,7 @@ import type { ConfigProblem } from '../../domain/config/problem.js';
 /** A fraction that ends in another digit, such as 1.125, is no round number of anything larger. */
 const GROUPED = String.raw`[1-9]\d{0,2}\.\d\d0`;
 /** Prices and confidences do have three decimals. */
-const COUNTS = /_usd$|_seconds$|^context_window$|^router$/;
+const COUNTS = /_usd$|_seconds$|^context_window$|^max_output_tokens$|^router$/;
 
 export async function groupedDigits(text: string): Promise<ConfigProblem[]> {
   if (!new RegExp(String.raw`=\s*\+?${GROUPED}\b`).test(text)) return [];

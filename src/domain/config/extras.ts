@@ -47,7 +47,7 @@ export function costlyFieldsOf(model: ModelConfig | undefined, { gateways }: Con
 
 /** Tells apart calls to one URL that carry different extras, in too few digits to give a secret away. */
 export function markOf(extras: CallExtras | undefined): string {
-  if (!extras) return '';
+  if (!extras?.query && !extras?.headers && !extras?.body) return '';
   const text = JSON.stringify([extras.query, extras.headers, extras.body]);
   let hash = 0;
   for (let at = 0; at < text.length; at++) hash = (hash * 131 + text.charCodeAt(at)) % 16_777_213;

@@ -1,4 +1,5 @@
 import type { CallFailure, Cooling, FailureKind } from '../../ports/index.js';
+import { markOf } from '../config/extras.js';
 import { RecentMap } from './recent-map.js';
 import type { Route } from './routes.js';
 
@@ -41,8 +42,10 @@ export function reachOf(kind: FailureKind, { target, terms }: Route): Reach | un
 
 // The key or a login's stamp is part of the address, so a new one is tried at once. A plan stays the same plan.
 function addressOf({ route, key = '' }: KeyedRoute, reach: Reach): string {
-  if (reach === 'key') return `${route.target.baseUrl}\n${route.login?.stamp ?? key}`;
-  if (reach === 'plan') return `plan ${route.target.baseUrl}\n${key}`;
+  const { baseUrl, extras } = route.target;
+  // A header or a query may be a part of the credential, and a body is one model's.
+  if (reach === 'key') return `${baseUrl}${markOf({ ...extras, body: undefined })}\n${route.login?.stamp ?? key}`;
+  if (reach === 'plan') return `plan ${baseUrl}\n${key}`;
   return reach === 'model' ? route.identity : `${route.identity}\n${key}`;
 }
 

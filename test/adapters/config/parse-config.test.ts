@@ -92,6 +92,7 @@ const model = (line) =>
 test.each([
   [model('context_window = 272.000'), /^sonata.toml:6: models.m.context_window: 272.000 reads as 272,.* 272_000 /],
   [model('context_window = 512.000'), 'Write 512_000'],
+  [model('max_output_tokens = 32.000'), 'Write 32_000'],
   [model('context_window = 128'), 'for 128K, write 128_000'],
   [model('context_window = 1000'), 'write 1_000_000'],
   [model('context_window = inf'), 'not Infinity'],

@@ -84,3 +84,11 @@ test('a costly field that is added while an agent works is sent only once the us
   expect((await confirmBudget(world.ports, FOLDER, {})).right.confirmed).toEqual([expect.stringContaining('body')]);
   expect(await bodySent()).toEqual({ service_tier: 'priority', n: 8, top_k: 5 });
 });
+
+test("a refusal of one project's headers rests nobody else's calls", async () => {
+  const world = fakeRouter({ first: {} });
+  world.configFiles.setProject(FOLDER, configOf({ first: { gatewayKeys: { headers: { 'X-Team': 'gone' } } } }));
+  world.gateways.script('first', fails('bad-key', { status: 401, waitMs: 60_000 }), says('ok'));
+  await world.ask({}, { directory: FOLDER });
+  expect((await world.ask()).kind).toBe('answered');
+});
