@@ -32,6 +32,8 @@ export interface Plainer {
   readonly suspects: readonly Step[];
   /** The others, from the least loss to the most. */
   readonly others: readonly Step[];
+  /** Steps that would change nearly any request, so that applying to this one is no sign. */
+  readonly longShots: readonly Step[];
   /** The status more often means an outage, a bad key or no credit, which no step gets past. */
   readonly isDoubtful?: boolean;
   /** The cause is this request's own, such as its size, so a step that loses content is not to be remembered. */

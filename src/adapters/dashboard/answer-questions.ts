@@ -25,6 +25,7 @@ async function answer(load: LoadPorts, question: Question): Promise<Result<Repor
     'clock',
     'configFiles',
     'credentials',
+    'lessons',
     'routerProcess',
     'runs',
     'store',

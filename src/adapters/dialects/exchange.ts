@@ -15,6 +15,7 @@ import { safeLine } from '../http/safe-line.js';
 import { parseJson } from '../system/outside-data.js';
 import type { Dialect } from './dialect.js';
 import { GatewayError, ReplyFailure } from './failure/errors.js';
+import { plainerFormsOf } from './failure/plainer.js';
 import { refusalOf } from './failure/refusal.js';
 import { planHeaders } from './plans/headers.js';
 import { withQuota } from './plans/quota.js';
@@ -22,11 +23,12 @@ import { readFrames } from './reply/frames.js';
 import { LIMITS } from './reply/limits.js';
 import { ReplyWriter } from './reply/writer.js';
 import { planAttempt, type Attempt } from './request/attempt.js';
+import { inPlainForm } from './request/plain-request.js';
 
 type Emit = (event: ReplyEvent) => void;
 
 function httpRequestOf(dialect: Dialect, attempt: Attempt): HttpRequest {
-  const { url, headers, body } = dialect.encode(attempt);
+  const { url, headers, body } = dialect.encode(inPlainForm(attempt));
   const { sessionHeader } = attempt.quirks;
   const { baseUrl, apiKey, extras } = attempt.target;
   return {
@@ -100,6 +102,14 @@ async function send(
   );
 }
 
+/** A reply that has begun is billed, so its request is not sent again in any form. */
+function withNextForms(failure: CallFailure, hasEmitted: boolean, dialect: Dialect, attempt: Attempt): CallFailure {
+  const { repair, repairHoldsOnce, ...final } = failure;
+  if (hasEmitted || (failure.usage ?? failure.promptUsage ?? failure.reportedUsd)) return final;
+  const plainer = plainerFormsOf(dialect, attempt, failure);
+  return plainer ? { ...failure, plainer } : failure;
+}
+
 /** One call to one model, from its encoding to its outcome. */
 export async function exchange(
   ports: Needs<'http' | 'clock'>,
@@ -108,10 +118,14 @@ export async function exchange(
   emit: Emit,
 ): Promise<CallOutcome> {
   const attempt = planAttempt(call);
-  const outcome = await send(ports, dialect, attempt, emit);
+  let hasEmitted = false;
+  const outcome = await send(ports, dialect, attempt, (event) => {
+    hasEmitted = true;
+    emit(event);
+  });
   const sent = attempt.level && { sentLevel: attempt.level };
   if (outcome._tag === 'Right') return right({ ...outcome.right, ...sent });
-  const failure = { ...outcome.left, ...sent };
+  const failure = { ...withNextForms(outcome.left, hasEmitted, dialect, attempt), ...sent };
   return call.signal.aborted
     ? left({ ...failure, kind: 'cut', message: 'the request was cancelled' })
     : left({ ...failure, message: safeLine(failure.message, call.target.apiKey, ...secretsIn(call.target.extras)) });

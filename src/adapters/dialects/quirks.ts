@@ -26,6 +26,7 @@ const PLAIN: Quirks = {
   takesKeyHeader: true,
   knowsCaller: false,
   needsInstructions: false,
+  takesDeveloperRole: false,
   takesCacheKey: false,
   needsCacheMarkers: false,
 };
@@ -58,7 +59,10 @@ const MODEL_ROWS: readonly QuirkRow[] = [
     { dialect: 'gemini', model: /gemini-2\.5-pro/ },
     { levels: LOW_TO_HIGH, topBudget: 32_768 },
   ],
-  [{ model: OPENAI_REASONER }, { capField: 'max_completion_tokens', refuses: [...SAMPLING, 'stop'] }],
+  [
+    { model: OPENAI_REASONER },
+    { capField: 'max_completion_tokens', refuses: [...SAMPLING, 'stop'], takesDeveloperRole: true },
+  ],
   // Claude caches only what is marked, whoever serves it.
   [{ dialect: 'chat', model: /claude|(?<![a-z])(sonnet|opus|haiku)(?![a-z])/i }, { needsCacheMarkers: true }],
   [{ model: /deepseek/i }, { needsReasoning: true }],
@@ -71,8 +75,11 @@ const MODEL_ROWS: readonly QuirkRow[] = [
 ];
 
 const LOGIN_ROWS: readonly QuirkRow[] = [
-  [{ auth: 'codex-oauth' }, { refuses: [...SAMPLING, 'max_output_tokens'], needsInstructions: true }],
-  [{ auth: 'copilot-oauth' }, { searches: false, takesKeyHeader: false, readsPdfs: false }],
+  [
+    { auth: 'codex-oauth' },
+    { refuses: [...SAMPLING, 'max_output_tokens'], needsInstructions: true, takesDeveloperRole: true },
+  ],
+  [{ auth: 'copilot-oauth' }, { searches: false, takesKeyHeader: false, readsPdfs: false, takesDeveloperRole: true }],
   [{ auth: 'copilot-oauth', dialect: 'anthropic' }, { refuses: ['anthropic-beta', 'context_management'] }],
   [
     { auth: 'copilot-oauth', dialect: 'chat' },

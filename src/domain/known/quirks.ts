@@ -38,6 +38,8 @@ export interface Quirks {
   readonly knowsCaller: boolean;
   /** It wants the `instructions` field, though the prompt is in a developer item. */
   readonly needsInstructions: boolean;
+  /** Over Responses. Ollama leaves a message of that role out of the prompt, and says nothing. */
+  readonly takesDeveloperRole: boolean;
   readonly takesCacheKey: boolean;
   readonly needsCacheMarkers: boolean;
   /** The header that keeps a conversation with its cache. */

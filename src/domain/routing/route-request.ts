@@ -53,7 +53,7 @@ function routesFor(
     const route = found.right;
     if (isSearch && !gateways.canSearch(route.target))
       return left({ candidate: route.name, kind: 'no-search', message: 'it has no web search' });
-    return memory.of(route)?.adjustments.isTextOnly ? right({ ...route, isTextOnly: true }) : found;
+    return memory.isTextOnly(route) ? right({ ...route, isTextOnly: true }) : found;
   });
 }
 

@@ -1,5 +1,7 @@
-import type { Adjustments, CallSuccess, PassedOver, ReplyEvent, Usage } from '../../ports/index.js';
+import type { Adjustments, CallSuccess, ReplyEvent, Usage } from '../../ports/index.js';
 import { attempt, type AttemptResult, type Job } from './attempt.js';
+import { isTransient } from './causes.js';
+import { climb, type ClimbResult } from './climb.js';
 import type { RouterContext } from './context.js';
 import type { KeyedRoute } from './cool-downs.js';
 import { enqueue, isSubstance } from './reply.js';
@@ -43,39 +45,34 @@ class Outbox {
   }
 }
 
-/** Tries a keyed route, and once more if its gateway said how the request could succeed, or is known for empty replies. */
-async function tryRoute(
+/** Tries a keyed route, in as many forms as it takes. */
+function tryRoute(
   router: RouterContext,
   job: Job,
   walk: TierWalk,
   keyed: KeyedRoute,
   outbox: Outbox,
-): Promise<AttemptResult> {
-  const { memory } = router;
+): Promise<ClimbResult> {
   // The Codex endpoint now and then completes with nothing, and answers the same request a moment later.
   const mayBeEmpty = keyed.route.target.auth === 'codex-oauth';
-  const tryWith = async (adjustments: Adjustments, passedOver: readonly PassedOver[]): Promise<AttemptResult> => {
+  const sendOnce = async (adjustments: Adjustments): Promise<AttemptResult> => {
+    const passedOver = walk.takeSkipped();
     outbox.begin(mayBeEmpty);
     const result = await attempt(router, job, { keyed, adjustments, passedOver, emit: outbox.emit });
     if (result.kind === 'refused') walk.restoreSkipped(passedOver);
     return result;
   };
-
-  const learned = memory.of(keyed.route)?.adjustments ?? {};
-  let first = await tryWith(learned, walk.takeSkipped());
-  if (mayBeEmpty && first.kind === 'failed' && first.failure.kind === 'empty') first = await tryWith(learned, []);
-  if (first.kind !== 'failed' || !first.failure.repair || outbox.hasSent) return first;
-  const { repair, repairHoldsOnce } = first.failure;
-  if (repairHoldsOnce) return tryWith(repair, []);
-
-  await memory.learn(keyed.route, repair);
-  // Its retry would go without the images, which another model may be able to see.
-  if (repair.isTextOnly && job.size.hasImages && walk.hasImageModelLeft(router.clock.now())) return first;
-  const second = await tryWith(repair, []);
-  // A second failure gets no further try, but the next request need not meet it again.
-  if (second.kind === 'failed' && second.failure.repair && !second.failure.repairHoldsOnce)
-    await memory.learn(keyed.route, second.failure.repair);
-  return second;
+  return climb({
+    router,
+    job,
+    route: keyed.route,
+    async send(adjustments) {
+      const result = await sendOnce(adjustments);
+      return mayBeEmpty && result.kind === 'failed' && result.failure.kind === 'empty' ? sendOnce(adjustments) : result;
+    },
+    mayDropImages: () => !job.size.hasImages || !walk.hasImageModelLeft(router.clock.now()),
+    hasSent: () => outbox.hasSent,
+  });
 }
 
 /** Walks the candidates until one answers whole. When none does, the walk holds the causes. */
@@ -87,8 +84,12 @@ export async function tryCandidates(
 ): Promise<Answer | undefined> {
   const { clock, state } = router;
   const outbox = new Outbox(delivery);
+  // These could answer without the images. That beats no answer, but not one that the client's next try may bring.
+  const spared: KeyedRoute[] = [];
+  const nextSpared = (): KeyedRoute | undefined =>
+    walk.causes().some(({ kind }) => isTransient(kind)) ? undefined : spared.shift();
   while (!job.signal.aborted && !outbox.hasSent) {
-    const keyed = walk.next(clock.now());
+    const keyed = walk.next(clock.now()) ?? nextSpared();
     if (!keyed) break;
     const result = await tryRoute(router, job, walk, keyed, outbox);
     if (result.kind === 'answered') {
@@ -98,7 +99,10 @@ export async function tryCandidates(
       return { keyed, success: result.success, usage: result.usage };
     }
     if (result.kind === 'failed') walk.failed(keyed, result.failure, clock.now());
-    else if (result.kind === 'refused') walk.passOver(keyed, result.refusal);
+    else if (result.kind === 'spared-images') {
+      spared.push(keyed);
+      walk.failed(keyed, { ...result.failure, kind: 'bad-request' }, clock.now());
+    } else if (result.kind === 'refused') walk.passOver(keyed, result.refusal);
     else if (result.kind === 'no-search') walk.passOver(keyed, { kind: 'no-search', message: 'it ran no search' });
   }
   return undefined;

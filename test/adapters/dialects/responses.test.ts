@@ -32,7 +32,7 @@ test('a request stores nothing, asks for sealed reasoning and keeps tools lenien
     tools: [{ name: 'Read', strict: false }],
   });
   expect(body.prompt_cache_key).toHaveLength(32);
-  expect(body.input[0]).toMatchObject({ role: 'developer', content: [{ text: 'Be brief.' }] });
+  expect(body.input[0]).toMatchObject({ role: 'system', content: [{ text: 'Be brief.' }] });
   expect(body.input[3].output[1]).toMatchObject({ type: 'input_image', image_url: 'data:image/png;base64,UE5H' });
 });
 

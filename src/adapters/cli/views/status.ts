@@ -110,6 +110,10 @@ export function statusView(status: Status, terminal: Terminal): string {
       cooling.map((coolDown) => coolingRow(coolDown, now)),
     ),
     section(
+      'Left out after a refusal',
+      status.adjusted.map(({ model, changes, until }) => [model, `until ${timeAhead(until, now)}`, changes.join(', ')]),
+    ),
+    section(
       'Recent routes',
       routes.flatMap((route) => routeRows(route, terminal)),
     ) || 'No routes in the past hour.',

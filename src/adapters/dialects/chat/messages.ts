@@ -3,6 +3,7 @@ import type {
   ChatCompletionMessageFunctionToolCall,
   ChatCompletionMessageParam,
 } from 'openai/resources/chat/completions';
+import { takes } from '../../../domain/routing/steps.js';
 import type { Block, Json, MediaBlock } from '../../../ports/index.js';
 import { UNSIGNED_CALL } from '../provider-state.js';
 import type { Attempt } from '../request/attempt.js';
@@ -76,7 +77,7 @@ function assistantMessage(turn: AssistantTurn, attempt: Attempt): ChatMessage {
   const { part, fields } = replayedReasoning(turn, attempt);
   const message: ChatMessage = {
     role: 'assistant',
-    content: text || null,
+    content: text || (takes(attempt.target.adjustments, 'null-content') ? '' : null),
     tool_calls: calls.length > 0 ? calls : undefined,
     ...fields,
   };

@@ -1,8 +1,10 @@
 import { nearestLevel } from '../../../domain/config/effort.js';
 import type { Quirks } from '../../../domain/known/quirks.js';
+import { limitOn, takes } from '../../../domain/routing/steps.js';
 import type { Level, ModelCall } from '../../../ports/index.js';
 import { digest, issuerOf } from '../provider-state.js';
 import { quirksOf } from '../quirks.js';
+import { isMinorField, withSteps } from './plain-quirks.js';
 
 /** A call, with what every dialect works out about it. */
 export interface Attempt extends ModelCall {
@@ -20,7 +22,8 @@ export interface Attempt extends ModelCall {
 
 export function planAttempt(call: ModelCall): Attempt {
   const { target, request } = call;
-  const quirks = quirksOf(target);
+  const { adjustments } = target;
+  const quirks = withSteps(quirksOf(target), adjustments);
   const optionalFieldsSent = new Set<string>();
   return {
     ...call,
@@ -28,9 +31,10 @@ export function planAttempt(call: ModelCall): Attempt {
     issuer: issuerOf(target),
     cacheKey: digest(call.conversation, 32),
     level: target.level && quirks.levels ? nearestLevel(target.level, quirks.levels) : target.level,
-    maxTokens: Math.min(request.max_tokens, target.adjustments.maxOutputTokens ?? Infinity),
+    maxTokens: Math.min(request.max_tokens, adjustments.maxOutputTokens ?? Infinity, limitOn('cap', adjustments)),
     optional(field, value) {
       if (value === undefined || quirks.refuses.includes(field)) return undefined;
+      if (takes(adjustments, 'optional-fields') && isMinorField(field)) return undefined;
       optionalFieldsSent.add(field);
       return value;
     },

@@ -1,4 +1,5 @@
 // The one place that repairs a conversation, which other models may have written, for the model that gets it next.
+import { takes } from '../../../domain/routing/steps.js';
 import type { Block, Message, ToolResultBlock, ToolUseBlock } from '../../../ports/index.js';
 import { wellFormed } from '../json.js';
 import { fingerprint, unseal } from '../provider-state.js';
@@ -134,6 +135,20 @@ class History {
   }
 }
 
+/** Some templates take the user's words only first or after the model's, and results do not count as either. */
+function inStrictOrder(turns: readonly Turn[]): Turn[] {
+  const parted = turns.flatMap((turn): Turn[] =>
+    turn.role === 'user' && turn.results.length > 0 && turn.blocks.length > 0
+      ? [
+          { ...turn, blocks: [] },
+          { role: 'assistant', blocks: [textBlock('Noted.')] },
+          { ...turn, results: [] },
+        ]
+      : [turn],
+  );
+  return turns[0]?.role === 'user' ? parted : [{ role: 'user', results: [], blocks: [textBlock('Begin.')] }, ...parted];
+}
+
 /** Turns that alternate and are never empty. A system message is user text in its place, after any results. */
 export function historyFor(attempt: Attempt): Turn[] {
   const history = new History(attempt);
@@ -142,7 +157,7 @@ export function historyFor(attempt: Attempt): Turn[] {
   const { turns } = history;
   if (attempt.quirks.endsWithUser && turns.at(-1)?.role !== 'user')
     turns.push({ role: 'user', results: [], blocks: [textBlock('Continue.')] });
-  return turns;
+  return takes(attempt.target.adjustments, 'role-order') ? inStrictOrder(turns) : turns;
 }
 
 /** A result's text, for the dialects that have no error flag. */

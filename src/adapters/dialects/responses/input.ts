@@ -94,8 +94,9 @@ function assistantItems({ blocks }: AssistantTurn): InputItem[] {
 
 /** The system prompt is a first item: newer models put `instructions` after the input, where it defeats the cache. */
 export function inputItems(attempt: Attempt, instructions: string): InputItem[] {
+  const role = attempt.quirks.takesDeveloperRole ? 'developer' : 'system';
   const items: InputItem[] = instructions
-    ? [{ type: 'message', role: 'developer', content: [{ type: 'input_text', text: instructions }] }]
+    ? [{ type: 'message', role, content: [{ type: 'input_text', text: instructions }] }]
     : [];
   for (const turn of historyFor(attempt))
     items.push(...(turn.role === 'user' ? userItems(turn) : assistantItems(turn)));
