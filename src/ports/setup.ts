@@ -1,5 +1,5 @@
 import type { SettingsFeature } from './claude-code.js';
-import type { GatewayConfig, Rates } from './config.js';
+import type { Extras, GatewayConfig, Rates } from './config.js';
 import type { Result } from './problem.js';
 
 /** A model as its gateway describes it. An absent field is unknown. */
@@ -31,6 +31,8 @@ export type Listing =
 
 export interface ListRequest extends Pick<GatewayConfig, 'baseUrl' | 'provider'> {
   readonly key?: string;
+  /** A list takes the query and the headers. */
+  readonly extras?: Extras;
   /** The URL is sonata's own suggestion, and not one that the user wrote, so SONATA_OFFLINE rules it out. */
   readonly isPreset: boolean;
 }

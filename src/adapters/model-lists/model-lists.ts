@@ -1,5 +1,7 @@
 import { knownProvidersAt, providerNamed, providerOf } from '../../domain/known/providers.js';
-import type { ListedModel, Listing, ListRequest, ModelLists, Needs } from '../../ports/index.js';
+import type { HeaderValues, ListedModel, Listing, ListRequest, ModelLists, Needs } from '../../ports/index.js';
+import { withAzureKey } from '../http/azure.js';
+import { headersWith, secretsIn, urlWith } from '../http/extras.js';
 import { safeLine } from '../http/safe-line.js';
 import { isOffline } from '../system/offline.js';
 import { parseJson } from '../system/outside-data.js';
@@ -22,11 +24,22 @@ function failureOf(status: number, body: string, url: string): Failure {
   return { outcome: 'unavailable', reason: `${host}${pathname} answered with HTTP ${status}${hint}` };
 }
 
+function headersOf(request: ListRequest): HeaderValues {
+  const { baseUrl, key, extras } = request;
+  return headersWith(withAzureKey(listFormatOf(request).headers(key), baseUrl, key), extras);
+}
+
 export function createModelLists({ http }: Needs<'http'>): ModelLists {
   async function get(url: string, request: ListRequest): Promise<Answer> {
-    const headers = listFormatOf(request).headers(request.key);
-    const reply = await http.fetch({ method: 'GET', url, headers, ...LIMITS });
-    if (reply._tag === 'Left') return { outcome: 'unavailable', reason: safeLine(reply.left.message, request.key) };
+    const { key, extras } = request;
+    const reply = await http.fetch({
+      method: 'GET',
+      url: urlWith(url, extras),
+      headers: headersOf(request),
+      ...LIMITS,
+    });
+    if (reply._tag === 'Left')
+      return { outcome: 'unavailable', reason: safeLine(reply.left.message, key, ...secretsIn(extras)) };
     const body = new TextDecoder().decode(reply.right.body);
     if (reply.right.status !== 200) return failureOf(reply.right.status, body, url);
     return { outcome: 'answered', data: parseJson(body) };
@@ -58,8 +71,8 @@ export function createModelLists({ http }: Needs<'http'>): ModelLists {
         ...LIMITS,
         ...(loads && { timeoutMs: LOAD_TIMEOUT_MS }),
         method: body ? 'POST' : 'GET',
-        url: `${request.baseUrl.replace(/\/v1$/, '')}${path}`,
-        headers: { ...listFormatOf(request).headers(request.key), ...(body && { 'content-type': 'application/json' }) },
+        url: urlWith(`${request.baseUrl.replace(/\/v1$/, '')}${path}`, request.extras),
+        headers: { ...headersOf(request), ...(body && { 'content-type': 'application/json' }) },
         body: body && JSON.stringify(body),
       });
       const isAnswered = reply._tag === 'Right' && reply.right.status === 200;

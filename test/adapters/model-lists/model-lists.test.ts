@@ -98,3 +98,17 @@ test('SONATA_OFFLINE rules out a preset, but not a URL that the user wrote', asy
     { outcome: 'listed' },
   ]);
 });
+
+test("a list is asked for with the gateway's query and headers, and Azure's with its own key header", async () => {
+  const baseUrl = 'https://acme.openai.azure.com/openai/v1';
+  const seen = [];
+  server.use(
+    http.all('*', ({ request: { url, headers } }) => {
+      seen.push([url, headers.get('x-team'), headers.get('api-key')]);
+      return HttpResponse.json({ data: [{ id: 'm' }] });
+    }),
+  );
+  const extras = { query: 'api-version=preview', headers: { 'x-team': 'payments' } };
+  await createModelLists({ http: new NodeHttp('0') }).list({ baseUrl, key: 'good', extras, isPreset: false });
+  expect(seen[0]).toEqual([`${baseUrl}/models?api-version=preview`, 'payments', 'good']);
+});

@@ -1,6 +1,7 @@
 // Asks each server that the user runs what it serves. That calls no model, and loads one only for `--live`.
-import { isLeft } from 'fp-ts/lib/Either.js';
-import { keysFor } from '../../../domain/config/keyring.js';
+import { isLeft, right } from 'fp-ts/lib/Either.js';
+import { extrasFor } from '../../../domain/config/extras.js';
+import { credentialFor } from '../../../domain/config/keyring.js';
 import { surroundingsOf, type Surroundings } from '../../../domain/config/surroundings.js';
 import { AGENT_WINDOW, localServerNamed, type LocalServerRow } from '../../../domain/known/local-servers.js';
 import { isLoopback } from '../../../domain/known/origins.js';
@@ -31,15 +32,23 @@ function windowFinding(row: LocalServerRow, { key, native }: ServedModel, served
 }
 
 async function findingsAt(
-  { modelLists }: DoctorPorts,
+  { credentials, modelLists }: DoctorPorts,
   gateway: GatewayConfig,
   around: Surroundings,
   mayLoad: boolean,
 ): Promise<Finding[]> {
   const { config, path } = around.source;
-  const keys = keysFor(gateway, around);
-  if (isLeft(keys)) return [];
-  const listing = await modelLists.list({ ...gateway, key: keys.right[0], isPreset: false });
+  const credential = credentialFor(gateway, around);
+  if (isLeft(credential)) return [];
+  const { keys, keyCommand } = credential.right;
+  const key = keyCommand ? await credentials.keyFromCommand(keyCommand) : right(keys[0]);
+  if (isLeft(key)) return [note(NAME, `${gateway.name} was not asked for its models`, `${key.left.message}.`)];
+  const listing = await modelLists.list({
+    ...gateway,
+    key: key.right,
+    extras: extrasFor(gateway, around),
+    isPreset: false,
+  });
   const row = localServerNamed(listing.outcome === 'listed' ? listing.server?.provider : gateway.provider);
   if (!row) return [];
   if (listing.outcome !== 'listed') {

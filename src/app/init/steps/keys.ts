@@ -1,12 +1,13 @@
 // Finds each gateway's key and checks it by asking for the gateway's models.
 import { isLeft, isRight, map, right } from 'fp-ts/lib/Either.js';
+import { extrasFor, keyCommandFor } from '../../../domain/config/extras.js';
 import { borrowedKey, keysFor } from '../../../domain/config/keyring.js';
 import { shellWord } from '../../../domain/config/shell-word.js';
 import { didYouMean } from '../../../domain/config/suggest.js';
 import { distrust } from '../../../domain/config/trust.js';
 import { originOf } from '../../../domain/known/origins.js';
 import { knownProvidersAt } from '../../../domain/known/providers.js';
-import type { Config, GatewayConfig, Listing, Result } from '../../../ports/index.js';
+import type { Config, GatewayConfig, Listing, ListRequest, Result } from '../../../ports/index.js';
 import { fail } from '../../../ports/problem.js';
 import { addKey } from '../../auth/manage-keys.js';
 import { maskKey, parseKey } from '../../auth/parse-key.js';
@@ -26,6 +27,18 @@ import { setSource } from './logins.js';
 
 const needsKey = ({ baseUrl }: GatewayConfig): boolean => knownProvidersAt(baseUrl).length > 0;
 
+const configsOf = (plan: Plan) => ({ source: draftOf(plan), machine: plan.drafts.machine });
+
+const choiceOf = (plan: Plan, { name }: GatewayConfig) => plan.providers.find((choice) => choice.name === name);
+
+const listRequest = (plan: Plan, gateway: GatewayConfig, key: string | undefined): ListRequest => ({
+  baseUrl: gateway.baseUrl,
+  provider: gateway.provider,
+  key,
+  extras: extrasFor(gateway, configsOf(plan)),
+  isPreset: choiceOf(plan, gateway)?.isPreset === true,
+});
+
 async function heldKeys(plan: Plan, { credentials }: Session, name: string): Promise<Result<string[]>> {
   const stored = await credentials.keys();
   if (isLeft(stored)) return stored;
@@ -34,8 +47,13 @@ async function heldKeys(plan: Plan, { credentials }: Session, name: string): Pro
   return right([...(fromVariable ? [fromVariable] : []), ...(stored.right.get(name) ?? [])]);
 }
 
-async function keyInEnvironment(session: Session, gateway: GatewayConfig): Promise<Result<FoundKey | undefined>> {
-  const variable = usualKeyVariable(gateway) ?? '';
+async function keyInEnvironment(
+  plan: Plan,
+  session: Session,
+  gateway: GatewayConfig,
+): Promise<Result<FoundKey | undefined>> {
+  const listed = choiceOf(plan, gateway)?.keyVariables?.find((name) => session.credentials.keyFromEnvironment(name));
+  const variable = listed ?? usualKeyVariable(gateway) ?? '';
   const key = parseKey(session.credentials.keyFromEnvironment(variable) ?? '');
   if (isLeft(key)) return right(undefined);
   const question = `Use the key in $${variable} (${maskKey(key.right)})?`;
@@ -66,9 +84,8 @@ async function contact(
   gateway: GatewayConfig,
   first?: FoundKey,
 ): Promise<Result<Contact>> {
-  const choice = plan.providers.find(({ name }) => name === gateway.name);
-  const list = (found?: FoundKey): Promise<Listing> =>
-    session.modelLists.list({ ...gateway, key: found?.key, isPreset: choice?.isPreset === true });
+  const choice = choiceOf(plan, gateway);
+  const list = (found?: FoundKey): Promise<Listing> => session.modelLists.list(listRequest(plan, gateway, found?.key));
   // Many gateways list their models to anyone, so a list does not show that no key is needed.
   const mayNeedKey = !first && (needsKey(gateway) || choice?.isTyped === true);
   let found = first;
@@ -106,25 +123,32 @@ const connectByOpencode =
     const { name, baseUrl } = gateway;
     const trust = await session.credentials.trust();
     if (isLeft(trust)) return trust;
-    const choice = plan.providers.find((provider) => provider.name === name);
+    const choice = choiceOf(plan, gateway);
     // A URL that was typed in this run is trusted only once the plan is carried out.
     const origins = choice?.isTyped ? new Map([[name, [originOf(baseUrl)]]]) : trust.right.origins;
     const keys = keysFor(gateway, {
-      source: draftOf(plan),
-      machine: plan.drafts.machine,
+      ...configsOf(plan),
       grants: { ...trust.right, origins },
       logins: session.logins,
       keys: new Map(),
       keyFromEnvironment: () => undefined,
     });
     if (isLeft(keys)) return right(withNotes(plan, `${name}: ${keys.left.message}`));
-    const listing = await session.modelLists.list({
-      ...gateway,
-      key: keys.right[0],
-      isPreset: choice?.isPreset === true,
-    });
+    const listing = await session.modelLists.list(listRequest(plan, gateway, keys.right[0]));
     if (listing.outcome === 'listed') return right(withListing(plan, name, listing));
     return right(withNotes(plan, `${name} did not list its models with opencode's key: ${listing.reason}.`));
+  };
+
+/** Lists a gateway's models with the key that its command prints, which is never stored. */
+const connectByCommand =
+  (gateway: GatewayConfig, command: readonly string[]): Step =>
+  async (plan, { credentials, modelLists }) => {
+    const { name } = gateway;
+    const key = await credentials.keyFromCommand(command);
+    if (isLeft(key)) return right(withNotes(plan, `${name}: ${key.left.message}.`));
+    const listing = await modelLists.list(listRequest(plan, gateway, key.right));
+    if (listing.outcome === 'listed') return right(withListing(plan, name, listing));
+    return right(withNotes(plan, `${name} did not list its models with the key of its command: ${listing.reason}.`));
   };
 
 async function wantsOpencodeKey(session: Session, gateway: GatewayConfig): Promise<Result<boolean>> {
@@ -143,10 +167,15 @@ const connect =
       return given
         ? fail('conflict', `${name} uses opencode's key. To store another, add --credential-source ${name}=sonata.`)
         : connectByOpencode(gateway)(plan, session);
+    const command = keyCommandFor(gateway, configsOf(plan));
+    if (command)
+      return given
+        ? fail('conflict', `${name} gets its key from api_key_command. To store one, remove that line first.`)
+        : connectByCommand(gateway, command)(plan, session);
     const [held, grants] = [await heldKeys(plan, session, name), await session.credentials.trust()];
     if (isLeft(held)) return held;
     if (isLeft(grants)) return grants;
-    const choice = plan.providers.find((provider) => provider.name === name);
+    const choice = choiceOf(plan, gateway);
     const question = { gateway, source: draftOf(plan), machine: plan.drafts.machine.config, grants: grants.right };
     const refusalFor = (hasKey: boolean): string | undefined =>
       choice?.isTyped ? undefined : distrust({ ...question, hasKey });
@@ -165,7 +194,7 @@ const connect =
         ? edited
         : connect({ ...gateway, credentialSource: 'sonata' }, given)(edited.right, session);
     }
-    const first = given || key ? right(given ?? { key: key ?? '' }) : await keyInEnvironment(session, gateway);
+    const first = given || key ? right(given ?? { key: key ?? '' }) : await keyInEnvironment(plan, session, gateway);
     if (isLeft(first)) return first;
     // A gateway that may be reached only without a key is not asked for one.
     const reached = await contact(
