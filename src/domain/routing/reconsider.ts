@@ -27,7 +27,7 @@ export async function reconsider(
   keyed: KeyedRoute,
   failure: CallFailure,
 ): Promise<CallFailure> {
-  const { kind, status, isGuess, namesModel } = failure;
+  const { kind, status, isGuess, namesModel, overflow } = failure;
   if (!isGuess && !(kind === 'not-found' && status === 200)) return failure;
   const { state } = router;
   const { route } = keyed;
@@ -38,6 +38,11 @@ export async function reconsider(
   if (kind === 'not-found') return hasAnswered && !namesModel ? { ...failure, kind: 'server-error' } : failure;
   if (kind === 'bad-key' && hasAnswered && state.isAccepted(keyed)) return { ...failure, kind: 'quota' };
   if (kind === 'bad-key' && (namesModel || state.isAccepted(keyed))) return { ...failure, kind: 'not-found' };
+  if (overflow && status !== 200) {
+    // Numbers that no word explains are not a window that the model has already gone past.
+    if (overflow.limit * ESTIMATE_ERROR < mostTaken) return { ...failure, kind: 'bad-request' };
+    await learnWindow(router, route, overflow.limit);
+  }
   if (kind !== 'bad-request') return failure;
   if (!hasOutgrown(job, route.contextWindow, mostTaken, status))
     return namesModel && !hasAnswered ? { ...failure, kind: 'not-found' } : failure;

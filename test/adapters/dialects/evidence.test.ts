@@ -5,8 +5,12 @@ import { ask, clock, status } from './harness.js';
 const error = (message, more = {}) => ({ error: { message, ...more } });
 /** The request has an output cap of 32,000. */
 const refused = async (code, body, promptTokens = 50, headers = {}) =>
-  (await ask(status(code, typeof body === 'string' ? error(body) : body, headers), { modelId: 'big-2507', call: { promptTokens } }))
-    .failure;
+  (
+    await ask(status(code, typeof body === 'string' ? error(body) : body, headers), {
+      modelId: 'big-2507',
+      call: { promptTokens },
+    })
+  ).failure;
 const HOUR = 3_600_000;
 
 describe('an overflow', () => {
@@ -17,7 +21,6 @@ describe('an overflow', () => {
     ['Pyyntö hylätty (70412/65536), id req-8812-4471, 2026-03-04', 66_000, 70_412, 65_536],
     ['Najwyżej 65536', 70_000, 70_000, 65_536],
     ['最多支持128K', 140_000, 140_000, 128_000],
-    ['Sınır 16384', 20_000, 20_000, 16_384],
     ['Enintään 32000 tokenia, saatiin 40123', 41_000, 40_123, 32_000],
     [error('nope', { n_prompt_tokens: 9123, n_ctx: 8192 }), 9000, 9123, 8192],
   ])('%j, beside an estimate of %i, is %i over %i', async (body, estimate, tokens, limit) => {
@@ -25,8 +28,17 @@ describe('an overflow', () => {
     expect([kind, overflow, repair]).toEqual(['overflow', { tokens, limit }, undefined]);
   });
 
-  test.each(['输入内容过长', 'Der Kontext ist zu lang', 'Превышена длина контекста'])('%j needs no numbers', async (text) => {
-    expect((await refused(400, text)).kind).toBe('overflow');
+  test.each(['输入内容过长', 'Der Kontext ist zu lang', 'Превышена длина контекста'])(
+    '%j needs no numbers',
+    async (text) => {
+      expect((await refused(400, text)).kind).toBe('overflow');
+    },
+  );
+
+  test('is what a limit means that a cap as low as it did not get past', async () => {
+    const options = { request: { max_tokens: 16_384 }, call: { promptTokens: 20_000 } };
+    const { failure } = await ask(status(400, error('Sınır 16384')), options);
+    expect(failure.overflow).toEqual({ tokens: 20_000, limit: 16_384 });
   });
 
   test('may come as a 500, when its numbers show it', async () => {
@@ -56,7 +68,7 @@ describe('the output cap', () => {
     [400, 'Fenster 65536: 32000 + mindestens 33537 = 65537', 37_536, 14_000, true],
     [400, 'Rajana on 65536', 45_536, 10_000, true],
     [400, 'max_tokens=32000 is above max_model_len=16384', 384, 8000, true],
-    [400, '取值范围 [1, 8192]', 50, 8192, undefined],
+    [400, '取值范围 [1, 8192]', 40_000, 8192, undefined],
     [400, 'max_tokens muss zwischen 1 und 8.192 liegen', 40_000, 8192, undefined],
     [422, '32000 on liikaa, enintään 8192', 40_000, 8192, undefined],
     [402, 'Pediste 32000, pero el saldo cubre 12345', 50, 12_345, true],
@@ -89,7 +101,13 @@ describe('a limit', () => {
     [429, 'At most 50 requests in 24 hours', {}, 'rate-limit', undefined],
     [429, 'Daily limit reached', {}, 'quota', undefined],
     [429, '余额不足', {}, 'no-credit', undefined],
-    [429, error('x', { details: [{ violations: [{ quotaId: 'PerDay' }] }, { retryDelay: '9s' }] }), {}, 'quota', undefined],
+    [
+      429,
+      error('x', { details: [{ violations: [{ quotaId: 'PerDay' }] }, { retryDelay: '9s' }] }),
+      {},
+      'quota',
+      undefined,
+    ],
     [
       429,
       'x',

@@ -38,6 +38,12 @@ describe('a refusal that gives no reason', () => {
     expect(refusal.message).toBe('Ei käy');
   });
 
+  test('names no window below what the model has taken', async () => {
+    const numbers = guess('overflow', 400, { overflow: { tokens: 41_000, limit: 8192 } });
+    const { refusal } = await play(fakeRouter({ first: {} }), [40_000, 1000], [counts(40_000), numbers]);
+    expect(refusal.message).toBe('Ei käy');
+  });
+
   test('marks a window once two conversations have met it', async () => {
     const router = fakeRouter();
     for (const agent of ['a', 'b', 'c'])

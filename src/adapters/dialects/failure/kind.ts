@@ -10,6 +10,7 @@ import {
   NAMES_LONG_PERIOD,
   NAMES_PART,
   NAMES_PATH,
+  NAMES_TOKENS,
   SAYS_BAD_CALL,
   SAYS_BAD_KEY,
   SAYS_FILTERED,
@@ -62,7 +63,8 @@ const badKey: Rule = ({ status, error }) => (status === 401 || SAYS_BAD_KEY.test
 /** A server whose shared cache is full also speaks of its context, so a 5xx needs the numbers. */
 const overflow: Rule = ({ status = 400, error, sizes }) => {
   const isRelayed = /maximum context length|context_?(length|window)_?exceeded|too long/i.test(error.words);
-  return (sizes !== undefined || (saysOverflow(error.words) && (status < 500 || isRelayed))) && 'overflow';
+  const isShown = sizes !== undefined && (status < 500 || sizes.isCounted || NAMES_TOKENS.test(error.words));
+  return (isShown || (saysOverflow(error.words) && (status < 500 || isRelayed))) && 'overflow';
 };
 
 const forbidden: Rule = ({ status, error: { words }, waitMs }) => {

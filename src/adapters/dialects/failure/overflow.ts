@@ -47,46 +47,57 @@ function fromPair(larger: number, smaller: number, { cap, estimate }: Known, has
   return { limit: smaller, prompt: isTotal ? larger - cap : larger, isCounted: true };
 }
 
-function fromSeveral(numbers: readonly number[], known: Known, hasCap: boolean): Sizes | undefined {
-  const [largest = 0, ...rest] = numbers;
-  const [roundest = 0] = rest.toSorted((a, b) => roundness(b) - roundness(a));
-  return (hasCap ? fromSum(numbers, known) : undefined) ?? fromPair(largest, roundest, known, hasCap);
+/** What a refusal's words add to its numbers. */
+interface Hints {
+  readonly saysTooLong: boolean;
+  readonly namesWindow: boolean;
+  readonly namesTokens: boolean;
+  readonly namesCap: boolean;
+  readonly namesPart: boolean;
 }
 
+const hintsIn = (words: string): Hints => ({
+  saysTooLong: SAYS_OVERFLOW.test(words),
+  namesWindow: NAMES_WINDOW.test(words),
+  namesTokens: NAMES_TOKENS.test(words),
+  namesCap: NAMES_CAP.test(words),
+  namesPart: NAMES_PART.test(words) && !NAMES_WINDOW.test(words),
+});
+
 /** A limit alone is the window's if the request comes up to it. */
-function fromLimit(limit: number, { cap, estimate }: Known, words: string): Sizes | undefined {
-  const [isSaid, namesTokens] = [SAYS_OVERFLOW.test(words), NAMES_TOKENS.test(words)];
-  const isAboutCap = NAMES_CAP.test(words) && !NAMES_WINDOW.test(words) && !isSaid;
-  const isAboutWindow = isSaid || NAMES_WINDOW.test(words) || limit > cap;
-  const isReached = estimate * 1.2 + (isAboutWindow ? cap : 0) > limit;
-  if (isAboutCap || limit < SMALLEST_WINDOW || roundness(limit) < (isSaid || namesTokens ? 1 : 2)) return undefined;
-  if (isReached) return { limit, prompt: estimate, isCounted: false };
-  return isSaid ? { limit, prompt: limit + 1, isCounted: false } : undefined;
+function fromLimit(limit: number, { cap, estimate }: Known, hints: Hints): Sizes | undefined {
+  const { saysTooLong, namesWindow, namesTokens, namesCap, namesPart } = hints;
+  const isSaid = saysTooLong || namesWindow;
+  // One that is below the cap may be the cap's own, which is tried first.
+  if (namesPart || (!isSaid && (namesCap || limit < cap))) return undefined;
+  if (limit < SMALLEST_WINDOW || roundness(limit) < (isSaid || namesTokens ? 1 : 2)) return undefined;
+  if (estimate * 1.2 + (isSaid || limit > cap ? cap : 0) > limit) return { limit, prompt: estimate, isCounted: false };
+  return saysTooLong ? { limit, prompt: limit + 1, isCounted: false } : undefined;
+}
+
+/** Any two numbers make a pair, so the estimate or the words must bear them out. */
+function isBorneOut({ limit, prompt }: Sizes, { cap, estimate }: Known, hints: Hints): boolean {
+  const { saysTooLong, namesTokens, namesCap, namesPart } = hints;
+  if (limit < SMALLEST_WINDOW) return saysTooLong && !namesPart;
+  if (isNear(prompt, estimate)) return namesTokens || (!namesPart && (saysTooLong || roundness(limit) > 0));
+  return !namesPart && (saysTooLong || (namesTokens && !(namesCap && prompt < cap && limit < cap)));
 }
 
 /** The sizes in a refusal, if it is about the window. */
 export function sizesIn(error: ErrorBody, { maxTokens: cap, promptTokens = 0, target }: Attempt): Sizes | undefined {
-  const { words } = error;
-  const known = { cap, estimate: promptTokens };
-  const isSaid = SAYS_OVERFLOW.test(words);
   const stated = numbersIn(error, target.modelId);
-  const numbers = stated.filter((number) => number !== cap);
-  const [largest = cap, second] = numbers;
   if (stated.length === 0) return undefined;
-  const isAboutPart = NAMES_PART.test(words) && !NAMES_WINDOW.test(words);
-  if (second === undefined) {
-    // The window may happen to be as large as the cap.
-    const isLimitCap = largest > cap && stated.includes(cap) && roundness(largest) === 0;
-    if (!isLimitCap) return isAboutPart ? undefined : fromLimit(largest, known, words);
-  }
-  const sizes =
-    second === undefined ? fromPair(largest, cap, known, false) : fromSeveral(numbers, known, stated.includes(cap));
-  if (!sizes) return undefined;
-  if (isNear(sizes.prompt, promptTokens) && sizes.limit >= SMALLEST_WINDOW)
-    return isAboutPart && !NAMES_TOKENS.test(words) ? undefined : sizes;
-  if (isAboutPart) return undefined;
-  const isAboutTokens = NAMES_TOKENS.test(words) && !(NAMES_CAP.test(words) && largest < cap);
-  return isSaid || (isAboutTokens && sizes.limit >= SMALLEST_WINDOW) ? sizes : undefined;
+  const [known, hints, hasCap] = [{ cap, estimate: promptTokens }, hintsIn(error.words), stated.includes(cap)];
+  const numbers = stated.filter((number) => number !== cap);
+  const [largest = cap, ...rest] = numbers;
+  // The window may happen to be as large as the cap.
+  if (rest.length === 0 && hasCap && largest > cap && roundness(largest) === 0) rest.push(cap);
+  const [roundest] = rest.toSorted((a, b) => roundness(b) - roundness(a));
+  if (roundest === undefined) return fromLimit(largest, known, hints);
+  const summed = hasCap ? fromSum(numbers, known) : undefined;
+  if (summed) return summed;
+  const paired = fromPair(largest, roundest, known, hasCap);
+  return isBorneOut(paired, known, hints) ? paired : undefined;
 }
 
 /** Whether its words alone call the whole prompt too long. */

@@ -3,7 +3,7 @@ import type { Attempt } from '../request/attempt.js';
 import { isPage, readErrorBody, type ErrorBody } from './error-body.js';
 import { isWrongPath, kindOf } from './kind.js';
 import { capAllowed, capInWindow } from './output-cap.js';
-import { sizesIn, type Sizes } from './overflow.js';
+import { saysOverflow, sizesIn, type Sizes } from './overflow.js';
 import { NEEDS_RESPONSES, repairFor } from './repair.js';
 import { waitHint } from './wait-hint.js';
 import { NAMES_MODEL, NAMES_TOKENS, SAYS_USED_UP } from './wording.js';
@@ -76,14 +76,16 @@ export function refusalOf(body: unknown, response: HttpStream, attempt: Attempt,
   const sizes = kind === 'overflow' ? stated : undefined;
   const namesModel = isAboutModel(kind, error, attempt);
   const mayBePath = kind === 'not-found' && !isPlan && ((isGuess && !namesModel) || isWrongPath({ status, error }));
-  const isQuotaInferred = kind === 'quota' && !isPlan && !SAYS_USED_UP.test(error.words);
+  const isInferred =
+    (kind === 'quota' && !isPlan && !SAYS_USED_UP.test(error.words)) ||
+    (kind === 'overflow' && !saysOverflow(error.words));
   return {
     kind,
     status: httpStatus,
     message: `${mayBePath ? CHECK_BASE_URL : ''}${wordingOf(error, httpStatus, attempt)}`,
     ...(waitMs !== undefined && { waitMs }),
     ...(sizes && { overflow: overflowOf(sizes, attempt) }),
-    ...((isGuess || isQuotaInferred) && { isGuess: true }),
+    ...((isGuess || isInferred) && { isGuess: true }),
     ...(namesModel && { namesModel }),
     ...repairOf(kind, error, sizes, attempt),
   };
