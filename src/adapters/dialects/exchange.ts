@@ -16,7 +16,7 @@ import { parseJson } from '../system/outside-data.js';
 import type { Dialect } from './dialect.js';
 import { GatewayError, ReplyFailure } from './failure/errors.js';
 import { plainerFormsOf } from './failure/plainer.js';
-import { refusalOf } from './failure/refusal.js';
+import { failureToConnect, refusalOf } from './failure/refusal.js';
 import { planHeaders } from './plans/headers.js';
 import { withQuota } from './plans/quota.js';
 import { readFrames } from './reply/frames.js';
@@ -98,7 +98,7 @@ async function send(
       const outcome = await receive(response, dialect, attempt, emit, () => clock.now());
       return withQuota(outcome, attempt.target, response.headers, clock.now());
     },
-    (error: unknown) => left({ kind: 'unreachable', message: `${host}: ${messageOf(error)}` }),
+    (error: unknown) => left(failureToConnect(host, messageOf(error))),
   );
 }
 

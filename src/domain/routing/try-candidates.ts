@@ -4,6 +4,7 @@ import { isTransient } from './causes.js';
 import { climb, type ClimbResult } from './climb.js';
 import type { RouterContext } from './context.js';
 import type { KeyedRoute } from './cool-downs.js';
+import { reconsider } from './reconsider.js';
 import { enqueue, isSubstance } from './reply.js';
 import type { TierWalk } from './tier-walk.js';
 
@@ -98,7 +99,7 @@ export async function tryCandidates(
       outbox.release();
       return { keyed, success: result.success, usage: result.usage };
     }
-    if (result.kind === 'failed') walk.failed(keyed, result.failure, clock.now());
+    if (result.kind === 'failed') walk.failed(keyed, await reconsider(router, job, keyed, result.failure), clock.now());
     else if (result.kind === 'spared-images') {
       spared.push(keyed);
       walk.failed(keyed, { ...result.failure, kind: 'bad-request' }, clock.now());
