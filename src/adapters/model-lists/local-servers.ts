@@ -1,6 +1,6 @@
 // How each local server shows itself in its list of models, and where it tells the window that it serves.
 import * as t from 'io-ts';
-import { LLAMA_SERVER, LM_STUDIO, OLLAMA, VLLM } from '../../domain/known/local-servers.js';
+import { leavesServerOpen, LLAMA_SERVER, LM_STUDIO, OLLAMA, VLLM } from '../../domain/known/local-servers.js';
 import type { LocalServer } from '../../ports/index.js';
 
 type Row = Readonly<Record<string, unknown>>;
@@ -87,7 +87,7 @@ export async function localServerOf(
   rows: readonly Row[],
   ask: Ask,
 ): Promise<LocalServer | undefined> {
-  const kind = provider ? KINDS.find(({ name }) => name === provider) : await kindOf(rows, ask);
+  const kind = leavesServerOpen(provider) ? await kindOf(rows, ask) : KINDS.find(({ name }) => name === provider);
   return (
     kind && {
       provider: kind.name,

@@ -44,3 +44,6 @@ export const LOCAL_SERVERS = [LLAMA_SERVER, OLLAMA, VLLM, LM_STUDIO];
 
 export const localServerNamed = (provider: string | undefined): LocalServerRow | undefined =>
   LOCAL_SERVERS.find(({ name }) => name === provider);
+
+/** People write `openai` for anything that speaks its dialect, so that says no more of a gateway than no line does. */
+export const leavesServerOpen = (provider: string | undefined): boolean => !provider || provider === 'openai';

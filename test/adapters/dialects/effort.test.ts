@@ -51,3 +51,18 @@ test.each([
   expect(success.sentLevel).toBe(sentLevel);
   expect((await sent({ ...target, level })).failure.sentLevel).toBe(sentLevel);
 });
+
+test.each([
+  [
+    { provider: 'llama-server', level: 'high' },
+    { enable_thinking: true, reasoning_effort: 'high' },
+  ],
+  [
+    { provider: 'llama-server', level: 'none' },
+    { enable_thinking: false, reasoning_effort: 'none' },
+  ],
+  [{ provider: 'llama-server' }, undefined],
+  [{ level: 'high' }, undefined],
+])('%j hands its chat template %j', async (target, variables) => {
+  expect((await sent(target)).body.chat_template_kwargs).toEqual(variables);
+});

@@ -65,5 +65,6 @@ test("another gateway is asked for nothing but its list, and the user's `provide
   expect(await listed(models('acme', { id: 'a' }))).toMatchObject({ provider: undefined, asked: ['/v1/models'] });
   expect((await listed(models('acme', { id: 'a:free' }))).provider).toBeUndefined();
   expect((await listed(models('vllm', { id: 'a' }), 'deepseek')).provider).toBeUndefined();
+  expect((await listed(models('vllm', { id: 'a' }), 'openai')).provider).toBe('vllm');
   expect((await listed(models('proxy', { id: 'a' }), 'ollama')).provider).toBe('ollama');
 });
