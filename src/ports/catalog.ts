@@ -22,6 +22,8 @@ export interface ModelFacts {
   readonly reasoningField?: 'reasoning_content' | 'reasoning_details';
   /** Set when this model is served over another protocol than the rest of its provider's. */
   readonly dialect?: DialectName;
+  /** Set when this model has a URL of its own. */
+  readonly baseUrl?: string;
   readonly price?: ListPrice;
 }
 

@@ -32,7 +32,7 @@ const Model = t.partial({
   cost: t.intersection([Cost, Tiers]),
   reasoning_options: t.array(t.partial({ type: t.string, values: t.UnknownArray })),
   interleaved: t.union([t.boolean, t.partial({ field: t.string })]),
-  provider: t.partial({ npm: t.string, shape: t.string }),
+  provider: t.partial({ npm: t.string, shape: t.string, api: t.string }),
 });
 const Provider = t.intersection([
   t.type({ models: t.UnknownRecord }),
@@ -101,6 +101,7 @@ function factsOf(id: string, model: Model): ModelFacts {
     levels: levels?.length ? levels : undefined,
     reasoningField: field === 'reasoning_content' || field === 'reasoning_details' ? field : undefined,
     dialect: dialectOf(model),
+    baseUrl: model.provider?.api?.replace(/\/+$/, ''),
     price: model.cost && priceOf(model.cost),
   };
 }

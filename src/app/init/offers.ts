@@ -1,6 +1,7 @@
 // The models that a gateway has to offer, and how one is written into the config.
 import { contextWindow as windowField, LOWEST_RATE, SMALLEST_WINDOW } from '../../domain/config/values.js';
 import { localServerNamed } from '../../domain/known/local-servers.js';
+import { modelEndpoint } from '../../domain/known/model-endpoint.js';
 import { factsOf, modelIn, providerAt } from '../../domain/known/model-facts.js';
 import { isLoopback } from '../../domain/known/origins.js';
 import { planAt } from '../../domain/known/plans.js';
@@ -20,7 +21,7 @@ export interface Offer extends ListedModel {
   readonly api?: NativeRoute['api'];
   /** The catalog does not know the price, so only the config can hold it. */
   readonly isPriceOwn: boolean;
-  /** It is served only in a protocol that `api` cannot name. */
+  /** It is served only in Anthropic's protocol, and not at this gateway's origin. */
   readonly needsMessagesGateway: boolean;
 }
 
@@ -58,7 +59,9 @@ export function offerOf(gateway: GatewayConfig, listed: ListedModel, catalog: Mo
     isPriceOwn: !facts?.price && !gateway.price,
     callsTools: listed.callsTools ?? facts?.callsTools,
     api: apiOf(gateway, facts),
-    needsMessagesGateway: facts?.dialect === 'anthropic' && dialectAt(gateway) !== 'anthropic',
+    needsMessagesGateway:
+      facts?.dialect === 'anthropic' &&
+      modelEndpoint({ ...gateway, dialect: dialectAt(gateway) }, facts).dialect !== 'anthropic',
   };
 }
 

@@ -40,5 +40,5 @@ export function factsOf(catalog: ModelCatalog | undefined, gateway: GatewayConfi
   if (served) return served;
   const listed = gateway.pricingProviders.map((name) => modelIn(catalog?.providers.get(name), id)).find(Boolean);
   // How another provider serves the model says nothing of how this gateway does.
-  return listed && { ...listed, dialect: undefined };
+  return listed && { ...listed, dialect: undefined, baseUrl: undefined };
 }

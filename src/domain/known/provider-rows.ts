@@ -17,6 +17,8 @@ export interface ProviderRow {
   readonly hostQuirks?: readonly QuirkRow[];
   /** More hosts that have `hostQuirks`. They are not trusted. */
   readonly otherHosts?: RegExp;
+  /** Where each dialect's calls go, if `baseUrl` is only for its list of models. */
+  readonly callPaths?: Readonly<Record<DialectName, string>>;
   /** The paths at its host that only a flat-rate plan reaches. */
   readonly planPaths?: RegExp;
   /** What proves a key, under the base URL, where the list of models is public. */
@@ -157,6 +159,12 @@ export const PROVIDERS = {
     title: 'OpenCode Go',
     baseUrl: 'https://opencode.ai/inference/go/v1',
     keyVariable: 'OPENCODE_API_KEY',
+    callPaths: {
+      chat: '/inference/go/openai/v1',
+      responses: '/inference/go/openai/v1',
+      anthropic: '/inference/go/anthropic/v1',
+      gemini: '/inference/go/google/v1beta',
+    },
     planPaths: /^\/(zen|inference)\/go\//,
   },
   anthropic: {

@@ -3,12 +3,10 @@ import type {
   CallExtras,
   Candidate,
   CauseKind,
-  DialectName,
   GatewayConfig,
   ModelConfig,
   ModelFacts,
   NativeRoute,
-  Provider,
   Target,
 } from '../../ports/index.js';
 import { harmlessPart, mergeBodies } from '../config/body.js';
@@ -17,6 +15,7 @@ import { formatCandidate, pinnedLevel } from '../config/effort.js';
 import { costlyFieldsOf, extrasFor, markOf } from '../config/extras.js';
 import { credentialFor, type Credential } from '../config/keyring.js';
 import type { Surroundings } from '../config/surroundings.js';
+import { modelEndpoint } from '../known/model-endpoint.js';
 import { factsOf } from '../known/model-facts.js';
 import { providerNamed, providerOf } from '../known/providers.js';
 import { hasCostlierBody } from '../money/loosened.js';
@@ -50,23 +49,20 @@ export interface Route extends Credential {
   readonly terms: TermsByConfig;
 }
 
-function dialectOf({ api }: NativeRoute, provider: Provider | undefined): DialectName {
-  if (api) return api === 'google' ? 'gemini' : 'responses';
-  return providerNamed(provider)?.dialect ?? 'chat';
-}
-
 type Endpoint = Pick<Target, 'baseUrl' | 'dialect' | 'provider' | 'auth' | 'headers'>;
 
 function endpointOf(
   gateway: GatewayConfig,
   native: NativeRoute,
+  facts: ModelFacts | undefined,
   { machine, claudeCredential }: Surroundings,
 ): Endpoint {
   const { auth, baseUrl } = gateway;
   switch (auth) {
     case 'api-key': {
       const provider = providerOf(gateway);
-      return { baseUrl, provider, dialect: dialectOf(native, provider) };
+      const dialect = providerNamed(provider)?.dialect ?? 'chat';
+      return { ...modelEndpoint({ baseUrl, dialect }, facts, native.api), provider };
     }
     case 'codex-oauth':
       return { baseUrl, auth, dialect: 'responses' };
@@ -109,8 +105,8 @@ function nativeRoute(
   around: Surroundings,
 ): Omit<Route, keyof Credential> {
   const { id, contextWindow } = model.native;
-  const endpoint = endpointOf(gateway, model.native, around);
   const facts = withWrittenFacts(factsOf(around.catalog, asCatalogued(gateway), id), model.native);
+  const endpoint = endpointOf(gateway, model.native, facts, around);
   const extras = extrasOf(model, gateway, around);
   return {
     candidate,
