@@ -173,6 +173,7 @@ export type Snapshot = ReadonlyMap<string, string>;
 /** A sonata config at one moment, present or not. */
 export interface ConfigCopy {
   readonly path: string;
+  /** To be shown, so without header values and queries. */
   readonly text: string;
   /** Differs between any two states of the file, and is enough to restore one. Empty when there is no file. */
   readonly state: string;

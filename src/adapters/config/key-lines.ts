@@ -38,9 +38,11 @@ function placesIn(text: string): Place | undefined {
 }
 
 /** Each value as the file spells it. */
-export function spelledValues(text: string): { path: KeyPath; source: string }[] {
+export function spelledValues(text: string): { path: KeyPath; source: string; start: number }[] {
   const below = ({ range, parts }: Place, path: KeyPath): ReturnType<typeof spelledValues> =>
-    range ? [{ path, source: text.slice(...range) }] : [...parts].flatMap(([key, part]) => below(part, [...path, key]));
+    range
+      ? [{ path, source: text.slice(...range), start: range[0] }]
+      : [...parts].flatMap(([key, part]) => below(part, [...path, key]));
   const top = placesIn(text);
   return top ? below(top, []) : [];
 }

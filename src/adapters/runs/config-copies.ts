@@ -3,6 +3,7 @@ import { mkdirSync, readdirSync, readlinkSync, rmSync, symlinkSync } from 'node:
 import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import type { ConfigCopy, WorkTrees } from '../../ports/index.js';
+import { hideSecrets } from '../config/hide-secrets.js';
 import { readSmallFile } from '../config/small-file.js';
 import { configsAround } from '../shell/config-writes.js';
 import { CONFIG_NAME, type Paths } from '../system/paths.js';
@@ -21,7 +22,14 @@ const bytesOf = (copy: ConfigCopy): Buffer => Buffer.from(stateOf(copy).base64 ?
 function copyOf(path: string): ConfigCopy {
   const bytes = unlessUnreadable(() => readSmallFile(path));
   const state: State = { link: unlessUnreadable(() => readlinkSync(path)), base64: bytes?.toString('base64') };
-  return { path, text: bytes?.toString() ?? '', state: (bytes ?? state.link) ? JSON.stringify(state) : '' };
+  return {
+    path,
+    // Copies are taken several times a second, and seldom shown.
+    get text() {
+      return hideSecrets(bytes?.toString() ?? '');
+    },
+    state: (bytes ?? state.link) ? JSON.stringify(state) : '',
+  };
 }
 
 function restore(present: ConfigCopy, wanted: ConfigCopy): void {
