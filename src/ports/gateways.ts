@@ -89,6 +89,8 @@ export interface ModelCall {
   readonly conversation: string;
   /** An agent began the conversation, and not a person. */
   readonly isSubagent?: boolean;
+  /** Nobody sees the reply until it is whole, so its text need not be given as it comes. */
+  readonly isHeld?: boolean;
   readonly anthropicVersion?: string;
   readonly anthropicBeta?: string;
   readonly signal: AbortSignal;
@@ -115,7 +117,10 @@ export type ReplyEvent =
   | { readonly type: 'tool_use'; readonly id: string; readonly name: string; readonly input: JsonObject }
   /** Any other whole Anthropic content block, such as redacted thinking or search results. */
   | { readonly type: 'block'; readonly block: JsonObject }
-  /** The model is at work on something that is not whole yet, such as a call's arguments. */
+  /**
+   * The model is at work on something that is not whole yet, such as a call's arguments. Characters that are then
+   * given as text are first taken back, by a negative count.
+   */
   | { readonly type: 'progress'; readonly characters: number };
 
 export type StopReason = 'end_turn' | 'tool_use' | 'max_tokens' | 'stop_sequence' | 'refusal' | 'pause_turn';

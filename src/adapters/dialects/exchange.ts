@@ -66,10 +66,11 @@ async function receive(
   const reply = new ReplyWriter(attempt, emit);
   const decoder = dialect.decoder(attempt, reply);
   try {
-    const breakage = await readFrames(response, decoder);
-    const ending = attempt.signal.aborted ? undefined : decoder.end();
-    if (!ending) throw new ReplyFailure('cut', breakage ?? 'the stream ended before the reply did');
-    return right({ ...reply.finish(ending), ...decoder.charges() });
+    const breakage = await readFrames(response, decoder, reply.mends);
+    const finish = attempt.signal.aborted ? undefined : decoder.end(breakage === undefined);
+    if (!finish) throw new ReplyFailure('cut', breakage ?? 'the stream ended before the reply did');
+    const charges = decoder.charges();
+    return right({ ...(await reply.finish(finish, charges.usage)), ...charges });
   } catch (error) {
     const failure: CallFailure =
       error instanceof GatewayError

@@ -67,6 +67,10 @@ const MODEL_ROWS: readonly QuirkRow[] = [
   [{ dialect: 'chat', model: /claude|(?<![a-z])(sonnet|opus|haiku)(?![a-z])/i }, { needsCacheMarkers: true }],
   [{ model: /deepseek/i }, { needsReasoning: true }],
   [{ model: /kimi/i }, KIMI],
+  [
+    { model: /\br1\b|qwq|thinking|qwen-?3\.[5-9](?!.*coder)|glm-?(4\.[7-9]|[5-9]|z1)|minimax-m|nemotron/i },
+    { opensReasoning: true },
+  ],
   [{ dialect: 'chat', model: /kimi/i }, { callIds: 'numbered' }],
   [
     { model: /(mi|dev|code|magi|mini)stral|mixtral/i },

@@ -16,6 +16,8 @@ export interface Quirks {
   readonly reasoningField?: 'reasoning_content' | 'reasoning' | 'reasoning_text' | 'content';
   /** Every assistant message needs the reasoning field, if only an empty one. */
   readonly needsReasoning: boolean;
+  /** Its template opens the reasoning tag, so a reply may begin as reasoning with nothing to show it. */
+  readonly opensReasoning?: boolean;
   /** The first call of a step needs a thought signature, if only Google's placeholder. */
   readonly needsSignature: boolean;
   readonly callIds: 'any' | 'nine-characters' | 'numbered';

@@ -183,6 +183,7 @@ export async function attempt(router: RouterContext, job: Job, thisTry: Try): Pr
     promptTokens: size.tokens,
     conversation,
     isSubagent: job.caller.agent !== undefined,
+    isHeld: job.isHeld,
     anthropicVersion,
     anthropicBeta,
     signal,

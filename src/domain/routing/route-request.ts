@@ -110,6 +110,8 @@ async function answerTurn(
     history?.affinity,
   );
   let mayWait = true;
+  const isStreamed = candidateList.route === 'model' && request.stream === true && !isSearch;
+  const isLive = isStreamed && !routes.some((found) => isRight(found) && mayBeCut(router, found.right, size));
   const job: Job = {
     ...assignment,
     ...incoming,
@@ -121,12 +123,11 @@ async function answerTurn(
     last: { candidate: history?.affinity?.candidate, calibration: history?.calibration },
     isSearch,
     task: await taskOf(router, caller),
+    isHeld: !isLive,
     mayWait: () => mayWait,
   };
 
   sink.expect?.(size.tokens);
-  const isStreamed = candidateList.route === 'model' && request.stream === true && !isSearch;
-  const isLive = isStreamed && !routes.some((found) => isRight(found) && mayBeCut(router, found.right, size));
   const cancelTimer = clock.after(RESERVATION_WAIT_MS, () => (mayWait = false));
   const answer = await tryCandidates(router, job, walk, { isLive, emit: (event) => sink.emit(event) }).finally(
     cancelTimer,

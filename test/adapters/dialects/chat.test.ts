@@ -147,6 +147,7 @@ describe('reasoning', () => {
     [{ provider: 'groq', modelId: 'deepseek-r1' }, { reasoning_content: 'Hm.' }, { reasoning: 'Hm.' }],
     [{ provider: 'deepseek' }, {}, { reasoning_content: '' }],
     [KIMI, {}, { reasoning_content: '' }],
+    [{ modelId: 'kimi-k3' }, { reasoning: 'Hm.' }, { reasoning: 'Hm.', reasoning_content: 'Hm.' }],
     [{ facts: { reasoningField: 'reasoning_content' } }, {}, { reasoning_content: '' }],
     [
       { provider: 'mistral' },
@@ -264,7 +265,7 @@ describe('calls written as text', () => {
   });
 
   test.each([
-    `\`\`\`\n${HERMES}\n\`\`\``,
+    `It is:\n\`\`\`\n${HERMES}\n\`\`\``,
     `${HERMES} is the format.`,
     HERMES.replace('Read', 'Other'),
     'It ends in <tool_',

@@ -78,6 +78,17 @@ export async function through(adapter, options) {
   };
 }
 
+/** Sockets merge packets as they like, so exact splits need the Http port itself. */
+export function inPackets(dialect, packets, { isBroken = false, status = 200, ...options } = {}) {
+  const read = async (onText) => {
+    if (!packets.some((packet) => onText(packet) === 'stop') && isBroken) throw new Error('the connection was cut');
+  };
+  return through(createGateways({ clock, http: { stream: async () => ({ status, headers: {}, read }) } }), {
+    dialect,
+    ...options,
+  });
+}
+
 /** One call that the gateway answers with `reply`: a list of frames, or a response. */
 export async function ask(reply, options = {}) {
   const seen = [];

@@ -1,30 +1,20 @@
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { createGateways } from '../../../src/adapters/dialects/gateways.js';
 import { REPLIES } from './frames.js';
 import {
   ask,
   assistant,
-  clock,
   DIALECTS,
   IMAGE,
+  inPackets,
   sent,
   TASK,
   text,
-  through,
   toolResult,
   toolUse,
   user,
   wireText,
 } from './harness.js';
-
-/** Sockets merge packets as they like, so exact splits need the Http port itself. */
-function inPackets(dialect, packets, { isBroken = false, status = 200 } = {}) {
-  const read = async (onText) => {
-    if (!packets.some((packet) => onText(packet) === 'stop') && isBroken) throw new Error('the connection was cut');
-  };
-  return through(createGateways({ clock, http: { stream: async () => ({ status, headers: {}, read }) } }), { dialect });
-}
 
 const words = fc.string({ unit: 'grapheme', minLength: 1 });
 const texts = fc.array(words, { minLength: 1, maxLength: 4 });

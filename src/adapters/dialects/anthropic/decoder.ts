@@ -1,13 +1,15 @@
 import { promptTokens } from '../../../domain/money/pricing.js';
-import type { JsonObject, StopReason } from '../../../ports/index.js';
+import type { JsonObject } from '../../../ports/index.js';
 import { parseJson } from '../../system/outside-data.js';
-import { malformed, stoppedEarly } from '../failure/errors.js';
+import { malformed } from '../failure/errors.js';
 import { isObject } from '../json.js';
 import { seal } from '../provider-state.js';
 import { chargesOf } from '../reply/charges.js';
 import type { Charges, Decoder } from '../reply/decoder.js';
+import { Fragments } from '../reply/mend/fragments.js';
+import type { Finish } from '../reply/mend/stop-reason.js';
 import { notAReply, shaped, throwIfError } from '../reply/shape.js';
-import { argumentsText, type Ending, type ReplyWriter } from '../reply/writer.js';
+import { argumentsText, type ReplyWriter } from '../reply/writer.js';
 import type { Attempt } from '../request/attempt.js';
 import {
   BlockDelta,
@@ -21,26 +23,17 @@ import {
   type ContentBlock,
 } from './events.js';
 
-const STOP_REASONS = new Map<string, StopReason>([
-  ['end_turn', 'end_turn'],
-  ['stop', 'end_turn'],
-  ['tool_use', 'tool_use'],
-  ['max_tokens', 'max_tokens'],
-  ['model_context_window_exceeded', 'max_tokens'],
-  ['stop_sequence', 'stop_sequence'],
-  ['pause_turn', 'pause_turn'],
-  ['refusal', 'refusal'],
-]);
-
 interface OpenBlock {
   readonly start: ContentBlock;
   /** The signature of a thinking block, or the input of a call. */
-  gathered: string;
+  readonly gathered: Fragments;
 }
 
 export class AnthropicDecoder implements Decoder {
   readonly #open = new Map<number, OpenBlock>();
   #stop: MessageDelta['delta'] | undefined;
+  #isStopped = false;
+  #hasLateCount = false;
   #usage: JsonObject = {};
 
   constructor(
@@ -60,9 +53,11 @@ export class AnthropicDecoder implements Decoder {
     else if (type === 'message_delta') {
       const { delta, usage } = shaped(MessageDelta, frame);
       if (delta.stop_reason) this.#stop = delta;
+      this.#hasLateCount ||= Boolean(usage);
       this.#count(usage);
     }
-    return type === 'message_stop' ? 'stop' : undefined;
+    this.#isStopped = type === 'message_stop';
+    return this.#isStopped ? 'stop' : undefined;
   }
 
   whole(body: unknown): void {
@@ -74,21 +69,20 @@ export class AnthropicDecoder implements Decoder {
     this.#count(message.usage);
   }
 
-  end(): Ending | undefined {
-    if (!this.#stop) return undefined;
-    const reason = this.#stop.stop_reason ?? 'end_turn';
-    const stopReason = STOP_REASONS.get(reason);
-    if (!stopReason) throw stoppedEarly(reason);
+  end(): Finish | undefined {
+    if (!this.#stop && !(this.#isStopped && this.#open.size === 0)) return undefined;
     for (const index of this.#open.keys()) this.#close(index);
-    const stopSequence = this.#stop.stop_sequence;
-    return { stopReason, ...(stopSequence && { stopSequence }) };
+    return { reason: this.#stop?.stop_reason ?? undefined, stopSequence: this.#stop?.stop_sequence };
   }
 
   charges(): Charges {
     const charges = chargesOf(this.attempt, this.#usage, readUsage);
-    if (this.#stop) return charges;
+    if (this.#stop ?? (this.#isStopped && this.#hasLateCount)) return charges;
     const { usage, feesUsd } = charges;
-    return { ...(usage && promptTokens(usage) > 0 && { promptUsage: usage }), ...(feesUsd !== undefined && { feesUsd }) };
+    return {
+      ...(usage && promptTokens(usage) > 0 && { promptUsage: usage }),
+      ...(feesUsd !== undefined && { feesUsd }),
+    };
   }
 
   /** A later count replaces an earlier one, but gateways fill the fields that they do not repeat with zeros. */
@@ -101,7 +95,7 @@ export class AnthropicDecoder implements Decoder {
 
   #start(index: number, start: ContentBlock): void {
     this.#close(index);
-    this.#open.set(index, { start, gathered: '' });
+    this.#open.set(index, { start, gathered: new Fragments() });
     if (start.type === 'text') this.reply.text(start.text ?? '');
     else if (start.type === 'thinking' && start.thinking) this.reply.thinking(start.thinking);
     else this.reply.step();
@@ -118,26 +112,24 @@ export class AnthropicDecoder implements Decoder {
     const { type } = block.start;
     if (delta.type === 'text_delta') this.reply.text(piece(delta.text, type === 'text'));
     else if (delta.type === 'thinking_delta') this.reply.thinking(piece(delta.thinking, type === 'thinking'));
-    else if (delta.type === 'signature_delta') block.gathered += piece(delta.signature, type === 'thinking');
-    else if (delta.type === 'input_json_delta') {
-      const json = piece(delta.partial_json, type.endsWith('tool_use'));
-      block.gathered += json;
-      this.reply.progress(json.length);
-    }
+    else if (delta.type === 'signature_delta') block.gathered.add(piece(delta.signature, type === 'thinking'));
+    else if (delta.type === 'input_json_delta')
+      this.reply.progress(block.gathered.add(piece(delta.partial_json, type.endsWith('tool_use'))));
   }
 
   #close(index: number): void {
     const block = this.#open.get(index);
     if (!block) return;
     this.#open.delete(index);
-    const { start, gathered } = block;
+    const { start } = block;
+    const { text: gathered, restarts } = block.gathered;
     const { type, id, name, input } = start;
     if (type === 'text') return;
     if (type === 'thinking') this.reply.seal(gathered || (start.signature ?? ''));
     else if (type === 'redacted_thinking')
       this.reply.block({ type, data: seal(this.attempt.issuer, start.data ?? '') });
     else if (type === 'tool_use')
-      this.reply.call({ id, name, arguments: gathered || argumentsText(input).replace(/^\{\}$/, '') });
+      this.reply.call({ id, name, restarts, arguments: gathered || argumentsText(input).replace(/^\{\}$/, '') });
     else this.reply.block({ ...(start as JsonObject), ...(gathered && { input: parseJson(gathered) ?? {} }) });
   }
 }

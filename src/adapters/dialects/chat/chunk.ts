@@ -52,6 +52,7 @@ export const Chunk = t.partial({
   ),
   usage: t.unknown,
   cost: t.unknown,
+  system_fingerprint: t.unknown,
   x_groq: orNull(t.partial({ usage: t.unknown, error: t.unknown })),
 });
 export type Chunk = Admitting<t.TypeOf<typeof Chunk>, ChatCompletionChunk>;

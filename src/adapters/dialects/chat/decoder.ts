@@ -1,41 +1,31 @@
-import type { JsonObject, StopReason } from '../../../ports/index.js';
-import { GatewayError, malformed, stoppedEarly } from '../failure/errors.js';
+import type { JsonObject } from '../../../ports/index.js';
+import { GatewayError, malformed } from '../failure/errors.js';
 import { chargesOf } from '../reply/charges.js';
 import type { Charges, Decoder } from '../reply/decoder.js';
+import { checkNesting } from '../reply/limits.js';
+import { mayFinishAgain, type Finish } from '../reply/mend/stop-reason.js';
 import { notAReply, shaped, throwIfError } from '../reply/shape.js';
-import { checkNesting, type Ending, type ReplyWriter } from '../reply/writer.js';
+import type { ReplyWriter } from '../reply/writer.js';
 import type { Attempt } from '../request/attempt.js';
 import { CallCollector } from './calls.js';
 import { Chunk, type ContentPart, type Delta } from './chunk.js';
 import { addDetail, textOfDetail, type ChatState, type ReasoningField } from './reasoning.js';
 import { readUsage } from './usage.js';
-import { MarkupGate, splitWrittenCalls } from './written-calls.js';
-
-const STOP_REASONS = new Map<string, StopReason>([
-  ['stop', 'end_turn'],
-  ['eos', 'end_turn'],
-  ['eos_token', 'end_turn'],
-  ['end_turn', 'end_turn'],
-  ['stop_sequence', 'end_turn'],
-  ['tool_calls', 'tool_use'],
-  ['tool_use', 'tool_use'],
-  ['function_call', 'tool_use'],
-  ['length', 'max_tokens'],
-  ['max_tokens', 'max_tokens'],
-  ['model_length', 'max_tokens'],
-  ['model_context_window_exceeded', 'max_tokens'],
-  ['content_filter', 'refusal'],
-  ['sensitive', 'refusal'],
-]);
 
 export class ChatDecoder implements Decoder {
   readonly #calls = new CallCollector();
-  readonly #gate = new MarkupGate();
   #details: JsonObject[] = [];
   #field: ReasoningField | undefined;
   #opaque: string | undefined;
   #hasText = false;
   #finishReason: string | undefined;
+  #nativeReason: string | undefined;
+  #hasContent = false;
+  #isDone = false;
+  #isFromOllama = false;
+  #isWhole = false;
+  /** The last count is no running one, and nothing came after it. */
+  #isCounted = false;
   #usage: unknown;
   #cost: unknown;
 
@@ -46,18 +36,30 @@ export class ChatDecoder implements Decoder {
 
   frame(frame: unknown): undefined {
     throwIfError(frame);
-    const { choices, usage, cost, x_groq }: Chunk = shaped(Chunk, frame);
+    const { choices, usage, cost, x_groq, system_fingerprint }: Chunk = shaped(Chunk, frame);
     const choice = choices?.[0];
-    this.#usage = usage ?? choice?.usage ?? x_groq?.usage ?? this.#usage;
+    const count = usage ?? choice?.usage ?? x_groq?.usage;
+    const isRunning = Boolean(this.#usage) || !this.#hasContent;
+    this.#usage = count ?? this.#usage;
     this.#cost = cost ?? this.#cost;
+    this.#isFromOllama ||= system_fingerprint === 'fp_ollama';
     const error = choice?.error ?? x_groq?.error;
     if (error) throw new GatewayError(error);
-    if (!choice) return;
     // Some gateways repeat the whole message in their last chunk.
-    const delta = choice.delta ?? (this.#hasText ? undefined : choice.message);
+    const delta = choice?.delta ?? (this.#hasText ? undefined : choice?.message);
     if (delta) this.#read(delta);
-    if (choice.native_finish_reason?.startsWith('MALFORMED')) this.#finishReason = choice.native_finish_reason;
-    else if (choice.finish_reason && this.#mayFinishAgain()) this.#finishReason = choice.finish_reason;
+    const hasContent = Boolean(delta?.content || delta?.tool_calls?.length || delta?.function_call);
+    this.#hasContent ||= hasContent;
+    if (count ?? hasContent) this.#isCounted = Boolean(count) && this.#hasContent && !(hasContent && isRunning);
+    if (!choice) return;
+    const { finish_reason: reason, native_finish_reason: native } = choice;
+    if (native && mayFinishAgain(this.#nativeReason)) this.#nativeReason = native;
+    if (native?.startsWith('MALFORMED')) this.#finishReason = native;
+    else if (reason && reason !== 'null' && mayFinishAgain(this.#finishReason)) this.#finishReason = reason;
+  }
+
+  done(): void {
+    this.#isDone = true;
   }
 
   whole(body: unknown): void {
@@ -67,33 +69,26 @@ export class ChatDecoder implements Decoder {
     if (!choice?.message) throw notAReply(body);
     const tool_calls = choice.message.tool_calls?.map((call, index) => ({ ...call, index }));
     this.frame({ ...chunk, choices: [{ ...choice, delta: { ...choice.message, tool_calls } }] });
-    this.#finishReason ??= 'stop';
+    this.#isWhole = true;
   }
 
-  end(): Ending | undefined {
-    if (this.#finishReason === undefined) return undefined;
-    const stopReason = STOP_REASONS.get(this.#finishReason.toLowerCase());
-    if (!stopReason) throw stoppedEarly(this.#finishReason);
+  end(isUnbroken: boolean): Finish | undefined {
     const calls = this.#calls.all();
-    const { request } = this.attempt;
-    const mayBeWritten = calls.length === 0 && request.tools?.length && request.tool_choice?.type !== 'none';
-    const rest = mayBeWritten ? splitWrittenCalls(this.#gate.held, request) : { text: this.#gate.held, calls };
-    if (this.reply.isThinking) this.#seal();
-    this.reply.text(rest.text);
-    if (this.#details.length > 0 || this.#opaque) this.#seal();
-    for (const call of rest.calls) this.reply.call(call);
-    return { stopReason };
+    // Without a reason, a final count shows that the model had finished. A call also shows for itself whether it is whole.
+    this.#isWhole ||= (this.#isCounted && isUnbroken) || (this.#isDone && calls.length > 0);
+    if (this.#finishReason === undefined && !this.#isWhole) return undefined;
+    if (this.reply.isThinking || this.#details.length > 0 || this.#opaque) this.#seal();
+    for (const call of calls) this.reply.call(call);
+    return { reason: this.#finishReason, detail: this.#nativeReason };
   }
 
   charges(): Charges {
-    return this.#finishReason === undefined
+    return this.#finishReason === undefined && !this.#isWhole
       ? {}
-      : chargesOf(this.attempt, this.#usage, readUsage, { cost: this.#cost });
-  }
-
-  /** A closing chunk may say "stop" after the real reason, which must not hide a limit or an error. */
-  #mayFinishAgain(): boolean {
-    return this.#finishReason === undefined || STOP_REASONS.get(this.#finishReason.toLowerCase()) === 'end_turn';
+      : {
+          ...chargesOf(this.attempt, this.#usage, readUsage, { cost: this.#cost }),
+          ...(this.#isFromOllama && { isFromOllama: true }),
+        };
   }
 
   #read(delta: Delta): void {
@@ -137,9 +132,7 @@ export class ChatDecoder implements Decoder {
     if (!text) return;
     if (this.reply.isThinking || (!this.#hasText && this.#details.length > 0)) this.#seal();
     this.#hasText = true;
-    const shown = this.#gate.pass(text);
-    if (shown) this.reply.text(shown);
-    else this.reply.progress(text.length);
+    this.reply.text(text);
   }
 
   #seal(): void {

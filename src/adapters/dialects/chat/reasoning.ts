@@ -94,5 +94,8 @@ export function replayedReasoning(
   if (!text && !quirks.needsReasoning) return {};
   const field = quirks.reasoningField ?? (quirks.needsReasoning ? undefined : source) ?? 'reasoning_content';
   if (field === 'content') return { part: { type: 'thinking', thinking: [{ type: 'text', text }] } };
-  return { fields: { [field]: optional(field, text), reasoning_details } };
+  // A host that renames the model's field, as Ollama does, reads only its own. A relay passes on only the model's.
+  const isRenamed = !quirks.reasoningField && source === 'reasoning' && field !== source && details.length === 0;
+  const renamed = isRenamed && { reasoning: optional('reasoning', text) };
+  return { fields: { [field]: optional(field, text), ...renamed, reasoning_details } };
 }

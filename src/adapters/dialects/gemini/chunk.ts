@@ -26,6 +26,7 @@ export const Chunk = t.partial({
       t.partial({
         content: orNull(t.partial({ parts: orNull(t.array(Part)) })),
         finishReason: Text,
+        safetyRatings: orNull(t.array(t.partial({ blocked: orNull(t.boolean) }))),
         groundingMetadata: orNull(Grounding),
       }),
     ),

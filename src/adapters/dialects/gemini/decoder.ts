@@ -1,31 +1,22 @@
-import type { StopReason } from '../../../ports/index.js';
-import { stoppedEarly } from '../failure/errors.js';
 import { isList, isObject } from '../json.js';
 import { chargesOf } from '../reply/charges.js';
 import type { Charges, Decoder } from '../reply/decoder.js';
+import { mayFinishAgain, type Finish } from '../reply/mend/stop-reason.js';
 import { notAReply, shaped, throwIfError } from '../reply/shape.js';
-import { argumentsText, type Ending, type ReplyWriter } from '../reply/writer.js';
+import { argumentsText, type ReplyWriter } from '../reply/writer.js';
 import type { Attempt } from '../request/attempt.js';
 import { Chunk, readUsage, type Grounding, type Part } from './chunk.js';
 import { signatureState } from './contents.js';
-
-const STOP_REASONS = new Map<string, StopReason>([
-  ['STOP', 'end_turn'],
-  ['MAX_TOKENS', 'max_tokens'],
-  ['CONTINUATION', 'max_tokens'],
-  ['SAFETY', 'refusal'],
-  ['RECITATION', 'refusal'],
-  ['BLOCKLIST', 'refusal'],
-  ['PROHIBITED_CONTENT', 'refusal'],
-  ['SPII', 'refusal'],
-]);
 
 export class GeminiDecoder implements Decoder {
   /** Held to the end, so that they split no text. */
   readonly #textSignatures: string[] = [];
   readonly #queries = new Set<string>();
+  #hasParts = false;
   #hasText = false;
   #finishReason: string | undefined;
+  #isBlocked = false;
+  #isWhole = false;
   #usage: unknown;
 
   constructor(
@@ -41,18 +32,17 @@ export class GeminiDecoder implements Decoder {
   whole(body: unknown): void {
     if (isObject(body) && !body.candidates && !body.promptFeedback) throw notAReply(body);
     this.frame(body);
+    this.#isWhole = this.#hasParts;
   }
 
-  end(): Ending | undefined {
-    if (this.#finishReason === undefined) return undefined;
-    const stopReason = STOP_REASONS.get(this.#finishReason);
-    if (!stopReason) throw stoppedEarly(this.#finishReason);
+  end(): Finish | undefined {
+    if (this.#finishReason === undefined && !this.#isWhole) return undefined;
     for (const signature of this.#textSignatures) this.reply.seal(signatureState('text', signature));
-    return { stopReason };
+    return { reason: this.#finishReason, detail: this.#isBlocked ? 'SAFETY' : undefined };
   }
 
   charges(): Charges {
-    const usage = this.#finishReason === undefined ? undefined : this.#usage;
+    const usage = this.#finishReason === undefined && !this.#isWhole ? undefined : this.#usage;
     return chargesOf(this.attempt, usage, readUsage, { searches: this.#queries.size });
   }
 
@@ -65,12 +55,14 @@ export class GeminiDecoder implements Decoder {
     if (!candidate) return;
     for (const part of candidate.content?.parts ?? []) this.#readPart(part);
     if (candidate.groundingMetadata) this.#readSources(candidate.groundingMetadata);
-    const { finishReason } = candidate;
-    if (finishReason && finishReason !== 'FINISH_REASON_UNSPECIFIED' && (this.#finishReason ?? 'STOP') === 'STOP')
+    const { finishReason, safetyRatings } = candidate;
+    if (safetyRatings?.some(({ blocked }) => blocked)) this.#isBlocked = true;
+    if (finishReason && finishReason !== 'FINISH_REASON_UNSPECIFIED' && mayFinishAgain(this.#finishReason))
       this.#finishReason = finishReason;
   }
 
   #readPart({ text, thought, thoughtSignature: signature, functionCall: call }: Part): void {
+    this.#hasParts = true;
     if (call) {
       const input = argumentsText(call.args);
       this.reply.progress(input.length);

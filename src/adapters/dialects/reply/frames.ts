@@ -1,18 +1,19 @@
 import { createParser } from 'eventsource-parser';
-import type { HttpStream } from '../../../ports/index.js';
+import type { HttpStream, Mend } from '../../../ports/index.js';
 import { messageOf } from '../../../ports/problem.js';
 import { parseJson } from '../../system/outside-data.js';
 import { summarise } from '../failure/error-body.js';
 import { GatewayError, malformed, notAModel, ReplyFailure, tooLarge } from '../failure/errors.js';
 import type { Decoder } from './decoder.js';
 import { LIMITS } from './limits.js';
+import { isKeepAlive, namesKeepAlive } from './mend/keep-alive.js';
 
 interface BodyReader {
   feed(text: string): 'stop' | undefined;
   end(): void;
 }
 
-function eventReader(decoder: Decoder): BodyReader {
+function eventReader(decoder: Decoder, mends: Set<Mend>): BodyReader {
   let state: 'reading' | 'draining' | 'stopped' = 'reading';
   const parser = createParser({
     maxBufferSize: LIMITS.event,
@@ -20,12 +21,14 @@ function eventReader(decoder: Decoder): BodyReader {
       if (type === 'max-buffer-size-exceeded') throw tooLarge('an event', LIMITS.event);
     },
     onEvent({ event, data }) {
-      if (state === 'stopped' || data === '' || event === 'ping') return;
+      if (state === 'stopped' || data === '' || namesKeepAlive(event)) return;
       if (data.length > LIMITS.event) throw tooLarge('an event', LIMITS.event);
-      const frame = data.startsWith('[DONE]') ? undefined : parseJson(data);
+      const isDone = data.startsWith('[DONE]');
+      const frame = isDone ? undefined : parseJson(data);
       if (event === 'error' && (frame !== undefined || state === 'reading')) throw new GatewayError(frame ?? data);
-      if (frame === undefined && state === 'reading' && !data.startsWith('[DONE]'))
-        throw malformed(`an event is not JSON: ${data}`);
+      if (isDone) decoder.done?.();
+      else if (state === 'reading' && isKeepAlive(data, frame)) return void mends.add('keep-alive');
+      else if (state === 'reading' && frame === undefined) throw malformed(`an event is not JSON: ${data}`);
       if (frame === undefined || decoder.frame(frame)) state = 'stopped';
     },
   });
@@ -63,7 +66,11 @@ function documentReader(decoder: Decoder): BodyReader {
  * Feeds a reply to `decoder`, as events or as one document. Its first character tells which, since gateways get the
  * content type wrong. Resolves to the cause if the connection broke.
  */
-export async function readFrames(response: HttpStream, decoder: Decoder): Promise<string | undefined> {
+export async function readFrames(
+  response: HttpStream,
+  decoder: Decoder,
+  mends: Set<Mend>,
+): Promise<string | undefined> {
   let reader: BodyReader | undefined;
   let received = 0;
   let thrown: { readonly error: unknown } | undefined;
@@ -72,7 +79,7 @@ export async function readFrames(response: HttpStream, decoder: Decoder): Promis
     if (reader) return reader.feed(text);
     const start = text.trimStart();
     if (!start) return undefined;
-    reader = /^[:deir]/.test(start) ? eventReader(decoder) : documentReader(decoder);
+    reader = /^[:deir]/.test(start) ? eventReader(decoder, mends) : documentReader(decoder);
     return reader.feed(start);
   };
   const breakage = await response

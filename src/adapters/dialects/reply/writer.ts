@@ -1,35 +1,14 @@
-import type { CallSuccess, JsonObject, ReplyEvent } from '../../../ports/index.js';
-import { nestsDeeperThan, parseJson } from '../../system/outside-data.js';
+import type { CallSuccess, JsonObject, Mend, ReplyEvent, Usage } from '../../../ports/index.js';
 import { malformed, tooLarge } from '../failure/errors.js';
-import { isObject } from '../json.js';
-import { mintCallId, seal } from '../provider-state.js';
+import { seal } from '../provider-state.js';
 import type { Attempt } from '../request/attempt.js';
-import { toolCalled } from '../request/tools.js';
-import { LIMITS } from './limits.js';
+import { checkNesting, LIMITS } from './limits.js';
+import { CallGate } from './mend/call-like.js';
+import type { WireCall } from './mend/calls.js';
+import { endOfTaggedThought, mendHeld, type Held } from './mend/held.js';
+import { ReasoningTags } from './mend/reasoning-tags.js';
+import type { Finish } from './mend/stop-reason.js';
 import { searchBlocks, type Source } from './sources.js';
-
-export type Ending = Pick<CallSuccess, 'stopReason' | 'stopSequence'>;
-
-export interface WireCall {
-  readonly id?: string | null;
-  readonly name?: string | null;
-  /** JSON text. */
-  readonly arguments: string;
-  /** Provider state that belongs to this call. It rides in a thinking block just before it. */
-  readonly state?: string;
-}
-
-type Held = ReplyEvent | { readonly type: 'call'; readonly call: WireCall };
-
-/** GPT fills in Read's optional `pages` with an empty string, which the client refuses. */
-function withoutBlankPages(name: string, input: JsonObject): JsonObject {
-  const { pages, ...rest } = input;
-  return name === 'Read' && pages === '' ? rest : input;
-}
-
-export function checkNesting(what: string, value: unknown): void {
-  if (nestsDeeperThan(LIMITS.nesting, value)) throw malformed(`${what} is nested more than ${LIMITS.nesting} deep`);
-}
 
 /** Arguments as JSON text, whether a gateway gave them so or as a value. */
 export function argumentsText(given: unknown): string {
@@ -39,49 +18,64 @@ export function argumentsText(given: unknown): string {
 
 /**
  * Turns what a decoder reads into events. The client runs a call as soon as it has one, so from the first call on
- * everything is held until the whole reply has proved sound.
+ * everything is held until the whole reply has proved sound. So is text that may yet prove to be something else.
  */
 export class ReplyWriter {
+  readonly mends = new Set<Mend>();
   readonly #attempt: Attempt;
   readonly #emit: (event: ReplyEvent) => void;
+  readonly #tags: ReasoningTags;
+  readonly #gate: CallGate;
   readonly #held: Held[] = [];
   readonly #sources: Source[] = [];
   #query: string | undefined;
-  #isThinking = false;
+  /** Where the open thinking block comes from. */
+  #thought: 'field' | 'tags' | undefined;
+  #hasThought = false;
+  #hasShownText = false;
   #size = 0;
+  #heldCharacters = 0;
   #calls = 0;
 
   constructor(attempt: Attempt, emit: (event: ReplyEvent) => void) {
     this.#attempt = attempt;
     this.#emit = emit;
+    this.#gate = new CallGate(attempt.request);
+    this.#tags = new ReasoningTags(attempt.request, {
+      text: (text) => this.#answer(text),
+      thinking: (text) => this.#think(text, 'tags'),
+    });
   }
 
   get isThinking(): boolean {
-    return this.#isThinking;
+    return this.#thought === 'field';
   }
 
   text(text: string): void {
     if (!text) return;
-    this.#endThinking();
-    this.#write({ type: 'text', text }, text.length);
+    this.#grow(text.length);
+    if (this.isThinking) this.#endThinking();
+    if (!this.#tags.add(text)) this.step();
   }
 
   thinking(text: string): void {
     if (!text) return;
-    this.#isThinking = true;
-    this.#write({ type: 'thinking', text }, text.length);
+    this.#grow(text.length);
+    this.#think(text, 'field');
   }
 
   /** Ends the open thinking block, or adds an empty one, with state that only this model gets back. */
   seal(state: string): void {
-    this.#isThinking = false;
-    this.#write({ type: 'signature', signature: seal(this.#attempt.issuer, state) }, state.length);
+    this.#grow(state.length);
+    this.#thought = undefined;
+    this.#write({ type: 'signature', signature: seal(this.#attempt.issuer, state) });
   }
 
   block(block: JsonObject): void {
     checkNesting('a block', block);
-    this.#endThinking();
-    this.#write({ type: 'block', block }, JSON.stringify(block).length);
+    this.#grow(JSON.stringify(block).length);
+    this.#endText();
+    this.#write({ type: 'block', block });
   }
 
   progress(characters: number): void {
@@ -98,8 +92,9 @@ export class ReplyWriter {
   call(call: WireCall): void {
     if (++this.#calls > LIMITS.calls) throw malformed(`the reply has more than ${LIMITS.calls} calls`);
     if (call.arguments.length > LIMITS.arguments) throw tooLarge("a call's input", LIMITS.arguments);
-    if (call.state === undefined) this.#endThinking();
-    else this.seal(call.state);
+    if (call.state !== undefined && this.isThinking) this.#thought = undefined;
+    this.#endText();
+    if (call.state !== undefined) this.seal(call.state);
     this.#held.push({ type: 'call', call });
   }
 
@@ -108,44 +103,72 @@ export class ReplyWriter {
     this.#query ??= query;
   }
 
-  finish(ending: Ending): Ending {
-    this.#endThinking();
+  async finish(finish: Finish, usage: Usage | undefined): Promise<CallSuccess> {
+    this.#endText();
     for (const block of searchBlocks(this.#attempt.request, this.#sources, this.#query)) this.block(block);
-    const wasCutShort = ending.stopReason === 'max_tokens' || ending.stopReason === 'refusal';
-    const lastCall = this.#held.findLast(({ type }) => type === 'call');
-    const events = this.#held.flatMap((held) => {
-      if (held.type !== 'call') return [held];
-      // Without arguments, the last call may be one that had only just begun.
-      const isBroken =
-        wasCutShort &&
-        (held === lastCall || held.call.arguments !== '') &&
-        parseJson(held.call.arguments) === undefined;
-      return isBroken ? [] : [this.#toolUse(held.call)];
-    });
-    if (ending.stopReason === 'tool_use' && !lastCall)
-      throw malformed('the model stopped to call a tool, but no call came');
+    const { mends } = this;
+    if (this.#tags.wasFound) mends.add('reasoning-tags');
+    const context = { attempt: this.#attempt, mends, hasThought: this.#hasThought, hasShownText: this.#hasShownText };
+    const { events, stopReason } = await mendHeld(this.#held, finish, usage, context);
+    if (this.#heldCharacters > 0) this.#emit({ type: 'progress', characters: -this.#heldCharacters });
     for (const event of events) this.#emit(event);
-    return lastCall && !wasCutShort ? { stopReason: 'tool_use' } : ending;
+    return {
+      stopReason,
+      ...(finish.stopSequence && stopReason !== 'tool_use' && { stopSequence: finish.stopSequence }),
+      ...(mends.size > 0 && { mends: [...mends] }),
+    };
   }
 
-  #toolUse({ id, name: wireName, arguments: text }: WireCall): ReplyEvent {
-    if (!wireName?.trim()) throw malformed('a call names no tool');
-    const input = text.trim() ? parseJson(text) : {};
-    if (!isObject(input)) throw malformed(`the arguments of a call to ${wireName} are not a JSON object`);
-    checkNesting("a call's input", input);
-    const name = toolCalled(this.#attempt.request, wireName)?.name ?? wireName;
-    return { type: 'tool_use', id: mintCallId(this.#attempt.issuer, id), name, input: withoutBlankPages(name, input) };
+  #think(text: string, source: 'field' | 'tags'): void {
+    if (this.#thought !== source) this.#endThinking();
+    this.#thought = source;
+    this.#hasThought = true;
+    this.#write({ type: 'thinking', text });
+  }
+
+  #answer(text: string): void {
+    this.#endThinking();
+    const { isHeld, quirks, level } = this.#attempt;
+    const mayBeThought = quirks.opensReasoning && level !== 'none' && !this.#hasThought;
+    if (isHeld || mayBeThought || this.#held.length > 0) return this.#hold({ type: 'text', text });
+    const shown = this.#gate.pass(text);
+    if (shown) this.#emit({ type: 'text', text: shown });
+    else this.step();
+    this.#hasShownText ||= shown !== '';
+    if (this.#gate.isShut) this.#hold({ type: 'text', text: this.#gate.flush() });
   }
 
   #endThinking(): void {
-    if (this.#isThinking) this.seal('');
+    if (this.#thought === 'field') this.seal('');
+    else if (this.#thought === 'tags') this.#write(endOfTaggedThought(this.#attempt));
+    this.#thought = undefined;
   }
 
-  #write(event: ReplyEvent, characters: number): void {
-    this.#grow(characters);
-    const isHeld = this.#held.length > 0;
-    if (isHeld) this.#held.push(event);
-    this.#emit(isHeld ? { type: 'progress', characters: 0 } : event);
+  #endText(): void {
+    this.#tags.flush();
+    this.#endThinking();
+    this.#flushGate();
+  }
+
+  #flushGate(): void {
+    const text = this.#gate.flush();
+    if (text) this.#emit({ type: 'text', text });
+  }
+
+  #write(event: ReplyEvent): void {
+    this.#flushGate();
+    if (this.#held.length > 0) this.#hold(event);
+    else this.#emit(event);
+  }
+
+  #hold(event: ReplyEvent): void {
+    const last = this.#held.at(-1);
+    const characters = 'text' in event ? event.text.length : 0;
+    if (event.type === 'text' && last?.type === 'text')
+      this.#held[this.#held.length - 1] = { type: 'text', text: last.text + event.text };
+    else this.#held.push(event);
+    this.#heldCharacters += characters;
+    this.#emit({ type: 'progress', characters });
   }
 
   #grow(characters: number): void {

@@ -1,9 +1,9 @@
-import type { StopReason } from '../../../ports/index.js';
-import { GatewayError, malformed, stoppedEarly } from '../failure/errors.js';
+import { GatewayError, malformed } from '../failure/errors.js';
 import { chargesOf } from '../reply/charges.js';
 import type { Charges, Decoder } from '../reply/decoder.js';
+import type { Finish } from '../reply/mend/stop-reason.js';
 import { notAReply, shaped, throwIfError } from '../reply/shape.js';
-import type { Ending, ReplyWriter } from '../reply/writer.js';
+import type { ReplyWriter } from '../reply/writer.js';
 import type { Attempt } from '../request/attempt.js';
 import { FinalEvent, FinalResponse, ItemEvent, Piece, readUsage, searchesOf, Typed } from './events.js';
 import { Output, type OutputItem } from './output.js';
@@ -44,13 +44,6 @@ const FINAL_STATUSES = new Map([
   ['response.failed', 'failed'],
 ]);
 
-const STOP_REASONS = new Map<string, StopReason>([
-  ['completed', 'end_turn'],
-  ['max_output_tokens', 'max_tokens'],
-  ['max_tokens', 'max_tokens'],
-  ['content_filter', 'refusal'],
-]);
-
 export class ResponsesDecoder implements Decoder {
   readonly #output: Output;
   #final: FinalResponse | undefined;
@@ -88,15 +81,19 @@ export class ResponsesDecoder implements Decoder {
     this.#final = response;
   }
 
-  end(): Ending | undefined {
+  done(): void {
+    if (this.#output.isWhole()) this.#final ??= {};
+  }
+
+  end(): Finish | undefined {
     if (!this.#final) return undefined;
     const { status, error, incomplete_details, output } = this.#final;
     if (error) throw new GatewayError(error);
-    const reason = (status === 'incomplete' ? incomplete_details?.reason : undefined) ?? status ?? 'completed';
-    const stopReason = STOP_REASONS.get(reason);
-    if (!stopReason) throw stoppedEarly(reason);
+    const detail = incomplete_details?.reason;
     this.#output.finish(output ?? []);
-    return { stopReason };
+    const wasCut = this.#output.items().at(-1)?.status === 'incomplete';
+    const reason = (status === 'incomplete' ? detail : undefined) ?? status ?? undefined;
+    return { reason, detail: detail ?? (wasCut && status === 'completed' ? 'max_output_tokens' : undefined) };
   }
 
   charges(): Charges {

@@ -1,5 +1,6 @@
 import { malformed } from '../failure/errors.js';
 import { LIMITS } from '../reply/limits.js';
+import { Fragments } from '../reply/mend/fragments.js';
 import { argumentsText, type ReplyWriter } from '../reply/writer.js';
 import type { Item, Link } from './events.js';
 import type { ResponsesState } from './input.js';
@@ -20,8 +21,8 @@ export class OutputItem {
   /** All that is known of it so far. */
   item: Item;
   readonly #reply: ReplyWriter;
+  readonly #arguments = new Fragments();
   #written = 0;
-  #arguments = '';
   #part: number | undefined;
   #hasState = false;
   #isDone = false;
@@ -29,6 +30,10 @@ export class OutputItem {
   constructor(item: Item, reply: ReplyWriter) {
     this.item = item;
     this.#reply = reply;
+  }
+
+  get isDone(): boolean {
+    return this.#isDone;
   }
 
   say(text: string): void {
@@ -46,13 +51,17 @@ export class OutputItem {
   }
 
   addArguments(text: string): void {
-    this.#arguments += text;
-    this.#reply.progress(text.length);
+    this.#reply.progress(this.#arguments.add(text));
   }
 
   setArguments(text: string): void {
-    this.#reply.progress(Math.max(0, text.length - this.#arguments.length));
-    this.#arguments = text || this.#arguments;
+    const { text: known, restarts } = this.#arguments;
+    // A gateway that sends cumulative fragments may also join them all for its last event.
+    const isJoined =
+      restarts.length > 0 && text.length === restarts.reduce((sum, length) => sum + length, known.length);
+    if (!text || isJoined) return;
+    this.#reply.progress(Math.max(0, text.length - known.length));
+    this.#arguments.replace(text);
   }
 
   cite(links: readonly Link[], query?: string): void {
@@ -71,8 +80,9 @@ export class OutputItem {
       this.cite(item.action?.sources ?? [], item.action?.query ?? item.action?.queries?.[0]);
     else if (item.type === 'function_call' && !this.#isDone) {
       const text = argumentsText(item.arguments ?? '');
-      this.setArguments(text.length < this.#arguments.length ? '' : text);
-      this.#reply.call({ id: item.call_id, name: item.name, arguments: this.#arguments });
+      this.setArguments(text.length < this.#arguments.text.length ? '' : text);
+      const { text: given, restarts } = this.#arguments;
+      this.#reply.call({ id: item.call_id, name: item.name, arguments: given, restarts });
     }
     this.#isDone = true;
   }
@@ -120,6 +130,12 @@ export class Output {
     const added = new OutputItem(item, this.#reply);
     checkCount(this.#items.set(key, added).size);
     return added;
+  }
+
+  /** Every item has had its `done` event, and they are more than thought. */
+  isWhole(): boolean {
+    const items = [...this.#items.values()];
+    return items.every(({ isDone }) => isDone) && items.some(({ item }) => item.type !== 'reasoning');
   }
 
   items(): Item[] {
