@@ -31,7 +31,10 @@ passthrough_url = "${passthrough.url}"
 [native.ports]
 router = ${await freePort()}
 [native.gateways.foreign]
-base_url = "${gateway.url}/v1"
+base_url = "${gateway.url}/v1?team=a"
+headers = { X-Team = "payments" }
+body = { top_k = 20 }
+api_key_command = ["echo", "printed-key"]
 provider = "${provider}"
 [models.foreign]
 gateway = "foreign"
@@ -50,6 +53,9 @@ ${api}
   });
 
   expect([result.result, gateway.requests.length]).toEqual(['All read.', 3]);
+  const { url, headers, body } = gateway.requests[2];
+  expect([url.endsWith('team=a'), headers['x-team'], body.top_k]).toEqual([true, 'payments', 20]);
+  expect(Object.values(headers).join()).toContain('printed-key');
   const last = String(gateway.requests[2].raw);
   expect(last.match(/"SEALED"/g)).toHaveLength(2);
   expect(last).toMatch(/"name":"WebFetch".*WebFetch is now loaded.*a line of the note/);
