@@ -10,6 +10,7 @@ import { checkAutoMode, checkClaudeCode, checkSettings } from './checks/client.j
 import { checkConfig, checkMachineConfig } from './checks/config.js';
 import { checkHarnesses } from './checks/harnesses.js';
 import { checkKeys, checkSecretFiles } from './checks/keys.js';
+import { checkLessons } from './checks/lessons.js';
 import { checkLive } from './checks/live.js';
 import { checkLocalServers } from './checks/local-servers.js';
 import { checkLogins } from './checks/logins.js';
@@ -26,6 +27,7 @@ const CHECKS: Readonly<Record<string, Check>> = {
   catalog: checkCatalog,
   scores: checkScores,
   models: checkModels,
+  'left out': checkLessons,
   'local server': checkLocalServers,
   'state files': checkSecretFiles,
   keys: checkKeys,

@@ -8,7 +8,7 @@ export const MOST_RUNGS = 16;
 const MOST_REPAIRS = 3;
 const MOST_TOGETHER = 3;
 const MOST_IN_DOUBT = 2;
-const LONG_SHOTS_ALONE = 3;
+const LONG_SHOTS_ALONE = 4;
 const COMPARED_CHARACTERS = 200;
 
 /** One form of the request. */

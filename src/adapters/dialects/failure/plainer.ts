@@ -4,7 +4,7 @@ import type { CallFailure, FormStep, Plainer, Step } from '../../../ports/index.
 import type { Dialect } from '../dialect.js';
 import { planAttempt, type Attempt } from '../request/attempt.js';
 import { isMinorField } from '../request/plain-quirks.js';
-import { countImages, inPlainForm, offeredTools } from '../request/plain-request.js';
+import { countImages, hasCacheMarkers, inPlainForm, offeredTools } from '../request/plain-request.js';
 import { SAYS_FILTERED } from './wording.js';
 
 /** From the least loss to the most, each with the words that point to it. */
@@ -66,7 +66,11 @@ function orderFor(attempt: Attempt, { message, status }: CallFailure): Order {
   const namesField = [...optionalFieldsSent].some(
     (field) => isMinorField(field) && /[_A-Z-]|^temperature$/.test(field) && message.includes(field),
   );
-  const thinks = level !== undefined || optionalFieldsSent.has('thinking');
+  // What sonata adds to every request by itself is only a long shot.
+  const isAskedFor: Partial<Record<Step, boolean>> = {
+    effort: level !== undefined || optionalFieldsSent.has('thinking'),
+    'cache-markers': hasCacheMarkers(request),
+  };
   return {
     suspects: [
       ...when(status === 413, ...limits('images', 8, 1), 'pdfs', 'images:0'),
@@ -82,11 +86,11 @@ function orderFor(attempt: Attempt, { message, status }: CallFailure): Order {
       ...when(CAP.test(message) || numbers.includes(maxTokens), ...limits('cap', ...caps)),
     ],
     others: [
-      ...FORMS.flatMap(([step]) => when(step !== 'effort' || thinks, step)),
+      ...FORMS.flatMap(([step]) => when(isAskedFor[step] ?? true, step)),
       ...images,
       ...limits('tools', 128, 64),
     ],
-    longShots: ['optional-fields', ...limits('cap', 8192, 4096), 'effort', 'system-role'],
+    longShots: ['cache-markers', 'optional-fields', ...limits('cap', 8192, 4096), 'effort', 'system-role'],
   };
 }
 

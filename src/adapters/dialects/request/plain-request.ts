@@ -32,6 +32,11 @@ function allBlocks(request: MessagesRequest): Block[] {
 export const countImages = (request: MessagesRequest): number =>
   allBlocks(request).filter(({ type }) => type === 'image').length;
 
+export const hasCacheMarkers = (request: MessagesRequest): boolean =>
+  [...blocksOf(request.system), ...allBlocks(request), ...(request.tools ?? [])].some(
+    (item) => 'cache_control' in item,
+  );
+
 export const offeredTools = ({ tools = [] }: MessagesRequest): Tool[] => tools.filter((tool) => !isPlaceholder(tool));
 
 const telling = (request: MessagesRequest, words: string): MessagesRequest => ({
