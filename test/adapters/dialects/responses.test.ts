@@ -64,6 +64,22 @@ test.each([
   expect((await replayed(frames, { dialect })).body.input.slice(1, -1)).toEqual(REPLAYED);
 });
 
+test.each([
+  ['by its call id', (item_id) => ({ item_id })],
+  ['not at all', () => ({})],
+])('calls may have no index and no item id, with each piece naming its call %s', async (_, naming) => {
+  const output = ['a', 'b'].map((path) => ({ ...responses.call(path, 'Read', `{"path":"${path}"}`), id: undefined }));
+  const frames = [
+    ...output.flatMap((item) => [
+      { type: 'response.output_item.added', item: { ...item, arguments: '' } },
+      { type: 'response.function_call_arguments.delta', delta: item.arguments, ...naming(item.call_id) },
+    ]),
+    ...output.map((item) => ({ type: 'response.output_item.done', item })),
+    responses.end({ output }),
+  ];
+  expect((await ask(frames, { dialect })).inputs).toEqual([{ path: 'a' }, { path: 'b' }]);
+});
+
 test('arguments may come only in their own done event', async () => {
   const [added] = responses.items([READ]);
   const done = { type: 'response.function_call_arguments.done', output_index: 0, arguments: READ.arguments };

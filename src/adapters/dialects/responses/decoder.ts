@@ -46,6 +46,8 @@ const FINAL_STATUSES = new Map([
 
 export class ResponsesDecoder implements Decoder {
   readonly #output: Output;
+  /** The item that a piece belongs to if it names none. */
+  #latest: number | string = 0;
   #final: FinalResponse | undefined;
 
   constructor(
@@ -61,10 +63,12 @@ export class ResponsesDecoder implements Decoder {
     const reader = PIECES.get(type);
     if (reader) {
       const piece = shaped(Piece, frame);
-      reader[1](this.#output.at(piece.output_index ?? piece.item_id ?? 0, { type: reader[0] }), piece);
+      reader[1](this.#output.at(piece.output_index ?? piece.item_id ?? this.#latest, { type: reader[0] }), piece);
     } else if (type === 'response.output_item.added' || type === 'response.output_item.done') {
       const { item, output_index } = shaped(ItemEvent, frame);
-      const known = this.#output.at(output_index ?? item.id ?? 0, item);
+      // llama-server numbers no item, and a call there has only its `call_id`.
+      this.#latest = output_index ?? item.id ?? item.call_id ?? 0;
+      const known = this.#output.at(this.#latest, item);
       this.reply.step();
       if (type.endsWith('done')) known.finish(item);
     } else if (FINAL_STATUSES.has(type)) {
