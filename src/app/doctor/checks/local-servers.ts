@@ -3,7 +3,13 @@ import { isLeft, right } from 'fp-ts/lib/Either.js';
 import { extrasFor } from '../../../domain/config/extras.js';
 import { credentialFor } from '../../../domain/config/keyring.js';
 import { surroundingsOf, type Surroundings } from '../../../domain/config/surroundings.js';
-import { AGENT_WINDOW, localServerNamed, type LocalServerRow } from '../../../domain/known/local-servers.js';
+import {
+  AGENT_WINDOW,
+  leavesServerOpen,
+  LLAMA_SERVER,
+  localServerNamed,
+  type LocalServerRow,
+} from '../../../domain/known/local-servers.js';
 import { isLoopback } from '../../../domain/known/origins.js';
 import type { GatewayConfig } from '../../../ports/index.js';
 import { raiseForAgent, servedWindow, TOO_SMALL } from '../../wording/local-windows.js';
@@ -15,7 +21,9 @@ const NAME = 'local server';
 
 function mayBeLocal({ provider, baseUrl }: GatewayConfig): boolean {
   const url = new URL(baseUrl);
-  return provider ? localServerNamed(provider) !== undefined : isLoopback(url) || url.protocol === 'http:';
+  return leavesServerOpen(provider)
+    ? isLoopback(url) || url.protocol === 'http:'
+    : localServerNamed(provider) !== undefined;
 }
 
 function windowFinding(row: LocalServerRow, { key, native }: ServedModel, served: number, file: string): Finding {
@@ -58,8 +66,8 @@ async function findingsAt(
   }
 
   const findings: Finding[] = [];
-  if (!gateway.provider && row.quirks) {
-    const detail = `${gateway.name} is ${row.title}, which needs its requests in a form of its own`;
+  if (gateway.provider !== row.name && row === LLAMA_SERVER) {
+    const detail = `${gateway.name} is ${row.title}, which ignores a pinned effort unless the config names it`;
     findings.push(note(NAME, detail, setLine(path, tableOf(gateway), `provider = "${row.name}"`)));
   }
   for (const model of servedModels(config).filter((each) => each.gateway === gateway)) {
@@ -67,7 +75,7 @@ async function findingsAt(
     const unknown = `${row.title} does not have ${model.key} loaded, so its window is unchecked`;
     findings.push(
       served === undefined
-        ? note(NAME, unknown, 'Load it, or run `sonata doctor --live`.')
+        ? note(NAME, unknown, `Load it in ${row.title}, then run \`sonata doctor\` again.`)
         : windowFinding(row, model, served, path),
     );
   }
