@@ -27,6 +27,7 @@ export async function configure(box, models = { first: {}, second: {} }, toml = 
   const names = Object.keys(models);
   const [port, claude] = [await freePort(), await startGateway(anthropic.says('From Claude.'))];
   const gateways = Object.fromEntries(await Promise.all(names.map(async (name) => [name, await startGateway()])));
+  for (const name of names) gateways[name].serve('/v1/models', { data: [{ id: `${name}-model` }] });
   for (const gateway of [claude, ...Object.values(gateways)]) box.defer(gateway.close);
   box.write(
     box.machineConfig,

@@ -7,9 +7,11 @@ import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promi
 
 export async function startGateway(...script) {
   const requests = [];
+  const pages = new Map();
   const server = http.createServer({ noDelay: true }, async (request, response) => {
     const raw = await buffer(request).catch(() => undefined);
     if (!raw) return;
+    if (pages.has(request.url)) return answersJson(200, pages.get(request.url))(response);
     const seen = {
       method: request.method,
       url: request.url,
@@ -31,6 +33,8 @@ export async function startGateway(...script) {
     requests,
     /** Replaces the script. Replies are given in order, and the last one is repeated. */
     script: (...replies) => void (script = replies),
+    /** Answers `path` with `body`, outside the script and unrecorded. */
+    serve: (path, body) => void pages.set(path, body),
     close() {
       server.close();
       server.closeAllConnections();
