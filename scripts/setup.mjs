@@ -2,8 +2,8 @@
 // Uses Node alone: nothing is installed yet.
 import { execFileSync, spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
 
 const root = join(import.meta.dirname, '..');
 const run = (command, args, cwd = root) =>
@@ -12,7 +12,8 @@ const run = (command, args, cwd = root) =>
     stdio: 'inherit',
     env: { JOBS: 'max', DEBIAN_FRONTEND: 'noninteractive', ...process.env },
   });
-const has = (program) => spawnSync('sh', ['-c', `command -v ${program}`]).status === 0;
+const pathOf = (program) => spawnSync('sh', ['-c', `command -v ${program}`], { encoding: 'utf8' }).stdout.trim();
+const has = (program) => pathOf(program) !== '';
 
 /** The harnesses are pinned exactly but have no lockfile: `npm ci` refuses one that lacks any platform's binary. */
 function install(folder, what) {
@@ -37,6 +38,30 @@ function installNodeForPi(prefix) {
   symlinkSync(join('node_modules', 'node', 'bin'), join(prefix, 'bin'));
 }
 
+const LLAMA_BUILD = 9222;
+
+/** The pinned build from conda-forge, or else a link to the user's own. */
+function installLlamaServer(prefix) {
+  const [program, stamp] = [join(prefix, 'bin', 'llama-server'), join(prefix, `.build-${LLAMA_BUILD}`)];
+  if (existsSync(stamp)) return;
+  rmSync(prefix, { recursive: true, force: true });
+  if (has('micromamba')) {
+    console.log('Installing llama-server...');
+    const channel = ['--override-channels', '-c', 'conda-forge'];
+    run('micromamba', ['create', '-qy', '-p', prefix, ...channel, `llama.cpp=${LLAMA_BUILD}=cpu*`]);
+    return writeFileSync(stamp, '');
+  }
+  const own = pathOf('llama-server');
+  if (!own) {
+    console.error(
+      `The tests need llama-server. Install micromamba, with which they fetch it from conda-forge, or put llama.cpp's llama-server on the PATH (build ${LLAMA_BUILD} is the tested one).`,
+    );
+    process.exit(1);
+  }
+  mkdirSync(dirname(program), { recursive: true });
+  symlinkSync(resolve(own), program);
+}
+
 /** Takes Debian's package names, each with the programs that would do. */
 function installSystemPackages(packages) {
   const missing = Object.keys(packages).filter((name) => !packages[name].some(has));
@@ -58,6 +83,7 @@ if (process.argv.includes('--tests')) {
   const harnesses = join(root, 'fixtures', 'harnesses');
   install(harnesses, 'the pinned harnesses');
   installNodeForPi(join(harnesses, 'node_modules', '.node'));
+  installLlamaServer(join(root, 'fixtures', 'programs', 'node_modules', '.llama'));
   installSystemPackages({
     openssl: ['openssl'],
     chromium: ['chromium', 'chromium-browser', 'google-chrome'],
