@@ -50,7 +50,7 @@ export class ChatDecoder implements Decoder {
     if (delta) this.#read(delta);
     const hasContent = Boolean(delta?.content || delta?.tool_calls?.length || delta?.function_call);
     this.#hasContent ||= hasContent;
-    if (count ?? hasContent) this.#isCounted = Boolean(count) && this.#hasContent && !(hasContent && isRunning);
+    if (count != null || hasContent) this.#isCounted = Boolean(count) && this.#hasContent && !(hasContent && isRunning);
     if (!choice) return;
     const { finish_reason: reason, native_finish_reason: native } = choice;
     if (native && mayFinishAgain(this.#nativeReason)) this.#nativeReason = native;
