@@ -1,7 +1,8 @@
 // Ollama drops what its window cannot hold and answers as if all were well. It leaves out the oldest messages, which
 // gives any count, and cuts what remains at the window, which gives the window. Only that count shows it.
 import type { Block, CallFailure, CallSuccess, Message, MessagesRequest, Target } from '../../ports/index.js';
-import { AGENT_WINDOW, localServerNamed, OLLAMA } from '../known/local-servers.js';
+import { AGENT_WINDOW, localServerNamed, OLLAMA, type LocalServerRow } from '../known/local-servers.js';
+import { knownProvidersAt } from '../known/providers.js';
 import { promptTokens } from '../money/pricing.js';
 import { tokensInText, type Calibration } from './request-size.js';
 import { usualWindowFrom } from './window.js';
@@ -83,9 +84,16 @@ function isCutByUnknown(counted: number, prompt: Prompt): boolean {
 
 type Endpoint = Pick<Target, 'provider' | 'auth' | 'baseUrl'>;
 
-/** The vendors that sonata knows refuse a prompt that is too long. */
-export const mayCutPrompts = ({ provider, auth }: Endpoint): boolean =>
-  !auth && (provider === undefined || localServerNamed(provider) !== undefined);
+/** The vendors that sonata knows refuse a prompt that is too long. Two of their names also stand for a mere dialect. */
+export function mayCutPrompts({ provider, auth, baseUrl }: Endpoint): boolean {
+  if (auth) return false;
+  if (provider === 'openai' || provider === 'anthropic') return knownProvidersAt(baseUrl).length === 0;
+  return provider === undefined || localServerNamed(provider) !== undefined;
+}
+
+/** How to have a server hold so many tokens. One that is not known is most likely Ollama. */
+export const howToRaise = (server: LocalServerRow | undefined, tokens: number): string =>
+  (server ? '' : 'If it is Ollama: ') + (server ?? OLLAMA).raise(Math.max(AGENT_WINDOW, usualWindowFrom(tokens)));
 
 /** The overflow that a reply's count of the prompt shows, if it shows one. */
 export function failureOfCutPrompt(
@@ -94,22 +102,22 @@ export function failureOfCutPrompt(
   given: Prompt,
 ): Pick<CallFailure, 'kind' | 'message' | 'overflow' | 'isGuess'> | undefined {
   const counted = usage ? promptTokens(usage) : 0;
-  if (counted === 0 || counted >= given.estimated * 2 || !mayCutPrompts(target)) return undefined;
+  if (counted === 0 || counted >= given.estimated * 2) return undefined;
   const { estimated, last: before, isThinned } = given;
   const isComparable = before && !isThinned && before.estimated <= estimated && before.counted > before.estimated / 3;
   const last = isComparable ? before : undefined;
   const server = isFromOllama ? OLLAMA : localServerNamed(target.provider);
-  if (!(server === OLLAMA ? isCutByOllama : isCutByUnknown)(counted, { ...given, last })) return undefined;
+  const isCut = server === OLLAMA ? isCutByOllama : isCutByUnknown;
+  if (!isCut(counted, { ...given, last }) || !mayCutPrompts(target)) return undefined;
 
   const tokens = last ? last.counted + estimated - last.estimated : estimated;
   const nextMultiple = Math.ceil(counted / 4096) * 4096;
   const usual = usualWindowFrom(Math.max(counted, last?.counted ?? given.mostTaken));
   const exact = [usualWindowFrom(counted), nextMultiple].find((window) => isAt(window, counted));
   const limit = exact ?? Math.min(usual, Math.floor(tokens * 0.9));
-  const advice = (server ?? OLLAMA).raise(Math.max(AGENT_WINDOW, usualWindowFrom(tokens)));
   return {
     kind: 'overflow',
-    message: `the server cut the prompt to ${counted} tokens to fit its window. ${server ? '' : 'If it is Ollama: '}${advice}`,
+    message: `the server cut the prompt to ${counted} tokens to fit its window. ${howToRaise(server, tokens)}`,
     overflow: { tokens, limit },
     ...(exact === undefined && tokens > 2 * usual && { isGuess: true }),
   };

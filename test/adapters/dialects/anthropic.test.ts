@@ -127,6 +127,7 @@ test('an error event keeps its wording', async () => {
     kind: 'server-error',
     status: 200,
     message: 'Overloaded',
+    isGuess: true,
     promptUsage: expect.objectContaining({ input: 100 }),
   });
 });

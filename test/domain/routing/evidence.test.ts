@@ -112,6 +112,15 @@ describe('a prompt that the server cut', () => {
     expect(router.called()).not.toContain('second');
   });
 
+  test.each([
+    ['https://box.example/v1', 'second'],
+    ['https://api.openai.com/v1', 'first'],
+  ])('may be behind the provider line "openai": at %s, %s answers', async (base_url, text) => {
+    const router = fakeRouter({ first: { gatewayKeys: { provider: 'openai', base_url } }, second: {} });
+    router.credentials.stored = new Map([['first', ['sk-test']]]);
+    expect((await play(router, [25_000], [counts(4095)])).text).toBe(text);
+  });
+
   test('is not streamed to a model key, and the error says how to raise the window', async () => {
     const { ask, gateways } = fakeRouter();
     gateways.script('first', ollama(4096));
