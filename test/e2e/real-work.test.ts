@@ -39,6 +39,27 @@ test('an agent that outgrows its window is compacted, and goes on', async () => 
   expect(second.requests).toEqual([]);
 });
 
+test('an agent whose server cuts its prompt is compacted, and never acts on the cut one', async () => {
+  const world = await routedProject();
+  const { box, first, second, claude } = world;
+  const window = 32_768;
+  let reads = 0;
+  const cutting = (response, { raw }) => {
+    const usage = { prompt_tokens: Math.min(window, Math.round(raw.length / 3.6)) };
+    if (raw.includes('SUMMARY-OF-THE-WORK')) return chat.says('Finished after compaction.', usage)(response);
+    if (raw.includes('create a detailed summary'))
+      return chat.says('<summary>SUMMARY-OF-THE-WORK</summary>', usage)(response);
+    if (usage.prompt_tokens === window) return chat.says('What was my task?', usage)(response);
+    box.write(`project/${++reads}.txt`, `line of file ${reads} with some words in it\n`.repeat(400));
+    return chat.calls('Read', { file_path: `${box.project}/${reads}.txt` }, usage)(response);
+  };
+  for (const gateway of [first, second]) gateway.script(cutting);
+
+  await delegate(world, 'code-simple');
+  expect(lastSeenBy(claude)).toContain('Finished after compaction.');
+  expect((await box.json(['status'])).refused.at(0).message).toContain('OLLAMA_CONTEXT_LENGTH');
+});
+
 test("WebSearch on a model with no search gets Claude's real results", async () => {
   const world = await routedProject();
   const { first, claude } = world;

@@ -60,26 +60,33 @@ const reasoningIn = ({ messages }: MessagesRequest): number =>
 
 const isAt = (window: number, counted: number): boolean => counted <= window && counted >= window - AT_WINDOW;
 
+const windowAt = (counted: number): number | undefined =>
+  [usualWindowFrom(counted), Math.ceil(counted / 4096) * 4096].find((window) => isAt(window, counted));
+
+/** By the model's own count of the turn before, where there is one. */
+const expectedOf = ({ estimated, last }: Prompt): number =>
+  last ? last.counted + estimated - last.estimated : estimated;
+
 /** Ollama always counts the whole of what its model saw, so a count that is too low is proof. */
 function isCutByOllama(counted: number, prompt: Prompt): boolean {
   const { request, estimated, last } = prompt;
-  const isAtWindow = isAt(usualWindowFrom(counted), counted);
-  if (!last) return counted < estimated * 0.9 && (isAtWindow || counted < Math.min(estimated / 2, leastInAll(prompt)));
-  const added = estimated - last.estimated;
-  if (counted >= last.counted + added * 0.7) return false;
-  const least = last.counted + Math.min(added / 3, leastAdded(request));
-  return isAtWindow || counted < least - reasoningIn(request) - TEMPLATE_TOKENS;
+  if (isAt(usualWindowFrom(counted), counted)) return counted < expectedOf(prompt);
+  if (!last) return counted < estimated / 2 && counted < leastInAll(prompt);
+  const added = (estimated - last.estimated) / 3;
+  if (counted >= last.counted + added) return false;
+  return counted < last.counted + Math.min(added, leastAdded(request)) - reasoningIn(request) - TEMPLATE_TOKENS;
 }
 
 /** Another gateway may count only what it had not cached. Even that takes in all that this turn added. */
 function isCutByUnknown(counted: number, prompt: Prompt): boolean {
   const { request, estimated, last, mostTaken } = prompt;
-  if (counted < SMALLEST_COUNT || counted > estimated * 0.7) return false;
-  const added = last && estimated - last.estimated;
-  if (added && counted < added / 2 && counted < leastAdded(request) / 2) return true;
-  const mayBeUncached = added !== undefined && counted > added / 2 && counted < added * 1.5 && counted < estimated / 3;
-  const isAtWindow = isAt(usualWindowFrom(counted), counted) || isAt(Math.ceil(counted / 4096) * 4096, counted);
-  return isAtWindow && !mayBeUncached && mostTaken <= counted + AT_WINDOW && counted < leastInAll(prompt);
+  if (counted < SMALLEST_COUNT || counted >= expectedOf(prompt)) return false;
+  const added = last ? estimated - last.estimated : 0;
+  if (counted < added / 2 && counted < leastAdded(request) / 2) return true;
+  const mayBeUncached = counted > added / 2 && counted < added * 1.5 && counted < estimated / 3;
+  if (windowAt(counted) === undefined || mayBeUncached || mostTaken > counted + AT_WINDOW) return false;
+  const hasStopped = last !== undefined && isAt(usualWindowFrom(counted), counted);
+  return hasStopped || (counted < estimated * 0.7 && counted < leastInAll(prompt));
 }
 
 type Endpoint = Pick<Target, 'provider' | 'auth' | 'baseUrl'>;
@@ -110,10 +117,9 @@ export function failureOfCutPrompt(
   const isCut = server === OLLAMA ? isCutByOllama : isCutByUnknown;
   if (!isCut(counted, { ...given, last }) || !mayCutPrompts(target)) return undefined;
 
-  const tokens = last ? last.counted + estimated - last.estimated : estimated;
-  const nextMultiple = Math.ceil(counted / 4096) * 4096;
+  const tokens = expectedOf({ ...given, last });
   const usual = usualWindowFrom(Math.max(counted, last?.counted ?? given.mostTaken));
-  const exact = [usualWindowFrom(counted), nextMultiple].find((window) => isAt(window, counted));
+  const exact = windowAt(counted);
   const limit = exact ?? Math.min(usual, Math.floor(tokens * 0.9));
   return {
     kind: 'overflow',
