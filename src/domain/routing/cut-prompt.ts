@@ -67,10 +67,14 @@ const windowAt = (counted: number): number | undefined =>
 const expectedOf = ({ estimated, last }: Prompt): number =>
   last ? last.counted + estimated - last.estimated : estimated;
 
+/** A count falls on a power of two by chance once in thousands of turns, and then only until the model has taken more. */
+const hasStoppedAtWindow = (counted: number, prompt: Prompt): boolean =>
+  isAt(usualWindowFrom(counted), counted) && counted < expectedOf(prompt) && prompt.mostTaken <= counted + AT_WINDOW;
+
 /** Ollama always counts the whole of what its model saw, so a count that is too low is proof. */
 function isCutByOllama(counted: number, prompt: Prompt): boolean {
   const { request, estimated, last } = prompt;
-  if (isAt(usualWindowFrom(counted), counted)) return counted < expectedOf(prompt);
+  if (hasStoppedAtWindow(counted, prompt)) return true;
   if (!last) return counted < estimated / 2 && counted < leastInAll(prompt);
   const added = (estimated - last.estimated) / 3;
   if (counted >= last.counted + added) return false;
@@ -85,8 +89,7 @@ function isCutByUnknown(counted: number, prompt: Prompt): boolean {
   if (counted < added / 2 && counted < leastAdded(request) / 2) return true;
   const mayBeUncached = counted > added / 2 && counted < added * 1.5 && counted < estimated / 3;
   if (windowAt(counted) === undefined || mayBeUncached || mostTaken > counted + AT_WINDOW) return false;
-  const hasStopped = last !== undefined && isAt(usualWindowFrom(counted), counted);
-  return hasStopped || (counted < estimated * 0.7 && counted < leastInAll(prompt));
+  return hasStoppedAtWindow(counted, prompt) || (counted < estimated * 0.7 && counted < leastInAll(prompt));
 }
 
 type Endpoint = Pick<Target, 'provider' | 'auth' | 'baseUrl'>;
