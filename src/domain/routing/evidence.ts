@@ -54,9 +54,8 @@ export async function noteSize(
 
 /** Whether a server of the user's own is about to meet a likely window for the first time. Its count comes last. */
 export function mayBeCut({ memory, state }: RouterContext, route: Route, { tokens }: RequestSize): boolean {
-  const { target } = route;
-  if (tokens * ESTIMATE_ERROR < SMALLEST_CUT / 2 || !mayCutPrompts(target)) return false;
   const { mostTaken = 0 } = state.models.get(route.identity) ?? {};
-  const likely = usualWindowFrom(Math.max(mostTaken, SMALLEST_CUT));
-  return tokens * ESTIMATE_ERROR > Math.min(likely, memory.of(route)?.adjustments.contextWindow ?? Infinity);
+  const usual = usualWindowFrom(Math.max(mostTaken, SMALLEST_CUT));
+  const likely = Math.min(usual, memory.of(route)?.adjustments.contextWindow ?? Infinity);
+  return tokens * ESTIMATE_ERROR > likely && mayCutPrompts(route.target);
 }
