@@ -94,7 +94,7 @@ function withFewerTools(request: MessagesRequest, most: number): MessagesRequest
     if (block.type === 'tool_use') used.add(block.name);
     else if (block.type === 'tool_reference') used.add(block.tool_name);
   }
-  const rank = ({ name }: Tool): number => (used.has(name) ? 0 : name.startsWith('mcp__') ? 2 : 1);
+  const rank = ({ name }: Tool): number => (used.has(name) ? 0 : 1 + Number(name.startsWith('mcp__')));
   const dropped = tools.toSorted((a, b) => rank(a) - rank(b)).slice(most);
   const names = dropped.slice(0, MOST_TOOLS_NAMED).map(({ name }) => name);
   return telling(

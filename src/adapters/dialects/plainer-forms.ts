@@ -1,11 +1,11 @@
 // Which plainer forms a refused request has. The refusal's words only put them in order.
-import { losesContent } from '../../../domain/routing/steps.js';
-import type { CallFailure, FormStep, Plainer, Step } from '../../../ports/index.js';
-import type { Dialect } from '../dialect.js';
-import { planAttempt, type Attempt } from '../request/attempt.js';
-import { isMinorField } from '../request/plain-quirks.js';
-import { countImages, hasCacheMarkers, inPlainForm, offeredTools } from '../request/plain-request.js';
-import { SAYS_FILTERED } from './wording.js';
+import { losesContent } from '../../domain/routing/steps.js';
+import type { CallFailure, FormStep, Plainer, Step } from '../../ports/index.js';
+import type { Dialect } from './dialect.js';
+import { SAYS_FILTERED } from './failure/wording.js';
+import { planAttempt, type Attempt } from './request/attempt.js';
+import { isMinorField } from './request/plain-quirks.js';
+import { countImages, hasCacheMarkers, inPlainForm, offeredTools } from './request/plain-request.js';
 
 /** From the least loss to the most, each with the words that point to it. */
 const FORMS: readonly (readonly [FormStep, RegExp])[] = [
