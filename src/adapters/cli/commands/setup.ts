@@ -32,7 +32,10 @@ const init = command({
   options: {
     yes: { type: 'boolean', describe: 'Ask nothing: take the defaults, and write' },
     'config-scope': { type: 'string', choices: ['project', 'global'], describe: 'Where the config and agents go' },
-    providers: { type: 'list', describe: 'Gateways to add: a preset such as openrouter or codex, or name=url' },
+    providers: {
+      type: 'list',
+      describe: 'Gateways to add: a preset such as openrouter or codex, an id at models.dev, or name=url',
+    },
     'key-env': { type: 'list', describe: 'Store the key that a variable holds: gateway=VARIABLE' },
     'key-stdin': { type: 'string', describe: 'Store the key on standard input for this gateway' },
     'credential-source': { type: 'list', describe: 'Whose login or key to use: gateway=sonata, codex or opencode' },
