@@ -1,7 +1,7 @@
 import * as t from 'io-ts';
 import type { ChatCompletionChunk } from 'openai/resources/chat/completions';
 import { orNull } from '../../system/outside-data.js';
-import { Text, type Admitting } from '../reply/shape.js';
+import { sparse, Text, type Admitting } from '../reply/shape.js';
 
 const CalledFunction = t.partial({ name: Text, arguments: t.union([t.string, t.UnknownRecord, t.null]) });
 
@@ -23,7 +23,7 @@ const Annotation = t.partial({
   url_citation: orNull(t.intersection([t.type({ url: t.string }), t.partial({ title: Text })])),
 });
 
-const Delta = t.partial({
+const Delta = sparse({
   content: t.union([t.string, t.null, t.array(ContentPart)]),
   refusal: Text,
   reasoning_content: Text,
@@ -37,10 +37,10 @@ const Delta = t.partial({
 });
 export type Delta = t.TypeOf<typeof Delta>;
 
-export const Chunk = t.partial({
+export const Chunk = sparse({
   choices: orNull(
     t.array(
-      t.partial({
+      sparse({
         delta: orNull(Delta),
         message: orNull(Delta),
         finish_reason: Text,

@@ -9,6 +9,19 @@ export type Admitting<Ours, Vendor extends Ours> = [Vendor] extends [Ours] ? Our
 
 export const Text = orNull(t.string);
 
+/** `t.partial` for what is checked on every token: it looks at the few fields that are there, not at all that may be. */
+export function sparse<Props extends t.Props>(props: Props): t.Type<t.TypeOf<t.PartialC<Props>>> {
+  const { name, validate } = t.partial(props);
+  const codecs = new Map(Object.entries(props));
+  const is = (value: unknown): value is t.TypeOf<t.PartialC<Props>> => {
+    if (!isObject(value)) return false;
+    for (const field in value)
+      if (value[field] !== undefined && codecs.get(field)?.is(value[field]) === false) return false;
+    return true;
+  };
+  return new t.Type(name, is, validate, t.identity);
+}
+
 export function shaped<Value>(codec: t.Type<Value>, value: unknown): Value {
   if (codec.is(value)) return value;
   const decoded = codec.decode(value);

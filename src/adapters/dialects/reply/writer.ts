@@ -163,7 +163,7 @@ export class ReplyWriter {
 
   #hold(event: ReplyEvent): void {
     const last = this.#held.at(-1);
-    const characters = 'text' in event ? event.text.length : 0;
+    const characters = event.type === 'text' || event.type === 'thinking' ? event.text.length : 0;
     if (event.type === 'text' && last?.type === 'text')
       this.#held[this.#held.length - 1] = { type: 'text', text: last.text + event.text };
     else this.#held.push(event);
