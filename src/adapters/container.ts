@@ -21,7 +21,8 @@ const bindings = (paths: Paths, installation: Installation, ports: LoadPorts): B
   gateways: async () => (await import('./dialects/gateways.js')).createGateways(await ports('http', 'clock')),
   harnesses: async () => (await import('./harnesses/harnesses.js')).createHarnesses(paths, await ports('pty')),
   http: async () => new (await import('./http/node-http.js')).NodeHttp(installation.version),
-  lessons: async () => (await import('./lessons/lessons.js')).createLessons(paths, await ports('clock')),
+  adjustmentStore: async () =>
+    (await import('./adjustments/adjustment-store.js')).createAdjustmentStore(paths, await ports('clock')),
   logins: async () => (await import('./logins/logins.js')).createLogins(paths, await ports('clock', 'http')),
   modelLists: async () => (await import('./model-lists/model-lists.js')).createModelLists(await ports('http')),
   probes: async () => (await import('./probes/probes.js')).createProbes(paths, installation, await ports('http')),

@@ -25,7 +25,7 @@ async function answer(load: LoadPorts, question: Question): Promise<Result<Repor
     'clock',
     'configFiles',
     'credentials',
-    'lessons',
+    'adjustmentStore',
     'routerProcess',
     'runs',
     'store',

@@ -7,7 +7,7 @@ const NAMES = {
   trust: 'trust.json',
   token: 'token.json',
   ledger: 'ledger.db',
-  lessons: 'lessons.json',
+  adjustments: 'adjustments.json',
   lastGood: 'router-settings.json',
   caches: 'cache',
   hook: 'claude-hook',

@@ -3,6 +3,7 @@ import type { Result } from '../../ports/index.js';
 import { messageOf } from '../../ports/problem.js';
 import { checkedConfig } from '../catalog/checked-config.js';
 import type { Check, DoctorPorts, Subject } from './check.js';
+import { checkAdjustments } from './checks/adjustments.js';
 import { checkAgents } from './checks/agents.js';
 import { checkAutoRoute } from './checks/auto-route.js';
 import { checkCatalog, checkScores } from './checks/catalog.js';
@@ -10,7 +11,6 @@ import { checkAutoMode, checkClaudeCode, checkSettings } from './checks/client.j
 import { checkConfig, checkMachineConfig } from './checks/config.js';
 import { checkHarnesses } from './checks/harnesses.js';
 import { checkKeys, checkSecretFiles } from './checks/keys.js';
-import { checkLessons } from './checks/lessons.js';
 import { checkLive } from './checks/live.js';
 import { checkLocalServers } from './checks/local-servers.js';
 import { checkLogins } from './checks/logins.js';
@@ -27,7 +27,7 @@ const CHECKS: Readonly<Record<string, Check>> = {
   catalog: checkCatalog,
   scores: checkScores,
   models: checkModels,
-  'left out': checkLessons,
+  'left out': checkAdjustments,
   'local server': checkLocalServers,
   'state files': checkSecretFiles,
   keys: checkKeys,

@@ -39,7 +39,7 @@ function shortened(tree: SessionTree): Now['sessions'][number] {
 
 /** What the whole machine is doing. `directory` chooses only whose cap is shown beside the machine's. */
 export async function reportNow(
-  ports: SpendPorts & Needs<'lessons' | 'routerProcess'> & RunPorts,
+  ports: SpendPorts & Needs<'adjustmentStore' | 'routerProcess'> & RunPorts,
   directory: string,
 ): Promise<Result<Now>> {
   const status = await reportStatus(ports, { directory });

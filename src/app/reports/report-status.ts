@@ -13,7 +13,7 @@ import type {
 } from '../../ports/index.js';
 import { findRouter } from '../router/control-router.js';
 import { inFull } from '../router/router-problem.js';
-import { adjustedModels, type AdjustedModel } from '../wording/lessons.js';
+import { adjustedModels, type AdjustedModel } from '../wording/adjustments.js';
 import { spendToday, unconfirmedNotice, type DailySpend, type SpendPorts } from './spend-today.js';
 
 const RECENT_MS = 3_600_000;
@@ -57,7 +57,7 @@ function routesOf(newestFirst: readonly Attempt[]): RecentRoute[] {
 }
 
 export async function reportStatus(
-  ports: SpendPorts & Needs<'lessons' | 'routerProcess'>,
+  ports: SpendPorts & Needs<'adjustmentStore' | 'routerProcess'>,
   { directory, session }: { readonly directory: string; readonly session?: string },
 ): Promise<Result<Status>> {
   const { clock, configFiles, routerProcess, store } = ports;
@@ -86,7 +86,7 @@ export async function reportStatus(
     unconfirmed: await unconfirmedNotice(ports, directory),
     inFlight: orNothing(await store.inFlight())?.filter(isWanted) ?? [],
     cooling: activity?.cooling ?? [],
-    adjusted: adjustedModels(ports.lessons),
+    adjusted: adjustedModels(ports.adjustmentStore),
     quotas: activity?.quotas ?? [],
     routes: routesOf(orNothing(await store.recent({ since: now - RECENT_MS, session }, RECENT_ATTEMPTS)) ?? []),
     decisions: orNothing(await store.decisions({ since: now - RECENT_MS, session }))?.slice(-RECENT_REQUESTS) ?? [],

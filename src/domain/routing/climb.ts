@@ -41,10 +41,10 @@ async function sendAsKnown(climber: Climber): Promise<AttemptResult> {
   const trial = await send({ ...adjustments, steps: without(adjustments.steps) });
   const result = refusalIn(trial, climber) ? await send(adjustments) : trial;
   if (result.kind !== 'answered') return result;
-  // Other requests may have added to the lesson meanwhile.
-  const lesson = router.memory.of(route);
-  const learned = result === trial ? { steps: without(lesson?.adjustments.steps) } : {};
-  await router.memory.learn(route, learned, without(lesson?.unproven));
+  // Other requests may have added to it meanwhile.
+  const entry = router.memory.of(route);
+  const learned = result === trial ? { steps: without(entry?.adjustments.steps) } : {};
+  await router.memory.learn(route, learned, without(entry?.unproven));
   return result;
 }
 

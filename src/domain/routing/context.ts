@@ -13,14 +13,15 @@ export const ROUTER_PORTS = [
   'configFiles',
   'credentials',
   'gateways',
-  'lessons',
+  'adjustmentStore',
   'logins',
   'sessions',
   'store',
 ] as const;
 
-/** Without `lessons`, what a router learns of its models lasts as long as it does. */
-export type RouterPorts = Needs<Exclude<(typeof ROUTER_PORTS)[number], 'lessons'>> & Partial<Needs<'lessons'>>;
+/** Without `adjustmentStore`, what a router learns of its models lasts as long as it does. */
+export type RouterPorts = Needs<Exclude<(typeof ROUTER_PORTS)[number], 'adjustmentStore'>> &
+  Partial<Needs<'adjustmentStore'>>;
 
 export type RouterContext = RouterPorts & { readonly state: RouterState; readonly memory: Memory };
 

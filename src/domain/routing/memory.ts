@@ -1,9 +1,9 @@
-import type { Adjustments, Clock, Lesson, Lessons, Step } from '../../ports/index.js';
+import type { Adjustments, Clock, ModelAdjustments, AdjustmentStore, Step } from '../../ports/index.js';
 import { RecentMap } from './recent-map.js';
 import type { Route } from './routes.js';
 
 /** Gateways are upgraded and local models replaced under one name, and learning again costs only refusals. */
-export const LESSON_MS = 86_400_000;
+export const ADJUSTMENTS_MS = 86_400_000;
 
 /** The refusal that a conversation's last request met. */
 interface Trouble {
@@ -20,16 +20,16 @@ export class Memory {
   readonly troubles = new RecentMap<string, Trouble>(1000);
   /** The identities of the models that have answered a request with images in it. */
   readonly hasSeenImages = new RecentMap<string, true>(1000);
-  #lessons?: Map<string, Lesson>;
+  #models?: Map<string, ModelAdjustments>;
 
   constructor(
     private readonly clock: Clock,
-    private readonly kept?: Lessons,
+    private readonly kept?: AdjustmentStore,
   ) {}
 
-  of({ identity }: Route): Lesson | undefined {
-    const lesson = this.#all().get(identity);
-    return lesson && lesson.expiresAt > this.clock.now() ? lesson : undefined;
+  of({ identity }: Route): ModelAdjustments | undefined {
+    const entry = this.#all().get(identity);
+    return entry && entry.expiresAt > this.clock.now() ? entry : undefined;
   }
 
   isTextOnly(route: Route): boolean {
@@ -42,19 +42,19 @@ export class Memory {
   /** Adds to what is known of the model. It all expires together, so that nothing is renewed without being tested. */
   async learn(route: Route, learned: Adjustments, unproven = this.of(route)?.unproven): Promise<void> {
     const before = this.of(route);
-    const lesson: Lesson = {
+    const entry: ModelAdjustments = {
       identity: route.identity,
       model: route.candidate.key,
       gateway: route.gateway,
       adjustments: { ...before?.adjustments, ...learned },
       unproven,
-      expiresAt: before?.expiresAt ?? this.clock.now() + LESSON_MS,
+      expiresAt: before?.expiresAt ?? this.clock.now() + ADJUSTMENTS_MS,
     };
-    this.#all().set(route.identity, lesson);
-    await this.kept?.save(lesson);
+    this.#all().set(route.identity, entry);
+    await this.kept?.save(entry);
   }
 
-  #all(): Map<string, Lesson> {
-    return (this.#lessons ??= new Map(this.kept?.all().map((lesson) => [lesson.identity, lesson])));
+  #all(): Map<string, ModelAdjustments> {
+    return (this.#models ??= new Map(this.kept?.all().map((entry) => [entry.identity, entry])));
   }
 }

@@ -37,7 +37,7 @@ export interface Router {
 /** Each router has cool-downs of its own. Those that share a store share their caps. */
 export function createRouter(ports: RouterPorts): Router {
   const state = new RouterState();
-  const context = { ...ports, state, memory: new Memory(ports.clock, ports.lessons) };
+  const context = { ...ports, state, memory: new Memory(ports.clock, ports.adjustmentStore) };
   return {
     async route(request, { signal = new AbortController().signal, token = 'valid', ...who } = {}) {
       const events: ReplyEvent[] = [];

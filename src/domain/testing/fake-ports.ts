@@ -1,4 +1,5 @@
 import type { SessionRecord, Sessions } from '../../ports/index.js';
+import { FakeAdjustmentStore } from './fake-adjustment-store.js';
 import { FakeCapRecords } from './fake-cap-records.js';
 import { FakeCatalog } from './fake-catalog.js';
 import { FakeClassifier } from './fake-classifier.js';
@@ -6,7 +7,6 @@ import { FakeClock } from './fake-clock.js';
 import { FakeConfigFiles } from './fake-config-files.js';
 import { FakeCredentials } from './fake-credentials.js';
 import { FakeGateways } from './fake-gateways.js';
-import { FakeLessons } from './fake-lessons.js';
 import { FakeLogins } from './fake-logins.js';
 import { FakeStore } from './fake-store.js';
 
@@ -27,7 +27,7 @@ export class FakePorts {
   readonly configFiles = new FakeConfigFiles();
   readonly credentials = new FakeCredentials();
   readonly gateways = new FakeGateways(this.clock);
-  readonly lessons = new FakeLessons(this.clock);
+  readonly adjustmentStore = new FakeAdjustmentStore(this.clock);
   readonly logins = new FakeLogins();
   readonly sessions = new FakeSessions();
   readonly store = new FakeStore();

@@ -5,7 +5,7 @@ export { FakeClock } from './fake-clock.js';
 export { FakeConfigFiles } from './fake-config-files.js';
 export { FakeCredentials } from './fake-credentials.js';
 export { FakeGateways, fails, says, type FakeReply } from './fake-gateways.js';
-export { FakeLessons } from './fake-lessons.js';
+export { FakeAdjustmentStore } from './fake-adjustment-store.js';
 export { FakeLogins } from './fake-logins.js';
 export { FakePorts, FakeSessions } from './fake-ports.js';
 export { FakeStore } from './fake-store.js';

@@ -3,7 +3,7 @@ import { describe, expect, test } from '@jest/globals';
 import { createGateways } from '../../../src/adapters/dialects/gateways.js';
 import { LADDER_PAUSE_MS } from '../../../src/domain/routing/climb.js';
 import { MOST_RUNGS } from '../../../src/domain/routing/ladder.js';
-import { LESSON_MS } from '../../../src/domain/routing/memory.js';
+import { ADJUSTMENTS_MS } from '../../../src/domain/routing/memory.js';
 import { fakeRouter } from '../../domain/routing/fake-router.js';
 import { assistant, DIALECTS, PDF, TASK, text, tool, toolResult, toolUse, user, wireText } from './harness.js';
 import { REPLIES } from './frames.js';
@@ -44,7 +44,7 @@ function behind(judge, dialect = 'chat', others = {}) {
     const reply = await router.ask(fields, options);
     return { ...reply, calls: bodies.length, last: bodies.at(-1) };
   }
-  return { ...router, turn, steps: () => router.lessons.all().flatMap(({ adjustments }) => adjustments.steps) };
+  return { ...router, turn, steps: () => router.adjustmentStore.all().flatMap(({ adjustments }) => adjustments.steps) };
 }
 const refusing =
   (pattern, ...refusal) =>
@@ -126,7 +126,7 @@ describe('memory', () => {
   test('it expires', async () => {
     const { turn, clock } = behind(refusing(/UERG/, 400, 'No PDF here'));
     await turn();
-    await clock.advance(LESSON_MS);
+    await clock.advance(ADJUSTMENTS_MS);
     expect((await turn()).calls).toBe(2);
   });
 
@@ -135,15 +135,15 @@ describe('memory', () => {
     [/32000/, 402, 'Guthaben reicht für 9000 statt 32000.'],
     [/IMAGE/, 400, 'Could not decode the image'],
   ])('what held for one request is not kept: %s, %d', async (...refusal) => {
-    const { turn, lessons } = behind(refusing(...refusal));
-    expect([(await turn()).text, lessons.all()]).toEqual(['Done.', []]);
+    const { turn, adjustmentStore } = behind(refusing(...refusal));
+    expect([(await turn()).text, adjustmentStore.all()]).toEqual(['Done.', []]);
     expect((await turn()).calls).toBe(2);
   });
 
   test('one bad image does not blind a model that has seen others', async () => {
-    const { turn, lessons } = behind(refusing(/BROKEN/));
+    const { turn, adjustmentStore } = behind(refusing(/BROKEN/));
     await turn();
-    expect([(await turn({ messages: [user([image('BROKEN')])] })).text, lessons.all()]).toEqual(['Done.', []]);
+    expect([(await turn({ messages: [user([image('BROKEN')])] })).text, adjustmentStore.all()]).toEqual(['Done.', []]);
   });
 });
 
@@ -187,9 +187,9 @@ describe('calls that cannot help', () => {
 
   test('a 500 that passes by itself costs the request nothing', async () => {
     let calls = 0;
-    const { turn, lessons } = behind(() => calls++ === 0 && [500]);
+    const { turn, adjustmentStore } = behind(() => calls++ === 0 && [500]);
     await turn();
-    expect([(await turn()).last.includes('OLDIMAGE'), lessons.all()]).toEqual([true, []]);
+    expect([(await turn()).last.includes('OLDIMAGE'), adjustmentStore.all()]).toEqual([true, []]);
   });
 
   test('a 500 that the request causes is got past on the second try', async () => {
@@ -199,9 +199,9 @@ describe('calls that cannot help', () => {
 
   test('a request that no form gets through climbs once in a while, and gets its first refusal', async () => {
     let calls = 0;
-    const { turn, clock, lessons } = behind(() => [400, `Nein, Anfrage ${++calls}.`]);
+    const { turn, clock, adjustmentStore } = behind(() => [400, `Nein, Anfrage ${++calls}.`]);
     const first = await turn();
-    expect([first.refusal.message, lessons.all()]).toEqual(['Nein, Anfrage 1.', []]);
+    expect([first.refusal.message, adjustmentStore.all()]).toEqual(['Nein, Anfrage 1.', []]);
     expect(first.calls).toBeLessThanOrEqual(MOST_RUNGS + 1);
     expect(await fourTries({ turn })).toEqual([1, 1, 1, 1]);
     await clock.advance(LADDER_PAUSE_MS);

@@ -6,7 +6,7 @@ test.each([
   ['https://api.deepseek.com/v1', /hold 4096 -> (?!.*Ollama).*context_window = 4096/],
 ])('a window that was learned at %s is shown with its fix', async (base_url, said) => {
   const box = await machine({ coder: { price: PRICE, gatewayKeys: { base_url } } });
-  const lesson = { identity: 'coder', model: 'coder', gateway: 'coder', expiresAt: box.clock.now() + 1000 };
-  await box.lessons.save({ ...lesson, adjustments: { contextWindow: 4096 } });
+  const entry = { identity: 'coder', model: 'coder', gateway: 'coder', expiresAt: box.clock.now() + 1000 };
+  await box.adjustmentStore.save({ ...entry, adjustments: { contextWindow: 4096 } });
   expect(await box.says('context window')).toMatch(said);
 });

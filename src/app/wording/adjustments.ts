@@ -1,5 +1,5 @@
 import { describeStep } from '../../domain/routing/steps.js';
-import type { Adjustments, Lessons } from '../../ports/index.js';
+import type { Adjustments, AdjustmentStore } from '../../ports/index.js';
 
 /** A model that is sent less, or other, than the client asks for. */
 export interface AdjustedModel {
@@ -24,8 +24,8 @@ function changesIn(adjustments: Adjustments): string[] {
   return [...new Set(changes.filter((change) => typeof change === 'string'))];
 }
 
-export const adjustedModels = (lessons: Lessons): AdjustedModel[] =>
-  lessons
+export const adjustedModels = (adjustmentStore: AdjustmentStore): AdjustedModel[] =>
+  adjustmentStore
     .all()
     .map(({ model, gateway, adjustments, expiresAt }) => ({
       model,

@@ -1,11 +1,11 @@
 import * as t from 'io-ts';
 import { LEVELS } from '../../domain/config/effort.js';
 import { isStep } from '../../domain/routing/steps.js';
-import type { Lesson } from '../../ports/index.js';
+import type { ModelAdjustments } from '../../ports/index.js';
 
 const Steps = t.array(t.string);
 
-const StoredLesson = t.intersection([
+const StoredAdjustments = t.intersection([
   t.type({
     identity: t.string,
     model: t.string,
@@ -25,5 +25,5 @@ const StoredLesson = t.intersection([
   t.partial({ unproven: Steps }),
 ]);
 
-export const isLesson = (value: unknown): value is Lesson =>
-  StoredLesson.is(value) && [...(value.adjustments.steps ?? []), ...(value.unproven ?? [])].every(isStep);
+export const isModelAdjustments = (value: unknown): value is ModelAdjustments =>
+  StoredAdjustments.is(value) && [...(value.adjustments.steps ?? []), ...(value.unproven ?? [])].every(isStep);

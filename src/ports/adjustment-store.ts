@@ -1,7 +1,7 @@
 import type { Adjustments, Step } from './gateways.js';
 
-/** What one model at one endpoint has taught the router. */
-export interface Lesson {
+/** What one model at one endpoint is known to need. */
+export interface ModelAdjustments {
   /** The route's. */
   readonly identity: string;
   /** The model's key and its gateway's name, in the config that last used it. */
@@ -13,12 +13,12 @@ export interface Lesson {
   readonly expiresAt: number;
 }
 
-/** Keeps lessons across restarts. Any of them can be learned again, so neither call fails. */
-export interface Lessons {
+/** Keeps each model's adjustments across restarts. Any of them can be learned again, so neither call fails. */
+export interface AdjustmentStore {
   /** Where they are kept, for a user who wants them forgotten. */
   readonly path: string;
   /** Those that have not expired. */
-  all(): readonly Lesson[];
-  /** Replaces the lesson of the same identity. */
-  save(lesson: Lesson): Promise<void>;
+  all(): readonly ModelAdjustments[];
+  /** Replaces those of the same identity. */
+  save(entry: ModelAdjustments): Promise<void>;
 }
