@@ -30,7 +30,7 @@ export const KNOWN_TABLES: Record<string, Record<string, string>> = {
         code(row.name),
         row.title,
         code(row.baseUrl),
-        code(row.keyVariable),
+        [row.keyVariable, ...(row.otherKeyVariables ?? [])].map(code).join(', '),
         yesOrNo(row.dialect),
       ]),
     ),

@@ -10,6 +10,7 @@ const PLAIN: Quirks = {
   topBudget: 24_576,
   capField: 'max_tokens',
   needsReasoning: false,
+  clearsReasoning: false,
   needsSignature: false,
   callIds: 'any',
   schemas: 'portable',
@@ -81,7 +82,11 @@ const MODEL_ROWS: readonly QuirkRow[] = [
 const LOGIN_ROWS: readonly QuirkRow[] = [
   [
     { auth: 'codex-oauth' },
-    { refuses: [...SAMPLING, 'max_output_tokens'], needsInstructions: true, takesDeveloperRole: true },
+    {
+      refuses: [...SAMPLING, 'max_output_tokens', 'max_tool_calls'],
+      needsInstructions: true,
+      takesDeveloperRole: true,
+    },
   ],
   [{ auth: 'copilot-oauth' }, { searches: false, takesKeyHeader: false, readsPdfs: false, takesDeveloperRole: true }],
   [{ auth: 'copilot-oauth', dialect: 'anthropic' }, { refuses: ['anthropic-beta', 'context_management'] }],

@@ -8,7 +8,7 @@ import {
   SUBSCRIPTIONS,
   type Subscription,
 } from '../../domain/known/subscriptions.js';
-import type { GatewayConfig, ModelCatalog } from '../../ports/index.js';
+import type { Credentials, GatewayConfig, ModelCatalog } from '../../ports/index.js';
 import { catalogChoice, type CatalogChoice } from './catalog-choice.js';
 
 /** A gateway that the user asks for. */
@@ -70,9 +70,14 @@ export function parseProvider(
   return left(`That is no preset, ${missed}.${hint} ${other}Use name=url, or one of ${PRESET_NAMES.join(', ')}.`);
 }
 
-/** The variable in which people usually keep a provider's key, if this gateway is that provider. */
-export function usualKeyVariable({ name, baseUrl }: Pick<GatewayConfig, 'name' | 'baseUrl'>): string | undefined {
-  return knownProvidersAt(baseUrl).find((known) => known.name === name)?.keyVariable;
+/** The first that is set of the variables in which people keep a provider's key, if this gateway is that provider. */
+export function usualKeyVariable(
+  { name, baseUrl }: Pick<GatewayConfig, 'name' | 'baseUrl'>,
+  credentials: Credentials,
+): string | undefined {
+  const row = knownProvidersAt(baseUrl).find((known) => known.name === name);
+  const variables = row ? [row.keyVariable, ...(row.otherKeyVariables ?? [])] : [];
+  return variables.find((variable) => credentials.keyFromEnvironment(variable));
 }
 
 /** People paste the endpoint from a provider's docs, where the config wants the URL above it. */

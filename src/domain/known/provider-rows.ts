@@ -7,6 +7,8 @@ export interface ProviderRow {
   readonly baseUrl: string;
   /** Where people usually keep its key. */
   readonly keyVariable: string;
+  /** Where other programs look for it, by models.dev. `init` needs them before it has the catalog. */
+  readonly otherKeyVariables?: readonly string[];
   /** Its id at models.dev, and so in opencode, if that is not the row's name. */
   readonly catalogId?: string;
   /** With this, a gateway's `provider` line may name it. Without, it speaks chat. Its list of models follows suit. */
@@ -72,6 +74,7 @@ export const PROVIDERS = {
     title: 'Google Gemini',
     baseUrl: 'https://generativelanguage.googleapis.com/v1beta',
     keyVariable: 'GEMINI_API_KEY',
+    otherKeyVariables: ['GOOGLE_GENERATIVE_AI_API_KEY', 'GOOGLE_API_KEY'],
     catalogId: 'google',
     dialect: 'gemini',
     hostQuirks: [
@@ -132,10 +135,11 @@ export const PROVIDERS = {
     title: 'Z.AI (GLM)',
     baseUrl: 'https://api.z.ai/api/paas/v4',
     keyVariable: 'ZAI_API_KEY',
+    otherKeyVariables: ['ZHIPU_API_KEY'],
     planPaths: /^\/api\/coding\//,
     otherHosts: /^open\.bigmodel\.cn$/,
     hostQuirks: [
-      [{}, { effortField: 'effort-or-off' }],
+      [{}, { effortField: 'effort-or-off', clearsReasoning: true }],
       [
         { dialect: 'chat', model: /glm-(4|5(?!\.[2-9]))/i },
         { effortField: 'on-or-off', levels: ['none', 'high'] },

@@ -18,6 +18,8 @@ export interface Quirks {
   readonly needsReasoning: boolean;
   /** Its template opens the reasoning tag, so a reply may begin as reasoning with nothing to show it. */
   readonly opensReasoning?: boolean;
+  /** It throws away the reasoning of earlier turns, unless it is asked to keep it. */
+  readonly clearsReasoning: boolean;
   /** The first call of a step needs a thought signature, if only Google's placeholder. */
   readonly needsSignature: boolean;
   readonly callIds: 'any' | 'nine-characters' | 'numbered';

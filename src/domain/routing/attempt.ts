@@ -125,7 +125,7 @@ function recordOf(
   average?: AverageUsage,
 ): CallRecord {
   const outcome = outcomeOf(job, result, tally);
-  const { usage, promptUsage, reportedUsd, sentLevel } = toUnion(result);
+  const { usage, promptUsage, reportedUsd, feesUsd, sentLevel } = toUnion(result);
   const isEstimated = !usage && (BEGUN.has(outcome) || tally.characters > 0);
   const output = Math.min(maxTokens, tokensInText(tally.characters));
   const prompt = promptUsage ?? likelyUsage(job.size.tokens, 0, average);
@@ -136,6 +136,7 @@ function recordOf(
     isEstimated,
     ...(result._tag === 'Right' && result.right.mends && { mends: result.right.mends.length }),
     reportedUsd,
+    feesUsd,
     sentLevel,
   };
 }
@@ -168,6 +169,8 @@ export async function attempt(router: RouterContext, job: Job, thisTry: Try): Pr
       promptTokens: size.tokens,
       promptTokensAtMost: size.tokensAtMost,
       outputTokensAtMost: maxTokens,
+      searchesAtMost: size.searchesAtMost,
+      asksHourCache: size.asksHourCache,
       average,
     },
     mayWait: job.mayWait,

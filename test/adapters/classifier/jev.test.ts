@@ -70,13 +70,17 @@ test('JevBench is cached as the mean of its two axes, and a bad reply keeps the 
     server.use(http.get('https://benchmarkheaven.com/api/jevbench/latest', () => HttpResponse.json(body)));
   serves({
     revision: 'v1',
-    systems: [{ key: 'invented', repo: null, axes: { intelligence: 60, calibration: 90 } }, { key: 'odd' }],
+    systems: [
+      { key: 'invented', source_url: 'https://code.example/a/b', axes: { intelligence: 60, calibration: 90 } },
+      { key: 'too-slow', capability: { eligible: false }, axes: { intelligence: 99, calibration: 99 } },
+      { key: 'odd' },
+    ],
   });
   await classifier(box).updateScores();
   serves({ revision: 'v2', systems: [] });
   expect((await classifier(box).updateScores()).left.message).toContain('not JevBench');
   expect(await classifier(box).scores()).toMatchObject({
     revision: 'v1',
-    systems: [{ key: 'invented', capability: 75 }],
+    systems: [{ key: 'invented', repo: 'https://code.example/a/b', capability: 75 }],
   });
 });

@@ -72,6 +72,7 @@ describe("a chat gateway's counts", () => {
     ['reasoning in the output', { ...thought(20), total_tokens: 1050 }, { output: 50, reasoning: 20 }],
     ['reasoning in the total alone', { ...thought(20), total_tokens: 1070 }, { output: 70, reasoning: 20 }],
     ['reasoning in neither', { ...thought(80), total_tokens: 1050 }, { output: 130, reasoning: 80 }],
+    ['reasoning that is overestimated', thought(60), { output: 50, reasoning: 50 }],
     ['a detail that is no count', details({ cache_write_tokens: 'many' }), { input: 400, cacheWrite: 0 }],
   ])('are read with %s', (_, usage, expected) => {
     expect(readUsage({ ...COUNTS, ...usage })).toMatchObject(expected);
@@ -109,6 +110,12 @@ test("Anthropic's hour of cache outlasts the zeros of a later count", async () =
 });
 
 describe('search fees', () => {
+  test("are bounded by the client's limit on searches, where the gateway takes one", async () => {
+    const request = { tools: [{ type: 'web_search_20250305', name: 'web_search', max_uses: 3 }] };
+    const limitAt = async (target) => (await sent({ dialect: 'responses', request, ...target })).body.max_tool_calls;
+    expect([await limitAt({}), await limitAt({ auth: 'codex-oauth' })]).toEqual([3, undefined]);
+  });
+
   test('follow the count in the usage', async () => {
     const end = anthropic.end('end_turn', { output_tokens: 5, server_tool_use: { web_search_requests: 3 } });
     const { success } = await ask([anthropic.start(), ...anthropic.text(0, 'Hi.'), ...end], { dialect: 'anthropic' });

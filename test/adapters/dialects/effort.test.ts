@@ -5,6 +5,7 @@ import { ask, sent } from './harness.js';
 const moonshot = (modelId) => ({ baseUrl: 'https://api.moonshot.ai/v1', modelId });
 const zai = (modelId) => ({ baseUrl: 'https://api.z.ai/api/paas/v4', modelId });
 const google = (modelId) => ({ dialect: 'gemini', provider: 'gemini', modelId });
+const KEPT = { thinking: { type: 'enabled', clear_thinking: false } };
 const thinkingConfig = (config) => ({ thinkingConfig: { includeThoughts: true, ...config } });
 
 test.each([
@@ -18,16 +19,20 @@ test.each([
   [{ provider: 'deepseek' }, 'none', 'none', { thinking: { type: 'disabled' } }],
   [moonshot('kimi-k3'), 'none', 'low', { reasoning_effort: 'low' }],
   [moonshot('kimi-k2.6'), 'low', 'high', { thinking: { type: 'enabled' } }],
-  [zai('glm-4.7'), 'low', 'high', { thinking: { type: 'enabled' } }],
+  [zai('glm-4.7'), 'low', 'high', KEPT],
+  [zai('glm-4.7'), undefined, undefined, KEPT],
+  [{ ...zai('glm-4-32b'), facts: { reasons: false } }, undefined, undefined, {}],
   [zai('glm-5.1'), 'none', 'none', { thinking: { type: 'disabled' } }],
   [zai('glm-5.2'), 'none', 'none', { thinking: { type: 'disabled' } }],
-  [zai('glm-5.2'), 'max', 'max', { reasoning_effort: 'max' }],
-  [zai('glm-5.3'), 'none', 'low', { reasoning_effort: 'low' }],
-  [zai('glm-5.3'), 'medium', 'high', { reasoning_effort: 'high' }],
+  [zai('glm-5.2'), 'max', 'max', { reasoning_effort: 'max', ...KEPT }],
+  [zai('glm-5.3'), 'none', 'low', { reasoning_effort: 'low', ...KEPT }],
+  [zai('glm-5.3'), 'medium', 'high', { reasoning_effort: 'high', ...KEPT }],
   [{ provider: 'mistral', modelId: 'mistral-small' }, 'low', 'high', { reasoning_effort: 'high' }],
   [{ provider: 'mistral', modelId: 'mistral-large-4' }, 'low', 'low', { reasoning_effort: 'low' }],
   [{ provider: 'groq' }, 'none', 'low', { reasoning_effort: 'low' }],
   [{ provider: 'groq', modelId: 'qwen/qwen3' }, 'none', 'none', { reasoning_effort: 'none' }],
+  [{ provider: 'groq', modelId: 'qwen/qwen3-32b' }, 'high', undefined, {}],
+  [{ provider: 'groq', modelId: 'qwen/qwen3.8-27b' }, 'max', 'high', { reasoning_effort: 'high' }],
   [{ provider: 'openrouter' }, 'xhigh', 'xhigh', { reasoning: { effort: 'xhigh' } }],
   [{ dialect: 'anthropic' }, 'minimal', 'low', { output_config: { effort: 'low' } }],
   [{ dialect: 'responses' }, 'high', 'high', { reasoning: { effort: 'high', summary: 'auto' } }],

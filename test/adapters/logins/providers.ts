@@ -29,7 +29,7 @@ function codexRefusal(body, headers) {
   if (typeof body.instructions !== 'string') return 'Instructions are required';
   if (body.input.some(({ role }) => role === 'system')) return 'System messages are not allowed';
   if (headers.get('chatgpt-account-id') !== 'acct-1') return 'No account';
-  return headers.has('originator') && headers.has('session_id') ? undefined : 'Unknown client';
+  return ['originator', 'session_id', 'version'].every((name) => headers.has(name)) ? undefined : 'Unknown client';
 }
 
 export class ChatGpt {
@@ -120,7 +120,7 @@ export class Copilot {
 
   #admits({ url, headers }) {
     const token = headers.get('authorization')?.replace('Bearer ', '');
-    if (headers.has('x-api-key')) return false;
+    if (headers.has('x-api-key') || !headers.has('x-github-api-version')) return false;
     if (token === 'gho_secret') return url.startsWith('https://api.githubcopilot.com') && headers.has('openai-intent');
     return token === `pass-${this.exchanges}` && url.includes('individual') && headers.has('copilot-integration-id');
   }

@@ -27,6 +27,13 @@ complex = ["flash"] # for now
 `;
 
 describe('a first run', () => {
+  test("a key is found under another program's name for its variable", async () => {
+    const shop = workshop({}, { ZHIPU_API_KEY: 'sk-z-1' });
+    shop.modelLists.serve('https://api.z.ai/api/paas/v4', [{ id: 'flash' }], 'sk-z-1');
+    await shop.init({ providers: ['zai'] });
+    expect(shop.config().models.flash).toMatchObject({ gateway: 'zai' });
+  });
+
   test('one key in the environment is enough for ranked agents, chosen from a long list', async () => {
     const shop = workshop({}, { OPENROUTER_API_KEY: 'sk-or-1' });
     const filler = Array.from({ length: 20 }, (_, index) => ({ id: `other/m${index}` }));

@@ -23,7 +23,7 @@ test('a name without a row may not write', () => {
 test('a row alone makes a preset, whose host a project may send only its own key', () => {
   const gateway = { name: 'fireworks-ai', baseUrl: 'https://api.fireworks.ai/inference/v1' };
   expect(parseProvider('fireworks-ai', new Map())).toMatchObject({ right: { ...gateway, isPreset: true } });
-  expect(usualKeyVariable(gateway)).toBe('FIREWORKS_API_KEY');
+  expect(usualKeyVariable(gateway, { keyFromEnvironment: () => 'sk-1' })).toBe('FIREWORKS_API_KEY');
 
   const question = { source: { scope: 'project', path: 'sonata.toml' }, grants: { origins: new Map() }, hasKey: true };
   const doubtOf = (name) => distrust({ ...question, gateway: { ...gateway, name, auth: 'api-key' } });

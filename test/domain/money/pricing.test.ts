@@ -63,6 +63,8 @@ test.each([
   ['https://opencode.ai/inference/go/v1', true],
   ['https://token-plan-sgp.xiaomimimo.com/v1', true],
   ['https://api.kimi.com/coding', true],
+  ['https://tokenhub.tencentmaas.com/plan/v3', true],
+  ['https://tokenhub.tencentmaas.com/v1', false],
   ['https://opencode.ai/zen/v1', false],
   ['https://api.z.ai/api/codingx', false],
   ['https://api.z.ai.example/api/coding', false],

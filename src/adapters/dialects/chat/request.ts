@@ -21,7 +21,7 @@ interface ChatRequest extends Omit<ChatCompletionCreateParamsStreaming, 'message
   messages: ChatMessage[];
   tools?: (ChatCompletionFunctionTool | SearchTool)[];
   reasoning?: { effort: Level };
-  thinking?: { type: 'enabled' | 'disabled' };
+  thinking?: { type: 'enabled' | 'disabled'; clear_thinking?: false };
 }
 
 const MOST_STOP_SEQUENCES = 4;
@@ -31,6 +31,12 @@ function effortFields(level: Level | undefined, { effortField }: Quirks): Partia
   if (effortField === 'reasoning-object') return { reasoning: { effort: level } };
   if (effortField !== 'effort' && level === 'none') return { thinking: { type: 'disabled' } };
   return effortField === 'on-or-off' ? { thinking: { type: 'enabled' } } : { reasoning_effort: level };
+}
+
+function keptReasoning({ level, quirks, optional }: Attempt): Partial<ChatRequest> {
+  const thinks = level !== 'none' && quirks.levels?.length !== 0;
+  const isAsked = quirks.clearsReasoning && thinks && optional('clear_thinking', true) && optional('thinking', true);
+  return isAsked ? { thinking: { type: 'enabled', clear_thinking: false } } : {};
 }
 
 function toolsFor(attempt: Attempt): ChatRequest['tools'] {
@@ -78,6 +84,7 @@ export function encodeRequest(attempt: Attempt): WireRequest {
     stop: optional('stop', stop),
     ...effortFields(attempt.level, quirks),
     ...templateFields(attempt),
+    ...keptReasoning(attempt),
     prompt_cache_key: optional('prompt_cache_key', quirks.takesCacheKey ? attempt.cacheKey : undefined),
     stream: true,
     stream_options: optional('stream_options', { include_usage: true }),

@@ -5,6 +5,9 @@ import { fieldsOf } from '../../system/outside-data.js';
 import { usageOf } from '../../system/token-counts.js';
 import { firstCount } from './charges.js';
 
+/** Some gateways estimate reasoning with another tokenizer, so a little more than the output may still be inside it. */
+const ESTIMATE_MARGIN = 1.5;
+
 type Fields = Record<string, unknown>;
 
 /** The parts whose names differ between the two dialects. */
@@ -60,7 +63,8 @@ export function openAiUsage(usage: Fields, { prompt, output, promptDetails, outp
   const cacheRead = overlaps ? read - cacheWrite : read;
 
   const inTotal = isReadOutside || isSurplus(cacheWrite) ? 0 : surplus;
-  const uncounted = inTotal || (reasoning > output ? reasoning : 0);
+  const thought = reasoning || firstCount(usage.reasoning_tokens);
+  const uncounted = inTotal || (thought > output * ESTIMATE_MARGIN ? thought : 0);
   return usageOf({
     input: prompt - (isReadOutside ? 0 : cacheRead) - (isWriteOutside ? 0 : cacheWrite),
     cacheRead,

@@ -6,7 +6,8 @@ import { templateFields, type TemplateFields } from '../request/template.js';
 import { functionTools, parallelCallsFor, toolChoiceFor } from '../request/tools.js';
 import { inputItems, type InputItem } from './input.js';
 
-type ResponsesRequest = Omit<ResponseCreateParamsStreaming, 'input'> & TemplateFields & { input: InputItem[] };
+type ResponsesRequest = Omit<ResponseCreateParamsStreaming, 'input'> &
+  TemplateFields & { input: InputItem[]; max_tool_calls?: number };
 
 const SMALLEST_CAP = 16;
 
@@ -47,6 +48,7 @@ export function encodeRequest(attempt: Attempt): WireRequest {
     tools: toolsFor(attempt),
     input: inputItems(attempt, instructionsFor(attempt)),
     tool_choice: choiceFor(attempt),
+    max_tool_calls: optional('max_tool_calls', searchToolOf(request)?.max_uses ?? undefined),
     parallel_tool_calls: parallelCallsFor(attempt),
     text: schema && { format: { type: 'json_schema', name: 'reply', schema, strict: false } },
     max_output_tokens: optional('max_output_tokens', Math.max(attempt.maxTokens, SMALLEST_CAP)),

@@ -53,7 +53,7 @@ async function keyInEnvironment(
   gateway: GatewayConfig,
 ): Promise<Result<FoundKey | undefined>> {
   const listed = choiceOf(plan, gateway)?.keyVariables?.find((name) => session.credentials.keyFromEnvironment(name));
-  const variable = listed ?? usualKeyVariable(gateway) ?? '';
+  const variable = listed ?? usualKeyVariable(gateway, session.credentials) ?? '';
   const key = parseKey(session.credentials.keyFromEnvironment(variable) ?? '');
   if (isLeft(key)) return right(undefined);
   const question = `Use the key in $${variable} (${maskKey(key.right)})?`;
@@ -156,7 +156,7 @@ async function wantsOpencodeKey(session: Session, gateway: GatewayConfig): Promi
   if (key === undefined) return right(false);
   if (session.mayAsk)
     return session.prompts.confirm(`Use the ${gateway.name} key that opencode holds (${maskKey(key)})?`, true);
-  return right(session.credentials.keyFromEnvironment(usualKeyVariable(gateway) ?? '') === undefined);
+  return right(usualKeyVariable(gateway, session.credentials) === undefined);
 }
 
 const connect =

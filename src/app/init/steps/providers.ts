@@ -103,8 +103,8 @@ async function askForProviders(plan: Plan, session: Session, held: Held): Promis
   const { credentials, logins, prompts } = session;
   const { gateways } = configOf(plan);
   const presets = KNOWN_PROVIDERS.filter(({ name }) => !gateways.has(name)).map((known): Choice<string> => {
-    const variable = usualKeyVariable(known) ?? '';
-    const inEnvironment = credentials.keyFromEnvironment(variable) && `$${variable} is set`;
+    const variable = usualKeyVariable(known, credentials);
+    const inEnvironment = variable && `$${variable} is set`;
     const lent = logins.opencodeKey(catalogIdOf(known.name));
     const elsewhere = isRight(lent) && lent.right ? 'opencode has a key' : inEnvironment;
     return { value: known.name, label: known.title, detail: keys.has(known.name) ? 'key stored' : elsewhere };
