@@ -168,7 +168,7 @@ export class Bill {
     const at = (rates: Rates): Nanos => worstCaseAt(rates, prompt, bounds.outputTokensAtMost, bounds.asksHourCache);
     const listed = (priceList ? at(ratesAt(priceList, this.#time, prompt)) : 0) + searchesAtMost * SEARCH_FEE;
     if (priceList?.source === 'config' || this.#costReports === 'none') return listed;
-    return listed + at(priceList ? HEADROOM_RATES : CEILING_RATES) + (this.#isSearch ? SEARCH_FEE : 0);
+    return listed + at(priceList ? HEADROOM_RATES : CEILING_RATES);
   }
 
   /** A plan's call is held against the caps too, since calls that end sooner may use up the allowance. */

@@ -50,7 +50,7 @@ export function openAiUsage(usage: Fields, { prompt, output, promptDetails, outp
   const details = fieldsOf(promptDetails);
   const hourCacheWrite = hourWritesIn(usage, details);
   const [read, cacheWrite] = [readsIn(usage, details), Math.max(writesIn(usage, details), hourCacheWrite)];
-  const reasoning = firstCount(fieldsOf(outputDetails).reasoning_tokens, usage.reasoning_tokens);
+  const reasoning = firstCount(fieldsOf(outputDetails).reasoning_tokens);
   /** What the total has beyond the prompt and the output is the cache's, or else reasoning. */
   const surplus = Math.max(0, firstCount(usage.total_tokens) - prompt - output);
   const isSurplus = (tokens: number): boolean => tokens > 0 && surplus === tokens && surplus !== reasoning;
