@@ -32,7 +32,7 @@ export class ReplyWriter {
   /** Where the open thinking block comes from. */
   #thought: 'field' | 'tags' | undefined;
   #hasThought = false;
-  #hasShownText = false;
+  #shownText = '';
   #size = 0;
   #heldCharacters = 0;
   #calls = 0;
@@ -108,7 +108,7 @@ export class ReplyWriter {
     for (const block of searchBlocks(this.#attempt.request, this.#sources, this.#query)) this.block(block);
     const { mends } = this;
     if (this.#tags.wasFound) mends.add('reasoning-tags');
-    const context = { attempt: this.#attempt, mends, hasThought: this.#hasThought, hasShownText: this.#hasShownText };
+    const context = { attempt: this.#attempt, mends, hasThought: this.#hasThought, shownText: this.#shownText };
     const { events, stopReason } = await mendHeld(this.#held, finish, usage, context);
     if (this.#heldCharacters > 0) this.#emit({ type: 'progress', characters: -this.#heldCharacters });
     for (const event of events) this.#emit(event);
@@ -134,7 +134,7 @@ export class ReplyWriter {
     const shown = this.#gate.pass(text);
     if (shown) this.#emit({ type: 'text', text: shown });
     else this.step();
-    this.#hasShownText ||= shown !== '';
+    this.#shownText += shown;
     if (this.#gate.isShut) this.#hold({ type: 'text', text: this.#gate.flush() });
   }
 

@@ -16,8 +16,8 @@ interface Context {
   readonly attempt: Attempt;
   readonly mends: Set<Mend>;
   readonly hasThought: boolean;
-  /** What is held is not all of the text. */
-  readonly hasShownText: boolean;
+  /** The text that has streamed, before what is held. */
+  readonly shownText: string;
 }
 
 /** Anthropic refuses thinking that it did not sign, so in its dialect this is sealed for nobody and never goes back. */
@@ -31,7 +31,7 @@ const isCall = ({ type }: Held): boolean => type === 'call';
 
 function withoutLoneCloser(held: readonly Held[], context: Context): readonly Held[] {
   const [first, ...rest] = held;
-  if (first?.type !== 'text' || context.hasThought || context.hasShownText) return held;
+  if (first?.type !== 'text' || context.hasThought || context.shownText) return held;
   const split = splitAtLoneCloser(first.text);
   // With nothing after the tag, what is before it may as well be the answer.
   if (!split || (!split.answer && !rest.some(({ type }) => type === 'call' || type === 'text'))) return held;
@@ -45,8 +45,8 @@ async function withWrittenCalls(held: readonly Held[], context: Context): Promis
   const mayCall = request.tools?.length && request.tool_choice?.type !== 'none' && !request.output_config?.format;
   if (!mayCall || held.some(isCall)) return held;
   const written = held.map((event) => (event.type === 'text' ? event.text : '')).join('');
-  const { text, calls } = await splitWrittenCalls(written, request);
-  if ((!context.hasShownText && isOnlyACall(text, request)) || endsInOpenCall(text, request))
+  const { text, calls } = await splitWrittenCalls(written, request, context.shownText);
+  if ((!context.shownText && isOnlyACall(text, request)) || endsInOpenCall(text, request))
     throw malformed('the model wrote a call as text, and it cannot be read');
   if (calls.length === 0) return held;
   context.mends.add('written-call');

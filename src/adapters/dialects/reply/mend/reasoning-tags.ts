@@ -1,5 +1,6 @@
 // A server with no parser for a model's reasoning sends it as text, in the model's own tags.
 import type { MessagesRequest } from '../../../../ports/index.js';
+import { isInMarkdownQuote } from './quoted.js';
 
 interface Tags {
   readonly opener: string;
@@ -128,7 +129,7 @@ const LONE_CLOSER = /<\/(?:seed:|mm:)?think(?:ing)?>|\[\/THINK\]|◁\/think▷/g
 
 /**
  * Some templates put the opening tag in the prompt, so that only the closing one is in the reply. It counts where it
- * ends a sentence or a line, outside code, and only if no other does.
+ * ends a sentence or a line, outside code and quotes, and only if no other does.
  */
 export function splitAtLoneCloser(text: string): { thinking: string; answer: string } | undefined {
   const found = [...text.matchAll(LONE_CLOSER)].slice(0, 20).flatMap(({ 0: closer, index }) => {
@@ -138,8 +139,9 @@ export function splitAtLoneCloser(text: string): { thinking: string; answer: str
     const end = thinking.slice(-20);
     const isPlaced = /([\n\p{L}]|[.!?。！？] ?)$/u.test(end) || (/\S$/.test(end) && /^(\n|$)/.test(answer));
     const line = thinking.slice(thinking.lastIndexOf('\n') + 1);
-    const isInCode = thinking.split(/```|~~~/).length % 2 === 0 || line.split('`').length % 2 === 0;
-    const isQuoted = isInCode || end.trimEnd().endsWith(':') || SPOKEN_OF.test(answer) || /^["']/.test(answer);
+    const isInCode = thinking.split(/```|~~~/).length % 2 === 0 || isInMarkdownQuote(thinking);
+    const isInString = /^["']/.test(answer) || (line.split('"').length % 2 === 0 && /^[^\n]*"/.test(answer));
+    const isQuoted = isInCode || isInString || end.trimEnd().endsWith(':') || SPOKEN_OF.test(answer);
     const isOpened = thinking.replace(/`[^`\n]*`/g, '').includes(opener);
     return isPlaced && !isQuoted && !isOpened ? { thinking, answer: answer.trimStart() } : [];
   });

@@ -1,11 +1,12 @@
 // Open models write their calls as markup, which a gateway's own parser sometimes lets through as text.
 import type { Json, JsonObject, MessagesRequest } from '../../../../ports/index.js';
-import { parseJson } from '../../../system/outside-data.js';
+import { fieldsOf, parseJson } from '../../../system/outside-data.js';
 import { malformed } from '../../failure/errors.js';
 import { isList, isObject } from '../../json.js';
 import { LIMITS } from '../limits.js';
 import type { WireCall } from './calls.js';
 import { parseLoosely } from './loose-json.js';
+import { isInMarkdownQuote } from './quoted.js';
 import { toolMeant } from './tool-name.js';
 
 /** Those with no closer end with their JSON. */
@@ -106,19 +107,35 @@ async function callsIn(markup: string, inner: string, request: MessagesRequest):
   return calls;
 }
 
+/** Data and a tool's definition have a `name` too, but not the tool's own arguments. */
+function hasArgumentsOfItsTool({ name, arguments: text }: WireCall, request: MessagesRequest): boolean {
+  const input = parseJson(text);
+  if (!isObject(input)) return text.trimStart().startsWith('{');
+  const known = Object.keys(fieldsOf(toolMeant(request, name ?? '')?.input_schema?.properties));
+  if (isObject(input.properties) && !known.includes('properties')) return false;
+  const given = Object.keys(input);
+  return given.length === 0 || known.length === 0 || given.some((field) => known.includes(field));
+}
+
+/** The marks in an earlier call's arguments quote nothing. */
+const followsCall = (before: string): boolean =>
+  WRAPPERS.some(([, closer]) => before.trimEnd().endsWith(closer || '}'));
+
 /**
- * Takes calls off the end of a reply. Markup that prose follows, or that names no tool on offer, is only quoted. So is
- * bare JSON, unless it is all that there is.
+ * Takes calls off the end of a reply. Markup that prose follows, that Markdown quotes, or that names no tool on offer,
+ * stays text. So does bare JSON, unless it is all that there is.
  */
 export async function splitWrittenCalls(
   reply: string,
   request: MessagesRequest,
+  shownText: string,
 ): Promise<{ text: string; calls: WireCall[] }> {
   const areOnOffer = (found: readonly WireCall[]): boolean =>
     found.length > 0 && found.every(({ name }) => toolMeant(request, name ?? ''));
   if (/^\s*(```(json)?\s+)?(\[\s*)?\{/.test(reply)) {
     const found = callsInJson(await parseLoosely(reply));
-    if (areOnOffer(found) && found.every((call) => call.arguments)) return { text: '', calls: found };
+    if (areOnOffer(found) && found.every((call) => hasArgumentsOfItsTool(call, request)))
+      return { text: '', calls: found };
   }
   const calls: WireCall[] = [];
   let text = reply;
@@ -131,10 +148,14 @@ export async function splitWrittenCalls(
     const [opener, closer] = wrapper;
     const start = rest.lastIndexOf(opener);
     const inner = rest.slice(start + opener.length, rest.length - closer.length);
+    const before = rest.slice(0, start);
+    if (isInMarkdownQuote(shownText + before) && !followsCall(before)) return { text: reply, calls: [] };
+    // With no closer to end the reply, a marker that a sentence follows is only spoken of.
+    if (!closer && /^([,.:;)"']| \p{L}+[ ,.])/u.test(inner)) break;
     const found = await callsIn(rest.slice(start), inner, request);
     if (!areOnOffer(found)) break;
     calls.unshift(...found);
-    text = rest.slice(0, start).trimEnd();
+    text = before.trimEnd();
   }
   return { text, calls };
 }
