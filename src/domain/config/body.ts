@@ -120,6 +120,23 @@ export const costlyPart = (body: JsonObject | undefined): JsonObject | undefined
 export const harmlessPart = (body: JsonObject | undefined): JsonObject | undefined =>
   body && partAt(body, costlyPathsIn(body), false);
 
+/** A URL is the place for these, and they cost nothing. */
+const USUAL_PARAMETERS = anyOf('api(key|version)|beta');
+
+/** Servers read fields from the query too: LiteLLM takes `?model=` over the body's. */
+export function machineOnlyParameters(query: string | undefined): string[] {
+  const isCostly = (name: string): boolean =>
+    !USUAL_PARAMETERS.test(name) && COSTLY.some((pattern) => pattern.test(name));
+  return [...new URLSearchParams(query).keys()].filter((name) => isCostly(folded(name)));
+}
+
+/** What a config of this scope may send of a query, as it was written. */
+export function resolveQuery(query: string | undefined, { scope }: Reading): string | undefined {
+  if (scope === 'machine') return query;
+  const kept = query?.split('&').filter((pair) => machineOnlyParameters(pair).length === 0);
+  return kept?.join('&') || undefined;
+}
+
 /** The fields of a project's `body` at `path` that are left out. */
 export const machineOnlyFields = (body: JsonObject | null | undefined, path: KeyPath): KeyPath[] =>
   costlyPathsIn(body ?? {}).map((field) => [...path, 'body', ...field]);

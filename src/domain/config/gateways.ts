@@ -1,6 +1,6 @@
 import type { GatewayAuth, GatewayConfig } from '../../ports/index.js';
 import { SUBSCRIPTION_BY_AUTH } from '../known/subscriptions.js';
-import { resolveBody } from './body.js';
+import { resolveBody, resolveQuery } from './body.js';
 import { usable } from './containers.js';
 import type { WrittenConfig, WrittenGateway } from './grammar.js';
 import { isFraming, resolveHeaders } from './headers.js';
@@ -70,9 +70,11 @@ export function resolveGateway(name: string, all: WrittenGateway, reading: Readi
 
   const url = auth === 'api-key' ? written.base_url : SUBSCRIPTION_BY_AUTH[auth].baseUrl;
   if (url == null) return undefined;
+  const { baseUrl, query } = splitQuery(url);
   return {
     name,
-    ...splitQuery(url),
+    baseUrl,
+    query: resolveQuery(query, reading),
     headers: resolveHeaders(written.headers, scope),
     body,
     auth,

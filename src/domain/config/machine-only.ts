@@ -2,7 +2,7 @@
 import type { Config, CustomHarness, RouterSettings } from '../../ports/index.js';
 import { isLoopback } from '../known/origins.js';
 import { KNOWN_PROVIDERS } from '../known/providers.js';
-import { machineOnlyFields } from './body.js';
+import { machineOnlyFields, machineOnlyParameters } from './body.js';
 import { usable } from './containers.js';
 import { DEFAULT_ROUTER_SETTINGS } from './defaults.js';
 import { GATEWAYS } from './gateways.js';
@@ -10,6 +10,7 @@ import { configFile, type WrittenConfig, type WrittenGateway } from './grammar.j
 import { isMachineOnlyHeader } from './headers.js';
 import { formatKeyPath, type KeyPath, type Report } from './problem.js';
 import { resolveEach, type Reading } from './reading.js';
+import { splitQuery } from './values.js';
 
 /** Other names by which a connection reaches this machine's loopback. */
 const OWN_HOST = /^(0\.0\.0\.0|\[::\]|\[::ffff:7f00:1\]|(.+\.)?localhost\.?)$/;
@@ -66,6 +67,7 @@ const machineOnlyInGateway = (gateway: WrittenGateway, path: KeyPath): KeyPath[]
   ...Object.keys(gateway.headers ?? {})
     .filter(isMachineOnlyHeader)
     .map((header) => [...path, 'headers', header]),
+  ...machineOnlyParameters(splitQuery(gateway.base_url ?? '').query).map((name) => [...path, 'base_url', name]),
   ...machineOnlyFields(gateway.body, path),
 ];
 

@@ -86,6 +86,14 @@ describe("a project's config", () => {
     expect(config.ignoredKeys).toEqual([`native.gateways.acme.headers.${name}`]);
   });
 
+  test.each(['model', 'mod%65l'])('cannot choose another model by ?%s=', (name) => {
+    const text = toml({ gateway: `base_url = "https://a.example/v1?api-version=1&${name}=dear&sig=a%2Fb"` });
+    const config = configOf(text, 'project');
+    expect(config.gateways.get('acme').query).toBe('api-version=1&sig=a%2Fb');
+    expect(config.ignoredKeys).toEqual(['native.gateways.acme.base_url.model']);
+    expect(configOf(text, 'machine').gateways.get('acme').query).toContain('=dear');
+  });
+
   test('runs no command', () => {
     const config = configOf(withGateway('api_key_command = ["touch", "owned"]'), 'project');
     expect(config.gateways.get('acme').apiKeyCommand).toBeUndefined();
