@@ -19,9 +19,9 @@ export interface Credentials {
   keyFromEnvironment(variable: string): string | undefined;
   /**
    * What a command prints. It runs once for all callers, and again only when `refused` is the key that it last gave.
-   * No failure holds any of its output. One of kind `busy` may clear by itself.
+   * No failure holds any of its output. One of kind `busy` may clear by itself. A port that runs no commands omits it.
    */
-  keyFromCommand(command: readonly string[], refused?: string): Promise<Result<string>>;
+  keyFromCommand?(command: readonly string[], refused?: string): Promise<Result<string>>;
   trust(): Promise<Result<TrustGrants>>;
   changeTrust(change: (grants: TrustGrants) => TrustGrants): Promise<Result<void>>;
 }

@@ -144,7 +144,7 @@ export interface Sums extends Omit<Usage, 'hourCacheWrite'>, Cost {
   readonly attempts: number;
   readonly answered: number;
   readonly estimated: number;
-  readonly mends: number;
+  readonly mends?: number;
 }
 
 export interface Group {

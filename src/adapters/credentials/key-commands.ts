@@ -61,7 +61,11 @@ function run(
 }
 
 /** A command runs in `home`, so that no project's files can stand in for its program or its settings. */
-export function keyCommands(home: string, env: NodeJS.ProcessEnv, limitMs = LIMIT_MS): Credentials['keyFromCommand'] {
+export function keyCommands(
+  home: string,
+  env: NodeJS.ProcessEnv,
+  limitMs = LIMIT_MS,
+): Required<Credentials>['keyFromCommand'] {
   const runs = new Map<string, { readonly result: Promise<Result<string>>; key?: string }>();
   return (command, refused) => {
     const id = JSON.stringify(command);

@@ -1,5 +1,15 @@
 // What a gateway's requests carry beside sonata's own, and what a project's gateway takes from the machine's.
-import type { CallExtras, Config, GatewayConfig, JsonObject, LoadedConfig, ModelConfig } from '../../ports/index.js';
+import type {
+  CallExtras,
+  Config,
+  Credentials,
+  GatewayConfig,
+  JsonObject,
+  LoadedConfig,
+  ModelConfig,
+  Result,
+} from '../../ports/index.js';
+import { fail } from '../../ports/problem.js';
 import { originOf } from '../known/origins.js';
 import { costlyPart, harmlessPart, mergeBodies } from './body.js';
 
@@ -18,6 +28,14 @@ export function keyCommandFor(gateway: GatewayConfig, configs: Configs): readonl
   if (gateway.credentialSource === 'opencode') return undefined;
   return (configs.source.scope === 'machine' ? gateway : twinOf(gateway, configs))?.apiKeyCommand;
 }
+
+export const commandKey = (
+  credentials: Credentials,
+  command: readonly string[],
+  refused?: string,
+): Promise<Result<string>> =>
+  credentials.keyFromCommand?.(command, refused) ??
+  Promise.resolve(fail('bad-config', 'api_key_command cannot run, since the credentials port has no keyFromCommand'));
 
 /** Each parameter stays as it was written, since a signed URL breaks when it is spelled another way. */
 function joinQueries(first: string | undefined, second: string | undefined): string | undefined {

@@ -54,11 +54,11 @@ function claudeEstimate(
 
 /** Adds groups up in whole units, and turns to dollars last. They must be split by task and by session model. */
 export function totalsOf(groups: readonly Group[], catalog: ModelCatalog | undefined): UsageTotals {
-  const sum = (field: keyof Sums): number => sumOf(groups, ({ sums }) => sums[field]);
+  const sum = (field: keyof Sums): number => sumOf(groups, ({ sums }) => sums[field] ?? 0);
   const prompt = sum('input') + sum('cacheRead') + sum('cacheWrite');
   const delegated = groups.filter(({ by }) => by.task !== undefined);
   const tasks = new Set(delegated.map(({ by }) => by.task)).size;
-  const perTask = (field: keyof Sums): number | null =>
+  const perTask = (field: 'priced' | 'covered'): number | null =>
     tasks > 0 ? toUsd(Math.round(sumOf(delegated, ({ sums }) => sums[field]) / tasks)) : null;
   const claude = claudeEstimate(groups, catalog);
   return {

@@ -1,5 +1,6 @@
 import { left } from 'fp-ts/lib/Either.js';
 import type { CallOutcome, Login, LoginAccess, ModelCall, Needs, Problem, ReplyEvent } from '../../ports/index.js';
+import { commandKey } from '../config/extras.js';
 import { renewalAdvice } from '../config/logins.js';
 import { callModel } from './call-model.js';
 import type { KeyedRoute } from './cool-downs.js';
@@ -45,13 +46,13 @@ async function callWithCommand(
 ): Promise<CallOutcome> {
   const callWith = (apiKey: string): Promise<CallOutcome> =>
     callModel(ports, { ...call, target: { ...call.target, apiKey } }, emit);
-  const key = await ports.credentials.keyFromCommand(command);
+  const key = await commandKey(ports.credentials, command);
   if (key._tag === 'Left') return withoutKey(key.left);
   const outcome = await callWith(key.right);
   if (outcome._tag === 'Right') return outcome;
   const { kind, status = 0 } = outcome.left;
   if (kind !== 'bad-key' && status !== 401) return outcome;
-  const renewed = await ports.credentials.keyFromCommand(command, key.right);
+  const renewed = await commandKey(ports.credentials, command, key.right);
   // A reply that had begun may have been passed on and billed, so only the next call gets the new key.
   if (status < 400) return outcome;
   if (renewed._tag === 'Left') return withoutKey(renewed.left);

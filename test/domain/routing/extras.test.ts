@@ -9,6 +9,13 @@ const COMMAND = { api_key_command: ['print-key'] };
 const keysSent = ({ gateways }) => gateways.calls.map(({ target }) => target.apiKey);
 const lastTarget = ({ gateways }) => gateways.calls.at(-1).target;
 
+test('a credentials port that runs no commands fails only the gateway that has one', async () => {
+  const world = fakeRouter({ first: { gatewayKeys: COMMAND }, second: {} });
+  world.credentials.keyFromCommand = undefined;
+  expect((await world.ask()).kind).toBe('answered');
+  expect(world.gateways.calls.map(({ target }) => target.modelId)).toEqual(['second']);
+});
+
 test("a model's body, output limit and image support win over its gateway's and the catalog's", async () => {
   const gatewayKeys = { body: { provider: { zdr: true, sort: 'price' }, stop: ['a'] } };
   const body = { provider: { sort: 'latency' }, stop: ['b'] };

@@ -1,6 +1,6 @@
 // Asks each server that the user runs what it serves. That calls no model, and loads one only for `--live`.
 import { isLeft, right } from 'fp-ts/lib/Either.js';
-import { extrasFor } from '../../../domain/config/extras.js';
+import { commandKey, extrasFor } from '../../../domain/config/extras.js';
 import { credentialFor } from '../../../domain/config/keyring.js';
 import { surroundingsOf, type Surroundings } from '../../../domain/config/surroundings.js';
 import {
@@ -49,7 +49,7 @@ async function findingsAt(
   const credential = credentialFor(gateway, around);
   if (isLeft(credential)) return [];
   const { keys, keyCommand } = credential.right;
-  const key = keyCommand ? await credentials.keyFromCommand(keyCommand) : right(keys[0]);
+  const key = keyCommand ? await commandKey(credentials, keyCommand) : right(keys[0]);
   if (isLeft(key)) return [note(NAME, `${gateway.name} was not asked for its models`, `${key.left.message}.`)];
   const listing = await modelLists.list({
     ...gateway,

@@ -1,6 +1,6 @@
 // Finds each gateway's key and checks it by asking for the gateway's models.
 import { isLeft, isRight, map, right } from 'fp-ts/lib/Either.js';
-import { extrasFor, keyCommandFor } from '../../../domain/config/extras.js';
+import { commandKey, extrasFor, keyCommandFor } from '../../../domain/config/extras.js';
 import { borrowedKey, keysFor } from '../../../domain/config/keyring.js';
 import { shellWord } from '../../../domain/config/shell-word.js';
 import { didYouMean } from '../../../domain/config/suggest.js';
@@ -144,7 +144,7 @@ const connectByCommand =
   (gateway: GatewayConfig, command: readonly string[]): Step =>
   async (plan, { credentials, modelLists }) => {
     const { name } = gateway;
-    const key = await credentials.keyFromCommand(command);
+    const key = await commandKey(credentials, command);
     if (isLeft(key)) return right(withNotes(plan, `${name}: ${key.left.message}.`));
     const listing = await modelLists.list(listRequest(plan, gateway, key.right));
     if (listing.outcome === 'listed') return right(withListing(plan, name, listing));
