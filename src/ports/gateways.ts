@@ -34,6 +34,8 @@ export interface Plainer {
   readonly others: readonly Step[];
   /** Steps that would change nearly any request, so that applying to this one is no sign. */
   readonly longShots: readonly Step[];
+  /** They cost the most, and are added only when all the rest together were refused. */
+  readonly lastResorts?: readonly Step[];
   /** The status more often means an outage, a bad key or no credit, which no step gets past. */
   readonly isDoubtful?: boolean;
   /** The cause is this request's own, such as its size, so a step that loses content is not to be remembered. */

@@ -43,7 +43,7 @@ const LEAST_TOOLS = 8;
 const LEAST_CAP = 1024;
 const LONGEST_COMPARED = 200;
 
-type Order = Pick<Plainer, 'suspects' | 'others' | 'longShots'>;
+type Order = Pick<Plainer, 'suspects' | 'others' | 'longShots'> & Required<Pick<Plainer, 'lastResorts'>>;
 
 function orderFor(attempt: Attempt, { message, status }: CallFailure): Order {
   const { request, maxTokens, level, optionalFieldsSent } = attempt;
@@ -90,7 +90,8 @@ function orderFor(attempt: Attempt, { message, status }: CallFailure): Order {
       ...images,
       ...limits('tools', 128, 64),
     ],
-    longShots: ['cache-markers', 'optional-fields', ...limits('cap', 8192, 4096), 'effort', 'system-role'],
+    longShots: ['cache-markers', 'optional-fields', ...limits('cap', 8192, 4096), 'cap-field', 'effort', 'system-role'],
+    lastResorts: ['tools:32', 'cap:2048'],
   };
 }
 
@@ -132,7 +133,8 @@ export function plainerFormsOf(dialect: Dialect, attempt: Attempt, failure: Call
   return {
     suspects: changing(kind === 'overflow' ? order.suspects.filter(losesContent) : order.suspects),
     others: isExplained ? [] : changing(order.others),
-    longShots: isExplained || isDoubtful ? [] : changing(order.longShots),
+    longShots: isExplained ? [] : changing(order.longShots),
+    lastResorts: isExplained ? [] : changing(order.lastResorts),
     isDoubtful,
     holdsOnce: status === 402 || status === 413 || OF_THIS_REQUEST.test(message),
   };

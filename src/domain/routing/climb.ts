@@ -4,7 +4,7 @@ import type { AttemptResult, Job } from './attempt.js';
 import type { RouterContext } from './context.js';
 import { adjustmentsOn, gistOf, Ladder, type Rung } from './ladder.js';
 import type { Route } from './routes.js';
-import { dropsImages, limitOn } from './steps.js';
+import { dropsImages, limitOn, losesContent } from './steps.js';
 
 /** How long a refusal that no form got past is taken at its word. */
 export const LADDER_PAUSE_MS = 600_000;
@@ -35,7 +35,7 @@ const refusalIn = (result: AttemptResult, { hasSent }: Climber): CallFailure | u
 async function sendAsKnown(climber: Climber): Promise<AttemptResult> {
   const { router, route, send } = climber;
   const { adjustments = {}, unproven = [] } = router.memory.of(route) ?? {};
-  const doubted = unproven.at(-1);
+  const doubted = unproven.findLast(dropsImages) ?? unproven.findLast(losesContent) ?? unproven.at(-1);
   if (!doubted) return send(adjustments);
   const without = (steps?: readonly Step[]): Step[] => steps?.filter((step) => step !== doubted) ?? [];
   const trial = await send({ ...adjustments, steps: without(adjustments.steps) });

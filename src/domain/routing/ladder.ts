@@ -6,9 +6,9 @@ import { dropsImages, losesContent } from './steps.js';
 /** Calls after the first. */
 export const MOST_RUNGS = 16;
 const MOST_REPAIRS = 3;
-const MOST_TOGETHER = 3;
+const MOST_TOGETHER = 4;
 const MOST_IN_DOUBT = 2;
-const LONG_SHOTS_ALONE = 4;
+const LONG_SHOTS_ALONE = 5;
 const COMPARED_CHARACTERS = 200;
 
 /** One form of the request. */
@@ -46,14 +46,18 @@ const alone = (steps: readonly Step[]): Step[][] => steps.map((step) => [step]);
 
 /** The sets of steps to try after a refusal, in order. */
 function stepSets({ status }: CallFailure, plainer: Plainer, { isRepeated, workedBefore }: Circumstances): Step[][] {
-  const { suspects, others, longShots, isDoubtful } = plainer;
+  const { suspects, others, longShots, lastResorts = [], isDoubtful } = plainer;
   const likely = [...suspects, ...others];
-  const all = [...likely, ...longShots];
-  const known = workedBefore.filter((step) => all.includes(step));
+  // The cap's other name is no plainer, and may itself be refused.
+  const all = [...likely, ...longShots.filter((step) => step !== 'cap-field')];
+  const plainest = [...all, ...lastResorts];
+  const known = workedBefore.filter((step) => plainest.includes(step));
   if (isDoubtful) {
     // One call settles whether any form passes. A 500 gets it only when it comes again, since most pass by themselves.
-    const isWorthOneCall = others.length > 0 && (status !== 500 || isRepeated);
-    return [known, ...alone(suspects.slice(0, MOST_IN_DOUBT)), isWorthOneCall ? likely : []];
+    const caps = longShots.filter((step) => step.startsWith('cap:'));
+    const isUnusual = others.length > 0 || (status === 402 && caps.length > 0);
+    const isWorthOneCall = isUnusual && (status !== 500 || isRepeated);
+    return [known, ...alone(suspects.slice(0, MOST_IN_DOUBT)), isWorthOneCall ? all : []];
   }
   // A request with nothing unusual in it is most likely refused for what it says.
   if (likely.length === 0 && known.length === 0 && !isRepeated) return [];
@@ -63,6 +67,7 @@ function stepSets({ status }: CallFailure, plainer: Plainer, { isRepeated, worke
     likely.filter((step) => !losesContent(step)),
     likely.filter((step) => step !== 'images:0'),
     all,
+    plainest,
   ];
 }
 

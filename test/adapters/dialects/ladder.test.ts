@@ -4,7 +4,7 @@ import { createGateways } from '../../../src/adapters/dialects/gateways.js';
 import { LADDER_PAUSE_MS } from '../../../src/domain/routing/climb.js';
 import { MOST_RUNGS } from '../../../src/domain/routing/ladder.js';
 import { ADJUSTMENTS_MS } from '../../../src/domain/routing/memory.js';
-import { fakeRouter } from '../../domain/routing/fake-router.js';
+import { conversationOf, fakeRouter } from '../../domain/routing/fake-router.js';
 import { assistant, DIALECTS, PDF, TASK, text, tool, toolResult, toolUse, user, wireText } from './harness.js';
 import { REPLIES } from './frames.js';
 
@@ -122,6 +122,49 @@ test("past a limit on tools, the client's own and the used ones stay, and the mo
   expect(last).toContain('21 tools were left out');
 });
 
+describe('a refusal with no hint', () => {
+  const PLAIN = { max_tokens: 32_000, tools: RICH.tools };
+  const tools = Array.from({ length: 50 }, (_, n) => tool(`mcp__a__t${n}`));
+
+  test.each([
+    [402, 'schema-keywords', ({ tools }) => JSON.stringify(tools).includes('PATTERN'), PLAIN],
+    [403, 'cap:8192', (body) => body.max_tokens > 8192, PLAIN],
+    [500, 'optional-fields', (body) => body.stream_options, PLAIN],
+    [400, 'cap:2048', (body) => (body.max_tokens ?? body.max_completion_tokens) > 2048, PLAIN],
+    [400, 'cap-field', (body) => body.max_tokens, PLAIN],
+    [422, 'tools:32', (body) => body.tools.length > 40, { tools }],
+  ])('as a %d ends with %s alone', async (status, step, refuses, fields) => {
+    const { turn, steps } = behind((body) => refuses(JSON.parse(body)) && [status]);
+    for (let turns = 0; turns < 10; turns++) await turn(fields);
+    expect([steps(), await turn(fields)]).toMatchObject([[step], { calls: 1, text: 'Done.' }]);
+  });
+
+  test("as a 402 leaves the gateway's other models in use", async () => {
+    const { turn, activity } = behind(refusing(/claude-behind-chat/, 402), 'chat', { second: { gateway: 'first' } });
+    expect([(await turn()).text, activity().cooling.map(({ name }) => name)]).toEqual(['Done.', ['first']]);
+  });
+});
+
+test.each(['Field names are case-sensitive', 'That field is prohibited here'])(
+  '"%s" is no content filter',
+  async (said) => {
+    expect((await behind(refusing(/PATTERN/, 400, said)).turn()).text).toBe('Done.');
+  },
+);
+
+test.each([
+  [400, 'context deadline exceeded'],
+  [500, 'context canceled after 30000'],
+  [400, 'Timeout: prompt processing exceeded 60000'],
+  [400, 'Rejected, ref 49152'],
+  [400, 'input[3].call_id: string too long'],
+])('%d "%s" is no overflow', async (...refusal) => {
+  const { turn, adjustmentStore } = behind(() => refusal);
+  const reply = await turn({ max_tokens: 32_000, messages: conversationOf(50_000) });
+  expect(reply.refusal.message).not.toMatch(/prompt is too long/);
+  expect(adjustmentStore.all()).toEqual([]);
+});
+
 describe('memory', () => {
   test('it expires', async () => {
     const { turn, clock } = behind(refusing(/UERG/, 400, 'No PDF here'));
@@ -179,6 +222,7 @@ describe('calls that cannot help', () => {
     [402, 'Insufficient balance', [1, 1, 1, 1]],
     [400, 'Flagged by moderation', [1, 1, 1, 1]],
     [503, 'Nein.', [1, 1, 1, 1]],
+    [402, 'Nein.', [2, 1, 1, 1]],
     [403, 'Nein.', [2, 1, 1, 1]],
     [500, 'Nein.', [1, 2, 1, 1]],
   ])('%d %s', async (status, message, calls) => {

@@ -8,6 +8,7 @@ import {
   NAMES_CAP,
   NAMES_KEY,
   NAMES_LONG_PERIOD,
+  NAMES_MONEY,
   NAMES_PART,
   NAMES_PATH,
   NAMES_TOKENS,
@@ -100,5 +101,7 @@ function byStatus({ status, error }: Evidence): FailureKind {
 
 export function kindOf(evidence: Evidence): { readonly kind: FailureKind; readonly isGuess: boolean } {
   const kind = RULES.map((rule) => rule(evidence)).find(Boolean);
+  // A 402 that speaks of no money may be about one model, or a part of the request that the plan leaves out.
+  if (kind === 'no-credit') return { kind, isGuess: !NAMES_MONEY.test(evidence.error.words) };
   return kind ? { kind, isGuess: false } : { kind: byStatus(evidence), isGuess: true };
 }

@@ -8,7 +8,7 @@ const MOST_READ = 8;
 const NO_AMOUNTS = new RegExp(
   [
     /https?:\/\/\S+|<\d{3}>|\d{4}[-/]\d\d[-/]\d\d|[$€¥£] ?[\d.,]+/,
-    /\b(by|code|status|http|error|id|line|column|char|position|index|port)\W{0,3}\d+(?![\d,.]* ?tokens? [<>])/,
+    /\b(by|code|status|http|error|id|ref|reference|trace|node|line|column|char|position|index|port)\W{0,3}\d+(?![\d,.]* ?tokens? [<>])/,
     /\d[\d,.]* ?(bytes?|[kmg]i?b|px|ms|seconds?|characters|chars)\b/,
   ]
     .map(({ source }) => source)

@@ -2,7 +2,7 @@
 import type { Attempt } from '../request/attempt.js';
 import type { ErrorBody } from './error-body.js';
 import { numbersIn, roundness } from './numbers.js';
-import { NAMES_CAP, NAMES_PART, NAMES_TOKENS, NAMES_WINDOW, SAYS_OVERFLOW } from './wording.js';
+import { NAMES_CAP, NAMES_PART, NAMES_TOKENS, NAMES_WINDOW, SAYS_OVERFLOW, SAYS_TIMEOUT } from './wording.js';
 
 const SMALLEST_WINDOW = 2048;
 /** How far an estimate may be from a model's count, as a factor. */
@@ -83,10 +83,12 @@ function isBorneOut({ limit, prompt }: Sizes, { cap, estimate }: Known, hints: H
   return !namesPart && (saysTooLong || (namesTokens && !(namesCap && prompt < cap && limit < cap)));
 }
 
+const isTimeout = (words: string): boolean => SAYS_TIMEOUT.test(words) && !/token|context.(length|window)/i.test(words);
+
 /** The sizes in a refusal, if it is about the window. */
 export function sizesIn(error: ErrorBody, { maxTokens: cap, promptTokens = 0, target }: Attempt): Sizes | undefined {
   const stated = numbersIn(error, target.modelId);
-  if (stated.length === 0) return undefined;
+  if (stated.length === 0 || isTimeout(error.words)) return undefined;
   const [known, hints, hasCap] = [{ cap, estimate: promptTokens }, hintsIn(error.words), stated.includes(cap)];
   const numbers = stated.filter((number) => number !== cap);
   const [largest = cap, ...rest] = numbers;
@@ -102,4 +104,4 @@ export function sizesIn(error: ErrorBody, { maxTokens: cap, promptTokens = 0, ta
 
 /** Whether its words alone call the whole prompt too long. */
 export const saysOverflow = (words: string): boolean =>
-  SAYS_OVERFLOW.test(words) && (NAMES_WINDOW.test(words) || !NAMES_PART.test(words));
+  SAYS_OVERFLOW.test(words) && !isTimeout(words) && (NAMES_WINDOW.test(words) || !NAMES_PART.test(words));

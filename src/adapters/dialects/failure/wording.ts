@@ -13,6 +13,8 @@ export const SAYS_OVERFLOW = anyOf(
   /context_?(length|window|size)_?(exceeded|error)|exceed_context|too[ _]many[ _](prompt[ _]|input[ _])?tokens/,
   /reduce the length of the messages|model token limit|tokens \+ `max_new_tokens`/,
 );
+/** Go's "context" is a call's lifetime, and a timeout's number is no count of tokens. */
+export const SAYS_TIMEOUT = /context (deadline|cancel)|\btime[d]?[ -]?out\b|超时/i;
 /** Its numbers are counts of tokens. */
 export const NAMES_TOKENS = anyOf(
   /token|jeton|токен|トークン|토큰|令牌|词元|詞元|ctx|model_len|seq(uence)?[ _]len/,
@@ -30,11 +32,13 @@ export const NAMES_PART = anyOf(
   NAMES_ATTACHMENT,
   /(?<![a-z])(tools?|functions?|schema|grammar|pattern|description|roles?|temperature|top_[pk]|signature)(?![a-z])/,
   /effort|reasoning|thinking|budget_tokens|cache_control|response_format|stream_options|stop[ _]sequence|array|工具|ツール/,
+  /(messages|input|contents)(\[\d+\]|\.\d+)\.(?!content|parts)[a-z]/,
 );
 
 export const SAYS_FILTERED = anyOf(
-  /content[ _-]?(filter|polic|management|risk)|moderation|safety|guardrail|flagged|inappropriate|usage polic/,
-  /data_?inspection|prohibited|sensitive|敏感|违规|不安全|审核/,
+  /content[ _-]?(filter|polic|management|risk)|moderation|safety(?!_?(identifier|setting))|guardrail|flagged|inappropriate|usage polic/,
+  /data_?inspection|prohibited[ _](content|use)|(content|prompt|input).{0,30}prohibited|(?<!case.|in)sensitive/,
+  /敏感|违规|不安全|审核/,
 );
 export const SAYS_BAD_CALL = anyOf(
   /tool_use_failed|output_parse_failed|json_validate_failed|malformed_function_call|tool call validation failed/,
@@ -70,6 +74,7 @@ export const NAMES_ALLOWANCE = anyOf(
   /[qc]uota|allowance|usage limit|billing|spending|credits?\b|used up|exhausted|kontingent|guthaben|aufgebraucht|épuisé/,
   /agotad|esgotad|квот|лимит|额度|配额|用量|套餐|上限|限额|クォータ|할당량|한도/,
 );
+export const NAMES_MONEY = anyOf(SAYS_NO_CREDIT, NAMES_ALLOWANCE, /balance|funds|payment|saldo|solde|баланс|余额/);
 export const NAMES_LONG_PERIOD = anyOf(
   /(per|a|this|each)[ _-]?(day|week|month)\b|PerDay|daily|weekly|monthly|today|tomorrow|billing (cycle|period)/,
   /täglich|tages|monat|quotidien|mensu[ae]l|diari[oa]|суточн|дневн|месячн|每[日天周月]|[今本当][日周月]|일일|월간/,
