@@ -1,4 +1,5 @@
 // What a gateway's requests carry beside sonata's own, and what a project's gateway takes from the machine's.
+import { left } from 'fp-ts/lib/Either.js';
 import type {
   CallExtras,
   Config,
@@ -9,7 +10,6 @@ import type {
   ModelConfig,
   Result,
 } from '../../ports/index.js';
-import { fail } from '../../ports/problem.js';
 import { originOf } from '../known/origins.js';
 import { costlyPart, harmlessPart, mergeBodies } from './body.js';
 
@@ -35,7 +35,12 @@ export const commandKey = (
   refused?: string,
 ): Promise<Result<string>> =>
   credentials.keyFromCommand?.(command, refused) ??
-  Promise.resolve(fail('bad-config', 'api_key_command cannot run, since the credentials port has no keyFromCommand'));
+  Promise.resolve(
+    left({
+      kind: 'bad-config',
+      message: 'api_key_command cannot run, since the credentials port has no keyFromCommand',
+    }),
+  );
 
 /** Each parameter stays as it was written, since a signed URL breaks when it is spelled another way. */
 function joinQueries(first: string | undefined, second: string | undefined): string | undefined {
