@@ -14,7 +14,7 @@ import type {
 import type { SpendPolicy } from '../config/surroundings.js';
 import { DEAREST_SEARCH_USD } from '../known/search-fees.js';
 import { dayOf, toNanos } from './amounts.js';
-import { checkCaps, metersOf, type CapRefusal, type Meter } from './caps.js';
+import { checkCaps, metersOf, type CapRefusal, type IsAwaited, type Meter } from './caps.js';
 import { likelyUsage, type AverageUsage } from './estimates.js';
 import { isFree, promptTokens, ratesAt, valueAt, worstCaseAt, type Valuation } from './pricing.js';
 import type { PaymentTerms, TermsByConfig } from './terms.js';
@@ -26,6 +26,8 @@ const HEADROOM_RATES: Rates = { input: 1.5, output: 5 };
 /** Held for each web search that a call may run: the dearest fee, and the pages, which are billed as input. */
 const SEARCH_FEE = toNanos(DEAREST_SEARCH_USD);
 const SEARCH_TOKENS = 20_000;
+/** About as many agents as run at once. */
+const CROWD = 32;
 
 /** What a gateway has said of a model's cost: nothing yet, that it names none, that it is nothing, or an amount. */
 export type CostReports = 'unknown' | 'none' | 'zero' | 'charged';
@@ -124,11 +126,24 @@ export class Bill {
     return [...capped.map(({ account }) => account), ...this.allowanceAccounts];
   }
 
-  reserve(bounds: CallBounds, balances: Balances): Either<CapRefusal, Reservation> {
+  /** Whether a crowd of such calls would fill a cap, so that a tighter bound is worth the work. */
+  isNearCap(bounds: CallBounds, balances: Balances): boolean {
+    return this.#views.some(({ terms, meters }) =>
+      meters.some(({ account, limit }) => {
+        if (limit === undefined || !this.#canCharge(terms)) return false;
+        const { spent, reserved } = balances(account);
+        return spent + reserved + CROWD * this.#worstCase(terms, bounds) >= limit;
+      }),
+    );
+  }
+
+  reserve(bounds: CallBounds, balances: Balances, isAwaited?: IsAwaited): Either<CapRefusal, Reservation> {
     const worstCase = (terms: PaymentTerms): Nanos => this.#worstCase(terms, bounds);
-    const refusals = this.#views.flatMap((view) => this.#refusalBy(view, worstCase(view.terms), balances) ?? []);
+    const refusals = this.#views.flatMap(
+      (view) => this.#refusalBy(view, worstCase(view.terms), balances, isAwaited) ?? [],
+    );
     const refusal = refusals.find(({ kind }) => kind === 'cap') ?? refusals[0];
-    if (refusal) return left(refusal);
+    if (refusal) return left({ ...refusal, full: refusals.flatMap(({ full = [] }) => full) });
     const usage = likelyUsage(bounds.promptTokens, bounds.outputTokensAtMost, bounds.average);
     const ifOrphaned = this.settle({ outcome: 'orphaned', usage, isEstimated: true }, balances);
     return right({ held: this.#holds(worstCase), ifOrphaned });
@@ -151,13 +166,18 @@ export class Bill {
     return priceList.source === 'catalog' && (this.#costReports === 'charged' || this.#isSearch);
   }
 
-  #refusalBy({ terms, meters }: ConfigView, worstCase: Nanos, balances: Balances): CapRefusal | undefined {
+  #refusalBy(
+    { terms, meters }: ConfigView,
+    worstCase: Nanos,
+    balances: Balances,
+    isAwaited?: IsAwaited,
+  ): CapRefusal | undefined {
     if (!this.#canCharge(terms)) return undefined;
     const { plan } = terms;
     const used = plan && balances(this.#accountOf(plan));
     const room = used ? (plan.allowance ?? 0) - used.spent - worstCase : -1;
     if (room >= (used?.reserved ?? 0)) return undefined;
-    const refusal = checkCaps(meters, balances, this.#time);
+    const refusal = checkCaps(meters, balances, this.#time, isAwaited);
     // Once the calls in flight have settled, the allowance may cover this one.
     return refusal && room >= 0 ? { ...refusal, kind: 'cap-reserved' } : refusal;
   }

@@ -39,7 +39,12 @@ export interface CapRefusal {
   /** `cap-reserved` may clear as calls in flight settle. */
   readonly kind: 'cap' | 'cap-reserved';
   readonly message: string;
+  /** Names each cap that has no room for the call. */
+  readonly full?: readonly string[];
 }
+
+/** Whether an earlier call waits for room under the cap of this name. */
+export type IsAwaited = (cap: string) => boolean;
 
 function resetNote({ setting, isUnconfirmed }: Meter, time: number): string {
   if (isUnconfirmed)
@@ -53,17 +58,27 @@ function resetNote({ setting, isUnconfirmed }: Meter, time: number): string {
  * A call may start while spend and reservations together are under every cap. Each call reserves its worst case,
  * so only the last one to start can carry spend past a cap.
  */
-export function checkCaps(meters: readonly Meter[], balances: Balances, time: number): CapRefusal | undefined {
+export function checkCaps(
+  meters: readonly Meter[],
+  balances: Balances,
+  time: number,
+  isAwaited?: IsAwaited,
+): CapRefusal | undefined {
   let refusal: CapRefusal | undefined;
+  const full: string[] = [];
   for (const meter of meters) {
     const { setting, account, limit, file } = meter;
     if (limit === undefined) continue;
     const { spent, reserved } = balances(account);
-    if (spent + reserved < limit) continue;
+    // Two checkouts may put different limits on one account.
+    const name = `${limit} ${account}`;
+    if (spent + reserved < limit && !isAwaited?.(name)) continue;
+    full.push(name);
     const cap = `[budget] ${setting} = ${formatUsd(toUsd(limit))} in ${file ?? 'the config'}`;
     const spend = `${formatUsd(toUsd(spent))} spent ${setting === 'daily_usd' ? 'today' : 'on this task'}`;
-    if (spent >= limit) return { kind: 'cap', message: `${cap} is reached, with ${spend}. ${resetNote(meter, time)}` };
-    refusal ??= { kind: 'cap-reserved', message: `${cap} has ${spend}, and calls in flight hold the rest.` };
+    if (spent >= limit)
+      return { kind: 'cap', message: `${cap} is reached, with ${spend}. ${resetNote(meter, time)}`, full };
+    refusal ??= { kind: 'cap-reserved', message: `${cap} has ${spend}, and calls in flight hold the rest.`, full };
   }
   return refusal;
 }

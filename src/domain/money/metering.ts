@@ -1,22 +1,29 @@
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
-import type { AttemptStart, CauseKind, Needs, Patience } from '../../ports/index.js';
+import type { AttemptStart, Balances, CauseKind, Needs, Patience, Reservation } from '../../ports/index.js';
 import { startOfDay } from './amounts.js';
 import type { Bill, CallBounds, CallRecord } from './bill.js';
+import type { CapRefusal } from './caps.js';
 import { sumOf } from './tally.js';
+import type { Place, WaitingLine } from './waiting-line.js';
 
 /** How long a request waits for calls in flight to give back what they have reserved. */
 export const RESERVATION_WAIT_MS = 100_000;
-const POLL_MS = 150;
 
 export interface Entry {
   readonly start: AttemptStart;
   readonly bill: Bill;
+  readonly isNearCap?: boolean;
 }
 
 export interface ReservationRequest {
   /** Called afresh for each try, since a wait can cross into another day or price window. */
   readonly entryAt: (time: number) => Entry;
   readonly bounds: CallBounds;
+  /** A bound on the prompt's tokens that may be tighter, and takes some work. It is asked for only near a cap. */
+  readonly countedBound: () => number;
+  readonly line: WaitingLine;
+  /** The same for each call that is made for one request. */
+  readonly request: object;
   readonly mayWait: () => boolean;
   readonly signal: AbortSignal;
 }
@@ -28,36 +35,58 @@ export interface ReservationRefusal {
 
 const patienceFor = ({ isMetered }: Bill): Patience => (isMetered ? 'full' : 'brief');
 
-/** Reserves a call's worst-case cost, waiting while other calls' reservations fill a cap. */
-export async function reserve(
+/** One try. The line learns of its result before the ledger takes another. */
+async function reserveNow(
   { clock, store }: Needs<'clock' | 'store'>,
-  { entryAt, bounds, mayWait, signal }: ReservationRequest,
+  { entryAt, bounds, countedBound, line }: ReservationRequest,
+  place: Place,
 ): Promise<Either<ReservationRefusal, Entry>> {
-  for (;;) {
-    if (signal.aborted) return left({ kind: 'cut', message: 'the request was cancelled' });
-    const entry = entryAt(clock.now());
-    const { start, bill } = entry;
-    const reserved = await store.reserve(
-      start,
-      bill.limitedAccounts,
-      (balances) => bill.reserve(bounds, balances),
-      patienceFor(bill),
-    );
-    if (reserved._tag === 'Left') {
-      const message = `work that costs money stops until it can be recorded. ${reserved.left.message}`;
-      const kind = reserved.left.kind === 'busy' ? 'ledger-busy' : 'ledger';
-      return bill.isMetered ? left({ kind, message }) : right(entry);
+  const { start, bill } = entryAt(clock.now());
+  let isNearCap = false;
+  const decide = (balances: Balances): Either<CapRefusal, Reservation> => {
+    isNearCap = bill.isNearCap(bounds, balances);
+    const promptTokensAtMost = Math.min(bounds.promptTokensAtMost, isNearCap ? countedBound() : Infinity);
+    const decision = bill.reserve({ ...bounds, promptTokensAtMost }, balances, (cap) => line.isBehindAt(place, cap));
+    line.stand(place, (decision._tag === 'Left' ? decision.left.full : undefined) ?? []);
+    return decision;
+  };
+  const reserved = await store.reserve(start, bill.limitedAccounts, decide, patienceFor(bill));
+  if (reserved._tag === 'Left' && bill.isMetered) {
+    const message = `work that costs money stops until it can be recorded. ${reserved.left.message}`;
+    return left({ kind: reserved.left.kind === 'busy' ? 'ledger-busy' : 'ledger', message });
+  }
+  const refusal = reserved._tag === 'Right' && reserved.right;
+  return refusal ? left({ kind: refusal.kind, message: refusal.message }) : right({ start, bill, isNearCap });
+}
+
+/** Reserves a call's worst-case cost, waiting its turn while other calls' reservations fill a cap. */
+export async function reserve(
+  ports: Needs<'clock' | 'store'>,
+  asked: ReservationRequest,
+): Promise<Either<ReservationRefusal, Entry>> {
+  const { line, request, mayWait, signal } = asked;
+  const place = line.placeOf(request);
+  try {
+    while (!signal.aborted) {
+      const reserved = await reserveNow(ports, asked, place);
+      if (reserved._tag === 'Right' || reserved.left.kind !== 'cap-reserved' || !mayWait()) return reserved;
+      await line.wait(place, ports.clock, signal);
     }
-    const refusal = reserved.right;
-    if (!refusal) return right(entry);
-    if (refusal.kind === 'cap' || !mayWait()) return left(refusal);
-    await new Promise<void>((resolve) => clock.after(POLL_MS, resolve));
+    return left({ kind: 'cut', message: 'the request was cancelled' });
+  } finally {
+    line.stand(place, []);
   }
 }
 
 /** Writes a call's row. The reply is paid for, so it goes out even if the store has to try again later. */
-export async function record({ store }: Needs<'store'>, { start, bill }: Entry, call: CallRecord): Promise<void> {
+export async function record(
+  { store }: Needs<'store'>,
+  line: WaitingLine,
+  { start, bill }: Entry,
+  call: CallRecord,
+): Promise<void> {
   await store.settle(start, bill.allowanceAccounts, (balances) => bill.settle(call, balances), patienceFor(bill));
+  if (bill.isMetered) line.wakeAll();
 }
 
 /** A cap's refusal, with what the cap has not seen. */

@@ -14,7 +14,7 @@ import type {
 import { Bill, type CallRecord } from '../money/bill.js';
 import { averageAfter, likelyUsage, type AverageUsage } from '../money/estimates.js';
 import { reserve, record, type Entry, type ReservationRefusal } from '../money/metering.js';
-import { NO_USAGE } from '../money/pricing.js';
+import { NO_USAGE, promptTokens } from '../money/pricing.js';
 import { callRoute } from './call-route.js';
 import type { Assignment, RouterContext } from './context.js';
 import type { KeyedRoute } from './cool-downs.js';
@@ -163,6 +163,9 @@ export async function attempt(router: RouterContext, job: Job, thisTry: Try): Pr
   const { identity } = keyed.route;
   const average = state.models.get(identity)?.average;
   const maxTokens = outputCap(job, thisTry);
+  const promptKey = `${identity}\n${conversation}`;
+  const form = [adjustments, keyed.route.name, keyed.route.isTextOnly, anthropicBeta];
+  const prompt = { request, form, estimated: job.estimated, bytes: size.bytes };
   const reserved = await reserve(router, {
     entryAt: (time) => entryOf(router, job, thisTry, time),
     bounds: {
@@ -173,6 +176,9 @@ export async function attempt(router: RouterContext, job: Job, thisTry: Try): Pr
       asksHourCache: size.asksHourCache,
       average,
     },
+    countedBound: () => state.countedPrompts.tokensAtMost(promptKey, prompt),
+    line: state.line,
+    request,
     mayWait: job.mayWait,
     signal,
   });
@@ -194,7 +200,7 @@ export async function attempt(router: RouterContext, job: Job, thisTry: Try): Pr
   const settle = async (outcome: CallOutcome): Promise<CallRecord> => {
     const row = recordOf(job, outcome, tally, maxTokens, average);
     const durationMs = Math.max(0, clock.now() - reserved.right.start.startedAt);
-    await record(router, reserved.right, { ...row, durationMs });
+    await record(router, state.line, reserved.right, { ...row, durationMs });
     return row;
   };
   let result = await callRoute(router, keyed, call, (event) => {
@@ -217,8 +223,11 @@ export async function attempt(router: RouterContext, job: Job, thisTry: Try): Pr
   await noteSize(router, keyed, size, result);
   const { quota } = toUnion(result);
   if (quota) state.quotas.record(keyed, quota, clock.now());
-  if (row.outcome === 'answered' && !row.isEstimated)
+  if (row.outcome === 'answered' && !row.isEstimated) {
     state.learn(identity, { average: averageAfter(row.usage, state.models.get(identity)?.average) });
+    if (reserved.right.isNearCap && !job.isSearch)
+      state.countedPrompts.keep(promptKey, prompt, promptTokens(row.usage));
+  }
   if (row.outcome === 'abandoned' || row.outcome === 'no-search') return { kind: row.outcome };
   return result._tag === 'Left'
     ? { kind: 'failed', failure: result.left }

@@ -3,7 +3,7 @@ import type { Block, MediaBlock, MessagesRequest } from '../../ports/index.js';
 /** Source code, as JSON in UTF-8. Prose runs nearer four, so this errs on the large side. */
 const BYTES_PER_TOKEN = 3.6;
 const IMAGE_TOKENS = 1600;
-/** Some hosts bill a large image at many times the usual. */
+/** Providers scale an image down and bill its tiles, never its bytes. The dearest, GPT-4o mini, stops at 48,169. */
 const IMAGE_TOKENS_AT_MOST = 50_000;
 /** A page of about 50 KB costs about 2,000 tokens, and base64 adds a third. */
 const PDF_CHARACTERS_PER_TOKEN = 33;
@@ -12,8 +12,9 @@ const USUAL_SEARCHES = 8;
 
 export interface RequestSize {
   readonly tokens: number;
-  /** No tokenizer makes more than one token of a byte. */
+  /** No tokenizer makes more than one token of a byte of text. */
   readonly tokensAtMost: number;
+  readonly bytes: number;
   readonly hasImages: boolean;
   /** The web searches that the provider may run for it. */
   readonly searchesAtMost?: number;
@@ -21,6 +22,8 @@ export interface RequestSize {
 }
 
 export const tokensInText = (bytes: number): number => Math.ceil(bytes / BYTES_PER_TOKEN);
+
+export const bytesAsJson = (value: object): number => new TextEncoder().encode(JSON.stringify(value)).length;
 
 const marksHour = (part: { readonly type?: unknown; readonly cache_control?: unknown }): boolean =>
   (part.cache_control as { readonly ttl?: unknown } | null | undefined)?.ttl === '1h';
@@ -36,14 +39,17 @@ function searchesAllowed({ tools }: MessagesRequest): number {
 export function measure(request: MessagesRequest, bodyBytes: number): RequestSize {
   let opaqueBytes = 0;
   let images = 0;
+  let imageBytes = 0;
   let documentTokens = 0;
   let asksHourCache = [request as object, ...(request.tools ?? [])].some(marksHour);
 
   const visitMedia = ({ type, source }: MediaBlock): void => {
     const encoded = source.type === 'base64' ? source.data.length : 0;
     opaqueBytes += encoded;
-    if (type === 'image') images += 1;
-    else documentTokens += Math.ceil(encoded / PDF_CHARACTERS_PER_TOKEN);
+    if (type === 'image') {
+      images += 1;
+      imageBytes += encoded;
+    } else documentTokens += Math.ceil(encoded / PDF_CHARACTERS_PER_TOKEN);
   };
   const visit = (content: string | readonly Block[] | null | undefined): void => {
     if (!content || typeof content === 'string') return;
@@ -60,7 +66,8 @@ export function measure(request: MessagesRequest, bodyBytes: number): RequestSiz
 
   return {
     tokens: tokensInText(bodyBytes - opaqueBytes) + images * IMAGE_TOKENS + documentTokens,
-    tokensAtMost: bodyBytes + images * IMAGE_TOKENS_AT_MOST,
+    tokensAtMost: bodyBytes - imageBytes + images * IMAGE_TOKENS_AT_MOST,
+    bytes: bodyBytes,
     hasImages: images > 0,
     searchesAtMost: searchesAllowed(request),
     asksHourCache,

@@ -137,7 +137,10 @@ async function answerTurn(
     const calibration = success.usage && { estimated: measured.tokens, counted: promptTokens(success.usage) };
     const affinity = { candidate: keyed.route.name, key: keyed.key };
     const repeats = isSummary ? { streak: history?.streak, avoided: history?.avoided } : { streak, avoided };
-    if (isTracked) state.conversations.set(conversation, { affinity, calibration, ...repeats });
+    const served = walk.servesMeanwhile(keyed)
+      ? { affinity: history?.affinity, calibration: history?.calibration }
+      : { affinity, calibration };
+    if (isTracked) state.conversations.set(conversation, { ...served, ...repeats });
     return { kind: 'answered', stopReason: success.stopReason, stopSequence: success.stopSequence, usage };
   }
   if (incoming.signal.aborted) return { kind: 'abandoned' };

@@ -4,7 +4,7 @@ import { assignRequest } from './assign-request.js';
 import type { Assignment, Caller, RouterPorts } from './context.js';
 import { Memory } from './memory.js';
 import type { Refusal } from './refusal.js';
-import { measure } from './request-size.js';
+import { bytesAsJson, measure } from './request-size.js';
 import { routeRequest, type Incoming, type ReplySink, type Routed } from './route-request.js';
 import { RouterState } from './state.js';
 import { observeClaudeTurn } from './tasks.js';
@@ -44,7 +44,7 @@ export function createRouter(ports: RouterPorts): Router {
       const assigned = await assignRequest(context, request.model, { token, ...who });
       if (assigned._tag === 'Left') return { kind: 'refused', refusal: assigned.left, events, text: '' };
       if (!assigned.right) return { kind: 'claude', events, text: '' };
-      const incoming = { request, bodyBytes: JSON.stringify(request).length, signal };
+      const incoming = { request, bodyBytes: bytesAsJson(request), signal };
       const routed = await routeRequest(context, assigned.right, incoming, { emit: (event) => events.push(event) });
       return { ...routed, events, text: events.map((event) => (event.type === 'text' ? event.text : '')).join('') };
     },

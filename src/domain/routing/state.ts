@@ -2,6 +2,8 @@ import type { RefusedRequest, Tier } from '../../ports/index.js';
 import type { ModelListing } from '../classifier/ask-classifier.js';
 import type { CostReports } from '../money/bill.js';
 import type { AverageUsage } from '../money/estimates.js';
+import { WaitingLine } from '../money/waiting-line.js';
+import { CountedPrompts } from './counted-prompts.js';
 import { CoolDowns, type KeyedRoute } from './cool-downs.js';
 import { Quotas } from './quotas.js';
 import { RecentMap } from './recent-map.js';
@@ -37,6 +39,8 @@ export class RouterState {
   readonly coolDowns = new CoolDowns();
   /** A gateway whose search is broken may still serve ordinary turns. */
   readonly searchCoolDowns = new CoolDowns();
+  readonly line = new WaitingLine();
+  readonly countedPrompts = new CountedPrompts();
   readonly quotas = new Quotas();
   readonly conversations = new RecentMap<string, Conversation>(CONVERSATIONS);
   /** By route identity. */

@@ -1,6 +1,7 @@
 import type { Either } from 'fp-ts/lib/Either.js';
 import type { CallFailure, PassedOver } from '../../ports/index.js';
 import { replacingCommand } from '../config/keyring.js';
+import { isFree, ratesAt } from '../money/pricing.js';
 import { reachOf, type KeyedRoute, type CoolDown, type CoolDowns } from './cool-downs.js';
 import type { Cause, Route } from './routes.js';
 import { capacityOf } from './window.js';
@@ -31,6 +32,10 @@ function overflowOf(route: Route, { tokens, mayFillWindow }: Demand): Cause | un
 
 const isTextOnly = (route: Route): boolean => route.isTextOnly;
 
+/** Its reservation has the last word, since an allowance may be used up or a project's price not trusted. */
+const mayCostNothing = ({ terms: { own } }: Route, now: number): boolean =>
+  own.plan !== undefined || (own.priceList !== undefined && isFree(ratesAt(own.priceList, now, Infinity)));
+
 /** A login's failure names its own remedy. */
 function keyAdvice({ login, target, gateway, isBorrowed, keyCommand }: Route): string {
   if (login) return '';
@@ -50,6 +55,8 @@ export class TierWalk {
   readonly #causes = new Map<KeyedRoute | string, Cause>();
   /** The cool-downs that this request's own failures began. */
   readonly #ownCoolDowns = new Set<CoolDown>();
+  /** Those that were moved up because a better one found no room under a cap. */
+  readonly #movedUp = new Set<KeyedRoute>();
   #skipped: PassedOver[] = [];
   #untried: KeyedRoute[];
   #hasLastResort: boolean;
@@ -124,6 +131,25 @@ export class TierWalk {
     this.#drop(keyed.route);
   }
 
+  /** A call waits for room under a cap only while no covered or free candidate can serve instead. */
+  mayWaitOn(keyed: KeyedRoute, now: number): boolean {
+    return !this.#movedUp.has(keyed) && this.#costless(keyed, now).length === 0;
+  }
+
+  /** Reservations fill a cap. The covered and free candidates go first, and if they fail this one gets to wait. */
+  foundNoRoom(keyed: KeyedRoute, reason: Pick<Cause, 'kind' | 'message'>, now: number): void {
+    const costless = this.#movedUp.has(keyed) ? [] : this.#costless(keyed, now);
+    if (costless.length === 0) return this.passOver(keyed, reason);
+    this.#skip(keyed, { candidate: keyed.route.name, ...reason });
+    for (const other of costless) this.#movedUp.add(other);
+    this.#untried = firstThose([keyed, ...this.#untried], (other) => this.#movedUp.has(other));
+  }
+
+  /** Whether it serves only because a better one had no room, so that the conversation is not to stay with it. */
+  servesMeanwhile(keyed: KeyedRoute): boolean {
+    return this.#movedUp.has(keyed);
+  }
+
   /** The candidates skipped untried since this was last asked. */
   takeSkipped(): PassedOver[] {
     const skipped = this.#skipped;
@@ -140,6 +166,12 @@ export class TierWalk {
   causes(): Cause[] {
     const rank = ({ candidate }: Cause): number => this.#names.indexOf(candidate);
     return [...this.#causes.values()].sort((a, b) => rank(a) - rank(b));
+  }
+
+  #costless({ route }: KeyedRoute, now: number): KeyedRoute[] {
+    return this.#untried.filter(
+      (other) => other.route !== route && mayCostNothing(other.route, now) && !this.coolDowns.of(other, now),
+    );
   }
 
   #take(keyed: KeyedRoute): KeyedRoute {

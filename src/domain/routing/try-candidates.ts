@@ -56,10 +56,11 @@ function tryRoute(
 ): Promise<ClimbResult> {
   // The Codex endpoint now and then completes with nothing, and answers the same request a moment later.
   const mayBeEmpty = keyed.route.target.auth === 'codex-oauth';
+  const mayWait = (): boolean => job.mayWait() && walk.mayWaitOn(keyed, router.clock.now());
   const sendOnce = async (adjustments: Adjustments): Promise<AttemptResult> => {
     const passedOver = walk.takeSkipped();
     outbox.begin(mayBeEmpty);
-    const result = await attempt(router, job, { keyed, adjustments, passedOver, emit: outbox.emit });
+    const result = await attempt(router, { ...job, mayWait }, { keyed, adjustments, passedOver, emit: outbox.emit });
     if (result.kind === 'refused') walk.restoreSkipped(passedOver);
     return result;
   };
@@ -103,7 +104,9 @@ export async function tryCandidates(
     else if (result.kind === 'spared-images') {
       spared.push(keyed);
       walk.failed(keyed, { ...result.failure, kind: 'bad-request' }, clock.now());
-    } else if (result.kind === 'refused') walk.passOver(keyed, result.refusal);
+    } else if (result.kind === 'refused' && result.refusal.kind === 'cap-reserved')
+      walk.foundNoRoom(keyed, result.refusal, clock.now());
+    else if (result.kind === 'refused') walk.passOver(keyed, result.refusal);
     else if (result.kind === 'no-search') walk.passOver(keyed, { kind: 'no-search', message: 'it ran no search' });
   }
   return undefined;
