@@ -132,4 +132,5 @@ export type {
   TrustGrants,
   Usage,
   Worker,
+  WholeTask,
 } from '../ports/index.js';

@@ -157,6 +157,17 @@ export interface Group {
   readonly sums: Sums;
 }
 
+/**
+ * An agent or run that one candidate alone answered, with every token priced or covered, and what that candidate cost.
+ * One that took over halfway did only a part of the task, and would look cheap.
+ */
+export interface WholeTask extends Pick<Group['by'], 'role' | 'tier'>, Pick<Cost, 'priced' | 'covered'> {
+  readonly gateway: string;
+  readonly modelId: string;
+  /** `default` when it had none. */
+  readonly effort: string;
+}
+
 export type FallbackReason =
   'no-key' | 'untrusted' | 'empty-task' | 'timeout' | 'unreachable' | 'refused' | 'invalid-answer' | 'low-confidence';
 
@@ -217,6 +228,8 @@ export interface Store {
   /** Newest first, without those that have been folded. */
   recent(filter: AttemptFilter, limit: number): Promise<Result<Attempt[]>>;
   groups(filter: AttemptFilter, dimensions: readonly Dimension[]): Promise<Result<Group[]>>;
+  /** In no order. It counts folded attempts, as `groups` does. */
+  wholeTasks(filter: AttemptFilter): Promise<Result<WholeTask[]>>;
   /** That of the latest call that has one. */
   latestSession(filter: AttemptFilter): Promise<Result<string | undefined>>;
   /** Turns the attempts before a UTC midnight into daily totals, which `groups` counts as it did them. */

@@ -35,6 +35,26 @@ function addMends(table: Knex.AlterTableBuilder): void {
   table.integer('mends').notNullable().defaultTo(0);
 }
 
+/** The calls of one day and one batch, summed. A batch is a run of `seq`, known by its last. */
+const createSummaries = (dimensions: readonly string[]) => (table: Knex.CreateTableBuilder) => {
+  for (const name of ['day', 'alias', 'route', 'model', 'gateway', 'model_id', 'outcome', ...dimensions])
+    table.text(name);
+  for (const name of ['project', 'role', 'tier', 'session_model', 'effort']) table.text(name);
+  for (const name of ['input', 'cache_read', 'cache_write', 'output', 'reasoning', 'unpriced_tokens'])
+    table.bigInteger(name);
+  for (const name of ['batch', 'started_at', 'last_started_at', 'last_at', 'priced', 'covered']) table.bigInteger(name);
+  for (const name of ['attempts', 'answered', 'estimated', 'mends', 'duration_ms']) table.bigInteger(name);
+  table.index('batch');
+  table.index('started_at');
+};
+
+/** Whoever changes a call, sonata or its user, its batch and the later ones are summed again. */
+const forgetSummariesOn = (change: 'delete' | 'update'): string => `
+  create trigger forget_summaries_on_${change} after ${change} on attempts begin
+    delete from agent_summaries where batch >= old.seq;
+    delete from model_summaries where batch >= old.seq;
+  end`;
+
 /** In order. A released migration never changes: add another. */
 const MIGRATIONS: Readonly<Record<string, (knex: Knex) => Knex.SchemaBuilder>> = {
   '001-ledger': ({ schema }) =>
@@ -74,6 +94,13 @@ const MIGRATIONS: Readonly<Record<string, (knex: Knex) => Knex.SchemaBuilder>> =
       .alterTable('attempts', (table) => table.text('charges'))
       .createTable('daily_totals', createDailyTotals),
   '004-mends': ({ schema }) => schema.alterTable('attempts', addMends).alterTable('daily_totals', addMends),
+  // They start empty, so a large ledger opens at once.
+  '005-summaries': ({ schema }) =>
+    schema
+      .createTable('agent_summaries', createSummaries(['session', 'agent', 'parent_agent', 'task']))
+      .createTable('model_summaries', createSummaries([]))
+      .raw(forgetSummariesOn('delete'))
+      .raw(forgetSummariesOn('update')),
 };
 
 export const migrationSource: Knex.MigrationSource<string> = {

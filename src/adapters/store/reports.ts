@@ -1,5 +1,5 @@
 import type { Knex } from 'knex';
-import type { Attempt, AttemptFilter, Dimension, Group, Sums } from '../../ports/index.js';
+import type { Attempt, AttemptFilter, Dimension, Group, Sums, WholeTask } from '../../ports/index.js';
 import { columnsOf, COST, fromRow, pick, USAGE, type Row } from './rows.js';
 
 /** An agent's parent is still running, so its rows are among the latest. */
@@ -21,7 +21,7 @@ const asThemselves = (columns: readonly string[]): Record<string, string> =>
 export const DIMENSION_COLUMNS = names(columnsOf(Object.keys(DIMENSIONS)));
 export const TOTAL_COLUMNS = ['started_at', 'last_started_at', 'last_at', 'duration_ms', ...names(SUMS)];
 
-function matching(query: Knex.QueryBuilder, { since, project, session }: AttemptFilter): Knex.QueryBuilder {
+export function matching(query: Knex.QueryBuilder, { since, project, session }: AttemptFilter): Knex.QueryBuilder {
   if (since !== undefined) query.where('started_at', '>=', since);
   if (project !== undefined) query.where({ project });
   if (session !== undefined) query.where({ session });
@@ -61,28 +61,63 @@ export const sumsOfAttempts = (database: Knex, attempts: Knex.QueryBuilder, by: 
     .count({ attempts: '*' })
     .select(database.raw("sum(case when outcome = 'answered' then 1 else 0 end) as answered"));
 
-export async function groupAttempts(database: Knex, filter: AttemptFilter, by: readonly Dimension[]): Promise<Group[]> {
-  const keys = columnsOf([...new Set(by)]);
-  const columns = [...names(keys), ...TOTAL_COLUMNS];
-  const calls = sumsOfAttempts(database, matching(database('attempts'), filter), names(keys));
-  const both = database
-    .select(columns)
-    .from(calls.as('calls'))
-    .unionAll(matching(database('daily_totals'), filter).select(columns));
-  const query = database
-    .from(both.as('parts'))
-    .select(names(keys))
-    .groupBy(names(keys))
-    .min({ first_at: 'started_at' })
-    .max({ last_at: 'last_at' })
+/** Sums rows like those of `daily_totals` into fewer of them. */
+export const sumsOfTotals = (totals: Knex.QueryBuilder, by: string[]): Knex.QueryBuilder =>
+  totals
+    .select(by)
+    .groupBy(by)
+    .min({ started_at: 'started_at' })
+    .max(asThemselves(['last_started_at', 'last_at']))
     .sum(asThemselves(['duration_ms', ...names(SUMS)]));
+
+/** Queries for rows like those of `daily_totals`, which together count each unfolded call once. */
+export type Parts = (database: Knex, filter: AttemptFilter, by: string[]) => Knex.QueryBuilder[];
+
+export const fromAttempts: Parts = (database, filter, by) => [
+  sumsOfAttempts(database, matching(database('attempts'), filter), by),
+];
+
+function totalsOf(database: Knex, filter: AttemptFilter, by: string[], partsOf: Parts): Knex.QueryBuilder {
+  const parts = [...partsOf(database, filter, by), matching(database('daily_totals'), filter)];
+  const alike = parts.map((part) => database.select([...by, ...TOTAL_COLUMNS]).from(part.as('part')));
+  return database.from(database.unionAll(alike).as('parts'));
+}
+
+export async function groupAttempts(
+  database: Knex,
+  filter: AttemptFilter,
+  by: readonly Dimension[],
+  partsOf: Parts,
+): Promise<Group[]> {
+  const keys = columnsOf([...new Set(by)]);
+  const query = sumsOfTotals(totalsOf(database, filter, names(keys), partsOf), names(keys));
   return ((await query) as unknown as Row[]).map((row) => ({
     by: pick(row, keys),
-    firstAt: Number(row.first_at),
+    firstAt: Number(row.started_at),
     lastAt: Number(row.last_at),
     durationMs: Number(row.duration_ms),
     sums: pick(row, SUMS) as Sums,
   }));
+}
+
+const WHOLE_TASK = columnsOf(['gateway', 'modelId', 'effort', 'role', 'tier', 'priced', 'covered']);
+
+export async function wholeTasks(database: Knex, filter: AttemptFilter, partsOf: Parts): Promise<WholeTask[]> {
+  const [whose, effort] = [['agent', 'session', 'gateway', 'model_id'], "coalesce(effort, 'default')"];
+  const answering = totalsOf(database, filter, [...whose, 'effort', 'role', 'tier'], partsOf)
+    .whereNotNull('agent')
+    .select(...whose, database.raw(`${effort} as effort`))
+    .groupBy(whose)
+    .groupByRaw(effort)
+    .min(asThemselves(['role', 'tier']))
+    .sum(asThemselves(names(COST)))
+    .havingRaw('sum(answered) > 0');
+  const query = database
+    .from(answering.as('answering'))
+    .groupBy('agent', 'session')
+    .min(asThemselves(names(WHOLE_TASK)))
+    .havingRaw('count(*) = 1 and sum(unpriced_tokens) = 0');
+  return ((await query) as unknown as Row[]).map((row) => pick(row, WHOLE_TASK) as WholeTask);
 }
 
 export async function recordedTaskOf(database: Knex, agent: string): Promise<string | undefined> {

@@ -30,8 +30,11 @@ export function toRow(start: AttemptStart, end: AttemptEnd): Row {
 }
 
 /** The fields of `row` under their own names, without the nulls. */
-export const pick = (row: Row, columns: readonly (readonly [field: string, column: string])[]): object =>
-  Object.fromEntries(columns.flatMap(([field, column]) => (row[column] === null ? [] : [[field, row[column]]])));
+export function pick(row: Row, columns: readonly (readonly [field: string, column: string])[]): object {
+  const fields: Record<string, Row[string] | undefined> = {};
+  for (const [field, column] of columns) if (row[column] !== null) fields[field] = row[column];
+  return fields;
+}
 
 // Only `toRow` writes these rows, under a schema that the migrations fix.
 export const fromRow = (row: Row): Attempt =>

@@ -7,8 +7,9 @@ import { pendingAttempts, readBalances } from './accounts.js';
 import { Connection } from './connection.js';
 import { decisionOf, decisionsSince, recordDecision } from './decisions.js';
 import { fold } from './fold.js';
-import { groupAttempts, latestSession, recentAttempts, recordedTaskOf } from './reports.js';
+import { groupAttempts, latestSession, recentAttempts, recordedTaskOf, wholeTasks } from './reports.js';
 import { Reservations } from './reservations.js';
+import { quickestParts } from './summaries.js';
 
 export function createStore(
   paths: Pick<Paths, 'state'>,
@@ -29,7 +30,14 @@ export function createStore(
       report((database) => database.transaction((transaction) => readBalances(transaction, accounts))),
     inFlight: () => report(pendingAttempts),
     recent: (filter, limit) => report((database) => recentAttempts(database, filter, limit)),
-    groups: (filter, dimensions) => report((database) => groupAttempts(database, filter, dimensions)),
+    async groups(filter, dimensions) {
+      const parts = await quickestParts(connection, filter);
+      return report((database) => groupAttempts(database, filter, dimensions, parts));
+    },
+    async wholeTasks(filter) {
+      const parts = await quickestParts(connection, filter);
+      return report((database) => wholeTasks(database, filter, parts));
+    },
     latestSession: (filter) => report((database) => latestSession(database, filter)),
     fold: (before) => fold(connection, before),
     decisionOf: (conversation) => connection.read((database) => decisionOf(database, conversation)),

@@ -1,4 +1,4 @@
-import { formatUsd } from '../../domain/money/amounts.js';
+import { formatUsd, toUsd } from '../../domain/money/amounts.js';
 import { sumOf } from '../../domain/money/tally.js';
 import { percent } from '../wording/words.js';
 import type { ListedAgent } from './agent-listing.js';
@@ -47,8 +47,8 @@ function costOf(
   { role, tier }: ListedAgent,
 ): Record<'tasks' | 'mean' | 'median', number> | undefined {
   const tasks = records.tasksOf(candidate).filter((task) => task.role === role && task.tier === (tier ?? task.tier));
-  if (tasks.length < FEWEST_TASKS || tasks.some(({ coveredUsd }) => coveredUsd > 0)) return undefined;
-  const costs = tasks.map(({ pricedUsd }) => pricedUsd).sort((a, b) => a - b);
+  if (tasks.length < FEWEST_TASKS || tasks.some(({ covered }) => covered > 0)) return undefined;
+  const costs = tasks.map(({ priced }) => toUsd(priced)).sort((a, b) => a - b);
   return { tasks: costs.length, mean: sumOf(costs, Number) / costs.length, median: costs[costs.length >> 1] ?? 0 };
 }
 

@@ -1,6 +1,6 @@
 import { isLeft, right } from 'fp-ts/lib/Either.js';
 import { DAY_MS } from '../../domain/money/amounts.js';
-import type { Needs, Result } from '../../ports/index.js';
+import type { AttemptFilter, Needs, Result, Store } from '../../ports/index.js';
 import { checkedConfig } from '../catalog/checked-config.js';
 import { listedAgents, type ListedAgent } from './agent-listing.js';
 import { contradictionsIn, type Contradiction } from './contradictions.js';
@@ -13,6 +13,13 @@ export interface ObservedAgent extends ListedAgent {
   readonly ledgerProblem?: string;
 }
 
+async function trackRecords(store: Store, filter: AttemptFilter): Promise<Result<TrackRecords>> {
+  const groups = await store.groups(filter, OBSERVED_DIMENSIONS);
+  if (isLeft(groups)) return groups;
+  const tasks = await store.wholeTasks(filter);
+  return isLeft(tasks) ? tasks : right(new TrackRecords(groups.right, tasks.right));
+}
+
 export async function listAgents(
   { catalog, clock, configFiles, store }: Needs<'catalog' | 'clock' | 'configFiles' | 'store'>,
   directory: string,
@@ -22,9 +29,9 @@ export async function listAgents(
   const scores = await catalog.scores();
   const agents = listedAgents({ config: loaded.right.config, scores, catalog: scores && (await catalog.models()) });
 
-  const groups = await store.groups({ since: clock.now() - OBSERVED_DAYS * DAY_MS }, OBSERVED_DIMENSIONS);
-  if (isLeft(groups)) return right(agents.map((agent) => ({ ...agent, ledgerProblem: groups.left.message })));
-  const records = new TrackRecords(groups.right);
+  const observed = await trackRecords(store, { since: clock.now() - OBSERVED_DAYS * DAY_MS });
+  if (isLeft(observed)) return right(agents.map((agent) => ({ ...agent, ledgerProblem: observed.left.message })));
+  const records = observed.right;
   return right(
     agents.map((agent) => {
       const contradictions = contradictionsIn(agent, records);

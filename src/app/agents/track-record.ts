@@ -1,15 +1,12 @@
 import { toUsd } from '../../domain/money/amounts.js';
 import { promptTokens } from '../../domain/money/pricing.js';
 import { groupBy, sumOf } from '../../domain/money/tally.js';
-import type { AttemptOutcome, Dimension, Effort, Group } from '../../ports/index.js';
+import type { AttemptOutcome, Dimension, Effort, Group, WholeTask } from '../../ports/index.js';
 
 export const OBSERVED_DAYS = 30;
 
 /** How the ledger's rows must be split for `TrackRecords`. */
-export const OBSERVED_DIMENSIONS: readonly Dimension[] = [
-  ...(['gateway', 'modelId', 'effort', 'route', 'outcome'] as const),
-  ...(['session', 'agent', 'role', 'tier'] as const),
-];
+export const OBSERVED_DIMENSIONS: readonly Dimension[] = ['gateway', 'modelId', 'effort', 'route', 'outcome'];
 
 /** What the user's own ledger shows of a candidate. A figure with no sample is absent. */
 export interface TrackRecord {
@@ -25,11 +22,6 @@ export interface TrackRecord {
   readonly coveredUsdPerTask?: number;
 }
 
-export interface TaskCost extends Pick<Group['by'], 'role' | 'tier'> {
-  readonly pricedUsd: number;
-  readonly coveredUsd: number;
-}
-
 /** A key is only a name in one config, so a candidate is known by what it resolves to. */
 export interface Resolved {
   readonly route: string;
@@ -40,35 +32,24 @@ const BLAMELESS: readonly AttemptOutcome[] = ['abandoned', 'orphaned', 'overflow
 
 const ratio = (part: number, whole: number): number | undefined => (whole > 0 ? part / whole : undefined);
 const addressOf = (route: string, effort = 'default'): string => `${route}\n${effort}`;
-const candidateOf = ({ by }: Group): string => addressOf([by.gateway, by.modelId].join('/'), by.effort);
+const candidateOf = ({ gateway = '', modelId = '', effort }: Group['by']): string =>
+  addressOf(`${gateway}/${modelId}`, effort);
 const isAnswered = ({ by }: Group): boolean => by.outcome === 'answered';
 const callsIn = (groups: readonly Group[]): number => sumOf(groups, ({ sums }) => sums.attempts);
 
-/** A candidate that took over halfway did only a part of the task, and would look cheap. */
-function wholeTask(groups: readonly Group[]): (TaskCost & { candidate: string })[] {
-  const [candidate, ...others] = new Set(groups.filter(isAnswered).map(candidateOf));
-  const own = groups.filter((group) => candidateOf(group) === candidate);
-  if (candidate === undefined || others.length > 0 || own.some(({ sums }) => sums.unpricedTokens > 0)) return [];
-  const usd = (kind: 'priced' | 'covered'): number => toUsd(sumOf(own, ({ sums }) => sums[kind]));
-  const { role, tier } = own[0]?.by ?? {};
-  return [{ candidate, role, tier, pricedUsd: usd('priced'), coveredUsd: usd('covered') }];
-}
-
 export class TrackRecords {
   readonly #calls: ReadonlyMap<string, Group[]>;
-  readonly #tasks: ReadonlyMap<string, TaskCost[]>;
+  readonly #tasks: ReadonlyMap<string, WholeTask[]>;
 
-  constructor(groups: readonly Group[]) {
-    const delegated = groups.filter(({ by }) => by.agent !== undefined);
-    const byAgent = groupBy(delegated, ({ by }) => [by.session, by.agent].join('\n'));
-    this.#tasks = groupBy([...byAgent.values()].flatMap(wholeTask), ({ candidate }) => candidate);
+  constructor(groups: readonly Group[], tasks: readonly WholeTask[]) {
+    this.#tasks = groupBy(tasks, candidateOf);
     this.#calls = groupBy(
       groups.filter(({ by }) => !BLAMELESS.some((outcome) => outcome === by.outcome)),
-      candidateOf,
+      ({ by }) => candidateOf(by),
     );
   }
 
-  tasksOf({ route, effort }: Resolved): readonly TaskCost[] {
+  tasksOf({ route, effort }: Resolved): readonly WholeTask[] {
     return this.#tasks.get(addressOf(route, effort)) ?? [];
   }
 
@@ -78,11 +59,8 @@ export class TrackRecords {
     const routed = all.filter(({ by }) => by.route !== 'dispatch');
     const [answered, timed] = [all.filter(isAnswered), routed.filter(isAnswered)];
     const tasks = this.tasksOf(candidate);
-    const perTask = (kind: 'pricedUsd' | 'coveredUsd'): number | undefined =>
-      ratio(
-        sumOf(tasks, (task) => task[kind]),
-        tasks.length,
-      );
+    const perTask = (kind: 'priced' | 'covered'): number | undefined =>
+      ratio(toUsd(sumOf(tasks, (task) => task[kind])), tasks.length);
     return {
       calls: callsIn(all),
       failureRate: ratio(callsIn(routed) - callsIn(timed), callsIn(routed)),
@@ -95,8 +73,8 @@ export class TrackRecords {
         sumOf(answered, ({ sums }) => promptTokens(sums)),
       ),
       tasks: tasks.length,
-      pricedUsdPerTask: perTask('pricedUsd'),
-      coveredUsdPerTask: perTask('coveredUsd'),
+      pricedUsdPerTask: perTask('priced'),
+      coveredUsdPerTask: perTask('covered'),
     };
   }
 }

@@ -13,10 +13,25 @@ import type {
   Result,
   Settlement,
   Store,
+  WholeTask,
 } from '../../ports/index.js';
 import { dayOf } from '../money/amounts.js';
 import { replaces } from '../money/estimates.js';
 import { groupBy, sumOf } from '../money/tally.js';
+
+function wholeTaskOf(attempts: readonly Attempt[]): WholeTask[] {
+  const byCandidate = groupBy(attempts, ({ gateway, modelId, effort = 'default' }) =>
+    JSON.stringify([gateway, modelId, effort]),
+  );
+  const [own = [], ...others] = [...byCandidate.values()].filter((calls) =>
+    calls.some(({ outcome }) => outcome === 'answered'),
+  );
+  const { priced, covered, unpricedTokens } = groupOf(own, {}).sums;
+  if (!own[0] || others.length > 0 || unpricedTokens > 0) return [];
+  const { gateway, modelId, effort = 'default' } = own[0];
+  const [role, tier] = (['role', 'tier'] as const).map((name) => own.map((call) => call[name]).sort()[0]);
+  return [{ gateway, modelId, effort, role, tier, priced, covered }];
+}
 
 function groupOf(attempts: readonly Attempt[], by: Group['by']): Group {
   const sum = (amount: (attempt: Attempt) => number | boolean): number =>
@@ -125,6 +140,14 @@ export class FakeStore implements Store {
         groupOf(attempts, JSON.parse(key) as Group['by']),
       ),
     );
+  }
+
+  wholeTasks(filter: AttemptFilter): Promise<Result<WholeTask[]>> {
+    return this.#use(() => {
+      const delegated = this.#matching(filter).filter(({ agent }) => agent !== undefined);
+      const byAgent = groupBy(delegated, ({ session, agent }) => JSON.stringify([session, agent]));
+      return [...byAgent.values()].flatMap(wholeTaskOf);
+    });
   }
 
   latestSession(filter: AttemptFilter): Promise<Result<string | undefined>> {

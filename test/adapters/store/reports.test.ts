@@ -24,7 +24,11 @@ const end = fc.record({
   isEstimated: fc.boolean(),
   durationMs: fc.option(fc.nat(1e8), { nil: undefined }),
   usage: fc.record({ input: amount, cacheRead: amount, cacheWrite: amount, output: amount, reasoning: amount }),
-  cost: fc.record({ priced: amount, covered: amount, unpricedTokens: amount }),
+  cost: fc.record({
+    priced: amount,
+    covered: amount,
+    unpricedTokens: fc.oneof({ weight: 4, arbitrary: fc.constant(0) }, amount),
+  }),
 });
 
 /** A few agents' calls, so that some share a day and every dimension. */
@@ -58,6 +62,26 @@ test('any grouping sums to the total, and agrees with the ledger in memory', asy
   );
 });
 
+test('whole tasks are those of the ledger in memory', async () => {
+  const box = sandbox();
+  let [run, found] = [0, 0];
+  const inOrder = (tasks) =>
+    tasks.toSorted(
+      (a, b) => a.priced - b.priced || a.covered - b.covered || JSON.stringify(a).localeCompare(JSON.stringify(b)),
+    );
+  await fc.assert(
+    fc.asyncProperty(calls(fc.nat(3e8)), async (rows) => {
+      const stores = [open(box, { state: box.path(`state-${run++}`) }), new FakeStore()];
+      for (const store of stores) await record(store, rows);
+      const [real, fake] = await Promise.all(stores.map(async (store) => inOrder((await store.wholeTasks({})).right)));
+      expect(real).toEqual(fake);
+      found += real.length;
+    }),
+    { numRuns: 30 },
+  );
+  expect(found).toBeGreaterThan(0);
+});
+
 test('folding changes no report, for any period, grouping and filter', async () => {
   const box = sandbox();
   const fakes = new FakePorts();
@@ -84,6 +108,7 @@ test('folding changes no report, for any period, grouping and filter', async () 
           ...queries.flatMap((fields) => GROUPINGS.map((by) => reportUsage(ports, { ...fields, by }))),
           reportSpend(ports, '/a', 33),
           ports.store.groups({ since: now - OBSERVED_DAYS * DAY_MS }, OBSERVED_DIMENSIONS),
+          ports.store.wholeTasks({}),
           ports.store.groups({}, TREE_DIMENSIONS),
         ]);
       const before = await reports();
