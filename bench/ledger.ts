@@ -22,6 +22,17 @@ const FILL = `
     0, 1500000, 0, 0, '{"input":0.3,"cachedInput":0.03,"cacheWrite":0.3,"output":1.2}', 'catalog'
   from timed`;
 
+/** Adds a million rows to a ledger that exists. */
+export function fillLedger(box: Sandbox): void {
+  const database = new Database(`${box.state}/ledger.db`);
+  database.prepare(FILL).run({ start: Date.now() - DAYS * DAY_MS });
+  database.exec(
+    `insert into balances select 'task ' || task, sum(priced) from attempts where task is not null group by task`,
+  );
+  database.pragma('wal_checkpoint(truncate)');
+  database.close();
+}
+
 const TODAY = `day ${dayOf(Date.now())}`;
 const SETTLEMENT: Settlement = {
   end: { outcome: 'answered', usage: NO_USAGE, isEstimated: false, cost: { priced: 1, covered: 0, unpricedTokens: 0 } },
@@ -52,13 +63,7 @@ function meteredCall(box: Sandbox, state: string): () => Promise<void> {
 export async function ledgerFigures(box: Sandbox): Promise<Figure[]> {
   const [full, empty] = [meteredCall(box, box.state), meteredCall(box, box.path('empty'))];
   await full();
-  const database = new Database(`${box.state}/ledger.db`);
-  database.prepare(FILL).run({ start: Date.now() - DAYS * DAY_MS });
-  database.exec(
-    `insert into balances select 'task ' || task, sum(priced) from attempts where task is not null group by task`,
-  );
-  database.pragma('wal_checkpoint(truncate)');
-  database.close();
+  fillLedger(box);
 
   const [byModel = 0, byTask = 0] = await inTurns(
     5,

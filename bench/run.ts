@@ -2,6 +2,7 @@
 import { cpus } from 'node:os';
 import { columns } from '../src/adapters/terminal/table.js';
 import { Sandbox } from '../test/support/sandbox.js';
+import { commandFigures } from './commands.js';
 import { hookFigures } from './hooks.js';
 import { ledgerFigures } from './ledger.js';
 import type { Figure } from './measure.js';
@@ -12,6 +13,7 @@ const SUITES = new Map([
   ['router', routerFigures],
   ['hooks', hookFigures],
   ['ledger', ledgerFigures],
+  ['commands', commandFigures],
   ['soak', soakFigures],
 ]);
 

@@ -73,7 +73,7 @@ await Promise.all([
   // Claude Code waits for every hook, and CommonJS starts faster than ESM.
   build({
     ...shared,
-    entryPoints: { hook: 'src/adapters/hooks/main.ts' },
+    entryPoints: { hook: 'src/adapters/hooks/main.ts', 'status-line': 'src/adapters/hooks/status-line.ts' },
     format: 'cjs',
     outExtension: { '.js': '.cjs' },
     plugins: [lateShellParser],

@@ -2,10 +2,12 @@
 
 import * as t from 'io-ts';
 import manifest from '../../../package.json' with { type: 'json' };
+import type { RunningRouter } from '../../ports/index.js';
 import { challenge } from '../router-process/proof.js';
 import { parseJson } from '../system/outside-data.js';
 import { routerRecordPath, type Paths } from '../system/paths.js';
 import { readIfReadable } from '../system/read-file.js';
+import { takeTheWatch } from './watchers.js';
 
 /** A slower listener is left to `sonata serve`, which waits longer. */
 const ANSWER_WITHIN_MS = 1000;
@@ -16,9 +18,10 @@ const WATCH_INTERVAL_MS = 1000;
 const WATCH_PATIENCE_MS = 5000;
 const AFTER_FAILED_START_MS = 30_000;
 
-async function isServing(paths: Paths, port: number): Promise<boolean> {
+/** The router on `port`, if it proves itself and is of this release. */
+export async function servingRouter(paths: Paths, port: number): Promise<RunningRouter | undefined> {
   const answer = await challenge(paths, port, ANSWER_WITHIN_MS);
-  return answer.outcome === 'proved' && answer.router.version === manifest.version;
+  return answer.outcome === 'proved' && answer.router.version === manifest.version ? answer.router : undefined;
 }
 
 const Started = t.type({ port: t.number });
@@ -42,7 +45,7 @@ function start(port: number, bin: string): string | undefined {
 
 /** Sees to it that this user's router is what listens on `port`. Resolves to a message for the user when it is not. */
 export const ensureRouter = async (paths: Paths, port: number, bin: string): Promise<string | undefined> =>
-  (await isServing(paths, port)) ? undefined : start(port, bin);
+  (await servingRouter(paths, port)) ? undefined : start(port, bin);
 
 const wasStopped = (paths: Paths): boolean => readIfReadable(routerRecordPath(paths))?.trim() === 'null';
 
@@ -50,8 +53,9 @@ const wasStopped = (paths: Paths): boolean => readIfReadable(routerRecordPath(pa
 export async function watchRouter(paths: Paths, port: number, bin: string): Promise<void> {
   const { setTimeout: sleep } = process.getBuiltinModule('node:timers/promises');
   const session = process.ppid;
+  const isReplaced = takeTheWatch(paths, session, port);
   let wasDown = false;
-  while (process.ppid === session) {
+  while (process.ppid === session && !isReplaced()) {
     const { outcome } = await challenge(paths, port, WATCH_PATIENCE_MS);
     const isDown = (outcome === 'closed' || outcome === 'silent') && !wasStopped(paths);
     // The port is also closed for a moment during a start or a restart.

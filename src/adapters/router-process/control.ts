@@ -2,5 +2,6 @@
 
 export const CONTROL_PREFIX = '/__sonata/';
 export const ACTIVITY_PATH = `${CONTROL_PREFIX}activity`;
+export const STATUS_LINE_PATH = `${CONTROL_PREFIX}status-line`;
 export const STOP_PATH = `${CONTROL_PREFIX}stop`;
 export const PAGE_PATH = `${CONTROL_PREFIX}ui`;

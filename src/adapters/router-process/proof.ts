@@ -1,6 +1,7 @@
 // How a listener proves that it is this user's router, without being handed a secret. Every prompt waits for this, so
 // Node's modules are loaded on use, and `node:http` not at all.
 import * as t from 'io-ts';
+import { TOKEN_HEADER } from '../../app/client/client-env.js';
 import type { RunningRouter } from '../../ports/index.js';
 import { StoredToken } from '../credentials/stored-token.js';
 import { parseJson } from '../system/outside-data.js';
@@ -34,14 +35,14 @@ export type Answer =
 const LONGEST_REPLY = 4096;
 
 /** What the listener has said when it closes, has said too much, or runs out of time. */
-function ask(port: number, path: string, withinMs: number): Promise<{ text: string; isLate: boolean }> {
+function ask(port: number, path: string, withinMs: number, headers = ''): Promise<{ text: string; isLate: boolean }> {
   const socket = process.getBuiltinModule('node:net').connect(port, '127.0.0.1');
   const reply = { text: '', isLate: false };
   const timer = setTimeout(() => {
     reply.isLate = true;
     socket.destroy();
   }, withinMs);
-  socket.write(`GET ${path} HTTP/1.0\r\nHost: 127.0.0.1:${port}\r\n\r\n`);
+  socket.write(`GET ${path} HTTP/1.0\r\nHost: 127.0.0.1:${port}\r\n${headers}\r\n`);
   return new Promise((resolve) => {
     const finish = (): void => {
       clearTimeout(timer);
@@ -56,6 +57,8 @@ function ask(port: number, path: string, withinMs: number): Promise<{ text: stri
   });
 }
 
+const bodyOf = (reply: string): unknown => parseJson(reply.slice(reply.indexOf('\r\n\r\n')));
+
 function storedToken(paths: Paths): string | undefined {
   const stored = parseJson(readIfReadable(statePath(paths, 'token')) ?? '');
   return StoredToken.is(stored) ? stored.token : undefined;
@@ -65,7 +68,7 @@ export async function challenge(paths: Paths, port: number, withinMs: number): P
   const nonce = process.getBuiltinModule('node:crypto').randomBytes(16).toString('hex');
   const { text, isLate } = await ask(port, `${HEALTH_PATH}?challenge=${nonce}`, withinMs);
   if (!text) return { outcome: isLate ? 'silent' : 'closed' };
-  const claim = parseJson(text.slice(text.indexOf('\r\n\r\n')));
+  const claim = bodyOf(text);
   if (!Health.is(claim)) return { outcome: 'unproved' };
   const router = { pid: claim.pid, port, version: claim.version, startedAt: claim.startedAt };
   // Read only now, since a router makes the token on first use. No challenge is used twice, so timing tells nothing.
@@ -73,4 +76,9 @@ export async function challenge(paths: Paths, port: number, withinMs: number): P
   return token && claim.proof === proofOf(token, nonce, router)
     ? { outcome: 'proved', router }
     : { outcome: 'unproved', claim };
+}
+
+/** Sends the token, so `router` must have just proved itself. Gives the JSON of a short reply, if there is one. */
+export async function askProved(paths: Paths, router: RunningRouter, path: string, withinMs: number): Promise<unknown> {
+  return bodyOf((await ask(router.port, path, withinMs, `${TOKEN_HEADER}: ${storedToken(paths) ?? ''}\r\n`)).text);
 }

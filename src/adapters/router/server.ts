@@ -1,14 +1,16 @@
 import type { IncomingMessage, Server, ServerResponse } from 'node:http';
+import type { SpendPorts } from '../../app/reports/spend-today.js';
 import { NO_TOKEN, type Refusal } from '../../domain/routing/refusal.js';
 import type { Router } from '../../domain/routing/router.js';
-import type { Needs, RouterActivity } from '../../ports/index.js';
+import type { RouterActivity } from '../../ports/index.js';
 import { messageOf } from '../../ports/problem.js';
-import { ACTIVITY_PATH, CONTROL_PREFIX, PAGE_PATH, STOP_PATH } from '../router-process/control.js';
+import { ACTIVITY_PATH, CONTROL_PREFIX, PAGE_PATH, STATUS_LINE_PATH, STOP_PATH } from '../router-process/control.js';
 import { checkToken, isLocal } from './access.js';
 import { MemoryLimit } from './memory-limit.js';
 import { serveMessages } from './messages.js';
 import { Passthrough } from './passthrough.js';
 import { errorBody, refuse, sendJson } from './respond.js';
+import { serveStatusLine } from './status-line.js';
 
 const MESSAGES_PATH = /^\/+v1\/messages(\/count_tokens)?\/?$/;
 
@@ -21,7 +23,7 @@ type Handler = (request: IncomingMessage, response: ServerResponse) => Promise<v
 
 export interface RouterServerOptions {
   readonly router: Router;
-  readonly ports: Needs<'clock' | 'configFiles' | 'credentials'>;
+  readonly ports: SpendPorts;
   /** Loads what answers under `PAGE_PATH`, when that is first asked for. */
   readonly loadPage: () => Promise<Handler>;
   readonly log: (line: string) => void;
@@ -90,6 +92,7 @@ export class RouterServer {
   async #control(line: string, request: IncomingMessage, response: ServerResponse): Promise<Refusal | undefined> {
     const { router, ports } = this.options;
     if ((await checkToken(ports.credentials, request.headers)) !== 'valid') return NO_TOKEN;
+    if (line === `GET ${STATUS_LINE_PATH}`) return serveStatusLine(ports, request, response);
     if (line === `POST ${STOP_PATH}`) this.http.close();
     else if (line !== `GET ${ACTIVITY_PATH}`) return { kind: 'bad-request', message: 'The router has no such page.' };
     const activity: RouterActivity = { inFlight: this.#inFlight - 1, ...router.activity() };

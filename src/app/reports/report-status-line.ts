@@ -7,6 +7,8 @@ import { spendToday, unconfirmedNotice, type DailySpend, type SpendPorts } from 
 /** An agent between two calls is running a tool, and is still at work. */
 const ACTIVE_MS = 60_000;
 const ACTIVE_ATTEMPTS = 100;
+/** Calls are found by when they started. Without a bound, a new session would search them all. */
+const LONGEST_CALL_MS = 3_600_000;
 
 export interface StatusLine {
   readonly active: readonly { readonly model: string; readonly agents: number }[];
@@ -25,7 +27,7 @@ export async function reportStatusLine(
   const { clock, configFiles, store } = ports;
   const source = await configFiles.forDirectory(directory);
   const spend = await spendToday(ports, source._tag === 'Right' ? source.right : undefined, directory);
-  const recent = await store.recent({ session }, ACTIVE_ATTEMPTS);
+  const recent = await store.recent({ since: clock.now() - LONGEST_CALL_MS, session }, ACTIVE_ATTEMPTS);
   const inFlight = await store.inFlight();
   if (spend._tag === 'Left' || recent._tag === 'Left' || inFlight._tag === 'Left')
     return right({ active: [], hasProblem: true });

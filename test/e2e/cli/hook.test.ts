@@ -1,7 +1,8 @@
 import { utimesSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from '@jest/globals';
 import { createSessions } from '../../../src/adapters/claude-code/sessions.js';
-import { ROOT } from '../../support/sandbox.js';
+import { freePort, ROOT } from '../../support/sandbox.js';
 import { envIn, machine, USER } from './project.js';
 
 /** Runs the installed hook command as Claude Code does. */
@@ -112,4 +113,21 @@ test('a relay runs its own brief and waits, and nothing else', async () => {
     'sonata approve 0123abcd --yes',
   ])
     expect(await runs(command)).toMatchObject(DENIED);
+});
+
+test('the watcher of a resumed session takes the place of the earlier one', async () => {
+  const box = machine();
+  const port = await freePort();
+  // As after `sonata stop`, so that neither starts a router.
+  box.write(`${box.state}/router.json`, 'null');
+  async function watch() {
+    const watcher = box.spawn(process.execPath, [`${ROOT}/dist/hook.cjs`, String(port), 'watch']);
+    watcher.child.stdin.end('{}');
+    const file = `${box.state}/watchers/${process.pid}-${port}`;
+    while (!box.exists(file) || box.read(file) !== String(watcher.child.pid)) await sleep(20);
+    return watcher;
+  }
+  const [first, second] = [await watch(), await watch()];
+  expect(await first.closed).toEqual([0, null]);
+  expect(second.child.exitCode).toBeNull();
 });

@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
 import { expect, test } from '@jest/globals';
 import { chat } from '../../support/replies.js';
 import { asAgent, routed } from '../../support/routed.js';
@@ -60,6 +62,31 @@ test("the status line shows the session's models and the cap, whatever it is giv
   );
   expect(await line('{"session_id": "another"}')).toBe('sonata idle · $2.00 of $5.00 today · 1.1K unpriced\n');
   expect(await line('not JSON')).toContain('$2.00 of $5.00');
+});
+
+test('the installed status line is the same from the router, without it, and with a stranger on its port', async () => {
+  const { box, router, port, url, headers } = await afterSomeWork();
+  await box.sonata(['statusline', 'on']);
+  const { command } = JSON.parse(box.read('project/.claude/settings.local.json')).statusLine;
+  const line = async (env = {}) =>
+    (await box.exec('sh', ['-c', command], { input: '{"session_id": "session-1"}', env })).stdout;
+  const expected = 'sonata paid ×2, plan@high · $2.00 of $5.00 today · 1.1K unpriced\n';
+  // Only the router can answer a process that may not load SQLite.
+  expect(await line({ NODE_OPTIONS: '--no-addons' })).toBe(expected);
+  expect((await fetch(`${url}/__sonata/status-line?directory=/`)).status).toBe(403);
+  await router.crash();
+  expect(await line()).toBe(expected);
+
+  const heard = [];
+  const stranger = createServer((request, response) => {
+    heard.push(request.url, ...request.rawHeaders);
+    response.end('{"line": "forged"}');
+  }).listen(port, '127.0.0.1');
+  box.defer(() => stranger.close());
+  await once(stranger, 'listening');
+  expect(await line()).toBe(expected);
+  expect(heard.join()).toContain('challenge');
+  expect(heard.join()).not.toContain(headers['x-sonata-token']);
 });
 
 test('status --watch shows a route as it happens', async () => {

@@ -8,11 +8,12 @@ const show = command({
   isGroupDefault: true,
   examples: [['echo "$input" | sonata statusline', 'Add it to a status line script of your own']],
   async run(_, { ports, cwd }) {
-    const input = await (await import('../status-line-input.js')).readStatusLineInput(cwd);
+    const piped = process.stdin.isTTY ? '' : await (await import('node:stream/consumers')).text(process.stdin);
+    const input = (await import('../../claude-code/status-line-input.js')).parseStatusLineInput(piped, cwd);
     const { reportStatusLine } = await import('../../../app/reports/report-status-line.js');
     return reportStatusLine(await spendPorts(ports), input);
   },
-  view: async (line) => (await import('../views/status-line.js')).statusLineView(line),
+  view: async (line) => (await import('../../../app/reports/status-line-text.js')).statusLineText(line),
 });
 
 const toggle = (state: 'on' | 'off', summary: string): Command =>

@@ -1,4 +1,3 @@
-import { text } from 'node:stream/consumers';
 import * as t from 'io-ts';
 import { orNull, parseJson } from '../system/outside-data.js';
 
@@ -9,8 +8,8 @@ const Input = t.partial({
 });
 
 /** What Claude Code pipes to a status line. Any part of it may be absent. */
-export async function readStatusLineInput(cwd: string): Promise<{ directory: string; session?: string }> {
-  const input = process.stdin.isTTY ? undefined : parseJson(await text(process.stdin));
+export function parseStatusLineInput(text: string, cwd: string): { directory: string; session?: string } {
+  const input = parseJson(text);
   if (!Input.is(input)) return { directory: cwd };
   return { directory: input.workspace?.project_dir ?? input.cwd ?? cwd, session: input.session_id ?? undefined };
 }

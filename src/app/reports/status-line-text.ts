@@ -1,8 +1,8 @@
-import type { StatusLine } from '../../../app/reports/report-status-line.js';
-import { compact } from '../../../app/wording/words.js';
-import { formatUsd } from '../../../domain/money/amounts.js';
+import { formatUsd } from '../../domain/money/amounts.js';
+import { compact } from '../wording/words.js';
+import type { StatusLine } from './report-status-line.js';
 
-export function statusLineView({ active, spend, hasUnconfirmed, hasProblem }: StatusLine): string {
+export function statusLineText({ active, spend, hasUnconfirmed, hasProblem }: StatusLine): string {
   const models = active.map(({ model, agents }) => (agents > 1 ? `${model} ×${agents}` : model)).join(', ');
   const cap = spend?.capUsd === undefined ? '' : ` of ${formatUsd(spend.capUsd)}`;
   return [
