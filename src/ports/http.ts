@@ -9,7 +9,8 @@ export interface HttpRequest {
   readonly method: 'GET' | 'POST';
   readonly url: string;
   readonly headers?: Readonly<Record<string, string>>;
-  readonly body?: string;
+  /** Text, or its bytes in pieces. */
+  readonly body?: string | readonly Uint8Array[];
   readonly signal?: AbortSignal;
 }
 

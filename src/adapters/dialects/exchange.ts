@@ -23,9 +23,12 @@ import { readFrames } from './reply/frames.js';
 import { LIMITS } from './reply/limits.js';
 import { ReplyWriter } from './reply/writer.js';
 import { planAttempt, type Attempt } from './request/attempt.js';
+import { bodyWriter } from './request/body-bytes.js';
 import { inPlainForm } from './request/plain-request.js';
 
 type Emit = (event: ReplyEvent) => void;
+
+const writeBody = bodyWriter();
 
 function httpRequestOf(dialect: Dialect, attempt: Attempt): HttpRequest {
   const { url, headers, body } = dialect.encode(inPlainForm(attempt));
@@ -42,7 +45,7 @@ function httpRequestOf(dialect: Dialect, attempt: Attempt): HttpRequest {
       ...planHeaders(attempt),
       ...attempt.target.headers,
     },
-    body: JSON.stringify(bodyWith(body, extras)),
+    body: writeBody(`${attempt.conversation} ${attempt.issuer}`, bodyWith(body, extras)),
     signal: attempt.signal,
   };
 }

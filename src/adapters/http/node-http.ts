@@ -97,7 +97,7 @@ export class NodeHttp implements Http {
       method,
       url: new URL(url),
       headers: { 'user-agent': this.#userAgent, ...headers },
-      body: body === undefined ? undefined : Buffer.from(body),
+      body: typeof body === 'string' ? [Buffer.from(body)] : body,
       signal,
     });
   }

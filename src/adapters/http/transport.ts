@@ -1,5 +1,5 @@
 import http, { type Agent, type ClientRequest, type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
-import type { Readable } from 'node:stream';
+import { Readable } from 'node:stream';
 import { messageOf } from '../../ports/problem.js';
 import { errorCode } from '../system/read-file.js';
 import { proxyFor } from './proxy-rule.js';
@@ -17,7 +17,7 @@ export interface Exchange {
   /** Replaces the URL's own, for a path that must not be normalised. */
   readonly path?: string;
   readonly headers: OutgoingHttpHeaders;
-  readonly body?: Buffer | Readable;
+  readonly body?: readonly Uint8Array[] | Readable;
   readonly signal?: AbortSignal;
 }
 
@@ -44,6 +44,11 @@ function limitConnectTime(request: ClientRequest): void {
   request.once('socket', (socket) => (socket.connecting ? socket.once('connect', cancel) : cancel()));
 }
 
+function headersOf({ headers, body }: Exchange): OutgoingHttpHeaders {
+  if (!body || body instanceof Readable) return headers;
+  return { ...headers, 'content-length': body.reduce((length, piece) => length + piece.length, 0) };
+}
+
 /** Requests on node:http: unlike global fetch, it waits past five minutes, and it costs a third of the CPU. */
 export class Transport {
   readonly #agents = new Map<string, Promise<Agent>>();
@@ -54,11 +59,11 @@ export class Transport {
     const agent = await this.#agentFor(url, 'upgrade' in headers);
     const client = await clientFor(url);
     signal?.throwIfAborted();
-    const isReplayable = body === undefined || Buffer.isBuffer(body);
+    const isReplayable = !(body instanceof Readable);
     return new Promise((resolve, reject) => {
       const sentAt = performance.now();
       let hasReply = false;
-      const request = client.request(url, { method, path, headers, agent }, (response) => {
+      const request = client.request(url, { method, path, headers: headersOf(exchange), agent }, (response) => {
         hasReply = true;
         resolve(response);
       });
@@ -85,8 +90,9 @@ export class Transport {
         if (statusCode !== 200) request.destroy(new Error(`the proxy refused the connection with HTTP ${statusCode}`));
       });
       limitConnectTime(request);
-      if (isReplayable) request.end(body);
-      else body.pipe(request);
+      if (!isReplayable) return void body.pipe(request);
+      for (const piece of body ?? []) request.write(piece);
+      request.end();
     });
   }
 

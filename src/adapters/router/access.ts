@@ -19,6 +19,9 @@ export function headerOf(headers: IncomingHttpHeaders, name: string): string | u
   return typeof value === 'string' && value !== '' ? value : undefined;
 }
 
+export const clientId = (headers: IncomingHttpHeaders, name: string): string | undefined =>
+  headerOf(headers, `x-claude-code-${name}-id`)?.slice(0, LONGEST_ID);
+
 export async function checkToken(credentials: Credentials, headers: IncomingHttpHeaders): Promise<Caller['token']> {
   const given = headerOf(headers, TOKEN_HEADER);
   if (given === undefined) return 'absent';
@@ -56,10 +59,9 @@ function claudeCredentialIn(all: IncomingHttpHeaders): ClaudeCredential | undefi
 }
 
 export async function callerOf(credentials: Credentials, headers: IncomingHttpHeaders): Promise<Caller> {
-  const id = (name: string): string | undefined => headerOf(headers, `x-claude-code-${name}-id`)?.slice(0, LONGEST_ID);
   const token = await checkToken(credentials, headers);
   const directory = percentDecoded(headerOf(headers, PROJECT_HEADER));
-  const [session, agent, parentAgent] = [id('session'), id('agent'), id('parent-agent')];
+  const [session, agent, parentAgent] = ['session', 'agent', 'parent-agent'].map((name) => clientId(headers, name));
   const run = token === 'valid' ? parseRunLink(percentDecoded(headerOf(headers, RUN_HEADER))) : undefined;
   const claudeCredential = claudeCredentialIn(headers);
   if (!run) return { token, claudeCredential, directory, session, agent, parentAgent };

@@ -26,6 +26,14 @@ function textOr(block: t.Mixed): t.Type<unknown> {
   );
 }
 
+/** A request shares the objects that it repeats with the one before, and they need no second look. */
+function checkedOnce(codec: t.Mixed): t.Type<unknown> {
+  const passed = new WeakSet<object>();
+  const is = (value: unknown): value is unknown =>
+    passed.has(value as object) || (codec.is(value) && Boolean(passed.add(value as object)));
+  return new t.Type(codec.name, is, codec.validate, t.identity);
+}
+
 const content: t.Type<unknown> = textOr(t.recursion('a block', () => block));
 const text = t.type({ type: t.literal('text'), text: t.string }, 'a text block');
 const inline = t.type({ media_type: t.string, data: t.string });
@@ -72,11 +80,11 @@ const count = new t.Type(
 );
 
 const request = t.intersection([
-  t.type({ model: t.string, messages: t.array(message, 'a list of messages') }),
+  t.type({ model: t.string, messages: t.array(checkedOnce(message), 'a list of messages') }),
   t.partial({
     max_tokens: count,
     system: textOr(text),
-    tools: t.array(tool, 'a list of tools'),
+    tools: t.array(checkedOnce(tool), 'a list of tools'),
     tool_choice: byType({ tool: t.type({ name: t.string }) }),
     stream: t.boolean,
     temperature: t.number,

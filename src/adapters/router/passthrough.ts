@@ -10,8 +10,7 @@ const NOT_FORWARDED = /^(host|expect|x-sonata-.*)$/;
 
 function forwardedHeaders({ headers }: IncomingMessage, body: Buffer | undefined): OutgoingHttpHeaders {
   const kept = Object.entries(headers).filter(([name]) => !HOP_BY_HOP.test(name) && !NOT_FORWARDED.test(name));
-  if (body) kept.push(['content-length', String(body.length)]);
-  else if (headers['transfer-encoding']) kept.push(['transfer-encoding', 'chunked']);
+  if (!body && headers['transfer-encoding']) kept.push(['transfer-encoding', 'chunked']);
   return Object.fromEntries(kept);
 }
 
@@ -25,6 +24,7 @@ export class Passthrough {
   async forward(request: IncomingMessage, response: ServerResponse, body?: Buffer): Promise<void> {
     const url = new URL(await this.baseUrl());
     const isUpgrade = isWebSocket(request);
+    const content = body ? [body] : request;
     const exchange = {
       method: request.method ?? 'GET',
       url,
@@ -33,7 +33,7 @@ export class Passthrough {
         ...forwardedHeaders(request, body),
         ...(isUpgrade && { connection: 'Upgrade', upgrade: 'websocket' }),
       },
-      body: isUpgrade ? undefined : (body ?? request),
+      body: isUpgrade ? undefined : content,
       signal: hangUpSignal(response),
     };
     try {

@@ -1,17 +1,17 @@
-import { isAscii, isUtf8, transcode } from 'node:buffer';
-import type { IncomingMessage } from 'node:http';
+import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
 import { flatMap, left, right, type Either } from 'fp-ts/lib/Either.js';
 import { ALIAS_PREFIX } from '../../domain/config/agent-name.js';
 import type { Refusal } from '../../domain/routing/refusal.js';
 import { messageOf } from '../../ports/problem.js';
-import { nestsDeeperThan } from '../system/outside-data.js';
+import { lastTurns } from '../system/last-turns.js';
+import { clientId } from './access.js';
 import { MEMORY_FULL, type MemoryShare } from './memory-limit.js';
-import { memoryNeeded } from './memory-needed.js';
+import { memoryKept, memoryNeeded } from './memory-needed.js';
+import { MAX_DEPTH, outlineOf, type Outline } from './outline.js';
+import { parseBytes, parseOutlined } from './parse-body.js';
 
 const MAX_BODY_BYTES = 64 * 2 ** 20;
-const MAX_DEPTH = 200;
-/** Above this, parsing a body of nothing but brackets would stall the router, so its bytes are checked first. */
-const PARSE_FIRST_BYTES = 2 * 2 ** 20;
+const HEAD_BYTES = 100;
 
 const TOO_LARGE: Refusal = {
   kind: 'too-large',
@@ -48,7 +48,7 @@ function readBytes(request: IncomingMessage, share: MemoryShare): Promise<Either
     let fits = true;
     request.on('data', (chunk: Buffer) => {
       length += chunk.length;
-      isForTier ??= FOR_A_TIER.test(chunk.toString('latin1', 0, 100));
+      isForTier ??= FOR_A_TIER.test(chunk.toString('latin1', 0, HEAD_BYTES));
       if (isForTier) fits &&= share.keep(Math.max(declared, length));
       if (fits && length <= MAX_BODY_BYTES) return void chunks.push(chunk);
       chunks.length = 0;
@@ -68,44 +68,34 @@ function decompress(raw: Buffer, encoding = 'identity'): Buffer {
   return (encoding === 'br' ? brotliDecompressSync : unzipSync)(raw, { maxOutputLength: MAX_BODY_BYTES });
 }
 
-const [QUOTE, BACKSLASH, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\[]{}');
-
-function bytesNestTooDeep(bytes: Buffer): boolean {
-  let depth = 0;
-  for (let at = 0; at < bytes.length; at++) {
-    const byte = bytes[at];
-    if (byte === QUOTE)
-      for (at++; at < bytes.length && bytes[at] !== QUOTE; at++) at += Number(bytes[at] === BACKSLASH);
-    else if (byte === CLOSE_LIST || byte === CLOSE_OBJECT) depth--;
-    else if ((byte === OPEN_LIST || byte === OPEN_OBJECT) && ++depth > MAX_DEPTH) return true;
-  }
-  return false;
-}
-
-/** V8 decodes UTF-8 a byte at a time once it meets a character beyond ASCII. These two routes use SIMD. */
-function textOf(bytes: Buffer): string {
-  if (isAscii(bytes)) return bytes.toString('latin1');
-  return isUtf8(bytes) ? transcode(bytes, 'utf8', 'utf16le').toString('utf16le') : bytes.toString();
-}
-
 /** Apart from `checked`, so that the closure holds neither the parsed body nor its decompressed bytes. */
 const jsonOf = (parsed: WeakRef<Fields>, raw: Buffer, encoding: string | undefined) => (): Fields =>
-  parsed.deref() ?? (JSON.parse(textOf(decompress(raw, encoding))) as Fields);
+  parsed.deref() ?? (parseBytes(decompress(raw, encoding)) as Fields);
 
-function checked(raw: Buffer, encoding: string | undefined): Either<Refusal, RequestBody> {
+/** The outline of each agent's last request, with its parsed items. */
+const outlines = lastTurns<Outline & { readonly memoryBytes: number }>();
+
+/** A body begins with its model, which tells an agent's turns from the small requests made beside them. */
+const conversationOf = (headers: IncomingHttpHeaders, bytes: Buffer): string =>
+  `${clientId(headers, 'session')} ${clientId(headers, 'agent')} ${bytes.toString('latin1', 0, HEAD_BYTES)}`;
+
+function checked(raw: Buffer, headers: IncomingHttpHeaders): Either<Refusal, RequestBody> {
+  const encoding = headers['content-encoding'];
   try {
     const bytes = decompress(raw, encoding);
-    if (bytes.length > PARSE_FIRST_BYTES && bytesNestTooDeep(bytes)) return left(TOO_DEEP);
-    const json: unknown = JSON.parse(textOf(bytes));
-    if (nestsDeeperThan(MAX_DEPTH, json)) return left(TOO_DEEP);
+    const conversation = conversationOf(headers, bytes);
+    const outline = outlineOf(bytes, outlines.get(conversation));
+    if (!outline) return left(TOO_DEEP);
+    const json = parseOutlined(outline);
     if (typeof json !== 'object' || json === null || Array.isArray(json)) throw new Error('it is not an object');
     const fields = json as Fields;
+    outlines.set(conversation, { ...outline, memoryBytes: memoryKept(outline) });
     return right({
       raw,
       model: fields.model,
       hasTools: Array.isArray(fields.tools) && fields.tools.length > 0,
       jsonBytes: bytes.length,
-      neededBytes: raw.length + memoryNeeded(bytes, fields),
+      neededBytes: raw.length + memoryNeeded(outline, fields),
       json: jsonOf(new WeakRef(fields), raw, encoding),
     });
   } catch (error) {
@@ -118,5 +108,5 @@ export async function readJsonBody(
   request: IncomingMessage,
   share: MemoryShare,
 ): Promise<Either<Refusal, RequestBody>> {
-  return flatMap(await readBytes(request, share), (raw) => checked(raw, request.headers['content-encoding']));
+  return flatMap(await readBytes(request, share), (raw) => checked(raw, request.headers));
 }

@@ -37,9 +37,17 @@ export const status =
   () =>
     new HttpResponse(typeof body === 'string' ? body : JSON.stringify(body), { status: code, headers });
 
+/** A conversation's requests share their messages and tools, so no dialect may change one. */
+function frozen(request) {
+  for (const left = [request]; left.length > 0;)
+    for (const child of Object.values(Object.freeze(left.pop())))
+      if (child && typeof child === 'object') left.push(child);
+  return request;
+}
+
 export const modelCall = ({ request = {}, call = {}, ...target } = {}) => ({
   target: { baseUrl: 'http://127.0.0.1:9/v1', dialect: 'chat', modelId: 'model', adjustments: {}, ...target },
-  request: { model: 'alias', max_tokens: 32_000, tools: [tool('Read')], messages: [TASK], ...request },
+  request: frozen({ model: 'alias', max_tokens: 32_000, tools: [tool('Read')], messages: [TASK], ...request }),
   conversation: 'session/agent',
   signal: new AbortController().signal,
   ...call,

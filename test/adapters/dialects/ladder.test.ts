@@ -30,7 +30,8 @@ const KEPT = ['PATTERN', 'UERG', 'OLDIMAGE', 'NEWIMAGE', '32000'];
 function behind(judge, dialect = 'chat', others = {}) {
   const router = fakeRouter({ first: MODELS[dialect], ...others });
   const bodies = [];
-  const stream = async ({ url, body }) => {
+  const stream = async ({ url, body: pieces }) => {
+    const body = Buffer.concat(pieces).toString();
     bodies.push(body);
     const [status = 200, message = 'Nein.', frames] = judge(body, url) || [];
     const reply =

@@ -2,6 +2,7 @@ import { describe, expect, test } from '@jest/globals';
 import { FakeClock } from '@sonata/domain/testing';
 import { MemoryLimit } from '../../../src/adapters/router/memory-limit.js';
 import { memoryNeeded } from '../../../src/adapters/router/memory-needed.js';
+import { outlineOf } from '../../../src/adapters/router/outline.js';
 
 /** Allows 200 bytes at work, and 100 waiting. */
 function smallLimit() {
@@ -49,7 +50,7 @@ describe('the memory limit', () => {
 });
 
 test('wide text, many values and a long reply each need more than their bytes', () => {
-  const needed = (text) => memoryNeeded(Buffer.from(text), { max_tokens: 1, ...JSON.parse(text) });
+  const needed = (text) => memoryNeeded(outlineOf(Buffer.from(text)), { max_tokens: 1, ...JSON.parse(text) });
   const filler = 'x'.repeat(1e6);
   const plain = needed(`{"a":"${filler}"}`);
   for (const text of [`{"a":"${filler}—"}`, `{"a":"${filler}\\u2014"}`, `{"a":[${'{},'.repeat(333_000)}{}]}`])
