@@ -1,6 +1,7 @@
 import { expect, jest, test } from '@jest/globals';
 import { FakeClock } from '@sonata/domain/testing';
 import Database from 'better-sqlite3';
+import { eventually } from '../../support/eventually.js';
 import { sandbox } from '../../support/use-sandbox.js';
 import { balanceOf, costing, holding, open, startOf } from './ledger.js';
 
@@ -76,7 +77,8 @@ test('a lock makes no lease lapse, and a row that it kept out is written after i
   ledger.exec('rollback');
   await beat(2, 'watcher');
   expect(recorded()).toEqual([]);
-  await beat(2, 'holder');
+  // A try that met the lock is still pausing, in real time.
+  await eventually(() => beat(1, 'holder').then(() => recorded().length > 0));
   expect(recorded()).toEqual([['answered', 3]]);
 });
 

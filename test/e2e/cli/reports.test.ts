@@ -21,9 +21,11 @@ async function afterSomeWork() {
   world.flaky.script(refuses(429, 'slow \x1b[2Jdown'));
   const usage = { completion_tokens: 1000, prompt_tokens_details: { cached_tokens: 80 } };
   for (const name of ['paid', 'plan', 'local']) world[name].script(chat.says('ok', usage));
-  for (let turn = 0; turn < 2; turn++) await world.ask({}, asAgent(`parent-${turn}`));
-  await world.ask({ model: 'plan@high' }, asAgent('child', 'parent-0'));
-  await world.ask({ model: 'local' }, { 'x-claude-code-session-id': '=cmd|calc,"x"' });
+  // Above the replies' count, so that none is taken for one that met its limit.
+  const max_tokens = 1001;
+  for (let turn = 0; turn < 2; turn++) await world.ask({ max_tokens }, asAgent(`parent-${turn}`));
+  await world.ask({ model: 'plan@high', max_tokens }, asAgent('child', 'parent-0'));
+  await world.ask({ model: 'local', max_tokens }, { 'x-claude-code-session-id': '=cmd|calc,"x"' });
   return world;
 }
 

@@ -32,7 +32,7 @@ const env = command({
       await ports('catalog', 'clientSettings', 'configFiles', 'credentials', 'routerProcess'),
       cwd,
     ),
-  async view(variables) {
+  view(variables) {
     return Object.entries(variables)
       .map(([name, value]) => `export ${name}=${shellWord(value)}`)
       .join('\n');
