@@ -20,12 +20,15 @@ import type { Assignment, RouterContext } from './context.js';
 import type { KeyedRoute } from './cool-downs.js';
 import { failureOfCutPrompt } from './cut-prompt.js';
 import { noteSize } from './evidence.js';
+import type { Watch } from './pace.js';
 import { failureOfEmptyReply, ReplyTally } from './reply.js';
 import { tokensInText, type Calibration, type RequestSize } from './request-size.js';
 import { outputRoom } from './window.js';
 
 /** For a client that names no `max_tokens`. Claude Code always names one. */
 const DEFAULT_OUTPUT_TOKENS = 32_000;
+/** The reason for aborting a call that fell behind, once another has answered. */
+export const OVERTAKEN = 'overtaken';
 
 /** What all the attempts of one request share. */
 export interface Job extends Assignment, Omit<ModelCall, 'target' | 'request'> {
@@ -47,6 +50,8 @@ export interface Try {
   readonly adjustments: Adjustments;
   readonly passedOver: readonly PassedOver[];
   readonly emit: (event: ReplyEvent) => void;
+  /** Asked as the call starts, which may be long after it began to wait for room. */
+  readonly watch: () => Pick<Watch, 'heard'>;
 }
 
 export type AttemptResult =
@@ -113,7 +118,8 @@ const BEGUN: ReadonlySet<AttemptOutcome> = new Set([
 ]);
 
 function outcomeOf(job: Job, result: CallOutcome, tally: ReplyTally): AttemptOutcome {
-  if (result._tag === 'Left') return job.signal.aborted ? 'abandoned' : result.left.kind;
+  if (result._tag === 'Left' && job.signal.aborted) return job.signal.reason === OVERTAKEN ? 'stall' : 'abandoned';
+  if (result._tag === 'Left') return result.left.kind;
   return job.isSearch && !tally.hasSearchResults ? 'no-search' : 'answered';
 }
 
@@ -203,8 +209,10 @@ export async function attempt(router: RouterContext, job: Job, thisTry: Try): Pr
     await record(router, state.line, reserved.right, { ...row, durationMs });
     return row;
   };
+  const watch = thisTry.watch();
   let result = await callRoute(router, keyed, call, (event) => {
     tally.count(event);
+    watch.heard(tally.characters);
     if (event.type !== 'progress') emit(event);
   }).catch(async (error: unknown) => {
     // Left open, its reservation would be renewed for as long as the router lives.

@@ -2,7 +2,7 @@ import type { AttemptOutcome, CauseKind } from '../../ports/index.js';
 
 const WORDS: Readonly<Record<CauseKind | AttemptOutcome, string>> = {
   answered: 'answered',
-  abandoned: 'the client hung up',
+  abandoned: 'cancelled',
   orphaned: 'its process died',
   'bad-request': 'request refused',
   overflow: 'conversation too long',

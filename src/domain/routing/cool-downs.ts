@@ -1,9 +1,12 @@
-import type { CallFailure, Cooling, FailureKind } from '../../ports/index.js';
+import type { CallFailure, CauseKind, Cooling, FailureKind } from '../../ports/index.js';
 import { markOf } from '../config/extras.js';
 import { RecentMap } from './recent-map.js';
 import type { Route } from './routes.js';
 
 export const COOL_DOWN_MS = 60_000;
+const LONGEST_COOL_DOWN_MS = 8 * COOL_DOWN_MS;
+/** How many bad replies in a row cool a model. */
+const RUN_OF_BAD_REPLIES = 3;
 
 /** A route with one of its keys. */
 export interface KeyedRoute {
@@ -14,7 +17,17 @@ export interface KeyedRoute {
 export interface CoolDown extends Cooling {
   /** The gateway itself said how long to wait. */
   readonly isHinted: boolean;
+  /** How many cool-downs in a row it has had, with no answer between them. */
+  readonly count: number;
+  /** Higher for one that was tried more lately. */
+  readonly turn: number;
+  /** It had run out, and holds others back while one call finds out whether the candidate is well. */
+  readonly isOnTrial?: boolean;
 }
+
+/** Whether a failure says nothing yet about the model's other replies. */
+export const isOfOneReply = ({ kind, status }: { kind: CauseKind; status?: number }): boolean =>
+  kind === 'empty' || kind === 'malformed' || (kind === 'cut' && status !== undefined);
 
 type Reach = 'model' | 'model-with-key' | 'plan' | 'key';
 const REACHES: readonly Reach[] = ['model', 'model-with-key', 'plan', 'key'];
@@ -57,25 +70,55 @@ function nameOf({ route, key }: KeyedRoute, reach: Reach): string {
 /** Who is being left alone after a failure, and until when. Shared by every project that uses an endpoint. */
 export class CoolDowns {
   readonly #coolDowns = new RecentMap<string, CoolDown>(1000);
+  /** By route identity. */
+  readonly #badReplies = new RecentMap<string, number>(1000);
+  #turns = 0;
 
   /** Gives the cool-down that the failure earned, if any. */
-  recordFailure(keyed: KeyedRoute, failure: CallFailure, now: number): CoolDown | undefined {
+  recordFailure(
+    keyed: KeyedRoute,
+    failure: CallFailure,
+    now: number,
+    isAlone = isOfOneReply(failure),
+  ): CoolDown | undefined {
     const { kind, message, waitMs, isGuess, namesModel } = failure;
+    if (isAlone && waitMs === undefined) {
+      const run = (this.#badReplies.get(keyed.route.identity) ?? 0) + 1;
+      this.#badReplies.set(keyed.route.identity, run);
+      if (run < RUN_OF_BAD_REPLIES) return undefined;
+    }
     const widest = reachOf(kind, keyed.route);
     if (!widest) return undefined;
     // A refusal that may be this model's alone must not cool the gateway's others.
     const reach = widest !== 'model' && (isGuess ?? namesModel) ? 'model-with-key' : widest;
-    const until = now + (waitMs ?? COOL_DOWN_MS);
-    const coolDown = { name: nameOf(keyed, reach), until, kind, message, isHinted: waitMs !== undefined };
     const address = addressOf(keyed, reach);
     const standing = this.#coolDowns.get(address);
-    // Calls that were in flight together fail together, and a bare failure must not cut a stated wait short.
+    // Calls that were in flight together fail together: that is one failure, and must not cut a stated wait short.
+    const isSame = standing !== undefined && standing.until > now && !standing.isOnTrial;
+    const isHinted = waitMs !== undefined;
+    const count = isHinted ? 0 : Math.max(1, (standing?.count ?? 0) + Number(!isSame));
+    const guessedMs = Math.min(LONGEST_COOL_DOWN_MS, COOL_DOWN_MS * 2 ** (count - 1));
+    const until = isSame && !isHinted && !standing.isHinted ? standing.until : now + (waitMs ?? guessedMs);
+    const coolDown = { name: nameOf(keyed, reach), until, kind, message, isHinted, count, turn: ++this.#turns };
     if (!standing?.isHinted || standing.until < until) this.#coolDowns.set(address, coolDown);
     return coolDown;
   }
 
+  /** A call is about to start. Gives the count of cool-downs if the model was last seen hung, else 0. */
+  recordTry(keyed: KeyedRoute, now: number): number {
+    if (this.#coolDowns.size === 0) return 0;
+    const address = addressOf(keyed, 'model');
+    const last = this.#coolDowns.get(address);
+    // Any other failure is quick to find again.
+    if (!last || last.isHinted || (last.kind !== 'stall' && last.kind !== 'unreachable')) return 0;
+    const trial = last.until <= now && { until: now + COOL_DOWN_MS, isOnTrial: true };
+    this.#coolDowns.set(address, { ...last, ...trial, turn: ++this.#turns });
+    return last.kind === 'stall' ? last.count : 0;
+  }
+
   /** A stated wait stands: the call that succeeded may have begun before it. */
   recordSuccess(keyed: KeyedRoute): void {
+    this.#badReplies.delete(keyed.route.identity);
     if (this.#coolDowns.size === 0) return;
     for (const address of REACHES.map((reach) => addressOf(keyed, reach)))
       if (!this.#coolDowns.get(address)?.isHinted) this.#coolDowns.delete(address);

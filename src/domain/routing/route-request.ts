@@ -2,6 +2,7 @@ import { isRight, left, map, right, type Either } from 'fp-ts/lib/Either.js';
 import type { MessagesRequest, ModelCall, ReplyEvent, StopReason, Usage } from '../../ports/index.js';
 import { RESERVATION_WAIT_MS } from '../money/metering.js';
 import { promptTokens } from '../money/pricing.js';
+import { affinityOf, whereaboutsAfter } from './affinity.js';
 import type { Job } from './attempt.js';
 import { withChosenTier } from './choose-tier.js';
 import type { Assignment, RouterContext } from './context.js';
@@ -101,13 +102,13 @@ async function answerTurn(
   const size = { ...measured, tokens: calibrate(measured.tokens, history?.calibration) };
   const mayFillWindow = history?.wasToldToCompact === true || cannotBeCompacted(request);
   const routes = withWindows(router, routesFor(router, assignment, isSearch), mayFillWindow ? size.tokens : 0);
-  const serving = history?.affinity?.candidate ?? routes.find(isRight)?.right.name;
+  const serving = history?.servedBy ?? routes.find(isRight)?.right.name;
   const avoided = candidatesToAvoid(streak, history?.avoided ?? [], serving);
   const walk = new TierWalk(
     routes,
     { ...size, mayFillWindow, canGoElsewhere: isSearch, avoided },
     isSearch ? state.searchCoolDowns : state.coolDowns,
-    history?.affinity,
+    affinityOf(router, history?.home, size.tokens),
   );
   let mayWait = true;
   const isStreamed = candidateList.route === 'model' && request.stream === true && !isSearch;
@@ -120,7 +121,7 @@ async function answerTurn(
     conversation,
     size,
     estimated: measured.tokens,
-    last: { candidate: history?.affinity?.candidate, calibration: history?.calibration },
+    last: { candidate: history?.servedBy, calibration: history?.calibration },
     isSearch,
     task: await taskOf(router, caller),
     isHeld: !isLive,
@@ -135,12 +136,16 @@ async function answerTurn(
   if (answer) {
     const { keyed, success, usage } = answer;
     const calibration = success.usage && { estimated: measured.tokens, counted: promptTokens(success.usage) };
-    const affinity = { candidate: keyed.route.name, key: keyed.key };
     const repeats = isSummary ? { streak: history?.streak, avoided: history?.avoided } : { streak, avoided };
-    const served = walk.servesMeanwhile(keyed)
-      ? { affinity: history?.affinity, calibration: history?.calibration }
-      : { affinity, calibration };
-    if (isTracked) state.conversations.set(conversation, { ...served, ...repeats });
+    const whereabouts = walk.servesMeanwhile(keyed)
+      ? { home: history?.home }
+      : whereaboutsAfter(history ?? {}, keyed, {
+          causes: walk.causes(),
+          wasRepeating: avoided.length > 0,
+          now: clock.now(),
+        });
+    if (isTracked)
+      state.conversations.set(conversation, { ...whereabouts, servedBy: keyed.route.name, calibration, ...repeats });
     return { kind: 'answered', stopReason: success.stopReason, stopSequence: success.stopSequence, usage };
   }
   if (incoming.signal.aborted) return { kind: 'abandoned' };

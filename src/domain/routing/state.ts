@@ -3,20 +3,22 @@ import type { ModelListing } from '../classifier/ask-classifier.js';
 import type { CostReports } from '../money/bill.js';
 import type { AverageUsage } from '../money/estimates.js';
 import { WaitingLine } from '../money/waiting-line.js';
+import type { Whereabouts } from './affinity.js';
 import { CountedPrompts } from './counted-prompts.js';
 import { CoolDowns, type KeyedRoute } from './cool-downs.js';
+import type { Pace } from './pace.js';
 import { Quotas } from './quotas.js';
 import { RecentMap } from './recent-map.js';
 import type { Streak } from './repeats.js';
 import type { Calibration } from './request-size.js';
-import type { Affinity } from './tier-walk.js';
 
 const CONVERSATIONS = 5000;
 const MODELS = 1000;
 const REFUSALS = 20;
 
-export interface Conversation {
-  readonly affinity?: Affinity;
+export interface Conversation extends Whereabouts {
+  /** The candidate that answered last, whose count the calibration is. */
+  readonly servedBy?: string;
   readonly calibration?: Calibration;
   /** Its last request was refused as too long, so the next one is the client's attempt to compact it. */
   readonly wasToldToCompact?: boolean;
@@ -41,6 +43,7 @@ export class RouterState {
   readonly searchCoolDowns = new CoolDowns();
   readonly line = new WaitingLine();
   readonly countedPrompts = new CountedPrompts();
+  readonly paces = new RecentMap<string, Pace>(MODELS);
   readonly quotas = new Quotas();
   readonly conversations = new RecentMap<string, Conversation>(CONVERSATIONS);
   /** By route identity. */

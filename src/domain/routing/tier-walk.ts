@@ -21,6 +21,8 @@ export interface Demand {
 export interface Affinity {
   readonly candidate: string;
   readonly key: string | undefined;
+  /** Whether the conversation would rather go back to this candidate, which ranks higher. */
+  readonly yieldsTo?: (better: Route, own: Route) => boolean;
 }
 
 function overflowOf(route: Route, { tokens, mayFillWindow }: Demand): Cause | undefined {
@@ -48,6 +50,16 @@ function firstThose<A>(items: readonly A[], isFirst: (item: A) => boolean): A[] 
   return [...items.filter(isFirst), ...items.filter((item) => !isFirst(item))];
 }
 
+function byAffinity(routes: Route[], affinity: Affinity | undefined): Route[] {
+  const rank = routes.findIndex(({ name }) => name === affinity?.candidate);
+  const own = routes[rank];
+  if (!own || rank === 0) return routes;
+  return firstThose(
+    routes,
+    (route) => route === own || (routes.indexOf(route) < rank && !!affinity?.yieldsTo?.(route, own)),
+  );
+}
+
 /** One request's way through a ranked list: who is next, and why each one before did not answer. */
 export class TierWalk {
   readonly #names: readonly string[];
@@ -64,7 +76,7 @@ export class TierWalk {
   constructor(
     ranked: readonly Either<Cause, Route>[],
     demand: Demand,
-    private readonly coolDowns: CoolDowns,
+    readonly coolDowns: CoolDowns,
     affinity?: Affinity,
   ) {
     this.#names = ranked.map((entry) => (entry._tag === 'Left' ? entry.left.candidate : entry.right.name));
@@ -81,32 +93,50 @@ export class TierWalk {
         this.#skip(name, { candidate: name, kind: 'no-images', message: 'it cannot see images' });
       routes = routes.filter((route) => !isTextOnly(route));
     }
-    routes = firstThose(routes, ({ name }) => name === affinity?.candidate);
+    routes = byAffinity(routes, affinity);
     this.#untried = firstThose(routes, ({ name }) => !demand.avoided?.includes(name)).flatMap((route) =>
       firstThose(route.keys, (key) => key === affinity?.key).map((key) => ({ route, key })),
     );
   }
 
-  /** The best keyed route that is not cooling. When all are, once, the best that gave no wait hint. */
-  next(now: number): KeyedRoute | undefined {
-    let lastResort: KeyedRoute | undefined;
+  /**
+   * The best keyed route that is not cooling, nor of a route that is `busy` with this request. When all are cooling,
+   * once, the one whose turn it is among those that gave no wait hint.
+   */
+  next(now: number, busy: readonly Route[] = []): KeyedRoute | undefined {
+    let lastResort: { keyed: KeyedRoute; coolDown: CoolDown } | undefined;
     for (const keyed of this.#untried) {
+      if (busy.includes(keyed.route)) continue;
       const coolDown = this.coolDowns.of(keyed, now);
       if (!coolDown) return this.#take(keyed);
-      if (!coolDown.isHinted && !this.#ownCoolDowns.has(coolDown)) lastResort ??= keyed;
+      // When all are slow, a second call would only be paid for as well.
+      const isAsSlow = busy.length > 0 && coolDown.kind === 'stall';
+      const mayBeTried = !coolDown.isHinted && !isAsSlow && !this.#ownCoolDowns.has(coolDown);
+      if (mayBeTried && coolDown.turn < (lastResort?.coolDown.turn ?? Infinity)) lastResort = { keyed, coolDown };
       const { kind, message, until, isHinted } = coolDown;
       const backAt = isHinted ? until : undefined;
       this.#skip(keyed, { candidate: keyed.route.name, kind, message, backAt, isCooling: true });
     }
     if (!lastResort || !this.#hasLastResort) return undefined;
-    this.#hasLastResort = false;
-    return this.#take(lastResort);
+    // One that was hung needs another beside it.
+    this.#hasLastResort = lastResort.coolDown.kind === 'stall';
+    return this.#take(lastResort.keyed);
+  }
+
+  /** The keyed route that `next` would give if none were cooling. */
+  get upcoming(): KeyedRoute | undefined {
+    return this.#untried[0];
+  }
+
+  /** It could not be called just now, and may be later. */
+  putBack(keyed: KeyedRoute): void {
+    this.#untried.unshift(keyed);
   }
 
   /** The call on this keyed route failed. Another of its keys is tried only if the key may be the cause. */
-  failed(keyed: KeyedRoute, failure: CallFailure, now: number): void {
+  failed(keyed: KeyedRoute, failure: CallFailure, now: number, isAlone?: boolean): void {
     const { kind, status, overflow } = failure;
-    const coolDown = this.coolDowns.recordFailure(keyed, failure, now);
+    const coolDown = this.coolDowns.recordFailure(keyed, failure, now, isAlone);
     if (coolDown) this.#ownCoolDowns.add(coolDown);
     const fix = kind === 'bad-key' ? keyAdvice(keyed.route) : '';
     const backAt = coolDown?.isHinted ? coolDown.until : undefined;

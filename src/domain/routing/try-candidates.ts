@@ -1,11 +1,12 @@
-import type { Adjustments, CallSuccess, ReplyEvent, Usage } from '../../ports/index.js';
-import { attempt, type AttemptResult, type Job } from './attempt.js';
+import type { CallSuccess, Usage } from '../../ports/index.js';
+import type { Job } from './attempt.js';
 import { isTransient } from './causes.js';
-import { climb, type ClimbResult } from './climb.js';
+import type { ClimbResult } from './climb.js';
+import { Contender, type Race } from './contender.js';
 import type { RouterContext } from './context.js';
 import type { KeyedRoute } from './cool-downs.js';
+import type { Delivery } from './outbox.js';
 import { reconsider } from './reconsider.js';
-import { enqueue, isSubstance } from './reply.js';
 import type { TierWalk } from './tier-walk.js';
 
 export interface Answer {
@@ -14,100 +15,109 @@ export interface Answer {
   readonly usage: Usage;
 }
 
-export interface Delivery {
-  /** Events go out as they come. Otherwise a reply is held until it is whole. */
-  readonly isLive: boolean;
-  readonly emit: (event: ReplyEvent) => void;
-}
+/** One request's calls. They run one at a time, unless all that are running have fallen far behind. */
+class Contest implements Race {
+  readonly #running = new Map<Contender, Promise<void>>();
+  /** These could answer without the images. That beats no answer, but not one that the client's next try may bring. */
+  readonly #spared: KeyedRoute[] = [];
+  /** Those that had no room under a cap beside a slow call. */
+  readonly #crowdedOut: KeyedRoute[] = [];
+  #isOver = false;
+  #answer: Answer | undefined;
 
-/** Keeps one attempt's events back, so that a failure leaves no trace. Live events cannot be taken back. */
-class Outbox {
-  hasSent = false;
-  #held: ReplyEvent[] = [];
-  #mayBeEmpty = false;
+  constructor(
+    readonly router: RouterContext,
+    readonly job: Job,
+    readonly walk: TierWalk,
+    readonly delivery: Delivery,
+  ) {}
 
-  constructor(private readonly delivery: Delivery) {}
-
-  readonly emit = (event: ReplyEvent): void => {
-    enqueue(this.#held, event);
-    if (!this.delivery.isLive || (this.#mayBeEmpty && !this.hasSent && !isSubstance(event))) return;
-    this.hasSent = true;
-    this.release();
-  };
-
-  /** A reply that may turn out empty goes live only with its first text or call. */
-  begin(mayBeEmpty: boolean): void {
-    this.#held = [];
-    this.#mayBeEmpty = mayBeEmpty;
+  async run(): Promise<Answer | undefined> {
+    const hangUp = (): void => this.#end();
+    this.job.signal.addEventListener('abort', hangUp);
+    try {
+      this.#startNext();
+      // Also after the winner: every call has its row before the client sees the reply's end.
+      while (this.#running.size > 0) await Promise.race(this.#running.values());
+      return this.#answer;
+    } finally {
+      this.job.signal.removeEventListener('abort', hangUp);
+      this.#end();
+    }
   }
 
-  release(): void {
-    for (const event of this.#held.splice(0)) this.delivery.emit(event);
+  fellBehind(): void {
+    this.#putBack();
+    this.#startNext();
   }
-}
 
-/** Tries a keyed route, in as many forms as it takes. */
-function tryRoute(
-  router: RouterContext,
-  job: Job,
-  walk: TierWalk,
-  keyed: KeyedRoute,
-  outbox: Outbox,
-): Promise<ClimbResult> {
-  // The Codex endpoint now and then completes with nothing, and answers the same request a moment later.
-  const mayBeEmpty = keyed.route.target.auth === 'codex-oauth';
-  const mayWait = (): boolean => job.mayWait() && walk.mayWaitOn(keyed, router.clock.now());
-  const sendOnce = async (adjustments: Adjustments): Promise<AttemptResult> => {
-    const passedOver = walk.takeSkipped();
-    outbox.begin(mayBeEmpty);
-    const result = await attempt(router, { ...job, mayWait }, { keyed, adjustments, passedOver, emit: outbox.emit });
-    if (result.kind === 'refused') walk.restoreSkipped(passedOver);
-    return result;
-  };
-  return climb({
-    router,
-    job,
-    route: keyed.route,
-    async send(adjustments) {
-      const result = await sendOnce(adjustments);
-      return mayBeEmpty && result.kind === 'failed' && result.failure.kind === 'empty' ? sendOnce(adjustments) : result;
-    },
-    mayDropImages: () => !job.size.hasImages || !walk.hasImageModelLeft(router.clock.now()),
-    hasSent: () => outbox.hasSent,
-  });
+  #putBack(): void {
+    for (const keyed of this.#crowdedOut.splice(0).reverse()) this.walk.putBack(keyed);
+  }
+
+  #end(): void {
+    this.#isOver = true;
+    for (const contender of this.#running.keys()) contender.cancel();
+  }
+
+  #startNext(): void {
+    const running = [...this.#running.keys()];
+    if (this.#isOver || this.job.signal.aborted || !running.every(({ isBehind }) => isBehind)) return;
+    const isBeside = running.length > 0;
+    if (!isBeside) this.#putBack();
+    const busy = running.map(({ keyed }) => keyed.route);
+    const keyed = this.walk.next(this.router.clock.now(), busy) ?? (isBeside ? undefined : this.#nextSpared());
+    if (!keyed) return;
+    const contender = new Contender(this, keyed, isBeside);
+    this.#running.set(contender, this.#follow(contender));
+  }
+
+  #nextSpared(): KeyedRoute | undefined {
+    return this.walk.causes().some(({ kind }) => isTransient(kind)) ? undefined : this.#spared.shift();
+  }
+
+  async #follow(contender: Contender): Promise<void> {
+    const result = await contender.run();
+    if (!this.#isOver) await this.#judge(contender, result);
+    this.#running.delete(contender);
+    if (contender.outbox.hasSent) this.#isOver = true;
+    this.#startNext();
+  }
+
+  async #judge(contender: Contender, result: ClimbResult): Promise<void> {
+    const { router, job, walk } = this;
+    const { keyed } = contender;
+    switch (result.kind) {
+      case 'answered':
+        this.#isOver = true;
+        this.#running.delete(contender);
+        for (const loser of this.#running.keys()) loser.lose();
+        walk.succeeded(keyed);
+        router.state.noteCostReport(keyed.route.identity, result.success.reportedUsd);
+        contender.outbox.release();
+        this.#answer = { keyed, success: result.success, usage: result.usage };
+        return;
+      case 'failed':
+        return walk.failed(keyed, await reconsider(router, job, keyed, result.failure), router.clock.now());
+      case 'spared-images':
+        this.#spared.push(keyed);
+        return walk.failed(keyed, { ...result.failure, kind: 'bad-request' }, router.clock.now());
+      case 'refused':
+        if (contender.isBeside && isTransient(result.refusal.kind)) this.#crowdedOut.push(keyed);
+        else if (result.refusal.kind === 'cap-reserved') walk.foundNoRoom(keyed, result.refusal, router.clock.now());
+        else walk.passOver(keyed, result.refusal);
+        return;
+      case 'no-search':
+        return walk.passOver(keyed, { kind: 'no-search', message: 'it ran no search' });
+      case 'abandoned':
+    }
+  }
 }
 
 /** Walks the candidates until one answers whole. When none does, the walk holds the causes. */
-export async function tryCandidates(
+export const tryCandidates = (
   router: RouterContext,
   job: Job,
   walk: TierWalk,
   delivery: Delivery,
-): Promise<Answer | undefined> {
-  const { clock, state } = router;
-  const outbox = new Outbox(delivery);
-  // These could answer without the images. That beats no answer, but not one that the client's next try may bring.
-  const spared: KeyedRoute[] = [];
-  const nextSpared = (): KeyedRoute | undefined =>
-    walk.causes().some(({ kind }) => isTransient(kind)) ? undefined : spared.shift();
-  while (!job.signal.aborted && !outbox.hasSent) {
-    const keyed = walk.next(clock.now()) ?? nextSpared();
-    if (!keyed) break;
-    const result = await tryRoute(router, job, walk, keyed, outbox);
-    if (result.kind === 'answered') {
-      walk.succeeded(keyed);
-      state.noteCostReport(keyed.route.identity, result.success.reportedUsd);
-      outbox.release();
-      return { keyed, success: result.success, usage: result.usage };
-    }
-    if (result.kind === 'failed') walk.failed(keyed, await reconsider(router, job, keyed, result.failure), clock.now());
-    else if (result.kind === 'spared-images') {
-      spared.push(keyed);
-      walk.failed(keyed, { ...result.failure, kind: 'bad-request' }, clock.now());
-    } else if (result.kind === 'refused' && result.refusal.kind === 'cap-reserved')
-      walk.foundNoRoom(keyed, result.refusal, clock.now());
-    else if (result.kind === 'refused') walk.passOver(keyed, result.refusal);
-    else if (result.kind === 'no-search') walk.passOver(keyed, { kind: 'no-search', message: 'it ran no search' });
-  }
-  return undefined;
-}
+): Promise<Answer | undefined> => new Contest(router, job, walk, delivery).run();

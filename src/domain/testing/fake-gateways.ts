@@ -58,8 +58,12 @@ export class FakeGateways implements Gateways {
 
   #pause(ms: number, signal: AbortSignal): Promise<void> {
     return new Promise((resolve) => {
-      this.clock.after(ms, resolve);
-      signal.addEventListener('abort', () => resolve());
+      const end = (): void => {
+        signal.removeEventListener('abort', end);
+        resolve();
+      };
+      this.clock.after(ms, end);
+      signal.addEventListener('abort', end);
     });
   }
 }

@@ -70,7 +70,7 @@ describe('whole replies', () => {
     const { ask, gateways, clock, store } = fakeRouter();
     gateways.script(
       'first',
-      [600_000, { type: 'progress', characters: 1 }, 600_000, ...says('Thought.')],
+      [600_000, { type: 'progress', characters: 1000 }, 600_000, ...says('Thought.')],
       [half, Infinity],
     );
     const patient = ask();
@@ -84,7 +84,11 @@ describe('whole replies', () => {
 
   test.each([-3_600_000, 3_600_000])('a clock set by %i ms neither ends a silence nor draws it out', async (step) => {
     const { ask, gateways, clock } = fakeRouter();
-    gateways.script('first', [500_000, { type: 'progress', characters: 1 }, 500_000, ...says('Thought.')], [Infinity]);
+    gateways.script(
+      'first',
+      [500_000, { type: 'progress', characters: 1000 }, 500_000, ...says('Thought.')],
+      [Infinity],
+    );
     const now = clock.now.bind(clock);
     const patient = ask();
     await clock.advance(550_000);

@@ -1,0 +1,135 @@
+import type { Adjustments } from '../../ports/index.js';
+import { attempt, OVERTAKEN, type AttemptResult, type Job } from './attempt.js';
+import { climb, type ClimbResult } from './climb.js';
+import type { RouterContext } from './context.js';
+import type { KeyedRoute } from './cool-downs.js';
+import { Outbox, type Delivery } from './outbox.js';
+import { Pace, Watch } from './pace.js';
+import type { Route } from './routes.js';
+import type { TierWalk } from './tier-walk.js';
+
+/** Without a record, each trial waits this much longer for a first word, in case the model is only slow to begin. */
+const TRIAL_STEP_MS = 5000;
+const MOST_TRIAL_STEPS = 6;
+
+/** What the contenders for one request share. */
+export interface Race {
+  readonly router: RouterContext;
+  readonly job: Job;
+  readonly walk: TierWalk;
+  readonly delivery: Delivery;
+  fellBehind(): void;
+}
+
+/** One keyed route's try at a request, in as many forms as it takes. */
+export class Contender {
+  readonly outbox: Outbox;
+  readonly #abort = new AbortController();
+  readonly #job: Job;
+  readonly #timesHung: number;
+  #watch: Watch | undefined;
+  #cancelHeadStart: (() => void) | undefined;
+  #hasFailedTrial = false;
+  #isBlamed = false;
+
+  constructor(
+    private readonly race: Race,
+    readonly keyed: KeyedRoute,
+    /** It starts while a slow call runs, so it does not wait for room under a cap. */
+    readonly isBeside: boolean,
+  ) {
+    const { router, job, walk, delivery } = race;
+    this.outbox = new Outbox(delivery);
+    const mayWait = (): boolean => !isBeside && job.mayWait() && walk.mayWaitOn(keyed, router.clock.now());
+    this.#job = { ...job, signal: this.#abort.signal, mayWait };
+    this.#timesHung = walk.coolDowns.recordTry(keyed, router.clock.now());
+  }
+
+  get isBehind(): boolean {
+    const watch = this.#watch;
+    return !!watch && !this.race.delivery.isLive && (watch.isOverdue || (this.#hasFailedTrial && !watch.isMoving));
+  }
+
+  run(): Promise<ClimbResult> {
+    const { router, job, walk } = this.race;
+    const { route } = this.keyed;
+    // The Codex endpoint now and then completes with nothing, and answers the same request a moment later.
+    const mayBeEmpty = route.target.auth === 'codex-oauth';
+    return climb({
+      router,
+      job: this.#job,
+      route,
+      send: async (adjustments) => {
+        const result = await this.#send(adjustments, mayBeEmpty);
+        const isEmpty = result.kind === 'failed' && result.failure.kind === 'empty';
+        return mayBeEmpty && isEmpty ? this.#send(adjustments, mayBeEmpty) : result;
+      },
+      mayDropImages: () => !job.size.hasImages || (!this.isBeside && !walk.hasImageModelLeft(router.clock.now())),
+      hasSent: () => this.outbox.hasSent,
+    });
+  }
+
+  cancel(): void {
+    this.#abort.abort();
+  }
+
+  /** Another has answered. That counts against this one only if it was behind. */
+  lose(): void {
+    const { router, walk } = this.race;
+    if (!this.isBehind) {
+      if (this.#timesHung > 0 && this.#watch?.isMoving) walk.succeeded(this.keyed);
+      return this.cancel();
+    }
+    const failure = { kind: 'stall', message: 'it fell far behind its usual pace' } as const;
+    if (!this.#isBlamed) walk.failed(this.keyed, failure, router.clock.now(), this.#timesHung === 0);
+    this.#abort.abort(OVERTAKEN);
+  }
+
+  async #send(adjustments: Adjustments, mayBeEmpty: boolean): Promise<AttemptResult> {
+    const { router, walk } = this.race;
+    const { keyed, outbox } = this;
+    const passedOver = walk.takeSkipped();
+    outbox.begin(mayBeEmpty);
+    let result: AttemptResult | undefined;
+    try {
+      const watch = (): Watch => this.#startWatch();
+      result = await attempt(router, this.#job, { keyed, adjustments, passedOver, emit: outbox.emit, watch });
+      if (result.kind === 'refused') walk.restoreSkipped(passedOver);
+      return result;
+    } finally {
+      this.#cancelHeadStart?.();
+      this.#watch?.end(result?.kind === 'answered');
+      this.#watch = undefined;
+    }
+  }
+
+  #paceOf({ identity, target }: Route): Pace {
+    const { router, job } = this.race;
+    return router.state.paces.memo(`${identity} ${target.level ?? ''} ${job.isSearch}`, () => new Pace());
+  }
+
+  #startWatch(): Watch {
+    const { race, keyed } = this;
+    const { clock } = race.router;
+    const pace = this.#paceOf(keyed.route);
+    if (this.#timesHung > 0)
+      this.#cancelHeadStart = clock.after(this.#headStartMs(pace), () => {
+        this.#hasFailedTrial = !this.#watch?.isMoving;
+        race.fellBehind();
+      });
+    return (this.#watch = new Watch(clock, pace, {
+      overdue: () => race.fellBehind(),
+      hung: (message) => {
+        this.#isBlamed = true;
+        race.walk.coolDowns.recordFailure(keyed, { kind: 'stall', message }, clock.now());
+      },
+    }));
+  }
+
+  /** A candidate that was hung gets just long enough to be under way by the time the next one would have answered. */
+  #headStartMs({ usual }: Pace): number {
+    const next = this.race.walk.upcoming;
+    const firstMs = usual?.firstMs ?? TRIAL_STEP_MS * Math.min(MOST_TRIAL_STEPS, this.#timesHung - 1);
+    return Math.max(0, 1.5 * firstMs - ((next && this.#paceOf(next.route).usual?.ms) ?? 0));
+  }
+}
