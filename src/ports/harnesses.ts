@@ -33,8 +33,8 @@ export type HarnessEvent =
   | { readonly type: 'running'; readonly modelId: string; readonly level?: string }
   /** A whole message of the model's. */
   | { readonly type: 'message'; readonly text: string }
-  /** One line on a tool call that has begun, or on a retry. */
-  | { readonly type: 'step'; readonly text: string }
+  /** One line on a tool call that has begun, or on a model call that failed and is retried. */
+  | { readonly type: 'step'; readonly text: string; readonly isRetry?: boolean }
   /** A sign of life that is not worth a line. */
   | { readonly type: 'activity' }
   /** How many model calls have begun and not yet given their usage. Each `usage` takes one off. */

@@ -118,6 +118,14 @@ export interface AnnouncedCall {
   readonly permissionMode?: string;
 }
 
+/** A candidate whose harness could not reach its model. It is kept once it is over, so that the next can be longer. */
+export interface RunCoolDown {
+  readonly runner: string;
+  readonly since: number;
+  readonly ms: number;
+  readonly cause: string;
+}
+
 /**
  * Runs are kept under the state folder, where a model at work in the project cannot write. A method that gives no
  * `Result` rejects when that folder cannot be used.
@@ -152,6 +160,9 @@ export interface Runs {
   /** Runs `work` while no other process does so for this run. */
   exclusively<A>(id: string, work: () => Promise<A>): Promise<A>;
   announcedIn(session: string): Promise<AnnouncedCall[]>;
+  coolDowns(): Promise<RunCoolDown[]>;
+  /** No other process changes them in between. */
+  changeCoolDowns(change: (all: RunCoolDown[]) => RunCoolDown[]): Promise<void>;
 }
 
 /** The detached processes that own runs. */

@@ -1,5 +1,14 @@
 import { right } from 'fp-ts/lib/Either.js';
-import type { AnnouncedCall, Result, Run, RunInbox, RunOrder, Runs, RunStatus } from '../../src/ports/index.js';
+import type {
+  AnnouncedCall,
+  Result,
+  Run,
+  RunCoolDown,
+  RunInbox,
+  RunOrder,
+  Runs,
+  RunStatus,
+} from '../../src/ports/index.js';
 import { fail } from '../../src/ports/problem.js';
 
 interface Kept {
@@ -20,6 +29,16 @@ export class FakeRuns implements Runs {
   fault: string | undefined;
   readonly #kept = new Map<string, Kept>();
   #ids = 0;
+  #coolDowns: RunCoolDown[] = [];
+
+  coolDowns(): Promise<RunCoolDown[]> {
+    return Promise.resolve(this.#coolDowns);
+  }
+
+  changeCoolDowns(change: (all: RunCoolDown[]) => RunCoolDown[]): Promise<void> {
+    this.#coolDowns = change(this.#coolDowns);
+    return Promise.resolve();
+  }
 
   newId(): string {
     return `run${++this.#ids}`;

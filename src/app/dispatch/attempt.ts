@@ -9,6 +9,7 @@ import { estimatesOf, likelyEstimatesOf, NO_OPEN_CALLS, openCallsAfter } from '.
 import { afterAwake } from './poll.js';
 import { newCallId, openCall, recordCall, routedCalls, type CallId } from './record-call.js';
 import { departures, LONGEST_REPORT } from './report.js';
+import { RetryWatch } from './retry-watch.js';
 import { moneyRefusal, type Runner, type RunnerPorts } from './runner.js';
 import { clipped, oneLine } from './text.js';
 
@@ -20,7 +21,7 @@ const CAP_CHECK_MS = 2000;
 const STOP_WITHIN_MS = 8000;
 
 export interface Stop {
-  readonly kind: 'cancelled' | 'money' | 'timed-out' | 'unanswered';
+  readonly kind: 'cancelled' | 'money' | 'retrying' | 'timed-out' | 'unanswered';
   readonly message: string;
 }
 
@@ -31,6 +32,8 @@ export interface AttemptResult {
   /** How what ran differs from what was asked for. */
   readonly departures: readonly string[];
   readonly isUsageUnseen: boolean;
+  /** Its model answered, and has not failed since. */
+  readonly isReached: boolean;
 }
 
 /** One candidate's go at a run's task. */
@@ -42,6 +45,8 @@ export class Attempt implements HarnessHost {
   readonly #runner: Runner;
   readonly #timers = new Map<string, () => void>();
   readonly #configs: ConfigWatch;
+  readonly #retries: RetryWatch;
+  readonly #mayGiveWay: () => Promise<boolean>;
   /** Of the calls in flight, oldest first. */
   #callIds: CallId[] = [];
   #prompt = '';
@@ -51,7 +56,10 @@ export class Attempt implements HarnessHost {
   #open = NO_OPEN_CALLS;
   #isOver = false;
 
-  constructor(ports: AttemptPorts, journal: Journal, runner: Runner) {
+  /** `mayGiveWay` tells whether another candidate is ready. If none is, this one is left to retry. */
+  constructor(ports: AttemptPorts, journal: Journal, runner: Runner, mayGiveWay: () => Promise<boolean>) {
+    this.#mayGiveWay = mayGiveWay;
+    this.#retries = new RetryWatch(ports.clock);
     this.#ports = ports;
     this.#journal = journal;
     this.#runner = runner;
@@ -69,6 +77,8 @@ export class Attempt implements HarnessHost {
     if (this.#open !== before) this.#noteOpenCalls();
     this.#configs.note(event);
     journal.noteActivity();
+    const message = this.#retries.note(event);
+    if (message) void this.#giveWay(message);
     if (event.type === 'running') {
       this.#running = event;
       journal.update({ ranInstead: event.modelId === this.#runner.route.id ? undefined : event.modelId });
@@ -115,6 +125,7 @@ export class Attempt implements HarnessHost {
 
     await this.#configs.finish();
     this.#isOver = true;
+    this.#retries.end();
     cancelled.removeEventListener('abort', cancel);
     for (const clear of this.#timers.values()) clear();
     this.#journal.withdrawApprovals();
@@ -137,7 +148,9 @@ export class Attempt implements HarnessHost {
     const departed = hasRun ? departures(route.name, route.id, level, this.#running) : [];
     const shown =
       outcome.kind === 'failed' ? { ...outcome, message: withoutSecrets(outcome.message, task.env) } : outcome;
-    return { outcome: shown, stop: this.#stop, departures: departed, isUsageUnseen };
+    // What a declared harness prints may be its own errors.
+    const isReached = harness.usage !== 'unobserved' && this.#stop?.kind !== 'retrying' && this.#retries.isReached;
+    return { outcome: shown, stop: this.#stop, departures: departed, isUsageUnseen, isReached };
   }
 
   #after(name: string, ms: number, action: () => void): void {
@@ -148,6 +161,11 @@ export class Attempt implements HarnessHost {
     this.#stop ??= stop;
     this.#abort.abort();
     this.#journal.withdrawApprovals();
+  }
+
+  async #giveWay(message: string): Promise<void> {
+    const mayGiveWay = await this.#mayGiveWay().catch(() => false);
+    if (mayGiveWay && !this.#isOver && !this.#retries.isReached) this.#halt({ kind: 'retrying', message });
   }
 
   #limitTime(): void {

@@ -8,6 +8,7 @@ import { checkedConfig } from '../catalog/checked-config.js';
 import { withClassifiedTier } from './auto-tier.js';
 import { callerOf, type CallerPorts } from './caller.js';
 import { candidatesFor, harnessRouteOf, type Choice } from './choose-candidates.js';
+import { turnsOf } from './cool-downs.js';
 import type { Environment } from './environment.js';
 import { checkedTask } from './prompt.js';
 import { boundSurroundings, capGuardOf } from './run-caps.js';
@@ -17,7 +18,16 @@ import { oneLine } from './text.js';
 
 export type StartPorts = CallerPorts &
   RunnerPorts &
-  Needs<'capRecords' | 'catalog' | 'classifier' | 'configFiles' | 'credentials' | 'supervisors' | 'workTrees'>;
+  Needs<
+    | 'capRecords'
+    | 'catalog'
+    | 'classifier'
+    | 'configFiles'
+    | 'credentials'
+    | 'routerProcess'
+    | 'supervisors'
+    | 'workTrees'
+  >;
 
 export interface RunRequest extends Choice {
   readonly directory: string;
@@ -30,9 +40,9 @@ export interface RunRequest extends Choice {
 }
 
 /** So that a run which cannot start is refused, and leaves nothing behind. */
-async function firstRunner(ports: RunnerPorts, setting: Setting & { order: RunOrder }): Promise<Result<Runner>> {
+async function firstRunner(ports: StartPorts, setting: Setting & { order: RunOrder }): Promise<Result<Runner>> {
   const causes: string[] = [];
-  for (const candidate of setting.order.candidates) {
+  for (const { candidate } of await turnsOf(ports, setting.around, setting.order.candidates)) {
     const runner = await prepareRunner(ports, setting, candidate);
     if (runner._tag === 'Right') return runner;
     const { name } = harnessRouteOf(setting.around.source.config, candidate);

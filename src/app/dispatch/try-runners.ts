@@ -1,10 +1,12 @@
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
 import { formatCandidate } from '../../domain/config/effort.js';
 import type { Candidate, Needs, RunOrder, Snapshot } from '../../ports/index.js';
+import { messageOf } from '../../ports/problem.js';
 import { startRouter } from '../router/control-router.js';
 import { Attempt, type AttemptPorts, type AttemptResult } from './attempt.js';
 import { changesBetween } from './changes.js';
 import { harnessRouteOf } from './choose-candidates.js';
+import { noteDown, noteUp, turnsOf, type Turn } from './cool-downs.js';
 import { harnessEnvironment, routedEnvironment, type Environment } from './environment.js';
 import type { Journal } from './journal.js';
 import { promptOf } from './prompt.js';
@@ -61,6 +63,8 @@ function endingOrCause({ outcome, stop, departures, isUsageUnseen }: AttemptResu
       return right({ state: 'CANCELLED', notes: notes(stop.message) });
     case 'money':
       return right({ state: 'FAILED', notes: notes(`stopped: ${stop.message}`) });
+    case 'retrying':
+      return left({ cause: stop.message });
     case 'unanswered':
     case 'timed-out': {
       const cause = `timed out: ${stop.message}`;
@@ -73,7 +77,19 @@ function endingOrCause({ outcome, stop, departures, isUsageUnseen }: AttemptResu
   }
 }
 
-async function tryCandidate(ports: WalkPorts, walk: Walk, candidate: Candidate): Promise<Either<Unserved, Ending>> {
+/** Whether one of these is not cooling and may start. */
+async function hasReady(ports: WalkPorts, walk: Walk, turns: readonly Turn[]): Promise<boolean> {
+  for (const { candidate, cooling } of turns)
+    if (!cooling && (await prepareRunner(ports, walk, candidate))._tag === 'Right') return true;
+  return false;
+}
+
+async function tryCandidate(
+  ports: WalkPorts,
+  walk: Walk,
+  candidate: Candidate,
+  later: readonly Turn[],
+): Promise<Either<Unserved, Ending>> {
   const { order, journal, cancelled } = walk;
   const { id, access, worktree } = order;
   const runner = await prepareRunner(ports, walk, candidate);
@@ -95,11 +111,32 @@ async function tryCandidate(ports: WalkPorts, walk: Walk, candidate: Candidate):
   journal.update({ model: name, harness: route.name, ranInstead: undefined, step: undefined, lastMessage: undefined });
   journal.log(`== ${name} via ${route.name}`);
   const task = { directory: worktree?.directory ?? order.directory, scratch, env: env.right, access, prompt };
-  const result = await new Attempt(ports, journal, runner.right).run(task, cancelled);
+  const startedAt = ports.clock.now();
+  const result = await new Attempt(ports, journal, runner.right, () => hasReady(ports, walk, later)).run(
+    task,
+    cancelled,
+  );
   // The router's refusal at a cap reaches the claude harness as any other failure does.
   const message =
     result.outcome.kind === 'failed' && !result.stop ? await moneyRefusal(ports, runner.right) : undefined;
-  return endingOrCause(message ? { ...result, stop: { kind: 'money', message } } : result);
+  const tried = endingOrCause(message ? { ...result, stop: { kind: 'money', message } } : result);
+  const unkept = (error: unknown): void => journal.log(`== its cool-down was not updated: ${messageOf(error)}`);
+  if (result.isReached || (result.outcome.kind === 'finished' && !result.stop))
+    await noteUp(ports, walk.around, candidate).catch(unkept);
+  else if (tried._tag === 'Left')
+    await noteDown(ports, walk.around, candidate, { startedAt, cause: tried.left.cause }).catch(unkept);
+  return tried;
+}
+
+/** On those of `later` that rank above the candidate. */
+function passedOver({ order, around }: Walk, candidate: Candidate, later: readonly Turn[]): string[] {
+  const above = order.candidates.slice(0, order.candidates.indexOf(candidate));
+  return later
+    .filter((turn) => above.includes(turn.candidate))
+    .map(
+      ({ candidate: other, cooling = '' }) =>
+        `${formatCandidate(other)} via ${harnessRouteOf(around.source.config, other).name} passed over: ${cooling}`,
+    );
 }
 
 /** Gives the task to each candidate in turn, until one reports or the run is stopped. */
@@ -110,14 +147,18 @@ export async function tryRunners(ports: WalkPorts, walk: Walk): Promise<Ending> 
     isWatched ? ports.workTrees.snapshot(order.worktree?.directory ?? order.directory) : new Map();
   const first = await snapshot();
   let latest = first;
-  for (const candidate of order.candidates) {
+  const turns = await turnsOf(ports, around, order.candidates);
+  for (const [at, { candidate }] of turns.entries()) {
+    const later = turns.slice(at + 1);
+    const passed = passedOver(walk, candidate, later);
+    for (const line of passed) journal.log(`== ${line}`);
     const before = latest;
-    const tried = await tryCandidate(ports, walk, candidate);
+    const tried = await tryCandidate(ports, walk, candidate, later);
     latest = await snapshot();
     const changed = changesBetween(first, latest);
-    if (tried._tag === 'Right') return { ...tried.right, changed };
+    if (tried._tag === 'Right') return { ...tried.right, notes: [...tried.right.notes, ...passed], changed };
     const { cause, ifLast } = tried.left;
-    if (ifLast && candidate === order.candidates.at(-1)) return { ...ifLast, changed };
+    if (ifLast && later.length === 0) return { ...ifLast, changed };
 
     const attempt = {
       model: formatCandidate(candidate),

@@ -37,6 +37,18 @@ function gatewayOf(route: HarnessRoute, config: Config | undefined, catalog: Mod
   );
 }
 
+/** False only when the harness is known to send its calls to another host. */
+export function mayUseGateway(
+  route: HarnessRoute,
+  { baseUrl }: GatewayConfig,
+  config: Config,
+  catalog: ModelCatalog | undefined,
+): boolean {
+  const own = gatewayOf(route, config, catalog).baseUrl;
+  const hostOf = (url: string): string | undefined => url.split('/')[2];
+  return own === UNKNOWN_URL || hostOf(own) === hostOf(baseUrl);
+}
+
 interface PaidRoute extends HarnessRoute {
   /** What the harness says of its own login, if it can tell. */
   readonly isOnSubscription?: boolean;

@@ -31,6 +31,15 @@ test('a run outlives its command, gets its task as text, and leaves a report tha
   expect([readdirSync(box.path('project/.sonata/runs')), readdirSync(`${box.state}/runs`)]).toEqual([[], []]);
 });
 
+test('a candidate that one run found down is passed over by the next, unless the record is damaged', async () => {
+  const box = scripted({ dead: 'echo >> "$HOME/tries"; kill $PPID', well: 'echo Done.' });
+  const dispatch = () => box.sonata(['dispatch', '--tier', 'code-simple', ...FULL, 'x']);
+  box.write(`${box.state}/dispatch-cool-downs.json`, '{"version":');
+  expect(await dispatch()).toContain('[dead via scripted failed');
+  expect(await dispatch()).toContain('[dead via scripted passed over: cooling');
+  expect(box.read('tries')).toBe('\n');
+});
+
 /** One process leaves its group and its parent, one ignores SIGTERM, and one clears its environment. */
 const STRAYS = `
 node -e 'const c = require("child_process").spawn("sleep", ["300"], { detached: true, stdio: "ignore" }); c.unref(); console.log(c.pid)' > pids.draft

@@ -42,7 +42,7 @@ async function start(args: StartArguments, { cwd, ports }: Context): Promise<Res
   const task = await (await import('../read-task.js')).readTask(source, cwd);
   if (task._tag === 'Left') return task;
   return (await import('../../../app/dispatch/start-run.js')).startRun(
-    await ports(...RUN_PORTS, ...CONFIG_PORTS, 'classifier', 'sessions'),
+    await ports(...RUN_PORTS, ...CONFIG_PORTS, 'classifier', 'routerProcess', 'sessions'),
     { directory: cwd, env: process.env, task: task.right, taskFile, tier, model, role, worktree, permissionMode },
   );
 }

@@ -74,7 +74,8 @@ export class ClaudeSession implements Conversation {
   #handle(message: Json): void {
     if (TurnEnd.is(message)) this.#ended.resolve(outcomeOf(message));
     else if (ControlRequest.is(message)) void this.#answer(message);
-    else if (Retry.is(message)) this.host.emit({ type: 'step', text: `retrying after ${message.error}` });
+    else if (Retry.is(message))
+      this.host.emit({ type: 'step', text: `retrying after ${message.error}`, isRetry: true });
     else if (Assistant.is(message) && message.message.model !== SYNTHETIC) this.#noteBlocks(message.message.content);
     else if (User.is(message)) this.#noteResults(message.message.content.filter(ToolResult.is).length);
     else this.host.emit({ type: 'activity' });

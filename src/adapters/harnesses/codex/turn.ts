@@ -61,7 +61,7 @@ export class CodexTurn implements Conversation {
     });
     server.on('error', t.type({ error: TurnError, willRetry: t.literal(true) }), ({ error }) => {
       host.emit({ type: 'calling', calls: 0 });
-      host.emit({ type: 'step', text: wordsOf(error) });
+      host.emit({ type: 'step', text: wordsOf(error), isRetry: true });
     });
     server.on('model/rerouted', t.type({ toModel: t.string }), ({ toModel }) => this.#announce(toModel));
     server.on('turn/completed', TurnEnd, ({ threadId, turn }) => {

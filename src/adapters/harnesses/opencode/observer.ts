@@ -79,6 +79,6 @@ export class Observer {
     if (attempt > MOST_RETRIES) this.failure.abort(`the gateway failed ${attempt} times in a row: ${message}`);
     else if (wait > LONGEST_WAIT_MS)
       this.failure.abort(`the gateway asks for a wait of ${Math.round(wait / 60_000)} minutes: ${message}`);
-    else this.#host.emit({ type: 'step', text: `retry ${attempt} of ${MOST_RETRIES}: ${message}` });
+    else this.#host.emit({ type: 'step', text: `retry ${attempt} of ${MOST_RETRIES}: ${message}`, isRetry: true });
   }
 }

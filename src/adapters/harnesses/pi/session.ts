@@ -83,7 +83,8 @@ export class PiSession implements Conversation {
     if (MessageEnd.is(message)) this.#noteMessage(message.message);
     else if (TurnStart.is(message)) host.emit({ type: 'calling', calls: 1 });
     else if (Compacted.is(message)) this.#noteUsage(message.result.usage);
-    else if (Retry.is(message)) host.emit({ type: 'step', text: `retrying after ${message.errorMessage}` });
+    else if (Retry.is(message))
+      host.emit({ type: 'step', text: `retrying after ${message.errorMessage}`, isRetry: true });
     else if (Dialog.is(message)) void this.#answer(message);
     else if (Settled.is(message)) this.#ended.resolve(outcomeOf(this.#lastReply));
     else if (ToolStart.is(message)) {
