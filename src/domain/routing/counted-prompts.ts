@@ -1,5 +1,5 @@
 // A prompt that only adds to one that the model has counted is bounded by that count and the bytes that were added.
-import type { Message, MessagesRequest } from '../../ports/index.js';
+import type { Block, Message, MessagesRequest } from '../../ports/index.js';
 import { bytesAsJson, measure } from './request-size.js';
 
 /** Of all the prompts that are kept. */
@@ -41,14 +41,28 @@ function isSameMessage(a: Message, b: Message | undefined): boolean {
   return first.length === second.length && first.every((block, at) => isSame(block, second[at], MARKERS));
 }
 
-/** The most tokens that `now` adds to `before`, or Infinity if it is not that prompt with more at its end. */
+/** What later messages can push out of a prompt: earlier reasoning, and all but the newest images. */
+const displaceableIn = (content: Message['content'] | null | undefined): Block[] =>
+  typeof content === 'string'
+    ? []
+    : (content ?? []).flatMap((block) => {
+        if (block.type === 'tool_result') return displaceableIn(block.content);
+        return block.type === 'text' || block.type === 'tool_use' ? [] : [block];
+      });
+
+/** The most tokens that `now` has beyond those of `before`. From the first message that differs, all are new. */
 function addedAtMost(before: MessagesRequest, now: MessagesRequest): number {
-  const isContinued = before.messages.every((message, at) => isSameMessage(message, now.messages[at]));
-  if (!isContinued || !isSame(before, now, APART)) return Infinity;
+  if (!isSame(before, now, APART)) return Infinity;
+  const changedAt = before.messages.findIndex((message, at) => !isSameMessage(message, now.messages[at]));
+  // With the end that followed it gone, such a part may come back uncounted.
+  const displaced = now.messages.slice(0, Math.max(0, changedAt)).flatMap(({ content }) => displaceableIn(content));
   const system = blocksOf(before.system);
   const added = {
     model: now.model,
-    messages: now.messages.slice(before.messages.length),
+    messages: [
+      { role: 'user' as const, content: displaced },
+      ...now.messages.slice(changedAt < 0 ? before.messages.length : changedAt),
+    ],
     changedSystem: blocksOf(now.system).filter((block, at) => !isSame(block, system[at], MARKERS)),
     // These were not counted, and a new message may load them.
     tools: now.tools?.filter((tool) => tool.defer_loading),

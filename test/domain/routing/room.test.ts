@@ -128,6 +128,13 @@ describe('what a prompt reserves', () => {
     expect(await heldFor({ messages }, { before: { messages: marked } })).toBeCloseTo(44_000 + 6000, -3);
   });
 
+  test('when only the end is replaced, the count still covers the rest, but for its reasoning', async () => {
+    const thought = { role: 'assistant', content: [{ type: 'thinking', thinking: 'y'.repeat(9000) }] };
+    const before = { messages: [...LONG, thought, user('A reminder.')] };
+    const held = await heldFor({ messages: [...LONG, thought, user('Go on.')] }, { before, counted: 50_000 });
+    expect(held).toBeCloseTo(55_000 + 9000, -3);
+  });
+
   const deferred = [{ name: 'Later', description: 'y'.repeat(100_000), input_schema: {}, defer_loading: true }];
   test.each([
     ['an earlier message changed', { messages: [user('y'.repeat(144_000)), ...turn('Go on.')] }, {}],
