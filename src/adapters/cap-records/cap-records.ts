@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { getOrElseW, isRight, right, tryCatch } from 'fp-ts/lib/Either.js';
@@ -44,7 +44,7 @@ function withoutGoneFolders({ machine, projects, folders }: CapState, workers: r
 export function createCapRecords(paths: Paths): CapRecords {
   const [path, folder] = [join(paths.state, 'caps.json'), join(paths.state, 'at-work')];
   const file = jsonFile(path, STATE_FORMAT);
-  const fileOf = (id: string): string => join(folder, `${createHash('sha256').update(id).digest('hex')}.json`);
+  const fileOf = (id: string): string => join(folder, `${hash('sha256', id)}.json`);
   /** Only one process speaks for a worker, so these are never stale. */
   const own = new Map<string, Worker>();
   const written = new Map<string, Worker>();

@@ -1,13 +1,12 @@
 // What a provider needs back rides in the reply's own blocks, under a tag that names its issuer.
-import { createHash, randomUUID } from 'node:crypto';
+import { hash, randomUUID } from 'node:crypto';
 import type { Target } from '../../ports/index.js';
 
 /** The client names files after call ids, so the id that one carries must leave it short enough for that. */
 const LONGEST_CARRIED_ID = 128;
 const CARRIED_ID = /^toolu_[0-9a-f]{20}_([0-9a-f]{10})_([\w-]+)$/;
 
-export const digest = (text: string, length: number): string =>
-  createHash('sha256').update(text).digest('hex').slice(0, length);
+export const digest = (text: string, length: number): string => hash('sha256', text).slice(0, length);
 
 export const issuerOf = ({ dialect, baseUrl, modelId }: Target): string =>
   digest(`${dialect} ${baseUrl} ${modelId}`, 10);

@@ -2,7 +2,22 @@ import type { Knex } from 'knex';
 import { replaces } from '../../domain/money/estimates.js';
 import { sumOf } from '../../domain/money/tally.js';
 import type { AttemptOutcome, AttemptStart, Balances, Charges, Reservation, Settlement } from '../../ports/index.js';
-import { toRow } from './rows.js';
+import { prepared } from './prepared.js';
+import { toRow, type Row } from './rows.js';
+
+const insertPending = prepared((database, row: Row) => database('pending').insert(row));
+const deletePending = prepared<{ id: string }, number>((database, key) => database('pending').where(key).delete());
+const selectHeld = prepared<[], string[]>((database) => database('pending').pluck('held'));
+const insertAttempt = prepared((database, row: Row) => database('attempts').insert(row));
+const addSpent = prepared((database, row: { account: string; spent: number }) =>
+  database('balances')
+    .insert(row)
+    .onConflict('account')
+    .merge({ spent: database.raw('balances.spent + excluded.spent') }),
+);
+const selectSpent = prepared<readonly string[], { account: string; spent: number }[]>((database, accounts) =>
+  database('balances').whereIn('account', accounts).select(),
+);
 
 export interface Pending {
   readonly if_orphaned: string;
@@ -17,7 +32,7 @@ export async function hold(
   start: AttemptStart,
   { held, ifOrphaned }: Reservation,
 ): Promise<void> {
-  await transaction('pending').insert({
+  await insertPending(transaction, {
     id: start.id,
     lease,
     // A process from before leases that is still running takes this for a live one, and so respects the hold.
@@ -29,12 +44,8 @@ export async function hold(
 }
 
 async function charge(transaction: Knex, charges: Charges, sign: 1 | -1): Promise<void> {
-  const rows = Object.entries(charges).map(([account, amount]) => ({ account, spent: sign * amount }));
-  if (rows.length > 0)
-    await transaction('balances')
-      .insert(rows)
-      .onConflict('account')
-      .merge({ spent: transaction.raw('balances.spent + excluded.spent') });
+  for (const [account, amount] of Object.entries(charges))
+    await addSpent(transaction, { account, spent: sign * amount });
 }
 
 interface Recorded {
@@ -62,7 +73,7 @@ export async function post(
   accounts: readonly string[],
   decide: (balances: Balances) => Settlement,
 ): Promise<void> {
-  const wasHeld = (await transaction('pending').where({ id: start.id }).delete()) > 0;
+  const wasHeld = (await deletePending(transaction, { id: start.id })) > 0;
   const recorded = wasHeld ? undefined : await recordOf(transaction, start);
   if (recorded?.charges === null) return;
   const [balances, estimate] = [await readBalances(transaction, accounts), chargesOf(recorded)];
@@ -74,7 +85,7 @@ export async function post(
     if (!replaces(end, { outcome: recorded.outcome, isEstimated: true })) return;
     await takeBack(transaction, recorded);
   }
-  await transaction('attempts').insert({
+  await insertAttempt(transaction, {
     ...toRow(start, end),
     charges: end.isEstimated ? JSON.stringify(charges) : null,
   });
@@ -91,7 +102,7 @@ export async function holdAgain(
   const recorded = await recordOf(transaction, start);
   if (recorded && recorded.outcome !== 'orphaned') return;
   if (recorded) await takeBack(transaction, recorded);
-  await transaction('pending').where({ id: start.id }).delete();
+  await deletePending(transaction, { id: start.id });
   await hold(transaction, lease, start, reservation);
 }
 
@@ -103,10 +114,8 @@ export async function pendingAttempts(database: Knex): Promise<AttemptStart[]> {
 /** Needs a transaction, or a call that settles between the two reads is counted twice. */
 export async function readBalances(transaction: Knex, accounts: readonly string[]): Promise<Balances> {
   if (accounts.length === 0) return () => ({ spent: 0, reserved: 0 });
-  const held = (await transaction('pending').pluck<string[]>('held')).map((text) => JSON.parse(text) as Charges);
-  const rows = await transaction('balances')
-    .whereIn('account', accounts)
-    .select<{ account: string; spent: number }[]>();
+  const held = (await selectHeld(transaction, [])).map((text) => JSON.parse(text) as Charges);
+  const rows = await selectSpent(transaction, accounts);
   return (account) => ({
     spent: rows.find((row) => row.account === account)?.spent ?? 0,
     reserved: sumOf(held, (charges) => charges[account] ?? 0),

@@ -1,6 +1,7 @@
 import type { Knex } from 'knex';
 import type { AttemptStart, Reservation } from '../../ports/index.js';
 import { holdAgain, post, readPending, type Pending } from './accounts.js';
+import { prepared } from './prepared.js';
 
 export interface Lease {
   /** Null for reservations from before leases. */
@@ -12,10 +13,15 @@ export interface Lease {
 
 export type Call = readonly [start: AttemptStart, reservation: Reservation];
 
+const countRenewal = prepared<{ id: string; now: number }, number>((database, { id, now }) =>
+  database('leases')
+    .where({ id })
+    .update({ renewals: database.raw('renewals + 1'), renewed_at: now }),
+);
+
 /** If the lease is new or has lapsed, the calls that are running get their reservations back under it. */
 export async function renew(transaction: Knex, id: string, now: number, running: Iterable<Call>): Promise<void> {
-  const renewal = { renewals: transaction.raw('renewals + 1'), renewed_at: now };
-  if ((await transaction('leases').where({ id }).update(renewal)) > 0) return;
+  if ((await countRenewal(transaction, { id, now })) > 0) return;
   await dropUnusedLeases(transaction);
   await transaction('leases').insert({ id, renewals: 0, renewed_at: now });
   for (const call of [...running]) await holdAgain(transaction, id, ...call);
