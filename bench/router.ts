@@ -9,7 +9,9 @@ import { cpuMs, median, medians, residentMb, type Figure } from './measure.js';
 import { agentTurn, takeTurn, WORDS, type Endpoint } from './workload.js';
 
 const AGENTS = 16;
-const TURNS_EACH = 20;
+const TURNS_EACH = 40;
+const USUAL_TURN = 40;
+const TENFOLD_TURN = 550;
 const ROUNDS = 3;
 const STARTS = 7;
 
@@ -37,12 +39,27 @@ async function launch(box: Sandbox, args: string[], port: number): Promise<{ pid
 
 type Subject = Endpoint & { readonly pid: number };
 
-async function cpuPerTurn(subject: Subject, body: Buffer): Promise<number> {
-  const before = cpuMs(subject.pid);
-  const agent = async (): Promise<void> => {
-    for (let turn = 0; turn < TURNS_EACH; turn++) await takeTurn(subject, body);
+let agentsStarted = 0;
+
+/** Each call takes an agent's next turn. After `TURNS_EACH`, about `usualTurn`, a new agent with other files takes over. */
+function growingAgent(subject: Subject, model: string, usualTurn: number): () => Promise<number> {
+  let [agent, taken] = ['', 0];
+  return () => {
+    const step = taken++ % TURNS_EACH;
+    if (step === 0) agent = `agent${agentsStarted++}`;
+    const ids = { 'x-claude-code-session-id': 'session', 'x-claude-code-agent-id': agent };
+    const body = agentTurn(model, usualTurn - TURNS_EACH / 2 + step, agent);
+    return takeTurn({ ...subject, headers: { ...subject.headers, ...ids } }, body);
   };
-  await Promise.all(Array.from({ length: AGENTS }, agent));
+}
+
+async function cpuPerTurn(subject: Subject, model: string): Promise<number> {
+  const before = cpuMs(subject.pid);
+  const work = async (): Promise<void> => {
+    const nextTurn = growingAgent(subject, model, USUAL_TURN);
+    for (let turn = 0; turn < TURNS_EACH; turn++) await nextTurn();
+  };
+  await Promise.all(Array.from({ length: AGENTS }, work));
   return (cpuMs(subject.pid) - before) / (AGENTS * TURNS_EACH);
 }
 
@@ -58,29 +75,29 @@ export async function routerFigures(box: Sandbox): Promise<Figure[]> {
   const relayArgs = [`${ROOT}/bench/bare-relay.mjs`, String(relayPort), `${first.url}/v1/chat/completions`];
   const relay = { ...(await launch(box, relayArgs, relayPort)), url: `http://127.0.0.1:${relayPort}` };
   const sonata = { ...(await launch(box, [BIN, 'serve'], port)), url, headers: routerHeaders(box) };
-  const [usual, held, tenfold] = [agentTurn('first', 40), agentTurn('sonata-code-simple', 40), agentTurn('first', 550)];
-  for (const subject of [sonata, relay]) await cpuPerTurn(subject, usual);
+  const [live, held] = ['first', 'sonata-code-simple'];
+  for (const subject of [sonata, relay]) await cpuPerTurn(subject, live);
 
   const [cpu = 0, relayCpu, heldCpu = 0] = await medians(
     ROUNDS,
-    () => cpuPerTurn(sonata, usual),
-    () => cpuPerTurn(relay, usual),
+    () => cpuPerTurn(sonata, live),
+    () => cpuPerTurn(relay, live),
     () => cpuPerTurn(sonata, held),
   );
   const memory = { value: residentMb(sonata.pid), baseline: residentMb(relay.pid) };
-  const firstToken = async (body: Buffer, rounds: number) => {
+  const firstToken = async (usualTurn: number, rounds: number) => {
     const [value = 0, baseline] = await medians(
       rounds,
-      () => takeTurn(sonata, body),
-      () => takeTurn(relay, body),
+      growingAgent(sonata, live, usualTurn),
+      growingAgent(relay, live, usualTurn),
     );
     return { value, baseline };
   };
   return [
-    { name: 'CPU per turn', unit: 'ms', value: cpu, baseline: relayCpu, target: 1.75 },
-    { name: 'First token', unit: 'ms', ...(await firstToken(usual, 200)), target: 1.75 },
-    { name: 'First token, tenfold request', unit: 'ms', ...(await firstToken(tenfold, 50)), target: 1.75 },
-    { name: 'Memory', unit: 'MB', ...memory, target: 1.5 },
+    { name: 'CPU per turn', unit: 'ms', value: cpu, baseline: relayCpu, target: 1.3 },
+    { name: 'First token', unit: 'ms', ...(await firstToken(USUAL_TURN, 200)), target: 1.3 },
+    { name: 'First token, tenfold request', unit: 'ms', ...(await firstToken(TENFOLD_TURN, 40)), target: 1 },
+    { name: 'Memory', unit: 'MB', ...memory, target: 1.4 },
     { name: 'Ready to serve', unit: 'ms', value: sonata.readyMs, baseline: relay.readyMs, target: 3 },
     { name: 'CPU per held reply, against a live one', unit: 'ms', value: heldCpu, baseline: cpu, target: 1 },
   ];

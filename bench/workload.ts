@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import http from 'node:http';
 
 /** A coding agent's request after `turns` file reads. Forty turns make about 175 KB. */
-export function agentTurn(model: string, turns: number): Buffer {
+export function agentTurn(model: string, turns: number, task = 'the bug'): Buffer {
   const tools = Array.from({ length: 20 }, (_, index) => ({
     name: `Tool${index}`,
     description: 'Explains when this tool is the right one. '.repeat(40),
@@ -14,8 +14,10 @@ export function agentTurn(model: string, turns: number): Buffer {
   const file = (turn: number): string =>
     Array.from(
       { length: 50 },
-      (_, line) => `${line}\texport const value${turn}_${line} = read("key-${line}") ?? [${turn}];`,
+      (_, line) => `${line}\texport const value${turn}_${line} = read("${task}") ?? [${turn}];`,
     ).join('\n');
+  // Claude Code moves it to the end on every turn, so the last request is not quite the start of this one.
+  const cacheMarker = (turn: number) => turn === turns - 1 && { cache_control: { type: 'ephemeral' } };
   const history = Array.from({ length: turns }, (_, turn) => [
     {
       role: 'assistant',
@@ -24,11 +26,14 @@ export function agentTurn(model: string, turns: number): Buffer {
         { type: 'tool_use', id: `toolu_${turn}`, name: 'Tool0', input: { path: `src/${turn}.ts` } },
       ],
     },
-    { role: 'user', content: [{ type: 'tool_result', tool_use_id: `toolu_${turn}`, content: file(turn) }] },
+    {
+      role: 'user',
+      content: [{ type: 'tool_result', tool_use_id: `toolu_${turn}`, content: file(turn), ...cacheMarker(turn) }],
+    },
   ]);
-  const messages = [{ role: 'user', content: 'Find the bug.' }, ...history.flat()];
+  const messages = [{ role: 'user', content: `Find ${task}.` }, ...history.flat()];
   const system = 'Work carefully, and report what you saw. '.repeat(200);
-  return Buffer.from(JSON.stringify({ model, max_tokens: 8000, stream: true, system, tools, messages }));
+  return Buffer.from(JSON.stringify({ model, messages, system, tools, max_tokens: 8000, stream: true }));
 }
 
 export const WORDS = Array.from({ length: 300 }, (_, index) => `w${index}, `);
