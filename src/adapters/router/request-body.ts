@@ -37,10 +37,14 @@ export interface RequestBody {
 /** Claude Code names the model first, so a tier's request is known before it has been read. */
 const FOR_A_TIER = new RegExp(`^\\s*{\\s*"model"\\s*:\\s*"${ALIAS_PREFIX}`);
 
+/** A client that is still sending may not read its answer, so it gets a moment to finish. */
+const discard = (request: IncomingMessage): Promise<unknown> =>
+  once(request.resume(), 'end', { signal: AbortSignal.timeout(DISCARD_WITHIN_MS) }).catch(() => undefined);
+
 /** A client that left before its body was whole gets a refusal too, which goes nowhere. */
 function readBytes(request: IncomingMessage, share: MemoryShare): Promise<Either<Refusal, Buffer>> {
   const declared = Number(request.headers['content-length'] ?? 0);
-  if (declared > MAX_BODY_BYTES) return Promise.resolve(left(TOO_LARGE));
+  if (declared > MAX_BODY_BYTES) return discard(request).then(() => left(TOO_LARGE));
   return new Promise((resolve) => {
     const chunks: Buffer[] = [];
     let length = 0;
@@ -54,7 +58,7 @@ function readBytes(request: IncomingMessage, share: MemoryShare): Promise<Either
       chunks.length = 0;
       if (length > MAX_BODY_BYTES) resolve(left(TOO_LARGE));
     });
-    // A client that is still sending may not read its answer.
+    // Likewise answered only at the end.
     request.once('end', () => resolve(fits ? right(Buffer.concat(chunks.splice(0))) : left(MEMORY_FULL)));
     request.once('close', () => resolve(left(TOO_LARGE)));
     if (request.destroyed) resolve(left(TOO_LARGE));
