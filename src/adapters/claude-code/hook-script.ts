@@ -56,7 +56,7 @@ hook=${shellWord(hook)}
 [ -x "$node" ] || node=$(command -v node) || no_node "$@"
 [ -f "$hook" ] || hook="$(dirname "$(readlink -f "$(command -v sonata)")")/hook.cjs"
 case $hook in /*) [ -f "$hook" ] ;; *) false ;; esac || no_sonata "$@"
-[ "$1" != statusline ] || hook="$(dirname "$hook")/status-line.cjs"
+[ "$1" != statusline ] || hook="\${hook%/*}/status-line.cjs"
 XDG_STATE_HOME=${shellWord(dirname(paths.state))} exec "$node" "$hook" "$@"
 `;
 }

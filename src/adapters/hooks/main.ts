@@ -17,6 +17,8 @@ async function main(): Promise<void> {
   if (!HookInput.is(input)) throw new Error('Claude Code sent it something unknown. Upgrade sonata.');
   const output = JSON.stringify(await answerHook(input, setting));
   if (output !== '{}') writeFileSync(STDOUT, output);
+  // All is written, and an orderly end costs another millisecond.
+  process.exit();
 }
 
 main().catch((error: unknown) => {

@@ -6,8 +6,8 @@ import * as t from 'io-ts';
 import { messageOf } from '../../ports/problem.js';
 import { parseStatusLineInput } from '../claude-code/status-line-input.js';
 import { STATUS_LINE_PATH } from '../router-process/control.js';
-import { recordedRouter } from '../router-process/find.js';
 import { askProved } from '../router-process/proof.js';
+import { recordedRouter } from '../router-process/record.js';
 import { machinePaths } from '../system/paths.js';
 import { printable } from '../terminal/terminal.js';
 import { servingRouter } from './router.js';
@@ -37,6 +37,7 @@ async function main(): Promise<void> {
     process
       .getBuiltinModule('node:child_process')
       .spawnSync(process.execPath, [bin, 'statusline'], { input, stdio: ['pipe', 'inherit', 'inherit'] });
+  process.exit();
 }
 
 main().catch((error: unknown) => {

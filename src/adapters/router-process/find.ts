@@ -1,18 +1,11 @@
 import type { RouterProblemKind, RunningRouter } from '../../ports/index.js';
-import { parseJson } from '../system/outside-data.js';
-import { routerRecordPath, type Paths } from '../system/paths.js';
-import { readIfReadable } from '../system/read-file.js';
+import type { Paths } from '../system/paths.js';
 import { isOlder } from '../system/version.js';
 import { ownRouterOn } from './port-holder.js';
-import { challenge, Identity, type Health } from './proof.js';
+import { challenge, type Health } from './proof.js';
+import { recordedRouter } from './record.js';
 
 const FROZEN_AFTER_MS = 3000;
-
-/** The router that last started, which may be gone. */
-export function recordedRouter(paths: Paths): RunningRouter | undefined {
-  const stored = parseJson(readIfReadable(routerRecordPath(paths)) ?? '');
-  return Identity.is(stored) ? stored : undefined;
-}
 
 function whyUnproved(claim: Health | undefined): RouterProblemKind {
   if (!claim) return 'frozen';

@@ -12,8 +12,9 @@ import { parseJson } from '../system/outside-data.js';
 import { routerRecordPath, type Paths } from '../system/paths.js';
 import { statePath } from '../system/state-files.js';
 import { ACTIVITY_PATH, STOP_PATH } from './control.js';
-import { recordedRouter, routerOn } from './find.js';
+import { routerOn } from './find.js';
 import { endRouter, strangerOn } from './port-holder.js';
+import { recordedRouter } from './record.js';
 
 const ANSWER_WITHIN_MS = 5000;
 /** Above the ports that developers' servers favour, and below those that the system hands out. */

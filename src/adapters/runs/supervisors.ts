@@ -6,7 +6,7 @@ import { right } from 'fp-ts/lib/Either.js';
 import { markOf } from '../../app/dispatch/environment.js';
 import type { Supervisors } from '../../ports/index.js';
 import { fail, messageOf } from '../../ports/problem.js';
-import { recordedRouter } from '../router-process/find.js';
+import { recordedRouter } from '../router-process/record.js';
 import type { Installation } from '../system/installation.js';
 import type { Paths } from '../system/paths.js';
 import { readIfPresent } from '../system/read-file.js';
