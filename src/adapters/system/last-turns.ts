@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 
-const MOST_BYTES = 64 * 2 ** 20;
+const MOST_BYTES = 32 * 2 ** 20;
 const MOST_CONVERSATIONS = 256;
 /** An agent that has been silent for this long has probably finished, and its memory is given back. */
 const IDLE_MS = 120_000;
