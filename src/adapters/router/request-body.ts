@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
 import { flatMap, left, right, type Either } from 'fp-ts/lib/Either.js';
 import { ALIAS_PREFIX } from '../../domain/config/agent-name.js';
@@ -11,6 +12,7 @@ import { MAX_DEPTH, outlineOf, type Outline } from './outline.js';
 import { parseBytes, parseOutlined } from './parse-body.js';
 
 const MAX_BODY_BYTES = 64 * 2 ** 20;
+const DISCARD_WITHIN_MS = 500;
 const HEAD_BYTES = 100;
 
 const TOO_LARGE: Refusal = {
