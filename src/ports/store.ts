@@ -74,7 +74,7 @@ export type PriceSource = 'config' | 'reported' | 'catalog';
 /** Amounts by account. An account is a running total that a cap or an allowance is checked against. */
 export type Charges = Readonly<Record<string, Nanos>>;
 
-/** `abandoned`: the client hung up. `orphaned`: the process died. */
+/** `abandoned`: the client hung up, or another call answered first. `orphaned`: the process died. */
 export type AttemptOutcome = 'answered' | 'abandoned' | 'orphaned' | FailureKind | 'no-search';
 
 export interface AttemptEnd {

@@ -63,7 +63,8 @@ export function whereaboutsAfter(
 ): Whereabouts {
   const own = causes.filter(({ isCooling, candidate }) => !isCooling && candidate !== route.name);
   const slips = own.some((cause) => cause.kind === 'stall' || isOfOneReply(cause));
-  const isUnfit = (slips && hasSlipped === true) || own.some(({ kind }) => kind === 'bad-request');
+  const wasRefused = own.some(({ kind, status }) => kind === 'bad-request' || (kind === 'overflow' && status));
+  const isUnfit = wasRefused || (slips && hasSlipped === true);
   const before = home?.candidate === route.name ? home : undefined;
   if (slips && !before && !isUnfit && !wasRepeating) return { home, hasSlipped: true };
   const staysUntil = Math.max(before?.staysUntil ?? 0, isUnfit ? now + KEEP_OFF_MS : 0, wasRepeating ? Infinity : 0);

@@ -8,7 +8,7 @@ import { Pace, Watch } from './pace.js';
 import type { Route } from './routes.js';
 import type { TierWalk } from './tier-walk.js';
 
-/** Without a record, each trial waits this much longer for a first word, in case the model is only slow to begin. */
+/** How often a trial is looked at. Without a record, each also waits this much longer for a first word than the last. */
 const TRIAL_STEP_MS = 5000;
 const MOST_TRIAL_STEPS = 6;
 
@@ -28,8 +28,8 @@ export class Contender {
   readonly #job: Job;
   readonly #timesHung: number;
   #watch: Watch | undefined;
-  #cancelHeadStart: (() => void) | undefined;
-  #hasFailedTrial = false;
+  #cancelTrial: (() => void) | undefined;
+  #isPastHeadStart = false;
   #isBlamed = false;
 
   constructor(
@@ -47,7 +47,7 @@ export class Contender {
 
   get isBehind(): boolean {
     const watch = this.#watch;
-    return !!watch && !this.race.delivery.isLive && (watch.isOverdue || (this.#hasFailedTrial && !watch.isMoving));
+    return !!watch && !this.race.delivery.isLive && (watch.isOverdue || (this.#isPastHeadStart && !watch.isMoving));
   }
 
   run(): Promise<ClimbResult> {
@@ -97,7 +97,7 @@ export class Contender {
       if (result.kind === 'refused') walk.restoreSkipped(passedOver);
       return result;
     } finally {
-      this.#cancelHeadStart?.();
+      this.#cancelTrial?.();
       this.#watch?.end(result?.kind === 'answered');
       this.#watch = undefined;
     }
@@ -112,11 +112,7 @@ export class Contender {
     const { race, keyed } = this;
     const { clock } = race.router;
     const pace = this.#paceOf(keyed.route);
-    if (this.#timesHung > 0)
-      this.#cancelHeadStart = clock.after(this.#headStartMs(pace), () => {
-        this.#hasFailedTrial = !this.#watch?.isMoving;
-        race.fellBehind();
-      });
+    if (this.#timesHung > 0) this.#checkTrialIn(this.#headStartMs(pace));
     return (this.#watch = new Watch(clock, pace, {
       overdue: () => race.fellBehind(),
       hung: (message) => {
@@ -124,6 +120,14 @@ export class Contender {
         race.walk.coolDowns.recordFailure(keyed, { kind: 'stall', message }, clock.now());
       },
     }));
+  }
+
+  #checkTrialIn(ms: number): void {
+    this.#cancelTrial = this.race.router.clock.after(ms, () => {
+      this.#isPastHeadStart = true;
+      this.#checkTrialIn(TRIAL_STEP_MS);
+      this.race.fellBehind();
+    });
   }
 
   /** A candidate that was hung gets just long enough to be under way by the time the next one would have answered. */

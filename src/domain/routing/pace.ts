@@ -99,7 +99,7 @@ export class Watch {
   heard(characters: number): void {
     this.pace.eventsHeard++;
     this.#characters = characters;
-    this.#firstMs ??= this.#elapsed();
+    if (characters > 0) this.#firstMs ??= this.#elapsed();
     if (characters - this.#charactersAtStride >= this.pace.stride) this.#progress();
   }
 

@@ -17,13 +17,14 @@ export interface Answer {
 
 /** One request's calls. They run one at a time, unless all that are running have fallen far behind. */
 class Contest implements Race {
-  readonly #running = new Map<Contender, Promise<void>>();
+  readonly #running = new Set<Contender>();
   /** These could answer without the images. That beats no answer, but not one that the client's next try may bring. */
   readonly #spared: KeyedRoute[] = [];
   /** Those that had no room under a cap beside a slow call. */
   readonly #crowdedOut: KeyedRoute[] = [];
   #isOver = false;
   #answer: Answer | undefined;
+  #done: { resolve(answer: Answer | undefined): void; reject(error: unknown): void } | undefined;
 
   constructor(
     readonly router: RouterContext,
@@ -36,10 +37,10 @@ class Contest implements Race {
     const hangUp = (): void => this.#end();
     this.job.signal.addEventListener('abort', hangUp);
     try {
-      this.#startNext();
-      // Also after the winner: every call has its row before the client sees the reply's end.
-      while (this.#running.size > 0) await Promise.race(this.#running.values());
-      return this.#answer;
+      return await new Promise((resolve, reject) => {
+        this.#done = { resolve, reject };
+        this.#moveOn();
+      });
     } finally {
       this.job.signal.removeEventListener('abort', hangUp);
       this.#end();
@@ -51,17 +52,23 @@ class Contest implements Race {
     this.#startNext();
   }
 
+  /** It ends only when the losers have too: every call has its row before the client sees the reply's end. */
+  #moveOn(): void {
+    this.#startNext();
+    if (this.#running.size === 0) this.#done?.resolve(this.#answer);
+  }
+
   #putBack(): void {
     for (const keyed of this.#crowdedOut.splice(0).reverse()) this.walk.putBack(keyed);
   }
 
   #end(): void {
     this.#isOver = true;
-    for (const contender of this.#running.keys()) contender.cancel();
+    for (const contender of this.#running) contender.cancel();
   }
 
   #startNext(): void {
-    const running = [...this.#running.keys()];
+    const running = [...this.#running];
     if (this.#isOver || this.job.signal.aborted || !running.every(({ isBehind }) => isBehind)) return;
     const isBeside = running.length > 0;
     if (!isBeside) this.#putBack();
@@ -69,7 +76,8 @@ class Contest implements Race {
     const keyed = this.walk.next(this.router.clock.now(), busy) ?? (isBeside ? undefined : this.#nextSpared());
     if (!keyed) return;
     const contender = new Contender(this, keyed, isBeside);
-    this.#running.set(contender, this.#follow(contender));
+    this.#running.add(contender);
+    this.#follow(contender).catch((error: unknown) => this.#done?.reject(error));
   }
 
   #nextSpared(): KeyedRoute | undefined {
@@ -81,7 +89,7 @@ class Contest implements Race {
     if (!this.#isOver) await this.#judge(contender, result);
     this.#running.delete(contender);
     if (contender.outbox.hasSent) this.#isOver = true;
-    this.#startNext();
+    this.#moveOn();
   }
 
   async #judge(contender: Contender, result: ClimbResult): Promise<void> {
@@ -91,7 +99,7 @@ class Contest implements Race {
       case 'answered':
         this.#isOver = true;
         this.#running.delete(contender);
-        for (const loser of this.#running.keys()) loser.lose();
+        for (const loser of this.#running) loser.lose();
         walk.succeeded(keyed);
         router.state.noteCostReport(keyed.route.identity, result.success.reportedUsd);
         contender.outbox.release();

@@ -92,6 +92,16 @@ describe('a call that is far behind its record', () => {
     expect(store.attempts.slice(1).map(({ outcome }) => outcome)).toEqual(['abandoned', 'abandoned']);
   });
 
+  test('a second call that throws ends the first', async () => {
+    const { ask, gateways, clock } = await withRecord();
+    gateways.script('first', HANG);
+    const reply = ask().catch(({ message }) => message);
+    await clock.advance(1000);
+    gateways.call = () => Promise.reject(new Error('a bug'));
+    await clock.advance(90_000);
+    expect([await reply, gateways.calls[0].signal.aborted]).toEqual(['a bug', true]);
+  });
+
   test('a clock that is set ahead starts no second call', async () => {
     const { ask, gateways, clock, called } = await withRecord();
     gateways.script('first', [...writing(100, 1000, 'x'.repeat(200)), ...says('.')]);
@@ -121,6 +131,14 @@ describe('a candidate that is down', () => {
     gateways.script('first', [1000, ...says('first')]);
     await clock.advance(480_000);
     expect([(await timed('b')).text, (await timed('c')).text]).toEqual(['first', 'first']);
+  });
+
+  test('one that still trickles is found out in seconds', async () => {
+    const { timed, gateways, clock } = await withRecord();
+    gateways.script('first', [{ type: 'text', text: 'x'.repeat(100) }, ...writing(999, 1000, 'x')]);
+    await timed('a');
+    await clock.advance(60_000);
+    expect(await timed('b')).toMatchObject({ text: 'second', seconds: 8 });
   });
 
   test('its cool-downs double up to eight minutes, and start over after an answer', async () => {
