@@ -131,9 +131,9 @@ export class Contender {
   }
 
   /** A candidate that was hung gets just long enough to be under way by the time the next one would have answered. */
-  #headStartMs({ usual }: Pace): number {
+  #headStartMs(pace: Pace): number {
     const next = this.race.walk.upcoming;
-    const firstMs = usual?.firstMs ?? TRIAL_STEP_MS * Math.min(MOST_TRIAL_STEPS, this.#timesHung - 1);
-    return Math.max(0, 1.5 * firstMs - ((next && this.#paceOf(next.route).usual?.ms) ?? 0));
+    const firstMs = pace.usual('firstMs') ?? TRIAL_STEP_MS * Math.min(MOST_TRIAL_STEPS, this.#timesHung - 1);
+    return Math.max(0, 1.5 * firstMs - ((next && this.#paceOf(next.route).usual('ms')) ?? 0));
   }
 }

@@ -28,8 +28,6 @@ interface Timing {
 export class Pace {
   patienceMs = UNKNOWN_PATIENCE_MS;
   stride = MOST_STRIDE;
-  /** Means, of a whole reply and of the wait for its start. */
-  usual: { readonly ms: number; readonly firstMs: number } | undefined;
   /** Calls are numbered as they start. */
   started = 0;
   newestToProgress = 0;
@@ -37,13 +35,21 @@ export class Pace {
   readonly watches = new Set<Watch>();
   #answers: Timing[] = [];
 
+  get hasRecord(): boolean {
+    return this.#answers.length > 0;
+  }
+
+  /** The median, which one long thought does not move. */
+  usual(name: 'ms' | 'firstMs'): number | undefined {
+    return this.#answers.map((one) => one[name]).sort((a, b) => a - b)[(this.#answers.length - 1) >> 1];
+  }
+
   learn(timing: Timing): void {
     const answers = (this.#answers = [...this.#answers.slice(1 - ANSWERS), timing]);
     const mean = (name: keyof Timing): number => answers.reduce((sum, one) => sum + one[name], 0) / answers.length;
     const pause = Math.max(...answers.map(({ pauseMs }) => pauseMs));
-    this.usual = { ms: mean('ms'), firstMs: mean('firstMs') };
     this.patienceMs = pause > 60_000 ? 2 * pause : clamp(3 * pause, LEAST_PATIENCE_MS, MOST_PATIENCE_MS);
-    const fifthOfUsualSpeed = mean('characters') / Math.max(1, this.usual.ms) / 5;
+    const fifthOfUsualSpeed = mean('characters') / Math.max(1, mean('ms')) / 5;
     this.stride = clamp(fifthOfUsualSpeed * this.patienceMs, LEAST_STRIDE, MOST_STRIDE);
   }
 }
@@ -85,7 +91,7 @@ export class Watch {
     this.#number = ++pace.started;
     this.#heardBefore = pace.eventsHeard;
     pace.watches.add(this);
-    this.#wait(pace.usual ? pace.patienceMs : SILENCE_MS);
+    this.#wait(pace.hasRecord ? pace.patienceMs : SILENCE_MS);
   }
 
   /** Whether it is writing fast enough to finish a stride in time. */
@@ -139,20 +145,20 @@ export class Watch {
     const pauseMs = this.#countedMs - this.#strideMs;
     const leftMs = pace.patienceMs - pauseMs;
     this.isOverdue = leftMs <= SLACK_MS;
-    this.#wait(this.isOverdue || !pace.usual ? RECHECK_MS : leftMs);
-    const isSilent = !pace.usual && pace.eventsHeard === this.#heardBefore;
+    this.#wait(this.isOverdue || !pace.hasRecord ? RECHECK_MS : leftMs);
+    const isSilent = !pace.hasRecord && pace.eventsHeard === this.#heardBefore;
     const isHung = this.isOverdue && pace.newestToProgress <= this.#number;
     if (isSilent || (isHung && !this.#hasReported)) {
       this.#hasReported = true;
       this.alarms.hung(`next to nothing arrived for ${Math.round(pauseMs / 1000)} s`);
     }
     if (this.isOverdue) this.alarms.overdue();
-    if (isHung && pace.usual) for (const other of pace.watches) other.#giveWay();
+    if (isHung && pace.hasRecord) for (const other of pace.watches) other.#giveWay();
   }
 
   /** Its candidate has hung, so a call that is past its usual time need not find that out for itself. */
   #giveWay(): void {
-    if (this.isOverdue || this.isMoving || this.#elapsed() < 2 * (this.pace.usual?.firstMs ?? 0)) return;
+    if (this.isOverdue || this.isMoving || this.#elapsed() < 2 * (this.pace.usual('firstMs') ?? 0)) return;
     this.isOverdue = true;
     this.alarms.overdue();
   }

@@ -106,17 +106,20 @@ class Contest implements Race {
         this.#answer = { keyed, success: result.success, usage: result.usage };
         return;
       case 'failed':
-        return walk.failed(keyed, await reconsider(router, job, keyed, result.failure), router.clock.now());
+        walk.failed(keyed, await reconsider(router, job, keyed, result.failure), router.clock.now());
+        return;
       case 'spared-images':
         this.#spared.push(keyed);
-        return walk.failed(keyed, { ...result.failure, kind: 'bad-request' }, router.clock.now());
+        walk.failed(keyed, { ...result.failure, kind: 'bad-request' }, router.clock.now());
+        return;
       case 'refused':
         if (contender.isBeside && isTransient(result.refusal.kind)) this.#crowdedOut.push(keyed);
         else if (result.refusal.kind === 'cap-reserved') walk.foundNoRoom(keyed, result.refusal, router.clock.now());
         else walk.passOver(keyed, result.refusal);
         return;
       case 'no-search':
-        return walk.passOver(keyed, { kind: 'no-search', message: 'it ran no search' });
+        walk.passOver(keyed, { kind: 'no-search', message: 'it ran no search' });
+        return;
       case 'abandoned':
     }
   }
