@@ -4,7 +4,7 @@ import { RecentMap } from './recent-map.js';
 import type { Route } from './routes.js';
 
 export const COOL_DOWN_MS = 60_000;
-const LONGEST_COOL_DOWN_MS = 8 * COOL_DOWN_MS;
+const LONGEST_COOL_DOWN_MS = 4 * COOL_DOWN_MS;
 /** How many bad replies in a row cool a model. */
 const RUN_OF_BAD_REPLIES = 3;
 

@@ -141,7 +141,7 @@ describe('a candidate that is down', () => {
     expect(await timed('b')).toMatchObject({ text: 'second', seconds: 8 });
   });
 
-  test('its cool-downs double up to eight minutes, and start over after an answer', async () => {
+  test('its cool-downs double up to four minutes, and start over after an answer', async () => {
     const { ask, gateways, clock, activity } = fakeRouter();
     const down = fails('server-error');
     gateways.script('first', ...Array(10).fill(down), says('first'), down);
@@ -151,7 +151,7 @@ describe('a candidate that is down', () => {
       lengths.push((activity().cooling[0]?.until ?? clock.now()) - clock.now());
       await clock.advance(lengths.at(-1));
     }
-    expect(lengths.map((ms) => ms / 60_000)).toEqual([1, 2, 4, 8, 8, 0, 1]);
+    expect(lengths.map((ms) => ms / 60_000)).toEqual([1, 2, 4, 4, 4, 0, 1]);
   });
 
   test('with all cooling, they take turns', async () => {
