@@ -20,7 +20,7 @@ interface Timing {
   readonly ms: number;
   readonly characters: number;
   readonly firstMs: number;
-  /** The longest that it took over one stride. */
+  /** Its longest silence, or the longest that it took over one stride. */
   readonly pauseMs: number;
 }
 
@@ -77,6 +77,10 @@ export class Watch {
   #firstMs: number | undefined;
   #strideMs = 0;
   #pauseMs = 0;
+  #heardMs = 0;
+  #silenceMs = 0;
+  /** Trickles that end just in time would stretch the record step by step, so only a first or overdue call's count. */
+  #countsTrickle: boolean;
   /** The timers that have run out, the one that is running, and when that was set. */
   #countedMs = 0;
   #timerMs = 0;
@@ -90,6 +94,7 @@ export class Watch {
   ) {
     this.#number = ++pace.started;
     this.#heardBefore = pace.eventsHeard;
+    this.#countsTrickle = !pace.hasRecord;
     pace.watches.add(this);
     this.#wait(pace.hasRecord ? pace.patienceMs : SILENCE_MS);
   }
@@ -104,8 +109,11 @@ export class Watch {
   /** An event has come, and the reply has this many characters so far. */
   heard(characters: number): void {
     this.pace.eventsHeard++;
+    if (characters > this.#characters) {
+      this.#endSilence();
+      this.#firstMs ??= this.#heardMs;
+    }
     this.#characters = characters;
-    if (characters > 0) this.#firstMs ??= this.#elapsed();
     if (characters - this.#charactersAtStride >= this.pace.stride) this.#progress();
   }
 
@@ -114,12 +122,20 @@ export class Watch {
     this.pace.watches.delete(this);
     if (!isAnswered) return;
     this.#progress();
+    this.#endSilence();
     const ms = this.#strideMs;
-    this.pace.learn({ ms, characters: this.#characters, firstMs: this.#firstMs ?? ms, pauseMs: this.#pauseMs });
+    const pauseMs = this.#countsTrickle ? this.#pauseMs : this.#silenceMs;
+    this.pace.learn({ ms, characters: this.#characters, firstMs: this.#firstMs ?? ms, pauseMs });
   }
 
   #elapsed(): number {
     return this.#countedMs + clamp(this.clock.now() - this.#timerAt, 0, this.#timerMs);
+  }
+
+  #endSilence(): void {
+    const elapsed = this.#elapsed();
+    this.#silenceMs = Math.max(this.#silenceMs, elapsed - this.#heardMs);
+    this.#heardMs = Math.max(this.#heardMs, elapsed);
   }
 
   #progress(): void {
@@ -145,6 +161,7 @@ export class Watch {
     const pauseMs = this.#countedMs - this.#strideMs;
     const leftMs = pace.patienceMs - pauseMs;
     this.isOverdue = leftMs <= SLACK_MS;
+    this.#countsTrickle ||= this.isOverdue;
     this.#wait(this.isOverdue || !pace.hasRecord ? RECHECK_MS : leftMs);
     const isSilent = !pace.hasRecord && pace.eventsHeard === this.#heardBefore;
     const isHung = this.isOverdue && pace.newestToProgress <= this.#number;

@@ -64,6 +64,13 @@ describe('a call that is far behind its record', () => {
     expect(called()).toEqual(['first']);
   });
 
+  test('trickles that end in time do not stretch the record', async () => {
+    const { timed, gateways } = await withRecord();
+    gateways.script('first', ...[30, 70, 130].map((seconds) => [...writing(seconds, 1000, 'x'), ...says('.')]));
+    await timed('a');
+    expect(await timed('a')).toMatchObject({ text: 'second', seconds: 45 });
+  });
+
   test('it cools nothing while later calls are answered', async () => {
     const { ask, timed, gateways, clock, activity } = await withRecord();
     gateways.script('first', HANG, says('first'));
