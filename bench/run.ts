@@ -3,6 +3,7 @@ import { cpus } from 'node:os';
 import { columns } from '../src/adapters/terminal/table.js';
 import { Sandbox } from '../test/support/sandbox.js';
 import { commandFigures } from './commands.js';
+import { dayFigures } from './day.js';
 import { hookFigures } from './hooks.js';
 import { ledgerFigures } from './ledger.js';
 import type { Figure } from './measure.js';
@@ -14,6 +15,7 @@ const SUITES = new Map([
   ['hooks', hookFigures],
   ['ledger', ledgerFigures],
   ['commands', commandFigures],
+  ['day', dayFigures],
   ['soak', soakFigures],
 ]);
 
