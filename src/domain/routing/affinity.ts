@@ -4,6 +4,7 @@ import { isTransient } from './causes.js';
 import type { RouterContext } from './context.js';
 import { isOfOneReply, type KeyedRoute } from './cool-downs.js';
 import type { Cause, Route } from './routes.js';
+import type { Home, Whereabouts } from './state.js';
 import type { Affinity } from './tier-walk.js';
 
 /** How long providers keep a prompt cached. */
@@ -12,21 +13,6 @@ const CACHE_MS = 300_000;
 const TURNS_AHEAD = 10;
 /** How long a conversation keeps off a candidate that refused it, or gave it two bad replies in a row. */
 const KEEP_OFF_MS = 600_000;
-
-/** Where a conversation is at home, and why. */
-export interface Home extends Pick<Affinity, 'candidate' | 'key'> {
-  readonly servedAt: number;
-  /** A better candidate did badly at this very conversation, which stays here until then. */
-  readonly staysUntil?: number;
-  /** It came here because a gateway failed under it. */
-  readonly wasFailed?: boolean;
-}
-
-export interface Whereabouts {
-  readonly home?: Home;
-  /** Its last request was moved by a bad reply. */
-  readonly hasSlipped?: boolean;
-}
 
 /** What the turns ahead would cost, or nothing when that is not known. */
 function costAhead({ clock, state }: RouterContext, route: Route, tokens: number, isWarm: boolean): number | undefined {

@@ -101,7 +101,7 @@ export class Watch {
 
   /** Whether it is writing fast enough to finish a stride in time. */
   get isMoving(): boolean {
-    if (this.#firstMs === undefined || this.isOverdue) return false;
+    if (this.#characters < LEAST_STRIDE || this.isOverdue) return false;
     const { stride, patienceMs } = this.pace;
     return this.#characters > (stride * this.#elapsed()) / patienceMs;
   }

@@ -3,7 +3,6 @@ import type { ModelListing } from '../classifier/ask-classifier.js';
 import type { CostReports } from '../money/bill.js';
 import type { AverageUsage } from '../money/estimates.js';
 import { WaitingLine } from '../money/waiting-line.js';
-import type { Whereabouts } from './affinity.js';
 import { CountedPrompts } from './counted-prompts.js';
 import { CoolDowns, type KeyedRoute } from './cool-downs.js';
 import type { Pace } from './pace.js';
@@ -11,10 +10,26 @@ import { Quotas } from './quotas.js';
 import { RecentMap } from './recent-map.js';
 import type { Streak } from './repeats.js';
 import type { Calibration } from './request-size.js';
+import type { Affinity } from './tier-walk.js';
 
 const CONVERSATIONS = 5000;
 const MODELS = 1000;
 const REFUSALS = 20;
+
+/** Where a conversation is at home, and why. */
+export interface Home extends Pick<Affinity, 'candidate' | 'key'> {
+  readonly servedAt: number;
+  /** A better candidate did badly at this very conversation, which stays here until then. */
+  readonly staysUntil?: number;
+  /** It came here because a gateway failed under it. */
+  readonly wasFailed?: boolean;
+}
+
+export interface Whereabouts {
+  readonly home?: Home;
+  /** Its last request was moved by a bad reply. */
+  readonly hasSlipped?: boolean;
+}
 
 export interface Conversation extends Whereabouts {
   /** The candidate that answered last, whose count the calibration is. */
