@@ -31,11 +31,11 @@ export function createStore(
     inFlight: () => report(pendingAttempts),
     recent: (filter, limit) => report((database) => recentAttempts(database, filter, limit)),
     async groups(filter, dimensions) {
-      const parts = await quickestParts(connection, filter);
+      const parts = await quickestParts(connection, filter, clock.now());
       return report((database) => groupAttempts(database, filter, dimensions, parts));
     },
     async wholeTasks(filter) {
-      const parts = await quickestParts(connection, filter);
+      const parts = await quickestParts(connection, filter, clock.now());
       return report((database) => wholeTasks(database, filter, parts));
     },
     latestSession: (filter) => report((database) => latestSession(database, filter)),

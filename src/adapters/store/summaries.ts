@@ -2,7 +2,7 @@
 // own write pays nothing for them. They hold nothing that the calls do not.
 import { setImmediate as letOthersRun } from 'node:timers/promises';
 import type { Knex } from 'knex';
-import { DAY_MS } from '../../domain/money/amounts.js';
+import { DAY_MS, startOfDay } from '../../domain/money/amounts.js';
 import type { AttemptFilter } from '../../ports/index.js';
 import type { Connection } from './connection.js';
 import {
@@ -19,6 +19,9 @@ import type { Database } from './sqlite/database.js';
 /** Summing this many takes a few milliseconds, in which a router can do nothing else. */
 export const BATCH_CALLS = 2000;
 
+/** As many as a report on the last day stops to sum. A status line or a refusal may be waiting for it. */
+export const HURRIED_CALLS = 3 * BATCH_CALLS;
+
 const AGENT_COLUMNS = ['session', 'agent', 'parent_agent', 'task'];
 const MODEL_COLUMNS = DIMENSION_COLUMNS.filter((column) => !AGENT_COLUMNS.includes(column));
 const DRAFT_COLUMNS = [...DIMENSION_COLUMNS, ...TOTAL_COLUMNS];
@@ -27,16 +30,15 @@ const DRAFT_COLUMNS = [...DIMENSION_COLUMNS, ...TOTAL_COLUMNS];
 const lastSummed = (database: Knex): Knex.QueryBuilder =>
   database('model_summaries').select(database.raw('coalesce(max(batch), 0) as seq'));
 
-/** The `seq` at which the next batch ends, if there are calls enough for one. */
-async function nextBatch(database: Knex): Promise<number | undefined> {
-  const unsummed = database('attempts').where('seq', '>', lastSummed(database)).orderBy('seq');
-  return (
-    (await unsummed
-      .offset(BATCH_CALLS - 1)
-      .limit(1)
-      .pluck('seq')) as number[]
-  )[0];
+async function seqAfter(calls: Knex.QueryBuilder, skipped: number): Promise<number | undefined> {
+  return ((await calls.offset(skipped).limit(1).pluck('seq')) as number[])[0];
 }
+
+const unsummed = (database: Knex): Knex.QueryBuilder =>
+  database('attempts').where('seq', '>', lastSummed(database)).orderBy('seq');
+
+/** The `seq` at which the next batch ends, if there are calls enough for one. */
+const nextBatch = (database: Knex): Promise<number | undefined> => seqAfter(unsummed(database), BATCH_CALLS - 1);
 
 const insert = (database: Knex, table: string, columns: string[], rows: Knex.QueryBuilder): Knex.QueryBuilder =>
   database.into(database.raw('?? (??)', [table, columns])).insert(database.select(columns).from(rows.as('sums')));
@@ -78,14 +80,16 @@ const fromSummaries: Parts = (database, filter, by) => {
   ];
 };
 
+async function isWorthSumming(database: Knex, since: number | undefined, now: number): Promise<boolean> {
+  if ((await seqAfter(matching(database('attempts'), { since }), BATCH_CALLS)) === undefined) return false;
+  const isHurried = since !== undefined && since >= startOfDay(now - DAY_MS);
+  return !isHurried || (await seqAfter(unsummed(database), HURRIED_CALLS)) === undefined;
+}
+
 /** The quickest way to a period's sums. If the summaries cannot be brought up to date, it is slower and still right. */
-export async function quickestParts(connection: Connection, { since }: AttemptFilter): Promise<Parts> {
-  const beyondOneBatch = await connection.use(
-    async ({ reader }) =>
-      (await matching(reader('attempts'), { since }).offset(BATCH_CALLS).limit(1).pluck('seq')) as number[],
-    'brief',
-  );
-  if (beyondOneBatch._tag === 'Left' || beyondOneBatch.right.length === 0) return fromAttempts;
+export async function quickestParts(connection: Connection, { since }: AttemptFilter, now: number): Promise<Parts> {
+  const isWorthIt = await connection.use(({ reader }) => isWorthSumming(reader, since, now), 'brief');
+  if (isWorthIt._tag === 'Left' || !isWorthIt.right) return fromAttempts;
   for (;;) {
     const hasMore = await connection.use(sumBatch, 'brief');
     if (hasMore._tag === 'Left') return fromAttempts;

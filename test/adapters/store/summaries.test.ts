@@ -2,8 +2,8 @@ import { expect, test } from '@jest/globals';
 import { FakeStore } from '@sonata/domain/testing';
 import Database from 'better-sqlite3';
 import { toRow } from '../../../src/adapters/store/rows.js';
-import { BATCH_CALLS } from '../../../src/adapters/store/summaries.js';
-import { DAY_MS } from '../../../src/domain/money/amounts.js';
+import { BATCH_CALLS, HURRIED_CALLS } from '../../../src/adapters/store/summaries.js';
+import { DAY_MS, dayOf } from '../../../src/domain/money/amounts.js';
 import { sandbox } from '../../support/use-sandbox.js';
 import { costing, open, ORPHANED, startOf } from './ledger.js';
 
@@ -70,4 +70,23 @@ test('a ledger that is locked for writing is still reported on', async () => {
   database.exec('begin immediate');
   expect(await reportsOf(store, [{}])).toEqual(await reportsOf(fake, [{}]));
   expect(summed()).toBeNull();
+});
+
+test('a report on today does not stop to sum a long history', async () => {
+  const { store, database, summed } = await largeLedger();
+  const since = Date.now();
+  const same = database
+    .prepare("select name from pragma_table_info('attempts') where name not in ('seq', 'id', 'started_at', 'day')")
+    .pluck()
+    .all();
+  const copy = database.prepare(
+    `insert into attempts (${same}, id, started_at, day)
+     select ${same}, id || '+', ?, ? from attempts limit ?`,
+  );
+  const today = HURRIED_CALLS - CALLS + BATCH_CALLS;
+  copy.run(since, dayOf(since), today);
+  const calls = async () => (await store.groups({ since }, ['day'])).right[0].sums.attempts;
+  expect([await calls(), summed()]).toEqual([today, null]);
+  await store.groups({}, ['day']);
+  expect([await calls(), summed()]).toEqual([today, CALLS + today]);
 });
