@@ -176,7 +176,7 @@ export async function attempt(router: RouterContext, job: Job, thisTry: Try): Pr
     entryAt: (time) => entryOf(router, job, thisTry, time),
     bounds: {
       promptTokens: size.tokens,
-      promptTokensAtMost: size.tokensAtMost,
+      promptTokensAtMost: Math.max(size.tokensAtMost, size.hasPdf ? keyed.route.contextWindow : 0),
       outputTokensAtMost: maxTokens,
       searchesAtMost: size.searchesAtMost,
       asksHourCache: size.asksHourCache,

@@ -67,7 +67,8 @@ function addedAtMost(before: MessagesRequest, now: MessagesRequest): number {
     // These were not counted, and a new message may load them.
     tools: now.tools?.filter((tool) => tool.defer_loading),
   };
-  return measure(added, bytesAsJson(added)).tokensAtMost;
+  const { hasPdf, tokensAtMost } = measure(added, bytesAsJson(added));
+  return hasPdf ? Infinity : tokensAtMost;
 }
 
 /** The last prompt that each model counted in each conversation. The oldest give way. */

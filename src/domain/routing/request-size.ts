@@ -16,6 +16,8 @@ export interface RequestSize {
   readonly tokensAtMost: number;
   readonly bytes: number;
   readonly hasImages: boolean;
+  /** A PDF is compressed or only linked, and billed by the page, so `tokensAtMost` does not bound it. */
+  readonly hasPdf?: boolean;
   /** The web searches that the provider may run for it. */
   readonly searchesAtMost?: number;
   readonly asksHourCache?: boolean;
@@ -41,6 +43,7 @@ export function measure(request: MessagesRequest, bodyBytes: number): RequestSiz
   let images = 0;
   let imageBytes = 0;
   let documentTokens = 0;
+  let hasPdf = false;
   let asksHourCache = [request as object, ...(request.tools ?? [])].some(marksHour);
 
   const visitMedia = ({ type, source }: MediaBlock): void => {
@@ -49,7 +52,11 @@ export function measure(request: MessagesRequest, bodyBytes: number): RequestSiz
     if (type === 'image') {
       images += 1;
       imageBytes += encoded;
-    } else documentTokens += Math.ceil(encoded / PDF_CHARACTERS_PER_TOKEN);
+    } else if (source.type === 'content') visit(source.content);
+    else if (source.type !== 'text') {
+      hasPdf = true;
+      documentTokens += Math.ceil(encoded / PDF_CHARACTERS_PER_TOKEN);
+    }
   };
   const visit = (content: string | readonly Block[] | null | undefined): void => {
     if (!content || typeof content === 'string') return;
@@ -69,6 +76,7 @@ export function measure(request: MessagesRequest, bodyBytes: number): RequestSiz
     tokensAtMost: bodyBytes - imageBytes + images * IMAGE_TOKENS_AT_MOST,
     bytes: bodyBytes,
     hasImages: images > 0,
+    hasPdf,
     searchesAtMost: searchesAllowed(request),
     asksHourCache,
   };

@@ -122,6 +122,22 @@ describe('what a prompt reserves', () => {
       expect(await heldFor({ messages: [user([picture(bytes)])] })).toBeCloseTo(50_250, -3);
   });
 
+  test('an image that is linked, or inside a document, holds as much', async () => {
+    const linked = { type: 'image', source: { type: 'url', url: 'https://example.com/a.png' } };
+    for (const block of [linked, { type: 'document', source: { type: 'content', content: [picture(100)] } }])
+      expect(await heldFor({ messages: [user([block])] })).toBeCloseTo(50_250, -3);
+  });
+
+  test.each([
+    { type: 'base64', media_type: 'application/pdf', data: 'JVBERi0x' },
+    { type: 'url', url: 'https://example.com/a.pdf' },
+  ])('a PDF by $type holds the whole window, until the model has counted it', async (source) => {
+    const messages = [...LONG, ...turn([{ type: 'document', source }])];
+    expect(await heldFor({ messages })).toBeCloseTo(INPUT.context_window, -3);
+    const next = { messages: [...messages, ...turn('Go on.')] };
+    expect(await heldFor(next, { before: { messages }, counted: 90_000 })).toBeCloseTo(99_000, -3);
+  });
+
   test('a counted prompt holds its count and the bytes added, wherever the cache marker has gone', async () => {
     const marked = [user([{ type: 'text', text: LONG[0].content, cache_control: { type: 'ephemeral' } }])];
     const messages = [...LONG, ...turn('語'.repeat(2000))];
