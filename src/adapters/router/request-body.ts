@@ -4,7 +4,7 @@ import { flatMap, left, right, type Either } from 'fp-ts/lib/Either.js';
 import { ALIAS_PREFIX } from '../../domain/config/agent-name.js';
 import type { Refusal } from '../../domain/routing/refusal.js';
 import { messageOf } from '../../ports/problem.js';
-import { lastTurns } from '../system/last-turns.js';
+import { LastTurns } from '../system/last-turns.js';
 import { clientId } from './access.js';
 import { MEMORY_FULL, type MemoryShare } from './memory-limit.js';
 import { memoryKept, memoryNeeded } from './memory-needed.js';
@@ -79,7 +79,7 @@ const jsonOf = (parsed: WeakRef<Fields>, raw: Buffer, encoding: string | undefin
   parsed.deref() ?? (parseBytes(decompress(raw, encoding)) as Fields);
 
 /** The outline of each agent's last request, with its parsed items. */
-const outlines = lastTurns<Outline & { readonly memoryBytes: number }>();
+const outlines = new LastTurns<Outline & { readonly memoryBytes: number }>();
 
 /** A body begins with its model, which tells an agent's turns from the small requests made beside them. */
 const conversationOf = (headers: IncomingHttpHeaders, bytes: Buffer): string =>

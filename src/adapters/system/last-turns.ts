@@ -1,4 +1,4 @@
-import { LRUCache } from 'lru-cache';
+import { RecentMap } from '../../domain/routing/recent-map.js';
 
 const MOST_BYTES = 32 * 2 ** 20;
 const MOST_CONVERSATIONS = 256;
@@ -9,13 +9,22 @@ const IDLE_MS = 120_000;
  * What was worked out for each conversation's last request, most of which its next one repeats. A key is only a guess
  * at what will fit: nothing is used again before it has been compared.
  */
-export const lastTurns = <Turn extends { readonly memoryBytes: number }>(
-  mostBytes = MOST_BYTES,
-): LRUCache<string, Turn> =>
-  new LRUCache({
-    max: MOST_CONVERSATIONS,
-    maxSize: mostBytes,
-    sizeCalculation: ({ memoryBytes }) => memoryBytes,
-    ttl: IDLE_MS,
-    ttlAutopurge: true,
-  });
+export class LastTurns<Turn extends { readonly memoryBytes: number }> extends RecentMap<string, Turn> {
+  readonly #timers = new Map<string, NodeJS.Timeout>();
+
+  constructor(mostBytes = MOST_BYTES) {
+    super(mostBytes, ({ memoryBytes }) => Math.max(Math.ceil(memoryBytes), Math.ceil(mostBytes / MOST_CONVERSATIONS)));
+  }
+
+  override set(conversation: string, turn: Turn): this {
+    if (super.set(conversation, turn).has(conversation))
+      this.#timers.set(conversation, setTimeout(() => this.delete(conversation), IDLE_MS).unref());
+    return this;
+  }
+
+  override delete(conversation: string): boolean {
+    clearTimeout(this.#timers.get(conversation));
+    this.#timers.delete(conversation);
+    return super.delete(conversation);
+  }
+}

@@ -24,7 +24,7 @@ export interface Climber {
 
 export type ClimbResult = AttemptResult | { readonly kind: 'spared-images'; readonly failure: CallFailure };
 
-const troubleKey = ({ route, job }: Climber): string => `${route.identity}\n${job.conversation}`;
+const refusalKey = ({ route, job }: Climber): string => `${route.identity}\n${job.conversation}`;
 
 const refusalIn = (result: AttemptResult, { hasSent }: Climber): CallFailure | undefined =>
   result.kind === 'failed' && (result.failure.repair ?? result.failure.plainer) && !hasSent()
@@ -34,7 +34,7 @@ const refusalIn = (result: AttemptResult, { hasSent }: Climber): CallFailure | u
 /** Each turn goes without one of the steps that may be needless, the dearest first, until only needed ones are left. */
 async function sendAsKnown(climber: Climber): Promise<AttemptResult> {
   const { router, route, send } = climber;
-  const { adjustments = {}, unproven = [] } = router.memory.of(route) ?? {};
+  const { adjustments = {}, unproven = [] } = router.known.of(route) ?? {};
   const doubted = unproven.findLast(dropsImages) ?? unproven.findLast(losesContent) ?? unproven.at(-1);
   if (!doubted) return send(adjustments);
   const without = (steps?: readonly Step[]): Step[] => steps?.filter((step) => step !== doubted) ?? [];
@@ -42,55 +42,55 @@ async function sendAsKnown(climber: Climber): Promise<AttemptResult> {
   const result = refusalIn(trial, climber) ? await send(adjustments) : trial;
   if (result.kind !== 'answered') return result;
   // Other requests may have added to it meanwhile.
-  const entry = router.memory.of(route);
+  const entry = router.known.of(route);
   const learned = result === trial ? { steps: without(entry?.adjustments.steps) } : {};
-  await router.memory.learn(route, learned, without(entry?.unproven));
+  await router.known.learn(route, learned, without(entry?.unproven));
   return result;
 }
 
 async function remember(
-  { router: { memory }, route }: Climber,
+  { router: { known }, route }: Climber,
   { lasting, steps, unproven, once }: Rung,
 ): Promise<void> {
-  const before = memory.of(route);
+  const before = known.of(route);
   const adding = (known: readonly Step[] = [], more: readonly Step[]): Step[] => [
     ...new Set([...known, ...more.filter((step) => !once.includes(step))]),
   ];
   if (Object.keys(lasting).length === 0 && steps.length === once.length) return;
   const learned = { ...lasting, steps: adding(before?.adjustments.steps, steps) };
-  await memory.learn(route, learned, adding(before?.unproven, unproven));
+  await known.learn(route, learned, adding(before?.unproven, unproven));
 }
 
 async function climbFrom(climber: Climber, first: CallFailure): Promise<ClimbResult> {
   const { router, job, route } = climber;
-  const { clock, memory } = router;
+  const { clock, known } = router;
   const { plainer } = first;
   const gist = gistOf(first);
   const offer = JSON.stringify([gist, plainer?.suspects, plainer?.others]);
   // An outage or a bad key is the same for every conversation.
-  const keys = [troubleKey(climber), ...(plainer?.isDoubtful ? [route.identity] : [])];
+  const keys = [refusalKey(climber), ...(plainer?.isDoubtful ? [route.identity] : [])];
   const isSpent = keys.some((key) => {
-    const spent = memory.troubles.get(key)?.spent;
+    const spent = known.lastRefusals.get(key)?.spent;
     return spent?.offer === offer && spent.until > clock.now();
   });
   if (isSpent) return { kind: 'failed', failure: first };
 
-  const before = memory.troubles.get(troubleKey(climber));
-  memory.troubles.set(troubleKey(climber), { gist });
+  const before = known.lastRefusals.get(refusalKey(climber));
+  known.lastRefusals.set(refusalKey(climber), { gist });
   const isRepeated = before?.gist === gist;
-  const ladder = new Ladder(memory.of(route)?.adjustments ?? {}, first, {
+  const ladder = new Ladder(known.of(route)?.adjustments ?? {}, first, {
     isRepeated,
     workedBefore: before?.worked ?? [],
     holdsOnce: (step, isSuspect) =>
       step === 'images:0'
-        ? memory.hasSeenImages.has(route.identity)
+        ? known.hasSeenImages.has(route.identity)
         : step.startsWith('cap:') && !isSuspect && job.size.tokens > SHORT_PROMPT_TOKENS,
   });
   let hasClimbed = false;
   for (let rung; !job.signal.aborted && (rung = ladder.next(climber.mayDropImages()));) {
     const result = await climber.send(adjustmentsOn(rung));
     if (result.kind === 'answered') {
-      memory.troubles.set(troubleKey(climber), { gist, worked: rung.once });
+      known.lastRefusals.set(refusalKey(climber), { gist, worked: rung.once });
       await remember(climber, rung);
     }
     const refusal = refusalIn(result, climber);
@@ -101,12 +101,13 @@ async function climbFrom(climber: Climber, first: CallFailure): Promise<ClimbRes
   }
   if (ladder.hasSparedImages) {
     if (plainer?.isDoubtful && !plainer.suspects.some(dropsImages)) return { kind: 'failed', failure: first };
-    if (first.repair?.isTextOnly) await memory.learn(route, { isTextOnly: true });
+    if (first.repair?.isTextOnly) await known.learn(route, { isTextOnly: true });
     return { kind: 'spared-images', failure: first };
   }
   const hasFormsLeft = first.status === 500 && !isRepeated;
   if (hasClimbed && plainer && !hasFormsLeft && !job.signal.aborted)
-    for (const key of keys) memory.troubles.set(key, { gist, spent: { offer, until: clock.now() + LADDER_PAUSE_MS } });
+    for (const key of keys)
+      known.lastRefusals.set(key, { gist, spent: { offer, until: clock.now() + LADDER_PAUSE_MS } });
   return { kind: 'failed', failure: first };
 }
 
@@ -116,13 +117,14 @@ const isNews = ({ kind, repair, plainer }: CallFailure, first: CallFailure): boo
 
 export async function climb(climber: Climber): Promise<ClimbResult> {
   const { router, job, route } = climber;
-  const { memory } = router;
+  const { known } = router;
   const result = await sendAsKnown(climber);
   const refusal = refusalIn(result, climber);
   if (refusal) return climbFrom(climber, refusal);
   if (result.kind !== 'answered') return result;
-  if (memory.troubles.size > 0) for (const key of [troubleKey(climber), route.identity]) memory.troubles.delete(key);
-  if (job.size.hasImages && !route.isTextOnly && limitOn('images', memory.of(route)?.adjustments ?? {}) > 0)
-    memory.hasSeenImages.set(route.identity, true);
+  if (known.lastRefusals.size > 0)
+    for (const key of [refusalKey(climber), route.identity]) known.lastRefusals.delete(key);
+  if (job.size.hasImages && !route.isTextOnly && limitOn('images', known.of(route)?.adjustments ?? {}) > 0)
+    known.hasSeenImages.set(route.identity, true);
   return result;
 }

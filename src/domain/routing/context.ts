@@ -1,7 +1,7 @@
 import type { Needs, Role, Tier } from '../../ports/index.js';
 import type { ClaudeCredential } from '../config/keyring.js';
 import type { Surroundings } from '../config/surroundings.js';
-import type { Memory } from './memory.js';
+import type { KnownAdjustments } from './model-adjustments.js';
 import type { CandidateList } from './model-name.js';
 import type { RouterState } from './state.js';
 
@@ -23,7 +23,7 @@ export const ROUTER_PORTS = [
 export type RouterPorts = Needs<Exclude<(typeof ROUTER_PORTS)[number], 'adjustmentStore'>> &
   Partial<Needs<'adjustmentStore'>>;
 
-export type RouterContext = RouterPorts & { readonly state: RouterState; readonly memory: Memory };
+export type RouterContext = RouterPorts & { readonly state: RouterState; readonly known: KnownAdjustments };
 
 /** Who sent a request, by its headers. */
 export interface Caller {

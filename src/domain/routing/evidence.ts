@@ -13,16 +13,16 @@ const SMALLEST_BOUND = 8192;
 const SMALLEST_CUT = 4096;
 const ESTIMATE_ERROR = 1.15;
 
-export async function learnWindow({ memory, state }: RouterContext, route: Route, tokens: number): Promise<void> {
-  const learned = memory.of(route)?.adjustments.contextWindow;
+export async function learnWindow({ known, state }: RouterContext, route: Route, tokens: number): Promise<void> {
+  const learned = known.of(route)?.adjustments.contextWindow;
   if (tokens >= route.contextWindow || tokens === learned) return;
   if ((state.models.get(route.identity)?.mostTaken ?? 0) > tokens) state.learn(route.identity, { mostTaken: tokens });
-  await memory.learn(route, { contextWindow: tokens });
+  await known.learn(route, { contextWindow: tokens });
 }
 
 /** The route with the window that its model turned out to have. */
-export function withLearnedWindow({ memory }: RouterContext, route: Route): Route {
-  const contextWindow = memory.of(route)?.adjustments.contextWindow ?? Infinity;
+export function withLearnedWindow({ known }: RouterContext, route: Route): Route {
+  const contextWindow = known.of(route)?.adjustments.contextWindow ?? Infinity;
   return contextWindow < route.contextWindow ? { ...route, contextWindow } : route;
 }
 
@@ -33,7 +33,7 @@ export async function noteSize(
   size: RequestSize,
   outcome: CallOutcome,
 ): Promise<void> {
-  const { memory, state } = router;
+  const { known, state } = router;
   const { route } = keyed;
   const mostTaken = state.models.get(route.identity)?.mostTaken ?? 0;
   if (outcome._tag === 'Left') {
@@ -48,14 +48,14 @@ export async function noteSize(
   // A gateway that counts only what it had not cached, or nothing, is no guide.
   const taken = counted > size.tokens / 3 ? counted : size.tokens;
   if (taken > mostTaken) state.learn(route.identity, { mostTaken: taken });
-  if (counted > (memory.of(route)?.adjustments.contextWindow ?? Infinity))
-    await memory.learn(route, { contextWindow: undefined });
+  if (counted > (known.of(route)?.adjustments.contextWindow ?? Infinity))
+    await known.learn(route, { contextWindow: undefined });
 }
 
 /** Whether a server of the user's own is about to meet a likely window for the first time. Its count comes last. */
-export function mayBeCut({ memory, state }: RouterContext, route: Route, { tokens }: RequestSize): boolean {
+export function mayBeCut({ known, state }: RouterContext, route: Route, { tokens }: RequestSize): boolean {
   const { mostTaken = 0 } = state.models.get(route.identity) ?? {};
   const usual = usualWindowFrom(Math.max(mostTaken, SMALLEST_CUT));
-  const likely = Math.min(usual, memory.of(route)?.adjustments.contextWindow ?? Infinity);
+  const likely = Math.min(usual, known.of(route)?.adjustments.contextWindow ?? Infinity);
   return tokens * ESTIMATE_ERROR > likely && mayCutPrompts(route.target);
 }

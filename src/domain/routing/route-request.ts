@@ -44,7 +44,7 @@ export type Routed =
   | { readonly kind: 'abandoned' };
 
 function routesFor(
-  { gateways, memory }: RouterContext,
+  { gateways, known }: RouterContext,
   { candidateList, around }: Assignment,
   isSearch: boolean,
 ): Either<Cause, Route>[] {
@@ -54,7 +54,7 @@ function routesFor(
     const route = found.right;
     if (isSearch && !gateways.canSearch(route.target))
       return left({ candidate: route.name, kind: 'no-search', message: 'it has no web search' });
-    return memory.isTextOnly(route) ? right({ ...route, isTextOnly: true }) : found;
+    return known.isTextOnly(route) ? right({ ...route, isTextOnly: true }) : found;
   });
 }
 

@@ -2,7 +2,7 @@ import type { Either } from 'fp-ts/lib/Either.js';
 import type { MessagesRequest, ReplyEvent, RouterActivity } from '../../ports/index.js';
 import { assignRequest } from './assign-request.js';
 import type { Assignment, Caller, RouterPorts } from './context.js';
-import { Memory } from './memory.js';
+import { KnownAdjustments } from './model-adjustments.js';
 import type { Refusal } from './refusal.js';
 import { bytesAsJson, measure } from './request-size.js';
 import { routeRequest, type Incoming, type ReplySink, type Routed } from './route-request.js';
@@ -37,7 +37,7 @@ export interface Router {
 /** Each router has cool-downs of its own. Those that share a store share their caps. */
 export function createRouter(ports: RouterPorts): Router {
   const state = new RouterState();
-  const context = { ...ports, state, memory: new Memory(ports.clock, ports.adjustmentStore) };
+  const context = { ...ports, state, known: new KnownAdjustments(ports.clock, ports.adjustmentStore) };
   return {
     async route(request, { signal = new AbortController().signal, token = 'valid', ...who } = {}) {
       const events: ReplyEvent[] = [];

@@ -1,7 +1,7 @@
-import { expect, test } from '@jest/globals';
+import { expect, jest, test } from '@jest/globals';
 import fc from 'fast-check';
 import { bodyWriter } from '../../../src/adapters/dialects/request/body-bytes.js';
-import { lastTurns } from '../../../src/adapters/system/last-turns.js';
+import { LastTurns } from '../../../src/adapters/system/last-turns.js';
 
 const long = (letter) => letter.repeat(9000);
 /** Many of these are nearly alike, and two long ones fill a piece. */
@@ -44,8 +44,19 @@ test("each agent's earlier messages are not written again", () => {
 });
 
 test('the turns that are kept fit their memory, and the oldest goes first', () => {
-  const turns = lastTurns(100);
+  const turns = new LastTurns(100);
   for (const [name, memoryBytes] of Object.entries({ a: 40, b: 40, c: 40, huge: 101 }))
     turns.set(name, { memoryBytes });
   expect([...turns.keys()].sort()).toEqual(['b', 'c']);
+});
+
+test('a turn is forgotten two minutes after its conversation last spoke', () => {
+  jest.useFakeTimers();
+  const turns = new LastTurns(100);
+  for (const name of ['done', 'busy']) turns.set(name, { memoryBytes: 40 });
+  jest.advanceTimersByTime(100_000);
+  turns.set('busy', { memoryBytes: 50 });
+  jest.advanceTimersByTime(100_000);
+  jest.useRealTimers();
+  expect([...turns.keys()]).toEqual(['busy']);
 });

@@ -3,10 +3,10 @@ import { describe, expect, test } from '@jest/globals';
 import { createGateways } from '../../../src/adapters/dialects/gateways.js';
 import { LADDER_PAUSE_MS } from '../../../src/domain/routing/climb.js';
 import { MOST_RUNGS } from '../../../src/domain/routing/ladder.js';
-import { ADJUSTMENTS_MS } from '../../../src/domain/routing/memory.js';
+import { ADJUSTMENTS_MS } from '../../../src/domain/routing/model-adjustments.js';
 import { conversationOf, fakeRouter } from '../../domain/routing/fake-router.js';
-import { assistant, DIALECTS, PDF, TASK, text, tool, toolResult, toolUse, user, wireText } from './harness.js';
 import { REPLIES } from './frames.js';
+import { assistant, DIALECTS, PDF, TASK, text, tool, toolResult, toolUse, user, wireText } from './harness.js';
 
 const MODELS = {
   chat: { id: 'claude-behind-chat' },

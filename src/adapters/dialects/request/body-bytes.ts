@@ -1,5 +1,5 @@
 // An agent's request is its last one plus a turn, so most of its bytes have been written before.
-import { lastTurns } from '../../system/last-turns.js';
+import { LastTurns } from '../../system/last-turns.js';
 import { isList } from '../json.js';
 
 /** Smaller pieces would take more writes, and larger ones leave more to write again when the list grows. */
@@ -66,7 +66,7 @@ function piecesOf(list: readonly unknown[], last: Pieces | undefined): Pieces {
 
 /** Gives what `JSON.stringify` would, as UTF-8 in pieces. Nothing may change the body afterwards. */
 export function bodyWriter(): (conversation: string, body: object) => Buffer[] {
-  const turns = lastTurns<Written>();
+  const turns = new LastTurns<Written>();
   return (conversation, body) => {
     const last = turns.get(conversation);
     const lists = new Map<string, Pieces>();

@@ -1,4 +1,4 @@
-import type { Adjustments, Clock, ModelAdjustments, AdjustmentStore, Step } from '../../ports/index.js';
+import type { Adjustments, AdjustmentStore, Clock, ModelAdjustments, Step } from '../../ports/index.js';
 import { RecentMap } from './recent-map.js';
 import type { Route } from './routes.js';
 
@@ -6,7 +6,7 @@ import type { Route } from './routes.js';
 export const ADJUSTMENTS_MS = 86_400_000;
 
 /** The refusal that a conversation's last request met. */
-interface Trouble {
+interface LastRefusal {
   readonly gist: string;
   /** The steps that got past it, and held only for that request. */
   readonly worked?: readonly Step[];
@@ -15,9 +15,9 @@ interface Trouble {
 }
 
 /** What each model's refusals have taught. The port is read once, so a turn costs one look-up. */
-export class Memory {
+export class KnownAdjustments {
   /** By route identity and conversation, or by identity alone for what all conversations meet. A restart forgets them. */
-  readonly troubles = new RecentMap<string, Trouble>(1000);
+  readonly lastRefusals = new RecentMap<string, LastRefusal>(1000);
   /** The identities of the models that have answered a request with images in it. */
   readonly hasSeenImages = new RecentMap<string, true>(1000);
   #models?: Map<string, ModelAdjustments>;
