@@ -8,7 +8,7 @@ import { Pace, Watch } from './pace.js';
 import type { Route } from './routes.js';
 import type { TierWalk } from './tier-walk.js';
 
-/** How often a trial is looked at. Without a record, each also waits this much longer for a first word than the last. */
+/** How often a trial is looked at. Each also waits up to this much longer for a first word than the last. */
 const TRIAL_STEP_MS = 5000;
 const MOST_TRIAL_STEPS = 6;
 
@@ -133,7 +133,9 @@ export class Contender {
   /** A candidate that was hung gets just long enough to be under way by the time the next one would have answered. */
   #headStartMs(pace: Pace): number {
     const next = this.race.walk.upcoming;
-    const firstMs = pace.usual('firstMs') ?? TRIAL_STEP_MS * Math.min(MOST_TRIAL_STEPS, this.#timesHung - 1);
+    const steppedMs = TRIAL_STEP_MS * Math.min(MOST_TRIAL_STEPS, this.#timesHung - 1);
+    // Its cache has gone cold, so by its usual start alone it might lose every trial though it is well.
+    const firstMs = Math.max(pace.usual('firstMs') ?? 0, Math.min(steppedMs, pace.slowestFirstMs));
     return Math.max(0, 1.5 * firstMs - ((next && this.#paceOf(next.route).usual('ms')) ?? 0));
   }
 }

@@ -44,6 +44,10 @@ export class Pace {
     return this.#answers.map((one) => one[name]).sort((a, b) => a - b)[(this.#answers.length - 1) >> 1];
   }
 
+  get slowestFirstMs(): number {
+    return this.hasRecord ? Math.max(...this.#answers.map(({ firstMs }) => firstMs)) : Infinity;
+  }
+
   learn(timing: Timing): void {
     const answers = (this.#answers = [...this.#answers.slice(1 - ANSWERS), timing]);
     const mean = (name: keyof Timing): number => answers.reduce((sum, one) => sum + one[name], 0) / answers.length;

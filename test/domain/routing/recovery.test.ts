@@ -140,6 +140,20 @@ describe('a candidate that is down', () => {
     expect([(await timed('b')).text, (await timed('c')).text]).toEqual(['first', 'first']);
   });
 
+  test('one that starts slowly with a cold cache gets its agents back from a quicker fallback', async () => {
+    const { timed, gateways, clock } = await withRecord(null);
+    const cold = [20_000, ...says('first')];
+    gateways.script('first', cold, BRISK, BRISK, HANG, cold);
+    gateways.script('second', [8000, ...says('second')]);
+    for (let turn = 0; turn < 4; turn++) await timed('earlier');
+    const texts = [];
+    for (let trial = 0; trial < 6; trial++) {
+      await clock.advance(240_000);
+      texts.push((await timed(`agent ${trial}`)).text);
+    }
+    expect([texts[0], texts.at(-1)]).toEqual(['second', 'first']);
+  });
+
   test('one that still trickles is found out in seconds', async () => {
     const { timed, gateways, clock } = await withRecord();
     gateways.script('first', [{ type: 'text', text: 'x'.repeat(100) }, ...writing(999, 1000, 'x')]);
