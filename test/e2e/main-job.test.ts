@@ -18,6 +18,6 @@ test('a gateway dies in mid-task, and the next model finishes what the first beg
   expect(routes.map(({ attempts }) => attempts.map(({ model, outcome }) => `${model} ${outcome}`))).toEqual([
     ['budget answered'],
     ['budget cut', 'backup answered'],
-    ['backup answered'],
+    ['budget unreachable', 'backup answered'],
   ]);
 });

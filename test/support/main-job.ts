@@ -1,7 +1,7 @@
 // The main job, shared by `npm start` and its end-to-end test.
 import { anthropic, chat } from './replies.js';
 import { configure } from './routed.js';
-import { cut, streams } from './scripted-gateway.js';
+import { pause, streams } from './scripted-gateway.js';
 
 export const GREETING = 'export const greet = (name) => `Hello, ${name}!`;\n';
 export const REPORT = 'Added greet() in greet.js and read it back.';
@@ -24,7 +24,7 @@ export async function runMainJob(box, step = (_command) => {}) {
   claude.script(anthropic.calls('Agent', { ...task, run_in_background: false }), anthropic.says('The task is done.'));
   budget.script(
     chat.calls('Write', { file_path, content: GREETING }, usage(9000)),
-    streams(chat.text(BROKEN_OFF), cut, budget.close),
+    streams(chat.text(BROKEN_OFF), pause(30), budget.close),
   );
   backup.script(chat.calls('Read', { file_path }, usage(9200)), chat.says(REPORT, usage(9400)));
 

@@ -76,8 +76,8 @@ test('a lock makes no lease lapse, and a row that it kept out is written after i
   relax();
   ledger.exec('rollback');
   await beat(2, 'watcher');
-  expect(recorded()).toEqual([]);
-  // A try that met the lock is still pausing, in real time.
+  // A try that met the lock is still pausing in real time, and may write the row at any moment from here on.
+  expect(recorded().flat()).not.toContain('orphaned');
   await eventually(() => beat(1, 'holder').then(() => recorded().length > 0));
   expect(recorded()).toEqual([['answered', 3]]);
 });
