@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { addEntries, removeEntries, restoreEmptied } from '../../../src/adapters/claude-code/settings-edits.js';
+import { runs } from '../../support/runs.js';
 
 const ENTRIES = [
   { path: ['env', 'A'], value: 'one\n"two"' },
@@ -41,7 +42,7 @@ test('adding entries and taking them out gives back every byte', () => {
       });
       expect(undo(edit.text, edit)).toBe(text);
     }),
-    { numRuns: 500 },
+    { numRuns: runs(500) },
   );
 });
 

@@ -2,6 +2,7 @@ import { expect, jest, test } from '@jest/globals';
 import fc from 'fast-check';
 import { bodyWriter } from '../../../src/adapters/dialects/request/body-bytes.js';
 import { LastTurns } from '../../../src/adapters/system/last-turns.js';
+import { runs } from '../../support/runs.js';
 
 const long = (letter) => letter.repeat(9000);
 /** Many of these are nearly alike, and two long ones fill a piece. */
@@ -24,7 +25,7 @@ test('each turn gives the bytes of JSON.stringify, however the list has changed'
         expect(Buffer.concat(write('agent', body)).equals(Buffer.from(JSON.stringify(body)))).toBe(true);
       }
     }),
-    { numRuns: 300 },
+    { numRuns: runs(300) },
   );
 });
 

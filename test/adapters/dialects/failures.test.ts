@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { HttpResponse } from 'msw';
 import { REPLIES } from './frames.js';
 import { ask, clock, nextTurn, sent, status } from './harness.js';
+import { runs } from '../../support/runs.js';
 
 const error = (message, more = {}) => ({ error: { message, ...more } });
 const refused = async (code, body, options = {}, headers = {}) =>
@@ -87,7 +88,7 @@ test('no message holds the key, whole, cut short or masked', () =>
       const { message } = await refused(401, error(`${'-'.repeat(padding)} refused ${echoes}`), { apiKey });
       expect(message).not.toMatch(/[A-Z0-9]/);
     }),
-    { numRuns: 30 },
+    { numRuns: runs(30) },
   ));
 
 test.each([

@@ -2,6 +2,7 @@ import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { anthropic, chat, gemini, responses } from './frames.js';
 import { ask, DIALECTS, inPackets, replayed, status, text, tool, user, wireText } from './harness.js';
+import { runs } from '../../support/runs.js';
 
 const READ = {
   name: 'Read',
@@ -310,7 +311,10 @@ describe.each(DIALECTS)('%s', (dialect) => {
           });
         },
       ),
-      { numRuns: 100, examples: REPORTS.flatMap((said) => [true, false].map((isHeld) => [said, [], [1, 3], isHeld])) },
+      {
+        numRuns: runs(100),
+        examples: REPORTS.flatMap((said) => [true, false].map((isHeld) => [said, [], [1, 3], isHeld])),
+      },
     );
   });
 
@@ -321,7 +325,7 @@ describe.each(DIALECTS)('%s', (dialect) => {
         const prefix = whole.slice(0, 1 + (cut % (whole.length - 1)));
         expect((await calls(['Read', ...cutAt(prefix, cuts)])).calls).toEqual([]);
       }),
-      { numRuns: 100 },
+      { numRuns: runs(100) },
     );
   });
 });

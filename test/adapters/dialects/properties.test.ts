@@ -15,6 +15,7 @@ import {
   user,
   wireText,
 } from './harness.js';
+import { runs } from '../../support/runs.js';
 
 const words = fc.string({ unit: 'grapheme', minLength: 1 });
 const texts = fc.array(words, { minLength: 1, maxLength: 4 });
@@ -81,7 +82,7 @@ describe.each(DIALECTS)('%s', (dialect) => {
         expect([reply.failure?.kind, reply.inputs]).toEqual(isWhole ? [undefined, calls] : ['cut', []]);
         if (isWhole) expect(reply.said).toBe(said.join(''));
       }),
-      { numRuns: 500 },
+      { numRuns: runs(500) },
     ));
 
   test('an odd value anywhere in a stream gives a sound reply or a failure that sonata words itself', () => {
@@ -104,7 +105,7 @@ describe.each(DIALECTS)('%s', (dialect) => {
           Object.values(success?.usage ?? {}).filter((count) => !Number.isSafeInteger(count) || count < 0),
         ).toEqual([]);
       }),
-      { numRuns: 1000 },
+      { numRuns: runs(1000) },
     );
   });
 
@@ -123,7 +124,7 @@ describe.each(DIALECTS)('%s', (dialect) => {
           expect((await inPackets(dialect, packets, { status })).failure.message).toMatch(/^.{1,600}$/);
         },
       ),
-      { numRuns: 300 },
+      { numRuns: runs(300) },
     ));
 
   const step = fc.record({
@@ -163,7 +164,7 @@ describe.each(DIALECTS)('%s', (dialect) => {
           expect(after.raw.slice(0, prefix.length)).toBe(prefix);
           expect(prefix).toMatch(/A tool\.[^]*Fix the test\./);
         }),
-        { numRuns: 20 },
+        { numRuns: runs(20) },
       ),
   );
 });

@@ -2,6 +2,7 @@ import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { MAX_DEPTH, outlineOf } from '../../../src/adapters/router/outline.js';
 import { parseOutlined } from '../../../src/adapters/router/parse-body.js';
+import { runs } from '../../support/runs.js';
 
 /** Parses each text as the turn after the one before. */
 function conversation() {
@@ -48,7 +49,7 @@ test('each turn gives what JSON.parse would, whatever came before', () => {
       for (const text of texts.flatMap((text) => [text, text]))
         expect(outcome(parse, text)).toBe(outcome(JSON.parse, text));
     }),
-    { numRuns: 300 },
+    { numRuns: runs(300) },
   );
 });
 
@@ -62,7 +63,7 @@ test("a turn that is damaged anywhere gives JSON.parse's result or error", () =>
         for (const each of [text, characters.join('')]) expect(outcome(parse, each)).toBe(outcome(JSON.parse, each));
       }
     }),
-    { numRuns: 300 },
+    { numRuns: runs(300) },
   );
 });
 

@@ -5,6 +5,7 @@ import fc from 'fast-check';
 import { JsonWriter } from '../../../src/adapters/router/reply-writer.js';
 import { StreamWriter } from '../../../src/adapters/router/stream-writer.js';
 import { startGateway } from '../../support/scripted-gateway.js';
+import { runs } from '../../support/runs.js';
 
 const DONE = { stopReason: 'end_turn', usage: { input: 5, cacheRead: 90, cacheWrite: 5, output: 7, reasoning: 0 } };
 const OVERLOADED = { kind: 'overloaded', message: 'All failed.' };
@@ -63,7 +64,7 @@ test("Anthropic's SDK reads the same message from the stream as from the JSON, h
       ]);
       expect(streamed.id).not.toBe(whole.id);
     }),
-    { numRuns: 40 },
+    { numRuns: runs(40) },
   );
 });
 

@@ -25,7 +25,8 @@ async function twoProcesses(skew = 0) {
 
 /** Has each look at the time find a second gone, so that no test waits for a lock. */
 function hurry() {
-  let now = performance.now();
+  // Whole, or rounding decides whether five seconds have passed.
+  let now = Math.ceil(performance.now());
   const spy = jest.spyOn(performance, 'now').mockImplementation(() => (now += 1000));
   return () => spy.mockRestore();
 }

@@ -10,6 +10,7 @@ import { reportUsage } from '../../../src/app/reports/report-usage.js';
 import { TREE_DIMENSIONS } from '../../../src/app/reports/session-trees.js';
 import { sandbox } from '../../support/use-sandbox.js';
 import { open, startOf } from './ledger.js';
+import { runs } from '../../support/runs.js';
 
 const name = fc.constantFrom('a', 'b', 'c');
 const maybe = fc.option(name, { nil: undefined });
@@ -58,7 +59,7 @@ test('any grouping sums to the total, and agrees with the ledger in memory', asy
           expect(real.rows.reduce((sum, row) => sum + row[field], 0)).toBeCloseTo(real.total[field], 9);
       }
     }),
-    { numRuns: 20 },
+    { numRuns: runs(20) },
   );
 });
 
@@ -77,7 +78,7 @@ test('whole tasks are those of the ledger in memory', async () => {
       expect(real).toEqual(fake);
       found += real.length;
     }),
-    { numRuns: 30 },
+    { numRuns: runs(30) },
   );
   expect(found).toBeGreaterThan(0);
 });
@@ -116,7 +117,7 @@ test('folding changes no report, for any period, grouping and filter', async () 
       for (const days of folds) folded += (await foldLedger(ports, days)).right.calls;
       expect(await reports()).toEqual(before);
     }),
-    { numRuns: 20 },
+    { numRuns: runs(20) },
   );
   expect(folded).toBeGreaterThan(0);
 });

@@ -7,6 +7,7 @@ import { LOOP_SKILL } from '../../../src/app/init/loop-skill.js';
 import { modelKeyFor } from '../../../src/app/init/offers.js';
 import { resolveModelName } from '../../../src/app/init/suggest-models.js';
 import { modelKey } from '../../../src/domain/config/values.js';
+import { runs } from '../../support/runs.js';
 
 const [BEGIN, END] = ['<!-- sonata:begin -->', '<!-- sonata:end -->'];
 const value = (either) => either.right;
@@ -23,7 +24,7 @@ test('the block is added once, and taking it out gives back every byte', () => {
       expect([written.startsWith(text ?? ''), value(withGuidance(written))]).toEqual([true, written]);
       expect(withoutGuidance(written)).toEqual({ _tag: 'Right', right: text });
     }),
-    { numRuns: 1000 },
+    { numRuns: runs(1000) },
   );
 });
 

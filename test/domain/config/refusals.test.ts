@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { parse } from 'smol-toml';
 import { decodeConfig } from '../../../src/domain/config/decode.js';
 import { ACME, errorsOf, toml } from './decoding.js';
+import { runs } from '../../support/runs.js';
 
 const refusesOnce = (place, cases) =>
   test.each(cases)('%j', (lines, error) => {
@@ -197,6 +198,6 @@ test('whatever replaces a part of a config, it is refused in single lines or all
         models.every(({ native, harness }) => (native ? config.gateways.has(native.gateway) : harness))
       );
     }),
-    { numRuns: 1000 },
+    { numRuns: runs(1000) },
   );
 });

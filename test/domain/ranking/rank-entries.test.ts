@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { EFFORTS, formatCandidate } from '../../../src/domain/config/effort.js';
 import { TIERS } from '../../../src/domain/config/tiers.js';
 import { rankEntries } from '../../../src/domain/ranking/rank-entries.js';
+import { runs } from '../../support/runs.js';
 
 function entry(name, score, costPerTaskUsd, gateway) {
   const [key, effort] = name.split('@');
@@ -140,7 +141,7 @@ describe('for any list', () => {
       fc.property(shuffled, preferences, ([list, other], given) => {
         expect(rankEntries(other, given)).toEqual(rankEntries(list, given));
       }),
-      { numRuns: 500 },
+      { numRuns: runs(500) },
     );
   });
 
@@ -158,7 +159,7 @@ describe('for any list', () => {
           expect(new Set([beats(a, b), beats(b, c), beats(c, a)]).size).toBe(2);
         }
       }),
-      { numRuns: 1000 },
+      { numRuns: runs(1000) },
     );
   });
 

@@ -6,6 +6,7 @@ import { keepCatalogFresh } from '../../../src/app/catalog/refresh-catalog.js';
 import { reportUsage } from '../../../src/app/reports/report-usage.js';
 import { spendToday } from '../../../src/app/reports/spend-today.js';
 import { configOf, fakeRouter } from './fake-router.js';
+import { runs } from '../../support/runs.js';
 
 // A reply of 1,000 tokens costs one dollar.
 const DOLLAR = { price: { input: 0, output: 1000 } };
@@ -136,7 +137,7 @@ describe('caps', () => {
           if (refused.length > 0) expect(total(store)).toBeGreaterThanOrEqual(cap);
         },
       ),
-      { numRuns: 60 },
+      { numRuns: runs(60) },
     ));
 
   test('a refusal names the cap, the file, the spend and the reset, after which work goes on', async () => {

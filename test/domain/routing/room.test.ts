@@ -3,6 +3,7 @@ import { NO_USAGE, toUsd } from '@sonata/domain';
 import { fails, says } from '@sonata/domain/testing';
 import fc from 'fast-check';
 import { configOf, fakeRouter } from './fake-router.js';
+import { runs } from '../../support/runs.js';
 
 // A request reserves one dollar, and its reply costs a tenth of a cent.
 const DOLLAR = { price: { input: 0, output: 1000 } };
@@ -222,6 +223,6 @@ describe('what a prompt reserves', () => {
           expect(costs.reduce((sum, usd) => sum + usd, 0) - Math.max(...costs)).toBeLessThan(cap + 1e-9);
         },
       ),
-      { numRuns: 60 },
+      { numRuns: runs(60) },
     ));
 });

@@ -2,6 +2,7 @@ import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { parse } from 'smol-toml';
 import { editToml } from '../../../../src/adapters/config/toml/edit-toml.js';
+import { runs } from '../../../support/runs.js';
 
 const set = (path, value) => ({ path: path.split('/'), value });
 const drop = (path) => ({ path: path.split('/') });
@@ -170,7 +171,7 @@ describe('after any edits', () => {
         }
         expect(Object.fromEntries(leaves(plain(editToml(before, edits))))).toEqual(Object.fromEntries(expected));
       }),
-      { numRuns: 500 },
+      { numRuns: runs(500) },
     );
   });
 
@@ -191,7 +192,7 @@ describe('after any edits', () => {
           from = after.indexOf(`${line}\n`, from) + line.length;
         }
       }),
-      { numRuns: 500 },
+      { numRuns: runs(500) },
     );
   });
 });
