@@ -9,7 +9,7 @@ export default {
   moduleNameMapper: {
     '^@sonata/domain$': '<rootDir>/src/domain/index.ts',
     '^@sonata/domain/testing$': '<rootDir>/src/domain/testing/index.ts',
-    '^(\\.{1,2}/.*)\\.js$': ['$1.js', '$1.ts'],
+    '^(\\.{1,2}/.*)\\.js$': ['$1.ts', '$1.js'],
   },
   setupFiles: ['<rootDir>/test/support/seed.ts'],
   // A global is slow to reach from inside jest's sandbox, and parsers reach these for each character.

@@ -7,6 +7,7 @@ import { parse } from 'smol-toml';
 import { parseConfig, parseReadableLines } from '../../../src/adapters/config/parse-config.js';
 import { salvageRouterSettings } from '../../../src/domain/config/machine-only.js';
 import { ROOT } from '../../support/sandbox.js';
+import { runs } from '../../support/runs.js';
 
 const FULL = readFileSync(`${ROOT}/fixtures/every-key.toml`, 'utf8');
 const load = (content) => parseConfig('sonata.toml', 'machine', Buffer.from(content));
@@ -66,7 +67,7 @@ test('however a config is damaged, it loads and fits the schema, or is refused b
       expect(loaded.left?.message ?? '').not.toMatch(/undefined|\[object/);
       expect(salvageRouterSettings(parseReadableLines(Buffer.from(text))).port).toBeGreaterThan(0);
     }),
-    { numRuns: Number(process.env.FUZZ_RUNS ?? 500) },
+    { numRuns: Number(process.env.FUZZ_RUNS ?? runs(500)) },
   ));
 
 test.each([`a = ${'['.repeat(100_000)}`, `a = ${'{b='.repeat(5000)}1${'}'.repeat(5000)}`, `[${'a.'.repeat(20_000)}a]`])(
