@@ -84,6 +84,8 @@ export interface DiscoveredModel {
 export interface Harness {
   /** `router`: its calls go through sonata's router, which records and caps them, so it emits no usage. */
   readonly usage: 'per-call' | 'router' | 'unobserved';
+  /** It may show nothing while its model writes or its tools run. */
+  readonly mayWorkUnseen?: boolean;
   /** Why it cannot hold a run to this access, if it cannot. */
   refusalOf(access: Access): string | undefined;
   /** Never rejects, and resolves only when the harness has exited. It edits none of the user's harness configs. */

@@ -14,7 +14,13 @@ export interface RunningRouter {
 
 /** A model or a key that the router leaves alone for now. */
 export interface Cooling {
+  /** For people to read. */
   readonly name: string;
+  readonly gateway: string;
+  /** As the gateway knows it. Absent when all the gateway's models are held back. */
+  readonly modelId?: string;
+  /** Which of the gateway's several keys, from 1. Absent when it holds for every key. */
+  readonly key?: { readonly number: number; readonly of: number };
   readonly until: number;
   readonly kind: FailureKind;
   readonly message: string;

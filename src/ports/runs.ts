@@ -123,7 +123,15 @@ export interface RunCoolDown {
   readonly runner: string;
   readonly since: number;
   readonly ms: number;
+  /** How many it has had in a row. */
+  readonly count: number;
   readonly cause: string;
+}
+
+/** For each of a candidate's latest runs, the longest silence before its model's first answer. */
+export interface RunPace {
+  readonly runner: string;
+  readonly silentSeconds: number[];
 }
 
 /**
@@ -163,6 +171,8 @@ export interface Runs {
   coolDowns(): Promise<RunCoolDown[]>;
   /** No other process changes them in between. */
   changeCoolDowns(change: (all: RunCoolDown[]) => RunCoolDown[]): Promise<void>;
+  paces(): Promise<RunPace[]>;
+  changePaces(change: (all: RunPace[]) => RunPace[]): Promise<void>;
 }
 
 /** The detached processes that own runs. */

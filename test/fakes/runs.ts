@@ -4,6 +4,7 @@ import type {
   Result,
   Run,
   RunCoolDown,
+  RunPace,
   RunInbox,
   RunOrder,
   Runs,
@@ -30,6 +31,16 @@ export class FakeRuns implements Runs {
   readonly #kept = new Map<string, Kept>();
   #ids = 0;
   #coolDowns: RunCoolDown[] = [];
+  #paces: RunPace[] = [];
+
+  paces(): Promise<RunPace[]> {
+    return Promise.resolve(this.#paces);
+  }
+
+  changePaces(change: (all: RunPace[]) => RunPace[]): Promise<void> {
+    this.#paces = change(this.#paces);
+    return Promise.resolve();
+  }
 
   coolDowns(): Promise<RunCoolDown[]> {
     return Promise.resolve(this.#coolDowns);

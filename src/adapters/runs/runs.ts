@@ -11,7 +11,7 @@ import { parseJson } from '../system/outside-data.js';
 import type { Paths } from '../system/paths.js';
 import { errorCode, readIfPresent } from '../system/read-file.js';
 import { withLock, writePrivateFile } from '../system/write-file.js';
-import { coolDownFile } from './cool-down-file.js';
+import { runnerFiles } from './runner-files.js';
 import { isRunId, RUN_RECORD, runFile, runsFolder, SHOWN, TASK } from './folders.js';
 import { removeCopy, writeCopy } from './project-copy.js';
 import { appendToLog, takeUnread } from './run-log.js';
@@ -38,7 +38,7 @@ export function createRuns({ state }: Pick<Paths, 'state'>): Runs {
   }
 
   return {
-    ...coolDownFile(state),
+    ...runnerFiles(state),
     newId: () => randomBytes(4).toString('hex'),
     isInside: (directory) => isWithin(directory, existsSync(state) ? realpathSync(state) : state),
     async create(run, task) {

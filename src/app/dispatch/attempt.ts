@@ -11,6 +11,7 @@ import { newCallId, openCall, recordCall, routedCalls, type CallId } from './rec
 import { departures, LONGEST_REPORT } from './report.js';
 import { RetryWatch } from './retry-watch.js';
 import { moneyRefusal, type Runner, type RunnerPorts } from './runner.js';
+import { SilenceWatch } from './silence-watch.js';
 import { clipped, oneLine } from './text.js';
 
 export type AttemptPorts = RunnerPorts & Needs<'supervisors' | 'workTrees'>;
@@ -19,9 +20,11 @@ export type AttemptPorts = RunnerPorts & Needs<'supervisors' | 'workTrees'>;
 const CAP_CHECK_MS = 2000;
 /** What a harness gets to stop by protocol. */
 const STOP_WITHIN_MS = 8000;
+/** Output that comes this near a run's end may be all that its harness ever shows. */
+const LAST_WORDS_SECONDS = 5;
 
 export interface Stop {
-  readonly kind: 'cancelled' | 'money' | 'retrying' | 'timed-out' | 'unanswered';
+  readonly kind: 'cancelled' | 'money' | 'retrying' | 'silent' | 'timed-out' | 'unanswered';
   readonly message: string;
 }
 
@@ -34,6 +37,17 @@ export interface AttemptResult {
   readonly isUsageUnseen: boolean;
   /** Its model answered, and has not failed since. */
   readonly isReached: boolean;
+  /** The longest silence before its model's first answer, if that says how soon it answers. */
+  readonly silentSeconds?: number;
+}
+
+/** When an attempt gives way to the next candidate. */
+export interface GivingWay {
+  /** How long it may be silent before its model's first answer. */
+  readonly patienceSeconds: number;
+  /** If no other candidate is ready, this one is left to retry or to think. */
+  readonly isOtherReady: () => Promise<boolean>;
+  readonly mayHaveChangedFiles: () => Promise<boolean>;
 }
 
 /** One candidate's go at a run's task. */
@@ -46,7 +60,8 @@ export class Attempt implements HarnessHost {
   readonly #timers = new Map<string, () => void>();
   readonly #configs: ConfigWatch;
   readonly #retries: RetryWatch;
-  readonly #mayGiveWay: () => Promise<boolean>;
+  readonly #silence: SilenceWatch;
+  readonly #givingWay: GivingWay;
   /** Of the calls in flight, oldest first. */
   #callIds: CallId[] = [];
   #prompt = '';
@@ -56,9 +71,9 @@ export class Attempt implements HarnessHost {
   #open = NO_OPEN_CALLS;
   #isOver = false;
 
-  /** `mayGiveWay` tells whether another candidate is ready. If none is, this one is left to retry. */
-  constructor(ports: AttemptPorts, journal: Journal, runner: Runner, mayGiveWay: () => Promise<boolean>) {
-    this.#mayGiveWay = mayGiveWay;
+  constructor(ports: AttemptPorts, journal: Journal, runner: Runner, givingWay: GivingWay) {
+    this.#givingWay = givingWay;
+    this.#silence = new SilenceWatch(ports.clock, givingWay.patienceSeconds);
     this.#retries = new RetryWatch(ports.clock);
     this.#ports = ports;
     this.#journal = journal;
@@ -77,8 +92,9 @@ export class Attempt implements HarnessHost {
     if (this.#open !== before) this.#noteOpenCalls();
     this.#configs.note(event);
     journal.noteActivity();
+    this.#silence.note(event);
     const message = this.#retries.note(event);
-    if (message) void this.#giveWay(message);
+    if (message) void this.#stopRetries(message);
     if (event.type === 'running') {
       this.#running = event;
       journal.update({ ranInstead: event.modelId === this.#runner.route.id ? undefined : event.modelId });
@@ -91,10 +107,11 @@ export class Attempt implements HarnessHost {
     }
   }
 
-  readonly approve: HarnessHost['approve'] = (approval) =>
-    this.signal.aborted || this.#isOver
-      ? Promise.resolve(false)
-      : this.#configs.follow(approval, this.#journal.ask(approval));
+  readonly approve: HarnessHost['approve'] = (approval) => {
+    if (this.signal.aborted || this.#isOver) return Promise.resolve(false);
+    this.#silence.hasAnswered = true;
+    return this.#configs.follow(approval, this.#journal.ask(approval));
+  };
 
   /** Resolves when none of its processes is left and its calls are in the ledger. */
   async run(task: Omit<HarnessTask, 'modelId' | 'level'>, cancelled: AbortSignal): Promise<AttemptResult> {
@@ -117,12 +134,14 @@ export class Attempt implements HarnessHost {
       this.emit('text' in event ? { ...event, text: withoutSecrets(event.text, task.env) } : event);
     const host = { signal: this.signal, approve: this.approve, emit };
     await this.#configs.start();
+    this.#silence.start((message) => void this.#stopSilence(message));
     const ran = harness.run({ ...task, modelId: route.id, level }, host);
     const outcome = await Promise.race([ran, givenUp]).catch((error: unknown): HarnessOutcome => ({
       kind: 'failed',
       message: messageOf(error),
     }));
 
+    this.#silence.end();
     await this.#configs.finish();
     this.#isOver = true;
     this.#retries.end();
@@ -148,9 +167,14 @@ export class Attempt implements HarnessHost {
     const departed = hasRun ? departures(route.name, route.id, level, this.#running) : [];
     const shown =
       outcome.kind === 'failed' ? { ...outcome, message: withoutSecrets(outcome.message, task.env) } : outcome;
+    const hasGivenWay = this.#stop?.kind === 'retrying' || this.#stop?.kind === 'silent';
     // What a declared harness prints may be its own errors.
-    const isReached = harness.usage !== 'unobserved' && this.#stop?.kind !== 'retrying' && this.#retries.isReached;
-    return { outcome: shown, stop: this.#stop, departures: departed, isUsageUnseen, isReached };
+    const isReached = harness.usage !== 'unobserved' && !hasGivenWay && this.#retries.isReached;
+    const { hasAnswered, longestSeconds, secondsSinceAnswer } = this.#silence;
+    const showsItsWork = !harness.mayWorkUnseen || secondsSinceAnswer >= LAST_WORDS_SECONDS;
+    const isTimed = hasAnswered && showsItsWork && (isReached || outcome.kind === 'finished') && !this.#stop;
+    const silentSeconds = isTimed ? longestSeconds : undefined;
+    return { outcome: shown, stop: this.#stop, departures: departed, isUsageUnseen, isReached, silentSeconds };
   }
 
   #after(name: string, ms: number, action: () => void): void {
@@ -163,9 +187,18 @@ export class Attempt implements HarnessHost {
     this.#journal.withdrawApprovals();
   }
 
-  async #giveWay(message: string): Promise<void> {
-    const mayGiveWay = await this.#mayGiveWay().catch(() => false);
+  async #stopRetries(message: string): Promise<void> {
+    const mayGiveWay = await this.#givingWay.isOtherReady().catch(() => false);
     if (mayGiveWay && !this.#isOver && !this.#retries.isReached) this.#halt({ kind: 'retrying', message });
+  }
+
+  async #stopSilence(message: string): Promise<void> {
+    if (!(await this.#givingWay.isOtherReady().catch(() => false))) return;
+    // Where a harness tells of each tool call, a change without one is somebody else's.
+    if (this.#runner.harness.usage === 'unobserved' && (await this.#givingWay.mayHaveChangedFiles().catch(() => true)))
+      return;
+    const isPaused = this.#journal.status.approvals.length > 0;
+    if (this.#silence.isOverdue && !isPaused && !this.#isOver) this.#halt({ kind: 'silent', message });
   }
 
   #limitTime(): void {

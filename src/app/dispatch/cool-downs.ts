@@ -4,6 +4,7 @@ import type { Surroundings } from '../../domain/config/surroundings.js';
 import { DAY_MS } from '../../domain/money/amounts.js';
 import { mayUseGateway } from '../../domain/money/harness-terms.js';
 import { describeCause } from '../../domain/routing/causes.js';
+import { coolingOf, nextCoolDown } from '../../domain/routing/cool-downs.js';
 import type { Candidate, Cooling, FailureKind, Needs, RunCoolDown } from '../../ports/index.js';
 import { duration } from '../wording/words.js';
 import { harnessRouteOf } from './choose-candidates.js';
@@ -12,8 +13,7 @@ import { oneLine } from './text.js';
 type Ports = Needs<'clock' | 'routerProcess' | 'runs'>;
 
 /** Longer than the router's, since a harness takes longer to find a gateway dead. */
-const FIRST_MS = 120_000;
-const LONGEST_MS = 1_800_000;
+const LENGTHS = { firstMs: 120_000, longestMs: 1_800_000 };
 /** A harness has its own key and writes its own requests, so only these say anything about it. */
 const OUTAGES: ReadonlySet<FailureKind> = new Set([
   'unreachable',
@@ -28,10 +28,12 @@ export interface Turn {
   readonly candidate: Candidate;
   /** Why it goes after the others, if it is cooling. */
   readonly cooling?: string;
+  /** It has had a turn in this run, and gave way in silence. */
+  readonly isSecond?: boolean;
 }
 
 /** A harness's name and ids mean what one config says that they mean. */
-function runnerOf({ source }: Surroundings, candidate: Candidate): string {
+export function runnerOf({ source }: Surroundings, candidate: Candidate): string {
   const { name, id } = harnessRouteOf(source.config, candidate);
   return `${source.mainPath ?? source.path} ${name} ${formatCandidate({ ...candidate, key: id })}`;
 }
@@ -42,17 +44,18 @@ async function coolingInRouter({ routerProcess }: Ports): Promise<readonly Cooli
   return activity?._tag === 'Right' ? activity.right.cooling : [];
 }
 
-function bearsOn(
+function bearingOn(
   { source: { config }, catalog }: Surroundings,
   candidate: Candidate,
-  { name, kind }: Cooling,
-): boolean {
+  inRouter: readonly Cooling[],
+): Cooling | undefined {
   const route = harnessRouteOf(config, candidate);
   const isRouted = route.name === 'claude';
-  const key = isRouted ? route.id : candidate.key;
-  const gateway = config.gateways.get(config.models.get(key)?.native?.gateway ?? '');
-  if (!gateway || (name !== key && name !== `gateway ${gateway.name}`)) return false;
-  return isRouted || (OUTAGES.has(kind) && mayUseGateway(route, gateway, config, catalog));
+  const native = config.models.get(isRouted ? route.id : candidate.key)?.native;
+  const gateway = native && config.gateways.get(native.gateway);
+  if (!gateway || !(isRouted || mayUseGateway(route, gateway, config, catalog))) return undefined;
+  const telling = inRouter.filter(({ kind }) => isRouted || OUTAGES.has(kind));
+  return coolingOf(telling, gateway.name, native.id);
 }
 
 /** The candidates in the order to try them. Those that are cooling come last, and take turns as the last resort. */
@@ -66,7 +69,7 @@ export async function turnsOf(ports: Ports, around: Surroundings, candidates: re
       const cooling = `cooling for ${duration(own.since + own.ms - now)} more, since a run failed: ${own.cause}`;
       return { candidate, cooling, order: own.since };
     }
-    const routed = inRouter.find((coolDown) => bearsOn(around, candidate, coolDown));
+    const routed = bearingOn(around, candidate, inRouter);
     if (!routed) return { candidate, order: -1 };
     const cause = `${describeCause(routed.kind)}: ${oneLine(routed.message, 300)}`;
     return { candidate, cooling: `cooling in the router for ${duration(routed.until - now)} more, ${cause}`, order: 0 };
@@ -86,9 +89,8 @@ export function noteDown(
   return runs.changeCoolDowns((all) => {
     const recent = all.filter(({ since }) => since > now - DAY_MS);
     const last = recent.find((coolDown) => coolDown.runner === runner);
-    // Runs that were under way together fail together, and count once.
-    const ms = last ? Math.min(LONGEST_MS, last.ms * (last.since > startedAt ? 1 : 2)) : FIRST_MS;
-    const next: RunCoolDown = { runner, since: now, ms, cause: oneLine(cause, 300) };
+    const length = nextCoolDown(LENGTHS, last, last !== undefined && last.since > startedAt);
+    const next: RunCoolDown = { runner, since: now, ...length, cause: oneLine(cause, 300) };
     return [...recent.filter((coolDown) => coolDown !== last), next];
   });
 }

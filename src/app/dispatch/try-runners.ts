@@ -9,6 +9,7 @@ import { harnessRouteOf } from './choose-candidates.js';
 import { noteDown, noteUp, turnsOf, type Turn } from './cool-downs.js';
 import { harnessEnvironment, routedEnvironment, type Environment } from './environment.js';
 import type { Journal } from './journal.js';
+import { noteSilence, patienceSeconds } from './patience.js';
 import { promptOf } from './prompt.js';
 import type { Ending } from './report.js';
 import { moneyRefusal, prepareRunner, type Runner, type Setting } from './runner.js';
@@ -47,6 +48,8 @@ interface Unserved {
   readonly cause: string;
   /** How the run ends when there is no next candidate, if not as a list of failures. */
   readonly ifLast?: Ending;
+  /** It may only have been thinking. */
+  readonly wasSilent?: boolean;
 }
 
 function endingOrCause({ outcome, stop, departures, isUsageUnseen }: AttemptResult): Either<Unserved, Ending> {
@@ -65,6 +68,8 @@ function endingOrCause({ outcome, stop, departures, isUsageUnseen }: AttemptResu
       return right({ state: 'FAILED', notes: notes(`stopped: ${stop.message}`) });
     case 'retrying':
       return left({ cause: stop.message });
+    case 'silent':
+      return left({ cause: stop.message, wasSilent: true });
     case 'unanswered':
     case 'timed-out': {
       const cause = `timed out: ${stop.message}`;
@@ -89,6 +94,7 @@ async function tryCandidate(
   walk: Walk,
   candidate: Candidate,
   later: readonly Turn[],
+  mayHaveChangedFiles: () => Promise<boolean>,
 ): Promise<Either<Unserved, Ending>> {
   const { order, journal, cancelled } = walk;
   const { id, access, worktree } = order;
@@ -105,6 +111,11 @@ async function tryCandidate(
     task: await ports.runs.taskOf(id),
   });
   const scratch = await ports.runs.freshScratch(id);
+  const givingWay = {
+    patienceSeconds: await patienceSeconds(ports, walk.around, runner.right),
+    isOtherReady: () => hasReady(ports, walk, later),
+    mayHaveChangedFiles,
+  };
   if (cancelled.aborted) return right(CANCELLED);
 
   const { name, route } = runner.right;
@@ -112,15 +123,14 @@ async function tryCandidate(
   journal.log(`== ${name} via ${route.name}`);
   const task = { directory: worktree?.directory ?? order.directory, scratch, env: env.right, access, prompt };
   const startedAt = ports.clock.now();
-  const result = await new Attempt(ports, journal, runner.right, () => hasReady(ports, walk, later)).run(
-    task,
-    cancelled,
-  );
+  const result = await new Attempt(ports, journal, runner.right, givingWay).run(task, cancelled);
   // The router's refusal at a cap reaches the claude harness as any other failure does.
   const message =
     result.outcome.kind === 'failed' && !result.stop ? await moneyRefusal(ports, runner.right) : undefined;
   const tried = endingOrCause(message ? { ...result, stop: { kind: 'money', message } } : result);
-  const unkept = (error: unknown): void => journal.log(`== its cool-down was not updated: ${messageOf(error)}`);
+  const unkept = (error: unknown): void => journal.log(`== its record was not updated: ${messageOf(error)}`);
+  if (result.silentSeconds !== undefined)
+    await noteSilence(ports, walk.around, candidate, result.silentSeconds).catch(unkept);
   if (result.isReached || (result.outcome.kind === 'finished' && !result.stop))
     await noteUp(ports, walk.around, candidate).catch(unkept);
   else if (tried._tag === 'Left')
@@ -132,7 +142,7 @@ async function tryCandidate(
 function passedOver({ order, around }: Walk, candidate: Candidate, later: readonly Turn[]): string[] {
   const above = order.candidates.slice(0, order.candidates.indexOf(candidate));
   return later
-    .filter((turn) => above.includes(turn.candidate))
+    .filter((turn) => !turn.isSecond && above.includes(turn.candidate))
     .map(
       ({ candidate: other, cooling = '' }) =>
         `${formatCandidate(other)} via ${harnessRouteOf(around.source.config, other).name} passed over: ${cooling}`,
@@ -153,11 +163,13 @@ export async function tryRunners(ports: WalkPorts, walk: Walk): Promise<Ending> 
     const passed = passedOver(walk, candidate, later);
     for (const line of passed) journal.log(`== ${line}`);
     const before = latest;
-    const tried = await tryCandidate(ports, walk, candidate, later);
+    const mayHaveChangedFiles = async (): Promise<boolean> => changesBetween(before, await snapshot())?.length !== 0;
+    const tried = await tryCandidate(ports, walk, candidate, later, mayHaveChangedFiles);
     latest = await snapshot();
     const changed = changesBetween(first, latest);
     if (tried._tag === 'Right') return { ...tried.right, notes: [...tried.right.notes, ...passed], changed };
-    const { cause, ifLast } = tried.left;
+    const { cause, ifLast, wasSilent } = tried.left;
+    if (wasSilent) turns.push({ candidate, cooling: cause, isSecond: true });
     if (ifLast && later.length === 0) return { ...ifLast, changed };
 
     const attempt = {

@@ -4,7 +4,7 @@ import { RecentMap } from './recent-map.js';
 import type { Route } from './routes.js';
 
 export const COOL_DOWN_MS = 60_000;
-const LONGEST_COOL_DOWN_MS = 4 * COOL_DOWN_MS;
+const LENGTHS = { firstMs: COOL_DOWN_MS, longestMs: 4 * COOL_DOWN_MS };
 /** How many bad replies in a row cool a model. */
 const RUN_OF_BAD_REPLIES = 3;
 
@@ -62,9 +62,35 @@ function addressOf({ route, key = '' }: KeyedRoute, reach: Reach): string {
   return reach === 'model' ? route.identity : `${route.identity}\n${key}`;
 }
 
-function nameOf({ route, key }: KeyedRoute, reach: Reach): string {
-  const name = reach === 'key' || reach === 'plan' ? `gateway ${route.gateway}` : route.candidate.key;
-  return reach !== 'model' && route.keys.length > 1 ? `${name}, key ${route.keys.indexOf(key) + 1}` : name;
+function subjectOf({ route, key }: KeyedRoute, reach: Reach): Pick<Cooling, 'name' | 'gateway' | 'modelId' | 'key'> {
+  const { gateway, keys, candidate, target } = route;
+  const subject =
+    reach === 'key' || reach === 'plan'
+      ? { name: `gateway ${gateway}`, gateway }
+      : { name: candidate.key, gateway, modelId: target.modelId };
+  if (reach === 'model' || keys.length < 2) return subject;
+  const number = keys.indexOf(key) + 1;
+  return { ...subject, name: `${subject.name}, key ${number}`, key: { number, of: keys.length } };
+}
+
+/** What keeps the router from a model: nothing while one of its keys is free, else the cool-down that frees the first. */
+export function coolingOf(all: readonly Cooling[], gateway: string, modelId: string): Cooling | undefined {
+  const longestFirst = all
+    .filter((one) => one.gateway === gateway && (one.modelId ?? modelId) === modelId)
+    .sort((a, b) => b.until - a.until);
+  const keys = Math.max(1, ...longestFirst.map(({ key }) => key?.of ?? 1));
+  const held = Array.from({ length: keys }, (_, at) => longestFirst.find(({ key }) => !key || key.number === at + 1));
+  return held.every((one) => one !== undefined) ? held.sort((a, b) => a.until - b.until)[0] : undefined;
+}
+
+/** Each cool-down in a row is twice as long as the last. Tries that were under way together fail together, and count once. */
+export function nextCoolDown(
+  { firstMs, longestMs }: { readonly firstMs: number; readonly longestMs: number },
+  last: { readonly count: number } | undefined,
+  isSameFailure: boolean,
+): { readonly count: number; readonly ms: number } {
+  const count = Math.max(1, (last?.count ?? 0) + Number(!isSameFailure));
+  return { count, ms: Math.min(longestMs, firstMs * 2 ** (count - 1)) };
 }
 
 /** Who is being left alone after a failure, and until when. Shared by every project that uses an endpoint. */
@@ -96,10 +122,10 @@ export class CoolDowns {
     // Calls that were in flight together fail together: that is one failure, and must not cut a stated wait short.
     const isSame = standing !== undefined && standing.until > now && !standing.isOnTrial;
     const isHinted = waitMs !== undefined;
-    const count = isHinted ? 0 : Math.max(1, (standing?.count ?? 0) + Number(!isSame));
-    const guessedMs = Math.min(LONGEST_COOL_DOWN_MS, COOL_DOWN_MS * 2 ** (count - 1));
-    const until = isSame && !isHinted && !standing.isHinted ? standing.until : now + (waitMs ?? guessedMs);
-    const coolDown = { name: nameOf(keyed, reach), until, kind, message, isHinted, count, turn: ++this.#turns };
+    const guessed = nextCoolDown(LENGTHS, standing, isSame);
+    const count = isHinted ? 0 : guessed.count;
+    const until = isSame && !isHinted && !standing.isHinted ? standing.until : now + (waitMs ?? guessed.ms);
+    const coolDown = { ...subjectOf(keyed, reach), until, kind, message, isHinted, count, turn: ++this.#turns };
     if (!standing?.isHinted || standing.until < until) this.#coolDowns.set(address, coolDown);
     return coolDown;
   }
@@ -135,6 +161,14 @@ export class CoolDowns {
   all(now: number): Cooling[] {
     return [...this.#coolDowns.values()]
       .filter(({ until }) => until > now)
-      .map(({ name, until, kind, message }) => ({ name, until, kind, message }));
+      .map(({ name, gateway, modelId, key, until, kind, message }) => ({
+        name,
+        gateway,
+        modelId,
+        key,
+        until,
+        kind,
+        message,
+      }));
   }
 }

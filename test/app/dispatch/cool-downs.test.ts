@@ -63,13 +63,13 @@ test.each([
     native: { gateways: { ...CONFIG.native.gateways, other: { base_url: 'https://other.example/v1' } } },
     models: { ...CONFIG.models, a: { gateway: 'acme', id: 'a', harness: 'pi', harness_id: id } },
   });
-  const cooling = [{ name: 'a', until: world.clock.now() + MINUTE, kind, message: 'no route' }];
+  const cooling = [{ gateway: 'acme', modelId: 'a', until: world.clock.now() + MINUTE, kind, message: 'no route' }];
   Object.assign(world.routerProcess, { find: async () => ({ pid: 1 }), activity: async () => right({ cooling }) });
   const run = await world.dispatch();
   expect([run.model, run.report.includes('passed over: cooling in the router')]).toEqual([model, model === 'b']);
 });
 
-/** Retries every three seconds, and then thinks for two minutes. */
+/** Retries every three seconds, and then thinks for 80 s. */
 const retries =
   ({ sleep }, times, before = []) =>
   async (host) => {
@@ -79,7 +79,7 @@ const retries =
       if (left > 1) await sleep(3000);
       if (host.signal.aborted) return { kind: 'cancelled' };
     }
-    await sleep(2 * MINUTE);
+    await sleep(80_000);
     return finished('Got through.');
   };
 

@@ -10,6 +10,7 @@ const CLAUDE: Release = { command: 'claude', npmPackage: '@anthropic-ai/claude-c
 
 export const createClaude = (paths: Paths): Harness => ({
   usage: 'router',
+  mayWorkUnseen: true,
   refusalOf: () => undefined,
   run: conversing((task) => launchFor(task, paths), ClaudeSession),
   isInstalled: () => isOnPath(CLAUDE),

@@ -97,6 +97,7 @@ export function createTerminal(name: string, declared: CustomHarness, { pty }: N
 
   return {
     ...common,
+    mayWorkUnseen: true,
     run(task, host) {
       const screen = new Screen();
       return runOn(screen, task, host)
