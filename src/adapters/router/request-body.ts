@@ -1,5 +1,5 @@
-import { once } from 'node:events';
 import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
+import { finished } from 'node:stream/promises';
 import { flatMap, left, right, type Either } from 'fp-ts/lib/Either.js';
 import { ALIAS_PREFIX } from '../../domain/config/agent-name.js';
 import type { Refusal } from '../../domain/routing/refusal.js';
@@ -13,6 +13,8 @@ import { parseBytes, parseOutlined } from './parse-body.js';
 
 const MAX_BODY_BYTES = 64 * 2 ** 20;
 const DISCARD_WITHIN_MS = 500;
+/** The router is busy then, and a client that cannot finish sending does not learn to try again. */
+const DISCARD_WHEN_FULL_WITHIN_MS = 60_000;
 const HEAD_BYTES = 100;
 
 const TOO_LARGE: Refusal = {
@@ -40,28 +42,32 @@ export interface RequestBody {
 const FOR_A_TIER = new RegExp(`^\\s*{\\s*"model"\\s*:\\s*"${ALIAS_PREFIX}`);
 
 /** A client that is still sending may not read its answer, so it gets a moment to finish. */
-const discard = (request: IncomingMessage): Promise<unknown> =>
-  once(request.resume(), 'end', { signal: AbortSignal.timeout(DISCARD_WITHIN_MS) }).catch(() => undefined);
+async function discard(request: IncomingMessage, refusal: Refusal): Promise<Either<Refusal, never>> {
+  const signal = AbortSignal.timeout(refusal === MEMORY_FULL ? DISCARD_WHEN_FULL_WITHIN_MS : DISCARD_WITHIN_MS);
+  await finished(request.resume(), { signal }).catch(() => undefined);
+  return left(refusal);
+}
 
 /** A client that left before its body was whole gets a refusal too, which goes nowhere. */
 function readBytes(request: IncomingMessage, share: MemoryShare): Promise<Either<Refusal, Buffer>> {
   const declared = Number(request.headers['content-length'] ?? 0);
-  if (declared > MAX_BODY_BYTES) return discard(request).then(() => left(TOO_LARGE));
+  if (declared > MAX_BODY_BYTES) return discard(request, TOO_LARGE);
   return new Promise((resolve) => {
     const chunks: Buffer[] = [];
     let length = 0;
     let isForTier: boolean | undefined;
-    let fits = true;
-    request.on('data', (chunk: Buffer) => {
+    const refuse = (refusal: Refusal): void => {
+      chunks.length = 0;
+      resolve(discard(request.off('data', onData), refusal));
+    };
+    const onData = (chunk: Buffer): void => {
       length += chunk.length;
       isForTier ??= FOR_A_TIER.test(chunk.toString('latin1', 0, HEAD_BYTES));
-      if (isForTier) fits &&= share.keep(Math.max(declared, length));
-      if (fits && length <= MAX_BODY_BYTES) return void chunks.push(chunk);
-      chunks.length = 0;
-      if (length > MAX_BODY_BYTES) resolve(left(TOO_LARGE));
-    });
-    // Likewise answered only at the end.
-    request.once('end', () => resolve(fits ? right(Buffer.concat(chunks.splice(0))) : left(MEMORY_FULL)));
+      if (length > MAX_BODY_BYTES) refuse(TOO_LARGE);
+      else if (isForTier && !share.keep(Math.max(declared, length))) refuse(MEMORY_FULL);
+      else chunks.push(chunk);
+    };
+    request.on('data', onData).once('end', () => resolve(right(Buffer.concat(chunks.splice(0)))));
     request.once('close', () => resolve(left(TOO_LARGE)));
     if (request.destroyed) resolve(left(TOO_LARGE));
   });
