@@ -14,6 +14,7 @@ const USUAL_TURN = 40;
 const TENFOLD_TURN = 550;
 const ROUNDS = 3;
 const STARTS = 7;
+const BYTES_PER_TOKEN = 4;
 
 const accepts = (port: number): Promise<boolean> => {
   const socket = net.connect(port, '127.0.0.1');
@@ -68,8 +69,12 @@ export async function routerFigures(box: Sandbox): Promise<Figure[]> {
   const model = { window: 900_000, model: 'price = { input = 1, output = 2 }' };
   const { first, port, url } = await configure(box, { first: model }, '[budget]\ndaily_usd = 1000');
   const [opening, ...rest] = WORDS.map((word) => sse(chat.text(word)));
-  const reply = streams(opening, pause(5), rest, chat.finish());
-  first.script((response: unknown) => ((first.requests.length = 0), reply(response)));
+  first.script((response: unknown, { raw }: { raw: Buffer }) => {
+    first.requests.length = 0;
+    // Like a real gateway it counts the prompt. Without a count, replies near a usual window are held.
+    const usage = { prompt_tokens: Math.ceil(raw.length / BYTES_PER_TOKEN) };
+    return streams(opening, pause(5), rest, chat.finish('stop', usage))(response);
+  });
 
   const relayPort = await freePort();
   const relayArgs = [`${ROOT}/bench/bare-relay.mjs`, String(relayPort), `${first.url}/v1/chat/completions`];

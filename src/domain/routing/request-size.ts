@@ -88,10 +88,12 @@ export interface Calibration {
   readonly counted: number;
 }
 
+/** A gateway that counts only what it did not have cached, or nothing, is no guide. */
+export const countOf = (last: Calibration | undefined): number | undefined =>
+  last && last.counted > last.estimated / 3 ? last.counted : undefined;
+
 /** Takes the model's own count for the part that it has seen, and estimates only what has been added. */
 export function calibrate(estimated: number, last: Calibration | undefined): number {
-  if (!last || estimated < last.estimated) return estimated;
-  // A gateway that counts only what it did not have cached, or nothing, is no guide.
-  const isPlausible = last.counted > last.estimated / 3;
-  return isPlausible ? last.counted + estimated - last.estimated : estimated;
+  if (!last || estimated < last.estimated || countOf(last) === undefined) return estimated;
+  return last.counted + estimated - last.estimated;
 }

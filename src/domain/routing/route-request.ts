@@ -112,7 +112,11 @@ async function answerTurn(
   );
   let mayWait = true;
   const isStreamed = candidateList.route === 'model' && request.stream === true && !isSearch;
-  const isLive = isStreamed && !routes.some((found) => isRight(found) && mayBeCut(router, found.right, size));
+  // A conversation that has shrunk is not the one that was counted.
+  const last = measured.tokens >= (history?.calibration?.estimated ?? 0) ? history?.calibration : undefined;
+  const mayCut = (route: Route): boolean =>
+    mayBeCut(router, route, size, route.name === history?.servedBy ? last : undefined);
+  const isLive = isStreamed && !routes.some((found) => isRight(found) && mayCut(found.right));
   const job: Job = {
     ...assignment,
     ...incoming,

@@ -47,6 +47,8 @@ export interface ModelState {
   readonly average?: AverageUsage;
   /** The largest prompt that it has answered, in tokens. */
   readonly mostTaken?: number;
+  /** The estimate of the largest prompt that it has taken without giving a count of it. */
+  readonly mostUncounted?: number;
   /** The last conversation that it refused with no reason given, and that was taken to be too long. */
   readonly outgrownIn?: string;
 }

@@ -130,4 +130,16 @@ describe('a prompt that the server cut', () => {
       expect.stringMatching(/^prompt is too long: \d+ tokens > 4096 maximum\n.*OLLAMA_CONTEXT_LENGTH=64000/),
     ]);
   });
+
+  test.each([
+    ['its count leaves room', [30_000, 100, 100, 1000], [30_000, 30_100, 30_200, 31_200], [true, false, false, true]],
+    ['it gives no count, and has taken as much', [30_000, 0, 100], [100, 100, 100], [true, true, true, false]],
+  ])('near a window, holds no reply when %s', async (_, sizes, counted, held) => {
+    const { ask, gateways } = fakeRouter();
+    gateways.script('first', ...counted.map((tokens) => counts(tokens)));
+    const send = (turn, agent) => ask({ model: 'first', messages: turns(...sizes.slice(0, turn + 1)) }, { agent });
+    for (const turn of sizes.keys()) await send(turn, 'a');
+    if (held.length > sizes.length) await send(1, 'b');
+    expect(gateways.calls.map(({ isHeld }) => isHeld)).toEqual(held);
+  });
 });
