@@ -4,7 +4,8 @@ import type { Clock } from '../../ports/index.js';
 /** How many answers make a candidate's record. */
 const ANSWERS = 20;
 const LEAST_PATIENCE_MS = 45_000;
-/** For a candidate whose pauses are under a minute. */
+const SHORT_PAUSE_MS = 60_000;
+/** For a candidate whose pauses are short. */
 const MOST_PATIENCE_MS = 85_000;
 /** Longer than a silence may last, so that without a record only a trickle is overdue. */
 const UNKNOWN_PATIENCE_MS = 640_000;
@@ -51,8 +52,10 @@ export class Pace {
   learn(timing: Timing): void {
     const answers = (this.#answers = [...this.#answers.slice(1 - ANSWERS), timing]);
     const mean = (name: keyof Timing): number => answers.reduce((sum, one) => sum + one[name], 0) / answers.length;
-    const pause = Math.max(...answers.map(({ pauseMs }) => pauseMs));
-    this.patienceMs = pause > 60_000 ? 2 * pause : clamp(3 * pause, LEAST_PATIENCE_MS, MOST_PATIENCE_MS);
+    const [longest = 0, next = 0] = answers.map(({ pauseMs }) => pauseMs).sort((a, b) => b - a);
+    // One long thought in a full record is no habit, and would have every agent sit out a hang that follows it.
+    const pause = answers.length === ANSWERS && next <= SHORT_PAUSE_MS ? Math.min(longest, SHORT_PAUSE_MS) : longest;
+    this.patienceMs = pause > SHORT_PAUSE_MS ? 2 * pause : clamp(3 * pause, LEAST_PATIENCE_MS, MOST_PATIENCE_MS);
     const fifthOfUsualSpeed = mean('characters') / Math.max(1, mean('ms')) / 5;
     this.stride = clamp(fifthOfUsualSpeed * this.patienceMs, LEAST_STRIDE, MOST_STRIDE);
   }

@@ -64,6 +64,20 @@ describe('a call that is far behind its record', () => {
     expect(called()).toEqual(['first']);
   });
 
+  test.each([
+    [1, [60, 90]],
+    [2, [390, 410]],
+  ])('a hang after %i long thoughts in a full record gives way within %j s', async (thoughts, [least, most]) => {
+    const { timed, gateways, clock } = await withRecord();
+    for (let answer = 0; answer < 20; answer++) await timed('a');
+    gateways.script('first', [200_000, ...says('.')]);
+    for (let thought = 0; thought < thoughts; thought++) await timed('a', { model: 'first' });
+    await clock.advance(600_000);
+    gateways.script('first', HANG);
+    const { text, seconds } = await timed('b');
+    expect([text, seconds >= least, seconds <= most]).toEqual(['second', true, true]);
+  });
+
   test('trickles that end in time do not stretch the record', async () => {
     const { timed, gateways } = await withRecord();
     gateways.script('first', ...[30, 70, 130].map((seconds) => [...writing(seconds, 1000, 'x'), ...says('.')]));
