@@ -58,9 +58,15 @@ function tableEnd({ text }: Document, { range }: AST.TOMLTable): number {
   return /^[ \t]*\[/.test(text.slice(commentsEnd)) ? end : commentsEnd;
 }
 
+/** Puts the text of whole tables where a new table with this path belongs. */
+export function insertTables(document: Document, path: Path, lines: string): string {
+  const kin = closest(document.tables, ({ resolvedKey }) => sharedLength(resolvedKey, path));
+  return asParagraph(document, kin ? tableEnd(document, kin) : document.text.length, lines);
+}
+
 /** Adds a key that the document lacks, in the manner in which its kin are written. */
 export function insert(document: Document, path: Path, value: ConfigValue): string {
-  const { text, lineBreak, tables, entries } = document;
+  const { lineBreak, tables, entries } = document;
   const parent = path.slice(0, -1);
 
   const holder = entries.findLast((entry) => startsWith(parent, entry.path));
@@ -82,6 +88,9 @@ export function insert(document: Document, path: Path, value: ConfigValue): stri
   if (dotted && kinship(dotted.path) >= kinship(kin?.resolvedKey ?? []))
     return belowLineOf(document, dotted.node, path.slice(dotted.home.length), value);
 
-  const table = `[${spellKey(parent)}]${lineBreak}${entryLine(document, path.slice(-1), value)}`;
-  return asParagraph(document, kin ? tableEnd(document, kin) : text.length, table);
+  return insertTables(
+    document,
+    parent,
+    `[${spellKey(parent)}]${lineBreak}${entryLine(document, path.slice(-1), value)}`,
+  );
 }

@@ -175,6 +175,18 @@ describe('after any edits', () => {
     );
   });
 
+  test('many new tables at once give the text that they would one by one', () => {
+    const field = fc.tuple(fc.constantFrom('a', 'b', 'm', 'n', 'o'), fc.constantFrom([], ['price']), leaf, value);
+    fc.assert(
+      fc.property(blocks, fc.array(field), (lines, fields) => {
+        const text = lines.map((line) => `${line}\n`).join('');
+        const edits = fields.map(([name, inner, key, value]) => ({ path: ['a', name, ...inner, key], value }));
+        expect(editToml(text, edits)).toBe(edits.reduce((edited, each) => editToml(edited, [each]), text));
+      }),
+      { numRuns: runs(200) },
+    );
+  });
+
   test('the lines that an edit does not concern are unchanged, and in their order', () => {
     fc.assert(
       fc.property(blocks, edit, (lines, { path, value }) => {
