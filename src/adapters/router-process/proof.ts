@@ -34,26 +34,28 @@ export type Answer =
 
 const LONGEST_REPLY = 4096;
 
-/** What the listener has said when it closes, has said too much, or runs out of time. */
+/** What the listener has said when its JSON is whole, or it closes, has said too much, or runs out of time. */
 function ask(port: number, path: string, withinMs: number, headers = ''): Promise<{ text: string; isLate: boolean }> {
-  const socket = process.getBuiltinModule('node:net').connect(port, '127.0.0.1');
-  const reply = { text: '', isLate: false };
-  const timer = setTimeout(() => {
-    reply.isLate = true;
-    socket.destroy();
-  }, withinMs);
-  socket.write(`GET ${path} HTTP/1.0\r\nHost: 127.0.0.1:${port}\r\n${headers}\r\n`);
   return new Promise((resolve) => {
-    const finish = (): void => {
+    let text = '';
+    const finish = (isLate = false): void => {
       clearTimeout(timer);
-      socket.unref();
-      resolve(reply);
+      socket.destroy();
+      resolve({ text, isLate });
     };
-    socket
-      .on('data', (chunk: Buffer) => (reply.text += chunk.toString()).length > LONGEST_REPLY && socket.destroy())
-      .on('error', finish)
-      .on('end', finish)
-      .on('close', finish);
+    // Reading into a buffer spares the first use of Node's streams.
+    const buffer = Buffer.allocUnsafe(LONGEST_REPLY);
+    const callback = (length: number): boolean => {
+      text += buffer.toString('utf8', 0, length);
+      if (text.length > LONGEST_REPLY || t.UnknownRecord.is(bodyOf(text))) finish();
+      return true;
+    };
+    const socket = process
+      .getBuiltinModule('node:net')
+      .connect({ port, host: '127.0.0.1', onread: { buffer, callback } });
+    const timer = setTimeout(finish, withinMs, true);
+    socket.on('error', () => finish()).on('end', () => finish());
+    socket.write(`GET ${path} HTTP/1.0\r\nHost: 127.0.0.1:${port}\r\n${headers}\r\n`);
   });
 }
 
