@@ -71,3 +71,16 @@ test.each([[[]], [['sync']]])(
     expect(left.sort()).toEqual([...Object.keys(before), '.config/sonata/sonata.toml', 'project/sonata.toml'].sort());
   },
 );
+
+test("a session's start adds the hook before an edit, and the next start finds nothing to do", async () => {
+  const { box, port } = await upgraded();
+  const input = JSON.stringify({ hook_event_name: 'SessionStart', session_id: 's2', cwd: box.project });
+  const start = () => box.exec(join(box.state, 'claude-hook'), [String(port)], { input });
+  const editHook = `claude-hook ${port} edit"`;
+  expect(box.read(LOCAL)).not.toContain(editHook);
+  expect(await start()).toEqual({ status: 0, stdout: '', stderr: '' });
+  const settings = [LOCAL, USER].map(box.read);
+  for (const text of settings) expect(text).toContain(editHook);
+  expect(await start()).toEqual({ status: 0, stdout: '', stderr: '' });
+  expect([LOCAL, USER].map(box.read)).toEqual(settings);
+});

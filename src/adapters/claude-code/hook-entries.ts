@@ -1,10 +1,8 @@
-import * as t from 'io-ts';
 import type { SettingsEntry } from '../../ports/index.js';
 import type { Installation } from '../system/installation.js';
 import type { Paths } from '../system/paths.js';
 import { installScript, stopWithoutScript } from './hook-script.js';
 
-const SCRIPT = 'claude-hook';
 /** In seconds. Claude Code ends the watch with its session. */
 const WATCH_TIMEOUT = 20 * 24 * 60 * 60;
 const EDITING_TOOLS = 'Write|Edit|MultiEdit|NotebookEdit|mcp__.*';
@@ -17,14 +15,6 @@ export const HOOK_EVENTS = [
   'PermissionDenied',
   'Stop',
 ] as const;
-
-const Hook = t.type({ command: t.string });
-
-export const isSonataHook = (hook: unknown): boolean =>
-  Hook.is(hook) && new RegExp(String.raw`/${SCRIPT}'? \d+( watch| edit)?$`).test(hook.command);
-
-export const isSonataStatusLine = (line: unknown): boolean =>
-  Hook.is(line) && new RegExp(`/${SCRIPT}'? statusline$`).test(line.command);
 
 export async function installStatusLine(paths: Paths, installation: Installation): Promise<SettingsEntry[]> {
   const command = `${await installScript(paths, installation)} statusline`;

@@ -1,7 +1,8 @@
 // Finds routing by its looks, for when a receipt no longer fits: the project was moved, or an entry was edited.
 import * as t from 'io-ts';
 import { withoutRouting } from '../../app/client/client-env.js';
-import { HOOK_EVENTS, isSonataHook } from './hook-entries.js';
+import { isSonataHook } from './hook-commands.js';
+import { HOOK_EVENTS } from './hook-entries.js';
 import { removeAt, replaceAt, valueAt } from './json-text.js';
 import { removeItems, restoreEmptied } from './settings-edits.js';
 import { variablesIn } from './settings-text.js';

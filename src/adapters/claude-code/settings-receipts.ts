@@ -10,7 +10,7 @@ import type { SettingsFeature, Variables } from '../../ports/index.js';
 import { destinationOf } from '../system/destination.js';
 import { readIfPresent } from '../system/read-file.js';
 import { writePrivateFile } from '../system/write-file.js';
-import { isSonataStatusLine } from './hook-entries.js';
+import { isSonataStatusLine } from './hook-commands.js';
 import { removeAt, valueAt } from './json-text.js';
 import { localSettings } from './locations.js';
 import { forgetProject } from './places.js';

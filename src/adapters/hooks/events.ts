@@ -115,16 +115,15 @@ export async function answerHook(input: HookInput, setting: HookSetting): Promis
   const isProxied = isRouterUrl(process.env[BASE_URL], port) && proxiesRouter(process.env as Variables);
   if (input.hook_event_name === 'UserPromptSubmit' && isProxied) return { decision: 'block', reason: PROXIED };
 
-  const upgrade = (): string | undefined => upgradeSettings(directory, paths.home, bin);
   switch (input.hook_event_name) {
     case 'UserPromptSubmit': {
       const reason = await ensureRouter(paths, port, bin);
       const goesElsewhere = process.env[BASE_URL] && !isRouterUrl(process.env[BASE_URL], port);
       // The prompt would carry the user's credential and the token to whatever holds the port.
-      return reason && !goesElsewhere ? { decision: 'block', reason } : { systemMessage: reason ?? upgrade() };
+      return reason && !goesElsewhere ? { decision: 'block', reason } : { systemMessage: reason };
     }
     case 'SessionStart':
-      return { systemMessage: (await ensureRouter(paths, port, bin)) ?? upgrade() };
+      return { systemMessage: (await ensureRouter(paths, port, bin)) ?? upgradeSettings(directory, paths.home, bin) };
     case 'SubagentStart':
       return { systemMessage: await ensureRouter(paths, port, bin) };
     case 'PermissionDenied': {

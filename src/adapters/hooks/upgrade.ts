@@ -1,12 +1,17 @@
 // Brings the settings of an earlier release up to date, since they do not run the hook before an edit.
 import { join } from 'node:path';
 import { TOKEN_HEADER } from '../../app/client/client-env.js';
+import { isSonataEditHook, isSonataHook } from '../claude-code/hook-commands.js';
 import { userFolder } from '../claude-code/locations.js';
+import { fieldsOf, itemsOf, parseJson } from '../system/outside-data.js';
 import { readIfReadable } from '../system/read-file.js';
 
 function lacksEditHook(file: string): boolean {
   const text = readIfReadable(file) ?? '';
-  return text.includes(TOKEN_HEADER) && /\/claude-hook'? \d+"/.test(text) && !/\/claude-hook'? \d+ edit"/.test(text);
+  // Trimming drops a byte order mark.
+  const groups = itemsOf(fieldsOf(fieldsOf(parseJson(text.trim())).hooks).PreToolUse);
+  const hooks = groups.flatMap((group) => itemsOf(fieldsOf(group).hooks));
+  return text.includes(TOKEN_HEADER) && hooks.some(isSonataHook) && !hooks.some(isSonataEditHook);
 }
 
 /** Gives a message for the user when it could not. */

@@ -3,7 +3,7 @@ import { isLeft } from 'fp-ts/lib/Either.js';
 import * as t from 'io-ts';
 import type { SettingsFile } from '../../ports/index.js';
 import { messageOf } from '../../ports/problem.js';
-import { isSonataHook } from '../claude-code/hook-entries.js';
+import { isSonataHook } from '../claude-code/hook-commands.js';
 import { valueAt } from '../claude-code/json-text.js';
 import { checkoutsOf, userFolder } from '../claude-code/locations.js';
 import { checkSyntax, readSettingsText } from '../claude-code/settings-text.js';
