@@ -1,8 +1,4 @@
-import Table from 'cli-table3';
-
-const BORDERS = ['top', 'bottom', 'left', 'right', 'mid', 'left-mid', 'right-mid', 'mid-mid'].concat(
-  ['top', 'bottom'].flatMap((edge) => ['mid', 'left', 'right'].map((corner) => `${edge}-${corner}`)),
-);
+import stringWidth from 'string-width';
 
 export interface Layout {
   readonly indent?: number;
@@ -10,18 +6,25 @@ export interface Layout {
   readonly alignRight?: readonly number[];
 }
 
+/** A row takes as many lines as its tallest cell. */
+function linesOf(row: readonly string[]): string[][] {
+  const cells = row.map((cell) => cell.split('\n'));
+  const height = Math.max(1, ...cells.map(({ length }) => length));
+  return Array.from({ length: height }, (_, line) => cells.map((cell) => cell[line] ?? ''));
+}
+
 /** Rows in aligned columns, two spaces apart, without borders. */
 export function columns(rows: readonly (readonly string[])[], { indent = 0, alignRight = [] }: Layout = {}): string {
-  const width = Math.max(0, ...rows.map((row) => row.length));
-  const table = new Table({
-    chars: { ...Object.fromEntries(BORDERS.map((name) => [name, ''])), middle: '  ' },
-    style: { 'padding-left': 0, 'padding-right': 0, head: [], border: [] },
-    colAligns: Array.from({ length: width }, (_, index) => (alignRight.includes(index) ? 'right' : 'left')),
-  });
-  for (const row of rows) table.push(Array.from({ length: width }, (_, index) => row[index] ?? ''));
-  return table
-    .toString()
-    .split('\n')
-    .map((line) => (' '.repeat(indent) + line).trimEnd())
+  const lines = rows.flatMap(linesOf).map((cells) => cells.map((text) => ({ text, width: stringWidth(text) })));
+  const widths: number[] = [];
+  for (const cells of lines) cells.forEach(({ width }, index) => (widths[index] = Math.max(widths[index] ?? 1, width)));
+  return lines
+    .map((cells) => {
+      const padded = cells.map(({ text, width }, index) => {
+        const gap = ' '.repeat((widths[index] ?? 0) - width);
+        return alignRight.includes(index) ? gap + text : text + gap;
+      });
+      return (' '.repeat(indent) + padded.join('  ')).trimEnd();
+    })
     .join('\n');
 }
