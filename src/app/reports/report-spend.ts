@@ -1,9 +1,14 @@
 import { getOrElseW, isLeft, right } from 'fp-ts/lib/Either.js';
-import { DAY_MS, dayOf } from '../../domain/money/amounts.js';
-import type { UsageRow } from '../../domain/money/usage-report.js';
+import { DAY_MS, dayOf, startOfDay } from '../../domain/money/amounts.js';
+import {
+  dimensionsFor,
+  usageReport,
+  type Grouping,
+  type UsageReport,
+  type UsageRow,
+} from '../../domain/money/usage-report.js';
 import { totalsOf, type UsageTotals } from '../../domain/money/usage-totals.js';
 import type { Needs, Result } from '../../ports/index.js';
-import { reportUsage } from './report-usage.js';
 import { spendToday, type DailySpend, type SpendPorts } from './spend-today.js';
 
 export interface Spend {
@@ -22,23 +27,23 @@ export async function reportSpend(
   length: number,
 ): Promise<Result<Spend>> {
   const first = ports.clock.now() - (length - 1) * DAY_MS;
-  const since = dayOf(first);
-  const days = await reportUsage(ports, { since, by: 'day' });
-  if (isLeft(days)) return days;
-  const models = await reportUsage(ports, { since, by: 'model' });
-  if (isLeft(models)) return models;
-  const roles = await reportUsage(ports, { since, by: 'role' });
-  if (isLeft(roles)) return roles;
+  // One reading serves all three tables.
+  const dimensions = (['day', 'model', 'role'] as const).flatMap(dimensionsFor);
+  const groups = await ports.store.groups({ since: startOfDay(first) }, dimensions);
+  if (isLeft(groups)) return groups;
+  const catalog = await ports.catalog.models();
+  const by = (grouping: Grouping): UsageReport => usageReport(groups.right, grouping, catalog);
+  const days = by('day');
   const source = getOrElseW(() => undefined)(await ports.configFiles.forDirectory(directory));
   const today = await spendToday(ports, source, directory);
   if (isLeft(today)) return today;
   return right({
     today: today.right,
-    total: days.right.total,
+    total: days.total,
     days: Array.from({ length }, (_, index) => dayOf(first + index * DAY_MS)).map(
-      (key) => days.right.rows.find((row) => row.key === key) ?? { key, ...totalsOf([], undefined) },
+      (key) => days.rows.find((row) => row.key === key) ?? { key, ...totalsOf([], undefined) },
     ),
-    models: models.right.rows,
-    roles: roles.right.rows,
+    models: by('model').rows,
+    roles: by('role').rows,
   });
 }
