@@ -67,11 +67,13 @@ const costsMore: Rule = (above, below, records, agent) => {
 };
 
 /** At most one for each candidate. The router skips a harness-only candidate, so none is compared with a native one. */
-export const contradictionsIn = (agent: ListedAgent, records: TrackRecords): Contradiction[] =>
-  agent.candidates.flatMap((above, place) =>
-    agent.candidates
+export function contradictionsIn(agent: ListedAgent, records: TrackRecords): Contradiction[] {
+  const used = agent.candidates.filter((candidate) => records.of(candidate));
+  return used.flatMap((above, place) =>
+    used
       .slice(place + 1)
       .filter((below) => below.harnessOnly === above.harnessOnly)
       .flatMap((below) => failsMore(above, below, records, agent) ?? costsMore(above, below, records, agent) ?? [])
       .slice(0, 1),
   );
+}

@@ -5,11 +5,15 @@ const NANOS_PER_USD = 1e9;
 export const toNanos = (usd: number): Nanos => Math.round(usd * NANOS_PER_USD);
 export const toUsd = (amount: Nanos): number => amount / NANOS_PER_USD;
 
+/** By their most digits. Making one takes far longer than using it. */
+const usdFormats: Partial<Record<number, Intl.NumberFormat>> = {};
+
 /** Cents, with two more digits under a dollar, where most calls fall. Spend never shows as nothing. */
 export function formatUsd(usd: number): string {
   if (usd > 0 && usd < 0.00005) return '<$0.0001';
-  const digits = { minimumFractionDigits: 2, maximumFractionDigits: usd < 1 ? 4 : 2 };
-  return `$${usd.toLocaleString('en-US', digits)}`;
+  const most = usd < 1 ? 4 : 2;
+  usdFormats[most] ??= new Intl.NumberFormat('en-US', { minimumFractionDigits: 2, maximumFractionDigits: most });
+  return `$${usdFormats[most].format(usd)}`;
 }
 
 export const DAY_MS = 86_400_000;
