@@ -127,6 +127,17 @@ export interface CustomHarness {
   readonly command: readonly string[];
 }
 
+/** What sonata may take over from Claude. Each is off until the user chooses it. */
+export interface ClaudeSettings {
+  /** The model that gives auto mode's verdicts on the calls of other vendors' models. */
+  readonly judge?: Candidate;
+  /** The agent whose tier carries the main conversation while Claude's usage limit is reached. */
+  readonly whenLimited?: string;
+  /** The agents that take the place of Claude Code's built-in Explore and general-purpose ones. */
+  readonly explore?: string;
+  readonly generalPurpose?: string;
+}
+
 export interface RouterSettings {
   readonly port: number;
   /** Where Claude's own traffic goes. Has no trailing slash. */
@@ -143,6 +154,7 @@ export interface Config {
   readonly budget: Budget;
   readonly run: RunSettings;
   readonly autoRoute?: AutoRoute;
+  readonly claude?: ClaudeSettings;
   readonly router: RouterSettings;
   readonly harnesses: ReadonlyMap<string, CustomHarness>;
   /** The file has the older `[generate.*]` shape, and was migrated in memory. */

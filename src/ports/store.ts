@@ -6,8 +6,22 @@ import type { Result } from './problem.js';
 /** An amount of money, as a whole number of billionths of a US dollar. */
 export type Nanos = number;
 
-/** How the candidate's list was chosen: by a tier's alias, by the classifier, by naming the model, or by a run. */
-export type RouteKind = 'manual' | 'auto' | 'model' | 'dispatch';
+/** How the candidate's list was chosen. */
+export type RouteKind =
+  /** By a tier's alias. */
+  | 'manual'
+  /** By the classifier. */
+  | 'auto'
+  /** By naming the model. */
+  | 'model'
+  /** By a run. */
+  | 'dispatch'
+  /** The judge gave a verdict. */
+  | 'judge'
+  /** A tier stood in for Claude at its usage limit. */
+  | 'stand-in'
+  /** Claude's own reply, which is counted and never capped. */
+  | 'claude';
 
 /** Why a candidate did not serve a request. */
 export type CauseKind =

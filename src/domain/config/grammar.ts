@@ -157,6 +157,17 @@ const autoRoute = table(
   ['classifier'],
 );
 
+const claude = table({
+  judge: value.candidate.describe(
+    'The model that decides in auto mode whether a call by one of the agents is safe, as "key" or "key@effort".',
+  ),
+  when_limited: value.agentName.describe(
+    "The agent whose tier carries the main conversation while Claude's usage limit is reached.",
+  ),
+  explore: value.agentName.describe('The agent that takes the place of the built-in Explore agent.'),
+  general_purpose: value.agentName.describe('The agent that takes the place of the built-in general-purpose agent.'),
+});
+
 /** The codec of a whole sonata.toml. Its `schema` is the file's JSON Schema. */
 export const configFile = table({
   schema_version: value
@@ -173,6 +184,7 @@ export const configFile = table({
   }).describe('Spend caps.'),
   run: run.describe('Time limits of dispatch runs.'),
   auto_route: autoRoute.describe('Lets a classifier choose the tier.'),
+  claude: claude.describe('What sonata may take over from Claude. Machine config only.'),
   harnesses: named(value.customHarnessName, harness).describe('Other coding CLIs, by name. Machine config only.'),
   generate: table({
     roles: byRole(list(value.candidate, A_RANKING)).describe("Each role's keys of [models]."),

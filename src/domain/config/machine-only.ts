@@ -3,6 +3,7 @@ import type { Config, CustomHarness, RouterSettings } from '../../ports/index.js
 import { isLoopback } from '../known/origins.js';
 import { KNOWN_PROVIDERS } from '../known/providers.js';
 import { machineOnlyFields, machineOnlyParameters } from './body.js';
+import { resolveClaude } from './claude.js';
 import { usable } from './containers.js';
 import { DEFAULT_ROUTER_SETTINGS } from './defaults.js';
 import { GATEWAYS } from './gateways.js';
@@ -71,7 +72,7 @@ const machineOnlyInGateway = (gateway: WrittenGateway, path: KeyPath): KeyPath[]
   ...machineOnlyFields(gateway.body, path),
 ];
 
-function machineOnlyKeys({ native, models, harnesses }: WrittenConfig): KeyPath[] {
+function machineOnlyKeys({ native, models, harnesses, claude }: WrittenConfig): KeyPath[] {
   return [
     ...(native?.ports ? [['native', 'ports']] : []),
     ...(native?.passthrough_url ? [['native', 'passthrough_url']] : []),
@@ -81,14 +82,24 @@ function machineOnlyKeys({ native, models, harnesses }: WrittenConfig): KeyPath[
     ...[...(native?.models ?? [])].flatMap(([key, model]) => machineOnlyFields(model?.body, ['native', 'models', key])),
     ...[...(models ?? [])].flatMap(([key, model]) => machineOnlyFields(model?.body, ['models', key])),
     ...(harnesses ? [['harnesses']] : []),
+    ...(claude ? [['claude']] : []),
   ];
 }
 
 export function resolveMachineOnly(
   file: WrittenConfig,
-  { scope, report }: Reading,
-): Pick<Config, 'router' | 'harnesses' | 'ignoredKeys'> {
-  return scope === 'machine'
-    ? { router: resolveRouter(file, report), harnesses: resolveHarnesses(file, report), ignoredKeys: [] }
-    : { router: DEFAULT_ROUTER_SETTINGS, harnesses: new Map(), ignoredKeys: machineOnlyKeys(file).map(formatKeyPath) };
+  reading: Reading,
+): Pick<Config, 'router' | 'harnesses' | 'claude' | 'ignoredKeys'> {
+  if (reading.scope === 'project')
+    return {
+      router: DEFAULT_ROUTER_SETTINGS,
+      harnesses: new Map(),
+      ignoredKeys: machineOnlyKeys(file).map(formatKeyPath),
+    };
+  return {
+    router: resolveRouter(file, reading.report),
+    harnesses: resolveHarnesses(file, reading.report),
+    claude: resolveClaude(file, reading),
+    ignoredKeys: [],
+  };
 }

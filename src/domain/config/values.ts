@@ -2,7 +2,7 @@ import { left, right, type Either } from 'fp-ts/lib/Either.js';
 import * as t from 'io-ts';
 import type { Candidate } from '../../ports/index.js';
 import { BUILT_IN_HARNESSES } from '../known/harnesses.js';
-import { ALIAS_PREFIX, MILLION_SUFFIX } from './agent-name.js';
+import { ALIAS_PREFIX, MILLION_SUFFIX, parseAgentName } from './agent-name.js';
 import { EFFORTS, parseCandidate } from './effort.js';
 import { scalar, type Field, type JsonSchema } from './field.js';
 import { mayBeSecret, quote, STORE_THE_KEY } from './problem.js';
@@ -138,6 +138,12 @@ export const candidate = scalar(
     /^[^@]*$|^[^@]+@\w{0,20}$/.test(value)
       ? parseCandidate(value)
       : left(`${quote(value)} must be "key" or "key@effort", with one of ${EFFORTS.join(', ')}.`),
+);
+
+export const agentName = scalar(t.string, 'the name of an agent in quotes', { type: 'string' }, (value) =>
+  parseAgentName(value)
+    ? right(value)
+    : left(`must be the name of an agent, such as "code-complex", not ${quote(value)}. See \`sonata agents --list\`.`),
 );
 
 /** A URL to which sonata adds a path that `endpoint` matches. Decodes without a trailing slash, and is never echoed. */
