@@ -69,7 +69,7 @@ test.each([
   expect([run.model, run.report.includes('passed over: cooling in the router')]).toEqual([model, model === 'b']);
 });
 
-/** Retries every three seconds, and then thinks for 80 s. */
+/** Retries every three seconds, and then thinks for two minutes. */
 const retries =
   ({ sleep }, times, before = []) =>
   async (host) => {
@@ -79,7 +79,7 @@ const retries =
       if (left > 1) await sleep(3000);
       if (host.signal.aborted) return { kind: 'cancelled' };
     }
-    await sleep(80_000);
+    await sleep(120_000);
     return finished('Got through.');
   };
 

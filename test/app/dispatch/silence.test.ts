@@ -28,15 +28,19 @@ function silentStudio(traits = {}) {
   return { ...world, run };
 }
 
-test('a silent candidate with no record gives way, is cooled, and then gets longer to earn one', async () => {
-  const { run, clock } = silentStudio();
-  const first = await run([100, STEP]);
-  expect(first).toMatchObject({ state: 'DONE', tried: 'ab', gaveWayAfter: 90 });
+async function withQuickRecord(traits) {
+  const world = silentStudio(traits);
+  await world.run([2, STEP]);
+  return world;
+}
+
+test('a candidate with no record may think for ten minutes, and then gives way and is cooled', async () => {
+  expect(await silentStudio().run([590, STEP])).toMatchObject({ state: 'DONE', tried: 'a' });
+  const { run } = silentStudio();
+  const first = await run([610, STEP]);
+  expect(first).toMatchObject({ state: 'DONE', tried: 'ab', gaveWayAfter: 600 });
   expect(first.report).not.toContain('passed over');
-  expect((await run([100, STEP])).tried).toBe('b');
-  await clock.advance(121_000);
-  expect((await run([100, STEP])).tried).toBe('a');
-  expect((await run([100, STEP])).tried).toBe('a');
+  expect((await run([1, STEP])).tried).toBe('b');
 });
 
 test.each([
@@ -51,21 +55,22 @@ test.each([
 });
 
 test.each([
-  ['its thoughts stream', [50, { type: 'activity' }, 50], {}],
+  ['its thoughts stream', [40, { type: 'activity' }, 40], {}],
   ['its model has answered', [STEP, 95], {}],
   ['no other candidate is left', [95], { model: 'a' }],
 ])('a candidate is waited for when %s', async (_, steps, request) => {
-  expect(await silentStudio().run(steps, request)).toMatchObject({ state: 'DONE', tried: 'a' });
+  const { run } = await withQuickRecord();
+  expect(await run(steps, request)).toMatchObject({ state: 'DONE', tried: 'a' });
 });
 
 test('a declared harness that has changed a file in silence is waited for', async () => {
-  const { run, workTrees } = silentStudio({ usage: 'unobserved' });
+  const { run, workTrees } = await withQuickRecord({ usage: 'unobserved' });
   const edit = () => (workTrees.snapshot = async () => new Map([['a.ts', 'edited']]));
   expect(await run([edit, 95])).toMatchObject({ state: 'DONE', tried: 'a' });
 });
 
 test('one that gave way is waited for once the others have failed', async () => {
-  const { run, script } = silentStudio();
+  const { run, script } = await withQuickRecord();
   script('b', () => ({ kind: 'failed', message: 'connection refused' }));
   expect(await run([200])).toMatchObject({ state: 'DONE', tried: 'aba' });
 });
