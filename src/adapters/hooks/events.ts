@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { AUTO_MODE_SERVER, BASE_URL, routerUrl } from '../../app/client/client-env.js';
+import { BASE_URL, routerUrl } from '../../app/client/client-env.js';
 import { isRouterUrl } from '../../app/client/client-layers.js';
 import { proxiesRouter } from '../../app/client/client-proxy.js';
 import { formatAgentName } from '../../domain/config/agent-name.js';
@@ -13,6 +13,7 @@ import { announce, approvalQuestion, briefRelay, relayRefusal } from './dispatch
 import { ensureRouter } from './router.js';
 import { calleeOf, callerOf, identifyIn, refusalOf, type Identify } from './tools.js';
 import { upgradeSettings } from './upgrade.js';
+import { noVerdictNotice } from './verdicts.js';
 
 export interface HookOutput {
   /** Shown to the user. */
@@ -31,14 +32,6 @@ export interface HookSetting {
 
 const PROXIED =
   "This session would send its requests for sonata's router to your proxy. Run `sonata sync` in the shell that has the proxy, or add 127.0.0.1 to NO_PROXY, and restart Claude Code.";
-
-function noVerdictNotice(agent: string, tool: string): string {
-  const cause =
-    process.env[AUTO_MODE_SERVER] === '0'
-      ? "Claude Code's own classifier gave none"
-      : `only Anthropic's replies carry one, and ${AUTO_MODE_SERVER} is not 0, which would have Claude Code ask for it`;
-  return `Auto mode refused a ${tool} call by ${agent} for want of a safety verdict: ${cause}. sonata never makes one up. Add an allow rule for the call, or switch to another permission mode.`;
-}
 
 /** The longest that Claude Code's Bash tool waits, which is longer than `sonata wait` does by default. */
 const BASH_TIMEOUT_MS = 600_000;
@@ -123,13 +116,13 @@ export async function answerHook(input: HookInput, setting: HookSetting): Promis
       return reason && !goesElsewhere ? { decision: 'block', reason } : { systemMessage: reason };
     }
     case 'SessionStart':
-      return { systemMessage: (await ensureRouter(paths, port, bin)) ?? upgradeSettings(directory, paths.home, bin) };
+      return { systemMessage: (await ensureRouter(paths, port, bin)) ?? upgradeSettings(directory, paths, bin) };
     case 'SubagentStart':
       return { systemMessage: await ensureRouter(paths, port, bin) };
     case 'PermissionDenied': {
       const caller = /unavailable/i.test(String(input.reason)) ? callerOf(input, identify) : undefined;
       if (caller && noticeFile)
-        writeFileSync(noticeFile, noVerdictNotice(formatAgentName(caller), input.tool_name ?? 'tool'));
+        writeFileSync(noticeFile, noVerdictNotice(formatAgentName(caller), input.tool_name ?? 'tool', paths));
       return {};
     }
     case 'Stop': {

@@ -50,10 +50,13 @@ export interface Routing {
   readonly token: string;
   /** Absent for machine-wide routing, where the hooks tell the router a session's project. */
   readonly projectRoot?: string;
+  /** In auto mode, Claude Code is to ask a Claude model for each verdict itself. */
+  readonly clientVerdicts?: boolean;
 }
 
 /** What points Claude Code at the router. `own` is what the user has set: their headers and choices stay. */
-export function clientVariables({ port, token, projectRoot }: Routing, own: Variables): Variables {
+export function clientVariables(routing: Routing, own: Variables): Variables {
+  const { port, token, projectRoot, clientVerdicts } = routing;
   const headers = [...linesOf(own[HEADERS]), `${TOKEN_HEADER}: ${token}`];
   if (projectRoot !== undefined) headers.push(`${PROJECT_HEADER}: ${encodeURIComponent(projectRoot)}`);
   return {
@@ -61,8 +64,7 @@ export function clientVariables({ port, token, projectRoot }: Routing, own: Vari
     ...marked({
       [BASE_URL]: routerUrl(port),
       ...proxyException(own),
-      // Auto mode expects its verdicts inside each reply, which only Anthropic's have. At 0 the client asks for them.
-      ...(own[AUTO_MODE_SERVER] ? {} : { [AUTO_MODE_SERVER]: '0' }),
+      ...(clientVerdicts && !own[AUTO_MODE_SERVER] ? { [AUTO_MODE_SERVER]: '0' } : {}),
     }),
   };
 }

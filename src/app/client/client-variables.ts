@@ -1,11 +1,12 @@
-import { isLeft, right } from 'fp-ts/lib/Either.js';
+import { isLeft, isRight, right } from 'fp-ts/lib/Either.js';
 import type { Needs, Result, SettingsLayer, Variables } from '../../ports/index.js';
 import { fail } from '../../ports/problem.js';
 import { checkedConfig } from '../catalog/checked-config.js';
-import { clientVariables } from './client-env.js';
+import { needsClientVerdicts } from './auto-mode.js';
+import { AUTO_MODE_SERVER, clientVariables } from './client-env.js';
 import { ownVariablesIn, routingConflict } from './client-layers.js';
 
-export type RoutingPorts = Needs<'catalog' | 'clientSettings' | 'configFiles' | 'credentials'>;
+export type RoutingPorts = Needs<'catalog' | 'clientSettings' | 'clock' | 'configFiles' | 'credentials'>;
 
 /** The layers of a session in `projectRoot`, provided that routing can be put on top of them. */
 export async function routableLayers(
@@ -19,9 +20,15 @@ export async function routableLayers(
   return conflict ? fail('conflict', conflict) : layers;
 }
 
+/** A running session keeps a variable that has left the settings, so a 0 in the environment may not be the user's. */
+const withoutLeftoverSwitch = (layer: SettingsLayer): SettingsLayer =>
+  layer.level === 'environment' && layer.ownVariables[AUTO_MODE_SERVER] === '0'
+    ? { ...layer, ownVariables: { ...layer.ownVariables, [AUTO_MODE_SERVER]: '' } }
+    : layer;
+
 /** The variables that route one project, or without one the whole machine. */
 export async function variablesFor(
-  { catalog, configFiles, credentials }: RoutingPorts,
+  { catalog, clock, configFiles, credentials }: RoutingPorts,
   projectRoot: string | undefined,
   layers: readonly SettingsLayer[],
 ): Promise<Result<Variables>> {
@@ -33,7 +40,11 @@ export async function variablesFor(
   if (isLeft(token)) return token;
   const { port } = await configFiles.routerSettings();
   const applying = layers.filter(({ level }) => !isMachineWide || level === 'user' || level === 'environment');
-  return right(clientVariables({ port, token: token.right, projectRoot }, ownVariablesIn(applying)));
+  const machine = await configFiles.machine();
+  const hasJudge = isRight(machine) && machine.right.config.claude?.judge !== undefined;
+  const clientVerdicts = needsClientVerdicts(hasJudge, clock.now());
+  const own = ownVariablesIn(applying.map(withoutLeftoverSwitch));
+  return right(clientVariables({ port, token: token.right, projectRoot, clientVerdicts }, own));
 }
 
 /** The variables for a session started in `directory`, with `flag` as its `--settings`. */

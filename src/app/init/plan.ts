@@ -22,6 +22,7 @@ export type InitPorts = Needs<
   | 'catalog'
   | 'classifier'
   | 'clientSettings'
+  | 'clock'
   | 'configEditor'
   | 'configFiles'
   | 'credentials'

@@ -9,7 +9,7 @@ import {
 } from '../../../src/app/client/client-env.js';
 import { routingConflict } from '../../../src/app/client/client-layers.js';
 
-const ROUTING = { port: 4100, token: 'secret', projectRoot: '/work' };
+const ROUTING = { port: 4100, token: 'secret', projectRoot: '/work', clientVerdicts: true };
 
 test('any project path survives the header', () => {
   fc.assert(

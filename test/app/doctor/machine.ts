@@ -40,7 +40,9 @@ export async function machine(models = { first: { price: PRICE } }, extra = {}) 
     sync,
     router: undefined,
     stranger: undefined,
-    layers: [layer('user', SETTINGS, clientVariables({ port: 4100, token: 'fake-token' }, {}), true)],
+    layers: [
+      layer('user', SETTINGS, clientVariables({ port: 4100, token: 'fake-token', clientVerdicts: true }, {}), true),
+    ],
     async diagnose(live = false) {
       const ports = {
         ...self,

@@ -39,6 +39,7 @@ export function workshop(files = {}, env = {}) {
     catalog,
     classifier: new FakeClassifier(new FakeClock()),
     clientSettings: createClientSettings(paths, installation),
+    clock: new FakeClock(Date.UTC(2027, 0, 1)),
     configEditor: createConfigEditor(paths),
     configFiles: createConfigFiles(paths),
     credentials: createCredentials(paths),

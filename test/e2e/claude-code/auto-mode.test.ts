@@ -17,7 +17,10 @@ const grades = (severity) =>
 
 /** A foreign subagent runs a command in auto mode. The client's classifier gets `verdict` for that command alone. */
 async function runCommand(verdict) {
-  const { box, claude, first } = await prepared();
+  const { box, claude, first } = await prepared([]);
+  // As the user's own, so that the test does not depend on the date.
+  box.write('.claude/settings.json', '{"env":{"CLAUDE_CODE_AUTO_MODE_SERVER":"0"}}');
+  await box.sonata(['route', 'on', '--global']);
   const turns = [anthropic.calls('Agent', task('code-simple'))];
   claude.script((response, { body }) => {
     if (body.stream) return (turns.shift() ?? anthropic.says('Done.'))(response);
@@ -86,5 +89,5 @@ test('a user who chose verdicts from the server keeps that, and is told why a fo
   first.script(chat.calls('Bash', { command: COMMAND }), chat.says('Refused.'));
   const run = await box.claude('Delegate.', { anthropicUrl: claude.url, args: ['--permission-mode', 'auto'] });
   expect(box.exists('project/made.txt')).toBe(false);
-  expect(notices(run)).toContain('CLAUDE_CODE_AUTO_MODE_SERVER is not 0');
+  expect(notices(run)).toContain('you have named no judge');
 });

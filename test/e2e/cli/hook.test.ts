@@ -131,3 +131,19 @@ test('the watcher of a resumed session takes the place of the earlier one', asyn
   expect(await first.closed).toEqual([0, null]);
   expect(second.child.exitCode).toBeNull();
 });
+
+test("a session's start takes the client's own verdicts out once there is a judge, and says to restart", async () => {
+  const { box } = await hooked();
+  const settings = JSON.parse(box.read(USER));
+  const { SONATA_SET } = settings.env;
+  const pair = 'CLAUDE_CODE_AUTO_MODE_SERVER=0';
+  const marks = SONATA_SET.includes(pair) ? SONATA_SET : `${SONATA_SET} ${pair}`;
+  Object.assign(settings.env, { CLAUDE_CODE_AUTO_MODE_SERVER: '0', SONATA_SET: marks });
+  box.write(USER, JSON.stringify(settings));
+  box.write(box.machineConfig, `claude = { judge = "a" }\n${box.read(box.machineConfig)}`);
+  const input = JSON.stringify({ hook_event_name: 'SessionStart', session_id: 's1', cwd: box.project });
+  const start = () => box.exec('sh', ['-c', settings.hooks.SessionStart[0].hooks[0].command], { input });
+  expect((await start()).stdout).toMatch(/Restart Claude Code.*your judge/);
+  expect(box.read(USER)).not.toContain('AUTO_MODE');
+  expect((await start()).stdout).toBe('');
+});

@@ -18,7 +18,7 @@ const sync = command({
   ],
   run: async ({ prune }, { cwd, ports }) =>
     (await import('../../../app/agents/sync.js')).sync(
-      await ports('agentFiles', 'catalog', 'clientSettings', 'configFiles', 'credentials'),
+      await ports('agentFiles', 'catalog', 'clientSettings', 'clock', 'configFiles', 'credentials'),
       cwd,
       { prune },
     ),
@@ -44,7 +44,16 @@ const agents = command({
         cwd,
       );
     return (await import('../../../app/agents/edit-agents.js')).editAgents(
-      await ports('agentFiles', 'catalog', 'clientSettings', 'configEditor', 'configFiles', 'credentials', 'prompts'),
+      await ports(
+        'agentFiles',
+        'catalog',
+        'clientSettings',
+        'clock',
+        'configEditor',
+        'configFiles',
+        'credentials',
+        'prompts',
+      ),
       cwd,
     );
   },

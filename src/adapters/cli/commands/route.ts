@@ -23,7 +23,7 @@ const on = command({
   ],
   run: async (args, { cwd, ports, terminal }) =>
     (await import('../../../app/client/route-on.js')).routeOn(
-      await ports('catalog', 'clientSettings', 'configFiles', 'credentials'),
+      await ports('catalog', 'clientSettings', 'clock', 'configFiles', 'credentials'),
       cwd,
       scopeOf(args),
       terminal.warn,
@@ -67,7 +67,7 @@ const refresh = command({
   examples: [],
   run: async (_, { cwd, ports }) =>
     (await import('../../../app/client/route-on.js')).refreshRouting(
-      await ports('catalog', 'clientSettings', 'configFiles', 'credentials'),
+      await ports('catalog', 'clientSettings', 'clock', 'configFiles', 'credentials'),
       cwd,
     ),
   view: () => '',

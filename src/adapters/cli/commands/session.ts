@@ -12,7 +12,7 @@ const code = command({
   ],
   run: async ({ args }, { cwd, ports }) =>
     (await import('../../../app/client/run-claude.js')).runClaude(
-      await ports('catalog', 'claude', 'clientSettings', 'configFiles', 'credentials', 'routerProcess'),
+      await ports('catalog', 'claude', 'clientSettings', 'clock', 'configFiles', 'credentials', 'routerProcess'),
       cwd,
       args,
     ),
@@ -29,7 +29,7 @@ const env = command({
   examples: [['eval "$(sonata env)"', 'Set them in this shell']],
   run: async (_args, { cwd, ports }) =>
     (await import('../../../app/client/shell-variables.js')).shellVariables(
-      await ports('catalog', 'clientSettings', 'configFiles', 'credentials', 'routerProcess'),
+      await ports('catalog', 'clientSettings', 'clock', 'configFiles', 'credentials', 'routerProcess'),
       cwd,
     ),
   view(variables) {

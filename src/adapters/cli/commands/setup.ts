@@ -102,6 +102,7 @@ const init = command({
       'catalog',
       'classifier',
       'clientSettings',
+      'clock',
       'configEditor',
       'configFiles',
       'credentials',
