@@ -7,7 +7,9 @@ import { toRow, type Row } from './rows.js';
 
 const insertPending = prepared((database, row: Row) => database('pending').insert(row));
 const deletePending = prepared<{ id: string }, number>((database, key) => database('pending').where(key).delete());
-const selectHeld = prepared<[], string[]>((database) => database('pending').pluck('held'));
+const selectPending = prepared<[], Pending[]>((database) =>
+  database('pending').orderBy('started_at').select('if_orphaned'),
+);
 const insertAttempt = prepared((database, row: Row) => database('attempts').insert(row));
 const addSpent = prepared((database, row: { account: string; spent: number }) =>
   database('balances')
@@ -15,8 +17,20 @@ const addSpent = prepared((database, row: { account: string; spent: number }) =>
     .onConflict('account')
     .merge({ spent: database.raw('balances.spent + excluded.spent') }),
 );
-const selectSpent = prepared<readonly string[], { account: string; spent: number }[]>((database, accounts) =>
-  database('balances').whereIn('account', accounts).select(),
+
+/** An account's total, or what one call in flight holds. */
+interface BalanceRow {
+  readonly account: string | null;
+  readonly spent: number | null;
+  readonly held: string | null;
+}
+
+/** One statement, or a call that settled between two would be counted twice. */
+const selectBalances = prepared<readonly string[], BalanceRow[]>((database, accounts) =>
+  database('balances')
+    .whereIn('account', accounts)
+    .select('account', 'spent', database.raw('null as held'))
+    .unionAll(database('pending').select(database.raw('null, null'), 'held')),
 );
 
 export interface Pending {
@@ -106,16 +120,13 @@ export async function holdAgain(
   await hold(transaction, lease, start, reservation);
 }
 
-export async function pendingAttempts(database: Knex): Promise<AttemptStart[]> {
-  const rows = await database('pending').orderBy('started_at').select<Pending[]>('if_orphaned');
-  return rows.map((row) => readPending(row)[0]);
-}
+export const pendingAttempts = async (database: Knex): Promise<AttemptStart[]> =>
+  (await selectPending(database, [])).map((row) => readPending(row)[0]);
 
-/** Needs a transaction, or a call that settles between the two reads is counted twice. */
-export async function readBalances(transaction: Knex, accounts: readonly string[]): Promise<Balances> {
+export async function readBalances(database: Knex, accounts: readonly string[]): Promise<Balances> {
   if (accounts.length === 0) return () => ({ spent: 0, reserved: 0 });
-  const held = (await selectHeld(transaction, [])).map((text) => JSON.parse(text) as Charges);
-  const rows = await selectSpent(transaction, accounts);
+  const rows = await selectBalances(database, accounts);
+  const held = rows.flatMap((row) => (row.held === null ? [] : [JSON.parse(row.held) as Charges]));
   return (account) => ({
     spent: rows.find((row) => row.account === account)?.spent ?? 0,
     reserved: sumOf(held, (charges) => charges[account] ?? 0),

@@ -27,11 +27,14 @@ export async function renew(transaction: Knex, id: string, now: number, running:
   for (const call of [...running]) await holdAgain(transaction, id, ...call);
 }
 
-/** Those with reservations under them. */
-export const leasesInUse = (database: Knex): Promise<Lease[]> =>
+const selectLeases = prepared<[], Lease[]>((database) =>
   database('pending')
     .leftJoin('leases', 'leases.id', 'pending.lease')
-    .distinct<Lease[]>('pending.lease as id', 'renewals', 'renewed_at as renewedAt');
+    .distinct('pending.lease as id', 'renewals', 'renewed_at as renewedAt'),
+);
+
+/** Those with reservations under them. */
+export const leasesInUse = (database: Knex): Promise<Lease[]> => selectLeases(database, []);
 
 /** Settles a lease's reservations as estimates, unless it has been renewed since it was seen. */
 export async function lapse(transaction: Knex, { id, renewals }: Lease): Promise<void> {

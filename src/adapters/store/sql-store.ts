@@ -26,8 +26,7 @@ export function createStore(
   return {
     reserve: reservations.reserve,
     settle: reservations.settle,
-    balances: (accounts) =>
-      report((database) => database.transaction((transaction) => readBalances(transaction, accounts))),
+    balances: (accounts) => report((database) => readBalances(database, accounts)),
     inFlight: () => report(pendingAttempts),
     recent: (filter, limit) => report((database) => recentAttempts(database, filter, limit)),
     async groups(filter, dimensions) {
