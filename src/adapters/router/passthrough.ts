@@ -1,5 +1,5 @@
 import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:http';
-import { pipeline } from 'node:stream';
+import { pipeline, type Transform } from 'node:stream';
 import { describeNetworkError, Transport } from '../http/transport.js';
 import { errorBody, sendJson } from './respond.js';
 import { isWebSocket, joinSockets } from './websocket.js';
@@ -14,14 +14,39 @@ function forwardedHeaders({ headers }: IncomingMessage, body: Buffer | undefined
   return Object.fromEntries(kept);
 }
 
-/** Carries Claude's own traffic, and reads none of it. */
+/** What may be done with Claude's reply, beside passing it on. */
+export interface ReplyHandling {
+  /** Resolves to true if the client is to get another reply in its place. */
+  readonly isReplaced?: (upstream: IncomingMessage) => Promise<boolean>;
+  /** Gives what its body passes through, if that is to change. */
+  readonly edit?: (upstream: IncomingMessage) => Transform | undefined;
+  /** Sees a reply that has begun to flow to the client. */
+  readonly watch?: (upstream: IncomingMessage) => void;
+}
+
+function passOn(upstream: IncomingMessage, response: ServerResponse, { edit, watch }: ReplyHandling): void {
+  const editor = edit?.(upstream);
+  const isKept = (name = ''): boolean => !HOP_BY_HOP.test(name) && !(editor && /^content-length$/i.test(name));
+  const headers = upstream.rawHeaders.filter((_, index, all) => isKept(all[index - (index % 2)]));
+  response.writeHead(upstream.statusCode ?? 502, upstream.statusMessage, headers).flushHeaders();
+  // A cut on either side is passed on as a cut.
+  pipeline(editor ? [upstream, editor, response] : [upstream, response], () => undefined);
+  watch?.(upstream);
+}
+
+/** Carries Claude's own traffic. */
 export class Passthrough {
   readonly #transport = new Transport();
 
   constructor(private readonly baseUrl: () => Promise<string>) {}
 
   /** `body` stands in for a request whose own has been read. */
-  async forward(request: IncomingMessage, response: ServerResponse, body?: Buffer): Promise<void> {
+  async forward(
+    request: IncomingMessage,
+    response: ServerResponse,
+    body?: Buffer,
+    handling: ReplyHandling = {},
+  ): Promise<void> {
     const url = new URL(await this.baseUrl());
     const isUpgrade = isWebSocket(request);
     const content = body ? [body] : request;
@@ -42,10 +67,8 @@ export class Passthrough {
         joinSockets(response, upstream);
         return;
       }
-      const headers = upstream.rawHeaders.filter((_, index, all) => !HOP_BY_HOP.test(all[index - (index % 2)] ?? ''));
-      response.writeHead(upstream.statusCode ?? 502, upstream.statusMessage, headers).flushHeaders();
-      // A cut on either side is passed on as a cut.
-      pipeline(upstream, response, () => undefined);
+      if (await handling.isReplaced?.(upstream)) upstream.resume();
+      else passOn(upstream, response, handling);
     } catch (error) {
       const message = `sonata cannot reach ${url.origin}: ${describeNetworkError(error)}`;
       sendJson(response, 502, errorBody('api_error', message));
