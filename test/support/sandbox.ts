@@ -10,7 +10,7 @@ import { fileURLToPath } from 'node:url';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const BIN = join(ROOT, 'dist', 'sonata.js');
-const PROGRAMS = join(ROOT, 'fixtures', 'programs', 'node_modules', '.bin');
+export const PROGRAMS = join(ROOT, 'fixtures', 'programs', 'node_modules', '.bin');
 
 export async function freePort() {
   const probe = net.createServer().listen(0, '127.0.0.1');

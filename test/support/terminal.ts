@@ -43,6 +43,7 @@ export const KEYS = {
   shiftDown: '\x1b[1;2B',
   end: '\x1b[F',
   enter: '\r',
+  escape: '\x1b',
   backspace: '\x7f',
   ctrlA: '\x01',
   ctrlC: '\x03',

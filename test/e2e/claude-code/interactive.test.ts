@@ -1,0 +1,102 @@
+import { expect, test } from '@jest/globals';
+import { createStore } from '../../../src/adapters/store/sql-store.js';
+import { interactiveClaude } from '../../support/interactive-claude.js';
+import { chat } from '../../support/replies.js';
+import { configure } from '../../support/routed.js';
+import { answersJson, hang, refuses, streams } from '../../support/scripted-gateway.js';
+import { strictAnthropic as anthropic } from '../../support/strict-anthropic.js';
+import { KEYS } from '../../support/terminal.js';
+import { sandbox } from '../../support/use-sandbox.js';
+
+const LAUNCHED = 'Async agent launched';
+const HANDED_BACK = 'Report delivered';
+const PRICED = { model: 'price = { input = 1, output = 1 }' };
+
+/** The answer to the client's own classifier. */
+const PASSES = answersJson(200, {
+  ...{ id: 'msg_verdict', type: 'message', role: 'assistant', stop_reason: 'end_turn' },
+  content: [{ type: 'text', text: '<severity>0</severity>' }],
+  usage: { input_tokens: 1, output_tokens: 1 },
+});
+
+const task = (subagent_type, prompt) => ({ subagent_type, description: 'Do the task', prompt });
+const handsBack = (message) => chat.calls('SubagentHandback', { message });
+const hasSeen = (gateway, text) => gateway.requests.some(({ raw }) => raw.includes(text));
+
+/** Gives the reply of the last cue that the conversation holds. Agents in the background ask in no fixed order. */
+const onCue = (replies) => (response, request) => {
+  if (!request.body.stream) return PASSES(response);
+  const conversation = JSON.stringify(request.body.messages);
+  const [, reply] = Object.entries(replies).findLast(([cue]) => conversation.includes(cue)) ?? [];
+  return (reply ?? refuses(400, 'the conversation holds no cue'))(response, request);
+};
+
+/** A routed machine. `code-simple` is served by `first`, and `code-complex` by `second`. */
+async function machine(toml = '') {
+  const box = sandbox();
+  const world = await configure(box, { first: PRICED, second: PRICED }, `[budget]\ndaily_usd = 5\n${toml}`);
+  await box.sonata(['sync']);
+  await box.sonata(['route', 'on', '--global']);
+  const open = (args = []) => interactiveClaude(box, { anthropicUrl: world.claude.url, args });
+  return { box, open, ...world };
+}
+
+test('a nested agent works in the background, within the delegation rule, and its parent waits for it', async () => {
+  const { open, claude, first, second } = await machine();
+  let letChildEnd;
+  const isParentWaiting = new Promise((resolve) => (letChildEnd = resolve));
+  claude.script(
+    onCue({
+      'Delegate it.': anthropic.calls('Agent', task('code-complex', 'The whole task.')),
+      [LAUNCHED]: anthropic.says('It is under way.'),
+      'The whole is done.': anthropic.says('Both have reported.'),
+    }),
+  );
+  second.script(
+    onCue({
+      'The whole task.': chat.calls('Agent', task('code-simple', 'One part.')),
+      [LAUNCHED]: (response) => chat.says('I am waiting.')(response).then(letChildEnd),
+      'The part is done.': handsBack('The whole is done.'),
+      [HANDED_BACK]: chat.says('Finished.'),
+    }),
+  );
+  first.script(
+    onCue({
+      'One part.': chat.calls('Agent', task('code-complex', 'Do it for me.')),
+      'code-simple may not start code-complex': (response) =>
+        isParentWaiting.then(() => handsBack('The part is done.')(response)),
+      [HANDED_BACK]: chat.says('Finished.'),
+    }),
+  );
+  const session = await open();
+  await session.say('Delegate it.');
+  await session.shows('Both have reported.');
+  expect(hasSeen(second, 'Do it for me.')).toBe(false);
+  expect(claude.requests.some(({ body, raw }) => body.stream && raw.includes('I am waiting.'))).toBe(false);
+});
+
+test('Esc in mid-call closes the call, books it and frees its reservation, and the session goes on', async () => {
+  const { box, open, first } = await machine();
+  const store = createStore({ state: box.state });
+  box.defer(() => store.close());
+  const turns = onCue({
+    'Think for long.': streams(chat.text('Let me see. '), hang),
+    'Just say it.': chat.says('Here it is.'),
+  });
+  // The client also asks its main model for a title, with no tools.
+  first.script((response, request) => (request.body.tools ? turns : chat.says('A title'))(response, request));
+  const session = await open(['--model', 'sonata-code-simple']);
+  await session.say('Think for long.');
+  const call = await session.until(() => first.requests.find(({ body }) => body.tools));
+  expect((await store.inFlight()).right).not.toEqual([]);
+
+  session.press(KEYS.escape);
+  await call.closed;
+  await session.until(async () => (await store.inFlight()).right.length === 0);
+  const abandoned = (await store.recent({}, 10)).right.filter(({ outcome }) => outcome === 'abandoned');
+  expect(abandoned).toMatchObject([{ model: 'first', isEstimated: true }]);
+  expect(abandoned[0].cost.priced).toBeGreaterThan(0);
+
+  await session.say('Just say it.');
+  await session.shows('Here it is.');
+});
