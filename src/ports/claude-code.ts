@@ -1,7 +1,6 @@
 import type { LoadedConfig, Role } from './config.js';
 import type { Result } from './problem.js';
 
-/** The text of `roles/<role>.md`. */
 export interface RoleText {
   /** What Claude reads when it picks an agent. */
   readonly description: string;
@@ -20,7 +19,8 @@ export interface AgentFile {
 }
 
 export interface AgentFiles {
-  role(role: Role): Promise<RoleText>;
+  /** From `roles/<role>.md`, as far as the config does not word it. Fails if the config's prompt file is unfit. */
+  role(role: Role, source: LoadedConfig): Promise<Result<RoleText>>;
   /** Where a config's agents go: beside a project's, or for the machine's among the user's own. */
   folder(config: Pick<LoadedConfig, 'path' | 'scope'>): string;
   /** Where the agent of this name belongs. */

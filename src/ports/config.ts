@@ -4,7 +4,7 @@ import type { Result } from './problem.js';
 export type Effort = 'default' | 'none' | 'minimal' | 'low' | 'medium' | 'high' | 'xhigh' | 'max';
 /** An effort that goes on the wire. `default` sends none. */
 export type Level = Exclude<Effort, 'default'>;
-/** The name of a role. The domain has the list, and checks a name where it is read. */
+/** The name of a role, built in or declared in a config. The domain checks a name where it is read. */
 export type Role = string;
 export type Tier = 'simple' | 'normal' | 'complex';
 /** The name of a provider, checked in the same way. */
@@ -23,6 +23,16 @@ export interface RoleTiers {
   readonly simple: readonly Candidate[];
   readonly normal?: readonly Candidate[];
   readonly complex: readonly Candidate[];
+}
+
+/** A `[roles.<name>]` table. What it leaves out of a built-in role stays as it is. */
+export interface RoleConfig {
+  readonly description?: string;
+  /** The path of a file, as the config has it. */
+  readonly prompt?: string;
+  readonly writes: boolean;
+  readonly skills?: readonly string[];
+  readonly mcpTools?: readonly string[];
 }
 
 /** US dollars per million tokens. */
@@ -148,6 +158,7 @@ export interface RouterSettings {
 export interface Config {
   readonly models: ReadonlyMap<string, ModelConfig>;
   readonly gateways: ReadonlyMap<string, GatewayConfig>;
+  readonly roles?: ReadonlyMap<Role, RoleConfig>;
   readonly tiers: Readonly<Record<Role, RoleTiers>>;
   readonly avoidGateways: readonly string[];
   readonly gatewayOrder: readonly string[];

@@ -29,6 +29,8 @@ export interface RunOrder {
   /** The folder that its spend is recorded under. */
   readonly project: string;
   readonly role: Role;
+  /** Whether the role wrote when the run began, if it is not built in. */
+  readonly writes?: boolean;
   readonly tier?: Tier;
   /** The tier's alias, or the model that was named. */
   readonly alias: string;

@@ -6,8 +6,8 @@ import type { AgentFile, AgentFiles, LoadedConfig, Result, Role, RoleText } from
 export class FakeAgentFiles implements AgentFiles {
   readonly texts = new Map<string, string>();
 
-  role(role: Role): Promise<RoleText> {
-    return Promise.resolve({ description: `Does ${role} work.`, prompt: `You do ${role} work.` });
+  role(role: Role): Promise<Result<RoleText>> {
+    return Promise.resolve(right({ description: `Does ${role} work.`, prompt: `You do ${role} work.` }));
   }
 
   folder({ scope }: Pick<LoadedConfig, 'scope'>): string {

@@ -17,7 +17,7 @@ export function frontmatterField(text: string, name: string): string | undefined
 
 export const bodyOf = (text: string): string => text.replace(FRONTMATTER, '').trim();
 
-function readAgent(path: string): AgentFile {
+export function readAgent(path: string): AgentFile {
   // A dangling link, or a folder named like an agent, is the user's too. So is a `.MD` file, which is no agent.
   const text = path.endsWith('.md') && statSync(path, { throwIfNoEntry: false })?.isFile() ? readMarkdown(path) : '';
   const name = frontmatterField(text, 'name');
@@ -25,10 +25,12 @@ function readAgent(path: string): AgentFile {
 }
 
 /** Claude Code reads subfolders too. */
-export function readAgentFolder(folder: string): AgentFile[] {
+export function agentPathsIn(folder: string): string[] {
   if (!existsSync(folder)) return [];
   return readdirSync(folder, { recursive: true, encoding: 'utf8' })
     .filter((file) => /\.md$/i.test(file))
     .sort()
-    .map((file) => readAgent(join(folder, file)));
+    .map((file) => join(folder, file));
 }
+
+export const readAgentFolder = (folder: string): AgentFile[] => agentPathsIn(folder).map(readAgent);

@@ -38,7 +38,7 @@ function loader(path: string, parse: (bytes: Buffer) => Promise<Result<LoadedCon
   };
 }
 
-const findLines: ConfigFiles['findLines'] = async (path) => {
+export const findLines: ConfigFiles['findLines'] = async (path) => {
   const { keyLines } = await import('./key-lines.js');
   try {
     return keyLines(new TextDecoder().decode(readSmallFile(path)));

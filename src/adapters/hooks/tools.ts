@@ -1,10 +1,19 @@
 // What the hook makes of a tool call.
+import { basename } from 'node:path';
+import { WRITES_FIELD } from '../../app/agents/agent-file.js';
 import { RELAY_MODEL } from '../../app/agents/relay.js';
-import { ALIAS_PREFIX, MILLION_SUFFIX, parseAgentName, type AgentName } from '../../domain/config/agent-name.js';
+import {
+  ALIAS_PREFIX,
+  formatAgentName,
+  loosely,
+  MILLION_SUFFIX,
+  parseAgentName,
+  type AgentName,
+} from '../../domain/config/agent-name.js';
 import { delegationRefusal } from '../../domain/delegation/delegation.js';
-import { ROLES } from '../../domain/known/roles.js';
+import { KNOWN_ROLES } from '../../domain/known/roles.js';
 import type { AgentFile } from '../../ports/index.js';
-import { frontmatterField, readAgentFolder } from '../claude-code/agent-folder.js';
+import { agentPathsIn, frontmatterField, readAgent } from '../claude-code/agent-folder.js';
 import { HookInput } from '../claude-code/hook-input.js';
 import { agentFolders } from '../claude-code/locations.js';
 import { sonataCallsIn } from '../shell/commands.js';
@@ -20,25 +29,42 @@ export type Identify = (name: string) => KnownAgent | undefined;
 /** Claude Code's own, which differ from two of sonata's only by case. */
 const BUILT_IN = ['Explore', 'Plan'];
 
-/** Claude Code takes `Code Simple` for `code-simple` when no agent has that very name. */
-const loosely = (name = ''): string => name.toLowerCase().replace(/[\s_-]/g, '');
+function agentIn({ isOwned, name = '', text }: AgentFile): KnownAgent | undefined {
+  const agent = isOwned ? parseAgentName(name) : undefined;
+  const writes = frontmatterField(text, WRITES_FIELD);
+  const isRelay = frontmatterField(text, 'model') === RELAY_MODEL;
+  return (
+    agent && { ...agent, isRelay, ...((writes === 'true' || writes === 'false') && { writes: writes === 'true' }) }
+  );
+}
 
 export function identifyIn(directory: string, home: string): Identify {
+  let paths: string[] | undefined;
   let files: AgentFile[] | undefined;
   return (name) => {
-    if (BUILT_IN.includes(name) || !ROLES.some((role) => loosely(name).startsWith(role))) return undefined;
-    files ??= agentFolders(directory, home).flatMap(readAgentFolder);
+    if (BUILT_IN.includes(name)) return undefined;
+    paths ??= agentFolders(directory, home).flatMap(agentPathsIn);
+    // Sonata's files are named after their agents, so most other names cost no reading.
+    if (!paths.some((path) => loosely(basename(path, '.md')) === loosely(name))) return undefined;
+    files ??= paths.map(readAgent);
     const file = files.find((each) => each.name === name) ?? files.find((each) => loosely(each.name) === loosely(name));
-    const agent = file?.isOwned ? parseAgentName(file.name ?? '') : undefined;
-    return agent && { ...agent, isRelay: frontmatterField(file?.text ?? '', 'model') === RELAY_MODEL };
+    return file && agentIn(file);
   };
+}
+
+/** Whether a role that is not built in writes is in its agents' files. */
+function asGenerated(agent: AgentName, identify: Identify): AgentName {
+  if (KNOWN_ROLES.has(agent.role)) return agent;
+  const found = identify(formatAgentName(agent)) ?? identify(formatAgentName({ ...agent, tier: 'complex' }));
+  return { ...agent, writes: found?.role === agent.role ? found.writes : undefined };
 }
 
 export function callerOf({ agent_type: name, model }: HookInput, identify: Identify): KnownAgent | undefined {
   if (name === undefined) return undefined;
   // Its alias gives away an agent whose file has gone since it started.
   const isOnOwnAlias = model === ALIAS_PREFIX + name || model === ALIAS_PREFIX + name + MILLION_SUFFIX;
-  return isOnOwnAlias ? parseAgentName(name) : identify(name);
+  const agent = isOnOwnAlias ? parseAgentName(name) : undefined;
+  return agent ? asGenerated(agent, identify) : identify(name);
 }
 
 export function calleeOf({ tool_input: input }: HookInput, identify: Identify): KnownAgent | undefined {
@@ -48,7 +74,8 @@ export function calleeOf({ tool_input: input }: HookInput, identify: Identify): 
 export function refusalOf(input: HookInput, identify: Identify): string | undefined {
   const { command } = input.tool_input ?? {};
   const dispatched = typeof command === 'string' ? sonataCallsIn(command).flatMap(dispatchTargets) : [];
-  const callees = input.tool_name === 'Agent' ? [calleeOf(input, identify)] : dispatched;
+  const callees =
+    input.tool_name === 'Agent' ? [calleeOf(input, identify)] : dispatched.map((each) => asGenerated(each, identify));
   const caller = callees.length > 0 ? callerOf(input, identify) : undefined;
   return caller && callees.map((callee) => delegationRefusal(caller, callee)).find(Boolean);
 }

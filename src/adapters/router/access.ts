@@ -2,7 +2,7 @@ import type { IncomingHttpHeaders } from 'node:http';
 import * as t from 'io-ts';
 import { PROJECT_HEADER, RUN_HEADER, TOKEN_HEADER } from '../../app/client/client-env.js';
 import type { ClaudeCredential } from '../../domain/config/keyring.js';
-import { isRole } from '../../domain/known/roles.js';
+import { isRoleName } from '../../domain/config/agent-name.js';
 import type { Caller, RunLink } from '../../domain/routing/context.js';
 import type { Credentials } from '../../ports/index.js';
 import { parseJson } from '../system/outside-data.js';
@@ -85,5 +85,5 @@ const Link = t.intersection([
 /** Takes the header's value once it is percent-decoded. */
 export function parseRunLink(text: string | undefined): RunLink | undefined {
   const link = text === undefined ? undefined : parseJson(text);
-  return Link.is(link) && isRole(link.role) ? link : undefined;
+  return Link.is(link) && isRoleName(link.role) ? link : undefined;
 }

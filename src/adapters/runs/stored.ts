@@ -1,7 +1,7 @@
 import * as t from 'io-ts';
+import { isRoleName } from '../../domain/config/agent-name.js';
 import { EFFORTS } from '../../domain/config/effort.js';
 import { TIERS } from '../../domain/config/tiers.js';
-import { ROLES } from '../../domain/known/roles.js';
 import type { OpenCall, Run } from '../../ports/index.js';
 
 export const VERSION = 1;
@@ -20,7 +20,7 @@ const { string, number, boolean } = t;
 const Order = shape(
   {
     ...{ id: string, startedAt: number, title: string, directory: string, root: string, project: string },
-    ...{ role: oneOf(ROLES), alias: string, isAccessLowered: boolean, task: string },
+    ...{ role: t.refinement(string, isRoleName), alias: string, isAccessLowered: boolean, task: string },
     candidates: t.array(shape({ key: string }, { effort: oneOf(EFFORTS) })),
     access: oneOf(['read-only', 'ask', 'edit', 'full']),
     settings: t.type({
@@ -32,6 +32,7 @@ const Order = shape(
   },
   {
     tier: oneOf(TIERS),
+    writes: boolean,
     session: string,
     parentAgent: string,
     worktree: t.type({

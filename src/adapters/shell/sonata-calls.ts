@@ -1,6 +1,5 @@
 // Reads what a shell line asks of sonata.
-import { parseAgentName, type AgentName } from '../../domain/config/agent-name.js';
-import { isRole } from '../../domain/known/roles.js';
+import { isRoleName, parseAgentName, type AgentName } from '../../domain/config/agent-name.js';
 
 /** Stands for a target that the text does not give away. No agent may start it. */
 const UNKNOWN: AgentName = { role: 'code', tier: 'complex' };
@@ -32,7 +31,7 @@ export function dispatchTargets(call: SonataCall): AgentName[] {
       return word.startsWith(`${flag}=`) ? word.slice(flag.length + 1) : [];
     });
   const tiers = valuesOf('--tier').map((name) => parseAgentName(name) ?? UNKNOWN);
-  const roles = valuesOf('--role').map((role): AgentName => (isRole(role) ? { role } : UNKNOWN));
+  const roles = valuesOf('--role').map((role): AgentName => (isRoleName(role) ? { role } : UNKNOWN));
   if (valuesOf('--model').length > 0) return [...tiers, ...(roles.length > 0 ? roles : [UNKNOWN])];
   // With neither flag nothing runs, unless the shell supplies one.
   return tiers.length === 0 && call.some(isExpanded) ? [UNKNOWN] : tiers;

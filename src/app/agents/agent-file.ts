@@ -1,3 +1,4 @@
+import type { RoleGrants } from '../../domain/config/roles.js';
 import type { TierAgent } from '../../domain/delegation/agents.js';
 import { mayDelegate, mayStart } from '../../domain/delegation/delegation.js';
 import { isReadOnly } from '../../domain/known/roles.js';
@@ -8,14 +9,32 @@ import { isRelay, RELAY_MODEL, RELAY_PROMPT } from './relay.js';
 export const ownershipLine = (name: string): string =>
   `<!-- sonata sync generates ${name} and overwrites edits. Delete this line to make the file your own. -->`;
 
+/** A config's words may not claim a file for sonata. */
+const withoutClaim = (text: string): string => text.replaceAll('<!-- sonata sync', '<!-- sonata  sync');
+
+/** Claude Code ends the frontmatter at the next three dashes, wherever they stand. */
+const quoted = (text: string): string =>
+  JSON.stringify(text.replace(/\s+/g, ' ').trim()).replace(/-(?=--)/g, String.raw`\u002d`);
+
+/** A comment in the frontmatter, from which the hook learns whether a role of the user's own writes. */
+export const WRITES_FIELD = '# writes';
+
 const READ_TOOLS = ['Read', 'Grep', 'Glob', 'WebSearch', 'WebFetch'];
 /** Each starts or wakes an agent without an Agent call, which is where the delegation rule is enforced. */
 const AROUND_THE_RULE = ['Workflow', 'SendMessage', 'Skill', 'CronCreate'];
 
-const toolsLine = (agent: TierAgent): string =>
-  isReadOnly(agent.role)
-    ? `tools: ${[...READ_TOOLS, ...(mayDelegate(agent) ? ['Agent'] : [])].join(', ')}`
-    : `disallowedTools: ${AROUND_THE_RULE.join(', ')}`;
+const WRITE_TOOLS = ['Edit', 'Write', 'NotebookEdit', 'Bash'];
+
+/** Only a list of all its tools can keep an agent to some of the MCP ones. */
+function toolsLine(agent: TierAgent, { mcpTools }: RoleGrants): string {
+  if (!isReadOnly(agent) && !mcpTools) return `disallowedTools: ${AROUND_THE_RULE.join(', ')}`;
+  const own = [...READ_TOOLS, ...(isReadOnly(agent) ? [] : WRITE_TOOLS), ...(mayDelegate(agent) ? ['Agent'] : [])];
+  return `tools: ${[...own, ...(mcpTools ?? [])].join(', ')}`;
+}
+
+/** Claude Code puts these skills' text before the task, so the agent needs no Skill tool. */
+const skillsLines = ({ skills = [] }: RoleGrants): string[] =>
+  skills.length > 0 ? [`skills: [${skills.map(quoted).join(', ')}]`] : [];
 
 const WHEN_TO_PICK: Record<Tier | 'auto', string> = {
   auto: 'Has its tier chosen from the brief: pick it unless you already know which tier the task needs.',
@@ -55,15 +74,25 @@ const HANDING_BACK = [
 ].join(' ');
 
 /** The file that defines `agent` for Claude Code. It names no candidate, so re-ranking leaves it as it is. */
-export function agentFileText(agent: TierAgent, siblings: readonly TierAgent[], role: RoleText): string {
+export function agentFileText(
+  agent: TierAgent,
+  siblings: readonly TierAgent[],
+  role: RoleText,
+  grants: RoleGrants,
+): string {
   const [model, tools, prompt] = isRelay(agent)
-    ? [RELAY_MODEL, 'tools: Bash', RELAY_PROMPT]
-    : [agent.alias, toolsLine(agent), `${role.prompt}\n\n## Other agents\n\n${delegationAdvice(agent, siblings)}`];
+    ? [RELAY_MODEL, ['tools: Bash'], RELAY_PROMPT]
+    : [
+        agent.alias,
+        [toolsLine(agent, grants), ...skillsLines(grants)],
+        `${withoutClaim(role.prompt)}\n\n## Other agents\n\n${delegationAdvice(agent, siblings)}`,
+      ];
+  const writes = agent.writes === undefined ? [] : [`${WRITES_FIELD}: ${agent.writes}`];
   return `---
 name: ${agent.name}
-description: ${JSON.stringify(describe(agent, siblings, role))}
+description: ${withoutClaim(quoted(describe(agent, siblings, role)))}
 model: ${model}
-${tools}
+${[...tools, ...writes].join('\n')}
 ---
 
 ${ownershipLine(agent.name)}

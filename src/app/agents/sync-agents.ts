@@ -1,6 +1,9 @@
 import { isLeft, right } from 'fp-ts/lib/Either.js';
+import { grantsOf, rolesOf } from '../../domain/config/roles.js';
 import { generatedAgents } from '../../domain/delegation/agents.js';
+import { KNOWN_ROLES } from '../../domain/known/roles.js';
 import type { AgentFile, LoadedConfig, Needs, Result } from '../../ports/index.js';
+import { fail } from '../../ports/problem.js';
 import { agentFileText } from './agent-file.js';
 
 export interface SyncedAgent {
@@ -26,11 +29,22 @@ export interface AgentPlan {
   readonly agents: readonly PlannedAgent[];
 }
 
+async function refuseUnranked({ configFiles }: Needs<'configFiles'>, source: LoadedConfig): Promise<Result<void>> {
+  const { config, path } = source;
+  const role = rolesOf(config).find((each) => !KNOWN_ROLES.has(each) && !config.tiers[each]);
+  if (role === undefined) return right(undefined);
+  const line = (await configFiles.findLines(path))(['roles', role]);
+  const fix = `Add [tiers.${role}] with the lists simple and complex, or run \`sonata init\` to rank them.`;
+  return fail('bad-config', `${path}${line ? `:${line}` : ''}: roles.${role}: has no models to run on. ${fix}`);
+}
+
 /** What it takes to bring the agent files at a config's scope in line with its tiers. Writes nothing. */
 export async function planAgents(
-  { agentFiles }: Needs<'agentFiles'>,
+  ports: Needs<'agentFiles' | 'configFiles'>,
   loaded: LoadedConfig,
 ): Promise<Result<AgentPlan>> {
+  const { agentFiles, configFiles } = ports;
+  const machine = loaded.scope === 'machine' ? right(loaded) : await configFiles.machine();
   const folder = agentFiles.folder(loaded);
   const listed = await agentFiles.list(folder);
   if (isLeft(listed)) return listed;
@@ -44,11 +58,17 @@ export async function planAgents(
     // Names that differ only in case are one file on some disks, and a repository travels between disks.
     const rivals = files.filter((file) => file.path.toLowerCase() === path.toLowerCase() || file.name === name);
     const handWritten = rivals.find((file) => !file.isOwned);
-    const text = agentFileText(agent, wanted, await agentFiles.role(agent.role));
+    const role = await agentFiles.role(agent.role, loaded);
+    if (isLeft(role)) return role;
+    const grants = grantsOf(agent, loaded.config, isLeft(machine) ? undefined : machine.right.config);
+    const text = agentFileText(agent, wanted, role.right, grants);
     if (handWritten) agents.push({ name, path: handWritten.path, outcome: 'hand-written' });
     else if (rivals.some((file) => file.text === text)) agents.push({ name, path, outcome: 'unchanged' });
     else agents.push({ name, path, outcome: 'written', text });
   }
+
+  const ranked = await refuseUnranked(ports, loaded);
+  if (isLeft(ranked)) return ranked;
 
   const isStale = ({ isOwned, path }: AgentFile): boolean => isOwned && !agents.some((agent) => agent.path === path);
   for (const { name = '', path } of files.filter(isStale)) agents.push({ name, path, outcome: 'stale' });
@@ -56,7 +76,7 @@ export async function planAgents(
 }
 
 export async function syncAgents(
-  ports: Needs<'agentFiles'>,
+  ports: Needs<'agentFiles' | 'configFiles'>,
   loaded: LoadedConfig,
   { prune }: { readonly prune: boolean },
 ): Promise<Result<SyncedAgents>> {

@@ -24,10 +24,10 @@ async function callingRun({ runs }: CallerPorts, id: string): Promise<Result<Cal
       'not-found',
       `${RUN_VARIABLE} says that this is inside a run, whose limits are unknown. ${run.left.message}`,
     );
-  const { access, worktree, directory, role, tier, session, task } = run.right.order;
+  const { access, worktree, directory, role, writes, tier, session, task } = run.right.order;
   return right({
     grants: [{ access, directory: worktree?.directory ?? directory }],
-    agent: { role, tier },
+    agent: { role, writes, tier },
     session,
     parentAgent: id,
     task,

@@ -1,9 +1,10 @@
 import { right } from 'fp-ts/lib/Either.js';
 import { aliasOf, formatAgentName, parseAgentName, type AgentName } from '../../domain/config/agent-name.js';
 import { parseCandidate } from '../../domain/config/effort.js';
+import { alternatives } from '../../domain/config/problem.js';
+import { asDeclared, rolesOf } from '../../domain/config/roles.js';
 import { didYouMean } from '../../domain/config/suggest.js';
 import { TIERS } from '../../domain/config/tiers.js';
-import { ROLES } from '../../domain/known/roles.js';
 import { resolveModel } from '../../domain/routing/model-name.js';
 import type { Candidate, Config, HarnessRoute, LoadedConfig, Result, Role, Tier } from '../../ports/index.js';
 import { fail } from '../../ports/problem.js';
@@ -29,8 +30,9 @@ export const harnessRouteOf = ({ models }: Config, { key }: Candidate): HarnessR
 
 function tierCandidates(name: string, source: LoadedConfig): Result<RunCandidates> {
   const agent = parseAgentName(name);
-  if (!agent) {
-    const names = ROLES.flatMap((role) => TIERS.map((tier) => formatAgentName({ role, tier })));
+  const roles = rolesOf(source.config);
+  if (!agent || !roles.includes(agent.role)) {
+    const names = roles.flatMap((role) => TIERS.map((tier) => formatAgentName({ role, tier })));
     return fail('bad-input', `"${name}" is not a tier.${didYouMean(name, names)} See \`sonata agents --list\`.`);
   }
   const resolved = resolveModel(aliasOf(agent), source);
@@ -39,16 +41,18 @@ function tierCandidates(name: string, source: LoadedConfig): Result<RunCandidate
   // A tier is dispatched when its native routes are down, so those count only where it has no others.
   const harnessed = all.filter(({ key }) => source.config.models.get(key)?.harness);
   const candidates = harnessed.length > 0 ? harnessed : all;
-  return right({ alias: aliasOf(agent), role: agent.role, tier, candidates, agent });
+  return right({ alias: aliasOf(agent), role: agent.role, tier, candidates, agent: asDeclared(source.config, agent) });
 }
 
 function modelCandidates(name: string, role: Role, { config, path }: LoadedConfig): Result<RunCandidates> {
+  if (!rolesOf(config).includes(role))
+    return fail('bad-input', `--role: "${role}" is not a role in ${path}.${alternatives(role, rolesOf(config))}`);
   const candidate = parseCandidate(name);
   if (candidate._tag === 'Left') return fail('bad-input', candidate.left);
   const { key } = candidate.right;
   if (!config.models.has(key))
     return fail('bad-input', `"${key}" is not under [models] in ${path}.${didYouMean(key, config.models.keys())}`);
-  return right({ alias: name, role, candidates: [candidate.right], agent: { role } });
+  return right({ alias: name, role, candidates: [candidate.right], agent: asDeclared(config, { role }) });
 }
 
 export function candidatesFor({ tier, model, role = 'code' }: Choice, source: LoadedConfig): Result<RunCandidates> {

@@ -37,8 +37,9 @@ function attemptNote({ model, harness, cause, changed }: FailedAttempt, isLast: 
   return `${model} via ${harness} failed: ${oneLine(cause, 600).replace(/\.$/, '')}${left}`;
 }
 
-function treeNotes({ access, role }: RunOrder, { state, changed }: Ending): string[] {
-  if (access === 'read-only') return isReadOnly(role) ? [] : ['read-only: the permission mode allows no edits'];
+function treeNotes({ access, role, writes }: RunOrder, { state, changed }: Ending): string[] {
+  if (access === 'read-only')
+    return isReadOnly({ role, writes }) ? [] : ['read-only: the permission mode allows no edits'];
   if (!changed) return ['changes unknown: check the tree, since sonata could not watch it'];
   if (changed.length === 0) return ['no worktree change: no file was edited, apart from any that git ignores'];
   return [`${state === 'DONE' ? 'changed' : 'left half changed'}: ${listed(abridged(changed))}`];

@@ -19,6 +19,7 @@ import { oneLine } from './text.js';
 export type StartPorts = CallerPorts &
   RunnerPorts &
   Needs<
+    | 'agentFiles'
     | 'capRecords'
     | 'catalog'
     | 'classifier'
@@ -82,7 +83,9 @@ export async function startRun(ports: StartPorts, request: RunRequest): Promise<
   const { grants, session, parentAgent } = caller.right;
   const refusal = caller.right.agent && delegationRefusal(caller.right.agent, agent);
   if (refusal) return fail('conflict', refusal);
-  const { access, isLowered } = accessFor({ role: agent.role, directory, mode: request.permissionMode, grants });
+  const roleText = await ports.agentFiles.role(agent.role, source.right);
+  if (roleText._tag === 'Left') return roleText;
+  const { access, isLowered } = accessFor({ ...agent, directory, mode: request.permissionMode, grants });
   if (request.worktree && access === 'read-only')
     return fail('bad-input', '--worktree is for a run that writes, and this one is read-only. Leave it out.');
   if (access === 'edit' && !request.worktree && runs.isInside(directory))
@@ -91,6 +94,7 @@ export async function startRun(ports: StartPorts, request: RunRequest): Promise<
   const id = runs.newId();
   const asked: RunOrder = {
     ...{ id, directory, access, session, parentAgent, ...chosen },
+    writes: agent.writes,
     startedAt: clock.now(),
     title: oneLine(task.right.split('\n', 1).join(), 60),
     root: await configFiles.projectRoot(directory),

@@ -102,8 +102,10 @@ async function tryCandidate(
   if (runner._tag === 'Left') return left({ cause: runner.left });
   const env = await environmentFor(ports, walk, runner.right);
   if (env._tag === 'Left') return left({ cause: env.left });
+  const role = await ports.agentFiles.role(order.role, walk.around.source);
+  if (role._tag === 'Left') return left({ cause: role.left.message });
   const prompt = promptOf({
-    role: (await ports.agentFiles.role(order.role)).prompt,
+    role: role.right.prompt,
     instructions: await ports.workTrees.instructions(order.root),
     access,
     attempts: journal.status.attempts,

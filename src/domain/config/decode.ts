@@ -11,6 +11,7 @@ import { MODELS, resolveModels } from './models.js';
 import type { ConfigProblem } from './problem.js';
 import { resolveTiers } from './rankings.js';
 import { resolveEach, startReading, type Reading } from './reading.js';
+import { resolveRoles } from './roles.js';
 
 const stamped = t.type({ schema_version: t.Int });
 
@@ -38,6 +39,7 @@ export function decodeConfig(data: unknown, scope: Scope, routerPort?: number): 
   const gateways = resolveEach(declaredGateways(file), (name, written) => resolveGateway(name, written, reading));
   const config: Config = {
     gateways,
+    roles: resolveRoles(file, reading),
     ...(isLegacy(file) ? migrateLegacy : resolveModelsAndTiers)(file, gateways, reading),
     avoidGateways: resolveGatewayList('avoid_gateways', file, reading),
     gatewayOrder: resolveGatewayList('gateway_order', file, reading),

@@ -111,6 +111,18 @@ const byRole = <A>(field: Field<A>): Field<Partial<Record<Role, A | null>>> =>
     ),
   );
 
+const role = table({
+  description: value.description.describe('What the role does. Claude picks an agent by it.'),
+  prompt: value.filePath.describe("The file with the role's instructions, by its path from this config's folder."),
+  writes: value.flag.describe('Whether the role may change files and run commands. A new role may not, unless set.'),
+  skills: list(value.skillName, 'a list of skills, such as ["style-guide"]').describe(
+    'The skills that its agents start with. For a read-only role, machine config only.',
+  ),
+  mcp_tools: list(value.mcpTool, 'a list of MCP tools, such as ["mcp__tracker__get_issue"]').describe(
+    'The only MCP tools that its agents get. For a read-only role, machine config only.',
+  ),
+});
+
 const harness = table(
   {
     protocol: value.oneOf(['acp', 'terminal']).describe('How sonata drives the program: "acp" or "terminal".'),
@@ -177,7 +189,8 @@ export const configFile = table({
   gateway_order: gatewayNames.describe('The order of gateways that breaks ties in a ranking.'),
   models: named(value.modelKey, model).describe('The models, by the keys that tiers use.'),
   native: native.describe('The router and its gateways.'),
-  tiers: byRole(roleTiers).describe("Each role's ranked models."),
+  roles: named(value.roleName, role).describe('Roles of your own, and changes to the built-in ones, by name.'),
+  tiers: named(value.name, roleTiers).describe("Each role's ranked models."),
   budget: table({
     daily_usd: dollars.describe('The cap on priced spend in a UTC day, in US dollars.'),
     task_usd: dollars.describe('The cap on priced spend for one task, in US dollars.'),
@@ -195,4 +208,5 @@ export const configFile = table({
 export type WrittenConfig = t.TypeOf<typeof configFile>;
 export type WrittenGateway = t.TypeOf<typeof gateway>;
 export type WrittenModel = t.TypeOf<typeof model>;
+export type WrittenRole = t.TypeOf<typeof role>;
 export type WrittenPrice = t.TypeOf<typeof price>;

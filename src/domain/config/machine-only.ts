@@ -11,6 +11,7 @@ import { configFile, type WrittenConfig, type WrittenGateway } from './grammar.j
 import { isMachineOnlyHeader } from './headers.js';
 import { formatKeyPath, type KeyPath, type Report } from './problem.js';
 import { resolveEach, type Reading } from './reading.js';
+import { grantsToReadOnly } from './roles.js';
 import { splitQuery } from './values.js';
 
 /** Other names by which a connection reaches this machine's loopback. */
@@ -94,7 +95,7 @@ export function resolveMachineOnly(
     return {
       router: DEFAULT_ROUTER_SETTINGS,
       harnesses: new Map(),
-      ignoredKeys: machineOnlyKeys(file).map(formatKeyPath),
+      ignoredKeys: [...machineOnlyKeys(file), ...grantsToReadOnly(file)].map(formatKeyPath),
     };
   return {
     router: resolveRouter(file, reading.report),

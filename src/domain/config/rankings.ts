@@ -6,13 +6,14 @@ import type { WrittenConfig, WrittenModel } from './grammar.js';
 import { MODELS } from './models.js';
 import { quote } from './problem.js';
 import type { Declared, Reading } from './reading.js';
+import { requireRole } from './roles.js';
 
 /** Equal for two candidates that send the same request, as `key` and `key@default` do. */
 export const slotOf = (candidate: Candidate): string => `${candidate.key}@${pinnedLevel(candidate) ?? ''}`;
 
 export function resolveTiers(file: WrittenConfig, models: Declared<WrittenModel>, reading: Reading): Config['tiers'] {
   const resolveRanking = (role: Role, tier: Tier): Candidate[] => {
-    const written = file.tiers?.[role]?.[tier];
+    const written = file.tiers?.get(role)?.[tier];
     const slots = new Set<string>();
     written?.forEach((candidate, index) => {
       if (candidate === null) return;
@@ -26,10 +27,12 @@ export function resolveTiers(file: WrittenConfig, models: Declared<WrittenModel>
   };
 
   const tiers: Record<Role, RoleTiers> = {};
-  for (const role of ROLES.filter((known) => file.tiers?.[known]))
+  const ranked = [...(file.tiers?.keys() ?? [])].filter((role) => file.tiers?.get(role));
+  for (const role of ranked) requireRole(['tiers', role], role, file, reading);
+  for (const role of new Set([...ROLES.filter((known) => ranked.includes(known)), ...ranked]))
     tiers[role] = {
       simple: resolveRanking(role, 'simple'),
-      ...(file.tiers?.[role]?.normal && { normal: resolveRanking(role, 'normal') }),
+      ...(file.tiers?.get(role)?.normal && { normal: resolveRanking(role, 'normal') }),
       complex: resolveRanking(role, 'complex'),
     };
   return tiers;

@@ -2,7 +2,7 @@ import { left, right, type Either } from 'fp-ts/lib/Either.js';
 import * as t from 'io-ts';
 import type { Candidate } from '../../ports/index.js';
 import { BUILT_IN_HARNESSES } from '../known/harnesses.js';
-import { ALIAS_PREFIX, MILLION_SUFFIX, parseAgentName } from './agent-name.js';
+import { ALIAS_PREFIX, MILLION_SUFFIX, parseAgentName, ROLE_NAME_RULES } from './agent-name.js';
 import { EFFORTS, parseCandidate } from './effort.js';
 import { scalar, type Field, type JsonSchema } from './field.js';
 import { mayBeSecret, quote, STORE_THE_KEY } from './problem.js';
@@ -103,6 +103,31 @@ export const modelId = text(
   ['[^]', 'is empty. Give the id of the model.'],
   ['(?!\\s)[^\\p{C}]*(?<!\\s)$', 'holds an invisible character, or a space at one end. Remove it.'],
 );
+
+export const roleName = text('a name', ...ROLE_NAME_RULES);
+
+export const description = text(
+  'text in quotes',
+  ['\\s*\\S', 'is empty. Say what the role does.'],
+  ['[^]{1,2000}$', 'is longer than 2000 characters. Shorten it, and put the rest in the prompt.'],
+  ['(\\s|\\P{Cc})*$', 'holds a control character. Remove it.'],
+);
+
+export const filePath = text(
+  'the path of a file in quotes',
+  ['[^]', 'is empty. Give the path of a file.'],
+  ['\\P{Cc}{1,1024}$', 'must be the path of a file, not its text. Put the text in a file, and name that here.'],
+);
+
+export const skillName = text('the name of a skill in quotes', [
+  '\\w[\\w.:-]{0,127}$',
+  'must be the name of a skill, such as "style-guide" or "plugin:skill".',
+]);
+
+export const mcpTool = text('the name of an MCP tool in quotes', [
+  '(?!.*---)mcp__[\\w-]{1,200}(__\\*)?$',
+  'must be an MCP tool as Claude Code names it, "mcp__<server>__<tool>", or "mcp__<server>" for all of a server.',
+]);
 
 export const flag = scalar(t.boolean, 'true or false', { type: 'boolean' }, right);
 

@@ -1,5 +1,5 @@
-import type { Access, Role } from '../../ports/index.js';
-import { isReadOnly } from '../known/roles.js';
+import type { Access } from '../../ports/index.js';
+import { isReadOnly, type InRole } from '../known/roles.js';
 
 const RISING: readonly Access[] = ['read-only', 'ask', 'edit', 'full'];
 
@@ -27,8 +27,7 @@ export interface Grant {
 
 export const isWithin = (folder: string, path: string): boolean => `${path}/`.startsWith(folder.replace(/\/?$/, '/'));
 
-export interface AccessRequest {
-  readonly role: Role;
+export interface AccessRequest extends InRole {
   readonly directory: string;
   /** From `--permission-mode`. */
   readonly mode?: string;
@@ -36,8 +35,9 @@ export interface AccessRequest {
   readonly grants: readonly Grant[];
 }
 
-export function accessFor({ role, directory, mode, grants }: AccessRequest): { access: Access; isLowered: boolean } {
-  if (isReadOnly(role)) return { access: 'read-only', isLowered: false };
+export function accessFor(request: AccessRequest): { access: Access; isLowered: boolean } {
+  const { directory, mode, grants } = request;
+  if (isReadOnly(request)) return { access: 'read-only', isLowered: false };
   // Leave to edit one folder unasked is no leave to edit another.
   const limits = grants.map(({ access, directory: folder }) =>
     access === 'edit' && (folder === undefined || !isWithin(folder, directory)) ? 'ask' : access,

@@ -1,8 +1,9 @@
-import type { Candidate, Config, Effort, Role, Tier } from '../../ports/index.js';
+import type { Candidate, Config, Effort, Tier } from '../../ports/index.js';
 import { aliasOf, formatAgentName, MILLION_SUFFIX, type AgentName } from '../config/agent-name.js';
 import { formatCandidate } from '../config/effort.js';
+import { asDeclared } from '../config/roles.js';
 import { isCollapsed, tiersOf } from '../config/tiers.js';
-import { ROLES } from '../known/roles.js';
+import type { InRole } from '../known/roles.js';
 
 const MILLION = 1_000_000;
 
@@ -16,9 +17,8 @@ export interface RankedCandidate {
   readonly harnessOnly: boolean;
 }
 
-export interface TierAgent {
+export interface TierAgent extends InRole {
   readonly name: string;
-  readonly role: Role;
   /** Absent when the role's lists are all equal. */
   readonly tier?: Tier | 'auto';
   /** The model that its file names, with `[1m]` if it has it. */
@@ -47,7 +47,7 @@ function agentOf(config: Config, name: AgentName, ranked: readonly Candidate[]):
   const holdsMillion = windows.length > 0 && windows.every((window) => window >= MILLION);
   return {
     name: formatAgentName(name),
-    ...name,
+    ...asDeclared(config, name),
     alias: aliasOf(name) + (holdsMillion ? MILLION_SUFFIX : ''),
     candidates,
   };
@@ -55,18 +55,15 @@ function agentOf(config: Config, name: AgentName, ranked: readonly Candidate[]):
 
 /** An agent for each ranked list. */
 export const tierAgents = (config: Config): (TierAgent & { readonly tier?: Tier })[] =>
-  ROLES.flatMap((role) => {
-    const lists = config.tiers[role];
-    if (!lists) return [];
+  Object.entries(config.tiers).flatMap(([role, lists]) => {
     const tiers = isCollapsed(lists) ? [undefined] : tiersOf(lists);
     return tiers.map((tier) => ({ ...agentOf(config, { role, tier }, lists[tier ?? 'complex'] ?? []), tier }));
   });
 
 /** With auto-routing on, an agent for each role whose tiers differ. Any of the role's candidates may serve it. */
 export const autoAgents = (config: Config): TierAgent[] =>
-  ROLES.flatMap((role) => {
-    const lists = config.tiers[role];
-    if (!config.autoRoute || !lists || isCollapsed(lists)) return [];
+  Object.entries(config.tiers).flatMap(([role, lists]) => {
+    if (!config.autoRoute || isCollapsed(lists)) return [];
     const everyCandidate = tiersOf(lists).flatMap((tier) => lists[tier] ?? []);
     return agentOf(config, { role, tier: 'auto' }, [
       ...new Map(everyCandidate.map((each) => [formatCandidate(each), each])).values(),

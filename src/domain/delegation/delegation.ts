@@ -3,14 +3,18 @@ import { TIERS } from '../config/tiers.js';
 import { isReadOnly, ROLES } from '../known/roles.js';
 
 /** By tier, and within a tier read-only below writing. A collapsed or auto agent may run as complex. */
-function rankOf({ role, tier }: AgentName): number {
+function rankOf(agent: AgentName): number {
+  const { tier } = agent;
   const step = TIERS.indexOf(tier === undefined || tier === 'auto' ? 'complex' : tier);
-  return 2 * step + (isReadOnly(role) ? 0 : 1);
+  return 2 * step + (isReadOnly(agent) ? 0 : 1);
 }
 
 /** Every step goes down a finite order, so nesting ends. */
-export const mayStart = (caller: AgentName, callee: AgentName): boolean =>
-  rankOf(callee) < rankOf(caller) && (isReadOnly(callee.role) || !isReadOnly(caller.role));
+export function mayStart(caller: AgentName, callee: AgentName): boolean {
+  // Doubt goes against the call: the caller counts as read-only, and the callee as one that writes.
+  const target = { ...callee, writes: callee.writes ?? true };
+  return rankOf(target) < rankOf(caller) && (isReadOnly(target) || !isReadOnly(caller));
+}
 
 const TIER_AGENTS = TIERS.flatMap((tier) => ROLES.map((role): AgentName => ({ role, tier })));
 

@@ -15,6 +15,11 @@ export const KNOWN_ROLES: ReadonlyMap<Role, RoleRow> = new Map([
 
 export const ROLES: readonly Role[] = [...KNOWN_ROLES.keys()];
 
-export const isRole = (text: string): boolean => KNOWN_ROLES.has(text);
-/** Only a row gives leave to write. */
-export const isReadOnly = (role: Role): boolean => KNOWN_ROLES.get(role)?.isReadOnly ?? true;
+export interface InRole {
+  readonly role: Role;
+  /** What its config says of a role that is not built in. Absent when that is not known. */
+  readonly writes?: boolean;
+}
+
+/** Nothing overrules a row, and a role of which nothing is known has no leave to write. */
+export const isReadOnly = ({ role, writes }: InRole): boolean => KNOWN_ROLES.get(role)?.isReadOnly ?? !writes;

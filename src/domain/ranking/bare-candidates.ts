@@ -2,7 +2,6 @@ import type { Candidate, Config, Effort, Role, Tier } from '../../ports/index.js
 import { formatCandidate } from '../config/effort.js';
 import { quote } from '../config/problem.js';
 import { TIERS } from '../config/tiers.js';
-import { ROLES } from '../known/roles.js';
 import { defaultRowOf, familyOf, hasLevels, type ScoreContext } from './match.js';
 
 /** A tier candidate with no effort level, whose model is scored by level. */
@@ -36,7 +35,7 @@ function examine(key: string, context: ScoreContext): Finding | undefined {
 
 /** Such a candidate would be ranked at one level and run at another, so a config that has one is refused. */
 export function bareCandidates(context: ScoreContext & { readonly config: Pick<Config, 'tiers'> }): BareCandidate[] {
-  return ROLES.flatMap((role) =>
+  return Object.keys(context.config.tiers).flatMap((role) =>
     TIERS.flatMap((tier) =>
       (context.config.tiers[role]?.[tier] ?? []).flatMap((candidate, index) => {
         const finding = candidate.effort ? undefined : examine(candidate.key, context);

@@ -3,9 +3,9 @@ import type { Candidate, LoadedConfig, Role, RouteKind, Tier } from '../../ports
 import { fallbackTier } from '../classifier/decision.js';
 import { ALIAS_PREFIX, aliasOf, CLAUDE_PREFIX, MILLION_SUFFIX, parseAgentName } from '../config/agent-name.js';
 import { parseCandidate } from '../config/effort.js';
+import { rolesOf } from '../config/roles.js';
 import { didYouMean } from '../config/suggest.js';
 import { isCollapsed, tiersOf } from '../config/tiers.js';
-import { ROLES } from '../known/roles.js';
 import type { Refusal } from './refusal.js';
 
 /** The ranked candidates that a request's `model` stands for. */
@@ -28,11 +28,10 @@ const forbid = (message: string): Either<Refusal, never> => left({ kind: 'forbid
 
 function resolveAlias(alias: string, { config, path }: LoadedConfig): Either<Refusal, CandidateList> {
   const name = parseAgentName(alias.slice(ALIAS_PREFIX.length));
-  if (!name) {
-    const served = ROLES.flatMap((role) => {
-      const lists = config.tiers[role];
-      return lists ? tiersOf(lists).map((tier) => aliasOf({ role, tier })) : [];
-    });
+  if (!name || !rolesOf(config).includes(name.role)) {
+    const served = Object.entries(config.tiers).flatMap(([role, lists]) =>
+      tiersOf(lists).map((tier) => aliasOf({ role, tier })),
+    );
     return forbid(`${alias} is not a tier.${didYouMean(alias, served)} \`sonata agents --list\` shows the tiers.`);
   }
   const { role, tier } = name;

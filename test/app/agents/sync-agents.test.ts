@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { syncAgents } from '../../../src/app/agents/sync-agents.js';
 import { tierAgents } from '../../../src/domain/delegation/agents.js';
+import { FakeConfigFiles } from '../../../src/domain/testing/index.js';
 import { FakeAgentFiles } from '../../fakes/agent-files.js';
 
 const native = (contextWindow) => ({ native: { gateway: 'acme', id: 'x', contextWindow } });
@@ -17,7 +18,11 @@ const SPLIT = { simple: list('mid', 'big'), complex: list('big', 'cli') };
 const SAME = { simple: list('mid'), complex: list('mid') };
 
 async function sync(agentFiles, tiers, prune = false) {
-  const synced = await syncAgents({ agentFiles }, { scope: 'project', config: { models, tiers } }, { prune });
+  const synced = await syncAgents(
+    { agentFiles, configFiles: new FakeConfigFiles() },
+    { scope: 'project', config: { models, tiers } },
+    { prune },
+  );
   return Object.fromEntries(synced.right.agents.map(({ name, outcome }) => [name, outcome]));
 }
 

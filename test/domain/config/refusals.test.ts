@@ -101,7 +101,10 @@ describe('in another table, one problem gives one error', () => {
   const pi = 'harness = "pi"\nid = "x"';
   const plan = (key) => `[tiers.plan]\nsimple = ["${key}"]\ncomplex = ["${key}"]`;
   refusesOnce('tail', [
-    ['[tiers.reviw]', /^tiers.reviw: unknown key. Did you mean "review"/],
+    [
+      '[tiers.reviw]\nsimple = ["flash"]\ncomplex = ["flash"]',
+      /^tiers.reviw: "reviw" is not a role. Did you mean "review"/,
+    ],
     ['[tiers.plan]\nsimple = ["flash"]', /^tiers.plan.complex: is missing/],
     ['[models.k]\nid = "x"', /^models.k: has no route/],
     ['[models.k]\ngateway = "acme"', /^models.k.id: is missing/],

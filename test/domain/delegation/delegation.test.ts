@@ -20,7 +20,7 @@ describe('the delegation rule', () => {
   test('nothing below a read-only agent can write', () => {
     fc.assert(
       fc.property(chains, (chain) => {
-        expect(chain.map(({ role }) => (isReadOnly(role) ? 'r' : 'w')).join('')).toMatch(/^w*r*$/);
+        expect(chain.map((each) => (isReadOnly(each) ? 'r' : 'w')).join('')).toMatch(/^w*r*$/);
       }),
     );
   });

@@ -17,7 +17,7 @@ test.each(ROLES)('the role %s has a prompt', (role) => {
 });
 
 test('a name without a row may not write', () => {
-  expect(['code', 'review', 'constructor'].map(isReadOnly)).toEqual([false, true, true]);
+  expect(['code', 'review', 'constructor'].map((role) => isReadOnly({ role }))).toEqual([false, true, true]);
 });
 
 test('a row alone makes a preset, whose host a project may send only its own key', () => {

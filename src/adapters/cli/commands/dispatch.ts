@@ -1,7 +1,6 @@
 import { right } from 'fp-ts/lib/Either.js';
 import type { RunSummary } from '../../../app/dispatch/summary.js';
 import { PERMISSION_MODES } from '../../../domain/delegation/access.js';
-import { ROLES } from '../../../domain/known/roles.js';
 import type { Result, Role } from '../../../ports/index.js';
 import { command, type Command, type Context } from '../command.js';
 import { exitCodeOf, refuseNegative, RUN_PORTS, runView, WAIT_OPTION } from './run-shared.js';
@@ -12,7 +11,7 @@ const positionals = { task: { count: 'many', describe: 'The task, as words' } } 
 const options = {
   tier: { type: 'string', conflicts: ['model', 'role'], describe: 'A ranked list, as `<role>-<tier>`' },
   model: { type: 'string', describe: 'One model, as `key` or `key@effort`' },
-  role: { type: 'string', choices: ROLES, describe: 'The role for `--model`; `code` unless given' },
+  role: { type: 'string', describe: 'The role for `--model`; `code` unless given' },
   'task-file': { type: 'string', describe: 'Read the task from this file' },
   'task-stdin': { type: 'boolean', describe: 'Read the task from standard input' },
   worktree: { type: 'boolean', describe: 'Work on a git worktree and branch of its own' },
@@ -34,7 +33,7 @@ interface StartArguments {
   readonly 'permission-mode'?: string;
 }
 
-const CONFIG_PORTS = ['capRecords', 'catalog', 'configFiles', 'credentials', 'harnesses'] as const;
+const CONFIG_PORTS = ['capRecords', 'catalog', 'configFiles', 'credentials', 'harnesses', 'agentFiles'] as const;
 
 async function start(args: StartArguments, { cwd, ports }: Context): Promise<Result<RunSummary>> {
   const { tier, model, role, worktree, 'task-file': taskFile, 'permission-mode': permissionMode } = args;
@@ -107,12 +106,7 @@ const supervise = command({
     (await ports('supervisors')).supervisors.holdLease(id);
     const result = await (
       await import('../../../app/dispatch/supervise.js')
-    ).supervise(
-      await ports(...RUN_PORTS, ...CONFIG_PORTS, 'agentFiles', 'routerProcess'),
-      id,
-      process.env,
-      terminated.signal,
-    );
+    ).supervise(await ports(...RUN_PORTS, ...CONFIG_PORTS, 'routerProcess'), id, process.env, terminated.signal);
     await release();
     // A harness that was given up on may still hold a handle open.
     setTimeout(() => process.exit(), 5000).unref();

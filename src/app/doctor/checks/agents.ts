@@ -9,7 +9,7 @@ import { failure, failureFrom, listOf, note, orFine, run, type Finding } from '.
 const NAME = 'agents';
 
 const withoutWrites = (files: AgentFiles): AgentFiles => ({
-  role: (role) => files.role(role),
+  role: (role, source) => files.role(role, source),
   folder: (config) => files.folder(config),
   pathOf: (folder, name) => files.pathOf(folder, name),
   list: (folder) => files.list(folder),
@@ -49,10 +49,13 @@ function unserved(others: readonly AgentFile[], wanted: readonly SyncedAgent[], 
   return [note(NAME, detail, `Add their tiers to ${config}, or delete the files if no project uses them.`)];
 }
 
-export const checkAgents: Check = async ({ agentFiles, probes }, { source, directory }) => {
+export const checkAgents: Check = async ({ agentFiles, configFiles, probes }, { source, directory }) => {
   if (!source) return [];
-  const synced = await syncAgents({ agentFiles: withoutWrites(agentFiles) }, source, { prune: false });
-  if (isLeft(synced)) return [failureFrom(NAME, synced.left.message, 'Make it readable, then run `sonata sync`.')];
+  const synced = await syncAgents({ agentFiles: withoutWrites(agentFiles), configFiles }, source, { prune: false });
+  if (isLeft(synced)) {
+    const fix = synced.left.kind === 'bad-config' ? 'Correct that' : 'Make it readable';
+    return [failureFrom(NAME, synced.left.message, `${fix}, then run \`sonata sync\`.`)];
+  }
   const { folder, agents } = synced.right;
   const filesIn = async (folders: readonly string[]): Promise<AgentFile[]> =>
     (await Promise.all(folders.map((each) => agentFiles.list(each)))).filter(isRight).flatMap((list) => list.right);

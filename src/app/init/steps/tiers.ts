@@ -1,5 +1,7 @@
 import { isLeft, map, right } from 'fp-ts/lib/Either.js';
 import { formatCandidate, parseCandidate } from '../../../domain/config/effort.js';
+import { alternatives } from '../../../domain/config/problem.js';
+import { rolesOf } from '../../../domain/config/roles.js';
 import { didYouMean } from '../../../domain/config/suggest.js';
 import { TIERS, tiersOf } from '../../../domain/config/tiers.js';
 import { isReadOnly, KNOWN_ROLES, ROLES } from '../../../domain/known/roles.js';
@@ -14,14 +16,21 @@ import { proposedTiers, revisedTiers, tierEdits, withLevel, withoutRepeats } fro
 
 type Lists = ReadonlyMap<Role, RoleTiers>;
 
-const detailOf = (role: Role): string => `${KNOWN_ROLES.get(role)?.does ?? ''}${isReadOnly(role) ? ', read-only' : ''}`;
+const detailOf = (role: Role): string =>
+  `${KNOWN_ROLES.get(role)?.does ?? ''}${isReadOnly({ role }) ? ', read-only' : ''}`;
 
-async function chooseRoles(session: Session, tiers: Config['tiers']): Promise<Result<readonly Role[]>> {
+async function chooseRoles(session: Session, config: Config): Promise<Result<readonly Role[]>> {
+  const { tiers } = config;
   const { request, mayAsk, prompts } = session;
+  const known = rolesOf(config);
+  const unknown = request.roles?.find((role) => !known.includes(role));
+  if (unknown !== undefined)
+    return fail('bad-input', `--roles: "${unknown}" is not a role.${alternatives(unknown, known)}`);
   if (request.roles) return right(request.roles);
-  const saved = ROLES.filter((role) => tiers[role]);
+  // A role that the user has declared is wanted.
+  const saved = known.filter((role) => tiers[role] ?? !KNOWN_ROLES.has(role));
   const missing = ROLES.filter((role) => !tiers[role]);
-  const usual = saved.length > 0 ? saved : ROLES;
+  const usual = Object.keys(tiers).length > 0 ? saved : known;
   if (!mayAsk || missing.length === 0) return right(usual);
   const choices = missing.map((role) => ({ value: role, label: role, detail: detailOf(role) }));
   const picked = await prompts.pickMany(saved.length > 0 ? 'Roles to add' : 'Roles', choices, usual);
@@ -29,7 +38,7 @@ async function chooseRoles(session: Session, tiers: Config['tiers']): Promise<Re
   const roles = [...saved, ...picked.right];
   if (roles.length > 0) return right(roles);
   prompts.say('Tick at least one role.');
-  return chooseRoles(session, tiers);
+  return chooseRoles(session, config);
 }
 
 /** Reads a list whose entries are keys, or the ids that `--models` takes. */
@@ -122,7 +131,7 @@ async function review(session: Session, context: RankingRequest, lists: Lists): 
 export const chooseTiers: Step = async (plan, session) => {
   const { catalog, request, mayAsk } = session;
   const config = configOf(plan);
-  const roles = await chooseRoles(session, config.tiers);
+  const roles = await chooseRoles(session, config);
   if (isLeft(roles)) return roles;
   const context = {
     config,
@@ -135,11 +144,11 @@ export const chooseTiers: Step = async (plan, session) => {
 
   const revision = { ranking: rankModels(context), bare: bareCandidates(context), added: plan.added };
   const lists = new Map<Role, RoleTiers>();
-  for (const role of ROLES) {
+  for (const role of rolesOf(config)) {
     const [saved, isChosen] = [config.tiers[role], roles.right.includes(role)];
     const isKept = saved && !(isChosen && request.reproposeTiers);
     const tiers = isKept ? revisedTiers(saved, revision) : proposedTiers(revision.ranking);
-    if (saved || isChosen) lists.set(role, { ...tiers, ...(isChosen && flagged.right) });
+    if (saved || isChosen || !KNOWN_ROLES.has(role)) lists.set(role, { ...tiers, ...(isChosen && flagged.right) });
   }
   const hasChoice = revision.ranking.complex.length > 1 && Object.keys(flagged.right).length === 0;
   const final = mayAsk && hasChoice ? await review(session, context, lists) : right(lists);
