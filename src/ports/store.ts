@@ -19,9 +19,7 @@ export type RouteKind =
   /** The judge gave a verdict. */
   | 'judge'
   /** A tier stood in for Claude at its usage limit. */
-  | 'stand-in'
-  /** Claude's own reply, which is counted and never capped. */
-  | 'claude';
+  | 'stand-in';
 
 /** Why a candidate did not serve a request. */
 export type CauseKind =
@@ -204,6 +202,33 @@ export interface Decision extends Pick<AttemptStart, 'project' | 'session' | 'ag
   readonly cost?: Nanos;
 }
 
+export type ClaudeCallKind =
+  | 'main'
+  | 'subagent'
+  /** An agent that only hands its task to a run. */
+  | 'relay'
+  /** The client's own permission classifier. */
+  | 'safety'
+  /** The client's other calls, such as titles and web searches. */
+  | 'side'
+  /** No call, but the tokens in other calls that were a brief for a delegated task, or its report. */
+  | 'handover';
+
+/** The token counts of one of Claude's own replies. No cap counts them. */
+export interface ClaudeCall extends Pick<
+  Attempt,
+  'startedAt' | 'project' | 'session' | 'usage' | 'cost' | 'isEstimated'
+> {
+  readonly kind: ClaudeCallKind;
+  readonly model: string;
+  /** A login covers it, and an API key pays for it. */
+  readonly billing: 'priced' | 'covered';
+}
+
+export interface ClaudeGroup extends Pick<ClaudeCall, 'session' | 'kind' | 'billing'> {
+  readonly sums: Omit<Sums, 'attempts' | 'answered' | 'mends'> & { readonly calls: number };
+}
+
 /** How long to wait for a ledger that is locked. Work that costs nothing need not wait for its row. */
 export type Patience = 'full' | 'brief';
 
@@ -242,7 +267,7 @@ export interface Store {
   /** Newest first, without those that have been folded. */
   recent(filter: AttemptFilter, limit: number): Promise<Result<Attempt[]>>;
   groups(filter: AttemptFilter, dimensions: readonly Dimension[]): Promise<Result<Group[]>>;
-  /** In no order. It counts folded attempts, as `groups` does. */
+  /** In no order. It counts folded attempts, as `groups` does, and none of the judge's. */
   wholeTasks(filter: AttemptFilter): Promise<Result<WholeTask[]>>;
   /** That of the latest call that has one. */
   latestSession(filter: AttemptFilter): Promise<Result<string | undefined>>;
@@ -255,4 +280,8 @@ export interface Store {
   decisions(filter: AttemptFilter): Promise<Result<Decision[]>>;
   /** The task of an agent's earlier attempts, or of those of the agents that it started. */
   taskOf(agent: string): Promise<Result<string | undefined>>;
+  /** Records all or none, apart from the attempts and the balances. Without it, Claude's calls are not counted. */
+  recordClaudeCalls?(calls: readonly ClaudeCall[]): Promise<Result<void>>;
+  /** In no order. It counts folded calls too. */
+  claudeGroups?(filter: AttemptFilter): Promise<Result<ClaudeGroup[]>>;
 }

@@ -2,6 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Assignment, Refusal, Router } from '../../domain/index.js';
 import type { MessagesRequest, Needs } from '../../ports/index.js';
 import { callerOf, headerOf } from './access.js';
+import { countingClaude } from './count-claude.js';
 import { decodeRequest } from './decode-request.js';
 import { MEMORY_FULL, type MemoryShare } from './memory-limit.js';
 import { hangUpSignal, type Passthrough } from './passthrough.js';
@@ -44,7 +45,8 @@ async function answer(
   else if (routed.kind === 'search-with-claude') {
     stream?.release();
     delete request.headers['content-encoding'];
-    await passthrough.forward(request, response, Buffer.from(JSON.stringify(routed.request)));
+    const watch = countingClaude(router, ports.clock, assignment.caller, routed.request);
+    await passthrough.forward(request, response, Buffer.from(JSON.stringify(routed.request)), { watch });
   }
 }
 
@@ -61,7 +63,8 @@ export async function serveMessages(exchange: Exchange, isCounting: boolean): Pr
   if (assignment._tag === 'Left') return assignment.left;
   if (!assignment.right) {
     if (!isCounting) router.observeClaudeTurn(caller, model, hasTools);
-    await passthrough.forward(request, response, raw);
+    const watch = isCounting ? undefined : countingClaude(router, ports.clock, caller, body.right.json());
+    await passthrough.forward(request, response, raw, { watch });
     return undefined;
   }
 

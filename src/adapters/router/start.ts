@@ -25,7 +25,8 @@ export async function startServing(http: Server, { ports, identity, loadPage, lo
   // A request lives as long as its reply, so it outlives any young generation. Growing that one only adds 50 MB.
   setFlagsFromString('--semi-space-growth-factor=1');
   const loaded = await ports(...ROUTER_PORTS);
-  const server = new RouterServer(http, { router: createRouter(loaded), ports: loaded, loadPage, log });
+  const router = createRouter(loaded);
+  const server = new RouterServer(http, { router, ports: loaded, loadPage, log });
   const stopRefreshing = keepCatalogFresh(loaded);
   return {
     server,
@@ -35,9 +36,10 @@ export async function startServing(http: Server, { ports, identity, loadPage, lo
       const ledger = await loaded.store.balances([]);
       if (ledger._tag === 'Left') log(ledger.left.message);
     },
-    finish() {
+    async finish() {
       stopRefreshing();
-      return server.settled();
+      await server.settled();
+      await router.finish();
     },
   };
 }

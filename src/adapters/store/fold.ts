@@ -10,21 +10,28 @@ const CALLS_PER_STEP = 4000;
 /** Lets other processes write between steps. */
 const PAUSE_MS = 25;
 
-/** Folds the oldest calls, and gives how many. Totals keep every dimension, so any grouping of them is still exact. */
-async function foldOldest(transaction: Knex, before: number): Promise<number> {
-  const older = (time: number): Knex.QueryBuilder => transaction('attempts').where('started_at', '<', time);
+/** Gives a query for the oldest rows of a table, as many as one step takes. */
+async function oldest(transaction: Knex, table: string, before: number): Promise<() => Knex.QueryBuilder> {
+  const older = (time: number): Knex.QueryBuilder => transaction(table).where('started_at', '<', time);
   const [last] = (await older(before)
     .orderBy('started_at')
     .offset(CALLS_PER_STEP)
     .limit(1)
     .pluck('started_at')) as number[];
-  const end = last === undefined ? before : last + 1;
+  return () => older(last === undefined ? before : last + 1);
+}
+
+/** Folds the oldest calls, and gives how many. Totals keep every dimension, so any grouping of them is still exact. */
+async function foldOldest(transaction: Knex, before: number): Promise<number> {
+  const attempts = await oldest(transaction, 'attempts', before);
   const columns = [...DIMENSION_COLUMNS, ...TOTAL_COLUMNS];
-  const sums = sumsOfAttempts(transaction, older(end), DIMENSION_COLUMNS).as('sums');
+  const sums = sumsOfAttempts(transaction, attempts(), DIMENSION_COLUMNS).as('sums');
   await transaction
     .into(transaction.raw('daily_totals (??)', [columns]))
     .insert(transaction.select(columns).from(sums));
-  return older(end).delete();
+  // Claude's calls are in their days' sums already.
+  const claudeCalls = await oldest(transaction, 'claude_calls', before);
+  return (await attempts().delete()) + (await claudeCalls().delete());
 }
 
 /** Each step stands by itself, so an interruption loses nothing. */

@@ -55,6 +55,14 @@ const forgetSummariesOn = (change: 'delete' | 'update'): string => `
     delete from model_summaries where batch >= old.seq;
   end`;
 
+/** One of Claude's calls, or a day's sums of them, whose `started_at` is its midnight. */
+function addClaudeColumns(table: Knex.CreateTableBuilder): void {
+  for (const name of ['project', 'session', 'kind', 'model', 'billing']) table.text(name).notNullable();
+  for (const name of ['input', 'cache_read', 'cache_write', 'output', 'reasoning', 'unpriced_tokens'])
+    table.bigInteger(name).notNullable();
+  for (const name of ['started_at', 'priced', 'covered', 'calls', 'estimated']) table.bigInteger(name).notNullable();
+}
+
 /** In order. A released migration never changes: add another. */
 const MIGRATIONS: Readonly<Record<string, (knex: Knex) => Knex.SchemaBuilder>> = {
   '001-ledger': ({ schema }) =>
@@ -101,6 +109,16 @@ const MIGRATIONS: Readonly<Record<string, (knex: Knex) => Knex.SchemaBuilder>> =
       .createTable('model_summaries', createSummaries([]))
       .raw(forgetSummariesOn('delete'))
       .raw(forgetSummariesOn('update')),
+  '006-claude': ({ schema }) =>
+    schema
+      .createTable('claude_calls', (table) => {
+        addClaudeColumns(table);
+        table.index('started_at');
+      })
+      .createTable('claude_days', (table) => {
+        addClaudeColumns(table);
+        table.unique(['started_at', 'project', 'model', 'session', 'kind', 'billing'], { indexName: 'claude_day' });
+      }),
 };
 
 export const migrationSource: Knex.MigrationSource<string> = {

@@ -104,8 +104,9 @@ const WHOLE_TASK = columnsOf(['gateway', 'modelId', 'effort', 'role', 'tier', 'p
 
 export async function wholeTasks(database: Knex, filter: AttemptFilter, partsOf: Parts): Promise<WholeTask[]> {
   const [whose, effort] = [['agent', 'session', 'gateway', 'model_id'], "coalesce(effort, 'default')"];
-  const answering = totalsOf(database, filter, [...whose, 'effort', 'role', 'tier'], partsOf)
+  const answering = totalsOf(database, filter, [...whose, 'effort', 'role', 'tier', 'route'], partsOf)
     .whereNotNull('agent')
+    .whereNot({ route: 'judge' })
     .select(...whose, database.raw(`${effort} as effort`))
     .groupBy(whose)
     .groupByRaw(effort)

@@ -4,6 +4,7 @@ import { systemClock } from '../system/clock.js';
 import type { Paths } from '../system/paths.js';
 import { statePath } from '../system/state-files.js';
 import { pendingAttempts, readBalances } from './accounts.js';
+import { claudeGroups, recordClaudeCalls } from './claude-calls.js';
 import { Connection } from './connection.js';
 import { decisionOf, decisionsSince, recordDecision } from './decisions.js';
 import { fold } from './fold.js';
@@ -14,7 +15,7 @@ import { quickestParts } from './summaries.js';
 export function createStore(
   paths: Pick<Paths, 'state'>,
   clock: Clock = systemClock,
-): Store & { close(): Promise<void> } {
+): Required<Store> & { close(): Promise<void> } {
   const connection = new Connection(statePath(paths, 'ledger'));
   const reservations = new Reservations(connection, clock);
 
@@ -43,6 +44,8 @@ export function createStore(
     recordDecision: (decision) => connection.write((transaction) => recordDecision(transaction, decision), 'brief'),
     decisions: (filter) => connection.read((database) => decisionsSince(database, filter)),
     taskOf: (agent) => connection.read((database) => recordedTaskOf(database, agent)),
+    recordClaudeCalls: (calls) => connection.write((transaction) => recordClaudeCalls(transaction, calls), 'brief'),
+    claudeGroups: (filter) => connection.read((database) => claudeGroups(database, filter)),
     async close() {
       await reservations.close();
       await connection.close();

@@ -11,7 +11,10 @@ export const relayCommand = (agent: string, taskFile: string): string =>
 
 export const isWaitCommand = (command: string): boolean => /^sonata wait [0-9a-f]+$/.test(command);
 
-export const RELAY_PROMPT = `You are a relay. Another model does the task in another program, and you never do any of it yourself.
+/** The router knows a relay's calls by this. */
+export const RELAY_OPENING = 'You are a relay. Another model does the task in another program';
+
+export const RELAY_PROMPT = `${RELAY_OPENING}, and you never do any of it yourself.
 
 1. Your brief is one \`sonata dispatch\` command. Run it with Bash, once, exactly as it is.
 2. While the output has a line that starts with \`RUNNING model=\` at its top, run the \`sonata wait\` command that it ends with. Bash shows that state as an error with exit code 4, but nothing has failed: never run the \`sonata dispatch\` command again.

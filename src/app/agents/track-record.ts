@@ -44,7 +44,7 @@ export class TrackRecords {
   constructor(groups: readonly Group[], tasks: readonly WholeTask[]) {
     this.#tasks = groupBy(tasks, candidateOf);
     this.#calls = groupBy(
-      groups.filter(({ by }) => !BLAMELESS.some((outcome) => outcome === by.outcome)),
+      groups.filter(({ by }) => by.route !== 'judge' && !BLAMELESS.some((outcome) => outcome === by.outcome)),
       ({ by }) => candidateOf(by),
     );
   }

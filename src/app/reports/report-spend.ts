@@ -1,17 +1,12 @@
 import { getOrElseW, isLeft, right } from 'fp-ts/lib/Either.js';
 import { DAY_MS, dayOf, startOfDay } from '../../domain/money/amounts.js';
-import {
-  dimensionsFor,
-  usageReport,
-  type Grouping,
-  type UsageReport,
-  type UsageRow,
-} from '../../domain/money/usage-report.js';
+import { usageReport, type Grouping, type UsageReport, type UsageRow } from '../../domain/money/usage-report.js';
 import { totalsOf, type UsageTotals } from '../../domain/money/usage-totals.js';
 import type { Needs, Result } from '../../ports/index.js';
+import { reportShares, type Shares } from './report-shares.js';
 import { spendToday, type DailySpend, type SpendPorts } from './spend-today.js';
 
-export interface Spend {
+export interface Spend extends Shares {
   readonly today: readonly DailySpend[];
   readonly total: UsageTotals;
   /** Every day of the period, also one without calls. */
@@ -27,12 +22,11 @@ export async function reportSpend(
   length: number,
 ): Promise<Result<Spend>> {
   const first = ports.clock.now() - (length - 1) * DAY_MS;
-  // One reading serves all three tables.
-  const dimensions = (['day', 'model', 'role'] as const).flatMap(dimensionsFor);
-  const groups = await ports.store.groups({ since: startOfDay(first) }, dimensions);
-  if (isLeft(groups)) return groups;
+  const read = await reportShares(ports, { since: startOfDay(first) }, ['day', 'model', 'role']);
+  if (isLeft(read)) return read;
+  const { groups, shares } = read.right;
   const catalog = await ports.catalog.models();
-  const by = (grouping: Grouping): UsageReport => usageReport(groups.right, grouping, catalog);
+  const by = (grouping: Grouping): UsageReport => usageReport(groups, grouping, catalog);
   const days = by('day');
   const source = getOrElseW(() => undefined)(await ports.configFiles.forDirectory(directory));
   const today = await spendToday(ports, source, directory);
@@ -40,6 +34,7 @@ export async function reportSpend(
   return right({
     today: today.right,
     total: days.total,
+    ...shares,
     days: Array.from({ length }, (_, index) => dayOf(first + index * DAY_MS)).map(
       (key) => days.rows.find((row) => row.key === key) ?? { key, ...totalsOf([], undefined) },
     ),

@@ -1,8 +1,9 @@
 import { map, right } from 'fp-ts/lib/Either.js';
-import { dimensionsFor, usageReport, type Grouping, type UsageReport } from '../../domain/money/usage-report.js';
+import { usageReport, type Grouping, type UsageReport } from '../../domain/money/usage-report.js';
 import type { AttemptFilter, Needs, Result } from '../../ports/index.js';
 import { classifierUsage, type ClassifierUsage } from './classifier-usage.js';
 import { parseSince } from './period.js';
+import { reportShares, type Shares } from './report-shares.js';
 
 export interface UsageQuery {
   readonly since: string;
@@ -13,7 +14,7 @@ export interface UsageQuery {
   readonly session?: string;
 }
 
-export interface Usage extends UsageReport {
+export interface Usage extends UsageReport, Shares {
   readonly since: string;
   readonly by: Grouping;
   readonly project?: string;
@@ -38,15 +39,15 @@ export async function reportUsage(
   if (session._tag === 'Left') return session;
 
   const filter = { since: since.right, project, session: session.right };
-  const groups = await ports.store.groups(filter, dimensionsFor(query.by));
-  if (groups._tag === 'Left') return groups;
-  const decisions = query.by === 'route' ? await ports.store.decisions(filter) : right([]);
-  if (decisions._tag === 'Left') return decisions;
+  const read = await reportShares(ports, filter, [query.by]);
+  if (read._tag === 'Left') return read;
+  const { groups, decisions, shares } = read.right;
   return right({
     ...filter,
     since: new Date(since.right).toISOString(),
     by: query.by,
-    ...usageReport(groups.right, query.by, await ports.catalog.models()),
-    classifier: decisions.right.length > 0 ? classifierUsage(decisions.right) : undefined,
+    ...usageReport(groups, query.by, await ports.catalog.models()),
+    ...shares,
+    classifier: query.by === 'route' && decisions.length > 0 ? classifierUsage(decisions) : undefined,
   });
 }

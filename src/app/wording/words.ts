@@ -22,7 +22,7 @@ export const clockTime = (time: number): string => new Date(time).toTimeString()
 export const agentName = (alias: string): string => alias.replace(ALIAS_PREFIX, '');
 
 /** Input as a table shows it: fresh and cached together. */
-export const tokensIn = (totals: UsageTotals): number =>
+export const tokensIn = (totals: Pick<UsageTotals, 'inputTokens' | 'cacheReadTokens' | 'cacheWriteTokens'>): number =>
   totals.inputTokens + totals.cacheReadTokens + totals.cacheWriteTokens;
 
 export const percent = (share: number): string => (share > 0 && share < 0.005 ? '<1%' : `${Math.round(share * 100)}%`);

@@ -1,7 +1,7 @@
 import type { Dimension, Group, ModelCatalog } from '../../ports/index.js';
 import { ALIAS_PREFIX } from '../config/agent-name.js';
 import { compare, groupBy } from './tally.js';
-import { totalsOf, type UsageTotals } from './usage-totals.js';
+import { isDelegated, totalsOf, type UsageTotals } from './usage-totals.js';
 
 export const GROUPINGS = [
   'model',
@@ -35,8 +35,12 @@ export interface UsageReport {
 }
 
 /** How the ledger's rows must be split for a report. */
-export const dimensionsFor = (by: Grouping): Dimension[] =>
-  by === 'task' ? ['task', 'agent', 'parentAgent', 'alias', 'sessionModel'] : [by, 'task', 'sessionModel'];
+export const dimensionsFor = (by: Grouping): Dimension[] => [
+  ...(by === 'task' ? (['agent', 'parentAgent', 'alias'] as const) : [by]),
+  'task',
+  'route',
+  'sessionModel',
+];
 
 const firstAt = (groups: readonly Group[]): number =>
   groups.reduce((first, group) => Math.min(first, group.firstAt), Infinity);
@@ -60,7 +64,7 @@ function taskTree(task: string, groups: readonly Group[], catalog: ModelCatalog 
     const all = [...own, ...branches.flatMap((branch) => branch.all)];
     const row: UsageRow = {
       key: agent,
-      agent: own[0]?.by.alias?.replace(ALIAS_PREFIX, ''),
+      agent: (own.find(isDelegated) ?? own[0])?.by.alias?.replace(ALIAS_PREFIX, ''),
       startedAt: new Date(firstAt(all)).toISOString(),
       ...totalsOf(all, catalog),
       children: branches.map((branch) => branch.row).sort(byStart),

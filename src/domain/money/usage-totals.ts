@@ -1,4 +1,4 @@
-import type { Group, ModelCatalog, Sums } from '../../ports/index.js';
+import type { Group, ModelCatalog, Sums, Usage } from '../../ports/index.js';
 import { modelIn } from '../known/model-facts.js';
 import { toUsd } from './amounts.js';
 import { promptTokens, ratesAt, valueAt } from './pricing.js';
@@ -34,9 +34,12 @@ export interface UsageTotals {
   readonly mends: number;
 }
 
-const tokensOf = ({ sums }: Group): number => promptTokens(sums) + sums.output;
+export const tokensOf = ({ sums }: { readonly sums: Usage }): number => promptTokens(sums) + sums.output;
 
-function claudeEstimate(
+/** A verdict is no work that Claude was spared, and a stand-in works only when Claude cannot. */
+export const isDelegated = ({ by }: Group): boolean => by.route !== 'judge' && by.route !== 'stand-in';
+
+export function claudeEstimate(
   groups: readonly Group[],
   catalog: ModelCatalog | undefined,
 ): { amount: number; tokens: number } {
@@ -52,7 +55,7 @@ function claudeEstimate(
   return estimate;
 }
 
-/** Adds groups up in whole units, and turns to dollars last. They must be split by task and by session model. */
+/** Adds groups up in whole units, and turns to dollars last. They must be split by task, route and session model. */
 export function totalsOf(groups: readonly Group[], catalog: ModelCatalog | undefined): UsageTotals {
   const sum = (field: keyof Sums): number => sumOf(groups, ({ sums }) => sums[field] ?? 0);
   const prompt = sum('input') + sum('cacheRead') + sum('cacheWrite');
@@ -60,7 +63,7 @@ export function totalsOf(groups: readonly Group[], catalog: ModelCatalog | undef
   const tasks = new Set(delegated.map(({ by }) => by.task)).size;
   const perTask = (field: 'priced' | 'covered'): number | null =>
     tasks > 0 ? toUsd(Math.round(sumOf(delegated, ({ sums }) => sums[field]) / tasks)) : null;
-  const claude = claudeEstimate(groups, catalog);
+  const claude = claudeEstimate(groups.filter(isDelegated), catalog);
   return {
     requests: sum('answered'),
     failedAttempts: sum('attempts') - sum('answered'),

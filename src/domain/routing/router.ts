@@ -1,6 +1,7 @@
 import type { Either } from 'fp-ts/lib/Either.js';
 import type { MessagesRequest, ReplyEvent, RouterActivity } from '../../ports/index.js';
 import { assignRequest } from './assign-request.js';
+import { ClaudeMeter, type ClaudeReply } from './claude-meter.js';
 import type { Assignment, Caller, RouterPorts } from './context.js';
 import { KnownAdjustments } from './model-adjustments.js';
 import type { Refusal } from './refusal.js';
@@ -31,6 +32,10 @@ export interface Router {
   countTokens(request: MessagesRequest, bodyBytes: number): number;
   /** Tells it of a request that went to Claude, whose agents may start sonata's. */
   observeClaudeTurn(caller: Caller, model: string, hasTools: boolean): void;
+  /** Records the token counts of a reply that Claude gave, a moment later and outside the caps. */
+  countClaudeReply(caller: Caller, reply: ClaudeReply): void;
+  /** Writes the counts that are still waiting. */
+  finish(): Promise<void>;
   activity(): Omit<RouterActivity, 'inFlight'>;
 }
 
@@ -38,6 +43,7 @@ export interface Router {
 export function createRouter(ports: RouterPorts): Router {
   const state = new RouterState();
   const context = { ...ports, state, known: new KnownAdjustments(ports.clock, ports.adjustmentStore) };
+  const meter = new ClaudeMeter(ports);
   return {
     async route(request, { signal = new AbortController().signal, token = 'valid', ...who } = {}) {
       const events: ReplyEvent[] = [];
@@ -49,7 +55,12 @@ export function createRouter(ports: RouterPorts): Router {
       return { ...routed, events, text: events.map((event) => (event.type === 'text' ? event.text : '')).join('') };
     },
     assign: (model, caller) => assignRequest(context, model, caller),
-    answer: (assignment, incoming, sink) => routeRequest(context, assignment, incoming, sink),
+    answer: (assignment, incoming, sink) =>
+      meter.watchHandover(assignment.caller, incoming.request, sink, (watched) =>
+        routeRequest(context, assignment, incoming, watched),
+      ),
+    countClaudeReply: (caller, reply) => meter.count(caller, reply),
+    finish: () => meter.finish(),
     countTokens: (request, bodyBytes) => measure(request, bodyBytes).tokens,
     observeClaudeTurn: (caller, model, hasTools) => observeClaudeTurn(context, caller, model, hasTools),
     activity() {

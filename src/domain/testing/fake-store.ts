@@ -5,6 +5,8 @@ import type {
   AttemptStart,
   Balances,
   Charges,
+  ClaudeCall,
+  ClaudeGroup,
   Decision,
   Dimension,
   Folded,
@@ -33,6 +35,23 @@ function wholeTaskOf(attempts: readonly Attempt[]): WholeTask[] {
   return [{ gateway, modelId, effort, role, tier, priced, covered }];
 }
 
+type Counted = Pick<Attempt, 'usage' | 'cost' | 'isEstimated'>;
+
+function countsOf(calls: readonly Counted[]): Omit<ClaudeGroup['sums'], 'calls'> {
+  const sum = (amount: (call: Counted) => number): number => sumOf(calls, amount);
+  return {
+    estimated: sum(({ isEstimated }) => Number(isEstimated)),
+    input: sum(({ usage }) => usage.input),
+    cacheRead: sum(({ usage }) => usage.cacheRead),
+    cacheWrite: sum(({ usage }) => usage.cacheWrite),
+    output: sum(({ usage }) => usage.output),
+    reasoning: sum(({ usage }) => usage.reasoning),
+    priced: sum(({ cost }) => cost.priced),
+    covered: sum(({ cost }) => cost.covered),
+    unpricedTokens: sum(({ cost }) => cost.unpricedTokens),
+  };
+}
+
 function groupOf(attempts: readonly Attempt[], by: Group['by']): Group {
   const sum = (amount: (attempt: Attempt) => number | boolean): number =>
     sumOf(attempts, (attempt) => Number(amount(attempt)));
@@ -44,16 +63,8 @@ function groupOf(attempts: readonly Attempt[], by: Group['by']): Group {
     sums: {
       attempts: attempts.length,
       answered: sum(({ outcome }) => outcome === 'answered'),
-      estimated: sum(({ isEstimated }) => isEstimated),
       mends: sum(({ mends = 0 }) => mends),
-      input: sum(({ usage }) => usage.input),
-      cacheRead: sum(({ usage }) => usage.cacheRead),
-      cacheWrite: sum(({ usage }) => usage.cacheWrite),
-      output: sum(({ usage }) => usage.output),
-      reasoning: sum(({ usage }) => usage.reasoning),
-      priced: sum(({ cost }) => cost.priced),
-      covered: sum(({ cost }) => cost.covered),
-      unpricedTokens: sum(({ cost }) => cost.unpricedTokens),
+      ...countsOf(attempts),
     },
   };
 }
@@ -69,6 +80,7 @@ const byStart = (a: AttemptStart, b: AttemptStart): number => a.startedAt - b.st
 /** A ledger in memory. */
 export class FakeStore implements Store {
   readonly attempts: Attempt[] = [];
+  readonly claudeCalls: ClaudeCall[] = [];
   /** While set, every call fails with this message. */
   fault: string | undefined;
   #foldedBefore = -Infinity;
@@ -144,7 +156,7 @@ export class FakeStore implements Store {
 
   wholeTasks(filter: AttemptFilter): Promise<Result<WholeTask[]>> {
     return this.#use(() => {
-      const delegated = this.#matching(filter).filter(({ agent }) => agent !== undefined);
+      const delegated = this.#matching(filter).filter(({ agent, route }) => agent !== undefined && route !== 'judge');
       const byAgent = groupBy(delegated, ({ session, agent }) => JSON.stringify([session, agent]));
       return [...byAgent.values()].flatMap(wholeTaskOf);
     });
@@ -156,7 +168,9 @@ export class FakeStore implements Store {
 
   fold(before: number): Promise<Result<Folded>> {
     return this.#use(() => {
-      const calls = this.attempts.filter(({ startedAt }) => startedAt >= this.#foldedBefore && startedAt < before);
+      const calls = [...this.attempts, ...this.claudeCalls].filter(
+        ({ startedAt }) => startedAt >= this.#foldedBefore && startedAt < before,
+      );
       this.#foldedBefore = Math.max(this.#foldedBefore, before);
       return { calls: calls.length, bytesBefore: 0, bytes: 0 };
     });
@@ -186,6 +200,21 @@ export class FakeStore implements Store {
     return this.#use(
       () => this.attempts.findLast((attempt) => attempt.agent === agent || attempt.parentAgent === agent)?.task,
     );
+  }
+
+  recordClaudeCalls(calls: readonly ClaudeCall[]): Promise<Result<void>> {
+    return this.#use(() => void this.claudeCalls.push(...calls));
+  }
+
+  claudeGroups(filter: AttemptFilter): Promise<Result<ClaudeGroup[]>> {
+    return this.#use(() => {
+      const found = this.claudeCalls.filter((call) => matches(filter, call.startedAt, call));
+      const groups = groupBy(found, ({ session, kind, billing }) => JSON.stringify({ session, kind, billing }));
+      return [...groups].map(([key, calls]) => ({
+        ...(JSON.parse(key) as Omit<ClaudeGroup, 'sums'>),
+        sums: { calls: calls.length, ...countsOf(calls) },
+      }));
+    });
   }
 
   #balancesOf(accounts: readonly string[]): Balances {

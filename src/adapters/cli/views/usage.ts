@@ -1,4 +1,6 @@
+import type { Volume } from '../../../app/reports/claude-usage.js';
 import type { Usage } from '../../../app/reports/report-usage.js';
+import { claudeShareNote, savingNote, shareRows } from '../../../app/reports/share-rows.js';
 import { compact, costInWords, count, covered, percent, priced, tokensIn } from '../../../app/wording/words.js';
 import { formatUsd } from '../../../domain/money/amounts.js';
 import type { UsageRow } from '../../../domain/money/usage-report.js';
@@ -6,17 +8,20 @@ import type { UsageTotals } from '../../../domain/money/usage-totals.js';
 import { columns } from '../../terminal/table.js';
 import type { Terminal } from '../../terminal/terminal.js';
 import { classifierLine } from './decisions.js';
+import { savingCells } from './shares.js';
 
-type Column = readonly [heading: string, cell: (totals: UsageTotals) => string];
+type Column<Totals = UsageTotals> = readonly [heading: string, cell: (totals: Totals) => string];
 
 const ROWS_SHOWN = 100;
 
 const unlessZero = (amount: number): string => (amount > 0 ? compact(amount) : '');
 
-const VOLUME: readonly Column[] = [
-  ['requests', ({ requests }) => requests.toLocaleString('en-US')],
+const REQUESTS: Column<Volume> = ['requests', ({ requests }) => requests.toLocaleString('en-US')];
+const SLIPS: readonly Column[] = [
   ['failed', ({ failedAttempts }) => unlessZero(failedAttempts)],
   ['mends', ({ mends }) => unlessZero(mends)],
+];
+const TOKENS: readonly Column<Volume>[] = [
   ['input', (totals) => compact(tokensIn(totals))],
   ['cached', ({ cacheHitRate }) => (cacheHitRate === null ? '' : percent(cacheHitRate))],
   ['output', ({ outputTokens }) => compact(outputTokens)],
@@ -26,7 +31,7 @@ const EFFORT: readonly Column[] = [
   ['tasks', ({ tasks }) => unlessZero(tasks)],
   ['per task', (totals) => costInWords(totals.pricedUsdPerTask ?? 0, totals.coveredUsdPerTask ?? 0, 0)],
 ];
-const MONEY: readonly Column[] = [
+const MONEY: readonly Column<Volume>[] = [
   ['priced', ({ pricedUsd }) => priced(pricedUsd)],
   ['covered', ({ coveredUsd }) => covered(coveredUsd)],
   ['unpriced', ({ unpricedTokens }) => unlessZero(unpricedTokens) && `${compact(unpricedTokens)} tok`],
@@ -44,17 +49,27 @@ function labelled(row: UsageRow, branch = '', trunk = ''): [string, UsageRow][] 
   return [[`${branch}${agent} ${key.slice(0, 8)}`, row], ...below];
 }
 
-function notesOn({ total, by, rows, classifier }: Usage): (string | false)[] {
-  const { claudeEstimateUsd, claudeEstimateShare, estimatedAttempts, unpricedTokens } = total;
+function estimateNote({ tiers, saving }: Usage): string | false {
+  if (saving) return savingNote(saving);
+  if (!tiers) return false;
+  const { claudeEstimateUsd, claudeEstimateShare } = tiers;
   const part = claudeEstimateShare < 1 ? ` for ${percent(claudeEstimateShare)} of these tokens` : '';
+  return claudeEstimateUsd === null
+    ? "No estimate of the cost on Claude: it needs the session's model and `sonata catalog update`."
+    : `Estimate: the sessions' Claude models would have cost ${formatUsd(claudeEstimateUsd)}${part}, at list prices.`;
+}
+
+function notesOn(usage: Usage): (string | false)[] {
+  const { total, by, rows, classifier, claude } = usage;
+  const { estimatedAttempts, unpricedTokens } = total;
   return [
     rows.length > ROWS_SHOWN &&
       `${ROWS_SHOWN} of ${count(rows.length, 'row')} are shown. The total has them all, as do --json and --csv.`,
     classifier !== undefined && classifierLine(classifier),
-    by === 'task' && "A task's figures include the agents below it.",
-    claudeEstimateUsd === null
-      ? "No estimate of the cost on Claude: it needs the session's model and `sonata catalog update`."
-      : `Estimate: the sessions' Claude models would have cost ${formatUsd(claudeEstimateUsd)}${part}, at list prices.`,
+    by === 'task' && rows.length > 0 && "A task's figures include the agents below it.",
+    claude !== undefined && claudeShareNote(claude.tokenShare),
+    Boolean(claude?.total.unpricedTokens) && "Claude's calls are priced from the catalog: run `sonata catalog update`.",
+    estimateNote(usage),
     estimatedAttempts > 0 &&
       `The tokens of ${count(estimatedAttempts, 'attempt')} are estimated, since the gateway gave no count.`,
     total.mends > 0 && 'A mend is a slip in a reply, such as loose JSON, that sonata put right without asking again.',
@@ -63,26 +78,42 @@ function notesOn({ total, by, rows, classifier }: Usage): (string | false)[] {
   ];
 }
 
-export function usageView(usage: Usage, { paint }: Terminal): string {
-  const { since, by, project, session, rows, total } = usage;
-  const period = Date.parse(since) === 0 ? '' : ` since ${since.slice(0, 16).replace('T', ' ')} UTC`;
-  const scope = period + (project ? ` in ${project}` : '') + (session ? ` in session ${session}` : '');
-  if (rows.length === 0) return `No usage${scope}.`;
-
+function rowCells({ by, rows, total }: Usage): string[][] {
   // Days and tasks run oldest first, and the rest dearest first.
   const listed = by === 'day' || by === 'task' ? rows.slice(-ROWS_SHOWN) : rows.slice(0, ROWS_SHOWN);
-  const shown = [...VOLUME, ...(by === 'effort' ? EFFORT : []), ...MONEY].filter(([, cell]) => cell(total) !== '');
-  const line = (label: string, totals: UsageTotals): string[] => [label, ...shown.map(([, cell]) => cell(totals))];
-  const [heading = '', ...body] = columns(
-    [
-      [by, ...shown.map(([name]) => name)],
-      ...listed.flatMap((row) => labelled(row)).map((entry) => line(...entry)),
-      line('total', total),
-    ],
-    { alignRight: shown.map((_, index) => index + 1) },
-  ).split('\n');
+  const all = [REQUESTS, ...SLIPS, ...TOKENS, ...(by === 'effort' ? EFFORT : []), ...MONEY];
+  return cellsOf<UsageTotals>(by, all, [...listed.flatMap((row) => labelled(row)), ['total', total]]);
+}
+
+/** The headings and the rows, without a column that would be empty. */
+function cellsOf<Totals>(subject: string, all: readonly Column<Totals>[], rows: [string, Totals][]): string[][] {
+  const shown = all.filter(([, cell]) => rows.some(([, totals]) => cell(totals) !== ''));
+  return [
+    [subject, ...shown.map(([name]) => name)],
+    ...rows.map(([label, totals]) => [label, ...shown.map(([, cell]) => cell(totals))]),
+  ];
+}
+
+export function usageView(usage: Usage, { paint }: Terminal): string {
+  const { since, project, session, rows, saving } = usage;
+  const period = Date.parse(since) === 0 ? '' : ` since ${since.slice(0, 16).replace('T', ' ')} UTC`;
+  const scope = period + (project ? ` in ${project}` : '') + (session ? ` in session ${session}` : '');
+  const shares = shareRows(usage);
+  if (rows.length + shares.length === 0) return `No usage${scope}.`;
+
+  function table(cells: string[][]): string {
+    const alignRight = cells[0]?.map((_, index) => index).slice(1);
+    const [heading = '', ...body] = columns(cells, { alignRight }).split('\n');
+    return [paint('bold', heading), ...body].join('\n');
+  }
   const notes = notesOn(usage).filter((note) => note !== false);
-  return [`Usage${scope}`, '', paint('bold', heading), ...body, '', ...notes.map((note) => paint('dim', note))].join(
-    '\n',
-  );
+  return [
+    `Usage${scope}`,
+    rows.length > 0 ? table(rowCells(usage)) : "No usage of sonata's models.",
+    shares.length > 0 && table(cellsOf('who', [REQUESTS, ...TOKENS, ...MONEY], shares)),
+    saving && table(savingCells(saving)),
+    notes.map((note) => paint('dim', note)).join('\n'),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
 }

@@ -9,6 +9,7 @@ import { PERIODS } from '../api.js';
 import { Chart } from './chart.js';
 import { useReport } from './connection.js';
 import { Card, Choice, Empty, Loaded, NOTHING, Table, Tile, TodayTile } from './parts.js';
+import { SharesCards } from './shares.js';
 
 const KINDS = {
   priced: { name: 'Priced', field: 'pricedUsd', format: formatUsd, meaning: 'Billed by your gateways' },
@@ -104,7 +105,8 @@ function Breakdown({
   );
 }
 
-function Period({ spend: { today, total, days, models, roles } }: { readonly spend: Spend }): VNode {
+function Period({ spend }: { readonly spend: Spend }): VNode {
+  const { today, total, days, models, roles } = spend;
   const [chosen, setKind] = useState<Kind>();
   const kind = chosen ?? KIND_NAMES.find((name) => total[KINDS[name].field] > 0) ?? 'priced';
   const { name, field } = KINDS[kind];
@@ -165,6 +167,7 @@ function Period({ spend: { today, total, days, models, roles } }: { readonly spe
           </div>
         </>
       )}
+      <SharesCards shares={spend} />
     </>
   );
 }

@@ -1,6 +1,7 @@
 import { promptTokens } from '../../../domain/money/pricing.js';
 import type { JsonObject } from '../../../ports/index.js';
 import { parseJson } from '../../system/outside-data.js';
+import { readUsage, withLaterCounts } from '../anthropic-usage.js';
 import { malformed } from '../failure/errors.js';
 import { isObject } from '../json.js';
 import { seal } from '../provider-state.js';
@@ -17,7 +18,6 @@ import {
   Indexed,
   MessageDelta,
   MessageStart,
-  readUsage,
   Typed,
   WholeMessage,
   type ContentBlock,
@@ -85,12 +85,8 @@ export class AnthropicDecoder implements Decoder {
     };
   }
 
-  /** A later count replaces an earlier one, but gateways fill the fields that they do not repeat with zeros. */
   #count(usage: unknown): void {
-    if (!isObject(usage)) return;
-    const counts = (value: unknown): boolean => (isObject(value) ? Object.values(value).some(Boolean) : Boolean(value));
-    const news = Object.entries(usage).filter(([field, value]) => counts(value) || !(field in this.#usage));
-    this.#usage = { ...this.#usage, ...Object.fromEntries(news) };
+    this.#usage = withLaterCounts(this.#usage, usage);
   }
 
   #start(index: number, start: ContentBlock): void {

@@ -1,14 +1,5 @@
-import type {
-  Message,
-  MessageDeltaUsage,
-  RawContentBlockDeltaEvent,
-  RawMessageDeltaEvent,
-} from '@anthropic-ai/sdk/resources/messages';
+import type { Message, RawContentBlockDeltaEvent, RawMessageDeltaEvent } from '@anthropic-ai/sdk/resources/messages';
 import * as t from 'io-ts';
-import type { Usage } from '../../../ports/index.js';
-import { fieldsOf, orNull } from '../../system/outside-data.js';
-import { usageOf } from '../../system/token-counts.js';
-import { Count, firstCount } from '../reply/charges.js';
 import { Text, type Admitting } from '../reply/shape.js';
 
 export const Typed = t.type({ type: t.string });
@@ -41,27 +32,3 @@ export type MessageDelta = Admitting<t.TypeOf<typeof MessageDelta>, RawMessageDe
 
 export const WholeMessage = t.intersection([t.type({ content: t.array(ContentBlock) }), Stop, Metered]);
 export type WholeMessage = Admitting<t.TypeOf<typeof WholeMessage>, Message>;
-
-const AnthropicUsage = t.partial({
-  input_tokens: Count,
-  cache_read_input_tokens: Count,
-  cache_creation_input_tokens: Count,
-  cache_creation: t.unknown,
-  output_tokens: Count,
-  output_tokens_details: orNull(t.partial({ thinking_tokens: Count })),
-});
-
-export function readUsage(reported: unknown): Usage | undefined {
-  if (!AnthropicUsage.is(reported)) return undefined;
-  const usage: Admitting<t.TypeOf<typeof AnthropicUsage>, MessageDeltaUsage> = reported;
-  const byLife = fieldsOf(usage.cache_creation);
-  const hourCacheWrite = firstCount(byLife.ephemeral_1h_input_tokens);
-  return usageOf({
-    input: usage.input_tokens,
-    cacheRead: usage.cache_read_input_tokens,
-    cacheWrite: usage.cache_creation_input_tokens || hourCacheWrite + firstCount(byLife.ephemeral_5m_input_tokens),
-    hourCacheWrite,
-    output: usage.output_tokens,
-    reasoning: usage.output_tokens_details?.thinking_tokens,
-  });
-}

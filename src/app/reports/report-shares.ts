@@ -1,0 +1,56 @@
+import { isLeft, right } from 'fp-ts/lib/Either.js';
+import { sumOf } from '../../domain/money/tally.js';
+import { dimensionsFor, type Grouping } from '../../domain/money/usage-report.js';
+import { isDelegated, tokensOf, totalsOf, type UsageTotals } from '../../domain/money/usage-totals.js';
+import type { AttemptFilter, Decision, Dimension, Group, Needs, Result, RouteKind } from '../../ports/index.js';
+import { claudeGroupsIn, claudeUsageOf, type ClaudeUsage } from './claude-usage.js';
+import { savingOf, type Saving } from './saving.js';
+
+/** Who did the work, and what delegating saved. A part with no calls is absent. */
+export interface Shares {
+  /** These three are the parts of the total. */
+  readonly tiers?: UsageTotals;
+  readonly judge?: UsageTotals;
+  readonly standIn?: UsageTotals;
+  /** `tokenShare` is its part of all tokens, its own and the total's. */
+  readonly claude?: ClaudeUsage & { readonly tokenShare: number };
+  readonly saving?: Saving;
+}
+
+/** Finer groups are slower to read, and only the saving needs them. */
+const SAVING_DIMENSIONS: readonly Dimension[] = ['outcome', 'model', 'session'];
+
+export interface Reading {
+  readonly groups: readonly Group[];
+  readonly decisions: readonly Decision[];
+  readonly shares: Shares;
+}
+
+/** One reading of the ledger, whose groups serve a report by any of `groupings`. */
+export async function reportShares(
+  ports: Needs<'catalog' | 'store'>,
+  filter: AttemptFilter,
+  groupings: readonly Grouping[],
+): Promise<Result<Reading>> {
+  const { store } = ports;
+  const own = await claudeGroupsIn(store, filter);
+  if (isLeft(own)) return own;
+  const claude = claudeUsageOf(own.right);
+  const read = await store.groups(filter, [...groupings.flatMap(dimensionsFor), ...(claude ? SAVING_DIMENSIONS : [])]);
+  if (isLeft(read)) return read;
+  const decisions = claude || groupings.includes('route') ? await store.decisions(filter) : right([]);
+  if (isLeft(decisions)) return decisions;
+
+  const [groups, catalog] = [read.right, await ports.catalog.models()];
+  const part = (members: Group[]): UsageTotals | undefined => members[0] && totalsOf(members, catalog);
+  const routed = (route: RouteKind): Group[] => groups.filter(({ by }) => by.route === route);
+  const ownTokens = sumOf(own.right, (group) => (group.kind === 'handover' ? 0 : tokensOf(group)));
+  const shares = {
+    tiers: part(groups.filter(isDelegated)),
+    judge: part(routed('judge')),
+    standIn: part(routed('stand-in')),
+    claude: claude && { ...claude, tokenShare: ownTokens / Math.max(1, ownTokens + sumOf(groups, tokensOf)) },
+    saving: savingOf(groups, own.right, decisions.right, catalog),
+  };
+  return right({ groups, decisions: decisions.right, shares });
+}
