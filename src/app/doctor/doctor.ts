@@ -5,9 +5,10 @@ import { checkedConfig } from '../catalog/checked-config.js';
 import type { Check, DoctorPorts, Subject } from './check.js';
 import { checkAdjustments } from './checks/adjustments.js';
 import { checkAgents } from './checks/agents.js';
+import { checkAutoMode } from './checks/auto-mode.js';
 import { checkAutoRoute } from './checks/auto-route.js';
 import { checkCatalog, checkScores } from './checks/catalog.js';
-import { checkAutoMode, checkClaudeCode, checkSettings } from './checks/client.js';
+import { checkClaudeCode, checkSettings } from './checks/client.js';
 import { checkConfig, checkMachineConfig } from './checks/config.js';
 import { checkHarnesses } from './checks/harnesses.js';
 import { checkKeys, checkSecretFiles } from './checks/keys.js';
@@ -18,6 +19,7 @@ import { checkModels } from './checks/models.js';
 import { checkBudget, checkLedger, checkPrices } from './checks/money.js';
 import { checkRouter, checkToken } from './checks/router.js';
 import { checkHooks, checkRouting } from './checks/routing.js';
+import { checkStandIns } from './checks/stand-ins.js';
 import { failure, type Finding } from './finding.js';
 
 /** By name, in the order of the report. */
@@ -45,6 +47,7 @@ const CHECKS: Readonly<Record<string, Check>> = {
   router: checkRouter,
   token: checkToken,
   'auto mode': checkAutoMode,
+  'stand-ins': checkStandIns,
 };
 
 export interface Diagnosis {

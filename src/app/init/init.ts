@@ -17,6 +17,7 @@ import { choosePort } from './steps/port.js';
 import { chooseProviders } from './steps/providers.js';
 import { startPlan } from './steps/scope.js';
 import { chooseRouting, planAllowList, planRouting, planStatusLine, setRouter } from './steps/settings.js';
+import { chooseTakeovers } from './steps/takeovers.js';
 import { chooseTiers } from './steps/tiers.js';
 
 /** Each of these may edit the config. */
@@ -37,6 +38,7 @@ const DECISIONS: readonly Step[] = [
   addHarnessModels,
   chooseTiers,
   chooseAutoRoute,
+  chooseTakeovers,
   chooseBudget,
   noteUncappedWork,
   chooseRouting,

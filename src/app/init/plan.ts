@@ -56,6 +56,12 @@ export interface InitRequest {
   readonly reproposeTiers?: boolean;
   /** `typesafe`, `openrouter`, a URL, or `off`. */
   readonly autoRoute?: string;
+  /** `key`, `key@effort` or `off`. */
+  readonly judge?: string;
+  /** Each an agent's name, or `off`. */
+  readonly explore?: string;
+  readonly generalPurpose?: string;
+  readonly whenLimited?: string;
   /** A number, or `none`. */
   readonly dailyUsd?: string;
   readonly taskUsd?: string;
@@ -103,6 +109,10 @@ export const configOf = (plan: Plan): ConfigDraft['config'] => draftOf(plan).con
 
 /** The config has a model, or is sure to get one. */
 export const hasModels = (plan: Plan): boolean => configOf(plan).models.size > 0 || Boolean(plan.harnessModels?.length);
+
+/** A machine config that only names the router's port and the judge has not been set up. */
+export const agentModelKeys = ({ models, claude, tiers }: ConfigDraft['config']): string[] =>
+  [...models.keys()].filter((key) => key !== claude?.judge?.key || Object.keys(tiers).length > 0);
 
 export const withDraft = (plan: Plan, draft: ConfigDraft): Plan => ({
   ...plan,

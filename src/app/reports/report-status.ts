@@ -1,4 +1,5 @@
 import { right } from 'fp-ts/lib/Either.js';
+import { formatCandidate } from '../../domain/config/effort.js';
 import { groupBy } from '../../domain/money/tally.js';
 import type {
   Attempt,
@@ -34,6 +35,8 @@ export interface Status {
   readonly configuredPort: number;
   readonly config: string | null;
   readonly spend: readonly DailySpend[];
+  /** The model that gives auto mode's verdicts on the calls of sonata's agents. */
+  readonly judge: string | null;
   /** What awaits `sonata budget confirm`. */
   readonly unconfirmed?: string;
   readonly inFlight: readonly AttemptStart[];
@@ -75,7 +78,7 @@ export async function reportStatus(
   if (taken) problems.add(inFull(taken));
   const activity = router && !router.fault ? orNothing(await routerProcess.activity(router)) : undefined;
   const source = orNothing(await configFiles.forDirectory(directory));
-  orNothing(await configFiles.machine());
+  const judge = orNothing(await configFiles.machine())?.config.claude?.judge;
   orNothing(ports.capRecords.read());
   return right({
     now,
@@ -83,6 +86,7 @@ export async function reportStatus(
     configuredPort: port,
     config: source?.path ?? null,
     spend: orNothing(await spendToday(ports, source, directory)) ?? [],
+    judge: judge ? formatCandidate(judge) : null,
     unconfirmed: await unconfirmedNotice(ports, directory),
     inFlight: orNothing(await store.inFlight())?.filter(isWanted) ?? [],
     cooling: activity?.cooling ?? [],

@@ -30,12 +30,17 @@ const shortened = (slug: string): string[] =>
 /** `:free` is a variant of one model, but `:7b` and `:q4-7b` name a model of that size, which no other stands for. */
 const VARIANT = /:(?!.*\d[bm](?![a-z\d])).*/i;
 
-/** The slugs under which a source may list the model that a gateway or a harness calls `id`, the closest first. */
-export function spellingsOf(id: string, gateways: readonly string[]): string[] {
+/** The names of the very model that a gateway or a harness calls `id`, with and without its owner's. */
+export function plainNamesOf(id: string, gateways: readonly string[]): string[] {
   const name = id.slice(id.lastIndexOf('/') + 1);
   const whole = [name, name.replace(VARIANT, '')].map(slugOf);
   const unharnessed = whole.map((slug) => withoutPrefix(slug, BUILT_IN_HARNESSES));
   const owners = [...gateways.map(slugOf), ...VENDORS.split(' ')];
-  const plain = [...whole, ...unharnessed, ...unharnessed.map((slug) => withoutPrefix(slug, owners))];
+  return [...whole, ...unharnessed, ...unharnessed.map((slug) => withoutPrefix(slug, owners))];
+}
+
+/** The slugs under which a source may list that model, the closest first. */
+export function spellingsOf(id: string, gateways: readonly string[]): string[] {
+  const plain = plainNamesOf(id, gateways);
   return [...new Set([...plain, ...plain.flatMap(shortened)])];
 }

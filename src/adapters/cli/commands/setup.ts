@@ -50,6 +50,19 @@ const init = command({
     complex: ranking('complex'),
     'repropose-tiers': { type: 'boolean', describe: 'Replace saved rankings with what the scores suggest' },
     'auto-route': { type: 'string', describe: 'Where Jev picks tiers: typesafe, openrouter, a URL, or off' },
+    judge: {
+      type: 'string',
+      describe: "The model that takes over auto mode's safety decision on agents' calls: key, key@effort or off",
+    },
+    explore: { type: 'string', describe: "The agent that takes the place of Claude's Explore agent, or off" },
+    'general-purpose': {
+      type: 'string',
+      describe: "The agent that takes the place of Claude's general-purpose agent, or off",
+    },
+    'when-limited': {
+      type: 'string',
+      describe: "The agent whose tier carries the conversation at Claude's usage limit, or off",
+    },
     'daily-usd': { type: 'string', describe: 'The cap on spend in a day, or none. A new config gets 25' },
     'task-usd': {
       type: 'string',
@@ -88,6 +101,10 @@ const init = command({
       rankings: { simple, normal, complex },
       reproposeTiers: args['repropose-tiers'],
       autoRoute: args['auto-route'],
+      judge: args.judge,
+      explore: args.explore,
+      generalPurpose: args['general-purpose'],
+      whenLimited: args['when-limited'],
       harnessModels: args['harness-models'],
       dailyUsd: args['daily-usd'],
       taskUsd: args['task-usd'],

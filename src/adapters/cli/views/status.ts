@@ -2,6 +2,7 @@ import { routerUrl } from '../../../app/client/client-env.js';
 import type { RecentRoute, Status } from '../../../app/reports/report-status.js';
 import type { DailySpend } from '../../../app/reports/spend-today.js';
 import { inFull, problemOf } from '../../../app/router/router-problem.js';
+import { CHOOSE_JUDGE, withoutJudge } from '../../../app/wording/auto-mode.js';
 import { agentName, clockTime, compact, costInWords, duration } from '../../../app/wording/words.js';
 import { formatCandidate } from '../../../domain/config/effort.js';
 import { formatUsd, toUsd } from '../../../domain/money/amounts.js';
@@ -88,6 +89,12 @@ const quotaRows = ({ gateway, at, windows }: PlanQuota, now: number): string[][]
     index === 0 ? `as of ${duration(now - at)} ago` : '',
   ]);
 
+function autoModeRows({ judge, now, config, problems }: Status): string[][] {
+  if (judge !== null) return [['Auto mode', `the judge is ${judge}`]];
+  if (config === null || problems.length > 0) return [];
+  return [['Auto mode', `${withoutJudge(now)}. ${CHOOSE_JUDGE}`.replace(/(?<=\.) /g, '\n')]];
+}
+
 export function statusView(status: Status, terminal: Terminal): string {
   const { now, config, spend, inFlight, cooling, quotas, routes, decisions, refused, problems } = status;
   const section = (title: string, rows: string[][]): string | false =>
@@ -97,6 +104,7 @@ export function statusView(status: Status, terminal: Terminal): string {
       ['Router', routerLine(status, terminal)],
       ['Config', config ?? (problems.length > 0 ? 'see below' : 'none')],
       ...spend.map((entry) => spendRow(entry, now, terminal)),
+      ...autoModeRows(status),
     ]),
     status.unconfirmed !== undefined &&
       `${terminal.paint('yellow', 'Budget:')} ${status.unconfirmed} If the change is yours, run \`${CONFIRM_COMMAND}\`.`,

@@ -2,10 +2,9 @@
 import { isLeft } from 'fp-ts/lib/Either.js';
 import { MILLION_SUFFIX } from '../../../domain/config/agent-name.js';
 import { generatedAgents, type TierAgent } from '../../../domain/delegation/agents.js';
-import { dayOf } from '../../../domain/money/amounts.js';
 import type { SettingsFile, SettingsLayer } from '../../../ports/index.js';
-import { AUTO_MODE_SERVER, isRouted, WINDOW } from '../../client/client-env.js';
-import { layersWithSharedWindow, variablesInEffect } from '../../client/client-layers.js';
+import { isRouted, WINDOW } from '../../client/client-env.js';
+import { layersWithSharedWindow } from '../../client/client-layers.js';
 import type { Check, ClientSetUp } from '../check.js';
 import { failure, failureFrom, fine, listOf, note, orFine, run, type Finding } from '../finding.js';
 
@@ -27,7 +26,7 @@ export const windowFindings = ({ layers }: ClientSetUp): Finding[] =>
     note('routing', `${source} holds every agent to ${variables[WINDOW] ?? ''} tokens`, run('sonata sync')),
   );
 
-const unset = (variable: string, { level, source }: SettingsLayer): string =>
+export const unset = (variable: string, { level, source }: SettingsLayer): string =>
   level === 'environment'
     ? `Run \`unset ${variable}\`, and take it out of your shell's profile.`
     : `Remove "${variable}" from "env" in ${source}.`;
@@ -79,32 +78,6 @@ const settingsFindings = (client: ClientSetUp, agents: readonly TierAgent[]): Fi
   ...deniedAgents(client, agents),
 ];
 
-/** The day on which, by its own warning, Claude Code stops asking for verdicts itself. */
-const CLIENT_VERDICTS_END = '2027-02-16';
-const WITHOUT_VERDICTS =
-  'Add allow rules for the commands that agents need with `/permissions`, or use another permission mode.';
-
-function autoModeFinding(client: ClientSetUp, now: number): Finding {
-  const name = 'auto mode';
-  const refusal = "a foreign agent's command that needs a safety verdict stays refused, as sonata never makes one up";
-  if (dayOf(now) >= CLIENT_VERDICTS_END) {
-    const detail = `Claude Code announced that its own classifier ends on ${CLIENT_VERDICTS_END}. Without it, ${refusal}`;
-    return note(name, detail, WITHOUT_VERDICTS);
-  }
-
-  const isDefault = client.files.find(({ defaultMode }) => defaultMode)?.defaultMode === 'auto';
-  const [routed, value] = [routingLayer(client), variablesInEffect(client.layers)[AUTO_MODE_SERVER]];
-  // With routing off, `sonata code` sets the variable unless the user has.
-  if (value ? value !== '0' : routed) {
-    const setter = client.layers.find(({ variables }) => variables[AUTO_MODE_SERVER]);
-    const fix = [setter && unset(AUTO_MODE_SERVER, setter), routed && run(routeOnCommand(routed))];
-    const detail = `${AUTO_MODE_SERVER} is not 0, so in auto mode ${refusal}`;
-    return (isDefault ? failure : note)(name, detail, fix.filter(Boolean).join(' '));
-  }
-  const detail = `Claude Code judges agents' commands itself until ${CLIENT_VERDICTS_END}`;
-  return isDefault ? note(name, `${detail}. After that ${refusal}`, WITHOUT_VERDICTS) : fine(name, detail);
-}
-
 const INSTALL = 'npm install -g @anthropic-ai/claude-code';
 
 export const checkClaudeCode: Check = async ({ probes }) => {
@@ -129,6 +102,3 @@ export const checkSettings: Check = (_ports, { client, source }) => {
   ];
   return Promise.resolve(orFine(findings, 'settings', 'nothing takes agents off their tiers'));
 };
-
-export const checkAutoMode: Check = ({ clock }, { client, source }) =>
-  Promise.resolve(source ? [autoModeFinding(client, clock.now())] : []);

@@ -22,9 +22,10 @@ const PROPOSED: Budget = { dailyUsd: 25, taskUsd: 10 };
 
 export const chooseBudget: Step = async (plan, session) => {
   const { request, mayAsk, prompts } = session;
-  const { budget, models } = configOf(plan);
-  // A machine config that only names the router's port is as good as new.
-  const isNew = !hasCap(draftOf(plan)) && [...models.keys()].every((key) => plan.added.includes(key));
+  const { budget, models, claude } = configOf(plan);
+  // A machine config that only names the router's port and the judge is as good as new.
+  const isNew =
+    !hasCap(draftOf(plan)) && [...models.keys()].every((key) => plan.added.includes(key) || key === claude?.judge?.key);
   const initial = isNew ? PROPOSED : budget;
   const answer =
     request.dailyUsd === undefined && mayAsk

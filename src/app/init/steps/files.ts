@@ -16,7 +16,7 @@ export const planConfigs: Step = (plan, { configEditor }) => {
   const changes = edited.map((draft): PendingChange => ({
     action: draft.before === undefined ? 'create' : 'update',
     path: draft.path,
-    what: draft.scope === plan.scope ? undefined : "the router's settings",
+    what: draft.scope === plan.scope ? undefined : 'what holds for every project',
     make: () => configEditor.save(draft),
   }));
   return right({ ...plan, changes: [...changes, ...plan.changes] });

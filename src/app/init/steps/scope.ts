@@ -1,7 +1,7 @@
 import { isLeft, right } from 'fp-ts/lib/Either.js';
 import type { Result, Scope, SetupPaths } from '../../../ports/index.js';
 import { fail } from '../../../ports/problem.js';
-import type { Plan, Session } from '../plan.js';
+import { agentModelKeys, type Plan, type Session } from '../plan.js';
 
 async function chooseScope(
   { request, mayAsk, prompts }: Session,
@@ -28,7 +28,7 @@ export async function startPlan(session: Session): Promise<Result<Plan>> {
   const paths = found.right;
   const machine = await configEditor.open({ path: paths.machine.config, scope: 'machine' });
   if (isLeft(machine)) return machine;
-  const chosen = await chooseScope(session, paths, machine.right.config.models.size > 0);
+  const chosen = await chooseScope(session, paths, agentModelKeys(machine.right.config).length > 0);
   if (isLeft(chosen)) return chosen;
   const scope = chosen.right;
   const project =

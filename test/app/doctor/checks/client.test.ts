@@ -1,6 +1,5 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
-import { FakeClock } from '@sonata/domain/testing';
 import { right } from 'fp-ts/lib/Either.js';
 import { ownershipLine } from '../../../../src/app/agents/agent-file.js';
 import { clientVariables } from '../../../../src/app/client/client-env.js';
@@ -111,16 +110,4 @@ test('a router that is down fails when no hook will start it', async () => {
   const it = await machine();
   it.layers = [{ ...it.layers[0], hasHooks: false }];
   expect(await it.says('router')).toMatch(/^FAIL .*sonata serve --daemon/);
-});
-
-test('auto mode says why a call would stay refused, before and after the classifier ends', async () => {
-  const it = await machine();
-  it.clock = new FakeClock(Date.UTC(2027, 1, 15, 23));
-  expect(await it.says('auto mode')).toMatch(/^ok .*until 2027-02-16/);
-  it.layers.unshift(layer('local', '/local.json', { CLAUDE_CODE_AUTO_MODE_SERVER: '1' }));
-  expect(await it.says('auto mode')).toMatch(/^note .*is not 0.*\/local\.json/);
-  it.probes.settings.push({ path: '/a', defaultMode: 'auto' });
-  expect(await it.says('auto mode')).toMatch(/^FAIL .*stays refused/);
-  await it.clock.advance(3_600_000);
-  expect(await it.says('auto mode')).toMatch(/^note .*ends on 2027-02-16.*allow rules/);
 });

@@ -1,0 +1,146 @@
+// `[claude]`: what sonata may take over from Claude. It is the machine config's, whichever config is being set up.
+import { isLeft, right } from 'fp-ts/lib/Either.js';
+import { formatCandidate, parseCandidate } from '../../../domain/config/effort.js';
+import { didYouMean } from '../../../domain/config/suggest.js';
+import { tierAgents } from '../../../domain/delegation/agents.js';
+import type { Choice, Result } from '../../../ports/index.js';
+import { fail } from '../../../ports/problem.js';
+import { judgeFault, judgedAlike } from '../../doctor/judge-fit.js';
+import { servedModels, type ServedModel } from '../../doctor/served-models.js';
+import { STAND_IN_KEYS, standInFault, type StandIn } from '../../doctor/stand-in-fit.js';
+import { withMachineModel } from '../machine-model.js';
+import { configOf, editConfig, inOrder, withNotes, type Plan, type Session, type Step } from '../plan.js';
+
+const OFF = 'off';
+type Takeover = 'judge' | StandIn;
+/** A name for each that is to be on, and `off` for each that is to be off. The rest stay as they are. */
+type Wishes = Partial<Record<Takeover, string>>;
+
+const JUDGE_WARNING =
+  "A judge takes over a safety decision: in auto mode it, and not Anthropic, decides whether the commands of sonata's " +
+  'agents run without asking you. It sees your prompts and their calls, and each check is billed.';
+
+/** The agents that suit each use, best first. */
+const PROPOSED: Readonly<Record<StandIn, readonly string[]>> = {
+  explore: ['explore-normal', 'explore-simple', 'explore'],
+  generalPurpose: ['code-normal', 'code-complex', 'code'],
+  whenLimited: ['code-complex', 'code'],
+};
+const LABELS: Readonly<Record<Takeover, string>> = {
+  judge: 'Safety checks in auto mode',
+  explore: 'Its Explore agent',
+  generalPurpose: 'Its general-purpose agent',
+  whenLimited: 'Your conversation at its usage limit',
+};
+const STAND_INS = Object.keys(PROPOSED) as StandIn[];
+
+const machineOf = (plan: Plan) => plan.drafts.machine.config;
+
+/** Where both configs have a key, it means the one in use. */
+const modelsAtHand = (plan: Plan): ServedModel[] => [
+  ...servedModels(configOf(plan)),
+  ...servedModels(machineOf(plan)).filter(({ key }) => !configOf(plan).models.has(key)),
+];
+
+const isJudged = (plan: Plan, model: ServedModel): boolean =>
+  judgedAlike(model, [configOf(plan), machineOf(plan)]).length > 0;
+
+function proposal(plan: Plan, use: StandIn): string | undefined {
+  const names = tierAgents(configOf(plan)).map(({ name }) => name);
+  return PROPOSED[use].find((name) => names.includes(name) && !standInFault(use, name, configOf(plan)));
+}
+
+function askForJudge(plan: Plan, { prompts }: Session, models: readonly ServedModel[]): Promise<Result<string>> {
+  prompts.say(JUDGE_WARNING.replace(/(?<=[.:]) /g, '\n'));
+  const choices = models
+    .toSorted((a, b) => Number(isJudged(plan, a)) - Number(isJudged(plan, b)))
+    .map((model) => ({
+      value: model.key,
+      label: model.key,
+      detail: `at ${new URL(model.gateway.baseUrl).host}${isJudged(plan, model) ? '; would judge its own calls' : ''}`,
+    }));
+  return prompts.pickOne('Which model is the judge?', [...choices, { value: OFF, label: 'None after all' }]);
+}
+
+/** One question for all that the flags leave open, with what is on already ticked. */
+async function askForWishes(plan: Plan, session: Session, given: Wishes): Promise<Result<Wishes>> {
+  const { judge, ...standIns } = machineOf(plan).claude ?? {};
+  const saved: Wishes = { ...standIns, judge: judge && formatCandidate(judge) };
+  const judges = modelsAtHand(plan).filter((model) => !judgeFault(model));
+  const nameFor = (use: Takeover): string | undefined =>
+    saved[use] ?? (use === 'judge' ? judges[0] && 'a model that you pick' : proposal(plan, use));
+  const choices = (['judge', ...STAND_INS] as const).flatMap((use): Choice<Takeover>[] => {
+    const name = given[use] === undefined && nameFor(use);
+    return name ? [{ value: use, label: LABELS[use], detail: `to ${name}` }] : [];
+  });
+  if (!session.mayAsk || choices.length === 0) return right(given);
+
+  const offered = choices.map(({ value }) => value);
+  const question = 'What may sonata take over from Claude, in every project?';
+  const picked = await session.prompts.pickMany(
+    question,
+    choices,
+    offered.filter((use) => saved[use]),
+  );
+  if (isLeft(picked)) return picked;
+  const wishes = { ...given };
+  for (const use of offered.filter((each) => picked.right.includes(each) !== Boolean(saved[each]))) {
+    const isNewJudge = use === 'judge' && !saved[use];
+    const name = isNewJudge ? await askForJudge(plan, session, judges) : right(saved[use] ? OFF : nameFor(use));
+    if (isLeft(name)) return name;
+    wishes[use] = name.right;
+  }
+  return right(wishes);
+}
+
+const setKey = (plan: Plan, session: Session, key: string, value?: string): Result<Plan> =>
+  editConfig(plan, session, [{ path: ['claude', key], value }], plan.drafts.machine);
+
+const setJudge =
+  (wish: string | undefined): Step =>
+  async (plan, session) => {
+    if (wish === undefined) return right(plan);
+    if (wish === OFF) return setKey(plan, session, 'judge');
+    const candidate = parseCandidate(wish);
+    if (isLeft(candidate)) return fail('bad-input', `--judge: ${candidate.left}`);
+    const keys = modelsAtHand(plan).map(({ key }) => key);
+    const model = modelsAtHand(plan).find(({ key }) => key === candidate.right.key);
+    if (!model) {
+      const hint = didYouMean(candidate.right.key, keys);
+      return fail(
+        'bad-input',
+        `--judge takes off, or the key of a model that has a gateway: ${keys.join(', ')}.${hint}`,
+      );
+    }
+    const fault = judgeFault(model);
+    if (fault) return fail('bad-input', `--judge: ${fault}. Name another model.`);
+    const declared = await withMachineModel(plan, session, model);
+    if (isLeft(declared)) return declared;
+
+    const judge = formatCandidate({ ...candidate.right, key: declared.right.key });
+    const notes = [
+      `${judge} is the judge in every project. ${session.request.judge ? `${JUDGE_WARNING} ` : ''}Try it with \`sonata doctor --live\`, and restart open sessions.`,
+      ...(isJudged(plan, model) ? [`${judge} also works as an agent, so it would judge its own calls.`] : []),
+    ];
+    return setKey(withNotes(declared.right.plan, ...notes), session, 'judge', judge);
+  };
+
+const setStandIn =
+  (use: StandIn, wish: string | undefined): Step =>
+  (plan, session) => {
+    if (wish === undefined) return right(plan);
+    const key = STAND_IN_KEYS[use];
+    if (wish === OFF) return setKey(plan, session, key);
+    const fault = standInFault(use, wish, configOf(plan));
+    if (!fault) return setKey(plan, session, key, wish);
+    const example = proposal(plan, use);
+    return fail('bad-input', `--${key.replace('_', '-')}: ${fault}.${example ? ` Try ${example}.` : ''}`);
+  };
+
+export const chooseTakeovers: Step = async (plan, session) => {
+  const { judge, explore, generalPurpose, whenLimited } = session.request;
+  const wishes = await askForWishes(plan, session, { judge, explore, generalPurpose, whenLimited });
+  if (isLeft(wishes)) return wishes;
+  const steps = [setJudge(wishes.right.judge), ...STAND_INS.map((use) => setStandIn(use, wishes.right[use]))];
+  return inOrder(steps)(plan, session);
+};
