@@ -70,6 +70,7 @@ test('the wizard sets up a custom gateway in a terminal, and never shows the key
   await wizard.answer('$0.30 in', ENTER);
   await wizard.answer('read-only', ENTER);
   await wizard.answer('role by role', ENTER);
+  await wizard.answer('take over from Claude', ENTER);
   await wizard.answer('spend cap', `5${ENTER}`);
   await wizard.answer('Route Claude Code', ENTER);
   await wizard.answer('Write all this', ENTER);
@@ -97,6 +98,7 @@ test('declining exits 1 and Ctrl-C 130, at a question or while a gateway is sile
   ];
   const exitAfter = async (keys) => {
     const wizard = inTerminal(box, [...given, '--providers', 'deepseek', '--key-env', 'deepseek=K'], { K: KEY });
+    await wizard.answer('take over from Claude', ENTER);
     await wizard.answer('Write all this', keys);
     return wizard.exitCode;
   };
