@@ -14,12 +14,13 @@ export type StandIn = keyof typeof STAND_IN_KEYS;
 
 /** Why the agent `name` of `config` cannot serve for `use`, if it cannot. */
 export function standInFault(use: StandIn, name: string, config: Config): string | undefined {
-  const agents = generatedAgents(config);
-  // A role whose lists are all equal has one agent, which stands for each tier.
-  const agent = agents.find((each) => each.name === name || each.name === parseAgentName(name)?.role);
+  const { role = '', tier } = parseAgentName(name) ?? {};
+  // The router serves each tier of a role whose lists are all equal, though only one agent is written for it.
+  const isServedTier = use === 'whenLimited' && tier !== undefined && tier !== 'auto' && config.tiers[role]?.[tier];
+  const agent = generatedAgents(config).find((each) => each.name === name || (isServedTier && each.name === role));
   if (!agent) return `this config has no agent ${name}`;
   if (agent.candidates.every(({ harnessOnly }) => harnessOnly))
     return `no model of ${name} has a gateway, so the router cannot serve it`;
-  if (use === 'explore' && !isReadOnly(agent.role)) return `${name} can change files, and Explore is read-only`;
+  if (use === 'explore' && !isReadOnly(agent)) return `${name} can change files, and Explore is read-only`;
   return undefined;
 }

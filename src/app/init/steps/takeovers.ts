@@ -2,7 +2,6 @@
 import { isLeft, right } from 'fp-ts/lib/Either.js';
 import { formatCandidate, parseCandidate } from '../../../domain/config/effort.js';
 import { didYouMean } from '../../../domain/config/suggest.js';
-import { tierAgents } from '../../../domain/delegation/agents.js';
 import type { Choice, Result } from '../../../ports/index.js';
 import { fail } from '../../../ports/problem.js';
 import { judgeFault, judgedAlike } from '../../doctor/judge-fit.js';
@@ -24,7 +23,7 @@ const JUDGE_WARNING =
 const PROPOSED: Readonly<Record<StandIn, readonly string[]>> = {
   explore: ['explore-normal', 'explore-simple', 'explore'],
   generalPurpose: ['code-normal', 'code-complex', 'code'],
-  whenLimited: ['code-complex', 'code'],
+  whenLimited: ['code-complex'],
 };
 const LABELS: Readonly<Record<Takeover, string>> = {
   judge: 'Safety checks in auto mode',
@@ -45,10 +44,8 @@ const modelsAtHand = (plan: Plan): ServedModel[] => [
 const isJudged = (plan: Plan, model: ServedModel): boolean =>
   judgedAlike(model, [configOf(plan), machineOf(plan)]).length > 0;
 
-function proposal(plan: Plan, use: StandIn): string | undefined {
-  const names = tierAgents(configOf(plan)).map(({ name }) => name);
-  return PROPOSED[use].find((name) => names.includes(name) && !standInFault(use, name, configOf(plan)));
-}
+const proposal = (plan: Plan, use: StandIn): string | undefined =>
+  PROPOSED[use].find((name) => !standInFault(use, name, configOf(plan)));
 
 function askForJudge(plan: Plan, { prompts }: Session, models: readonly ServedModel[]): Promise<Result<string>> {
   prompts.say(JUDGE_WARNING.replace(/(?<=[.:]) /g, '\n'));
