@@ -1,6 +1,6 @@
 // Well-formed replies, for tests that are not about a dialect's details.
 import { randomUUID } from 'node:crypto';
-import { streams } from './scripted-gateway.js';
+import { answersJson, streams } from './scripted-gateway.js';
 
 const chunk = (delta, finish_reason = null) => ({ choices: [{ index: 0, delta, finish_reason }] });
 
@@ -42,3 +42,15 @@ export const anthropic = {
       'tool_use',
     ),
 };
+
+/** Anthropic's refusal when a plan's usage limit is reached. */
+export const atLimit = (seconds = 7200) =>
+  answersJson(
+    429,
+    { type: 'error', error: { type: 'rate_limit_error', message: 'Limit reached.' } },
+    {
+      'retry-after': seconds,
+      'anthropic-ratelimit-unified-status': 'rejected',
+      'anthropic-ratelimit-unified-reset': Math.floor(Date.now() / 1000) + seconds,
+    },
+  );

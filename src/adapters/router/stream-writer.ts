@@ -14,7 +14,7 @@ const KEEP_ALIVE_MS = 10_000;
 /** Words that arrive within a screen frame share a write, and a write is most of what a word costs. */
 const FRAME_MS = 16;
 
-const frame = (event: { readonly type: string } & JsonObject): string =>
+export const frame = (event: { readonly type: string } & JsonObject): string =>
   `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`;
 
 /** Answers with Anthropic's event stream, which opens with the first content or after two silent minutes. */

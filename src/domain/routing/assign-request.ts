@@ -8,7 +8,7 @@ import { NO_TOKEN, type Refusal } from './refusal.js';
 const forbid = ({ message }: Problem): Either<Refusal, never> => left({ kind: 'forbidden', message });
 
 /** The caller's config, and the folder that it was found from. */
-async function configOf(
+export async function configOf(
   { configFiles, sessions }: RouterContext,
   caller: Caller,
 ): Promise<{ source: Result<LoadedConfig>; directory?: string }> {

@@ -14,7 +14,7 @@ import { candidatesToAvoid, nudged, refusalOfRepeats, streakOf } from './repeats
 import { calibrate, measure } from './request-size.js';
 import { routeOf, type Cause, type Route } from './routes.js';
 import { asClaudeSearch, isSearchRequest } from './search.js';
-import { taskOf } from './tasks.js';
+import { standInTask, taskOf } from './tasks.js';
 import { TierWalk } from './tier-walk.js';
 import { tryCandidates } from './try-candidates.js';
 import { cannotBeCompacted, isSummaryRequest } from './window.js';
@@ -52,6 +52,12 @@ function routesFor(
     const found = routeOf(candidate, around);
     if (found._tag === 'Left') return found;
     const route = found.right;
+    if (candidateList.route === 'stand-in' && route.target.auth === 'session')
+      return left({
+        candidate: route.name,
+        kind: 'no-key',
+        message: "it runs on Claude's own login, at the same limit",
+      });
     if (isSearch && !gateways.canSearch(route.target))
       return left({ candidate: route.name, kind: 'no-search', message: 'it has no web search' });
     return known.isTextOnly(route) ? right({ ...route, isTextOnly: true }) : found;
@@ -127,7 +133,7 @@ async function answerTurn(
     estimated: measured.tokens,
     last: { candidate: history?.servedBy, calibration: history?.calibration },
     isSearch,
-    task: await taskOf(router, caller),
+    task: candidateList.route === 'stand-in' ? standInTask(caller) : await taskOf(router, caller),
     isHeld: !isLive,
     mayWait: () => mayWait,
   };

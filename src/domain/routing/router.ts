@@ -7,6 +7,7 @@ import { KnownAdjustments } from './model-adjustments.js';
 import type { Refusal } from './refusal.js';
 import { bytesAsJson, measure } from './request-size.js';
 import { routeRequest, type Incoming, type ReplySink, type Routed } from './route-request.js';
+import { standInsOf, type StandIns } from './stand-in.js';
 import { RouterState } from './state.js';
 import { observeClaudeTurn } from './tasks.js';
 
@@ -36,6 +37,8 @@ export interface Router {
   countClaudeReply(caller: Caller, reply: ClaudeReply): void;
   /** Writes the counts that are still waiting. */
   finish(): Promise<void>;
+  /** For a server that passes Claude's traffic, and meets its usage limit. */
+  readonly standIns: StandIns;
   activity(): Omit<RouterActivity, 'inFlight'>;
 }
 
@@ -63,6 +66,7 @@ export function createRouter(ports: RouterPorts): Router {
     finish: () => meter.finish(),
     countTokens: (request, bodyBytes) => measure(request, bodyBytes).tokens,
     observeClaudeTurn: (caller, model, hasTools) => observeClaudeTurn(context, caller, model, hasTools),
+    standIns: standInsOf(context),
     activity() {
       const now = ports.clock.now();
       return { cooling: state.coolDowns.all(now), quotas: state.quotas.all(now), refused: state.refused };

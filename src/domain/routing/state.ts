@@ -71,6 +71,8 @@ export class RouterState {
   readonly runningCalls = new RecentMap<string, string | undefined>(CONVERSATIONS);
   /** The Claude model of each session's main thread. */
   readonly sessionModels = new RecentMap<string, string>(CONVERSATIONS);
+  /** The sessions whose main conversation a tier answered last, in Claude's place. */
+  readonly stoodIn = new RecentMap<string, true>(CONVERSATIONS);
   /** By conversation. Requests that arrive together wait for the same decision. */
   readonly chosenTiers = new RecentMap<string, Promise<Tier>>(CONVERSATIONS);
   /** What each classifier's URL lists. */

@@ -13,6 +13,9 @@ export async function taskOf(
   return task;
 }
 
+/** All that a tier does for one session in Claude's place is one task, or `task_usd` alone would not bound it. */
+export const standInTask = ({ session }: Caller): string | undefined => session && `main-${session}`;
+
 /** Notes who is talking to Claude: its agents can start sonata's, and its model is what savings are measured by. */
 export function observeClaudeTurn({ state }: RouterContext, caller: Caller, model: string, hasTools: boolean): void {
   const { session, agent, parentAgent } = caller;

@@ -18,6 +18,9 @@ const REFUSALS_SHOWN = 3;
 
 const candidateOf = ({ model, effort }: AttemptStart): string => formatCandidate({ key: model, effort });
 
+const askedAs = ({ alias, route }: Pick<AttemptStart, 'alias'> & Partial<AttemptStart>): string =>
+  agentName(alias) + (route === 'stand-in' ? ', for Claude' : '');
+
 function routerLine({ router, configuredPort, now, problems }: Status, { paint }: Terminal): string {
   const advice = problems.length > 0 ? 'See below.' : '`sonata serve --daemon` starts it.';
   if (!router) return `${paint('yellow', 'not running')}. ${advice}`;
@@ -67,7 +70,7 @@ function attemptRow(attempt: Attempt, { paint }: Terminal): string[] {
 const routeRows = ({ at, alias, attempts }: RecentRoute, terminal: Terminal): string[][] =>
   attempts
     .flatMap((attempt) => [...attempt.passedOver.map(skippedRow), attemptRow(attempt, terminal)])
-    .map((row, index) => [...(index === 0 ? [clockTime(at), agentName(alias)] : ['', '']), ...row]);
+    .map((row, index) => [...(index === 0 ? [clockTime(at), askedAs(attempts[0] ?? { alias })] : ['', '']), ...row]);
 
 function timeAhead(time: number, now: number): string {
   const day = time - now > 12 * 3_600_000 ? `${new Date(time).toDateString().slice(4, 10)} ` : '';
@@ -130,7 +133,7 @@ export function statusView(status: Status, terminal: Terminal): string {
       'In flight',
       inFlight.map((call) => [
         clockTime(call.startedAt),
-        agentName(call.alias),
+        askedAs(call),
         candidateOf(call),
         duration(now - call.startedAt),
       ]),

@@ -1,0 +1,71 @@
+// A request for Claude goes as it came, unless a tier has stood in for Claude or is to do so now.
+import type { IncomingMessage } from 'node:http';
+import type { Caller } from '../../domain/routing/context.js';
+import { forClaude, isMarked } from '../../domain/routing/stand-in-history.js';
+import type { StandIn, StandIns } from '../../domain/routing/stand-in.js';
+import { bodyWriter } from '../dialects/request/body-bytes.js';
+import { fieldsOf, itemsOf } from '../system/outside-data.js';
+import { decodeRequest } from './decode-request.js';
+import { noticeEditor } from './notice-editor.js';
+import type { ReplyHandling } from './passthrough.js';
+import type { RequestBody } from './request-body.js';
+
+const writeBody = bodyWriter();
+
+const holdsMarks = (messages: unknown): boolean =>
+  itemsOf(messages).some((message) => {
+    const { role, content } = fieldsOf(message);
+    const blocks = typeof content === 'string' ? [{ type: 'text', text: content }] : itemsOf(content);
+    return role === 'assistant' && blocks.some((block) => isMarked(fieldsOf(block)));
+  });
+
+/** Any other 429 is a passing one, which the client retries. */
+const isAtLimit = ({ statusCode, headers }: IncomingMessage): boolean =>
+  statusCode === 429 && headers['anthropic-ratelimit-unified-status'] === 'rejected';
+
+function resetOf({ headers }: IncomingMessage): number | undefined {
+  const time = new Date(Number(headers['anthropic-ratelimit-unified-reset']) * 1000).getTime();
+  return time > 0 ? time : undefined;
+}
+
+/** How one request goes to Claude, and what becomes of the reply. It sets the request's headers to match. */
+export class ClaudeTurn implements ReplyHandling {
+  readonly bytes: Buffer;
+  /** Set once Claude has refused at its limit, if a tier is to answer. */
+  standIn: StandIn | undefined;
+  readonly #notice: string | undefined;
+
+  constructor(
+    private readonly standIns: StandIns,
+    private readonly caller: Caller,
+    { headers }: IncomingMessage,
+    private readonly body: RequestBody,
+    private readonly isCounting: boolean,
+  ) {
+    this.bytes = body.raw;
+    const fields = body.json();
+    const isMarkedHistory = holdsMarks(fields.messages);
+    const decoded = isMarkedHistory || standIns.answeredLast(caller) ? decodeRequest(fields) : undefined;
+    if (decoded?._tag !== 'Right') return;
+    if (!isCounting) this.#notice = standIns.noticeOfReturn(caller, decoded.right);
+    if (this.#notice) headers['accept-encoding'] = 'identity';
+    if (!isMarkedHistory) return;
+    const conversation = `${caller.session ?? ''} ${caller.agent ?? ''} ${decoded.right.model}`;
+    this.bytes = Buffer.concat(writeBody(conversation, forClaude(decoded.right)));
+    delete headers['content-encoding'];
+  }
+
+  readonly isReplaced = async (upstream: IncomingMessage): Promise<boolean> => {
+    if (this.isCounting || !isAtLimit(upstream)) return false;
+    const decoded = decodeRequest(this.body.json());
+    if (decoded._tag === 'Right')
+      this.standIn = await this.standIns.find(this.caller, decoded.right, resetOf(upstream));
+    return this.standIn !== undefined;
+  };
+
+  readonly edit: ReplyHandling['edit'] = ({ statusCode, headers }) => {
+    if (!this.#notice || statusCode !== 200) return undefined;
+    this.standIns.noteReturn(this.caller);
+    return noticeEditor(headers, this.#notice);
+  };
+}
