@@ -113,4 +113,28 @@ describe.each([
       expect([balances('plan').spent, balances('day').spent]).toEqual([3, 0]);
     });
   });
+
+  test("keeps Claude's calls apart from all else, and their sums through a fold", async () => {
+    const store = make();
+    const { usage, cost } = costing(2).end;
+    const call = (startedAt, fields = {}) => ({
+      ...{ startedAt, kind: 'main', model: 'm', billing: 'priced', usage, cost, isEstimated: false, ...fields },
+    });
+    await store.recordClaudeCalls([call(10), call(20), call(DAY_MS + 10)]);
+    await store.recordClaudeCalls([call(DAY_MS + 20), call(30, { project: '/p', session: 's', kind: 'safety' })]);
+    const sums = async (filter) =>
+      (await store.claudeGroups(filter)).right.map(({ kind, session, sums }) => [kind, session, sums.priced]).sort();
+    const safety = ['safety', 's', 2];
+    expect(await sums({ since: 15 })).toEqual([['main', undefined, 6], safety]);
+    expect([await sums({ project: '/p' }), await sums({ session: 's', since: 15 })]).toEqual([[safety], [safety]]);
+    expect((await store.fold(DAY_MS)).right.calls).toBe(3);
+    expect(await sums({})).toEqual([['main', undefined, 8], safety]);
+    const others = [store.groups({}, ['day']), store.recent({}, 9), store.latestSession({})];
+    expect((await Promise.all(others)).map(({ right }) => right)).toEqual([[], [], undefined]);
+  });
+
+  test("leaves the judge's calls out of an agent's whole task", async () => {
+    const store = await storeOf({ agent: 'a' }, { agent: 'a', route: 'judge', modelId: 'judge' });
+    expect((await store.wholeTasks({})).right).toMatchObject([{ modelId: 'id', priced: 1 }]);
+  });
 });
