@@ -14,6 +14,8 @@ import { fieldsOf, itemsOf, parseJson } from '../system/outside-data.js';
 const MOST_HELD = 8 * 2 ** 20;
 /** Far more than the longest reply, so that one which decompresses without end is given up. */
 const MOST_READ = 128 * 2 ** 20;
+/** Reading in large pieces is cheaper, and leaves the first tokens alone. */
+const GATHERED_BYTES = 32 * 2 ** 10;
 /** About what a delta has around its text. */
 const DELTA_WRAPPING = 80;
 
@@ -110,12 +112,27 @@ export function readCounts(reply: IncomingMessage, count: (counts: Counts) => vo
     }
   };
   const feed = guarded((bytes) => tally.feed(bytes));
-  const decompress = guarded((bytes) => {
-    zstd?.push(bytes);
-    zlib?.write(bytes);
-    if (zlib && zlib.writableLength > MOST_HELD) finish();
+  const take = guarded((bytes) => {
+    if (zstd) zstd.push(bytes);
+    else if (!zlib) tally.feed(bytes);
+    else if (zlib.writableLength > MOST_HELD) finish();
+    else zlib.write(bytes);
   });
+  const gathered: Buffer[] = [];
+  let gatheredBytes = 0;
+  function takeGathered(): void {
+    take(Buffer.concat(gathered.splice(0)));
+    gatheredBytes = 0;
+  }
 
   zlib?.on('data', feed).on('error', finish).once('end', finish);
-  reply.on('data', (zlib ?? zstd) ? decompress : feed).once('close', () => (zlib && !isOver ? zlib.end() : finish()));
+  reply.on('data', (bytes: Buffer) => {
+    gathered.push(bytes);
+    if ((gatheredBytes += bytes.length) >= GATHERED_BYTES) takeGathered();
+  });
+  reply.once('close', () => {
+    takeGathered();
+    if (zlib && !isOver) zlib.end();
+    else finish();
+  });
 }

@@ -40,7 +40,7 @@ export async function reportStatusLine(
       )
       .toReversed(),
     ...inFlight.right.filter((call) => session === undefined || call.session === session),
-  ];
+  ].filter(({ route }) => route !== 'judge');
   const latestByAgent = new Map(
     calls.map(({ agent, model, effort }) => [agent, formatCandidate({ key: model, effort })]),
   );

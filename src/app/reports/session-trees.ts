@@ -48,8 +48,12 @@ const totalsIn = (traces: readonly Trace[]): UsageTotals =>
 
 function nodeOf(id: string, depth: number, traces: readonly Trace[]): AgentNode {
   const calling = traces.find(({ group }) => !group);
-  const newestFirst = traces.toSorted((a, b) => b.lastAt - a.lastAt);
-  const current = calling ?? newestFirst.find(({ group }) => group?.sums.answered) ?? newestFirst[0];
+  // The judge's calls are a part of an agent's cost, but the judge is not its model.
+  const newestFirst = traces.filter(({ by }) => by.route !== 'judge').sort((a, b) => b.lastAt - a.lastAt);
+  const current =
+    traces.find(({ by, group }) => !group && by.route !== 'judge') ??
+    newestFirst.find(({ group }) => group?.sums.answered) ??
+    newestFirst[0];
   const { alias, tier, route, model, effort } = current?.by ?? {};
   const times = { callingSince: calling?.firstAt, lastAt: latest(traces) };
   return { id, depth, alias, tier, route, model, effort, ...times, totals: totalsIn(traces) };
