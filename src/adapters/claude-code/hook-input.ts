@@ -8,6 +8,7 @@ export const HookInput = t.intersection([
     agent_type: t.string,
     model: t.unknown,
     tool_name: t.string,
+    tool_use_id: t.unknown,
     tool_input: t.UnknownRecord,
     reason: t.unknown,
   }),

@@ -1,5 +1,6 @@
 // Keeps a sonata config from being changed by a foreign model without the user's word.
 import { mentionsClaude } from '../../domain/routing/model-name.js';
+import { isForeignCall } from '../../domain/routing/stand-in-history.js';
 import type { HookInput } from '../claude-code/hook-input.js';
 import { isConfigPath, writesConfig } from '../shell/config-writes.js';
 import { callerOf, type Identify } from './tools.js';
@@ -17,7 +18,9 @@ function changesConfig({ tool_name: tool = '', tool_input: input = {}, cwd }: Ho
 /** What the user is asked, in every permission mode. */
 export function configQuestion(input: HookInput, identify: Identify, home: string): string | undefined {
   const model = typeof input.model === 'string' && !mentionsClaude(input.model) ? input.model : undefined;
-  const writer = callerOf(input, identify) ? input.agent_type : model;
+  // The client takes a stand-in for Claude.
+  const standIn = isForeignCall(input.tool_use_id) ? 'The model that stands in for Claude' : undefined;
+  const writer = callerOf(input, identify) ? input.agent_type : (model ?? standIn);
   return writer && changesConfig(input, home)
     ? `${writer} is about to change a sonata config, which sets its own spend caps and where your code goes. That is your decision.`
     : undefined;

@@ -19,6 +19,17 @@ const holdsMarks = (messages: unknown): boolean =>
     return role === 'assistant' && blocks.some((block) => isMarked(fieldsOf(block)));
   });
 
+/** Only the history is checked: Claude may take values in other fields that no tier would. */
+function cleanedBody(
+  fields: Readonly<Record<string, unknown>>,
+  { session = '', agent = '' }: Caller,
+): Buffer | undefined {
+  const history = decodeRequest({ model: fields.model, messages: fields.messages });
+  if (history._tag === 'Left') return undefined;
+  const conversation = `${session} ${agent} ${history.right.model}`;
+  return Buffer.concat(writeBody(conversation, forClaude({ ...fields, ...history.right })));
+}
+
 /** Any other 429 is a passing one, which the client retries. */
 const isAtLimit = ({ statusCode, headers }: IncomingMessage): boolean =>
   statusCode === 429 && headers['anthropic-ratelimit-unified-status'] === 'rejected';
@@ -42,17 +53,14 @@ export class ClaudeTurn implements ReplyHandling {
     private readonly body: RequestBody,
     private readonly isCounting: boolean,
   ) {
-    this.bytes = body.raw;
     const fields = body.json();
     const isMarkedHistory = holdsMarks(fields.messages);
-    const decoded = isMarkedHistory || standIns.answeredLast(caller) ? decodeRequest(fields) : undefined;
-    if (decoded?._tag !== 'Right') return;
-    if (!isCounting) this.#notice = standIns.noticeOfReturn(caller, decoded.right);
+    const decoded = !isCounting && (isMarkedHistory || standIns.answeredLast(caller)) && decodeRequest(fields);
+    if (decoded && decoded._tag === 'Right') this.#notice = standIns.noticeOfReturn(caller, decoded.right);
     if (this.#notice) headers['accept-encoding'] = 'identity';
-    if (!isMarkedHistory) return;
-    const conversation = `${caller.session ?? ''} ${caller.agent ?? ''} ${decoded.right.model}`;
-    this.bytes = Buffer.concat(writeBody(conversation, forClaude(decoded.right)));
-    delete headers['content-encoding'];
+    const cleaned = isMarkedHistory ? cleanedBody(fields, caller) : undefined;
+    if (cleaned) delete headers['content-encoding'];
+    this.bytes = cleaned ?? body.raw;
   }
 
   readonly isReplaced = async (upstream: IncomingMessage): Promise<boolean> => {

@@ -7,7 +7,6 @@ const NOTICE = /^\[sonata\] (Claude's usage limit is reached|Claude is back)[^\n
 
 /** Begins the signature of all thinking that sonata sends: a provider's state, or a block that held the line open. */
 const OWN_SIGNATURE = /^sonata[:-]/;
-const OWN_CALL_ID = /^toolu_[0-9a-f]{20}(_|$)/;
 /** Claude refuses a message that is empty or ends in thinking, as one that was interrupted may. */
 const NOTHING_SAID: Block = { type: 'text', text: '(interrupted)' };
 
@@ -21,6 +20,9 @@ const matches = (pattern: RegExp, value: unknown): boolean => typeof value === '
 /** Whether sonata put this block, or its opening, into a reply. It takes one that has not been decoded. */
 export const isMarked = ({ type, text, signature, data }: Partial<Record<string, unknown>>): boolean =>
   type === 'text' ? matches(NOTICE, text) : matches(OWN_SIGNATURE, signature ?? data);
+
+/** Sonata gives each call of a foreign model an id of this form. Claude's have 24 characters after the prefix. */
+export const isForeignCall = (id: unknown): boolean => matches(/^toolu_[0-9a-f]{20}(_|$)/, id);
 
 const blocksOf = ({ content }: Message): readonly Block[] =>
   typeof content === 'string' ? [{ type: 'text', text: content }] : content;
@@ -59,8 +61,8 @@ function continuesUnthought(messages: readonly Message[]): boolean {
     (message) => message.role === 'user' && !blocksOf(message).some(({ type }) => type === 'tool_result'),
   );
   const replies = messages.slice(asked + 1).flatMap((reply) => (reply.role === 'assistant' ? [blocksOf(reply)] : []));
-  const hasOwnCall = replies.flat().some((block) => block.type === 'tool_use' && OWN_CALL_ID.test(block.id));
-  return hasOwnCall && !(isThinking(replies[0]?.[0]) && isThinking(replies.at(-1)?.[0]));
+  const hasForeignCall = replies.flat().some((block) => block.type === 'tool_use' && isForeignCall(block.id));
+  return hasForeignCall && !(isThinking(replies[0]?.[0]) && isThinking(replies.at(-1)?.[0]));
 }
 
 type Request = MessagesRequest & { readonly context_management?: { readonly edits?: readonly { type?: string }[] } };

@@ -65,7 +65,7 @@ test("a tier's reasoning goes back to it with its call's result, and never to Cl
   claude.script(gives({ type: 'text', text: 'Mine.' }));
   const context_management = { edits: [{ type: 'clear_thinking_20251015', keep: 'all' }] };
   await turn(loop, { thinking: { type: 'enabled', budget_tokens: 2000 }, context_management });
-  await turn(loop, { thinking: { type: 'adaptive' }, context_management });
+  await turn(loop, { thinking: { type: 'adaptive' }, context_management, max_tokens: 0 });
   await post({ ...MAIN, messages: loop }, SESSION, { path: '/v1/messages/count_tokens' });
   const [budgeted, adaptive, counted] = claude.requests.slice(-3).map(({ body }) => body);
   for (const { messages } of [budgeted, adaptive, counted]) expect(messages[1]).toEqual(assistant([call]));
