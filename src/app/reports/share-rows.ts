@@ -56,5 +56,5 @@ export function savingRows({ onClaude, costs }: Saving): [name: string, amounts:
 export const signedUsd = (usd: number): string => (usd < 0 ? '-' : '') + formatUsd(Math.abs(usd));
 
 export const savingNote = ({ share }: Saving): string =>
-  'The saving is an estimate, at list prices. Below zero, delegating cost more than it saved.' +
+  "The saving is an estimate at list prices, with money and a plan's allowance summed apart." +
   (share < 1 ? ` It covers ${percent(share)} of the tiers' tokens: the rest lack a price or a Claude session.` : '');

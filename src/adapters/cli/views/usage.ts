@@ -68,7 +68,8 @@ function notesOn(usage: Usage): (string | false)[] {
     classifier !== undefined && classifierLine(classifier),
     by === 'task' && rows.length > 0 && "A task's figures include the agents below it.",
     claude !== undefined && claudeShareNote(claude.tokenShare),
-    Boolean(claude?.total.unpricedTokens) && "Claude's calls are priced from the catalog: run `sonata catalog update`.",
+    Boolean(claude?.total.unpricedTokens) &&
+      "Claude's tokens are unpriced where the catalog lacked their model. `sonata catalog update` prices later ones.",
     estimateNote(usage),
     estimatedAttempts > 0 &&
       `The tokens of ${count(estimatedAttempts, 'attempt')} are estimated, since the gateway gave no count.`,
