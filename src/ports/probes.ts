@@ -19,6 +19,7 @@ export interface SettingsFile {
   readonly disableAllHooks?: boolean;
   readonly availableModels?: readonly string[];
   readonly deny?: readonly string[];
+  readonly model?: string;
   readonly defaultMode?: string;
   /** The command of sonata's that runs before an Agent call. */
   readonly delegationHook?: string;

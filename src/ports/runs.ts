@@ -213,6 +213,8 @@ export interface WorkTrees {
   keepConfig(id: string, copy: ConfigCopy): Promise<string>;
   /** The project's CLAUDE.md, or else its AGENTS.md. */
   instructions(root: string): Promise<string | undefined>;
+  /** What `git <words>` prints, without the text of secret files. It writes and runs nothing. Gives nothing on failure. */
+  readGit(directory: string, words: readonly string[]): Promise<string | undefined>;
   /** Leaves out what git ignores, and writes nothing. Gives nothing for a tree that is too large to watch. */
   snapshot(directory: string): Promise<Snapshot | undefined>;
   /** A worktree of the repository that `directory` is in, on a new branch from its HEAD. */

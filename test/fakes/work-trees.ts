@@ -5,6 +5,8 @@ import type { ConfigCopy, Result, Snapshot, Worktree, WorkTrees } from '../../sr
 export class FakeWorkTrees implements WorkTrees {
   readonly files = new Map<string, string>();
   readonly worktrees = new Set<string>();
+  /** By git's command. */
+  readonly gitOutput = new Map<string, string>();
   isTooLarge = false;
 
   configs(): Promise<ConfigCopy[]> {
@@ -28,6 +30,10 @@ export class FakeWorkTrees implements WorkTrees {
 
   instructions(): Promise<string | undefined> {
     return Promise.resolve(this.files.get('CLAUDE.md'));
+  }
+
+  readGit(_directory: string, [command = '']: readonly string[]): Promise<string | undefined> {
+    return Promise.resolve(this.gitOutput.get(command));
   }
 
   snapshot(): Promise<Snapshot | undefined> {

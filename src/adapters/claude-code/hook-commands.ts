@@ -8,6 +8,7 @@ const runsScriptWith =
   (hook: unknown): boolean =>
     Hook.is(hook) && new RegExp(`/claude-hook'? ${words}$`).test(hook.command);
 
-export const isSonataHook = runsScriptWith(String.raw`\d+( watch| edit)?`);
+export const isSonataHook = runsScriptWith(String.raw`\d+( watch| edit| read)?`);
 export const isSonataEditHook = runsScriptWith(String.raw`\d+ edit`);
+export const isSonataReadHook = runsScriptWith(String.raw`\d+ read`);
 export const isSonataStatusLine = runsScriptWith('statusline');

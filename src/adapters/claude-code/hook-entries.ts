@@ -32,6 +32,7 @@ export async function installHooks(paths: Paths, installation: Installation, por
     ['UserPromptSubmit', { hooks: [{ type: 'command', command: `${stopWithoutScript(paths, port)}; ${command}` }] }],
     ['PreToolUse', { matcher: 'Agent|Bash|Monitor', hooks }],
     ['PreToolUse', { matcher: EDITING_TOOLS, hooks: [{ type: 'command', command: `${command} edit` }] }],
+    ['PreToolUse', { matcher: 'Read', hooks: [{ type: 'command', command: `${command} read` }] }],
     ['SubagentStart', { hooks: [{ type: 'command', command, async: true }] }],
     ['PermissionDenied', { hooks }],
     ['Stop', { hooks }],

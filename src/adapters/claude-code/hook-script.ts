@@ -2,6 +2,7 @@
 import { mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
+import { GIT_PATH } from '../../app/agents/reading-git.js';
 import { BASE_URL, routerUrl } from '../../app/client/client-env.js';
 import { shellWord } from '../../domain/config/shell-word.js';
 import type { Installation } from '../system/installation.js';
@@ -47,6 +48,12 @@ if [ "$2" = edit ]; then
   input=$(cat)
   case $input in *'"model":"claude-'*'"tool_input":'*) exit 0 ;; esac
   printf '%s' "$input" | "$0" "$1"
+  exit
+fi
+if [ "$2" = read ]; then
+  # Only a read of git's output waits for Node.
+  IFS= read -r input
+  case $input in *'"${GIT_PATH} '*) printf '%s' "$input" | "$0" "$1" ;; esac
   exit
 fi
 ${whenMissing('no_node', 'Node', noNode)}

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { BASE_URL, routerUrl } from '../../app/client/client-env.js';
+import { BASE_URL } from '../../app/client/client-env.js';
 import { isRouterUrl } from '../../app/client/client-layers.js';
 import { proxiesRouter } from '../../app/client/client-proxy.js';
 import { formatAgentName } from '../../domain/config/agent-name.js';
@@ -8,21 +8,15 @@ import type { Variables } from '../../ports/index.js';
 import type { HookInput } from '../claude-code/hook-input.js';
 import { pruneSessions, readSession, sessionFile, writeSession } from '../claude-code/session-files.js';
 import type { Paths } from '../system/paths.js';
+import { beforeAgent } from './agent-calls.js';
+import { answer, decide, type HookOutput } from './answers.js';
 import { configQuestion } from './config-guard.js';
-import { announce, approvalQuestion, briefRelay, relayRefusal } from './dispatch.js';
+import { announce, approvalQuestion, relayRefusal } from './dispatch.js';
+import { beforeRead } from './git-reads.js';
 import { ensureRouter } from './router.js';
-import { calleeOf, callerOf, identifyIn, refusalOf, type Identify } from './tools.js';
+import { callerOf, identifyIn, refusalOf, type Identify } from './tools.js';
 import { upgradeSettings } from './upgrade.js';
 import { noVerdictNotice } from './verdicts.js';
-
-export interface HookOutput {
-  /** Shown to the user. */
-  readonly systemMessage?: string;
-  readonly hookSpecificOutput?: object;
-  /** Stops the prompt, and shows the reason. */
-  readonly decision?: 'block';
-  readonly reason?: string;
-}
 
 export interface HookSetting {
   readonly paths: Paths;
@@ -35,10 +29,6 @@ const PROXIED =
 
 /** The longest that Claude Code's Bash tool waits, which is longer than `sonata wait` does by default. */
 const BASH_TIMEOUT_MS = 600_000;
-
-const answer = (fields: object): HookOutput => ({ hookSpecificOutput: { hookEventName: 'PreToolUse', ...fields } });
-const decide = (permissionDecision: 'deny' | 'ask', permissionDecisionReason: string): HookOutput =>
-  answer({ permissionDecision, permissionDecisionReason });
 
 function beforeAction(input: HookInput, identify: Identify, { state, home }: Paths): HookOutput {
   const { command } = input.tool_input ?? {};
@@ -58,29 +48,10 @@ function beforeAction(input: HookInput, identify: Identify, { state, home }: Pat
   return {};
 }
 
-function beforeAgent(input: HookInput, identify: Identify, { paths, port }: HookSetting): HookOutput {
-  const refusal = refusalOf(input, identify);
-  if (refusal) return decide('deny', refusal);
-  const callee = calleeOf(input, identify);
-  if (!callee) return {};
-
-  // With no decision beside an updated input, the call goes through the permission checks as usual.
-  const { model, ...updatedInput } = input.tool_input ?? {};
-  const file = sessionFile(paths.state, input.session_id);
-  if (callee.isRelay && file && typeof updatedInput.prompt === 'string')
-    return answer({ updatedInput: { ...updatedInput, prompt: briefRelay(file, input, callee, updatedInput.prompt) } });
-  return {
-    systemMessage: isRouterUrl(process.env[BASE_URL], port)
-      ? undefined
-      : `This session's ${BASE_URL} is not ${routerUrl(port)}, so sonata's agents cannot run. See \`sonata route status\`; managed settings can override it too.`,
-    ...(model === undefined ? {} : answer({ updatedInput })),
-  };
-}
-
-function beforeTool(input: HookInput, identify: Identify, setting: HookSetting): HookOutput {
-  return input.tool_name === 'Agent'
-    ? beforeAgent(input, identify, setting)
-    : beforeAction(input, identify, setting.paths);
+function beforeTool(input: HookInput, identify: Identify, project: string, setting: HookSetting): HookOutput {
+  if (input.tool_name === 'Agent') return beforeAgent(input, identify, project, setting);
+  if (input.tool_name === 'Read') return beforeRead(input, identify, project, setting.paths);
+  return beforeAction(input, identify, setting.paths);
 }
 
 function record(file: string, directory: string, input: HookInput): void {
@@ -98,7 +69,7 @@ export async function answerHook(input: HookInput, setting: HookSetting): Promis
   // Claude Code shows nothing that a PermissionDenied hook says, so that waits here for the end of the turn.
   const noticeFile = file && `${file}.notice`;
 
-  const output = input.hook_event_name === 'PreToolUse' ? beforeTool(input, identify, setting) : {};
+  const output = input.hook_event_name === 'PreToolUse' ? beforeTool(input, identify, directory, setting) : {};
   try {
     if (file) record(file, directory, input);
   } catch {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { hasSonatasSwitch, needsClientVerdicts } from '../../app/client/auto-mode.js';
 import { AUTO_MODE_SERVER, TOKEN_HEADER } from '../../app/client/client-env.js';
 import type { Variables } from '../../ports/index.js';
-import { isSonataEditHook, isSonataHook } from '../claude-code/hook-commands.js';
+import { isSonataEditHook, isSonataHook, isSonataReadHook } from '../claude-code/hook-commands.js';
 import { userFolder } from '../claude-code/locations.js';
 import { fieldsOf, itemsOf, parseJson } from '../system/outside-data.js';
 import type { Paths } from '../system/paths.js';
@@ -13,6 +13,7 @@ import { namesJudge } from './verdicts.js';
 interface RoutedFile {
   readonly path: string;
   readonly lacksEditHook: boolean;
+  readonly lacksReadHook: boolean;
   readonly hasSwitch: boolean;
 }
 
@@ -27,6 +28,7 @@ function readRouted(path: string): RoutedFile[] {
     {
       path,
       lacksEditHook: hooks.some(isSonataHook) && !hooks.some(isSonataEditHook),
+      lacksReadHook: hooks.some(isSonataHook) && !hooks.some(isSonataReadHook),
       hasSwitch: hasSonatasSwitch(Object.fromEntries(variables) as Variables),
     },
   ];
@@ -43,7 +45,7 @@ export function upgradeSettings(directory: string, paths: Paths, bin: string): s
   const isSwitchWrong = needsClientVerdicts(hasJudge, Date.now())
     ? !hasSwitch(before) && !process.env[AUTO_MODE_SERVER]
     : hasSwitch(before);
-  if (!isSwitchWrong && !before.some(({ lacksEditHook }) => lacksEditHook)) return undefined;
+  if (!isSwitchWrong && !before.some((file) => file.lacksEditHook || file.lacksReadHook)) return undefined;
 
   const { spawnSync } = process.getBuiltinModule('node:child_process');
   const { status } = spawnSync(process.execPath, [bin, 'refresh-routing'], {

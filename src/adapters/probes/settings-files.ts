@@ -32,6 +32,7 @@ function describe(path: string, text: string): SettingsFile {
     disableAllHooks: at(t.boolean, 'disableAllHooks'),
     availableModels: at(Strings, 'availableModels'),
     deny: at(Strings, 'permissions', 'deny'),
+    model: at(t.string, 'model'),
     defaultMode: at(t.string, 'permissions', 'defaultMode'),
     delegationHook: hookBefore('Agent'),
     lacksEditHook: !['Write', 'Edit'].every(hookBefore),

@@ -5,7 +5,9 @@ import { note } from '../../app/dispatch/report.js';
 import { isWithin } from '../../domain/delegation/access.js';
 import type { Result, Worktree, WorkTrees } from '../../ports/index.js';
 import { fail } from '../../ports/problem.js';
+import { unreadableFiles } from '../claude-code/unreadable-files.js';
 import { readSmallFile } from '../config/small-file.js';
+import { viewGit } from '../git-view/view-git.js';
 import type { Paths } from '../system/paths.js';
 import { withLock } from '../system/write-file.js';
 import { configCopies } from './config-copies.js';
@@ -13,6 +15,8 @@ import { git } from './git.js';
 import { snapshotOf } from './snapshot.js';
 
 const INSTRUCTION_FILES = ['CLAUDE.md', '.claude/CLAUDE.md', 'AGENTS.md'];
+/** Some harnesses keep these from a read-only run. */
+const SECRET_FILES = ['**/*.env', '**/*.env.*'];
 const DIFFSTAT = ['--stat=100', '--stat-count=30', '--no-color', '--no-textconv'];
 const FALLBACK_AUTHOR = ['-c', 'user.name=sonata', '-c', 'user.email=sonata@localhost'];
 
@@ -98,6 +102,13 @@ export function createWorkTrees(paths: Paths): WorkTrees {
   }
 
   return {
+    readGit(directory, words) {
+      const output = viewGit(directory, words, (top) => [
+        ...SECRET_FILES,
+        ...unreadableFiles(directory, paths.home, top),
+      ]);
+      return Promise.resolve(output._tag === 'Right' ? output.right : undefined);
+    },
     instructions: (root) => Promise.resolve(INSTRUCTION_FILES.flatMap((name) => instructionsIn(root, name))[0]),
     snapshot: snapshotOf,
     ...configCopies(paths),

@@ -104,6 +104,13 @@ function read(text: string): { found: Found[]; variables: Variable[]; isShell: b
   return result;
 }
 
+/** The words of a line that is one command and nothing more. */
+export function plainWordsIn(text: string): readonly string[] | undefined {
+  const { found, isShell } = read(text);
+  const command = isShell && found.length === 1 ? found[0]?.command : undefined;
+  return command?.outputs.length === 0 ? command.words : undefined;
+}
+
 /** What a line's assignments and loops give its variables. */
 export const variablesIn = (text: string): Variable[] => read(text).variables;
 

@@ -3,6 +3,7 @@ import type { TierAgent } from '../../domain/delegation/agents.js';
 import { mayDelegate, mayStart } from '../../domain/delegation/delegation.js';
 import { isReadOnly } from '../../domain/known/roles.js';
 import type { RoleText, Tier } from '../../ports/index.js';
+import { READING_GIT } from './reading-git.js';
 import { isRelay, RELAY_MODEL, RELAY_PROMPT } from './relay.js';
 
 /** Names its agent, so that a copy which the user has renamed is theirs. */
@@ -44,8 +45,13 @@ const WHEN_TO_PICK: Record<Tier | 'auto', string> = {
     'Strongest tier: pick it when the task needs a design decision, its goal is unclear, or a lower tier failed.',
 };
 
-function describe({ role, tier }: TierAgent, siblings: readonly TierAgent[], { description }: RoleText): string {
-  const hasNormal = siblings.some((agent) => agent.role === role && agent.tier === 'normal');
+/** A teammate may have this file and neither sonata nor its block in CLAUDE.md. */
+const WITHOUT_SONATA =
+  'If it fails for want of its model, sonata is off: say so in one line, and do the work yourself.';
+
+function describe(agent: TierAgent, siblings: readonly TierAgent[], { description }: RoleText): string {
+  const { role, tier } = agent;
+  const hasNormal = siblings.some((other) => other.role === role && other.tier === 'normal');
   return [
     description,
     tier && WHEN_TO_PICK[tier],
@@ -53,6 +59,7 @@ function describe({ role, tier }: TierAgent, siblings: readonly TierAgent[], { d
     tier && tier !== 'auto' && 'Size alone does not make a task hard.',
     'It sees nothing of this conversation, so give it a complete brief.',
     'Pass no `model` argument: it runs on a model that sonata picks.',
+    !isRelay(agent) && WITHOUT_SONATA,
   ]
     .filter(Boolean)
     .join(' ');
@@ -64,7 +71,9 @@ function delegationAdvice(agent: TierAgent, siblings: readonly TierAgent[]): str
   return [
     'Do the work yourself, unless a self-contained part of it is clearly better handed off.',
     `Then start at most three agents, and only these: ${below.join(', ')}. Any other is refused.`,
-    'Pass `run_in_background: false` and no `model`, and check what comes back before you rely on it.',
+    'Pass no `model`. If a call says that its agent works in the background, do not start it again or do its part:',
+    'end your turn with a line of plain text, without handing back, and its report will wake you.',
+    'Check what comes back before you rely on it.',
   ].join(' ');
 }
 
@@ -85,7 +94,12 @@ export function agentFileText(
     : [
         agent.alias,
         [toolsLine(agent, grants), ...skillsLines(grants)],
-        `${withoutClaim(role.prompt)}\n\n## Other agents\n\n${delegationAdvice(agent, siblings)}`,
+        [
+          withoutClaim(role.prompt),
+          ...(isReadOnly(agent) ? [READING_GIT] : []),
+          '## Other agents',
+          delegationAdvice(agent, siblings),
+        ].join('\n\n'),
       ];
   const writes = agent.writes === undefined ? [] : [`${WRITES_FIELD}: ${agent.writes}`];
   return `---

@@ -19,6 +19,8 @@ export function checkedTask(text: string): Result<string> {
 export interface PromptParts {
   readonly role: string;
   readonly instructions?: string;
+  /** What git shows, for a run that cannot ask it. */
+  readonly changes?: string;
   readonly access: Access;
   readonly attempts: readonly FailedAttempt[];
   /** What the user has said no to. */
@@ -43,6 +45,7 @@ export const promptOf = (parts: PromptParts): string =>
   [
     parts.role,
     ...section("The project's instructions", parts.instructions?.trim()),
+    ...section('The latest changes', parts.changes),
     ...section('Before you', handover(parts)),
     ...section(
       'This run',

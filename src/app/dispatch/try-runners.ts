@@ -11,6 +11,7 @@ import { harnessEnvironment, routedEnvironment, type Environment } from './envir
 import type { Journal } from './journal.js';
 import { noteSilence, patienceSeconds } from './patience.js';
 import { promptOf } from './prompt.js';
+import { shownChanges } from './shown-changes.js';
 import type { Ending } from './report.js';
 import { moneyRefusal, prepareRunner, type Runner, type Setting } from './runner.js';
 import { abridged } from './text.js';
@@ -104,9 +105,12 @@ async function tryCandidate(
   if (env._tag === 'Left') return left({ cause: env.left });
   const role = await ports.agentFiles.role(order.role, walk.around.source);
   if (role._tag === 'Left') return left({ cause: role.left.message });
+  const directory = worktree?.directory ?? order.directory;
+  const shown = { role: order.role, harness: runner.right.route.name, directory };
   const prompt = promptOf({
     role: role.right.prompt,
     instructions: await ports.workTrees.instructions(order.root),
+    changes: access === 'read-only' ? await shownChanges(ports, shown) : undefined,
     access,
     attempts: journal.status.attempts,
     declined: journal.declined,
@@ -123,7 +127,7 @@ async function tryCandidate(
   const { name, route } = runner.right;
   journal.update({ model: name, harness: route.name, ranInstead: undefined, step: undefined, lastMessage: undefined });
   journal.log(`== ${name} via ${route.name}`);
-  const task = { directory: worktree?.directory ?? order.directory, scratch, env: env.right, access, prompt };
+  const task = { directory, scratch, env: env.right, access, prompt };
   const startedAt = ports.clock.now();
   const result = await new Attempt(ports, journal, runner.right, givingWay).run(task, cancelled);
   // The router's refusal at a cap reaches the claude harness as any other failure does.

@@ -17,9 +17,13 @@ with one agent has no suffix.
 - Pick the cheapest tier that will finish: \`simple\` when no question is left open, \`normal\` by default, \`complex\` for a
   design decision or an unclear goal. Size alone does not make a task hard.
 - Give a complete brief, and never pass a \`model\` argument: sonata picks the model.
+- An agent may work in the background. Wait for its report, and do not start its task again or do it yourself.
+- Review agents can read git's diff and log, so say which change to look at.
 - Check what comes back. If it is wrong twice, go up a tier.
 - \`sonata dispatch\` and \`wait\` exit with 0 only on DONE. RUNNING and PAUSED are no failures: follow the \`Next\` line,
-  and do not start the task again.`;
+  and do not start the task again.
+- These agents need sonata on this machine. If one fails because its \`sonata-*\` model may not exist or is unknown, try
+  no other tier. Say only "sonata is not active in this session, so I am doing this myself", and do the work.`;
 
 /** Claude Code reads AGENTS.md only where there is no CLAUDE.md, so a new one has to bring it in. */
 const IMPORT_AGENTS = '@AGENTS.md';

@@ -26,12 +26,14 @@ complex. Where a tier is missing, take the next one up. Where a role is missing,
 Size alone does not make a task hard. Never pass a \`model\` argument. An agent sees nothing of this conversation, so
 each brief names the goal, the files, the constraints and the command that shows the task is done.
 
+An agent may work in the background. Then end your turn: its report wakes you, and only then is its step over.
+
 ## The loop
 
 1. Have a plan agent split the work into tasks that can each be checked alone. Read the plan, and correct it.
 2. Give the next task to the code agent of its tier. Run tasks side by side only if they share no file.
-3. Run the task's check yourself. Then give a review agent, of the same tier or higher, the task, the diff and the
-   check's output. It cannot run commands.
+3. Run the task's check yourself. Then give a review agent, of the same tier or higher, the task, the files or
+   commits to look at and the check's output. It can read git's diff and log, but cannot run commands.
 4. If the check fails or the review finds a real fault, send the findings to a code agent and go back to step 3.
 5. After two failed reviews at one tier, move the task up a tier, and say what was tried. After two at complex, stop
    and tell the user what still fails.
@@ -43,5 +45,6 @@ An agent or \`sonata dispatch\` may give back a run that is not over. Bash shows
 task again or review it yet. On RUNNING (exit code 4) or STALLED (3), run \`sonata wait <id>\`. On PAUSED (5), put the
 request to the user. Only DONE is finished work.
 
-If an agent fails with a spend cap, stop and tell the user. For any other error, \`sonata status\` gives the cause.
+If an agent fails with a spend cap, stop and tell the user. If sonata's agents cannot run in this session, or an agent's
+model may not exist, say so in one line and do the steps yourself. For any other error, \`sonata status\` gives the cause.
 `;

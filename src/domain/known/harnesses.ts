@@ -5,13 +5,15 @@ export interface HarnessRow {
   readonly vendor?: string;
   /** Its folder in a project, which decides what it runs. */
   readonly folder: string;
+  /** A read-only run keeps its shell, in a sandbox. */
+  readonly hasReadOnlyShell?: boolean;
   /** It is the client that sonata serves, so it has no models to offer and `doctor` checks it anyway. */
   readonly isClient?: boolean;
 }
 
 const HARNESSES = {
   opencode: { modelName: 'gateway/id', folder: '.opencode' },
-  codex: { modelName: 'id', folder: '.codex', vendor: 'openai' },
+  codex: { modelName: 'id', folder: '.codex', vendor: 'openai', hasReadOnlyShell: true },
   pi: { modelName: 'gateway/id', folder: '.pi' },
   reasonix: { modelName: 'gateway/id', folder: '.reasonix' },
   claude: { modelName: 'key', folder: '.claude', isClient: true },

@@ -4,6 +4,20 @@ import { finished, studio } from './studio.js';
 
 const firstLine = ({ report }) => report.split('\n')[0];
 
+test('a read-only run without a shell is shown what is uncommitted, or else the last commit', async () => {
+  const { dispatch, harness, workTrees } = studio();
+  workTrees.gitOutput.set('show', '+committed');
+  await dispatch({ permissionMode: 'plan' });
+  workTrees.gitOutput.set('diff', `+uncommitted\n${'x'.repeat(50_000)}the end`);
+  await dispatch({ permissionMode: 'plan' });
+  await dispatch();
+  expect(harness.tasks.map(({ prompt }) => prompt.match(/\+\w+|the end|cut off/g))).toEqual([
+    ['+committed'],
+    ['+uncommitted', 'cut off'],
+    null,
+  ]);
+});
+
 test('a tier runs its first candidate with a harness route, on the role, the instructions and the task', async () => {
   const { dispatch, harness, claude, workTrees } = studio();
   workTrees.files.set('CLAUDE.md', 'Use tabs.');

@@ -11,9 +11,12 @@ async function hooked(files = {}, env = {}) {
   await box.sonata(['sync'], { env });
   await box.sonata(['route', 'on', '--global'], { env });
   const { command } = JSON.parse(box.read(USER)).hooks.PreToolUse[0].hooks[0];
-  async function fire(fields) {
+  async function fire(fields, variables = {}) {
     const input = JSON.stringify({ hook_event_name: 'PreToolUse', session_id: 's1', cwd: box.project, ...fields });
-    const { status, stdout, stderr } = await box.exec('sh', ['-c', command], { input, env: envIn(box, USER) });
+    const { status, stdout, stderr } = await box.exec('sh', ['-c', command], {
+      input,
+      env: { ...envIn(box, USER), ...variables },
+    });
     expect([status, stderr]).toEqual([0, '']);
     return JSON.parse(stdout || '{}').hookSpecificOutput;
   }
@@ -45,6 +48,50 @@ test("a hand-written agent with a sonata agent's name is not one, also when it h
   expect(await starts('review', 'general-purpose')).toBeUndefined();
   expect(await starts(undefined, 'review', { model: 'opus' })).toBeUndefined();
   expect(await starts('code-complex', 'review')).toMatchObject(DENIED);
+});
+
+const standingIn = (box, lines) => box.write(box.machineConfig, `${box.read(box.machineConfig)}[claude]\n${lines}\n`);
+
+test('a built-in agent is checked as the one that it becomes', async () => {
+  const { box, starts } = await hooked();
+  standingIn(box, 'explore = "review-simple"\ngeneral_purpose = "code-simple"');
+  expect((await starts('code-complex', 'Explore')).updatedInput).toEqual({ subagent_type: 'review' });
+  expect((await starts('code-complex', undefined)).updatedInput).toEqual({ subagent_type: 'code-simple' });
+  expect((await starts('review', 'general-purpose')).permissionDecisionReason).toMatch(
+    /review may not start code-simple/,
+  );
+  for (const other of ['Plan', 'fork']) expect(await starts(undefined, other)).toBeUndefined();
+  box.write('project/.claude/agents/mine.md', '---\nname: Explore\n---\nMine.');
+  expect(await starts(undefined, 'Explore')).toBeUndefined();
+});
+
+test.each(['explore = "code-simple"', 'explore = "explore-simple"', 'explore = "review'])(
+  'with %s, Explore stays as it came',
+  async (line) => {
+    const { box, starts } = await hooked();
+    standingIn(box, line);
+    expect(await starts(undefined, 'Explore', { model: 'haiku' })).toBeUndefined();
+  },
+);
+
+test("where requests go elsewhere, sonata's agents are refused and Claude's own are left alone", async () => {
+  const { box, fire } = await hooked();
+  standingIn(box, 'explore = "review"');
+  for (const env of [{ ANTHROPIC_BASE_URL: '' }, { CLAUDE_CODE_ENTRYPOINT: 'claude-desktop' }]) {
+    const starts = (subagent_type) => fire({ tool_name: 'Agent', tool_input: { subagent_type } }, env);
+    expect((await starts('review')).permissionDecisionReason).toMatch(/^sonata's agents cannot run.*yourself\.$/);
+    expect(await starts('Explore')).toBeUndefined();
+  }
+});
+
+test('an agent runs on this machine, and a read-only one adds no worktree', async () => {
+  const { box, starts } = await hooked();
+  box.write(box.machineConfig, `${box.read(box.machineConfig)}[tiers.plan]\nsimple = ["a"]\ncomplex = ["a@high"]`);
+  await box.sonata(['sync']);
+  const plain = { subagent_type: 'plan-simple' };
+  expect(await starts('code-complex', 'plan-simple', { isolation: 'worktree' })).toBeUndefined();
+  expect((await starts('review', 'plan-simple', { isolation: 'worktree' })).updatedInput).toEqual(plain);
+  expect((await starts(undefined, 'plan-simple', { isolation: 'remote' })).updatedInput).toEqual(plain);
 });
 
 test('the rule covers sonata dispatch', async () => {
