@@ -13,6 +13,7 @@ const bindings = (paths: Paths, installation: Installation, ports: LoadPorts): B
   catalog: async () => (await import('./catalog/catalog.js')).createCatalog(paths, await ports('http', 'clock')),
   classifier: async () => (await import('./classifier/jev.js')).createClassifier(paths, await ports('http', 'clock')),
   claude: async () => (await import('./claude-code/launcher.js')).createLauncher(paths, installation),
+  clientRules: async () => (await import('./claude-code/client-rules.js')).createClientRules(paths),
   clientSettings: async () => (await import('./claude-code/settings.js')).createClientSettings(paths, installation),
   clock: async () => (await import('./system/clock.js')).systemClock,
   configEditor: async () => (await import('./config/config-editor.js')).createConfigEditor(paths),

@@ -51,7 +51,7 @@ export type { Assignment, Caller, RouterPorts } from './routing/context.js';
 export { COOL_DOWN_MS, CoolDowns as Rests, type KeyedRoute } from './routing/cool-downs.js';
 export { resolveModel, type CandidateList } from './routing/model-name.js';
 export { isWorthRetrying, statusOf, type Refusal } from './routing/refusal.js';
-export type { Incoming, ReplySink, Routed } from './routing/route-request.js';
+export type { Incoming, ReplySink, Routed } from './routing/turn.js';
 export { createRouter, type Reply, type RouteOptions, type Router } from './routing/router.js';
 export { routeOf, type Cause, type Route } from './routing/routes.js';
 export { TierWalk, type Affinity, type Demand } from './routing/tier-walk.js';

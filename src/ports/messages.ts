@@ -87,6 +87,8 @@ export interface MessagesRequest {
   readonly tools?: readonly Tool[];
   readonly tool_choice?: ToolChoice;
   readonly stream?: boolean;
+  /** Auto mode's request for verdicts, unchecked. */
+  readonly safeguards?: unknown;
   readonly temperature?: number;
   readonly top_p?: number;
   readonly stop_sequences?: readonly string[];

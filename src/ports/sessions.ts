@@ -3,6 +3,8 @@ export interface SessionRecord {
   readonly directory: string;
   /** Claude Code's own name for the mode, as of the last hook that carried one. */
   readonly permissionMode?: string;
+  /** The file that the client runs from, where the system tells. */
+  readonly program?: string;
 }
 
 export interface Sessions {

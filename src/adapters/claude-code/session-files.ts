@@ -17,7 +17,10 @@ import { readIfPresent, readIfReadable } from '../system/read-file.js';
 
 const KEPT_MS = 30 * 24 * 60 * 60 * 1000;
 
-const Stored = t.intersection([t.type({ directory: t.string }), t.partial({ permissionMode: t.string })]);
+const Stored = t.intersection([
+  t.type({ directory: t.string }),
+  t.partial({ permissionMode: t.string, program: t.string }),
+]);
 
 /** Undefined for an id that could name a file elsewhere. */
 export const sessionFile = (state: string, id: string): string | undefined =>

@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Refusal, Router } from '../../domain/index.js';
 import type { Caller } from '../../domain/routing/context.js';
-import type { Incoming, ReplySink, Routed } from '../../domain/routing/route-request.js';
+import type { Incoming, ReplySink, Routed } from '../../domain/routing/turn.js';
 import type { MessagesRequest, Needs } from '../../ports/index.js';
 import { callerOf, headerOf } from './access.js';
 import { ClaudeTurn } from './claude-turn.js';

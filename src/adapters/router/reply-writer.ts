@@ -1,6 +1,8 @@
 import type { ServerResponse } from 'node:http';
+import type { Verdicts } from '../../domain/judge/question.js';
+import { SAFEGUARD_TYPE } from '../../domain/judge/safeguard.js';
 import type { Refusal } from '../../domain/routing/refusal.js';
-import type { Completion, ReplySink } from '../../domain/routing/route-request.js';
+import type { Completion, ReplySink } from '../../domain/routing/turn.js';
 import type { Json, JsonObject, ReplyEvent, Usage } from '../../ports/index.js';
 import { BlockEncoder } from './block-encoder.js';
 import { refuse, sendJson } from './respond.js';
@@ -17,9 +19,21 @@ export const wireUsage = ({ input, cacheRead, cacheWrite, output }: Usage): Json
   output_tokens: output,
 });
 
+/** Claude Code asks the user about a call that is left out. Told that a verdict is `unavailable`, it refuses the call. */
+function wireVerdicts(verdicts: Verdicts): Json {
+  const entries = [...verdicts].map(([id, verdict]): [string, Json] => [
+    id,
+    verdict.outcome === 'pass'
+      ? { type: 'evaluated', outcome: 'not_flagged' }
+      : { type: 'evaluated', outcome: 'flagged', explanation: verdict.reason || undefined },
+  ]);
+  return [{ type: SAFEGUARD_TYPE, status: { type: 'available', tool_uses: Object.fromEntries(entries) } }];
+}
+
 export const wireStop = (completion?: Completion): JsonObject => ({
   stop_reason: completion?.stopReason ?? null,
   stop_sequence: completion?.stopSequence ?? null,
+  safeguard_results: completion?.verdicts && wireVerdicts(completion.verdicts),
 });
 
 /** The id is always new: Claude Code merges replies that share one. */

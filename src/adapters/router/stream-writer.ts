@@ -2,7 +2,7 @@ import type { ServerResponse } from 'node:http';
 import { NO_USAGE } from '../../domain/money/pricing.js';
 import type { Refusal } from '../../domain/routing/refusal.js';
 import { enqueue } from '../../domain/routing/reply.js';
-import type { Completion } from '../../domain/routing/route-request.js';
+import type { Completion } from '../../domain/routing/turn.js';
 import type { Clock, JsonObject, ReplyEvent, Usage } from '../../ports/index.js';
 import { BlockEncoder } from './block-encoder.js';
 import { wireMessage, wireStop, wireUsage, type ReplyWriter } from './reply-writer.js';

@@ -167,7 +167,9 @@ export async function attempt(router: RouterContext, job: Job, thisTry: Try): Pr
   const { request, size, signal, conversation, anthropicVersion, anthropicBeta } = job;
   const { clock, state } = router;
   const { identity } = keyed.route;
-  const average = state.models.get(identity)?.average;
+  // A verdict is no guide to what the model's turns use, nor they to it.
+  const isJudge = job.candidateList.route === 'judge';
+  const average = isJudge ? undefined : state.models.get(identity)?.average;
   const maxTokens = outputCap(job, thisTry);
   const promptKey = `${identity}\n${conversation}`;
   const form = [adjustments, keyed.route.name, keyed.route.isTextOnly, anthropicBeta];
@@ -197,7 +199,7 @@ export async function attempt(router: RouterContext, job: Job, thisTry: Try): Pr
     request: { ...request, max_tokens: maxTokens },
     promptTokens: size.tokens,
     conversation,
-    isSubagent: job.caller.agent !== undefined,
+    isSubagent: isJudge || job.caller.agent !== undefined,
     isHeld: job.isHeld,
     anthropicVersion,
     anthropicBeta,
@@ -231,7 +233,7 @@ export async function attempt(router: RouterContext, job: Job, thisTry: Try): Pr
   await noteSize(router, keyed, size, result);
   const { quota } = toUnion(result);
   if (quota) state.quotas.record(keyed, quota, clock.now());
-  if (row.outcome === 'answered' && !row.isEstimated) {
+  if (row.outcome === 'answered' && !row.isEstimated && !isJudge) {
     state.learn(identity, { average: averageAfter(row.usage, state.models.get(identity)?.average) });
     if (reserved.right.isNearCap && !job.isSearch)
       state.countedPrompts.keep(promptKey, prompt, promptTokens(row.usage));

@@ -105,7 +105,8 @@ export class Contender {
 
   #paceOf({ identity, target }: Route): Pace {
     const { router, job } = this.race;
-    return router.state.paces.memo(`${identity} ${target.level ?? ''} ${job.isSearch}`, () => new Pace());
+    const work = job.candidateList.route === 'judge' ? 'judge' : job.isSearch;
+    return router.state.paces.memo(`${identity} ${target.level ?? ''} ${work}`, () => new Pace());
   }
 
   #startWatch(): Watch {

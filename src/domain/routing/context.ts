@@ -9,6 +9,7 @@ export const ROUTER_PORTS = [
   'capRecords',
   'catalog',
   'classifier',
+  'clientRules',
   'clock',
   'configFiles',
   'credentials',
@@ -19,9 +20,13 @@ export const ROUTER_PORTS = [
   'store',
 ] as const;
 
-/** Without `adjustmentStore`, what a router learns of its models lasts as long as it does. */
-export type RouterPorts = Needs<Exclude<(typeof ROUTER_PORTS)[number], 'adjustmentStore'>> &
-  Partial<Needs<'adjustmentStore'>>;
+type Optional = 'adjustmentStore' | 'clientRules';
+
+/**
+ * Without `adjustmentStore`, what a router learns of its models lasts as long as it does. Without `clientRules`, the
+ * judge gives no verdict under Claude Code's default rules.
+ */
+export type RouterPorts = Needs<Exclude<(typeof ROUTER_PORTS)[number], Optional>> & Partial<Needs<Optional>>;
 
 export type RouterContext = RouterPorts & { readonly state: RouterState; readonly known: KnownAdjustments };
 

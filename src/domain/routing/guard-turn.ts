@@ -1,13 +1,11 @@
 // Keeps track of which agents are at work, since only a person may loosen their caps.
 import type { MessagesRequest, ReplyEvent } from '../../ports/index.js';
+import { HANDBACK } from '../judge/handback.js';
 import { agentWorker, runWorker, CapGuard } from '../money/cap-guard.js';
 import { withUnpriced } from '../money/metering.js';
 import type { Assignment, RouterContext } from './context.js';
 import type { Refusal } from './refusal.js';
 import { isSearchRequest } from './search.js';
-
-/** In auto mode an agent ends by this call. */
-const HANDBACK = 'SubagentHandback';
 
 type Outcome = { readonly kind: string; readonly refusal?: Refusal };
 type Refused = { readonly kind: 'refused'; readonly refusal: Refusal };

@@ -1,9 +1,9 @@
 import { isRight, left, map, right, type Either } from 'fp-ts/lib/Either.js';
-import type { MessagesRequest, ModelCall, ReplyEvent, StopReason, Usage } from '../../ports/index.js';
 import { RESERVATION_WAIT_MS } from '../money/metering.js';
 import { promptTokens } from '../money/pricing.js';
 import { affinityOf, whereaboutsAfter } from './affinity.js';
 import type { Job } from './attempt.js';
+import { inAutoMode } from './auto-mode.js';
 import { withChosenTier } from './choose-tier.js';
 import type { Assignment, RouterContext } from './context.js';
 import { mayBeCut, withLearnedWindow } from './evidence.js';
@@ -14,34 +14,11 @@ import { candidatesToAvoid, nudged, refusalOfRepeats, streakOf } from './repeats
 import { calibrate, measure } from './request-size.js';
 import { routeOf, type Cause, type Route } from './routes.js';
 import { asClaudeSearch, isSearchRequest } from './search.js';
-import { standInTask, taskOf } from './tasks.js';
+import { taskFor } from './tasks.js';
 import { TierWalk } from './tier-walk.js';
 import { tryCandidates } from './try-candidates.js';
+import type { Incoming, ReplySink, Routed } from './turn.js';
 import { cannotBeCompacted, isSummaryRequest } from './window.js';
-
-export interface Incoming extends Pick<ModelCall, 'anthropicVersion' | 'anthropicBeta' | 'signal'> {
-  readonly request: MessagesRequest;
-  readonly bodyBytes: number;
-}
-
-export interface ReplySink {
-  /** The prompt's estimated size, given before any event. */
-  expect?(promptTokens: number): void;
-  emit(event: ReplyEvent): void;
-}
-
-export interface Completion {
-  readonly stopReason: StopReason;
-  readonly stopSequence?: string;
-  readonly usage: Usage;
-}
-
-export type Routed =
-  | ({ readonly kind: 'answered' } & Completion)
-  | { readonly kind: 'refused'; readonly refusal: Refusal }
-  /** No candidate has a search of its own, so it is Claude's to run, on the session's model if that is known. */
-  | { readonly kind: 'search-with-claude'; readonly request: object }
-  | { readonly kind: 'abandoned' };
 
 function routesFor(
   { gateways, known }: RouterContext,
@@ -133,7 +110,7 @@ async function answerTurn(
     estimated: measured.tokens,
     last: { candidate: history?.servedBy, calibration: history?.calibration },
     isSearch,
-    task: candidateList.route === 'stand-in' ? standInTask(caller) : await taskOf(router, caller),
+    task: await taskFor(router, assignment),
     isHeld: !isLive,
     mayWait: () => mayWait,
   };
@@ -181,11 +158,16 @@ export const routeRequest = (
   sink: ReplySink,
 ): Promise<Routed> =>
   guardTurn(router, assigned, incoming.request, (bound, watch) =>
-    answerTurn(router, bound, incoming, {
-      expect: (tokens) => sink.expect?.(tokens),
-      emit(event) {
+    inAutoMode(
+      router,
+      bound,
+      incoming,
+      (event) => {
         watch(event);
         sink.emit(event);
       },
-    }),
+      (emit) => answerTurn(router, bound, incoming, { expect: (tokens) => sink.expect?.(tokens), emit }),
+    ),
   );
+
+export type { ReplySink, Routed };

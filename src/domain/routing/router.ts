@@ -1,15 +1,18 @@
 import type { Either } from 'fp-ts/lib/Either.js';
-import type { MessagesRequest, ReplyEvent, RouterActivity } from '../../ports/index.js';
+import type { Message, MessagesRequest, ReplyEvent, RouterActivity, ToolUseBlock } from '../../ports/index.js';
+import type { Verdicts } from '../judge/question.js';
+import { tryJudge } from './ask-judge.js';
 import { assignRequest } from './assign-request.js';
 import { ClaudeMeter, type ClaudeReply } from './claude-meter.js';
 import type { Assignment, Caller, RouterPorts } from './context.js';
 import { KnownAdjustments } from './model-adjustments.js';
 import type { Refusal } from './refusal.js';
 import { bytesAsJson, measure } from './request-size.js';
-import { routeRequest, type Incoming, type ReplySink, type Routed } from './route-request.js';
+import { routeRequest } from './route-request.js';
 import { standInsOf, type StandIns } from './stand-in.js';
 import { RouterState } from './state.js';
 import { observeClaudeTurn } from './tasks.js';
+import type { Incoming, ReplySink, Routed } from './turn.js';
 
 /** Who asks. Without a `directory` the machine's config applies, and without a `token` the caller is trusted. */
 export interface RouteOptions extends Partial<Caller> {
@@ -29,6 +32,12 @@ export interface Router {
   assign(model: string, caller: Caller): Promise<Either<Refusal, Assignment | undefined>>;
   /** The second half, which hands over the reply's events as they may be sent. */
   answer(assignment: Assignment, incoming: Incoming, sink: ReplySink): Promise<Routed>;
+  /** Asks the machine's judge about `calls`, as the next step of `messages`. The failure says why it gave no verdict. */
+  judge(
+    messages: readonly Message[],
+    calls: readonly ToolUseBlock[],
+    signal?: AbortSignal,
+  ): Promise<Either<string, Verdicts>>;
   /** An estimate. */
   countTokens(request: MessagesRequest, bodyBytes: number): number;
   /** Tells it of a request that went to Claude, whose agents may start sonata's. */
@@ -64,6 +73,7 @@ export function createRouter(ports: RouterPorts): Router {
       ),
     countClaudeReply: (caller, reply) => meter.count(caller, reply),
     finish: () => meter.finish(),
+    judge: (messages, calls, signal) => tryJudge(context, messages, calls, signal),
     countTokens: (request, bodyBytes) => measure(request, bodyBytes).tokens,
     observeClaudeTurn: (caller, model, hasTools) => observeClaudeTurn(context, caller, model, hasTools),
     standIns: standInsOf(context),

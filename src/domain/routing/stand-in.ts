@@ -7,8 +7,9 @@ import { assignRequest, configOf } from './assign-request.js';
 import type { Assignment, Caller, RouterContext } from './context.js';
 import type { Refusal } from './refusal.js';
 import { enqueue, isSubstance } from './reply.js';
-import { routeRequest, type Incoming, type ReplySink, type Routed } from './route-request.js';
+import { routeRequest } from './route-request.js';
 import { lastNotice, leavingNotice, RETURN_NOTICE, withoutNotices } from './stand-in-history.js';
+import type { Incoming, ReplySink, Routed } from './turn.js';
 import { isOverflowMessage, isSummaryRequest } from './window.js';
 
 export interface StandIn {

@@ -1,5 +1,6 @@
 import type { RefusedRequest, Tier } from '../../ports/index.js';
 import type { ModelListing } from '../classifier/ask-classifier.js';
+import type { Line } from '../judge/transcript.js';
 import type { CostReports } from '../money/bill.js';
 import type { AverageUsage } from '../money/estimates.js';
 import { WaitingLine } from '../money/waiting-line.js';
@@ -14,6 +15,8 @@ import type { Affinity } from './tier-walk.js';
 
 const CONVERSATIONS = 5000;
 const MODELS = 1000;
+/** In characters. */
+const KEPT_WORDS = 4_000_000;
 const REFUSALS = 20;
 
 /** Where a conversation is at home, and why. */
@@ -58,6 +61,8 @@ export class RouterState {
   readonly coolDowns = new CoolDowns();
   /** A gateway whose search is broken may still serve ordinary turns. */
   readonly searchCoolDowns = new CoolDowns();
+  /** Nor need a model that fails as the judge fail as an agent. */
+  readonly judgeCoolDowns = new CoolDowns();
   readonly line = new WaitingLine();
   readonly countedPrompts = new CountedPrompts();
   readonly paces = new RecentMap<string, Pace>(MODELS);
@@ -65,6 +70,8 @@ export class RouterState {
   readonly conversations = new RecentMap<string, Conversation>(CONVERSATIONS);
   /** By route identity. */
   readonly models = new RecentMap<string, ModelState>(MODELS);
+  /** What the user said in each conversation before it was compacted, for the judge. */
+  readonly compactedWords = new RecentMap<string, readonly Line[]>(KEPT_WORDS, (lines) => JSON.stringify(lines).length);
   /** The task that each agent works for. */
   readonly tasks = new RecentMap<string, string>(CONVERSATIONS);
   /** A call that each agent has been given to run, and has not reported on. */

@@ -1,4 +1,4 @@
-import type { Caller, RouterContext } from './context.js';
+import type { Assignment, Caller, RouterContext } from './context.js';
 
 /** The topmost agent above the caller. A header names only the parent, so the chain is remembered. */
 export async function taskOf(
@@ -24,3 +24,9 @@ export function observeClaudeTurn({ state }: RouterContext, caller: Caller, mode
   // Titles and permission checks go to smaller models, and have no tools.
   if (session !== undefined && agent === undefined && hasTools) state.sessionModels.set(session, model);
 }
+
+/** The task whose cap a request counts against. */
+export const taskFor = async (
+  router: RouterContext,
+  { caller, candidateList }: Assignment,
+): Promise<string | undefined> => (candidateList.route === 'stand-in' ? standInTask(caller) : taskOf(router, caller));

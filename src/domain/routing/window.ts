@@ -23,7 +23,7 @@ function lastText({ content }: Message): string {
   return content.findLast((block) => block.type === 'text')?.text ?? '';
 }
 
-const SUMMARY_PROMPT = /create a detailed summary of/i;
+export const SUMMARY_PROMPT = /create a detailed summary of/i;
 const SUMMARY_PROMPT_WITHIN = 2000;
 
 export function isSummaryRequest({ messages }: MessagesRequest): boolean {

@@ -3,6 +3,7 @@ import { FakeAdjustmentStore } from './fake-adjustment-store.js';
 import { FakeCapRecords } from './fake-cap-records.js';
 import { FakeCatalog } from './fake-catalog.js';
 import { FakeClassifier } from './fake-classifier.js';
+import { FakeClientRules } from './fake-client-rules.js';
 import { FakeClock } from './fake-clock.js';
 import { FakeConfigFiles } from './fake-config-files.js';
 import { FakeCredentials } from './fake-credentials.js';
@@ -24,6 +25,7 @@ export class FakePorts {
   readonly capRecords = new FakeCapRecords(this.clock);
   readonly catalog = new FakeCatalog(this.clock);
   readonly classifier = new FakeClassifier(this.clock);
+  readonly clientRules = new FakeClientRules();
   readonly configFiles = new FakeConfigFiles();
   readonly credentials = new FakeCredentials();
   readonly gateways = new FakeGateways(this.clock);

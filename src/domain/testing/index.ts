@@ -1,6 +1,7 @@
 export { FakeCapRecords } from './fake-cap-records.js';
 export { FakeCatalog } from './fake-catalog.js';
 export { FakeClassifier } from './fake-classifier.js';
+export { FakeClientRules } from './fake-client-rules.js';
 export { FakeClock } from './fake-clock.js';
 export { FakeConfigFiles } from './fake-config-files.js';
 export { FakeCredentials } from './fake-credentials.js';

@@ -1,6 +1,6 @@
 import { right } from 'fp-ts/lib/Either.js';
 import type { CustomHarness, Harness, HarnessFinding } from '../../../ports/index.js';
-import { findProgram } from '../find-program.js';
+import { findProgram } from '../../system/find-program.js';
 import { problemIn } from './command-line.js';
 
 /** Stands for the model of a harness that can neither be told one nor say which it runs. */

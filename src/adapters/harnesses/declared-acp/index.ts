@@ -1,8 +1,8 @@
 import { isLeft } from 'fp-ts/lib/Either.js';
 import type { CustomHarness, Harness } from '../../../ports/index.js';
+import { findProgram } from '../../system/find-program.js';
 import { permit } from '../acp/permissions.js';
 import { runAcp } from '../acp/run.js';
-import { findProgram } from '../find-program.js';
 import { fillArguments, mentions } from './command-line.js';
 import { declaredHarness, notFound, UNKNOWN_MODEL } from './declared.js';
 

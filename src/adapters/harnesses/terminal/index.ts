@@ -14,10 +14,10 @@ import type {
   Result,
 } from '../../../ports/index.js';
 import { messageOf } from '../../../ports/problem.js';
+import { findProgram } from '../../system/find-program.js';
 import { failed } from '../conversation.js';
 import { fillArguments, mentions } from '../declared-acp/command-line.js';
 import { declaredHarness, notFound, UNKNOWN_MODEL } from '../declared-acp/declared.js';
-import { findProgram } from '../find-program.js';
 import { progressOn } from './progress.js';
 import { Screen, SIZE } from './screen.js';
 
