@@ -1,4 +1,4 @@
-import type { Group, ModelCatalog, Sums, Usage } from '../../ports/index.js';
+import type { Cost, Group, ModelCatalog, Sums, Usage } from '../../ports/index.js';
 import { modelIn } from '../known/model-facts.js';
 import { toUsd } from './amounts.js';
 import { promptTokens, ratesAt, valueAt } from './pricing.js';
@@ -55,19 +55,15 @@ export function claudeEstimate(
   return estimate;
 }
 
-/** Adds groups up in whole units, and turns to dollars last. They must be split by task, route and session model. */
-export function totalsOf(groups: readonly Group[], catalog: ModelCatalog | undefined): UsageTotals {
-  const sum = (field: keyof Sums): number => sumOf(groups, ({ sums }) => sums[field] ?? 0);
-  const prompt = sum('input') + sum('cacheRead') + sum('cacheWrite');
-  const delegated = groups.filter(({ by }) => by.task !== undefined);
-  const tasks = new Set(delegated.map(({ by }) => by.task)).size;
-  const perTask = (field: 'priced' | 'covered'): number | null =>
-    tasks > 0 ? toUsd(Math.round(sumOf(delegated, ({ sums }) => sums[field]) / tasks)) : null;
-  const claude = claudeEstimate(groups.filter(isDelegated), catalog);
+export type TokensAndCost = Pick<
+  UsageTotals,
+  'pricedUsd' | 'coveredUsd' | 'cacheHitRate' | `${'unpriced' | 'input' | 'cacheRead' | 'cacheWrite' | 'output'}Tokens`
+>;
+
+export function tokensAndCost(groups: readonly { readonly sums: Usage & Cost }[]): TokensAndCost {
+  const sum = (field: keyof (Usage & Cost)): number => sumOf(groups, ({ sums }) => sums[field] ?? 0);
+  const prompt = sumOf(groups, ({ sums }) => promptTokens(sums));
   return {
-    requests: sum('answered'),
-    failedAttempts: sum('attempts') - sum('answered'),
-    estimatedAttempts: sum('estimated'),
     pricedUsd: toUsd(sum('priced')),
     coveredUsd: toUsd(sum('covered')),
     unpricedTokens: sum('unpricedTokens'),
@@ -75,13 +71,32 @@ export function totalsOf(groups: readonly Group[], catalog: ModelCatalog | undef
     cacheReadTokens: sum('cacheRead'),
     cacheWriteTokens: sum('cacheWrite'),
     outputTokens: sum('output'),
-    reasoningTokens: sum('reasoning'),
     cacheHitRate: prompt > 0 ? sum('cacheRead') / prompt : null,
+  };
+}
+
+/** Adds groups up in whole units, and turns to dollars last. They must be split by task, route and session model. */
+export function totalsOf(groups: readonly Group[], catalog: ModelCatalog | undefined): UsageTotals {
+  const sum = (field: keyof Sums): number => sumOf(groups, ({ sums }) => sums[field] ?? 0);
+  const delegated = groups.filter(({ by }) => by.task !== undefined);
+  const tasks = new Set(delegated.map(({ by }) => by.task)).size;
+  const perTask = (field: 'priced' | 'covered'): number | null =>
+    tasks > 0 ? toUsd(Math.round(sumOf(delegated, ({ sums }) => sums[field]) / tasks)) : null;
+  const claude = claudeEstimate(groups.filter(isDelegated), catalog);
+  const { cacheHitRate, ...counted } = tokensAndCost(groups);
+  // The CSV's columns are in this order.
+  return {
+    requests: sum('answered'),
+    failedAttempts: sum('attempts') - sum('answered'),
+    estimatedAttempts: sum('estimated'),
+    ...counted,
+    reasoningTokens: sum('reasoning'),
+    cacheHitRate,
     tasks,
     pricedUsdPerTask: perTask('priced'),
     coveredUsdPerTask: perTask('covered'),
     claudeEstimateUsd: claude.tokens > 0 ? toUsd(claude.amount) : null,
-    claudeEstimateShare: claude.tokens > 0 ? claude.tokens / (prompt + sum('output')) : 0,
+    claudeEstimateShare: claude.tokens > 0 ? claude.tokens / sumOf(groups, tokensOf) : 0,
     mends: sum('mends'),
   };
 }
