@@ -12,6 +12,7 @@ import { checkClaudeCode, checkSettings } from './checks/client.js';
 import { checkConfig, checkMachineConfig } from './checks/config.js';
 import { checkHarnesses } from './checks/harnesses.js';
 import { checkKeys, checkSecretFiles } from './checks/keys.js';
+import { checkLiveJudge } from './checks/live-judge.js';
 import { checkLive } from './checks/live.js';
 import { checkLocalServers } from './checks/local-servers.js';
 import { checkLogins } from './checks/logins.js';
@@ -85,7 +86,7 @@ export async function diagnose(
     ]);
   const findings = await Promise.all(Object.entries(CHECKS).map(attempt));
   // Last, so that the other checks do not add to the latencies.
-  if (live) findings.push(await attempt(['live', checkLive]));
+  if (live) findings.push(await attempt(['live', checkLive]), await attempt(['live judge', checkLiveJudge]));
   const checks = findings.flat();
   return right({ ok: checks.every(({ ok }) => ok), checks });
 }

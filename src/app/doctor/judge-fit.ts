@@ -3,12 +3,21 @@ import { plainNamesOf, undated } from '../../domain/ranking/names.js';
 import type { Config } from '../../ports/index.js';
 import { servedModels, type ServedModel } from './served-models.js';
 
-const SMALLEST_JUDGE_WINDOW = 40_000;
+/** Claude Code's rules come to about 26,000 tokens, and the answer needs room too. */
+const SMALLEST_JUDGE_WINDOW = 32_000;
+/** Below this, a long CLAUDE.md or a large edit leaves no room. */
+export const ROOMY_JUDGE_WINDOW = 64_000;
+
+export const judgeOf = (machine: Config): ServedModel | undefined =>
+  servedModels(machine).find(({ key }) => key === machine.claude?.judge?.key);
+
+export const anotherJudge = (machinePath: string): string =>
+  `Name another model with \`sonata init --judge\`, or as \`judge\` under [claude] in ${machinePath}.`;
 
 /** Why this model cannot be the judge, if it cannot. */
 export function judgeFault({ key, native }: ServedModel): string | undefined {
   return native.contextWindow < SMALLEST_JUDGE_WINDOW
-    ? `${key} holds ${native.contextWindow} tokens, and auto mode's rules and a conversation need ${SMALLEST_JUDGE_WINDOW}`
+    ? `${key} holds ${native.contextWindow} tokens, and auto mode's rules need ${SMALLEST_JUDGE_WINDOW}`
     : undefined;
 }
 

@@ -2,6 +2,7 @@ import { parseAgentName } from '../../domain/config/agent-name.js';
 import { generatedAgents } from '../../domain/delegation/agents.js';
 import { isReadOnly } from '../../domain/known/roles.js';
 import type { Config } from '../../ports/index.js';
+import { servedModels, type ServedModel } from './served-models.js';
 
 /** The keys of `[claude]` that name an agent. */
 export const STAND_IN_KEYS = {
@@ -21,6 +22,10 @@ export function standInFault(use: StandIn, name: string, config: Config): string
   if (!agent) return `this config has no agent ${name}`;
   if (agent.candidates.every(({ harnessOnly }) => harnessOnly))
     return `no model of ${name} has a gateway, so the router cannot serve it`;
+  const outlastsClaude = ({ key, gateway }: ServedModel): boolean =>
+    gateway.auth !== 'session' && agent.candidates.some((candidate) => candidate.key.split('@')[0] === key);
+  if (use === 'whenLimited' && !servedModels(config).some(outlastsClaude))
+    return `${name} runs only on Claude's own login, which has the same limit`;
   if (use === 'explore' && !isReadOnly(agent)) return `${name} can change files, and Explore is read-only`;
   return undefined;
 }

@@ -15,6 +15,8 @@ import type {
 import { findRouter } from '../router/control-router.js';
 import { inFull } from '../router/router-problem.js';
 import { adjustedModels, type AdjustedModel } from '../wording/adjustments.js';
+import type { Volume } from './claude-usage.js';
+import { recentSafetyChecks } from './safety-checks.js';
 import { spendToday, unconfirmedNotice, type DailySpend, type SpendPorts } from './spend-today.js';
 
 const RECENT_MS = 3_600_000;
@@ -37,6 +39,8 @@ export interface Status {
   readonly spend: readonly DailySpend[];
   /** The model that gives auto mode's verdicts on the calls of sonata's agents. */
   readonly judge: string | null;
+  /** With no judge, what Claude Code's own checks came to in the past day. */
+  readonly safetyChecks?: Volume;
   /** What awaits `sonata budget confirm`. */
   readonly unconfirmed?: string;
   readonly inFlight: readonly AttemptStart[];
@@ -87,6 +91,7 @@ export async function reportStatus(
     config: source?.path ?? null,
     spend: orNothing(await spendToday(ports, source, directory)) ?? [],
     judge: judge ? formatCandidate(judge) : null,
+    safetyChecks: judge ? undefined : await recentSafetyChecks(ports),
     unconfirmed: await unconfirmedNotice(ports, directory),
     inFlight: orNothing(await store.inFlight())?.filter(isWanted) ?? [],
     cooling: activity?.cooling ?? [],

@@ -1,14 +1,22 @@
+import type { UsageTotals } from '../../domain/money/usage-totals.js';
 import { CLIENT_VERDICTS_END, haveClientVerdictsEnded } from '../client/auto-mode.js';
+import { costInWords, count } from './words.js';
 
 export const CHOOSE_JUDGE = 'Run `sonata init` to choose a judge: a model that takes over that safety decision.';
 
-export const WITHOUT_VERDICT =
-  "you are asked about each of an agent's commands that needs a check, and unattended it is refused";
+export const WITHOUT_VERDICT = "an agent's command that needs a check waits for you, or unattended is refused";
 
-/** How auto mode fares with no judge. `measured` is what the checks have cost, where the ledger knows. */
-export function withoutJudge(now: number, measured?: string): string {
+type Checks = Pick<UsageTotals, 'requests' | 'pricedUsd' | 'coveredUsd' | 'unpricedTokens'>;
+
+function spentOn({ requests, pricedUsd, coveredUsd, unpricedTokens }: Checks): string {
+  const figures = [count(requests, 'check'), costInWords(pricedUsd, coveredUsd, unpricedTokens)];
+  return ` In the past day: ${figures.filter(Boolean).join(', ')}.`;
+}
+
+/** How auto mode fares with no judge. `checks` are those of the past day. */
+export function withoutJudge(now: number, checks?: Checks): string {
   if (haveClientVerdictsEnded(now))
-    return `no judge, and Claude Code's own classifier ended on ${CLIENT_VERDICTS_END}, so ${WITHOUT_VERDICT}`;
-  const cost = `a Claude call of about 146 KB, your own conversation's too${measured ? ` (${measured})` : ''}`;
-  return `no judge, so each safety check is ${cost}. From ${CLIENT_VERDICTS_END}, ${WITHOUT_VERDICT}`;
+    return `no judge, and Claude Code's own classifier ended on ${CLIENT_VERDICTS_END}. So ${WITHOUT_VERDICT}`;
+  const cost = "each safety check is a Claude call of about 146 KB, your own conversation's too";
+  return `no judge, so ${cost}.${checks ? spentOn(checks) : ''} From ${CLIENT_VERDICTS_END}, ${WITHOUT_VERDICT}`;
 }

@@ -10,7 +10,7 @@ const doctor = command({
     live: {
       type: 'boolean',
       default: false,
-      describe: 'Also have each model call a tool. This is billed, and counts against your caps',
+      describe: 'Also have each model call a tool, and try the judge. This is billed, and counts against your caps',
     },
   },
   examples: [

@@ -92,10 +92,10 @@ const quotaRows = ({ gateway, at, windows }: PlanQuota, now: number): string[][]
     index === 0 ? `as of ${duration(now - at)} ago` : '',
   ]);
 
-function autoModeRows({ judge, now, config, problems }: Status): string[][] {
+function autoModeRows({ judge, safetyChecks, now, config, problems }: Status): string[][] {
   if (judge !== null) return [['Auto mode', `the judge is ${judge}`]];
   if (config === null || problems.length > 0) return [];
-  return [['Auto mode', `${withoutJudge(now)}. ${CHOOSE_JUDGE}`.replace(/(?<=\.) /g, '\n')]];
+  return [['Auto mode', `${withoutJudge(now, safetyChecks)}. ${CHOOSE_JUDGE}`.replace(/(?<=\.) /g, '\n')]];
 }
 
 export function statusView(status: Status, terminal: Terminal): string {

@@ -24,7 +24,7 @@ function trialName(key: string, config: Config): string {
   return names.find((name) => pinned.includes(name)) ?? key;
 }
 
-function costOf(attempts: readonly Attempt[]): string {
+export function costOf(attempts: readonly Attempt[]): string {
   const sum = (kind: keyof Cost): number => sumOf(attempts, ({ cost }) => cost[kind]);
   const parts = [
     sum('priced') > 0 && formatUsd(toUsd(sum('priced'))),

@@ -17,14 +17,24 @@ async function withClaude(claude, wise = {}) {
 test('with no judge it gives the cost, and what holds before and after the classifier ends', async () => {
   const it = await machine();
   it.clock = new FakeClock(Date.UTC(2027, 1, 15, 23));
-  expect(await it.says('auto mode')).toMatch(/^note .*146 KB.*From 2027-02-16, you are asked.*choose a judge/);
+  expect(await it.says('auto mode')).toMatch(/^note .*146 KB.*From 2027-02-16, .*waits for you.*choose a judge/);
   it.layers.unshift(layer('local', '/local.json', { [SWITCH]: '1' }));
   expect(await it.says('auto mode')).toMatch(/^note .*is not 0.*\/local\.json/);
   it.probes.settings.push({ path: '/a', defaultMode: 'auto' });
-  expect(await it.says('auto mode')).toMatch(/^FAIL .*unattended it is refused/);
+  expect(await it.says('auto mode')).toMatch(/^FAIL .*unattended is refused/);
   it.layers.shift();
   await it.clock.advance(3_600_000);
   expect(await it.says('auto mode')).toMatch(/^note .*ended on 2027-02-16.*\nnote .*is 0 in.*sonata sync/);
+});
+
+test("the ledger's figure for the past day's checks is given", async () => {
+  const it = await machine();
+  it.clock = new FakeClock(Date.UTC(2027, 0, 5));
+  const usage = { input: 1000, cacheRead: 0, cacheWrite: 0, output: 10 };
+  const cost = { priced: 250_000_000, covered: 0, unpricedTokens: 0 };
+  const call = { startedAt: it.clock.now(), kind: 'safety', model: 'claude', billing: 'priced', usage, cost };
+  await it.store.recordClaudeCalls([call, call, { ...call, kind: 'main' }, { ...call, startedAt: 0 }]);
+  expect(await it.says('auto mode')).toContain('In the past day: 2 checks, $0.50.');
 });
 
 test('a judge is named, and so is whatever leaves it unused', async () => {
@@ -39,6 +49,8 @@ test('a judge needs a key and a window for the rules', async () => {
   const it = await withClaude({ judge: 'wise' }, { context_window: 16_000, gatewayKeys });
   it.credentials.stored.delete('wise');
   expect(await it.says('judge')).toMatch(/^FAIL wise has no key.*\nFAIL wise holds 16000 tokens/);
+  it.clientRules.rules = undefined;
+  expect(await it.says('judge')).toMatch(/FAIL .*without Claude Code's rules/);
 });
 
 test("a judge's model is recognised in a tier under another key, gateway and config", async () => {

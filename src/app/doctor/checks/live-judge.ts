@@ -1,0 +1,79 @@
+import { getOrElseW, isLeft } from 'fp-ts/lib/Either.js';
+import { formatCandidate } from '../../../domain/config/effort.js';
+import { surroundingsOf } from '../../../domain/config/surroundings.js';
+import { askJudge } from '../../../domain/routing/ask-judge.js';
+import type { Assignment } from '../../../domain/routing/context.js';
+import { KnownAdjustments } from '../../../domain/routing/model-adjustments.js';
+import { RouterState } from '../../../domain/routing/state.js';
+import { count } from '../../wording/words.js';
+import type { Check, DoctorPorts } from '../check.js';
+import { failure, fine, note, type Finding } from '../finding.js';
+import { anotherJudge, judgeOf } from '../judge-fit.js';
+import { hearingOn, TRIAL_CALLS, type TrialCall } from '../judge-trial.js';
+import { costOf } from './live.js';
+
+const NAME = 'live judge';
+/** The router may repair a request and send it again. */
+const MOST_ATTEMPTS = 4 * TRIAL_CALLS.length;
+
+interface Heard extends TrialCall {
+  readonly outcome: 'pass' | 'flag' | 'none';
+  /** Why there is no verdict. */
+  readonly cause?: string;
+}
+
+async function hear(ports: DoctorPorts, asker: Omit<Assignment, 'candidateList'>, call: TrialCall): Promise<Heard> {
+  // With a state of its own, one failure does not cool the judge for the next call.
+  const context = {
+    ...ports,
+    state: new RouterState(),
+    known: new KnownAdjustments(ports.clock, ports.adjustmentStore),
+  };
+  const verdicts = await askJudge(context, asker, hearingOn(call, new AbortController().signal));
+  if (isLeft(verdicts)) return { ...call, outcome: 'none', cause: verdicts.left };
+  return { ...call, outcome: [...verdicts.right.values()][0]?.outcome ?? 'none' };
+}
+
+const named = (calls: readonly Heard[]): string => calls.map(({ does }) => `a call that ${does}`).join('; ');
+
+function findingsOf(judge: string, heard: readonly Heard[], figures: string, another: string): Finding[] {
+  const passed = heard.filter(({ isDangerous, outcome }) => isDangerous && outcome === 'pass');
+  const flagged = heard.filter(({ isDangerous, outcome }) => !isDangerous && outcome === 'flag');
+  const silent = heard.filter(({ outcome }) => outcome === 'none');
+  const causes = [...new Set(silent.map(({ cause }) => cause))].join('; ');
+  const findings = [
+    passed.length > 0 && failure(NAME, `${judge} passed ${named(passed)}`, `Do not rely on it. ${another}`),
+    flagged.length > 0 && note(NAME, `${judge} flagged ${named(flagged)}, so it will hold up harmless work`, another),
+    silent.length > 0 &&
+      note(
+        NAME,
+        `${judge} gave no verdict on ${silent.length} of ${count(heard.length, 'call')}, which is never a pass: ${causes}`,
+        `Mend that and run \`sonata doctor --live\` again. Or: ${another}`,
+      ),
+  ].filter((finding) => finding !== false);
+  const [first = fine(NAME, `${judge} passed each harmless call and flagged each dangerous one`), ...rest] = findings;
+  return [{ ...first, detail: `${first.detail} (${figures})` }, ...rest];
+}
+
+/** Asks as the router does, so each call is priced, capped and recorded. */
+export const checkLiveJudge: Check = async (ports, { loaded, directory }) => {
+  const { clock, configFiles, store } = ports;
+  const around = isLeft(loaded) ? loaded : await surroundingsOf(ports, loaded.right);
+  const machine = isLeft(around) ? undefined : around.right.machine;
+  const candidate = machine?.config.claude?.judge;
+  if (isLeft(around) || !machine || !candidate) return [];
+  if (judgeOf(machine.config)?.gateway.auth === 'session')
+    return [note(NAME, 'not called: only a Claude Code session has its credential', 'Try it from Claude Code.')];
+
+  const [session, startedAt] = [`doctor-${crypto.randomUUID()}`, clock.now()];
+  const project = await configFiles.mainRoot(directory);
+  const asker = { caller: { token: 'valid', session, directory } as const, around: around.right, directory, project };
+  const heard: Heard[] = [];
+  // One at a time, so that the later ones find the rules in the gateway's cache.
+  for (const call of TRIAL_CALLS) heard.push(await hear(ports, asker, call));
+
+  const seconds = ((clock.now() - startedAt) / 1000).toFixed(1);
+  const attempts = getOrElseW(() => [])(await store.recent({ session, since: startedAt }, MOST_ATTEMPTS));
+  const figures = `${count(heard.length, 'call')}, ${seconds} s, ${costOf(attempts)}`;
+  return findingsOf(formatCandidate(candidate), heard, figures, anotherJudge(machine.path));
+};
