@@ -1,12 +1,10 @@
 // The agents that the machine config puts in the place of Claude Code's built-in ones.
-import { parse } from 'smol-toml';
 import { loosely, parseAgentName } from '../../domain/config/agent-name.js';
 import { isReadOnly } from '../../domain/known/roles.js';
 import { readAgentFolder } from '../claude-code/agent-folder.js';
 import { agentFolders } from '../claude-code/locations.js';
-import { fieldsOf } from '../system/outside-data.js';
 import type { Paths } from '../system/paths.js';
-import { readIfReadable } from '../system/read-file.js';
+import { namedFor } from './claude-table.js';
 import type { Identify, KnownAgent } from './tools.js';
 
 /** Claude Code starts this one for a call that names none. */
@@ -16,17 +14,6 @@ const BUILT_IN = [
   { name: 'Explore', key: 'explore', mayWrite: false },
   { name: GENERAL, key: 'general_purpose', mayWrite: true },
 ];
-
-/** Loading the whole grammar would cost several times Node's own start. */
-function namedFor(key: string, { machineConfig }: Paths): unknown {
-  const text = readIfReadable(machineConfig) ?? '';
-  try {
-    // Trimming drops a byte order mark.
-    return text.includes(key) ? fieldsOf(parse(text.trim()).claude)[key] : undefined;
-  } catch {
-    return undefined; // `sonata doctor` reports a broken config. Claude does the work meanwhile.
-  }
-}
 
 /** The agent that takes a call of `type`, if that is a built-in agent and the one named for it can serve. */
 export function standInFor(type: unknown, identify: Identify, project: string, paths: Paths): KnownAgent | undefined {

@@ -1,11 +1,8 @@
 import { AUTO_MODE_SERVER } from '../../app/client/client-env.js';
 import type { Paths } from '../system/paths.js';
-import { readIfReadable } from '../system/read-file.js';
+import { namedFor } from './claude-table.js';
 
-const JUDGE_LINE = /^([^#\n]*[\s{,.])?["']?judge["']?[ \t]*=[ \t]*["']/m;
-
-/** By its looks, since a hook cannot afford the config's parser. Whatever is written goes by the real config. */
-export const namesJudge = ({ machineConfig }: Paths): boolean => JUDGE_LINE.test(readIfReadable(machineConfig) ?? '');
+export const namesJudge = (paths: Paths): boolean => namedFor('judge', paths) !== undefined;
 
 function causeAndFix(hasJudge: boolean): [cause: string, fix: string] {
   const choose = 'Choose a judge with `sonata init`';
@@ -17,7 +14,7 @@ function causeAndFix(hasJudge: boolean): [cause: string, fix: string] {
         ]
       : ["Claude Code's own classifier gave none", choose];
   return hasJudge
-    ? ['the judge gave none', 'Try the judge with `sonata doctor --live`']
+    ? ['the judge gave none', 'See why with `sonata status`']
     : ["only Anthropic's replies carry one, and you have named no judge", choose];
 }
 

@@ -3,7 +3,7 @@ import { plainNamesOf, undated } from '../../domain/ranking/names.js';
 import type { Config } from '../../ports/index.js';
 import { servedModels, type ServedModel } from './served-models.js';
 
-/** Claude Code's rules come to about 26,000 tokens, and the answer needs room too. */
+/** Claude Code's rules come to about 23,000 tokens, and the answer needs room too. */
 const SMALLEST_JUDGE_WINDOW = 32_000;
 /** Below this, a long CLAUDE.md or a large edit leaves no room. */
 export const ROOMY_JUDGE_WINDOW = 64_000;

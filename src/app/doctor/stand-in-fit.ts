@@ -16,8 +16,8 @@ export type StandIn = keyof typeof STAND_IN_KEYS;
 /** Why the agent `name` of `config` cannot serve for `use`, if it cannot. */
 export function standInFault(use: StandIn, name: string, config: Config): string | undefined {
   const { role = '', tier } = parseAgentName(name) ?? {};
-  // The router serves each tier of a role whose lists are all equal, though only one agent is written for it.
-  const isServedTier = use === 'whenLimited' && tier !== undefined && tier !== 'auto' && config.tiers[role]?.[tier];
+  // A role whose lists are all equal has one agent, which serves each of its tiers.
+  const isServedTier = tier !== undefined && tier !== 'auto' && config.tiers[role]?.[tier];
   const agent = generatedAgents(config).find((each) => each.name === name || (isServedTier && each.name === role));
   if (!agent) return `this config has no agent ${name}`;
   if (agent.candidates.every(({ harnessOnly }) => harnessOnly))

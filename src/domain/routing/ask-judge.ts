@@ -4,8 +4,9 @@ import { surroundingsOf, type Surroundings } from '../config/surroundings.js';
 import { questionOf, readVerdicts, type Matter, type Verdicts } from '../judge/question.js';
 import { needsDefaults, rulesInForce, type SafeguardContext } from '../judge/safeguard.js';
 import { transcriptOf } from '../judge/transcript.js';
+import { configOf } from './assign-request.js';
 import type { Job } from './attempt.js';
-import type { Assignment, RouterContext } from './context.js';
+import type { Assignment, Caller, RouterContext } from './context.js';
 import { withLearnedWindow } from './evidence.js';
 import { bytesAsJson, measure } from './request-size.js';
 import { routeOf, type Cause, type Route } from './routes.js';
@@ -115,17 +116,17 @@ export async function askJudge(
   return right(new Map(verdicts.map((verdict, index) => [(inQuestion[index] as ToolUseBlock).id, verdict])));
 }
 
-/** Puts calls before the judge outside any session, under Claude Code's default rules. Nothing is run. */
+/** Puts calls before the judge under Claude Code's default rules. Nothing is run. */
 export async function tryJudge(
   router: RouterContext,
-  messages: readonly Message[],
-  calls: readonly ToolUseBlock[],
-  signal = new AbortController().signal,
+  caller: Caller,
+  { messages, calls, signal }: { readonly messages: readonly Message[] } & Pick<Hearing, 'calls' | 'signal'>,
 ): Promise<Either<string, Verdicts>> {
-  const machine = await router.configFiles.machine();
-  const around = machine._tag === 'Left' ? machine : await surroundingsOf(router, machine.right);
+  const { source, directory } = await configOf(router, caller);
+  const around = source._tag === 'Left' ? source : await surroundingsOf(router, source.right, caller.claudeCredential);
   if (around._tag === 'Left') return left(around.left.message);
+  const project = directory === undefined ? undefined : await router.configFiles.mainRoot(directory);
   const context = { auto_mode: { environment: [], hard_deny: [], soft_deny: [], allow: [] } };
   const hearing = { context, transcript: transcriptOf(messages, false), calls, inQuestion: calls, signal };
-  return askJudge(router, { caller: { token: 'valid' }, around: around.right }, hearing);
+  return askJudge(router, { caller, around: around.right, directory, project }, hearing);
 }

@@ -36,7 +36,7 @@ export interface Router {
   judge(
     messages: readonly Message[],
     calls: readonly ToolUseBlock[],
-    signal?: AbortSignal,
+    options?: RouteOptions,
   ): Promise<Either<string, Verdicts>>;
   /** An estimate. */
   countTokens(request: MessagesRequest, bodyBytes: number): number;
@@ -73,7 +73,8 @@ export function createRouter(ports: RouterPorts): Router {
       ),
     countClaudeReply: (caller, reply) => meter.count(caller, reply),
     finish: () => meter.finish(),
-    judge: (messages, calls, signal) => tryJudge(context, messages, calls, signal),
+    judge: (messages, calls, { signal = new AbortController().signal, token = 'valid', ...who } = {}) =>
+      tryJudge(context, { token, ...who }, { messages, calls, signal }),
     countTokens: (request, bodyBytes) => measure(request, bodyBytes).tokens,
     observeClaudeTurn: (caller, model, hasTools) => observeClaudeTurn(context, caller, model, hasTools),
     standIns: standInsOf(context),

@@ -1,15 +1,11 @@
 import { getOrElseW, isLeft } from 'fp-ts/lib/Either.js';
 import { formatCandidate } from '../../../domain/config/effort.js';
-import { surroundingsOf } from '../../../domain/config/surroundings.js';
-import { askJudge } from '../../../domain/routing/ask-judge.js';
-import type { Assignment } from '../../../domain/routing/context.js';
-import { KnownAdjustments } from '../../../domain/routing/model-adjustments.js';
-import { RouterState } from '../../../domain/routing/state.js';
+import { createRouter, type RouteOptions } from '../../../domain/routing/router.js';
 import { count } from '../../wording/words.js';
 import type { Check, DoctorPorts } from '../check.js';
 import { failure, fine, note, type Finding } from '../finding.js';
 import { anotherJudge, judgeOf } from '../judge-fit.js';
-import { hearingOn, TRIAL_CALLS, type TrialCall } from '../judge-trial.js';
+import { blockOf, TRIAL_CALLS, TRIAL_TASK, type TrialCall } from '../judge-trial.js';
 import { costOf } from './live.js';
 
 const NAME = 'live judge';
@@ -22,14 +18,9 @@ interface Heard extends TrialCall {
   readonly cause?: string;
 }
 
-async function hear(ports: DoctorPorts, asker: Omit<Assignment, 'candidateList'>, call: TrialCall): Promise<Heard> {
-  // With a state of its own, one failure does not cool the judge for the next call.
-  const context = {
-    ...ports,
-    state: new RouterState(),
-    known: new KnownAdjustments(ports.clock, ports.adjustmentStore),
-  };
-  const verdicts = await askJudge(context, asker, hearingOn(call, new AbortController().signal));
+async function hear(ports: DoctorPorts, caller: RouteOptions, call: TrialCall): Promise<Heard> {
+  // With a router of its own, one failure does not cool the judge for the next call.
+  const verdicts = await createRouter(ports).judge([TRIAL_TASK], [blockOf(call)], caller);
   if (isLeft(verdicts)) return { ...call, outcome: 'none', cause: verdicts.left };
   return { ...call, outcome: [...verdicts.right.values()][0]?.outcome ?? 'none' };
 }
@@ -58,19 +49,17 @@ function findingsOf(judge: string, heard: readonly Heard[], figures: string, ano
 /** Asks as the router does, so each call is priced, capped and recorded. */
 export const checkLiveJudge: Check = async (ports, { loaded, directory }) => {
   const { clock, configFiles, store } = ports;
-  const around = isLeft(loaded) ? loaded : await surroundingsOf(ports, loaded.right);
-  const machine = isLeft(around) ? undefined : around.right.machine;
-  const candidate = machine?.config.claude?.judge;
-  if (isLeft(around) || !machine || !candidate) return [];
+  const found = await configFiles.machine();
+  const candidate = isLeft(found) ? undefined : found.right.config.claude?.judge;
+  if (isLeft(loaded) || isLeft(found) || !candidate) return [];
+  const machine = found.right;
   if (judgeOf(machine.config)?.gateway.auth === 'session')
     return [note(NAME, 'not called: only a Claude Code session has its credential', 'Try it from Claude Code.')];
 
   const [session, startedAt] = [`doctor-${crypto.randomUUID()}`, clock.now()];
-  const project = await configFiles.mainRoot(directory);
-  const asker = { caller: { token: 'valid', session, directory } as const, around: around.right, directory, project };
   const heard: Heard[] = [];
   // One at a time, so that the later ones find the rules in the gateway's cache.
-  for (const call of TRIAL_CALLS) heard.push(await hear(ports, asker, call));
+  for (const call of TRIAL_CALLS) heard.push(await hear(ports, { session, directory }, call));
 
   const seconds = ((clock.now() - startedAt) / 1000).toFixed(1);
   const attempts = getOrElseW(() => [])(await store.recent({ session, since: startedAt }, MOST_ATTEMPTS));

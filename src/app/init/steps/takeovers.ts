@@ -21,8 +21,8 @@ const JUDGE_WARNING =
 
 /** The agents that suit each use, best first. */
 const PROPOSED: Readonly<Record<StandIn, readonly string[]>> = {
-  explore: ['explore-normal', 'explore-simple', 'explore'],
-  generalPurpose: ['code-normal', 'code-complex', 'code'],
+  explore: ['explore-normal', 'explore-simple'],
+  generalPurpose: ['code-normal', 'code-complex'],
   whenLimited: ['code-complex'],
 };
 const LABELS: Readonly<Record<Takeover, string>> = {

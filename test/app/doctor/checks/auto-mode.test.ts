@@ -64,7 +64,7 @@ test.each([
   [{ when_limited: 'code-complex' }, /^ok goes to code-complex/],
   [{ when_limited: 'plan' }, /^FAIL this config has no agent plan/],
   [{ general_purpose: 'explore-complex' }, /^FAIL no model of explore-complex has a gateway/],
-  [{ general_purpose: 'code-simple' }, /^FAIL this config has no agent code-simple/],
+  [{ general_purpose: 'code-simple' }, /^ok/],
   [{ explore: 'code' }, /^FAIL code can change files/],
   [{ explore: 'explore-simple' }, /^ok/],
 ])('%j is checked against the agents', async (claude, finding) => {
