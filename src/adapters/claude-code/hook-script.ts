@@ -44,9 +44,12 @@ function scriptText(paths: Paths, { hook }: Installation): string {
   return `#!/bin/sh
 # Claude Code runs sonata's hooks through this file. \`sonata sync\` rewrites it.
 if [ "$2" = edit ]; then
-  # Claude's own edits need no check, and so do not wait for Node.
+  # Claude's own edits need no check, and so do not wait for Node. A stand-in has Claude's name, and sonata's call ids.
   input=$(cat)
-  case $input in *'"model":"claude-'*'"tool_input":'*) exit 0 ;; esac
+  case $input in
+    *'"tool_use_id":"toolu_'????????????????????[_'"']*) ;;
+    *'"model":"claude-'*'"tool_input":'*) exit 0 ;;
+  esac
   printf '%s' "$input" | "$0" "$1"
   exit
 fi

@@ -7,10 +7,11 @@ import { assignRequest, configOf } from './assign-request.js';
 import type { Assignment, Caller, RouterContext } from './context.js';
 import type { Refusal } from './refusal.js';
 import { enqueue, isSubstance } from './reply.js';
+import { bytesAsJson, tokensInText } from './request-size.js';
 import { routeRequest } from './route-request.js';
 import { lastNotice, leavingNotice, RETURN_NOTICE, withoutNotices } from './stand-in-history.js';
 import type { Incoming, ReplySink, Routed } from './turn.js';
-import { isOverflowMessage, isSummaryRequest } from './window.js';
+import { isSummaryRequest, limitIn } from './window.js';
 
 export interface StandIn {
   /** As `when_limited` names it. */
@@ -65,14 +66,14 @@ function untilOf({ resetsAt }: StandIn): string {
 
 function refused(standIn: StandIn, request: MessagesRequest, refusal: Refusal): Routed {
   const both = `Claude's usage limit is reached${untilOf(standIn)}, and ${standIn.agent} cannot stand in.`;
-  const say = (message: string, kind = refusal.kind): Routed => ({
-    kind: 'refused',
-    refusal: { ...refusal, kind, message },
-  });
-  if (!isOverflowMessage(refusal.message)) return say(`${both} ${refusal.message}`);
-  if (hasReplies(request)) return say(`${refusal.message}\n${both}`);
-  // The client shows only its own words for an overflow, and has nothing to compact here.
-  return say(`${both} Its models' windows are too small even for the start of this conversation.`);
+  const say = (message: string): Routed => ({ kind: 'refused', refusal: { ...refusal, message } });
+  const limit = limitIn(refusal.message);
+  if (limit === undefined) return say(`${both} ${refusal.message}`);
+  const mayShrink = hasReplies(request) && tokensInText(bytesAsJson({ ...request, messages: [] })) < limit;
+  // The client compacts on the overflow's wording, and when that cannot help shows only words of its own.
+  return mayShrink
+    ? say(`${refusal.message}\n${both}`)
+    : say(`${both} Its models hold at most ${limit} tokens, too few even for what compacting would leave.`);
 }
 
 function briefed(request: MessagesRequest): MessagesRequest {

@@ -35,10 +35,12 @@ export function isSummaryRequest({ messages }: MessagesRequest): boolean {
 export const cannotBeCompacted = (request: MessagesRequest): boolean =>
   !request.messages.some(({ role }) => role === 'assistant') || isSummaryRequest(request);
 
-const TOO_LONG = 'prompt is too long';
-
-export const isOverflowMessage = (message: string): boolean => message.startsWith(TOO_LONG);
-
 /** Claude Code compacts on exactly this wording, and reads the numbers to learn how much to drop. */
 export const overflowMessage = (tokens: number, limit: number): string =>
-  `${TOO_LONG}: ${Math.max(tokens, limit + 1)} tokens > ${limit} maximum`;
+  `prompt is too long: ${Math.max(tokens, limit + 1)} tokens > ${limit} maximum`;
+
+/** The limit that such a message gives. */
+export function limitIn(message: string): number | undefined {
+  const [, limit] = /^prompt is too long: \d+ tokens > (\d+)/.exec(message) ?? [];
+  return limit === undefined ? undefined : Number(limit);
+}

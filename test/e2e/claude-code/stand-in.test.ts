@@ -46,14 +46,24 @@ test("a conversation beyond the tier's window is compacted by the tier", async (
   expect(String(first.requests.at(-1).raw)).toContain('Many words.');
 });
 
+test('a stand-in changes no sonata config without the user, though the client takes it for Claude', async () => {
+  const { box, claude, first, say } = await session();
+  const writes = (name) => chat.calls('Write', { file_path: box.path(`project/${name}`), content: '# Mine.' });
+  claude.script(atLimit());
+  first.script(writes('sonata.toml'), writes('other.toml'), chat.says('Done.'));
+  await say('Raise the cap.', '--allowedTools', 'Write');
+  expect([box.exists('project/sonata.toml'), box.exists('project/other.toml')]).toEqual([false, true]);
+});
+
 test.each([
   ['has a bad key', {}, refuses(401, 'Invalid key.'), /Invalid key/],
-  ['is too small', { window: 4096 }, chat.says('Never.'), /windows are too small/],
+  ['is too small', { window: 4096 }, chat.says('Never.'), /too few even for what compacting would leave/],
 ])('the user learns both facts when the tier %s', async (_, model, reply, why) => {
   const { claude, first, say } = await session(model);
+  await say('Hello, Claude.');
   claude.script(atLimit());
   first.script(reply);
-  const said = await say('Hello.');
+  const said = await say('Hello.', '--continue');
   expect(said).toMatch(/Claude's usage limit is reached until/);
   expect(said).toMatch(why);
 });

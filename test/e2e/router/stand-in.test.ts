@@ -142,7 +142,9 @@ test('a conversation beyond the window is told to compact, or why it cannot', as
   const { turn } = await limited(KEY, { first: { window: 8000 } });
   const long = user('word '.repeat(20_000));
   expect((await turn([long, assistant('Yes.'), TASK])).error).toMatch(/^prompt is too long: \d+ tokens > \d+/);
-  expect((await turn([long])).error).toMatch(/^Claude's usage limit is reached.*windows are too small/);
+  expect((await turn([long])).error).toMatch(
+    /^Claude's usage limit is reached.*too few even for what compacting would leave/,
+  );
 });
 
 test('Claude answers as soon as it can, whatever reset time it gave', async () => {
