@@ -45,17 +45,25 @@ const onlyUninstall = {
   },
 };
 
-/** The shell parser is four times the size of the hook, and most hooks never use it. */
-const lateShellParser = {
-  name: 'late-shell-parser',
+/** Most hooks use none of these, which together are several times the size of the rest. Each is a file of its own. */
+const LATE = [
+  { file: 'shell-parser', source: 'unbash', filter: /^unbash$/, names: ['parse', 'forEachChild'] },
+  { file: 'toml-parser', source: 'smol-toml', filter: /^smol-toml$/, names: ['parse'] },
+  { file: 'git-reads', source: 'src/adapters/hooks/git-reads.ts', filter: /\/git-reads\.js$/, names: ['beforeRead'] },
+];
+
+const loadLate = {
+  name: 'load-late',
   setup({ onResolve, onLoad }) {
-    onResolve({ filter: /^unbash$/ }, ({ path }) => ({ path, namespace: 'late' }));
-    onLoad({ filter: /^/, namespace: 'late' }, () => ({
-      contents: ['parse', 'forEachChild']
-        .map((name) => `export const ${name} = (...args) => require('./shell-parser.cjs').${name}(...args);`)
-        .join('\n'),
-    }));
-    onResolve({ filter: /shell-parser\.cjs$/ }, () => ({ external: true }));
+    for (const { file, filter, names } of LATE) {
+      onResolve({ filter }, ({ kind }) => (kind === 'entry-point' ? undefined : { path: file, namespace: file }));
+      onLoad({ filter: /^/, namespace: file }, () => ({
+        contents: names
+          .map((name) => `export const ${name} = (...args) => require('./${file}.cjs').${name}(...args);`)
+          .join('\n'),
+      }));
+      onResolve({ filter: /\.cjs$/, namespace: file }, () => ({ external: true }));
+    }
   },
 };
 
@@ -73,12 +81,15 @@ await Promise.all([
   // Claude Code waits for every hook, and CommonJS starts faster than ESM.
   build({
     ...shared,
-    entryPoints: { hook: 'src/adapters/hooks/main.ts', 'status-line': 'src/adapters/hooks/status-line.ts' },
+    entryPoints: {
+      hook: 'src/adapters/hooks/main.ts',
+      'status-line': 'src/adapters/hooks/status-line.ts',
+      ...Object.fromEntries(LATE.map(({ file, source }) => [file, source])),
+    },
     format: 'cjs',
     outExtension: { '.js': '.cjs' },
-    plugins: [lateShellParser],
+    plugins: [loadLate],
   }),
-  build({ ...shared, entryPoints: { 'shell-parser': 'unbash' }, format: 'cjs', outExtension: { '.js': '.cjs' } }),
   build({
     absWorkingDir: root,
     entryPoints: ['index.html', 'icon.svg', 'main.tsx', 'style.css'].map(

@@ -37,10 +37,11 @@ export function beforeAgent(
   const callee = calleeOf(input, identify);
   if (!callee) return {};
   // A relay runs on Claude, and needs no router.
-  if (unrouted && !callee.isRelay) {
-    const line = `sonata's agents cannot run in this session: ${unrouted}.`;
-    return { systemMessage: line, ...decide('deny', `${line} Start none of them again, and do the work yourself.`) };
-  }
+  if (unrouted && !callee.isRelay)
+    return decide(
+      'deny',
+      `sonata's agents cannot run in this session: ${unrouted}. Start none, and do the work yourself.`,
+    );
 
   // A model, or any place but a local worktree, takes the task off its tier. Adding a worktree is a write.
   const { model, isolation, ...kept } = asked;

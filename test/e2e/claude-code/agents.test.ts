@@ -5,7 +5,7 @@ import { anthropic, chat } from '../../support/replies.js';
 import { configure } from '../../support/routed.js';
 import { answersJson } from '../../support/scripted-gateway.js';
 import { sandbox } from '../../support/use-sandbox.js';
-import { delegate, lastSeenBy, notices, prepared, task } from './session.js';
+import { delegate, lastSeenBy, prepared, task } from './session.js';
 
 const reads = (words, extra = {}) => chat.calls('Read', { file_path: `/sonata/git ${words}`, ...extra });
 const lastResult = (gateway, at) => gateway.requests[at].body.messages.findLast(({ role }) => role === 'tool').content;
@@ -94,8 +94,8 @@ test('in the desktop app the call is refused in one line, and the built-in agent
     anthropic.calls('Agent', task('Explore')),
     anthropic.says('From Claude.'),
   );
-  const run = await setup.box.claude('Delegate.', { anthropicUrl: claude.url, env });
-  expect(notices(run)).toContain("sonata's agents cannot run in this session: the desktop app");
+  await setup.box.claude('Delegate.', { anthropicUrl: claude.url, env });
+  expect(lastSeenBy(claude)).toContain("sonata's agents cannot run in this session: the desktop app");
   expect(lastSeenBy(claude)).toMatch(/do the work yourself\.[^]*From Claude\./);
   expect(claude.requests.map(({ body }) => body?.model).join()).not.toContain('sonata');
 });
