@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { unreadableFiles } from '../../src/adapters/claude-code/unreadable-files.js';
 import { viewGit } from '../../src/adapters/git-view/view-git.js';
+import { createWorkTrees } from '../../src/adapters/runs/work-trees.js';
 import { sandbox } from '../support/use-sandbox.js';
 
 function repository() {
@@ -120,3 +121,18 @@ test.each(['Read(./a.txt)', 'Read(**/a.*)', 'Read(~/project/a.txt)', 'Read(//**/
     expect(seen('show HEAD:a.txt')).toMatch(/^refused/);
   },
 );
+
+test("a run is shown its own folder's changes, and no .env file", async () => {
+  const { box } = repository();
+  box.write('project/sub/.env', 'KEY=secret\n');
+  const shown = await createWorkTrees(box).readGit(box.path('project/sub'), [
+    'diff',
+    '--stat',
+    '--patch',
+    'HEAD',
+    '--',
+    '.',
+  ]);
+  expect(shown).toContain('+brand new');
+  expect(shown).not.toMatch(/secret|\+changed/);
+});

@@ -10,6 +10,7 @@ import { checkAutoRoute } from './checks/auto-route.js';
 import { checkCatalog, checkScores } from './checks/catalog.js';
 import { checkClaudeCode, checkSettings } from './checks/client.js';
 import { checkConfig, checkMachineConfig } from './checks/config.js';
+import { checkDefaultModel } from './checks/default-model.js';
 import { checkHarnesses } from './checks/harnesses.js';
 import { checkKeys, checkSecretFiles } from './checks/keys.js';
 import { checkLiveJudge } from './checks/live-judge.js';
@@ -43,6 +44,7 @@ const CHECKS: Readonly<Record<string, Check>> = {
   harnesses: checkHarnesses,
   'Claude Code': checkClaudeCode,
   settings: checkSettings,
+  'default model': checkDefaultModel,
   routing: checkRouting,
   hooks: checkHooks,
   router: checkRouter,
