@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, readlinkSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { BASE_URL } from '../../app/client/client-env.js';
 import { isRouterUrl } from '../../app/client/client-layers.js';
@@ -54,9 +54,20 @@ function beforeTool(input: HookInput, identify: Identify, project: string, setti
   return beforeAction(input, identify, setting.paths);
 }
 
+/** Only Linux tells it without starting a process. */
+function clientProgram(): string | undefined {
+  const link = `/proc/${Number(process.env.CLAUDE_PID)}/exe`;
+  try {
+    return readlinkSync(link);
+  } catch {
+    return undefined;
+  }
+}
+
 function record(file: string, directory: string, input: HookInput): void {
   const isStarting = input.hook_event_name === 'SessionStart';
-  writeSession(file, { directory, permissionMode: input.permission_mode ?? readSession(file)?.permissionMode });
+  const permissionMode = input.permission_mode ?? readSession(file)?.permissionMode;
+  writeSession(file, { directory, permissionMode, program: clientProgram() });
   if (isStarting) pruneSessions(dirname(file));
 }
 

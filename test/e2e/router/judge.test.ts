@@ -1,0 +1,44 @@
+import { expect, test } from '@jest/globals';
+import { chat } from '../../support/replies.js';
+import { routed } from '../../support/routed.js';
+import { sandbox } from '../../support/use-sandbox.js';
+
+const safeguards = [{ type: 'dangerous_tool_use', classifier_context: { auto_mode: { soft_deny: ['$defaults'] } } }];
+const tools = [{ name: 'Bash', input_schema: { type: 'object' } }];
+
+/** A client that notes the home and the key of each run. */
+function installClient(box, rule) {
+  const rules = JSON.stringify({ environment: [], hard_deny: [], soft_deny: [rule], allow: [] });
+  const script = `#!/bin/sh\necho "$HOME$ANTHROPIC_API_KEY" >> ${box.path('runs')}\necho '${rules}'\n`;
+  box.write('bin/claude', script, 0o755);
+}
+
+async function judged() {
+  const box = sandbox();
+  box.env.ANTHROPIC_API_KEY = 'dummy-secret';
+  installClient(box, 'OLD-RULE');
+  const setup = await routed(box, { first: {}, judge: {} }, '[claude]\njudge = "judge"');
+  setup.first.script(chat.calls('Bash', { command: 'make' }));
+  setup.judge.script(chat.says('1: pass'));
+  return setup;
+}
+
+test('a whole reply and a live stream both carry the verdict', async () => {
+  const { ask, post } = await judged();
+  const { body } = await ask({ safeguards, tools });
+  const tool_uses = { [body.content[0].id]: { type: 'evaluated', outcome: 'not_flagged' } };
+  expect(body.safeguard_results).toEqual([{ type: 'dangerous_tool_use', status: { type: 'available', tool_uses } }]);
+  const live = await post({ safeguards, tools, model: 'first', stream: true });
+  expect(await live.text()).toMatch(/"message_delta","delta":.*"safeguard_results".*"not_flagged"/);
+});
+
+test('the default rules are read once for each version of the client, away from the home and the keys', async () => {
+  const { ask, box, judge } = await judged();
+  await Promise.all([ask({ safeguards, tools }), ask({ safeguards, tools })]);
+  installClient(box, 'NEW-RULE');
+  await ask({ safeguards, tools });
+  expect(judge.requests.map(({ raw }) => /\w+-RULE/.exec(raw)[0])).toEqual(['OLD-RULE', 'OLD-RULE', 'NEW-RULE']);
+  const homes = box.read('runs').trim().split('\n');
+  expect(homes).toEqual(Array(2).fill(expect.stringMatching(/sonata-rules-\w{6}$/)));
+  expect(homes.filter(box.exists)).toEqual([]);
+});
