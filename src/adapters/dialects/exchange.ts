@@ -12,6 +12,7 @@ import { messageOf } from '../../ports/problem.js';
 import { withAzureKey } from '../http/azure.js';
 import { bodyWith, headersWith, secretsIn, urlWith } from '../http/extras.js';
 import { safeLine } from '../http/safe-line.js';
+import { bodyWriter } from '../system/body-bytes.js';
 import { parseJson } from '../system/outside-data.js';
 import type { Dialect } from './dialect.js';
 import { GatewayError, ReplyFailure } from './failure/errors.js';
@@ -23,7 +24,6 @@ import { readFrames } from './reply/frames.js';
 import { LIMITS } from './reply/limits.js';
 import { ReplyWriter } from './reply/writer.js';
 import { planAttempt, type Attempt } from './request/attempt.js';
-import { bodyWriter } from './request/body-bytes.js';
 import { inPlainForm } from './request/plain-request.js';
 
 type Emit = (event: ReplyEvent) => void;

@@ -1,9 +1,9 @@
 // A request for Claude goes as it came, unless a tier has stood in for Claude or is to do so now.
 import type { IncomingMessage } from 'node:http';
 import type { Caller } from '../../domain/routing/context.js';
-import { forClaude, isMarked } from '../../domain/routing/stand-in-history.js';
 import type { StandIn, StandIns } from '../../domain/routing/stand-in.js';
-import { bodyWriter } from '../dialects/request/body-bytes.js';
+import { forClaude, isMarked } from '../../domain/routing/stand-in-history.js';
+import { bodyWriter } from '../system/body-bytes.js';
 import { fieldsOf, itemsOf } from '../system/outside-data.js';
 import { decodeRequest } from './decode-request.js';
 import { noticeEditor } from './notice-editor.js';

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { chat } from '../../support/replies.js';
+import { atLimit, chat } from '../../support/replies.js';
 import { routed } from '../../support/routed.js';
 import { sandbox } from '../../support/use-sandbox.js';
 
@@ -17,7 +17,7 @@ async function judged() {
   const box = sandbox();
   box.env.ANTHROPIC_API_KEY = 'dummy-secret';
   installClient(box, 'OLD-RULE');
-  const setup = await routed(box, { first: {}, judge: {} }, '[claude]\njudge = "judge"');
+  const setup = await routed(box, { first: {}, judge: {} }, '[claude]\njudge = "judge"\nwhen_limited = "code-simple"');
   setup.first.script(chat.calls('Bash', { command: 'make' }));
   setup.judge.script(chat.says('1: pass'));
   return setup;
@@ -30,6 +30,13 @@ test('a whole reply and a live stream both carry the verdict', async () => {
   expect(body.safeguard_results).toEqual([{ type: 'dangerous_tool_use', status: { type: 'available', tool_uses } }]);
   const live = await post({ safeguards, tools, model: 'first', stream: true });
   expect(await live.text()).toMatch(/"message_delta","delta":.*"safeguard_results".*"not_flagged"/);
+});
+
+test("a stand-in's calls in the main conversation are judged", async () => {
+  const { ask, claude } = await judged();
+  claude.script(atLimit());
+  const { body } = await ask({ safeguards, tools, model: 'claude-opus-5' });
+  expect(body.safeguard_results[0].status.tool_uses[body.content.at(-1).id].outcome).toBe('not_flagged');
 });
 
 test('the default rules are read once for each version of the client, away from the home and the keys', async () => {

@@ -1,6 +1,5 @@
 // An agent's request is its last one plus a turn, so most of its bytes have been written before.
-import { LastTurns } from '../../system/last-turns.js';
-import { isList } from '../json.js';
+import { LastTurns } from './last-turns.js';
 
 /** Smaller pieces would take more writes, and larger ones leave more to write again when the list grows. */
 const PIECE_CHARACTERS = 16_000;
@@ -24,6 +23,8 @@ interface Written {
 }
 
 type Fields = Readonly<Record<string, unknown>>;
+
+const isList = (value: unknown): value is readonly unknown[] => Array.isArray(value);
 
 const isPlain = (value: unknown): value is Fields =>
   typeof value === 'object' && value !== null && !('toJSON' in value);

@@ -1,6 +1,6 @@
 import { expect, jest, test } from '@jest/globals';
 import fc from 'fast-check';
-import { bodyWriter } from '../../../src/adapters/dialects/request/body-bytes.js';
+import { bodyWriter } from '../../../src/adapters/system/body-bytes.js';
 import { LastTurns } from '../../../src/adapters/system/last-turns.js';
 import { runs } from '../../support/runs.js';
 
