@@ -136,3 +136,18 @@ test("a run is shown its own folder's changes, and no .env file", async () => {
   expect(shown).toContain('+brand new');
   expect(shown).not.toMatch(/secret|\+changed/);
 });
+
+test.each(['update-index --split-index', 'sparse-checkout set --sparse-index other'])(
+  'after git %s, a diff works and adds no file to .git',
+  (line) => {
+    const { box, view } = repository();
+    box.git(['clean', '-f', 'sub']);
+    box.git(line.split(' '));
+    for (const name of 'cdefgh') box.write(`project/${name}.txt`, 'brand new\n');
+    const files = () => readdirSync(box.path('project/.git'), { recursive: true });
+    const before = files();
+    expect(view('diff HEAD')).toMatch(/\+changed[^]*\+brand new/);
+    expect(view('diff HEAD')).not.toContain('deleted');
+    expect(files()).toEqual(before);
+  },
+);

@@ -52,7 +52,8 @@ function harmlessConfig(git: Git): string {
     const written = JSON.stringify(value.replace(/^~(?=\/)/, homedir));
     return section && key ? `[${section}${name ? ` ${JSON.stringify(name)}` : ''}]\n${key} = ${written}\n` : [];
   });
-  return `[core]\nquotepath = false\n${lines.join('')}`;
+  // A split index would have its other half written into the repository.
+  return `[core]\nquotepath = false\nsplitindex = false\n${lines.join('')}`;
 }
 
 function harmlessGit(directory: string, top: string, scratch: string): Git {
@@ -84,6 +85,8 @@ function addNewFiles(git: Git, scratch: string): string {
   // A folder here is a repository of its own.
   const files = listed.filter((path) => !path.endsWith('/'));
   if (files.length === 0) return '';
+  // A sparse index is spelt out now, since `add` is kept from the objects that this takes.
+  git(['update-index', '--force-write-index']);
   git(
     ['--literal-pathspecs', 'add', '--intent-to-add', '--pathspec-from-file=-', '--pathspec-file-nul'],
     { GIT_OBJECT_DIRECTORY: join(scratch, 'new') },
