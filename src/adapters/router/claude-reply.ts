@@ -4,7 +4,8 @@ import type { Transform } from 'node:stream';
 import { StringDecoder } from 'node:string_decoder';
 import { createParser } from 'eventsource-parser';
 import { Decompress } from 'fzstd';
-import { REPORT_TOOL, type ClaudeReply } from '../../domain/routing/claude-meter.js';
+import { HANDBACK } from '../../domain/judge/handback.js';
+import type { ClaudeReply } from '../../domain/routing/claude-meter.js';
 import { tokensInText } from '../../domain/routing/request-size.js';
 import type { JsonObject } from '../../ports/index.js';
 import { readUsage, withLaterCounts } from '../dialects/anthropic-usage.js';
@@ -74,7 +75,7 @@ class Tally {
   #see({ type, message, delta, usage, content_block }: Record<string, unknown>): void {
     this.#usage = withLaterCounts(this.#usage, usage ?? fieldsOf(message).usage);
     this.#isWhole ||= type === 'message_delta' && usage !== undefined;
-    this.#isReport ||= fieldsOf(delta).stop_reason === 'end_turn' || fieldsOf(content_block).name === REPORT_TOOL;
+    this.#isReport ||= fieldsOf(delta).stop_reason === 'end_turn' || fieldsOf(content_block).name === HANDBACK;
   }
 }
 

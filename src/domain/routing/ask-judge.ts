@@ -13,7 +13,7 @@ import { routeOf, type Cause, type Route } from './routes.js';
 import { TierWalk } from './tier-walk.js';
 import { tryCandidates } from './try-candidates.js';
 
-export const JUDGE_TIME_LIMIT_MS = 30_000;
+const TIME_LIMIT_MS = 30_000;
 /** Nearly all of it is for a model that thinks first. */
 const ANSWER_TOKENS = 4096;
 /** Fewer than the usual estimate, since a prompt that turns out too long gets no verdict. */
@@ -105,11 +105,11 @@ export async function askJudge(
   if (route._tag === 'Left') return left(route.left.message);
 
   const limit = new AbortController();
-  const cancelTimer = router.clock.after(JUDGE_TIME_LIMIT_MS, () => limit.abort());
+  const cancelTimer = router.clock.after(TIME_LIMIT_MS, () => limit.abort());
   const timed = { ...hearing, signal: AbortSignal.any([hearing.signal, limit.signal]) };
   const answer = await answerOf(router, asker, withLearnedWindow(router, route.right), timed).finally(cancelTimer);
   if (answer._tag === 'Left')
-    return limit.signal.aborted ? left(`it gave no answer in ${JUDGE_TIME_LIMIT_MS / 1000} s`) : answer;
+    return limit.signal.aborted ? left(`it gave no answer in ${TIME_LIMIT_MS / 1000} s`) : answer;
   const { inQuestion } = hearing;
   const verdicts = readVerdicts(answer.right, inQuestion.length);
   if (!verdicts) return left('its answer was not one verdict for each call');

@@ -10,12 +10,13 @@ import type {
 import { modelIn } from '../known/model-facts.js';
 import { searchFeesUsd } from '../known/search-fees.js';
 import { toNanos } from '../money/amounts.js';
+import { HANDBACK } from '../judge/handback.js';
 import { NO_USAGE, promptTokens, ratesAt, valueAt } from '../money/pricing.js';
 import type { Caller } from './context.js';
 import { RecentMap } from './recent-map.js';
 import { bytesAsJson, tokensInText } from './request-size.js';
-import type { ReplySink, Routed } from './route-request.js';
 import { isSearchRequest } from './search.js';
+import type { ReplySink, Routed } from './turn.js';
 import { isSummaryRequest } from './window.js';
 
 const CONVERSATIONS = 5000;
@@ -26,9 +27,6 @@ export const MOST_WAITING = 5000;
 const CALLS_PER_WRITE = 100;
 const GATHER_MS = 25;
 const RETRY_MS = 3000;
-
-/** In auto mode a subagent gives its report to this tool. */
-export const REPORT_TOOL = 'SubagentHandback';
 
 /** What was counted of a request that Claude answered. */
 export interface ClaudeReply extends Pick<ClaudeCall, 'startedAt' | 'model' | 'usage' | 'isEstimated'> {
@@ -63,7 +61,7 @@ class ReportSize {
     if (event.type === 'text') this.#text += event.text.length;
     if (event.type !== 'tool_use') return;
     this.#callsTools = true;
-    if (event.name === REPORT_TOOL) this.#handedBack += bytesAsJson(event.input);
+    if (event.name === HANDBACK) this.#handedBack += bytesAsJson(event.input);
   }
 
   get tokens(): number {

@@ -169,5 +169,3 @@ export const routeRequest = (
       (emit) => answerTurn(router, bound, incoming, { expect: (tokens) => sink.expect?.(tokens), emit }),
     ),
   );
-
-export type { ReplySink, Routed };

@@ -25,8 +25,8 @@ async function work(...answers) {
     chat.says('My report.'),
   );
   judge.script(...answers.map((answer) => chat.says(answer)));
-  // The router has to learn from the hook where the client is.
-  box.env.PATH = [box.path('bin'), '/usr/bin', '/bin'].join(':');
+  // On Linux the router learns from the hook where the client is.
+  if (process.platform === 'linux') box.env.PATH = box.env.PATH.replace(`${PROGRAMS}:`, '');
   await box.claude('Delegate.', { anthropicUrl: claude.url, args: ['--permission-mode', 'auto'] });
   const made = ['one', 'two', 'three'].filter((file) => box.exists(`project/${file}`));
   return { box, claude, first, judge, made };
