@@ -77,7 +77,9 @@ export async function routedCalls(
   const { id, session } = journal.order;
   const recent = await store.recent({ since, session }, MOST_CALLS);
   if (recent._tag === 'Left') return [];
-  const calls = recent.right.filter(({ agent, model }) => agent === id && model === runner.route.id);
+  const calls = recent.right.filter(
+    ({ agent, model, route }) => agent === id && model === runner.route.id && route !== 'judge',
+  );
   for (const { cost } of calls) journal.update({ cost: addedCost(journal.status.cost, cost) });
   return calls.filter(({ outcome }) => outcome === 'answered');
 }
