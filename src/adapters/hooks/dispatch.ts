@@ -31,7 +31,7 @@ export function briefRelay(sessionFile: string, input: HookInput, relay: AgentNa
   const file = briefFile(sessionFile, crypto.randomUUID().slice(0, 8));
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
   writeFileSync(file, task, { mode: 0o600 });
-  const command = relayCommand(formatAgentName(relay), shellWord(file));
+  const command = relayCommand(relay, shellWord(file));
   announce(sessionFile, input, command);
   return command;
 }
@@ -39,7 +39,7 @@ export function briefRelay(sessionFile: string, input: HookInput, relay: AgentNa
 /** A relay runs its own brief, waits for it, and does nothing else. */
 export function relayRefusal(sessionFile: string | undefined, relay: AgentName, command: string): string | undefined {
   const [agent, name] = [formatAgentName(relay), /\.([0-9a-f]{8})\.brief'?$/.exec(command)?.[1]];
-  const brief = sessionFile && name && relayCommand(formatAgentName(relay), shellWord(briefFile(sessionFile, name)));
+  const brief = sessionFile && name && relayCommand(relay, shellWord(briefFile(sessionFile, name)));
   if (command === brief || isWaitCommand(command)) return undefined;
   return `${agent} may run only the command in its brief, exactly as it is, and then \`sonata wait <id>\`.`;
 }

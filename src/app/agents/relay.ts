@@ -1,13 +1,14 @@
 // The router cannot serve a tier whose candidates are all harness-only, so its agent only dispatches and relays.
+import { formatAgentName, type AgentName } from '../../domain/config/agent-name.js';
 import type { TierAgent } from '../../domain/delegation/agents.js';
 
 export const RELAY_MODEL = 'haiku';
 
 export const isRelay = ({ candidates }: TierAgent): boolean => candidates.every(({ harnessOnly }) => harnessOnly);
 
-/** `taskFile` is one word for a shell. */
-export const relayCommand = (agent: string, taskFile: string): string =>
-  `sonata dispatch --tier ${agent} --task-file ${taskFile}`;
+/** `taskFile` is one word for a shell. A relay that was started as read-only stays so, whatever the config says now. */
+export const relayCommand = (agent: AgentName, taskFile: string): string =>
+  `sonata dispatch --tier ${formatAgentName(agent)}${agent.writes === false ? ' --permission-mode plan' : ''} --task-file ${taskFile}`;
 
 export const isWaitCommand = (command: string): boolean => /^sonata wait [0-9a-f]+$/.test(command);
 

@@ -1,6 +1,7 @@
 // Sonata's block in CLAUDE.md. Text here has one character for each byte of the file, so the block is ASCII.
 import { isLeft, left, map, right, type Either } from 'fp-ts/lib/Either.js';
-import type { Needs, Result } from '../../ports/index.js';
+import { KNOWN_ROLES } from '../../domain/known/roles.js';
+import type { Needs, Result, Role } from '../../ports/index.js';
 import { fail } from '../../ports/problem.js';
 import type { PendingChange } from './changes.js';
 
@@ -24,6 +25,13 @@ with one agent has no suffix.
   and do not start the task again.
 - These agents need sonata on this machine. If one fails because its \`sonata-*\` model may not exist or is unknown, try
   no other tier. Say only "sonata is not active in this session, so I am doing this myself", and do the work.`;
+
+function addedRolesLines(roles: readonly Role[]): string[] {
+  const added = roles.filter((role) => !KNOWN_ROLES.has(role)).map((role) => `\`${role}-*\``);
+  return added.length > 0
+    ? [`- Prefer these too, for the work that their descriptions name: ${added.join(', ')}.`]
+    : [];
+}
 
 /** Claude Code reads AGENTS.md only where there is no CLAUDE.md, so a new one has to bring it in. */
 const IMPORT_AGENTS = '@AGENTS.md';
@@ -55,11 +63,21 @@ function split(whole: string): Either<string, Parts> {
  * The file with the block brought up to date, or added at its end. A new block ends in a line break only if the file
  * did, or did not exist, which is how `withoutGuidance` knows what to give back. The failure says what is wrong.
  */
-export const withGuidance = (whole: string | undefined, hasAgentsFile = false): Either<string, string> =>
+export const withGuidance = (
+  whole: string | undefined,
+  hasAgentsFile = false,
+  roles: readonly Role[] = [],
+): Either<string, string> =>
   map(({ bom, before, after }: Parts) => {
     const newline = /\r?\n/.exec(whole ?? '')?.[0] ?? '\n';
     const imports = hasAgentsFile && (whole?.includes(BEGIN + newline + IMPORT_AGENTS) ?? true);
-    const block = [BEGIN, ...(imports ? [IMPORT_AGENTS, ''] : []), ...GUIDANCE.split('\n'), END].join(newline);
+    const block = [
+      BEGIN,
+      ...(imports ? [IMPORT_AGENTS, ''] : []),
+      ...GUIDANCE.split('\n'),
+      ...addedRolesLines(roles),
+      END,
+    ].join(newline);
     if (after !== undefined) return bom + before + block + after;
     if (whole === undefined || before.endsWith('\n')) return bom + before + block + newline;
     return bom + before + (before && newline) + block;

@@ -1,7 +1,7 @@
 // The roles that a config adds or rewords.
 import type { Config, Role, RoleConfig } from '../../ports/index.js';
 import { isReadOnly, KNOWN_ROLES, ROLES } from '../known/roles.js';
-import { formatAgentName, loosely, type AgentName } from './agent-name.js';
+import { formatAgentName, isRoleName, loosely, type AgentName } from './agent-name.js';
 import { usable } from './containers.js';
 import type { WrittenConfig, WrittenRole } from './grammar.js';
 import { alternatives, formatKeyPath, quote, type KeyPath } from './problem.js';
@@ -65,7 +65,7 @@ function refuseLookAlikes(roles: Iterable<Role>, { report }: Reading): void {
 
 export function resolveRoles({ roles }: WrittenConfig, reading: Reading): Config['roles'] {
   if (!roles) return undefined;
-  refuseLookAlikes(roles.keys(), reading);
+  refuseLookAlikes([...roles.keys()].filter(isRoleName), reading);
   return resolveEach(roles, (role, written) => resolveRole(role, written, reading));
 }
 

@@ -44,7 +44,7 @@ const init = command({
       type: 'list',
       describe: 'Models to add from another CLI: harness, harness/provider or harness/id',
     },
-    roles: { type: 'list', choices: ROLES, describe: 'The roles to set up' },
+    roles: { type: 'list', describe: `The roles to set up: ${ROLES.join(', ')}, or one under [roles]` },
     simple: ranking('simple'),
     normal: ranking('normal'),
     complex: ranking('complex'),

@@ -76,7 +76,10 @@ export const planGuidance: Step = async (plan, session) => {
   const scope = session.request.guidance ?? plan.scope;
   if (scope === 'skip') return right(plan);
   const { guidance, hasAgentsFile } = plan.paths[scope];
-  const { changes, notes } = await guidanceChange(session, guidance, (text) => withGuidance(text, hasAgentsFile));
+  const roles = scope === plan.scope ? Object.keys(configOf(plan).tiers) : [];
+  const { changes, notes } = await guidanceChange(session, guidance, (text) =>
+    withGuidance(text, hasAgentsFile, roles),
+  );
   const unread = guidance.endsWith('CLAUDE.md')
     ? []
     : [`Claude Code reads ${guidance} only on a disk that ignores case. Rename it to CLAUDE.md.`];
