@@ -2,6 +2,7 @@ import { right } from 'fp-ts/lib/Either.js';
 import { formatCandidate } from '../../domain/config/effort.js';
 import { accessFor } from '../../domain/delegation/access.js';
 import { delegationRefusal } from '../../domain/delegation/delegation.js';
+import { authorsLast } from '../../domain/routing/authors.js';
 import type { Needs, Result, Run, RunOrder } from '../../ports/index.js';
 import { fail } from '../../ports/problem.js';
 import { checkedConfig } from '../catalog/checked-config.js';
@@ -105,7 +106,8 @@ export async function startRun(ports: StartPorts, request: RunRequest): Promise<
   };
   const around = await boundSurroundings(ports, capGuardOf(ports, asked), directory);
   if (around._tag === 'Left') return around;
-  const order = agent.tier === 'auto' ? await withClassifiedTier(ports, asked, around.right, task.right) : asked;
+  const tiered = agent.tier === 'auto' ? await withClassifiedTier(ports, asked, around.right, task.right) : asked;
+  const order = { ...tiered, candidates: await authorsLast(ports, { ...tiered, agent: id }, source.right.config) };
   const runner = await firstRunner(ports, { order, around: around.right });
   if (runner._tag === 'Left') return runner;
   const worktree = request.worktree ? await workTrees.add(directory, id) : right(undefined);

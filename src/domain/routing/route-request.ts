@@ -4,6 +4,7 @@ import { promptTokens } from '../money/pricing.js';
 import { affinityOf, whereaboutsAfter } from './affinity.js';
 import type { Job } from './attempt.js';
 import { inAutoMode } from './auto-mode.js';
+import { withAuthorsLast } from './authors.js';
 import { withChosenTier } from './choose-tier.js';
 import type { Assignment, RouterContext } from './context.js';
 import { mayBeCut, withLearnedWindow } from './evidence.js';
@@ -67,7 +68,7 @@ async function answerTurn(
 ): Promise<Routed> {
   const { clock, state } = router;
   const { request } = incoming;
-  const assignment = await withChosenTier(router, assigned, request);
+  const assignment = await withAuthorsLast(router, await withChosenTier(router, assigned, request));
   const { caller, candidateList, around } = assignment;
   const isSearch = isSearchRequest(request);
   const conversation = `${caller.session ?? ''} ${caller.agent ?? ''} ${candidateList.alias}`;

@@ -82,6 +82,8 @@ export class RouterState {
   readonly stoodIn = new RecentMap<string, true>(CONVERSATIONS);
   /** By conversation. Requests that arrive together wait for the same decision. */
   readonly chosenTiers = new RecentMap<string, Promise<Tier>>(CONVERSATIONS);
+  /** By a review's conversation: how many calls of the change each model key answered. */
+  readonly authors = new RecentMap<string, Promise<ReadonlyMap<string, number>>>(CONVERSATIONS);
   /** What each classifier's URL lists. */
   readonly decisionModels = new RecentMap<string, ModelListing>(MODELS);
   readonly refused: RefusedRequest[] = [];
