@@ -1,10 +1,10 @@
 import { expect, test } from '@jest/globals';
 import { createStore } from '../../../src/adapters/store/sql-store.js';
 import { interactiveClaude } from '../../support/interactive-claude.js';
-import { chat } from '../../support/replies.js';
+import { atLimit, chat } from '../../support/replies.js';
 import { configure } from '../../support/routed.js';
 import { answersJson, hang, refuses, streams } from '../../support/scripted-gateway.js';
-import { strictAnthropic as anthropic } from '../../support/strict-anthropic.js';
+import { faultsIn, strictAnthropic as anthropic } from '../../support/strict-anthropic.js';
 import { KEYS } from '../../support/terminal.js';
 import { sandbox } from '../../support/use-sandbox.js';
 
@@ -31,10 +31,21 @@ const onCue = (replies) => (response, request) => {
   return (reply ?? refuses(400, 'the conversation holds no cue'))(response, request);
 };
 
+/** A command that no rule allows, so that auto mode needs a verdict on it. */
+const makes = (file) =>
+  chat.calls('Bash', { command: `node -e "fs.writeFileSync('${file}', ''); console.log('made', '${file}')"` });
+
+const DELEGATES = onCue({
+  'Delegate it.': anthropic.calls('Agent', task('code-simple', 'The task.')),
+  [LAUNCHED]: anthropic.says('It is under way.'),
+  'My report.': anthropic.says('It has reported.'),
+});
+
 /** A routed machine. `code-simple` is served by `first`, and `code-complex` by `second`. */
-async function machine(toml = '') {
+async function machine(toml = '', env = {}) {
   const box = sandbox();
   const world = await configure(box, { first: PRICED, second: PRICED }, `[budget]\ndaily_usd = 5\n${toml}`);
+  box.write('.claude/settings.json', JSON.stringify({ env }));
   await box.sonata(['sync']);
   await box.sonata(['route', 'on', '--global']);
   const open = (args = []) => interactiveClaude(box, { anthropicUrl: world.claude.url, args });
@@ -99,4 +110,53 @@ test('Esc in mid-call closes the call, books it and frees its reservation, and t
 
   await session.say('Just say it.');
   await session.shows('Here it is.');
+});
+
+test("a tier carries the conversation at Claude's limit, and Claude takes it back", async () => {
+  const { box, open, claude, second } = await machine('[claude]\nwhen_limited = "code-complex"');
+  box.write('project/notes.txt', 'The word is heron.');
+  const reasons = { choices: [{ index: 0, delta: { reasoning_content: 'The notes may have it.' } }] };
+  const reads = chat.call('Read', { file_path: box.path('project/notes.txt') });
+  claude.script(
+    onCue({
+      'Say hello.': anthropic.says('Hello from Claude.'),
+      'Find the word.': atLimit(),
+      'Use it now.': anthropic.says('A heron waded by.'),
+      'Once more.': anthropic.says('It flew off.'),
+    }),
+  );
+  second.script(
+    onCue({
+      'Find the word.': streams(reasons, reads, chat.finish('tool_calls')),
+      'The word is heron.': chat.says('I found it.'),
+    }),
+  );
+  const session = await open();
+  for (const [prompt, answer] of [
+    ['Say hello.', 'Hello from Claude.'],
+    ['Find the word.', 'I found it.'],
+    ['Use it now.', 'A heron waded by.'],
+    ['Once more.', 'It flew off.'],
+  ]) {
+    await session.say(prompt);
+    await session.shows(answer);
+  }
+  expect(session.screen().match(/\[sonata].*/g)).toEqual([
+    expect.stringMatching(/usage limit is reached.*code-complex/),
+    expect.stringContaining('Claude is back'),
+  ]);
+  expect(hasSeen(second, 'Hello from Claude.')).toBe(true);
+  expect(hasSeen(claude, 'I found it.')).toBe(true);
+  // The client would hide a refusal, by asking again with less.
+  expect(claude.requests.flatMap(({ body }) => faultsIn(body))).toEqual([]);
+});
+
+test("with no judge, once the client's classifier has ended, the user is asked about a foreign command", async () => {
+  const { box, open, claude, first } = await machine('', { CLAUDE_CODE_AUTO_MODE_SERVER: '1' });
+  claude.script(DELEGATES);
+  first.script(makes('asked.txt'));
+  const session = await open();
+  await session.say('Delegate it.');
+  await session.shows(/asked\.txt[^]*needs your approval[^]*❯ No/);
+  expect(box.exists('project/asked.txt')).toBe(false);
 });
