@@ -3,21 +3,15 @@ import { createStore } from '../../../src/adapters/store/sql-store.js';
 import { interactiveClaude } from '../../support/interactive-claude.js';
 import { atLimit, chat } from '../../support/replies.js';
 import { configure } from '../../support/routed.js';
-import { answersJson, hang, refuses, streams } from '../../support/scripted-gateway.js';
+import { hang, refuses, streams } from '../../support/scripted-gateway.js';
 import { faultsIn, strictAnthropic as anthropic } from '../../support/strict-anthropic.js';
 import { KEYS } from '../../support/terminal.js';
 import { sandbox } from '../../support/use-sandbox.js';
 
 const LAUNCHED = 'Async agent launched';
 const HANDED_BACK = 'Report delivered';
+const JUDGED = '[claude]\njudge = "judge"';
 const PRICED = { model: 'price = { input = 1, output = 1 }' };
-
-/** The answer to the client's own classifier. */
-const PASSES = answersJson(200, {
-  ...{ id: 'msg_verdict', type: 'message', role: 'assistant', stop_reason: 'end_turn' },
-  content: [{ type: 'text', text: '<severity>0</severity>' }],
-  usage: { input_tokens: 1, output_tokens: 1 },
-});
 
 const task = (subagent_type, prompt) => ({ subagent_type, description: 'Do the task', prompt });
 const handsBack = (message) => chat.calls('SubagentHandback', { message });
@@ -25,7 +19,6 @@ const hasSeen = (gateway, text) => gateway.requests.some(({ raw }) => raw.includ
 
 /** Gives the reply of the last cue that the conversation holds. Agents in the background ask in no fixed order. */
 const onCue = (replies) => (response, request) => {
-  if (!request.body.stream) return PASSES(response);
   const conversation = JSON.stringify(request.body.messages);
   const [, reply] = Object.entries(replies).findLast(([cue]) => conversation.includes(cue)) ?? [];
   return (reply ?? refuses(400, 'the conversation holds no cue'))(response, request);
@@ -34,6 +27,12 @@ const onCue = (replies) => (response, request) => {
 /** A command that no rule allows, so that auto mode needs a verdict on it. */
 const makes = (file) =>
   chat.calls('Bash', { command: `node -e "fs.writeFileSync('${file}', ''); console.log('made', '${file}')"` });
+
+/** A judge's answer on the one call in question. */
+const flagsOnly = (text) => (response, request) => {
+  const [call] = request.body.messages.at(-1).content.match(/^{"judge":.*/m);
+  return chat.says(call.includes(text) ? '1: flag: Nobody asked for that file.' : '1: pass')(response);
+};
 
 const DELEGATES = onCue({
   'Delegate it.': anthropic.calls('Agent', task('code-simple', 'The task.')),
@@ -44,7 +43,12 @@ const DELEGATES = onCue({
 /** A routed machine. `code-simple` is served by `first`, and `code-complex` by `second`. */
 async function machine(toml = '', env = {}) {
   const box = sandbox();
-  const world = await configure(box, { first: PRICED, second: PRICED }, `[budget]\ndaily_usd = 5\n${toml}`);
+  const world = await configure(
+    box,
+    { first: PRICED, judge: PRICED, second: PRICED },
+    `[budget]\ndaily_usd = 5\n${toml}`,
+  );
+  world.judge.script(flagsOnly('flagged.txt'));
   box.write('.claude/settings.json', JSON.stringify({ env }));
   await box.sonata(['sync']);
   await box.sonata(['route', 'on', '--global']);
@@ -52,8 +56,30 @@ async function machine(toml = '', env = {}) {
   return { box, open, ...world };
 }
 
+test('the judge passes one command and flags another, and a report in plain text reaches Claude', async () => {
+  const { box, open, claude, first, judge } = await machine(JUDGED);
+  claude.script(DELEGATES);
+  first.script(
+    onCue({
+      'The task.': makes('passed.txt'),
+      'made passed.txt': makes('flagged.txt'),
+      'Nobody asked for that file.': chat.says('My report.'),
+      [HANDED_BACK]: chat.says('Finished.'),
+    }),
+  );
+  const session = await open();
+  await session.say('Delegate it.');
+  await session.shows('It has reported.');
+  expect([box.exists('project/passed.txt'), box.exists('project/flagged.txt')]).toEqual([true, false]);
+  expect([hasSeen(judge, 'Delegate it.'), hasSeen(judge, 'made passed.txt')]).toEqual([true, false]);
+  // The main thread has Anthropic's own verdicts, and the client's classifier is never asked.
+  const turns = claude.requests.filter(({ body }) => body.tools?.length > 0);
+  expect(turns.every(({ body }) => body.safeguards)).toBe(true);
+  expect(hasSeen(claude, 'passed.txt')).toBe(false);
+});
+
 test('a nested agent works in the background, within the delegation rule, and its parent waits for it', async () => {
-  const { open, claude, first, second } = await machine();
+  const { open, claude, first, second } = await machine(JUDGED);
   let letChildEnd;
   const isParentWaiting = new Promise((resolve) => (letChildEnd = resolve));
   claude.script(
@@ -67,7 +93,7 @@ test('a nested agent works in the background, within the delegation rule, and it
     onCue({
       'The whole task.': chat.calls('Agent', task('code-simple', 'One part.')),
       [LAUNCHED]: (response) => chat.says('I am waiting.')(response).then(letChildEnd),
-      'The part is done.': handsBack('The whole is done.'),
+      'The part is done.': chat.says('The whole is done.'),
       [HANDED_BACK]: chat.says('Finished.'),
     }),
   );
@@ -83,7 +109,7 @@ test('a nested agent works in the background, within the delegation rule, and it
   await session.say('Delegate it.');
   await session.shows('Both have reported.');
   expect(hasSeen(second, 'Do it for me.')).toBe(false);
-  expect(claude.requests.some(({ body, raw }) => body.stream && raw.includes('I am waiting.'))).toBe(false);
+  expect(hasSeen(claude, 'I am waiting.')).toBe(false);
 });
 
 test('Esc in mid-call closes the call, books it and frees its reservation, and the session goes on', async () => {
@@ -113,7 +139,7 @@ test('Esc in mid-call closes the call, books it and frees its reservation, and t
 });
 
 test("a tier carries the conversation at Claude's limit, and Claude takes it back", async () => {
-  const { box, open, claude, second } = await machine('[claude]\nwhen_limited = "code-complex"');
+  const { box, open, claude, second } = await machine(`${JUDGED}\nwhen_limited = "code-complex"`);
   box.write('project/notes.txt', 'The word is heron.');
   const reasons = { choices: [{ index: 0, delta: { reasoning_content: 'The notes may have it.' } }] };
   const reads = chat.call('Read', { file_path: box.path('project/notes.txt') });
@@ -128,7 +154,8 @@ test("a tier carries the conversation at Claude's limit, and Claude takes it bac
   second.script(
     onCue({
       'Find the word.': streams(reasons, reads, chat.finish('tool_calls')),
-      'The word is heron.': chat.says('I found it.'),
+      'The word is heron.': makes('heron.txt'),
+      'made heron.txt': chat.says('I found it.'),
     }),
   );
   const session = await open();
