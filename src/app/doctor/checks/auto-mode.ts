@@ -38,8 +38,12 @@ async function unjudgedFindings(ports: DoctorPorts, client: ClientSetUp): Promis
     ];
   }
   // With routing off, `sonata code` sets the variable unless the user has.
-  if (set ? set.value === '0' : !routed)
-    return [note(NAME, withoutJudge(now, await recentSafetyChecks(ports)), CHOOSE_JUDGE)];
+  if (set ? set.value === '0' : !routed) {
+    // Reading a ledger that is not there would make one.
+    const { exists, unwritable } = await ports.probes.stateFile('ledger');
+    const checks = exists && !unwritable ? await recentSafetyChecks(ports) : undefined;
+    return [note(NAME, withoutJudge(now, checks), CHOOSE_JUDGE)];
+  }
   const isDefault = client.files.find(({ defaultMode }) => defaultMode)?.defaultMode === 'auto';
   const steps = [set?.removal, routed && run(routeOnCommand(routed))].filter(Boolean).join(' ');
   const detail = `no judge, and ${AUTO_MODE_SERVER} is not 0, so ${WITHOUT_VERDICT}`;
