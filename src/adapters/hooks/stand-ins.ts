@@ -23,7 +23,7 @@ export function standInFor(type: unknown, identify: Identify, project: string, p
   if (!builtIn || typeof named !== 'string') return undefined;
   // Where a role's lists are all equal, its one agent serves every tier.
   const agent = identify(named) ?? identify(parseAgentName(named)?.role ?? named);
-  if (!agent || !(builtIn.mayWrite || isReadOnly(agent))) return undefined;
+  if (!agent || !(builtIn.mayWrite || isReadOnly({ writes: true, ...agent }))) return undefined;
   // An agent file of that name hides the built-in one.
   const files = agentFolders(project, paths.home).flatMap(readAgentFolder);
   return files.some(({ name }) => name === called || name === builtIn.name) ? undefined : agent;
