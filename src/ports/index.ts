@@ -44,7 +44,10 @@ export type * from './router-process.js';
 export type * from './runs.js';
 export type * from './sessions.js';
 export type * from './setup.js';
+export type * from './checks.js';
+export type * from './outcomes.js';
 export type * from './store.js';
+export type * from './trials.js';
 
 /** Every port, by the name that use cases ask for it. */
 export interface Ports {

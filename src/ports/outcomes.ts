@@ -1,0 +1,38 @@
+import type { Role } from './config.js';
+import type { Result } from './problem.js';
+import type { AttemptStart, Cost } from './store.js';
+
+/** Whether one candidate's work on one task was good. It holds no text of the task or the work. */
+export interface Outcome extends Pick<AttemptStart, 'project' | 'tier' | 'model' | 'gateway' | 'modelId' | 'effort'> {
+  /** An outcome is counted once however often it is recorded, and the last record stands. */
+  readonly id: string;
+  readonly at: number;
+  /** What judged the work: a dispatch's check, a trial's, or a review. */
+  readonly source: 'check' | 'trial' | 'review';
+  readonly role: Role;
+  readonly hasPassed: boolean;
+  /** Of this candidate's calls for the task. */
+  readonly cost: Cost;
+  readonly durationMs?: number;
+  readonly trial?: TrialTaskId;
+}
+
+/** The same in every clone, and free of local paths. */
+export interface TrialTaskId {
+  readonly repository: string;
+  /** A digest of the task and its check, so that candidates are compared on the same tasks. */
+  readonly task: string;
+}
+
+export interface OutcomeFilter {
+  readonly since?: number;
+  /** Only the trials of this repository. */
+  readonly repository?: string;
+}
+
+/** Kept in the ledger. */
+export interface Outcomes {
+  record(outcome: Outcome): Promise<Result<void>>;
+  /** Oldest first. */
+  list(filter: OutcomeFilter): Promise<Result<Outcome[]>>;
+}
