@@ -10,6 +10,14 @@ export interface ListPrice extends Rates {
 export interface ModelFacts {
   readonly id: string;
   readonly name: string;
+  /** The line of models that it belongs to, across versions, as `gpt-mini`. */
+  readonly family?: string;
+  /** As `2026-07-31`, or `2026-07`. */
+  readonly releaseDate?: string;
+  /** Absent for a model in ordinary service. */
+  readonly status?: 'alpha' | 'beta' | 'deprecated';
+  /** False for a model that makes pictures, speech or video, with or without text. */
+  readonly writesOnlyText?: boolean;
   readonly contextWindow?: number;
   readonly outputLimit?: number;
   readonly seesImages?: boolean;

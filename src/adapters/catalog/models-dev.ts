@@ -24,10 +24,13 @@ const Tiers = t.partial({
 });
 const Model = t.partial({
   name: t.string,
+  family: t.unknown,
+  release_date: t.unknown,
+  status: t.unknown,
   reasoning: t.boolean,
   tool_call: t.boolean,
   temperature: t.boolean,
-  modalities: t.partial({ input: t.array(t.string) }),
+  modalities: t.partial({ input: t.array(t.string), output: t.array(t.string) }),
   limit: t.partial({ context: amount, input: amount, output: amount }),
   cost: t.intersection([Cost, Tiers]),
   reasoning_options: t.array(t.partial({ type: t.string, values: t.UnknownArray })),
@@ -38,6 +41,7 @@ const Provider = t.intersection([
   t.type({ models: t.UnknownRecord }),
   t.partial({ name: t.string, api: t.string, npm: t.string, env: t.UnknownArray }),
 ]);
+const Status = t.keyof({ alpha: null, beta: null, deprecated: null });
 type Model = t.TypeOf<typeof Model>;
 
 const DIALECTS_BY_SDK: Readonly<Record<string, DialectName>> = {
@@ -81,7 +85,7 @@ function dialectOf({ provider }: Model): DialectName | undefined {
 }
 
 function factsOf(id: string, model: Model): ModelFacts {
-  const { limit, modalities, interleaved } = model;
+  const { limit, modalities, interleaved, family, release_date: released, status } = model;
   const levels = model.reasoning_options
     ?.find(({ type }) => type === 'effort')
     ?.values?.filter((value) => typeof value === 'string')
@@ -90,6 +94,10 @@ function factsOf(id: string, model: Model): ModelFacts {
   return {
     id,
     name: model.name ?? id,
+    family: t.string.is(family) ? family : undefined,
+    releaseDate: t.string.is(released) && /^\d{4}-\d\d(-\d\d)?$/.test(released) ? released : undefined,
+    status: Status.is(status) ? status : undefined,
+    writesOnlyText: modalities?.output?.every((kind) => kind === 'text'),
     // The catalog writes 0 for a limit that it does not know.
     contextWindow: limit?.input || limit?.context || undefined,
     outputLimit: limit?.output || undefined,
