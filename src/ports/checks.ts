@@ -4,6 +4,8 @@ export interface Check {
   readonly command: string;
   readonly directory: string;
   readonly env: Readonly<Record<string, string | undefined>>;
+  /** The config's `api_key_env` names. Claude's variables and the known providers' keys are withheld in any case. */
+  readonly keyVariables?: readonly string[];
   readonly timeoutSeconds: number;
 }
 

@@ -1,6 +1,7 @@
 import type { AdjustmentStore } from './adjustment-store.js';
 import type { CapRecords } from './cap-records.js';
 import type { Catalog } from './catalog.js';
+import type { Checks } from './checks.js';
 import type { Classifier } from './classifier.js';
 import type { AgentFiles, ClaudeLauncher, ClientSettings } from './claude-code.js';
 import type { ClientRules } from './client-rules.js';
@@ -54,6 +55,7 @@ export interface Ports {
   readonly agentFiles: AgentFiles;
   readonly capRecords: CapRecords;
   readonly catalog: Catalog;
+  readonly checks: Checks;
   readonly classifier: Classifier;
   readonly claude: ClaudeLauncher;
   readonly clientRules: ClientRules;

@@ -6,7 +6,6 @@ import { right } from 'fp-ts/lib/Either.js';
 import { markOf } from '../../app/dispatch/environment.js';
 import type { Supervisors } from '../../ports/index.js';
 import { fail, messageOf } from '../../ports/problem.js';
-import { recordedRouter } from '../router-process/record.js';
 import type { Installation } from '../system/installation.js';
 import type { Paths } from '../system/paths.js';
 import { readIfPresent } from '../system/read-file.js';
@@ -14,6 +13,7 @@ import { writePrivateFile } from '../system/write-file.js';
 import { LEASE, runFile, TASK } from './folders.js';
 import { grantLease, hasLapsed, holdLease, isHeldElsewhere, type Patience } from './lease.js';
 import { liveProcesses } from './process-table.js';
+import { POLL_MS, signal, sweep } from './sweep.js';
 
 const PID = 'supervisor.pid';
 /** By what the process table says of a supervisor. One that is there may be busy with a large tree. */
@@ -22,7 +22,6 @@ const PATIENCE = {
   unknown: { doubtMs: 10_000, watchMs: 15_000 },
   absent: { doubtMs: 0, watchMs: 1500 },
 } satisfies Record<string, Patience>;
-const [TERM_FOR_MS, KILL_FOR_MS, POLL_MS] = [1500, 5000, 40];
 
 /** A go-between that exits at once, since a caller's time limit may kill a command together with all its children. */
 const DETACH = `
@@ -31,14 +30,6 @@ const log = fs.openSync(logFile, 'a', 0o600);
 const child = child_process.spawn(node, args, { detached: true, stdio: ['ignore', log, log] });
 child.unref();
 process.stdout.write(String(child.pid));`;
-
-function signal(pid: number, name: NodeJS.Signals): void {
-  try {
-    process.kill(pid, name);
-  } catch {
-    // It has just exited.
-  }
-}
 
 export function createSupervisors(paths: Paths, { bin }: Pick<Installation, 'bin'>): Supervisors {
   const { state, home } = paths;
@@ -66,17 +57,6 @@ export function createSupervisors(paths: Paths, { bin }: Pick<Installation, 'bin
     );
   }
 
-  /** Those with the mark, those found before, and all below either. */
-  function processesOf(id: string, known: ReadonlySet<number>): Set<number> {
-    // A command of the run may have started the machine's router, which serves others too.
-    const spared = [process.pid, recordedRouter(paths)?.pid];
-    const all = liveProcesses().filter(({ pid }) => !spared.includes(pid));
-    const mark = `${markOf(id)}=1`;
-    const found = new Set(all.filter(({ pid, words }) => known.has(pid) || words.includes(mark)).map(({ pid }) => pid));
-    for (const pid of found) for (const each of all) if (each.parent === pid) found.add(each.pid);
-    return found;
-  }
-
   return {
     async start(id) {
       try {
@@ -97,17 +77,6 @@ export function createSupervisors(paths: Paths, { bin }: Pick<Installation, 'bin
       signal(pid, 'SIGKILL');
       await sleep(POLL_MS);
     },
-    async sweep(id) {
-      const since = performance.now();
-      let known = new Set<number>();
-      while (performance.now() < since + TERM_FOR_MS + KILL_FOR_MS) {
-        const left = processesOf(id, known);
-        if (left.size === 0) return;
-        const isLate = performance.now() > since + TERM_FOR_MS;
-        for (const pid of left) if (isLate || !known.has(pid)) signal(pid, isLate ? 'SIGKILL' : 'SIGTERM');
-        known = left;
-        await sleep(POLL_MS);
-      }
-    },
+    sweep: (id) => sweep(paths, markOf(id)),
   };
 }

@@ -1,5 +1,6 @@
+import { KNOWN_PROVIDERS } from '../../domain/known/providers.js';
 import type { RunLink } from '../../domain/routing/context.js';
-import type { HarnessTask, Variables } from '../../ports/index.js';
+import type { Check, HarnessTask, Variables } from '../../ports/index.js';
 import {
   clientVariables,
   formatRunLink,
@@ -50,6 +51,14 @@ export function routedEnvironment(env: Environment, routing: Routing, link: RunL
   const limits = only(withoutRouting(only(env, () => true)), (name) => CLAUDE_LIMITS.test(name));
   const own = { ...harnessEnvironment(env, link.run), ...limits };
   return { ...own, ...clientVariables(routing, { ...own, [HEADERS]: `${RUN_HEADER}: ${formatRunLink(link)}` }) };
+}
+
+/** A check runs code that models wrote, and calls no model. */
+export function checkEnvironment({ env, directory, keyVariables = [] }: Check): Variables {
+  const known = KNOWN_PROVIDERS.flatMap((row) => [row.keyVariable, ...(row.otherKeyVariables ?? [])]);
+  const keys = new Set([...known, ...keyVariables]);
+  const isKept = (name: string): boolean => !keys.has(name) && !/_API_KEY$|^OLDPWD$/.test(name);
+  return { ...only(inheritedFrom(env), isKept), PWD: directory };
 }
 
 const SECRET_NAME = /(KEY|TOKEN|SECRET|PASSWORD)S?$/i;
