@@ -62,11 +62,20 @@ export interface ScoreRow {
   readonly model: string;
   /** `default` where the source states none. */
   readonly effort: Effort;
-  /** From 0 to 100. */
+  /** From 0 to 100, unless the board is an index. */
   readonly score: number;
   readonly costPerTaskUsd?: number;
   /** The source lists this row under the model's plain name. */
   readonly isDefault?: boolean;
+  /** As `2026-07-31`. */
+  readonly releaseDate?: string;
+}
+
+/** The share of a task's tokens that is of each kind. They add up to 1. */
+export interface TokenMix {
+  readonly cacheRead: number;
+  readonly input: number;
+  readonly output: number;
 }
 
 /** The results of one benchmark from one source, so that all rows compare. */
@@ -75,6 +84,8 @@ export interface ScoreBoard {
   /** One line, to show wherever scores show. */
   readonly credit: string;
   readonly fetchedAt: number;
+  /** Set for an index, which has an arbitrary zero, no levels and no costs. Those come from prices, at this mix. */
+  readonly index?: { readonly mix: TokenMix };
   readonly rows: readonly ScoreRow[];
 }
 
@@ -94,5 +105,6 @@ export interface Catalog {
   updateScores(
     artificialAnalysisKey: string | undefined,
     onProgress?: (progress: DownloadProgress) => void,
+    ownMix?: TokenMix,
   ): Promise<Result<ScoreBoard>>;
 }

@@ -13,6 +13,8 @@ export interface BoardRow {
   readonly candidate: string;
   readonly score?: number;
   readonly costPerTaskUsd?: number;
+  /** No benchmark ran it, so its score is a guess. */
+  readonly isEstimated?: boolean;
   /** Why the catalog puts it where it does. */
   readonly why?: string;
 }
@@ -37,6 +39,8 @@ export interface ListedCandidate {
   readonly harnessOnly: boolean;
   readonly score?: number;
   readonly costPerTaskUsd?: number;
+  /** No benchmark ran it, so its score is a guess. */
+  readonly isEstimated?: boolean;
 }
 
 export interface ListedTier {

@@ -27,17 +27,20 @@ const effort = new t.Type(
 
 const ScoresCache = t.type({
   version: t.literal(1),
-  board: t.type({
-    source: t.keyof({ 'artificial-analysis': null, epoch: null }),
-    credit: t.string,
-    fetchedAt: t.number,
-    rows: t.array(
-      t.intersection([
-        t.type({ model: t.string, effort, score: t.number }),
-        t.partial({ costPerTaskUsd: t.number, isDefault: t.boolean }),
-      ]),
-    ),
-  }),
+  board: t.intersection([
+    t.type({
+      source: t.keyof({ 'artificial-analysis': null, epoch: null }),
+      credit: t.string,
+      fetchedAt: t.number,
+      rows: t.array(
+        t.intersection([
+          t.type({ model: t.string, effort, score: t.number }),
+          t.partial({ costPerTaskUsd: t.number, isDefault: t.boolean, releaseDate: t.string }),
+        ]),
+      ),
+    }),
+    t.partial({ index: t.type({ mix: t.type({ cacheRead: t.number, input: t.number, output: t.number }) }) }),
+  ]),
 });
 
 const indexed = (fetchedAt: number, providers: readonly ProviderEntry[]): ModelCatalog => ({
@@ -73,10 +76,10 @@ export function createCatalog(paths: Pick<Paths, 'state'>, { http, clock }: Need
       return models.write({ version: 1, fetchedAt, providers }, indexed(fetchedAt, providers));
     },
 
-    async updateScores(key, onProgress) {
+    async updateScores(key, onProgress, ownMix) {
       const fetched =
         key === undefined
-          ? await (await import('./epoch.js')).fetchEpoch(http, onProgress)
+          ? await (await import('./epoch.js')).fetchEpoch(http, onProgress, ownMix)
           : await (await import('./artificial-analysis.js')).fetchArtificialAnalysis(http, key, onProgress);
       if (fetched._tag === 'Left') return fetched;
       const board = { ...fetched.right, fetchedAt: clock.now() };

@@ -1,31 +1,38 @@
 import { parse } from 'csv-parse/sync';
 import { unzipSync } from 'fflate';
 import { chain, right } from 'fp-ts/lib/Either.js';
-import type { FetchRequest, Http, Result, ScoreRow } from '../../ports/index.js';
+import { USUAL_MIX } from '../../domain/ranking/token-mix.js';
+import type { FetchRequest, Http, Result, ScoreRow, TokenMix } from '../../ports/index.js';
 import { fail } from '../../ports/problem.js';
 import { download } from './download.js';
-import { costOf, isScore, levelIn, type FetchedScores } from './score-source.js';
+import type { FetchedScores } from './score-source.js';
 
 const EPOCH_URL = 'https://epoch.ai/data/benchmark_data.zip';
 const MOST_UNZIPPED_BYTES = 8 * 2 ** 20;
 
-/** The one board in the archive that has a cost and an effort level for agentic coding, under a single harness. */
-const BOARD = 'deepswe_external.csv';
-const CREDIT = 'Scores: DeepSWE by Datacurve, via Epoch AI (epoch.ai/benchmarks)';
-const COLUMNS = { id: 'Model version', score: 'Pass@1', cost: 'Mean cost (USD)', effort: 'Reasoning effort' };
+const BOARD = 'eci_scores.csv';
+const CREDIT = 'Scores: Epoch Capabilities Index, by Epoch AI (epoch.ai/benchmarks, CC BY 4.0)';
+const COLUMNS = { name: 'Model', score: 'eci', date: 'date' };
 
 type CsvRow = Readonly<Record<string, string | undefined>>;
 
-const numberIn = (cell: string | undefined): number | undefined => (cell ? Number(cell) : undefined);
+/** A snapshot is named as in `Nova 2 (Jul 2026)`, where its id has the whole date. */
+const SNAPSHOT = /\s*\([a-z]{3,9}\.? 20\d\d\)$/i;
 
-/** An id is `<model>` or `<model>_<setting>`, where the setting is a level, `unknown` or a thinking budget. */
 function rowOf(cells: CsvRow): ScoreRow | undefined {
-  const [, model, setting = ''] = /^(.+?)(?:_([a-z]+|\d+k))?$/i.exec(cells[COLUMNS.id] ?? '') ?? [];
-  const share = numberIn(cells[COLUMNS.score]);
-  const score = share && Math.round(share * 10_000) / 100;
-  if (!model || !isScore(score)) return undefined;
-  const effort = levelIn(cells[COLUMNS.effort] ?? '') ?? levelIn(setting) ?? 'default';
-  return { model, effort, score, costPerTaskUsd: costOf(numberIn(cells[COLUMNS.cost])) };
+  const name = cells[COLUMNS.name];
+  const score = Number(cells[COLUMNS.score] || NaN);
+  if (!name || !Number.isFinite(score)) return undefined;
+  const [releaseDate] = /^\d{4}-\d\d-\d\d/.exec(cells[COLUMNS.date] ?? '') ?? [];
+  const model = releaseDate ? name.replace(SNAPSHOT, ` ${releaseDate}`) : name;
+  return { model, effort: 'default', score, releaseDate };
+}
+
+function creditFor(own: TokenMix | undefined): string {
+  const { cacheRead, input, output } = own ?? USUAL_MIX;
+  const percent = (share: number): string => `${Number((share * 100).toFixed(1))}%`;
+  const mix = `${percent(cacheRead)} cached, ${percent(input)} fresh, ${percent(output)} output`;
+  return `${CREDIT}. A task is 1M tokens at ${own ? 'your own mix of ' : ''}${mix}. ~ marks an estimate.`;
 }
 
 const unreadable = (cause: string): Result<never> =>
@@ -46,7 +53,7 @@ function boardIn(archive: Uint8Array): CsvRow[] | undefined {
   );
 }
 
-function readEpoch(archive: Uint8Array): Result<FetchedScores> {
+function readEpoch(archive: Uint8Array, ownMix: TokenMix | undefined): Result<FetchedScores> {
   let table: CsvRow[] | undefined;
   try {
     table = boardIn(archive);
@@ -55,12 +62,16 @@ function readEpoch(archive: Uint8Array): Result<FetchedScores> {
   }
   if (!table) return unreadable(`it has no ${BOARD} of up to ${MOST_UNZIPPED_BYTES / 2 ** 20} MB`);
   const [first] = table;
-  const missing = first && [COLUMNS.id, COLUMNS.score, COLUMNS.cost].find((column) => !(column in first));
+  const missing = first && [COLUMNS.name, COLUMNS.score].find((column) => !(column in first));
   if (missing) return unreadable(`${BOARD} has no column "${missing}"`);
   const rows = table.flatMap((cells) => rowOf(cells) ?? []);
-  if (!rows.some((row) => row.costPerTaskUsd)) return unreadable(`${BOARD} has no row with a score and a cost`);
-  return right({ source: 'epoch', credit: CREDIT, rows });
+  if (rows.length === 0) return unreadable(`${BOARD} has no row with a score`);
+  return right({ source: 'epoch', credit: creditFor(ownMix), index: { mix: ownMix ?? USUAL_MIX }, rows });
 }
 
-export const fetchEpoch = async (http: Http, onProgress: FetchRequest['onProgress']): Promise<Result<FetchedScores>> =>
-  chain(readEpoch)(await download(http, { url: EPOCH_URL, onProgress }));
+export const fetchEpoch = async (
+  http: Http,
+  onProgress: FetchRequest['onProgress'],
+  ownMix: TokenMix | undefined,
+): Promise<Result<FetchedScores>> =>
+  chain((archive: Uint8Array) => readEpoch(archive, ownMix))(await download(http, { url: EPOCH_URL, onProgress }));

@@ -2,7 +2,8 @@ import { formatAgentName, MILLION_SUFFIX } from '../../domain/config/agent-name.
 import { tiersOf } from '../../domain/config/tiers.js';
 import { tierAgents, type RankedCandidate, type TierAgent } from '../../domain/delegation/agents.js';
 import { bareCandidates } from '../../domain/ranking/bare-candidates.js';
-import { scoreOf, type ScoreContext } from '../../domain/ranking/match.js';
+import { shownIn } from '../../domain/ranking/figures.js';
+import type { ScoreContext } from '../../domain/ranking/match.js';
 import type { Candidate, Config, ListedCandidate, ListedTier, Role, Tier } from '../../ports/index.js';
 
 export type ScoredConfig = ScoreContext & { readonly config: Config };
@@ -15,14 +16,13 @@ export interface ListedAgent extends TierAgent {
 }
 
 export function listedAgents(context: ScoredConfig): ListedAgent[] {
+  const shown = shownIn(context);
   return tierAgents(context.config).map((agent) => {
     const saved = context.config.tiers[agent.role]?.[agent.tier ?? 'complex'] ?? [];
-    const rows = saved.map((candidate) => scoreOf(candidate, context));
-    const candidates = agent.candidates.map((candidate, index) => {
-      const { score, costPerTaskUsd } = rows[index] ?? {};
-      return { ...candidate, score, costPerTaskUsd };
-    });
-    return { ...agent, candidates, credit: rows.some(Boolean) ? context.scores?.credit : undefined };
+    const rows = saved.map(shown);
+    const candidates = agent.candidates.map((candidate, index) => ({ ...candidate, ...rows[index] }));
+    const hasScores = rows.some(({ score }) => score !== undefined);
+    return { ...agent, candidates, credit: hasScores ? context.scores?.credit : undefined };
   });
 }
 

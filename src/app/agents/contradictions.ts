@@ -54,7 +54,8 @@ function costOf(
 
 const costsMore: Rule = (above, below, records, agent) => {
   // Outside the simple tier, a dearer candidate may well be first for its strength.
-  const isAsStrong = below.score !== undefined && above.score !== undefined && below.score >= above.score;
+  const isMeasured = !above.isEstimated && !below.isEstimated;
+  const isAsStrong = isMeasured && below.score !== undefined && above.score !== undefined && below.score >= above.score;
   if (agent.tier !== 'simple' && !isAsStrong) return undefined;
   const [dear, cheap] = [costOf(above, records, agent), costOf(below, records, agent)];
   if (!dear || !cheap || failsMore(below, above, records, agent)) return undefined;

@@ -2,7 +2,7 @@ import { formatAgentName } from '../../domain/config/agent-name.js';
 import { formatCandidate } from '../../domain/config/effort.js';
 import { slotOf } from '../../domain/config/rankings.js';
 import { bareCandidates } from '../../domain/ranking/bare-candidates.js';
-import { scoreOf } from '../../domain/ranking/match.js';
+import { shownIn } from '../../domain/ranking/figures.js';
 import { rankModels, type RankingRequest } from '../../domain/ranking/rank-models.js';
 import type { Board, BoardRow, Candidate, Role, Tier } from '../../ports/index.js';
 
@@ -28,10 +28,10 @@ export function boardFor(request: BoardRequest): Board {
   const spell = (candidate: Candidate): string =>
     formatCandidate(accepted.find((own) => slotOf(own) === slotOf(candidate)) ?? candidate);
 
+  const shown = shownIn(request);
   const rows = new Map<string, BoardRow>();
   const offer = (candidate: Candidate, why: string, name = spell(candidate)): void => {
-    const { score, costPerTaskUsd } = scoreOf(candidate, request) ?? {};
-    if (!rows.has(name)) rows.set(name, { candidate: name, score, costPerTaskUsd, why });
+    if (!rows.has(name)) rows.set(name, { candidate: name, ...shown(candidate), why });
   };
   for (const { candidate, why } of ranking[tier]) offer(candidate, why);
   for (const { candidate } of ranking.normal) offer(candidate, TOO_DEAR);

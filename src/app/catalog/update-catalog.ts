@@ -1,7 +1,9 @@
 import { right } from 'fp-ts/lib/Either.js';
+import { DAY_MS } from '../../domain/money/amounts.js';
 import { sumOf } from '../../domain/money/tally.js';
 import type { BareCandidate } from '../../domain/ranking/bare-candidates.js';
-import type { Config, DownloadProgress, ModelCatalog, Needs, Result, ScoreBoard } from '../../ports/index.js';
+import { mixOf } from '../../domain/ranking/token-mix.js';
+import type { Config, DownloadProgress, ModelCatalog, Needs, Result, ScoreBoard, TokenMix } from '../../ports/index.js';
 import { refusedCandidates } from './explain-bare-candidates.js';
 
 /** The name that the user's Artificial Analysis key is stored under. */
@@ -57,16 +59,25 @@ async function summarise({ catalog, classifier }: Needs<'catalog' | 'classifier'
 export const describeCatalog = async (ports: Needs<'catalog' | 'classifier'>): Promise<Result<CatalogSummary>> =>
   right(await summarise(ports));
 
-type Ports = Needs<'catalog' | 'classifier' | 'configFiles' | 'credentials'>;
+type Ports = Needs<'catalog' | 'classifier' | 'configFiles' | 'credentials'> & Partial<Needs<'clock' | 'store'>>;
 type Fetch = (ports: Ports, onProgress: (progress: DownloadProgress) => void) => Promise<Result<unknown>>;
+
+const MIX_DAYS = 30;
+
+/** A ledger that cannot be read must not keep the scores away: the usual mix serves. */
+async function ownMix({ clock, store }: Ports): Promise<TokenMix | undefined> {
+  const groups = clock && (await store?.groups({ since: clock.now() - MIX_DAYS * DAY_MS }, []));
+  return groups?._tag === 'Right' ? mixOf(groups.right.map(({ sums }) => sums)) : undefined;
+}
 
 const FETCHES: readonly (readonly [CatalogSource, Fetch])[] = [
   ['models', ({ catalog }, onProgress) => catalog.updateModels(onProgress)],
   [
     'scores',
-    async ({ catalog, credentials }, onProgress) => {
-      const keys = await credentials.keys();
-      return keys._tag === 'Left' ? keys : catalog.updateScores(keys.right.get(SCORES_KEY_NAME)?.[0], onProgress);
+    async (ports, onProgress) => {
+      const keys = await ports.credentials.keys();
+      if (keys._tag === 'Left') return keys;
+      return ports.catalog.updateScores(keys.right.get(SCORES_KEY_NAME)?.[0], onProgress, await ownMix(ports));
     },
   ],
 ];

@@ -1,7 +1,7 @@
 import { formatUsd } from '../../domain/money/amounts.js';
 import type { ListedCandidate } from '../../ports/index.js';
 
-type Scored = Pick<ListedCandidate, 'score' | 'costPerTaskUsd'>;
+type Scored = Pick<ListedCandidate, 'score' | 'costPerTaskUsd' | 'isEstimated'>;
 
 export const SCORE_HEADINGS = ['score', 'per task'];
 
@@ -11,8 +11,8 @@ export const shortTokens = new Intl.NumberFormat('en', {
   roundingMode: 'floor',
 });
 
-export const scoreCells = ({ score, costPerTaskUsd }: Scored): string[] => [
-  score === undefined ? 'unscored' : score.toFixed(1),
+export const scoreCells = ({ score, costPerTaskUsd, isEstimated }: Scored): string[] => [
+  score === undefined ? 'unscored' : `${isEstimated ? '~' : ''}${score.toFixed(1)}`,
   costPerTaskUsd === undefined ? '' : formatUsd(costPerTaskUsd),
 ];
 

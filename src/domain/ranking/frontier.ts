@@ -1,6 +1,6 @@
 /** A result on the two axes of a ranking. */
 export interface Point {
-  /** From 0 to 100. */
+  /** From 0 to 100, or a point on an index. */
   readonly score: number;
   readonly costPerTaskUsd: number;
 }

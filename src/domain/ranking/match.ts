@@ -1,8 +1,17 @@
-import type { Candidate, Config, ModelCatalog, ModelConfig, ScoreBoard, ScoreRow } from '../../ports/index.js';
+import type {
+  Candidate,
+  Config,
+  ModelCatalog,
+  ModelConfig,
+  ModelFacts,
+  ScoreBoard,
+  ScoreRow,
+} from '../../ports/index.js';
 import { EFFORTS } from '../config/effort.js';
-import { modelIn } from '../known/model-facts.js';
+import { factsOf, modelIn } from '../known/model-facts.js';
+import { DAY_MS } from '../money/amounts.js';
 import { groupBy } from '../money/tally.js';
-import { FULL_DATE, slugOf, spellingsOf, undated } from './names.js';
+import { asDisplayed, FULL_DATE, slugOf, spellingsOf, undated } from './names.js';
 
 export interface ScoreContext {
   readonly config: Pick<Config, 'models' | 'gateways'>;
@@ -46,26 +55,49 @@ function displayNames({ native }: ModelConfig, { config, catalog }: ScoreContext
   return providers.flatMap((provider) => modelIn(catalog?.providers.get(provider), native.id)?.name ?? []);
 }
 
-/** The rows of the model with this key in the config. Empty if the scores do not know it. */
-export function familyOf(key: string, context: ScoreContext): Family {
+export function factsFor({ native }: ModelConfig, { config, catalog }: ScoreContext): ModelFacts | undefined {
+  const gateway = native && config.gateways.get(native.gateway);
+  return gateway && factsOf(catalog, gateway, native.id);
+}
+
+/** Vendors use a name again for a new model. A preview and its release are closer together than this. */
+const SAME_RELEASE_MS = 120 * DAY_MS;
+
+const isOtherRelease = (row: ScoreRow, facts: ModelFacts | undefined): boolean =>
+  Math.abs(Date.parse(row.releaseDate ?? '') - Date.parse(facts?.releaseDate ?? '')) > SAME_RELEASE_MS;
+
+/** A model's rows. Empty if the scores do not know it. */
+export function familyFor(model: ModelConfig, context: ScoreContext): Family {
   const { config, scores } = context;
-  const model = config.models.get(key);
-  const id = model?.native?.id ?? model?.harness?.id;
-  if (!scores || !model || id === undefined) return [];
+  const id = model.native?.id ?? model.harness?.id;
+  if (!scores || id === undefined) return [];
   const find = indexes.get(scores) ?? indexOf(scores);
   indexes.set(scores, find);
   const slugs = [...spellingsOf(id, [...config.gateways.keys()]), ...displayNames(model, context).map(slugOf)];
-  return slugs.map(find).find(Boolean) ?? [];
+  if (!scores.index) return slugs.map(find).find(Boolean) ?? [];
+  // An index has no levels, so matching its display names more widely can get no config refused.
+  const facts = factsFor(model, context);
+  const names = [...slugs, ...(facts ? [slugOf(facts.name.replace(/^[^:]*: /, ''))] : [])];
+  const families = [...names, ...names.map(asDisplayed)].map(find);
+  return families.find((family) => family?.every((row) => !isOtherRelease(row, facts))) ?? [];
 }
 
+/** The rows of the model with this key in the config. */
+export function familyOf(key: string, context: ScoreContext): Family {
+  const model = context.config.models.get(key);
+  return model ? familyFor(model, context) : [];
+}
+
+type Levelled = Pick<ScoreRow, 'effort' | 'isDefault'>;
+
 /** The row that the source means by the model's plain name. */
-export const defaultRowOf = (family: Family): ScoreRow | undefined =>
+export const defaultRowOf = <Row extends Levelled>(family: readonly Row[]): Row | undefined =>
   family.find((row) => row.isDefault) ?? family.find((row) => row.effort === 'default') ?? family.at(-1);
 
-export const hasLevels = (family: Family): boolean => family.some((row) => row.effort !== 'default');
+export const hasLevels = (family: readonly Levelled[]): boolean => family.some((row) => row.effort !== 'default');
 
-/** The row of a saved candidate. A bare one is scored at its model's default row. */
+/** The row of a saved candidate. A bare one is scored at its model's default row, as is every level on an index. */
 export function scoreOf({ key, effort }: Candidate, context: ScoreContext): ScoreRow | undefined {
   const family = familyOf(key, context);
-  return effort ? family.find((row) => row.effort === effort) : defaultRowOf(family);
+  return effort && !context.scores?.index ? family.find((row) => row.effort === effort) : defaultRowOf(family);
 }

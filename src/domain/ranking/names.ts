@@ -14,7 +14,13 @@ export const slugOf = (name: string): string =>
     .replace(/[^a-z0-9+]+/g, '-')
     .replace(/^-|-$/g, '');
 
-export const undated = (slug: string): string => slug.replace(FULL_DATE.test(slug) ? FULL_DATE : /-\d{4}$/, '');
+/** As `-0731`. A year and a month, as in `-2512`, is a version: Mistral's models differ by nothing else. */
+const MONTH_AND_DAY = /-(0[1-9]|1[0-2])[0-3]\d$/;
+
+export const undated = (slug: string): string => slug.replace(FULL_DATE.test(slug) ? FULL_DATE : MONTH_AND_DAY, '');
+
+/** Without the words that an id has and a display name leaves out. */
+export const asDisplayed = (slug: string): string => slug.replace(/(-(preview|instruct|it))+$/, '');
 
 function withoutPrefix(slug: string, prefixes: readonly string[]): string {
   const lengths = prefixes.filter((prefix) => slug.startsWith(`${prefix}-`)).map((prefix) => prefix.length + 1);
@@ -23,7 +29,10 @@ function withoutPrefix(slug: string, prefixes: readonly string[]): string {
 
 /** What is left must still look like a model's name and version, or `mini` would match anything. */
 const shortened = (slug: string): string[] =>
-  Array.from({ length: MOST_DROPPED_SEGMENTS }, (_, index) => slug.split('-').slice(index + 1))
+  Array.from({ length: MOST_DROPPED_SEGMENTS }, (_, index) => index + 1)
+    // A version among the dropped words makes it another model, built on the one that is left.
+    .filter((count) => !/\d/.test(slug.split('-', count).join('')))
+    .map((count) => slug.split('-').slice(count))
     .filter((segments) => segments.length > 1 && segments.some((segment) => /\d/.test(segment)))
     .map((segments) => segments.join('-'));
 

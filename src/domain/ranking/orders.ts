@@ -8,6 +8,8 @@ import type { Point } from './frontier.js';
 export interface Entry extends Partial<Point> {
   readonly candidate: Candidate;
   readonly gateway?: string;
+  /** Its numbers are a guess, which its place then says. */
+  readonly isEstimated?: boolean;
 }
 
 export type ScoredEntry = Entry & Point;
@@ -19,6 +21,8 @@ export interface Preferences {
   readonly gatewayOrder?: readonly string[];
   /** Model keys, in the order that breaks the ties which are left. Otherwise the alphabet does. */
   readonly keyOrder?: readonly string[];
+  /** The scores have an arbitrary zero, so only the differences between them count. */
+  readonly isIndex?: boolean;
 }
 
 /** Lower numbers sort first. */
@@ -52,13 +56,21 @@ export const byEffort: SortKey<Entry> = ({ candidate }) => [-EFFORTS.indexOf(can
 export const pointsPerDollar = ({ score, costPerTaskUsd }: Point): number =>
   costPerTaskUsd > 0 ? score / costPerTaskUsd : 0;
 
+/** On an index, a model this many points higher is worth twice the price. */
+const POINTS_PER_DOUBLING = 5;
+
+/** Orders as worth per dollar does, wherever the index has its zero. */
+const indexValue = ({ score, costPerTaskUsd }: Point): number =>
+  costPerTaskUsd > 0 ? score - POINTS_PER_DOUBLING * Math.log2(costPerTaskUsd) : -Infinity;
+
 /** Entries of one cost whose scores round alike are tied, at the value of the best of them. */
-export function byValue(among: readonly ScoredEntry[]): SortKey<ScoredEntry> {
+export function byValue(among: readonly ScoredEntry[], { isIndex }: Preferences): SortKey<ScoredEntry> {
   const tieOf = ({ score, costPerTaskUsd }: Point): string => `${costPerTaskUsd} ${Math.round(score)}`;
   const ties = groupBy(among, tieOf);
+  const valueOf = isIndex ? indexValue : pointsPerDollar;
   return (entry) => {
     const score = Math.max(...(ties.get(tieOf(entry)) ?? [entry]).map((tied) => tied.score));
-    return [-pointsPerDollar({ ...entry, score }), -score];
+    return [-valueOf({ ...entry, score }), -score];
   };
 }
 
@@ -66,6 +78,9 @@ export function byValue(among: readonly ScoredEntry[]): SortKey<ScoredEntry> {
 const BAND_WIDTH = 3;
 
 export const bandOf = ({ score }: Point): number => Math.round(score / BAND_WIDTH);
+
+/** A wasteful step that gains more than this leaves the rows below it far weaker. */
+export const SMALL_GAIN = 2 * BAND_WIDTH;
 
 export const byStrength =
   (knee: Point | undefined): SortKey<ScoredEntry> =>

@@ -1,5 +1,6 @@
 import type { Candidate, Config, Effort } from '../../ports/index.js';
-import { defaultRowOf, familyOf, hasLevels, type ScoreContext } from './match.js';
+import { figuresIn, priceOf, type Figures } from './figures.js';
+import { defaultRowOf, hasLevels, type ScoreContext } from './match.js';
 import type { Entry } from './orders.js';
 import { rankEntries, type Ranking } from './rank-entries.js';
 
@@ -10,20 +11,29 @@ export interface RankingRequest extends ScoreContext {
 }
 
 /** An entry for each level with a score and a cost, or else a single one. None is a candidate that loading refuses. */
-function entriesOf(key: string, context: ScoreContext): Entry[] {
-  const gateway = context.config.models.get(key)?.native?.gateway;
-  const family = familyOf(key, context);
+function entriesOf(key: string, family: readonly Figures[], context: ScoreContext): Entry[] {
+  const model = context.config.models.get(key);
+  const gateway = model?.native?.gateway;
+  if (family.length === 0) return [{ candidate: { key }, gateway, costPerTaskUsd: model && priceOf(model, context) }];
   const at = (effort: Effort): Candidate => (hasLevels(family) ? { key, effort } : { key });
   const costed = family.filter((row) => row.costPerTaskUsd !== undefined);
   // With nothing to choose a level by, the model runs as it ships.
   if (costed.length === 0) return [{ candidate: at('default'), gateway, score: defaultRowOf(family)?.score }];
-  return costed.map(({ effort, score, costPerTaskUsd }) => ({ candidate: at(effort), gateway, score, costPerTaskUsd }));
+  return costed.map(({ effort, score, costPerTaskUsd, isEstimated }) => ({
+    candidate: at(effort),
+    gateway,
+    score,
+    costPerTaskUsd,
+    isEstimated,
+  }));
 }
 
 /** Proposes each tier's order for the models of a config. */
 export function rankModels(request: RankingRequest): Ranking {
   const { models, avoidGateways, gatewayOrder } = request.config;
   const keys = [...new Set(request.keys ?? models.keys())].filter((key) => models.has(key));
-  const entries = keys.flatMap((key) => entriesOf(key, request));
-  return rankEntries(entries, { avoidGateways, gatewayOrder, keyOrder: request.keys && keys });
+  const figuresOf = figuresIn(request);
+  const entries = keys.flatMap((key) => entriesOf(key, figuresOf(key), request));
+  const isIndex = request.scores?.index !== undefined;
+  return rankEntries(entries, { avoidGateways, gatewayOrder, keyOrder: request.keys && keys, isIndex });
 }

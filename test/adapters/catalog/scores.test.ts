@@ -15,9 +15,9 @@ const KEY = 'aa_invented_key';
 const catalogIn = (box) => createCatalog(box, { http: new NodeHttp('0'), clock: new FakeClock() });
 const summary = ({ rows }) => rows.map((row) => [row.model, row.effort, row.score, row.costPerTaskUsd]);
 
-const HEADER = 'Model version,Pass@1,Harness,Reasoning effort,Mean cost (USD)';
-const zipOf = (csv, name = 'deepswe_external.csv') =>
-  new HttpResponse(zipSync({ 'other.csv': strToU8(`${HEADER}\nother,0.9,h,,1`), [name]: strToU8(csv) }));
+const HEADER = 'Model,Display name,eci,date';
+const zipOf = (csv, name = 'epoch_capabilities_index/eci_scores.csv') =>
+  new HttpResponse(zipSync({ 'other.csv': strToU8(`${HEADER}\nother,,150,`), [name]: strToU8(csv) }));
 const epochServes = (reply) => server.use(http.get('https://epoch.ai/data/benchmark_data.zip', reply));
 
 const model = (slug, name, score = 40, cost = 0.5) => ({
@@ -39,7 +39,7 @@ const analysisServes = (reply) =>
 /** The message of an update that must fail and keep the scores that were cached before it. */
 async function failureOf(key, serve) {
   const catalog = catalogIn(sandbox());
-  epochServes(() => zipOf(`${HEADER}\nnova,0.5,h,,1`));
+  epochServes(() => zipOf(`${HEADER}\nnova,,150,`));
   await catalog.updateScores(undefined);
   const before = await catalog.scores();
   serve();
@@ -50,38 +50,46 @@ async function failureOf(key, serve) {
 }
 
 describe('Epoch AI', () => {
-  test('one board is read by its header, scaled to 100 and cached, and an odd row costs only itself', async () => {
+  test('the index is read by its header and cached, and an odd row costs only itself', async () => {
     const box = sandbox();
     const csv = [
-      '\uFEFFMean cost (USD),Notes,Reasoning effort,Pass@1,Model version',
-      '2.5,"a, b",Extra High,0.571,nova-2.5_xhigh',
-      '1,,,0.4,nova-2.5_low',
-      ',,,0.3,nova-max',
-      '0,,,0,org/old_32K',
-      '1,,,,blank',
-      '1,,,n/a,odd',
-      '1,,,0.5,',
-      '1,cut short',
+      '\uFEFFdate,Organization,eci,Model',
+      '2026-07-31,"Acme,Labs",157.1,Nova 2.5',
+      '2026-02-03,,140,Nova (Feb 2026)',
+      ',,90,Old',
+      ',,,Blank',
+      ',,n/a,Odd',
+      ',,150,',
+      '2026-01-01,cut short',
       '',
     ];
-    epochServes(() => zipOf(csv.join('\r\n'), 'data/deepswe_external.csv'));
+    epochServes(() => zipOf(csv.join('\r\n')));
     await catalogIn(box).updateScores(undefined);
     const board = await catalogIn(box).scores();
-    expect(board).toMatchObject({ source: 'epoch', credit: expect.stringContaining('Epoch AI') });
+    expect(board.credit).toMatch(/Epoch AI.*at 90% cached, 8% fresh, 2% output/);
     expect(summary(board)).toEqual([
-      ['nova-2.5', 'xhigh', 57.1, 2.5],
-      ['nova-2.5', 'low', 40, 1],
-      ['nova-max', 'default', 30, undefined],
-      ['org/old', 'default', 0, undefined],
+      ['Nova 2.5', 'default', 157.1, undefined],
+      ['Nova 2026-02-03', 'default', 140, undefined],
+      ['Old', 'default', 90, undefined],
     ]);
+  });
+
+  test("the user's own mix is kept with the scores, and named", async () => {
+    const [box, mix] = [sandbox(), { cacheRead: 0.5, input: 0.495, output: 0.005 }];
+    epochServes(() => zipOf(`${HEADER}\nNova,,150,`));
+    await catalogIn(box).updateScores(undefined, undefined, mix);
+    expect(await catalogIn(box).scores()).toMatchObject({
+      index: { mix },
+      credit: expect.stringContaining('your own mix of 50% cached, 49.5% fresh, 0.5% output'),
+    });
   });
 
   test.each([
     ['an error status', () => new HttpResponse('', { status: 503 }), /HTTP 503/],
     ['a web page', () => HttpResponse.html('<html>Sign in</html>'), /not a zip/],
-    ['a moved board', () => zipOf(HEADER, 'moved.csv'), /no deepswe_external.csv/],
+    ['a moved board', () => zipOf(HEADER, 'moved.csv'), /no eci_scores.csv/],
     ['a board that is too large', () => zipOf(' '.repeat(9 * 2 ** 20)), /up to 8 MB/],
-    ['a renamed column', () => zipOf('Model version,Pass@1,Cost\nnova,0.5,1'), /no column "Mean cost \(USD\)"/],
+    ['a renamed column', () => zipOf('Model,Score\nnova,150'), /no column "eci"/],
     ['an empty board', () => zipOf(HEADER), /no row/],
   ])('%s keeps the old cache', async (_, reply, message) => {
     expect(await failureOf(undefined, () => epochServes(reply))).toMatch(message);
@@ -92,7 +100,7 @@ describe('Artificial Analysis', () => {
   test('every page is read on one index, and replaces the other source whole', async () => {
     const box = sandbox();
     const catalog = catalogIn(box);
-    epochServes(() => zipOf(`${HEADER}\nother,0.5,h,,1`));
+    epochServes(() => zipOf(`${HEADER}\nother,,150,`));
     await catalog.updateScores(undefined);
     const pages = [
       [model('nova', 'Nova (max)', 60, 2), model('codes', 'Codes', null), { slug: 7 }],

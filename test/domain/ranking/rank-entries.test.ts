@@ -63,10 +63,10 @@ describe('the tiers', () => {
     expect(reasons(rankEntries([...FIELD, entry('near', 59, 0.9)]).complex)).toEqual([
       'near: cheapest of the top scores',
       'big: like the one above, but dearer',
+      'huge: costs far more for little gain',
       'mid: next highest score',
       'beaten: next highest score',
       'tiny: next highest score',
-      'huge: costs far more for little gain',
     ]);
   });
 
@@ -109,7 +109,8 @@ describe('gateways', () => {
   test('the same model elsewhere takes the knee from an avoided one, and shares a wasteful mark', () => {
     const twins = [entry('mid2', 50, 0.1, 'c'), entry('huge2', 61, 10, 'c')];
     const { normal, complex } = rankEntries([...FIELD, ...twins], { avoidGateways: ['b'] });
-    expect([names(normal)[0], ...names(complex).slice(-3)]).toEqual(['mid2', 'huge', 'huge2', 'mid']);
+    expect([names(normal)[0], ...names(normal).slice(-3)]).toEqual(['mid2', 'huge', 'huge2', 'mid']);
+    expect(names(complex).slice(0, 3)).toEqual(['big', 'huge', 'huge2']);
   });
 
   test('their order breaks ties only, and one left out is neither first nor last for it', () => {

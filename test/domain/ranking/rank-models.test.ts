@@ -86,6 +86,8 @@ describe('names', () => {
     ['nova-r1:7b', 'nova-r1'],
     ['nova-r1:1.5B-distill-q4_K_M', 'nova-r1'],
     ['nova-3:270m', 'nova-3'],
+    ['nova-large-2512', 'nova-large'],
+    ['tuned-3-nova-2', 'nova-2'],
     ['nova-2-20260101', 'nova-2-20260731'],
   ])('%s is not scored as %s', (id, listed) => expect(matched([listed], native('m', id))).toBeUndefined());
 

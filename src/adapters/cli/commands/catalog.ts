@@ -23,10 +23,13 @@ const update = command({
     const { updateCatalog } = await import('../../../app/catalog/update-catalog.js');
     const fetching = 'Fetching prices and scores…';
     terminal.progress(fetching);
-    const updated = await updateCatalog(await ports('catalog', 'classifier', 'configFiles', 'credentials'), {
-      directory: cwd,
-      onProgress: ({ receivedBytes }) => terminal.progress(`${fetching} ${(receivedBytes / 2 ** 20).toFixed(1)} MB`),
-    });
+    const updated = await updateCatalog(
+      await ports('catalog', 'classifier', 'clock', 'configFiles', 'credentials', 'store'),
+      {
+        directory: cwd,
+        onProgress: ({ receivedBytes }) => terminal.progress(`${fetching} ${(receivedBytes / 2 ** 20).toFixed(1)} MB`),
+      },
+    );
     terminal.progress('');
     return updated;
   },

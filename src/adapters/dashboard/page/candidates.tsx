@@ -9,7 +9,7 @@ import { Candidate, Card, Cost, NOTHING, Table } from './parts.js';
 
 type Listed = ObservedAgent['candidates'][number];
 
-export interface Row extends Pick<Listed, 'key' | 'score' | 'costPerTaskUsd' | 'observed'> {
+export interface Row extends Pick<Listed, 'key' | 'score' | 'costPerTaskUsd' | 'isEstimated' | 'observed'> {
   /** Absent for a candidate that is in no tier. */
   readonly route?: string;
   readonly isKnee: boolean;
@@ -79,13 +79,13 @@ export const CandidateTable = ({ rows }: { readonly rows: readonly Row[] }): VNo
         </tr>
       </thead>
       <tbody>
-        {rows.map(({ key, route, score, costPerTaskUsd, observed, isKnee, isOnFrontier }) => (
+        {rows.map(({ key, route, score, costPerTaskUsd, isEstimated, observed, isKnee, isOnFrontier }) => (
           <tr key={key}>
             <th scope="row" title={route}>
               <Candidate name={key} />{' '}
               {isOnFrontier && <span class={isKnee ? 'pill warn' : 'pill accent'}>{isKnee ? 'knee' : 'frontier'}</span>}
             </th>
-            <td class="edge">{shown(score, (value) => value.toFixed(1))}</td>
+            <td class="edge">{shown(score, (value) => `${isEstimated ? '~' : ''}${value.toFixed(1)}`)}</td>
             <td>{shown(costPerTaskUsd, formatUsd)}</td>
             {observed ? (
               <Observed {...observed} />

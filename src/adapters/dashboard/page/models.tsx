@@ -10,10 +10,15 @@ import { drawFrontier, type Plotted } from './frontier-chart.js';
 import { Candidate, Card, Choice, Empty, Loaded, Notice } from './parts.js';
 
 /** A log axis has no place for what is free. */
-function plotted({ key, score, costPerTaskUsd, isKnee }: Row, agent: ObservedAgent | undefined): Plotted[] {
+function plotted(
+  { key, score, costPerTaskUsd, isEstimated, isKnee }: Row,
+  agent: ObservedAgent | undefined,
+): Plotted[] {
   if (score === undefined || !costPerTaskUsd) return [];
   const index = agent?.candidates.findIndex((candidate) => candidate.key === key) ?? -1;
-  return [{ name: key, score, costPerTaskUsd, isKnee, place: index < 0 ? undefined : index + 1 }];
+  return [
+    { name: isEstimated ? `~${key}` : key, score, costPerTaskUsd, isKnee, place: index < 0 ? undefined : index + 1 },
+  ];
 }
 
 interface OrderProps {
