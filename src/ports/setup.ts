@@ -7,7 +7,11 @@ export interface ListedModel {
   readonly id: string;
   readonly contextWindow?: number;
   readonly price?: Rates;
+  /** In a conversation of text, as an agent holds. */
   readonly callsTools?: boolean;
+  readonly isDeprecated?: boolean;
+  /** The id of the model that this is another name for. */
+  readonly aliasOf?: string;
 }
 
 /** A program such as Ollama, which serves a model with whatever window the user has set. */

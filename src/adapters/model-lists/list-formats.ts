@@ -3,6 +3,7 @@ import * as t from 'io-ts';
 import { modelId } from '../../domain/config/values.js';
 import { dialectAt } from '../../domain/known/providers.js';
 import type { ListedModel, ListRequest, Rates } from '../../ports/index.js';
+import { fieldsOf } from '../system/outside-data.js';
 
 interface ListFormat {
   readonly url: (baseUrl: string, cursor?: string) => string;
@@ -44,8 +45,19 @@ function priceIn(pricing: unknown): Rates | undefined {
   };
 }
 
+/** In the words of OpenRouter, Groq and Mistral, which others copy. */
+function callsToolsIn(row: Record<string, unknown>): boolean | undefined {
+  const { completion_chat: chats, function_calling: calls } = fieldsOf(row.capabilities);
+  const outputs = row.output_modalities ?? fieldsOf(row.architecture).output_modalities;
+  // Mistral says that its OCR and speech models call functions.
+  if (chats === false || (Strings.is(outputs) && outputs.some((kind) => kind !== 'text'))) return false;
+  const features = [row.supported_parameters, row.supported_features].filter(Strings.is);
+  if (features.length > 0) return features.flat().some((name) => /^(tools|function[-_]calling)$/.test(name));
+  return t.boolean.is(calls) ? calls : undefined;
+}
+
 function usualModel(row: Record<string, unknown>): ListedModel[] {
-  const { id, supported_parameters: parameters } = row;
+  const { id, name, aliases, deprecation } = row;
   if (!isId(id)) return [];
   const { context_length, context_window, max_context_length, max_model_len, max_input_tokens } = row;
   return [
@@ -53,7 +65,9 @@ function usualModel(row: Record<string, unknown>): ListedModel[] {
       id,
       contextWindow: windowIn(max_input_tokens, context_length, context_window, max_context_length, max_model_len),
       price: priceIn(row.pricing),
-      callsTools: Strings.is(parameters) ? parameters.includes('tools') : undefined,
+      callsTools: callsToolsIn(row),
+      isDeprecated: t.string.is(deprecation) || row.active === false || undefined,
+      aliasOf: Strings.is(aliases) && isId(name) && aliases.includes(name) ? name : undefined,
     },
   ];
 }

@@ -19,6 +19,9 @@ import type {
 export interface Offer extends ListedModel {
   readonly gateway: string;
   readonly api?: NativeRoute['api'];
+  readonly facts?: ModelFacts;
+  /** The catalog knows its provider, and neither that nor the list says that this model calls tools. */
+  readonly isUnproven: boolean;
   /** The catalog does not know the price, so only the config can hold it. */
   readonly isPriceOwn: boolean;
   /** It is served only in Anthropic's protocol, and not at this gateway's origin. */
@@ -51,13 +54,18 @@ function windowOf(gateway: GatewayConfig, listed: ListedModel, catalog: ModelCat
 export function offerOf(gateway: GatewayConfig, listed: ListedModel, catalog: ModelCatalog | undefined): Offer {
   const facts = factsOf(catalog, gateway, listed.id);
   const window = windowOf(gateway, listed, catalog);
+  const callsTools = listed.callsTools ?? (facts?.writesOnlyText === false ? false : facts?.callsTools);
   return {
     gateway: gateway.name,
     id: listed.id,
     contextWindow: window && writableWindow(window),
     price: facts?.price ?? listed.price,
     isPriceOwn: !facts?.price && !gateway.price,
-    callsTools: listed.callsTools ?? facts?.callsTools,
+    callsTools,
+    facts,
+    aliasOf: listed.aliasOf,
+    isDeprecated: listed.isDeprecated ?? facts?.status === 'deprecated',
+    isUnproven: callsTools === undefined && !facts && providerAt(catalog, gateway.baseUrl) !== undefined,
     api: apiOf(gateway, facts),
     needsMessagesGateway:
       facts?.dialect === 'anthropic' &&
@@ -75,7 +83,9 @@ export function offersAt(
   return models.map((model) => offerOf(gateway, model, catalog));
 }
 
-const NOT_FOR_CHAT = /embed|rerank|whisper|moderation|dall-e|transcribe|realtime|\b(tts|image|audio|sora)\b/i;
+/** For lists that give only ids. */
+const NOT_FOR_CHAT =
+  /embed|rerank|whisper|moderation|dall-e|transcribe|realtime|davinci|babbage|turbo-instruct|prompt-guard|deep-research|computer-use|nano-banana|\b(tts|asr|ocr|speech|image|imagen|audio|video|sora|veo|lyria|search-(preview|api))\b/i;
 
 /** An agent is a conversation with tool calls. */
 export const canBeAgent = ({ id, callsTools, needsMessagesGateway }: Offer): boolean =>

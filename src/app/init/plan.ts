@@ -49,6 +49,8 @@ export interface InitRequest {
   readonly credentialSources?: readonly string[];
   readonly pipedKey?: { readonly gateway: string; readonly text: string };
   readonly models?: readonly string[];
+  /** Taken as written, though no list has them. */
+  readonly unlistedModels?: readonly string[];
   /** `harness`, `harness/provider` or `harness/id`. */
   readonly harnessModels?: readonly string[];
   readonly roles?: readonly Role[];

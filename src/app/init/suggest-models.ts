@@ -2,20 +2,19 @@
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
 import { DEFAULT_CONTEXT_WINDOW } from '../../domain/config/defaults.js';
 import { isEffort } from '../../domain/config/effort.js';
-import { didYouMean } from '../../domain/config/suggest.js';
+import { nearest } from '../../domain/config/suggest.js';
 import { TIERS } from '../../domain/config/tiers.js';
 import { modelId } from '../../domain/config/values.js';
-import { AGENT_WINDOW } from '../../domain/known/local-servers.js';
+import { bareId } from '../../domain/known/model-facts.js';
 import { rankModels } from '../../domain/ranking/rank-models.js';
 import type { Config, ModelCatalog, ModelConfig, ScoreBoard } from '../../ports/index.js';
-import { canBeAgent, type Offer } from './offers.js';
+import type { Offer } from './offers.js';
+import { preferring, releasedAt, sellersOf, shortlist } from './shortlist.js';
 
 /** Each tier gets a first choice and a fallback. */
 const PER_TIER = 2;
 /** A list this short is someone's own choice already. */
 const FEW = 8;
-/** `:free` and its like are rationed, and Claude is what the user already has. */
-const NOT_SUGGESTED = /\/.*:[a-z]+$|(^|\/)claude-/;
 
 interface Knowledge {
   readonly config: Config;
@@ -23,13 +22,27 @@ interface Knowledge {
   readonly catalog: ModelCatalog | undefined;
 }
 
-/** The offers of one gateway that lead a tier. With no scores to go by, all of a short list and none of a long one. */
-export function suggestedOffers(offers: readonly Offer[], { config, ...known }: Knowledge): Offer[] {
-  const able = offers.filter(canBeAgent);
-  const roomy = able.filter(({ contextWindow = AGENT_WINDOW }) => contextWindow >= AGENT_WINDOW);
-  const usual = roomy.filter(({ id }) => !NOT_SUGGESTED.test(id));
-  const pool = [usual, roomy].find((list) => list.length > 0) ?? able;
+/** With only prices to go by: the newest model of the cheap, the middling and the dear third. */
+function acrossPrices(pool: readonly Offer[], catalog: ModelCatalog | undefined): Offer[] {
+  const rate = ({ price }: Offer): number => price?.output ?? 0;
+  const dated = pool.filter((offer) => rate(offer) > 0 && Number.isFinite(releasedAt(offer)));
+  const byPrice = preferring(dated, (offer) => sellersOf(offer, catalog) > 2, FEW).toSorted(
+    (a, b) => rate(a) - rate(b),
+  );
+  const edge = (third: number): number => Math.round((byPrice.length * third) / TIERS.length);
+  return TIERS.flatMap((_, third) =>
+    byPrice
+      .slice(edge(third), edge(third + 1))
+      .sort((a, b) => releasedAt(b) - releasedAt(a))
+      .slice(0, 1),
+  );
+}
+
+/** All of a gateway's shortlist if it is short, else the offers that lead a tier. */
+export function suggestedOffers(offers: readonly Offer[], { config, ...known }: Knowledge): readonly Offer[] {
+  const pool = shortlist(offers, known.catalog);
   if (pool.length <= FEW) return pool;
+  if (!known.scores) return acrossPrices(pool, known.catalog);
 
   // Of the dated and the moving name of one model, the shorter is taken.
   const byName = pool.toSorted((a, b) => a.id.length - b.id.length);
@@ -46,7 +59,7 @@ export function suggestedOffers(offers: readonly Offer[], { config, ...known }: 
     );
     return [...new Set(distinct.map(({ candidate }) => candidate.key))].slice(0, PER_TIER);
   });
-  return pool.filter(({ id }) => leaders.includes(id));
+  return leaders.length > 0 ? pool.filter(({ id }) => leaders.includes(id)) : acrossPrices(pool, known.catalog);
 }
 
 export interface ModelName {
@@ -59,10 +72,24 @@ export interface Shelf {
   readonly ids: readonly string[];
   /** The ids come from the gateway itself, so one that is not among them is probably a slip. */
   readonly isComplete: boolean;
+  /** Those of the ids that the list or the catalog gave. */
+  readonly offers?: readonly { readonly id: string }[];
+}
+
+/** The id on offer that an unlisted one was probably meant to be. */
+export function meantId(id: string, shelves: readonly Shelf[]): string | undefined {
+  const ids = shelves.flatMap(({ offers = [] }) => offers.map((offer) => offer.id));
+  const bare = nearest(bareId(id), ids.map(bareId));
+  const alike = ids.filter((other) => bareId(other) === bare);
+  return nearest(id, alike) ?? alike[0];
 }
 
 /** Reads `id` or `gateway/id`. Ids hold slashes too, so the reading that a gateway lists wins. */
-export function resolveModelName(text: string, shelves: readonly Shelf[]): Either<string, ModelName> {
+export function resolveModelName(
+  text: string,
+  shelves: readonly Shelf[],
+  mayBeUnlisted = false,
+): Either<string, ModelName> {
   if (modelId.decode(text)._tag === 'Left') return left('is empty, or holds an invisible character.');
   const named = shelves.find(({ gateway }) => text.startsWith(`${gateway}/`) && text !== `${gateway}/`);
   const qualified = named && { gateway: named.gateway, id: text.slice(named.gateway.length + 1) };
@@ -72,13 +99,12 @@ export function resolveModelName(text: string, shelves: readonly Shelf[]): Eithe
   const [, level = ''] = /@(\w+)$/.exec(text) ?? [];
   if (listing.length === 0 && isEffort(level))
     return left('has an effort level, which belongs to a tier. Give it in --simple, --normal or --complex.');
-  if (qualified && listing.length === 0) return right(qualified);
-  const possible = listing.length > 0 ? listing : shelves.filter(({ isComplete }) => !isComplete);
-  const [only] = possible;
-  if (only && possible.length === 1) return right({ gateway: only.gateway, id: text });
-  if (only) return left(`could be at more than one gateway. Write it as "${only.gateway}/${text}".`);
-  const ids = shelves.flatMap((shelf) => shelf.ids);
-  const withVendor = ids.find((id) => id.endsWith(`/${text}`));
-  const hint = withVendor ? ` Did you mean "${withVendor}"?` : didYouMean(text, ids);
-  return left(`is not listed.${hint} To use it anyway, write "${shelves[0]?.gateway ?? ''}/${text}".`);
+  const [id, asked] = qualified && listing.length === 0 ? [qualified.id, [named]] : [text, shelves];
+  const meant = listing.length === 0 && !mayBeUnlisted ? meantId(id, asked) : undefined;
+  const open = meant ? [] : asked.filter(({ isComplete }) => mayBeUnlisted || !isComplete);
+  const [only, other] = listing.length > 0 ? listing : open;
+  if (only && other) return left(`could be at more than one gateway. Write it as "${only.gateway}/${text}".`);
+  if (only) return right({ gateway: only.gateway, id });
+  const hint = meant ? ` Did you mean "${meant}"?` : '';
+  return left(`is not listed.${hint} To use it anyway, give it in --unlisted-models.`);
 }

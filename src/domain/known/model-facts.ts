@@ -25,13 +25,21 @@ export function providerAt(catalog: ModelCatalog | undefined, baseUrl: string): 
 /** The model's own name, without the gateway or vendor that a route puts before it. */
 export const bareId = (id: string): string => id.slice(id.lastIndexOf('/') + 1).toLowerCase();
 
+/** As `-2026-04-23`, `@20260423` or `-0423`. Mistral's `-2604` is a version, and no month has its number. */
+const DATE = /[-@](20\d\d-\d\d-\d\d|(20\d\d)?(0[1-9]|1[0-2])[0-3]\d)$/;
+
 /** By the exact id, else without its vendor prefix and case, where that leaves one model. */
-export function modelIn(provider: CatalogProvider | undefined, id: string): ModelFacts | undefined {
-  if (!provider) return undefined;
+function namedIn(provider: CatalogProvider, id: string): ModelFacts | undefined {
   const exact = provider.models.get(id);
   if (exact) return exact;
   const alike = [...provider.models.values()].filter((model) => bareId(model.id) === bareId(id));
   return alike.length === 1 ? alike[0] : undefined;
+}
+
+/** A dated twin has the facts of its model, unless it has its own. */
+export function modelIn(provider: CatalogProvider | undefined, id: string): ModelFacts | undefined {
+  if (!provider) return undefined;
+  return namedIn(provider, id) ?? (DATE.test(id) ? namedIn(provider, id.replace(DATE, '')) : undefined);
 }
 
 /** What the catalog says of a model: at the provider that serves it, else at the gateway's pricing providers. */
@@ -40,5 +48,5 @@ export function factsOf(catalog: ModelCatalog | undefined, gateway: GatewayConfi
   if (served) return served;
   const listed = gateway.pricingProviders.map((name) => modelIn(catalog?.providers.get(name), id)).find(Boolean);
   // How another provider serves the model says nothing of how this gateway does.
-  return listed && { ...listed, dialect: undefined, baseUrl: undefined };
+  return listed && { ...listed, dialect: undefined, baseUrl: undefined, status: undefined };
 }

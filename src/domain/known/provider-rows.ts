@@ -1,4 +1,5 @@
 import type { DialectName } from '../../ports/index.js';
+import { DEEPSEEK_PEAK, type PeakHours } from './peak-hours.js';
 import { KIMI, LOW_TO_HIGH, type QuirkRow, type Quirks } from './quirks.js';
 
 export interface ProviderRow {
@@ -25,6 +26,8 @@ export interface ProviderRow {
   readonly planPaths?: RegExp;
   /** What proves a key, under the base URL, where the list of models is public. */
   readonly keyPath?: string;
+  /** When these models cost more than the catalog's rates for this provider. */
+  readonly peak?: readonly [models: RegExp, hours: PeakHours];
   /** Each reply says what it cost. */
   readonly reportsCost?: boolean;
 }
@@ -89,6 +92,7 @@ export const PROVIDERS = {
     dialect: 'chat',
     quirks: [[{}, DEEPSEEK]],
     hostQuirks: [[{}, DEEPSEEK]],
+    peak: [/./, DEEPSEEK_PEAK],
   },
   mistral: {
     title: 'Mistral',
@@ -170,6 +174,7 @@ export const PROVIDERS = {
       gemini: '/inference/go/google/v1beta',
     },
     planPaths: /^\/(zen|inference)\/go\//,
+    peak: [/deepseek/i, DEEPSEEK_PEAK],
   },
   anthropic: {
     title: 'Anthropic',

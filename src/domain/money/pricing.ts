@@ -1,8 +1,10 @@
 import type { ListPrice, Nanos, Price, PriceWindow, Rates, Usage } from '../../ports/index.js';
+import { isPeak, type PeakHours } from '../known/peak-hours.js';
 import { DAY_MS } from './amounts.js';
 
 export type PriceList =
-  { readonly source: 'config'; readonly price: Price } | { readonly source: 'catalog'; readonly price: ListPrice };
+  | { readonly source: 'config'; readonly price: Price }
+  | { readonly source: 'catalog'; readonly price: ListPrice; readonly peak?: PeakHours };
 
 export const NO_USAGE: Usage = { input: 0, cacheRead: 0, cacheWrite: 0, output: 0, reasoning: 0 };
 
@@ -21,11 +23,13 @@ export function ratesAt(list: PriceList, time: number, prompt: number): Rates {
       ? list.price.windows.find((window) => covers(window, time))
       : list.price.longContext.findLast(({ above }) => prompt > above);
   const input = special?.input ?? flat.input;
+  const factor = list.source === 'catalog' && list.peak && isPeak(list.peak, time) ? list.peak.factor : 1;
+  const charged = (rate: number | undefined): number | undefined => rate && rate * factor;
   return {
-    input,
-    cachedInput: special?.cachedInput ?? flat.cachedInput ?? input,
-    cacheWrite: special?.cacheWrite ?? flat.cacheWrite ?? input,
-    output: special?.output ?? flat.output,
+    input: charged(input),
+    cachedInput: charged(special?.cachedInput ?? flat.cachedInput ?? input),
+    cacheWrite: charged(special?.cacheWrite ?? flat.cacheWrite ?? input),
+    output: charged(special?.output ?? flat.output),
   };
 }
 

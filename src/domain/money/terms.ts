@@ -3,6 +3,7 @@ import type { SpendPolicy } from '../config/surroundings.js';
 import { modelIn, providerAt } from '../known/model-facts.js';
 import { originOf } from '../known/origins.js';
 import { planAt } from '../known/plans.js';
+import { providerNamed } from '../known/providers.js';
 import { SUBSCRIPTION_BY_AUTH } from '../known/subscriptions.js';
 import { toNanos } from './amounts.js';
 import { isFree, type PriceList } from './pricing.js';
@@ -48,10 +49,13 @@ function priceListOf({ gateway, modelId, price }: Offer, catalog: ModelCatalog |
   const providers = [...names.map((name) => catalog.providers.get(name)), providerAt(catalog, gateway.baseUrl)];
   // A plan's $0 in the catalog is not what its work is worth.
   const isPlan = plan !== undefined || isSubscription(gateway);
-  const listed = providers
-    .map((provider) => modelIn(provider, modelId)?.price)
-    .find((rates) => rates && !(isPlan && isFree(rates)));
-  return listed && { source: 'catalog', price: listed };
+  for (const provider of providers) {
+    const listed = modelIn(provider, modelId)?.price;
+    if (!listed || (isPlan && isFree(listed))) continue;
+    const [models, peak] = providerNamed(provider?.id)?.peak ?? [];
+    return { source: 'catalog', price: listed, ...(models?.test(modelId) && { peak }) };
+  }
+  return undefined;
 }
 
 export function termsFor(offer: Offer, catalog: ModelCatalog | undefined): PaymentTerms {

@@ -70,7 +70,7 @@ test.each([
   ['openai/gpt', { gateway: 'openai', id: 'gpt' }],
   ['openai/o9', { gateway: 'openrouter', id: 'openai/o9' }],
   ['openrouter/openai/gpt', { gateway: 'openrouter', id: 'openai/gpt' }],
-  ['openai/unlisted', { gateway: 'openai', id: 'unlisted' }],
+  ['openai/unlisted', undefined],
   ['unlisted', undefined],
 ])('the model %s is %j', (text, name) => {
   const shelves = [

@@ -40,6 +40,7 @@ const init = command({
     'key-stdin': { type: 'string', describe: 'Store the key on standard input for this gateway' },
     'credential-source': { type: 'list', describe: 'Whose login or key to use: gateway=sonata, codex or opencode' },
     models: { type: 'list', describe: 'Models to add: id, or gateway/id' },
+    'unlisted-models': { type: 'list', describe: 'Models to add that their gateway does not list: id, or gateway/id' },
     'harness-models': {
       type: 'list',
       describe: 'Models to add from another CLI: harness, harness/provider or harness/id',
@@ -105,6 +106,7 @@ const init = command({
       explore: args.explore,
       generalPurpose: args['general-purpose'],
       whenLimited: args['when-limited'],
+      unlistedModels: args['unlisted-models'],
       harnessModels: args['harness-models'],
       dailyUsd: args['daily-usd'],
       taskUsd: args['task-usd'],

@@ -67,6 +67,17 @@ const wrongWindows: Rule = ({ config, path }, catalog) =>
       : note('context window', `${detail}, so its agents compact early`, fix);
   });
 
+const deprecatedModels: Rule = ({ config, path }, catalog) =>
+  servedModels(config)
+    .filter((model) => factsAbout(model, catalog)?.status === 'deprecated')
+    .map(({ key, native, gateway }) =>
+      note(
+        'deprecated model',
+        `${gateway.name} has deprecated ${native.id}, by models.dev, so ${key} may stop answering`,
+        `Add a current model with \`sonata init\`, and take ${key} out of ${path}.`,
+      ),
+    );
+
 const unknownPricingProviders: Rule = ({ config, path }, catalog) =>
   [...config.gateways.values()].flatMap(({ name, pricingProviders }) =>
     pricingProviders.flatMap((provider) => {
@@ -92,7 +103,7 @@ const possiblePlans: Rule = ({ config, path }) =>
     );
 
 const modelFindings: Rule = (source, catalog) =>
-  [missingApis, oldGoUrls, wrongWindows, unknownPricingProviders, possiblePlans].flatMap((rule) =>
+  [missingApis, oldGoUrls, wrongWindows, deprecatedModels, unknownPricingProviders, possiblePlans].flatMap((rule) =>
     rule(source, catalog),
   );
 

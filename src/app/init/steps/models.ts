@@ -4,7 +4,7 @@ import { fail } from '../../../ports/problem.js';
 import { shortTokens } from '../../wording/candidates.js';
 import { canBeAgent, modelEdits, modelKeyFor, offerOf, offersAt, type Offer } from '../offers.js';
 import { configOf, editConfig, hasModels, withNotes, type Plan, type Session, type Step } from '../plan.js';
-import { resolveModelName, suggestedOffers, type Shelf } from '../suggest-models.js';
+import { meantId, resolveModelName, suggestedOffers, type Shelf } from '../suggest-models.js';
 
 interface Stock extends Shelf {
   readonly offers: readonly Offer[];
@@ -32,14 +32,33 @@ function stockOf(plan: Plan, gateway: GatewayConfig, catalog: ModelCatalog | und
 const usd = new Intl.NumberFormat('en', { style: 'currency', currency: 'USD', maximumFractionDigits: 3 });
 const dollars = (rate: number | undefined): string => (rate === undefined ? '?' : usd.format(rate));
 
-const choiceOf = ({ id, contextWindow, price }: Offer): Choice<string> => ({
+const choiceOf = ({ id, contextWindow, price, isDeprecated, isUnproven }: Offer): Choice<string> => ({
   value: id,
   label: id,
   detail: [
     (contextWindow ? shortTokens.format(contextWindow) : '?').padStart(5),
     price ? `${dollars(price.input)} in, ${dollars(price.output)} out` : 'price unknown',
+    ...(isDeprecated ? ['deprecated'] : isUnproven ? ['not in the catalog'] : []),
   ].join('  '),
 });
+
+const inOrderShown = (a: Offer, b: Offer): number =>
+  Number(a.isDeprecated) - Number(b.isDeprecated) || a.id.localeCompare(b.id, 'en', { numeric: true });
+
+async function withoutSlips(
+  { prompts }: Pick<Session, 'prompts'>,
+  stock: Stock,
+  typed: readonly string[],
+): Promise<Result<string[]>> {
+  const ids: string[] = [];
+  for (const id of typed) {
+    const meant = stock.ids.includes(id) ? undefined : meantId(id, [stock]);
+    const isSlip = meant ? await prompts.confirm(`${id} is not listed. Did you mean ${meant}?`, true) : right(false);
+    if (isLeft(isSlip)) return isSlip;
+    ids.push(meant && isSlip.right ? meant : id);
+  }
+  return right(ids);
+}
 
 async function askForModels(
   { prompts }: Session,
@@ -55,11 +74,10 @@ async function askForModels(
   const others = stock.offers.filter(
     (offer) => canBeAgent(offer) && !taken.includes(offer.id) && !suggested.includes(offer),
   );
-  const choices = [...suggested, ...others.toSorted((a, b) => a.id.localeCompare(b.id, 'en', { numeric: true }))].map(
-    choiceOf,
-  );
+  const choices = [...suggested, ...others.toSorted(inOrderShown)].map(choiceOf);
   if (choices.length > 0) {
-    if (suggested.length === 0 && taken.length === 0) prompts.say('There are no scores to suggest models by.');
+    if (suggested.length === 0 && taken.length === 0)
+      prompts.say('Too little is known of these models to suggest any.');
     const ticked = suggested.map(({ id }) => id);
     const picked = await prompts.pickMany(`Models from ${gateway} (prices per million tokens)`, choices, ticked);
     if (isLeft(picked) || picked.right.length > 0 || taken.length > 0) return picked;
@@ -69,14 +87,21 @@ async function askForModels(
   const typed = await prompts.text(`Model ids at ${gateway}, with commas between`, {
     check: (text) => (isLastChance && idsIn(text).length === 0 ? 'Agents need at least one model.' : undefined),
   });
-  return map(idsIn)(typed);
+  return isLeft(typed) ? typed : withoutSlips({ prompts }, stock, idsIn(typed.right));
 }
 
-function namedOffers(names: readonly string[], plan: Plan, stocks: readonly Stock[]): Result<Offer[]> {
+function namedOffers(
+  { models = [], unlistedModels = [] }: Session['request'],
+  plan: Plan,
+  stocks: readonly Stock[],
+): Result<Offer[]> {
   const offers: Offer[] = [];
-  for (const name of names.map((text) => text.trim()).filter((text) => !configOf(plan).models.has(text))) {
-    const resolved = resolveModelName(name, stocks);
-    if (isLeft(resolved)) return fail('bad-input', `--models: "${name}" ${resolved.left}`);
+  for (const text of [...models, ...unlistedModels]) {
+    const [name, mayBeUnlisted] = [text.trim(), unlistedModels.includes(text)];
+    if (configOf(plan).models.has(name)) continue;
+    const resolved = resolveModelName(name, stocks, mayBeUnlisted);
+    const flag = mayBeUnlisted ? '--unlisted-models' : '--models';
+    if (isLeft(resolved)) return fail('bad-input', `${flag}: "${name}" ${resolved.left}`);
     const stock = stocks.find(({ gateway }) => gateway === resolved.right.gateway);
     if (stock) offers.push(stock.offer(resolved.right.id));
   }
@@ -84,7 +109,7 @@ function namedOffers(names: readonly string[], plan: Plan, stocks: readonly Stoc
 }
 
 async function wantedOffers(plan: Plan, session: Session, stocks: readonly Stock[]): Promise<Result<Offer[]>> {
-  if (session.request.models) return namedOffers(session.request.models, plan, stocks);
+  if (session.request.models ?? session.request.unlistedModels) return namedOffers(session.request, plan, stocks);
   const known = {
     config: configOf(plan),
     catalog: await session.catalog.models(),
@@ -103,7 +128,7 @@ async function wantedOffers(plan: Plan, session: Session, stocks: readonly Stock
     if (isLeft(ids)) return ids;
     if (!session.mayAsk && isWanting && isNamed && ids.right.length === 0) {
       const cause =
-        stock.offers.length > 0 ? `There are no scores to choose among the models of` : 'No models are known at';
+        stock.offers.length > 0 ? 'Too little is known to choose among the models of' : 'No models are known at';
       return fail('bad-input', [...plan.notes, `${cause} ${stock.gateway}. Name them with --models.`].join('\n'));
     }
     offers.push(...ids.right.map(stock.offer));
@@ -114,6 +139,7 @@ async function wantedOffers(plan: Plan, session: Session, stocks: readonly Stock
 function notesOn(key: string, offer: Offer): string[] {
   if (offer.needsMessagesGateway)
     return [`${key} is served only in Anthropic's protocol. Give it a gateway with provider = "anthropic".`];
+  if (offer.isDeprecated) return [`${key} is deprecated, and may stop answering.`];
   return offer.callsTools === false ? [`${key} is listed as unable to call tools, which an agent needs.`] : [];
 }
 
