@@ -58,7 +58,7 @@ const mayReplace = (other: Offer, offer: Offer): boolean =>
 
 const succeeds = (newer: Offer, older: Offer): boolean =>
   isSameFamily(newer, older) &&
-  releasedAt(newer) > releasedAt(older) + SAME_LAUNCH_MS &&
+  releasedAt(newer) > releasedAt(older) + (outputRate(newer) === outputRate(older) ? 0 : SAME_LAUNCH_MS) &&
   Math.abs(Math.log(outputRate(newer) / outputRate(older))) <= Math.log(SAME_SIZE);
 
 const isPreview = ({ id, facts }: Offer): boolean => facts?.status !== undefined || PREVIEW.test(id);

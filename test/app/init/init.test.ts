@@ -39,7 +39,7 @@ describe('a first run', () => {
     const filler = Array.from({ length: 20 }, (_, index) => ({ id: `other/m${index}` }));
     shop.modelLists.serve(
       OPENROUTER,
-      [...filler, { id: 'v/flash:free' }, { id: 'v/flash' }, { id: 'v/pro' }],
+      [...filler, { id: 'v/flash:free' }, { id: 'v/flash', callsTools: true }, { id: 'v/pro' }],
       'sk-or-1',
     );
     shop.catalog.list('openrouter', OPENROUTER, { 'v/pro': { contextWindow: 272_000, dialect: 'responses' } });

@@ -80,6 +80,14 @@ test('an unknown pricing provider fails only when there is a catalog to tell', a
   expect(await it.says('pricing')).toMatch(/^FAIL .*Did you mean "deepseek"/);
 });
 
+test('a deprecated model is noted, also under its dated name', async () => {
+  const it = await machine({ first: { gatewayKeys: { base_url: 'https://api.deepseek.com/v1' }, id: 'first-0901' } });
+  it.catalog.list('deepseek', undefined, { first: {} });
+  expect(await it.says('deprecated')).toBe('');
+  it.catalog.list('deepseek', undefined, { first: { status: 'deprecated' } });
+  expect(await it.says('deprecated')).toMatch(/^note .*first-0901/);
+});
+
 test('an endpoint that a plan shares is asked about until billing is set', async () => {
   const on = (keys) => machine({ first: { gatewayKeys: { base_url: 'https://api.minimax.io/v1', ...keys } } });
   expect(await (await on({})).says('billing')).toMatch(/^note .*billing = "subscription"/);
