@@ -1,6 +1,7 @@
 import 'reflect-metadata';
 import { Container, type ServiceIdentifier } from 'inversify';
 import type { LoadPorts, Ports } from '../ports/index.js';
+import type { SqlStore } from './store/sql-store.js';
 import { thisInstallation, type Installation } from './system/installation.js';
 import { machinePaths, type Paths } from './system/paths.js';
 
@@ -27,6 +28,7 @@ const bindings = (paths: Paths, installation: Installation, ports: LoadPorts): B
     (await import('./adjustments/adjustment-store.js')).createAdjustmentStore(paths, await ports('clock')),
   logins: async () => (await import('./logins/logins.js')).createLogins(paths, await ports('clock', 'http')),
   modelLists: async () => (await import('./model-lists/model-lists.js')).createModelLists(await ports('http')),
+  outcomes: async () => ((await ports('store')).store as SqlStore).outcomes,
   probes: async () => (await import('./probes/probes.js')).createProbes(paths, installation, await ports('http')),
   prompts: async () => (await import('./prompts/prompts.js')).createPrompts(),
   pty: async () => (await import('./system/pty.js')).createPty(),

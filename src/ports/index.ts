@@ -13,6 +13,7 @@ import type { Gateways } from './gateways.js';
 import type { Harnesses } from './harnesses.js';
 import type { Http } from './http.js';
 import type { Logins } from './logins.js';
+import type { Outcomes } from './outcomes.js';
 import type { Probes } from './probes.js';
 import type { Prompts } from './prompts.js';
 import type { Pty } from './pty.js';
@@ -70,6 +71,7 @@ export interface Ports {
   readonly adjustmentStore: AdjustmentStore;
   readonly logins: Logins;
   readonly modelLists: ModelLists;
+  readonly outcomes: Outcomes;
   readonly probes: Probes;
   readonly prompts: Prompts;
   readonly pty: Pty;

@@ -119,6 +119,16 @@ const MIGRATIONS: Readonly<Record<string, (knex: Knex) => Knex.SchemaBuilder>> =
         addClaudeColumns(table);
         table.unique(['started_at', 'project', 'model', 'session', 'kind', 'billing'], { indexName: 'claude_day' });
       }),
+  '007-outcomes': ({ schema }) =>
+    schema.createTable('outcomes', (table) => {
+      table.text('id').primary();
+      for (const name of ['source', 'role', 'model', 'gateway', 'model_id']) table.text(name).notNullable();
+      for (const name of ['project', 'tier', 'effort', 'repository', 'task']) table.text(name);
+      for (const name of ['at', 'priced', 'covered', 'unpriced_tokens']) table.bigInteger(name).notNullable();
+      table.integer('passed').notNullable();
+      table.bigInteger('duration_ms');
+      table.index('at');
+    }),
 };
 
 export const migrationSource: Knex.MigrationSource<string> = {

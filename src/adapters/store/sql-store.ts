@@ -1,5 +1,5 @@
 import type { Knex } from 'knex';
-import type { Clock, Result, Store } from '../../ports/index.js';
+import type { Clock, Outcomes, Result, Store } from '../../ports/index.js';
 import { systemClock } from '../system/clock.js';
 import type { Paths } from '../system/paths.js';
 import { statePath } from '../system/state-files.js';
@@ -8,14 +8,18 @@ import { claudeGroups, recordClaudeCalls } from './claude-calls.js';
 import { Connection } from './connection.js';
 import { decisionOf, decisionsSince, recordDecision } from './decisions.js';
 import { fold } from './fold.js';
+import { createOutcomes } from './outcomes.js';
 import { groupAttempts, latestSession, recentAttempts, recordedTaskOf, wholeTasks } from './reports.js';
 import { Reservations } from './reservations.js';
 import { quickestParts } from './summaries.js';
 
-export function createStore(
-  paths: Pick<Paths, 'state'>,
-  clock: Clock = systemClock,
-): Required<Store> & { close(): Promise<void> } {
+export interface SqlStore extends Required<Store> {
+  /** On the same connection. */
+  readonly outcomes: Outcomes;
+  close(): Promise<void>;
+}
+
+export function createStore(paths: Pick<Paths, 'state'>, clock: Clock = systemClock): SqlStore {
   const connection = new Connection(statePath(paths, 'ledger'));
   const reservations = new Reservations(connection, clock);
 
@@ -25,6 +29,7 @@ export function createStore(
   }
 
   return {
+    outcomes: createOutcomes(connection),
     reserve: reservations.reserve,
     settle: reservations.settle,
     balances: (accounts) => report((database) => readBalances(database, accounts)),

@@ -1,0 +1,29 @@
+import { left, right } from 'fp-ts/lib/Either.js';
+import type { Outcome, OutcomeFilter, Outcomes, Problem, Result } from '../../src/ports/index.js';
+
+export class FakeOutcomes implements Outcomes {
+  readonly records = new Map<string, Outcome>();
+  /** Makes every call fail. */
+  problem?: Problem;
+
+  record(outcome: Outcome): Promise<Result<void>> {
+    if (!this.problem) this.records.set(outcome.id, outcome);
+    return Promise.resolve(this.problem ? left(this.problem) : right(undefined));
+  }
+
+  list({ since = 0, repository }: OutcomeFilter): Promise<Result<Outcome[]>> {
+    const wanted = [...this.records.values()]
+      .filter(({ at, trial }) => at >= since && (repository === undefined || trial?.repository === repository))
+      .sort((a, b) => a.at - b.at);
+    return Promise.resolve(this.problem ? left(this.problem) : right(wanted));
+  }
+}
+
+export const outcomeOf = (fields: Partial<Outcome> = {}): Outcome => ({
+  id: crypto.randomUUID(),
+  at: 1000,
+  source: 'check',
+  role: 'code',
+  hasPassed: true,
+  ...{ model: 'm', gateway: 'g', modelId: 'id', cost: { priced: 0, covered: 0, unpricedTokens: 0 }, ...fields },
+});
