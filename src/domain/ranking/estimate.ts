@@ -14,8 +14,11 @@ export interface Traits {
 /** A scored model, by which others are estimated. */
 export type Anchor = Traits & Point;
 
-// Rules of thumb. A lower price or an earlier release counts against a model in full, and a higher price earns nothing.
+// Rules of thumb. A lower price or an earlier release counts against a model in full, and their opposites earn little.
 const POINTS_PER_TENFOLD_PRICE = 8;
+/** As steep as value is on an index, so that an unknown model is no bargain just for being cheap. */
+const STRANGER_POINTS_PER_TENTH = 17;
+const MOST_FOR_BEING_DEARER = 6;
 const POINTS_PER_MONTH = 1;
 const MOST_FOR_BEING_NEWER = 3;
 /** Another family says less of a model than its own does. */
@@ -26,18 +29,20 @@ const MONTH_MS = 30 * DAY_MS;
 const monthsAfter = (model: Traits, anchor: Traits): number =>
   (Date.parse(model.releaseDate ?? '') - Date.parse(anchor.releaseDate ?? '')) / MONTH_MS || 0;
 
-/** A model's likely numbers: by the most alike of its family, or else the median of the most alike of any. */
-export function estimateFrom(anchors: readonly Anchor[], model: Traits): Point | undefined {
+/** A model's likely numbers, up to `bestScore`: by the most alike of its family, or else the median of a few others. */
+export function estimateFrom(anchors: readonly Anchor[], model: Traits, bestScore: number): Point | undefined {
   const kin = anchors.filter(({ family }) => family !== undefined && family === model.family);
   const guesses = (kin.length > 0 ? kin : anchors)
     .map((anchor) => {
       const ratio = model.priceUsd / anchor.priceUsd;
-      const byPrice = POINTS_PER_TENFOLD_PRICE * Math.log10(ratio);
+      const slope = kin.length === 0 && ratio < 1 ? STRANGER_POINTS_PER_TENTH : POINTS_PER_TENFOLD_PRICE;
+      const byPrice = slope * Math.log10(ratio);
       const byAge = POINTS_PER_MONTH * monthsAfter(model, anchor);
       return {
         id: anchor.id,
         distance: Math.abs(byPrice) + Math.abs(byAge),
-        score: anchor.score + Math.min(byPrice, 0) + Math.min(byAge, MOST_FOR_BEING_NEWER),
+        score:
+          anchor.score + Math.min(byPrice, MOST_FOR_BEING_DEARER) + Math.min(byAge, byAge / 2, MOST_FOR_BEING_NEWER),
         costPerTaskUsd: anchor.costPerTaskUsd * ratio,
       };
     })
@@ -46,8 +51,6 @@ export function estimateFrom(anchors: readonly Anchor[], model: Traits): Point |
     .sort((a, b) => a.score - b.score);
   const guess = guesses[Math.floor((guesses.length - 1) / 2)];
   if (!guess) return undefined;
-  // A guess never beats the best that was measured.
-  const best = Math.max(...anchors.map(({ score }) => score));
-  const score = Math.min(guess.score, best) - (kin.length > 0 ? 0 : STRANGER_DISCOUNT);
+  const score = Math.min(guess.score, bestScore) - (kin.length > 0 ? 0 : STRANGER_DISCOUNT);
   return { score: Math.max(Math.round(score * 10) / 10, 0), costPerTaskUsd: guess.costPerTaskUsd };
 }

@@ -54,6 +54,7 @@ function anchorsAt(name: string | undefined, context: ScoreContext): Anchor[] {
 /** Gives a model's rows by its key. Keep it for many keys: it looks through a gateway's catalog only once. */
 export function figuresIn(context: ScoreContext): (key: string) => readonly Figures[] {
   const anchors = new Map<string | undefined, Anchor[]>();
+  const bestScore = Math.max(...(context.scores?.rows ?? []).map(({ score }) => score));
   return (key) => {
     const model = context.config.models.get(key);
     if (!model || !context.scores) return [];
@@ -63,7 +64,7 @@ export function figuresIn(context: ScoreContext): (key: string) => readonly Figu
     const gateway = model.native?.gateway;
     const known = anchors.get(gateway) ?? anchorsAt(gateway, context);
     anchors.set(gateway, known);
-    const estimate = estimateFrom(known, traits);
+    const estimate = estimateFrom(known, traits, bestScore);
     return estimate ? [{ ...estimate, effort: 'default', isEstimated: true }] : [];
   };
 }

@@ -22,13 +22,15 @@ export function frontierOf<P extends Point>(points: readonly P[]): P[] {
 }
 
 /** The point that stands highest above the line between the frontier's ends, with cost on a log scale. */
-export function kneeOf<P extends Point>(frontier: readonly P[]): P | undefined {
+export function kneeOf<P extends Point>(frontier: readonly P[], mayBeAnEnd = true): P | undefined {
   const [first, last] = [frontier[0], frontier.at(-1)];
   if (!first || !last || frontier.length < 3) return undefined;
   const height = (point: Point): number =>
     (point.score - first.score) / (last.score - first.score) -
     (logCost(point) - logCost(first)) / (logCost(last) - logCost(first));
-  return frontier.reduce((knee, point) => (height(point) > height(knee) ? point : knee));
+  return (mayBeAnEnd ? frontier : frontier.slice(1, -1)).reduce((knee, point) =>
+    height(point) > height(knee) ? point : knee,
+  );
 }
 
 /** The dear end of the frontier, where much more money buys little more score. */

@@ -8,6 +8,8 @@ import type { Point } from './frontier.js';
 export interface Entry extends Partial<Point> {
   readonly candidate: Candidate;
   readonly gateway?: string;
+  /** As `2026-07-31`. It counts only where there is no score. */
+  readonly releaseDate?: string;
   /** Its numbers are a guess, which its place then says. */
   readonly isEstimated?: boolean;
 }

@@ -67,7 +67,8 @@ export function rankEntries(entries: readonly Entry[], preferences: Preferences 
   // An index runs down to models that nobody would use, and they would drag the knee down with them.
   const bestValue = preferences.isIndex ? sortedBy(frontier, byWorth)[0] : undefined;
   const useful = frontier.filter(({ score }) => score >= (bestValue?.score ?? -Infinity));
-  const knee = kneeOf(useful);
+  // Its ends then lead `simple` and `complex` already.
+  const knee = kneeOf(useful, !preferences.isIndex);
   const tail = wastefulTailOf(useful);
   const lastThatPays = useful.at(-1 - tail.length);
   // By its numbers, since one model at two gateways is one point.

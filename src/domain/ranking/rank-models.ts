@@ -1,6 +1,6 @@
 import type { Candidate, Config, Effort } from '../../ports/index.js';
 import { figuresIn, priceOf, type Figures } from './figures.js';
-import { defaultRowOf, hasLevels, type ScoreContext } from './match.js';
+import { defaultRowOf, factsFor, hasLevels, type ScoreContext } from './match.js';
 import type { Entry } from './orders.js';
 import { rankEntries, type Ranking } from './rank-entries.js';
 
@@ -14,7 +14,10 @@ export interface RankingRequest extends ScoreContext {
 function entriesOf(key: string, family: readonly Figures[], context: ScoreContext): Entry[] {
   const model = context.config.models.get(key);
   const gateway = model?.native?.gateway;
-  if (family.length === 0) return [{ candidate: { key }, gateway, costPerTaskUsd: model && priceOf(model, context) }];
+  if (model && family.length === 0) {
+    const { releaseDate } = factsFor(model, context) ?? {};
+    return [{ candidate: { key }, gateway, costPerTaskUsd: priceOf(model, context), releaseDate }];
+  }
   const at = (effort: Effort): Candidate => (hasLevels(family) ? { key, effort } : { key });
   const costed = family.filter((row) => row.costPerTaskUsd !== undefined);
   // With nothing to choose a level by, the model runs as it ships.

@@ -100,8 +100,22 @@ describe('a model with no score', () => {
   test('never beats the best measured score, however dear or new', () => {
     const anchor = { id: 'a', priceUsd: 1, costPerTaskUsd: 2, score: 60, family: 'f', releaseDate: '2026-01-01' };
     const model = { id: 'b', priceUsd: 10, family: 'f', releaseDate: '2026-12-01' };
-    expect(estimateFrom([anchor], model)).toEqual({ score: 60, costPerTaskUsd: 20 });
-    expect(estimateFrom([anchor], { ...model, family: 'other' }).score).toBe(57);
+    expect(estimateFrom([anchor], model, 62)).toEqual({ score: 62, costPerTaskUsd: 20 });
+    expect(estimateFrom([anchor], { ...model, family: 'other' }, 62).score).toBe(59);
+  });
+
+  test('of an unknown family does not lead simple for its price alone, but a dear one may lead complex', () => {
+    const rows = [
+      ['Known', 148],
+      ['Elsewhere', 170],
+    ];
+    const { simple, complex } = rankModels(contextOf({ toy: [0.01], known: [0.2], pro: [2] }, rows));
+    expect([keys(simple)[0], keys(complex)[0]]).toEqual(['known', 'pro']);
+  });
+
+  test('does not lead complex for a price that is only old', () => {
+    const models = { old: [1, { releaseDate: '2024-12-01' }], fresh: [0.6, { releaseDate: '2026-04' }] };
+    expect(keys(rankModels(contextOf(models)).complex)).toEqual(['fresh', 'old']);
   });
 
   test('goes by price when nothing is scored', () => {
