@@ -9,13 +9,22 @@ import { errorCode } from '../system/read-file.js';
 const NO_PROGRAMS = ['core.fsmonitor=false', 'core.hooksPath=/dev/null', 'commit.gpgSign=false', 'gc.auto=0'];
 const TIMEOUT_MS = 5 * 60_000;
 
-export function git(cwd: string, ...args: string[]): Promise<Result<string>> {
-  const env = { ...withoutGitHook(process.env), GIT_OPTIONAL_LOCKS: '0' };
+export interface GitCall {
+  readonly cwd: string;
+  readonly env?: NodeJS.ProcessEnv;
+  readonly input?: string;
+}
+
+export const git = (cwd: string, ...args: string[]): Promise<Result<string>> => gitWith({ cwd }, ...args);
+
+export function gitWith(call: GitCall, ...args: string[]): Promise<Result<string>> {
+  const { cwd, input } = call;
+  const env = { ...withoutGitHook(call.env ?? process.env), GIT_OPTIONAL_LOCKS: '0' };
   const words = [...NO_PROGRAMS.flatMap((setting) => ['-c', setting]), '-C', cwd, ...args];
   return new Promise((resolve) => {
     execFile('git', words, { env, maxBuffer: Infinity, timeout: TIMEOUT_MS }, (error, stdout, stderr) => {
       const cause = errorCode(error ?? undefined) === 'ENOENT' ? 'git is not installed' : stderr.trim();
       resolve(error ? fail('unavailable', cause || 'git failed') : right(stdout.replace(/\n$/, '')));
-    }).stdin?.end();
+    }).stdin?.on('error', () => undefined).end(input);
   });
 }
