@@ -32,6 +32,7 @@ const bindings = (paths: Paths, installation: Installation, ports: LoadPorts): B
   probes: async () => (await import('./probes/probes.js')).createProbes(paths, installation, await ports('http')),
   prompts: async () => (await import('./prompts/prompts.js')).createPrompts(),
   pty: async () => (await import('./system/pty.js')).createPty(),
+  repositories: async () => (await import('./repositories/repositories.js')).createRepositories(paths),
   routerProcess: async () =>
     (await import('./router-process/router-process.js')).createRouterProcess(
       paths,

@@ -22,6 +22,7 @@ import type { Runs, Supervisors, WorkTrees } from './runs.js';
 import type { Sessions } from './sessions.js';
 import type { ModelLists, SetupFiles } from './setup.js';
 import type { Store } from './store.js';
+import type { Repositories } from './trials.js';
 
 export type * from './cap-records.js';
 export type * from './catalog.js';
@@ -75,6 +76,7 @@ export interface Ports {
   readonly probes: Probes;
   readonly prompts: Prompts;
   readonly pty: Pty;
+  readonly repositories: Repositories;
   readonly routerProcess: RouterProcess;
   readonly runs: Runs;
   readonly sessions: Sessions;

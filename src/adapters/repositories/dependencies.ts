@@ -50,7 +50,10 @@ export class Dependencies {
       lent.push({ source, path, stamps });
     }
     mkdirSync(join(copy, '.git/info'), { recursive: true });
-    writeFileSync(join(copy, '.git/info/exclude'), names.map((name) => `/${name.replace(/[\\*?[]/g, '\\$&')}\n`).join(''));
+    writeFileSync(
+      join(copy, '.git/info/exclude'),
+      names.map((name) => `/${name.replace(/[\\*?[]/g, '\\$&')}\n`).join(''),
+    );
     return names;
   }
 

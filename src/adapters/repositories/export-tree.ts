@@ -42,7 +42,8 @@ async function writeFiles(root: string, { base, commit, tests }: Start, cwd: str
   for (const entry of entries.filter((each) => each.startsWith(SUBMODULE_MODE))) {
     const [source, id = ''] = [join(root, pathOf(entry)), entry.split(' ')[1]];
     // One that was never fetched stays empty, as it is in the checkout.
-    const isFetched = existsSync(join(source, '.git')) && (await readGit(source, 'cat-file', '-e', id))._tag === 'Right';
+    const isFetched =
+      existsSync(join(source, '.git')) && (await readGit(source, 'cat-file', '-e', id))._tag === 'Right';
     if (isFetched) await writeFiles(source, { base: id, tests: [] }, join(cwd, pathOf(entry)));
   }
 }

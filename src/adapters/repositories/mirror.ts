@@ -7,7 +7,8 @@ import { readIfReadable } from '../system/read-file.js';
 /** Caches hold the later code, and the others hold history or secrets. */
 const LEFT_OUT = /^(\.cache|\.vite(st|-temp)?|\.tmp|__pycache__|.*\.tsbuildinfo|\.git|\.env(\..*)?)$/;
 /** Where installers write absolute paths: launchers, and editable installs. */
-const NAMES_PATHS = /(\/\.?bin\/[^/]+|\.pth|\.egg-link|\/(__editable__|_editable_)[^/]*|\/direct_url\.json|\/pyvenv\.cfg|\/\.modules\.yaml|\/\.pnpm-workspace-state[^/]*)$/;
+const NAMES_PATHS =
+  /(\/\.?bin\/[^/]+|\.pth|\.egg-link|\/(__editable__|_editable_)[^/]*|\/direct_url\.json|\/pyvenv\.cfg|\/\.modules\.yaml|\/\.pnpm-workspace-state[^/]*)$/;
 const LARGEST_LAUNCHER = 2 ** 20;
 /** Python finds its standard library by following this link. */
 const INTERPRETER = /\/bin\/(python|pypy)[\d.]*t?$/;
@@ -79,7 +80,8 @@ async function copyLink(source: string, target: string, mirror: Mirror): Promise
   if (INTERPRETER.test(source)) return fs.symlinkSync(real, target);
   // It leads to something else of the user's, as after `npm link`, so the copy gets its own.
   if (fs.statSync(real).isFile()) return copyFile(real, target, mirror);
-  if (fs.statSync(real).isDirectory()) await mirrorFolder(real, target, { ...mirror, places: [...places, [real, target]] });
+  if (fs.statSync(real).isDirectory())
+    await mirrorFolder(real, target, { ...mirror, places: [...places, [real, target]] });
 }
 
 /** Makes `target` the same as `source`, and copies only what is missing or was changed. */
@@ -91,7 +93,13 @@ export async function mirrorFolder(source: string, target: string, mirror: Mirro
   }
   const all = fs.readdirSync(source, { withFileTypes: true });
   const isPackages = basename(source) === 'site-packages';
-  const own = isPackages ? installedFrom(mirror.places, source, all.map(({ name }) => name)) : [];
+  const own = isPackages
+    ? installedFrom(
+        mirror.places,
+        source,
+        all.map(({ name }) => name),
+      )
+    : [];
   const entries = all.filter(({ name }) => !LEFT_OUT.test(name) && !own.includes(name));
   const wanted = new Set(entries.map(({ name }) => name));
   const present = new Set(fs.readdirSync(target));

@@ -82,7 +82,11 @@ export function scratchCopies({ state }: Pick<Paths, 'state'>): ScratchCopies {
 
   let clearing: Promise<unknown> | undefined;
   const clearAbandoned = (): Promise<unknown> =>
-    (clearing ??= Promise.allSettled(readdirSync(top()).filter(isAbandoned).map((name) => removeAll(join(folder, name)))));
+    (clearing ??= Promise.allSettled(
+      readdirSync(top())
+        .filter(isAbandoned)
+        .map((name) => removeAll(join(folder, name))),
+    ));
 
   return {
     copy: (repository, task, name) =>

@@ -10,9 +10,14 @@ import { readGit } from './history.js';
 const TEXT_KEYS = ['brief', 'title', 'check', 'base'] as const;
 const KEYS = [...TEXT_KEYS, 'may_change'];
 
-const isText = (value: unknown): value is string => typeof value === 'string' && /^[^\0]*$/.test(value) && value.trim() !== '';
+const isText = (value: unknown): value is string =>
+  typeof value === 'string' && /^[^\0]*$/.test(value) && value.trim() !== '';
 
-async function decodeTask({ root, folder = '' }: Repository, entry: unknown, which: string): Promise<Result<WrittenTask>> {
+async function decodeTask(
+  { root, folder = '' }: Repository,
+  entry: unknown,
+  which: string,
+): Promise<Result<WrittenTask>> {
   const refuse = (problem: string): Result<never> => fail('bad-input', `${which} ${problem}`);
   const fields = fieldsOf(entry);
   const unknown = Object.keys(fields).find((key) => !KEYS.includes(key));
@@ -22,7 +27,8 @@ async function decodeTask({ root, folder = '' }: Repository, entry: unknown, whi
   const [brief, title, check, base = 'HEAD'] = TEXT_KEYS.map((key) => (fields[key] as string | undefined)?.trim());
   if (brief === undefined) return refuse('has no brief. Add brief = "what to do".');
   const { may_change: paths = [] } = fields;
-  if (!Array.isArray(paths) || !paths.every(isText)) return refuse('needs a list for may_change, as in ["package.json"].');
+  if (!Array.isArray(paths) || !paths.every(isText))
+    return refuse('needs a list for may_change, as in ["package.json"].');
   const commit = await readGit(root, 'rev-parse', '--verify', '--end-of-options', `${base}^{commit}`);
   if (commit._tag === 'Left') return refuse(`starts from "${base}", which is no commit here. Correct its base.`);
   return right({ brief, title, check, base: commit.right, editable: paths.map((path) => posix.join(folder, path)) });
@@ -45,7 +51,10 @@ export async function readTasks(repository: Repository, file: string): Promise<R
   const { task, ...others } = toml.right;
   const [other] = Object.keys(others);
   if (other !== undefined || itemsOf(task).length === 0)
-    return fail('bad-input', `${file} has ${other ? `"${other}" outside a task` : 'no task'}. Start each task with [[task]].`);
+    return fail(
+      'bad-input',
+      `${file} has ${other ? `"${other}" outside a task` : 'no task'}. Start each task with [[task]].`,
+    );
   const tasks: WrittenTask[] = [];
   for (const [index, entry] of itemsOf(task).entries()) {
     const decoded = await decodeTask(repository, entry, `${file}: task ${index + 1}`);

@@ -25,6 +25,8 @@ export function gitWith(call: GitCall, ...args: string[]): Promise<Result<string
     execFile('git', words, { env, maxBuffer: Infinity, timeout: TIMEOUT_MS }, (error, stdout, stderr) => {
       const cause = errorCode(error ?? undefined) === 'ENOENT' ? 'git is not installed' : stderr.trim();
       resolve(error ? fail('unavailable', cause || 'git failed') : right(stdout.replace(/\n$/, '')));
-    }).stdin?.on('error', () => undefined).end(input);
+    })
+      .stdin?.on('error', () => undefined)
+      .end(input);
   });
 }

@@ -1,6 +1,9 @@
 // Paths here are from the project's folder, so that a project which lives under `e2e/` is not all tests.
 
-const anyOf = (...patterns: RegExp[]) => (path: string): boolean => patterns.some((pattern) => pattern.test(path));
+const anyOf =
+  (...patterns: RegExp[]) =>
+  (path: string): boolean =>
+    patterns.some((pattern) => pattern.test(path));
 
 const hasTestName = anyOf(
   /[._-](tests?|spec|unittest|cy)\.\w+$/i,
@@ -40,7 +43,9 @@ const named = (names: RegExp): RegExp => new RegExp(`(^|/)(${names.source})$`, '
 const hasSetupName = anyOf(
   named(/package\.json|pnpm-workspace\.yaml|deno\.jsonc?|bunfig\.toml|(turbo|nx|lerna)\.json|[jt]sconfig[^/]*\.json/),
   named(/\.(npm|yarn|babel|swc|mocha|nyc|c8|tap|coverage|env)rc[^/]*|\.env(\.[^/]*)?|\.pnp\.[^/]+|\.eslint[^/]+/),
-  named(/(jest|vitest|vite|babel|ava|karma|playwright|cypress|eslint)[.-]([^/]*\.)?(config|conf|setup|workspace)\.[^/]+/),
+  named(
+    /(jest|vitest|vite|babel|ava|karma|playwright|cypress|eslint)[.-]([^/]*\.)?(config|conf|setup|workspace)\.[^/]+/,
+  ),
   named(/setupTests\.\w+|conftest\.py|\.?pytest\.(ini|toml)|(tox|mypy)\.ini|noxfile\.py|setup\.cfg|pyproject\.toml/),
   named(/requirements[^/]*\.txt|Pipfile|[^/]+\.pth|(site|user)customize\.py|[^/]+\.pyc/),
   named(/(GNU)?makefile|[^/]+\.mk|justfile|Taskfile\.ya?ml|CMakeLists\.txt|meson\.build|Rakefile|Gemfile|\.rspec/),

@@ -129,7 +129,8 @@ export async function findTasks(ports: Ports, search: TaskSearch): Promise<Resul
     else dropped.push({ cause: finding, title: task.title, output });
     search.onProgress?.({ checked: ++checked, found: found.size });
     if (!kept && finding === 'fails-after') failures.push(digest);
-    else if (!kept) await ports.repositories.keepFinding(repository, finding === 'timed-out' ? limited : digest, finding);
+    else if (!kept)
+      await ports.repositories.keepFinding(repository, finding === 'timed-out' ? limited : digest, finding);
     if (hasEverPassed(found.size, dropped))
       for (const each of failures.splice(0)) await ports.repositories.keepFinding(repository, each, 'fails-after');
     return right(undefined);

@@ -40,7 +40,10 @@ export function explainCommits(found: number, dropped: readonly Dropped[]): stri
     ...counts,
     'The check passed on no commit. It runs in a copy that has your dependencies, but no build output and no `.env`,',
     'so it must build what it needs. Its output ended:',
-    ...(output.trimEnd() || '(nothing)').split('\n').slice(-LINES_SHOWN).map((line) => `  | ${line}`),
+    ...(output.trimEnd() || '(nothing)')
+      .split('\n')
+      .slice(-LINES_SHOWN)
+      .map((line) => `  | ${line}`),
   ].join('\n');
 }
 
