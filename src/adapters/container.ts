@@ -40,6 +40,7 @@ const bindings = (paths: Paths, installation: Installation, ports: LoadPorts): B
       await ports('configFiles', 'credentials'),
     ),
   runs: async () => (await import('./runs/runs.js')).createRuns(paths),
+  savedTrees: async () => (await import('./runs/saved-trees.js')).createSavedTrees(paths),
   sessions: async () => (await import('./claude-code/sessions.js')).createSessions(paths),
   setupFiles: async () => (await import('./setup-files/setup-files.js')).createSetupFiles(paths),
   store: async () => (await import('./store/sql-store.js')).createStore(paths),

@@ -16,6 +16,27 @@ export interface Worktree {
   readonly leavesOutChanges: boolean;
 }
 
+export interface HigherTier {
+  readonly tier: Tier;
+  readonly alias: string;
+  readonly candidates: readonly Candidate[];
+}
+
+/** What a run's work must pass. */
+export interface RunCheck {
+  readonly command: string;
+  /** Its caller could not run the command unasked. */
+  readonly needsApproval: boolean;
+  /** Where the run goes on when its own tier is used up. */
+  readonly higherTiers: readonly HigherTier[];
+}
+
+export interface CheckVerdict {
+  readonly hasPassed: boolean;
+  /** The first few of the tests, and of the check's own files, that changed during the run. */
+  readonly touched: readonly string[];
+}
+
 /** What a run was asked to do. It never changes. */
 export interface RunOrder {
   readonly id: string;
@@ -40,6 +61,9 @@ export interface RunOrder {
   readonly isAccessLowered: boolean;
   readonly settings: RunSettings;
   readonly worktree?: Worktree;
+  readonly check?: RunCheck;
+  /** The id that it shares with the runs of the same task on other models. */
+  readonly group?: string;
   readonly session?: string;
   /** The agent or the run that started it. */
   readonly parentAgent?: string;
@@ -69,6 +93,7 @@ export interface RunEnd {
   readonly isUnchanged: boolean;
   /** The branch that holds its work. */
   readonly branch?: string;
+  readonly diffstat?: string;
 }
 
 /** A model call that has begun, with what the ledger gets for it if the supervisor dies. */
@@ -96,6 +121,12 @@ export interface RunStatus {
   readonly cost?: Cost;
   /** Those that are not in the ledger yet. */
   readonly openCalls?: readonly OpenCall[];
+  /** On the latest work of the candidate in hand. */
+  readonly check?: CheckVerdict;
+  /** The folder with the tree as it was before the run. */
+  readonly savedTree?: string;
+  /** The tier that a failed check has taken the run up to. */
+  readonly tier?: Tier;
   readonly end?: RunEnd;
 }
 

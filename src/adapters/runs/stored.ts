@@ -17,11 +17,13 @@ const shape = <Required extends t.Props, Optional extends t.Props>(
 
 const { string, number, boolean } = t;
 
+const Candidates = t.array(shape({ key: string }, { effort: oneOf(EFFORTS) }));
+
 const Order = shape(
   {
     ...{ id: string, startedAt: number, title: string, directory: string, root: string, project: string },
     ...{ role: t.refinement(string, isRoleName), alias: string, isAccessLowered: boolean, task: string },
-    candidates: t.array(shape({ key: string }, { effort: oneOf(EFFORTS) })),
+    candidates: Candidates,
     access: oneOf(['read-only', 'ask', 'edit', 'full']),
     settings: t.type({
       tailWindowSeconds: number,
@@ -35,6 +37,12 @@ const Order = shape(
     writes: boolean,
     session: string,
     parentAgent: string,
+    group: string,
+    check: t.type({
+      command: string,
+      needsApproval: boolean,
+      higherTiers: t.array(t.type({ tier: oneOf(TIERS), alias: string, candidates: Candidates })),
+    }),
     worktree: t.type({
       ...{ path: string, directory: string, branch: string, base: string, gitDirectory: string },
       leavesOutChanges: boolean,
@@ -60,9 +68,10 @@ const Status = shape(
   {
     ...{ ranInstead: string, step: string, lastMessage: string },
     ...{ silentSeconds: number, cost: Cost, openCalls: t.array(OpenCall) },
+    ...{ savedTree: string, tier: oneOf(TIERS), check: t.type({ hasPassed: boolean, touched: t.array(string) }) },
     end: shape(
       { state: oneOf(['DONE', 'FAILED', 'CANCELLED']), at: number, report: string, isUnchanged: boolean },
-      { branch: string },
+      { branch: string, diffstat: string },
     ),
   },
 );

@@ -12,6 +12,7 @@ export interface Caller extends Partial<Pick<RunOrder, 'session' | 'parentAgent'
   readonly grants: readonly Grant[];
   /** For a run, what it counts as under the delegation rule. */
   readonly agent?: AgentName;
+  readonly mayBeSubagent?: boolean;
 }
 
 /** Between a command's hook and its start, the user may take a while to allow it. */
@@ -37,9 +38,8 @@ async function callingRun({ runs }: CallerPorts, id: string): Promise<Result<Cal
 async function callingSession(ports: CallerPorts, session: string, clue: string): Promise<Caller> {
   const { clock, runs, sessions, store } = ports;
   const { directory, permissionMode } = (await sessions.find(session)) ?? {};
-  const calls = (await runs.announcedIn(session)).filter(
-    ({ at, command }) => at > clock.now() - ANNOUNCED_WITHIN_MS && command.includes(clue),
-  );
+  const recent = (await runs.announcedIn(session)).filter(({ at }) => at > clock.now() - ANNOUNCED_WITHIN_MS);
+  const calls = recent.filter(({ command }) => command.includes(clue));
   // The session's record has the mode of whichever agent last used a tool, and agents' modes can differ.
   const modes = [permissionMode, ...calls.slice(-1).flatMap((call) => call.permissionMode ?? [])];
   const parentAgent = calls.at(-1)?.agent;
@@ -48,6 +48,7 @@ async function callingSession(ports: CallerPorts, session: string, clue: string)
     grants: modes.map((mode) => ({ access: accessOfMode(mode), directory })),
     session: session || undefined,
     parentAgent,
+    mayBeSubagent: (calls.length > 0 ? calls : recent).some(({ agent }) => agent !== undefined),
     task: (task?._tag === 'Right' ? task.right : undefined) ?? parentAgent,
   };
 }

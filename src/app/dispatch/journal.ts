@@ -1,4 +1,4 @@
-import type { Approval, Needs, Run, RunOrder, RunStatus } from '../../ports/index.js';
+import type { Approval, HigherTier, Needs, Run, RunOrder, RunStatus } from '../../ports/index.js';
 import { clipped, oneLine } from './text.js';
 
 const LONGEST_LOG_ENTRY = 100_000;
@@ -6,7 +6,7 @@ const TICK_MS = 500;
 
 /** A run's status as its supervisor keeps it, and the approvals that its harness waits for. */
 export class Journal {
-  readonly order: RunOrder;
+  order: RunOrder;
   readonly declined: string[] = [];
   /** For the report. */
   readonly notes: string[] = [];
@@ -16,6 +16,7 @@ export class Journal {
   #saved: RunStatus;
   #approvals = 0;
   #isSilent = false;
+  #isBusy = false;
 
   constructor(ports: Needs<'clock' | 'runs'>, { order, status }: Run) {
     this.#ports = ports;
@@ -43,12 +44,27 @@ export class Journal {
   countSilence(): () => void {
     const tick = (): void => {
       const silentSeconds = (this.#status.silentSeconds ?? 0) + TICK_MS / 1000;
-      if (this.#isSilent && this.#waiting.size === 0) this.#status = { ...this.#status, silentSeconds };
+      if (this.#isSilent && !this.#isBusy && this.#waiting.size === 0)
+        this.#status = { ...this.#status, silentSeconds };
       this.#isSilent = true;
       stop = this.#ports.clock.after(TICK_MS, tick);
     };
     let stop = this.#ports.clock.after(TICK_MS, tick);
     return () => stop();
+  }
+
+  /** Work of sonata's own, which has its own time limit, is no stall. */
+  async whileBusy<A>(work: Promise<A>): Promise<A> {
+    this.#isBusy = true;
+    return work.finally(() => (this.#isBusy = false));
+  }
+
+  /** Later calls and outcomes count under this tier. */
+  moveUp({ tier, alias }: HigherTier): void {
+    if (tier === this.order.tier) return;
+    this.note(`escalated to ${this.order.role}-${tier}`);
+    this.order = { ...this.order, tier, alias };
+    this.update({ tier });
   }
 
   note(text: string): void {

@@ -26,6 +26,8 @@ export interface PromptParts {
   /** What the user has said no to. */
   readonly declined: readonly string[];
   readonly task: string;
+  /** What the check said of this candidate's first go. */
+  readonly feedback?: string;
 }
 
 function handover({ attempts, declined }: PromptParts): string {
@@ -52,4 +54,5 @@ export const promptOf = (parts: PromptParts): string =>
       `${parts.access === 'read-only' ? 'It is read-only: change nothing. ' : ''}Your last message is your report, and all that the caller sees.`,
     ),
     ...section('Task', parts.task),
+    ...section('The check failed', parts.feedback),
   ].join('\n\n');

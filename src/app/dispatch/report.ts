@@ -31,6 +31,17 @@ export interface Ending {
   readonly changed?: readonly string[];
 }
 
+export const CANCELLED: Ending = { state: 'CANCELLED', notes: ['cancelled'] };
+
+/** Why the next candidate gets its turn. */
+export interface Unserved {
+  readonly cause: string;
+  /** How the run ends when there is no next candidate, if not as a list of failures. */
+  readonly ifLast?: Ending;
+  /** It may only have been thinking. */
+  readonly wasSilent?: boolean;
+}
+
 function attemptNote({ model, harness, cause, changed }: FailedAttempt, isLast: boolean): string {
   const left =
     changed.length > 0 && !isLast ? `; it left changes, and the next model was told: ${listed(changed)}` : '';
@@ -71,6 +82,9 @@ export function endOf({ order, status }: Run, ending: Ending, at: number, diffst
     ...(order.isAccessLowered ? [`--permission-mode lowered: its caller allows only "${order.access}"`] : []),
     ...attempts.map((attempt) => attemptNote(attempt, attempt.model === model)),
     ...(diffstat ? [] : treeNotes(order, ending)),
+    ...(status.savedTree && !diffstat && changed?.length !== 0
+      ? [`earlier versions of the changed files are in ${status.savedTree}`]
+      : []),
   ];
   const soFar = lastMessage && `${note('degraded: no report, only the last message')}\n${lastMessage}`;
   const closing = [`— sonata ${order.id}: ${order.role} on ${model} via ${harness}`, ...(cost ? costWords(cost) : [])];
@@ -87,5 +101,6 @@ export function endOf({ order, status }: Run, ending: Ending, at: number, diffst
     report: lines.filter(Boolean).join('\n'),
     isUnchanged: order.access !== 'read-only' && (diffstat ? committed === '' : changed?.length === 0),
     branch: committed ? order.worktree?.branch : undefined,
+    diffstat: committed,
   };
 }

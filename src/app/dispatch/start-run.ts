@@ -11,6 +11,8 @@ import { callerOf, type CallerPorts } from './caller.js';
 import { candidatesFor, harnessRouteOf, type Choice } from './choose-candidates.js';
 import { turnsOf } from './cool-downs.js';
 import type { Environment } from './environment.js';
+import { groupOf, type GroupSummary } from './groups.js';
+import { planCheck } from './plan-check.js';
 import { checkedTask } from './prompt.js';
 import { boundSurroundings, capGuardOf } from './run-caps.js';
 import { prepareRunner, type Runner, type RunnerPorts, type Setting } from './runner.js';
@@ -39,6 +41,8 @@ export interface RunRequest extends Choice {
   readonly taskFile?: string;
   readonly permissionMode?: string;
   readonly worktree?: boolean;
+  /** A shell command that the work must pass. */
+  readonly check?: string;
 }
 
 /** So that a run which cannot start is refused, and leaves nothing behind. */
@@ -67,9 +71,14 @@ async function launch({ runs, supervisors, workTrees }: StartPorts, run: Run, ta
 const clueIn = (text: string): string =>
   (text.slice(0, 500).match(/[\p{L}\d ./_-]+/gu) ?? []).reduce((a, b) => (b.length > a.length ? b : a), '');
 
-/** Hands a task to a supervisor of its own, which outlives this process. */
-export async function startRun(ports: StartPorts, request: RunRequest): Promise<Result<RunSummary>> {
-  const { clock, configFiles, runs, workTrees } = ports;
+interface Planned {
+  readonly run: Run;
+  readonly task: string;
+}
+
+/** Refuses what cannot start, and starts nothing. */
+async function planRun(ports: StartPorts, request: RunRequest, group?: string): Promise<Result<Planned>> {
+  const { clock, configFiles, runs } = ports;
   const { directory, env } = request;
   const task = checkedTask(request.task);
   if (task._tag === 'Left') return task;
@@ -87,6 +96,11 @@ export async function startRun(ports: StartPorts, request: RunRequest): Promise<
   const roleText = await ports.agentFiles.role(agent.role, source.right);
   if (roleText._tag === 'Left') return roleText;
   const { access, isLowered } = accessFor({ ...agent, directory, mode: request.permissionMode, grants });
+  if (group && access === 'read-only')
+    return fail(
+      'bad-input',
+      'Several models are compared by their changes, and this run is read-only. Start one for each.',
+    );
   if (request.worktree && access === 'read-only')
     return fail('bad-input', '--worktree is for a run that writes, and this one is read-only. Leave it out.');
   if (access === 'edit' && !request.worktree && runs.isInside(directory))
@@ -110,14 +124,57 @@ export async function startRun(ports: StartPorts, request: RunRequest): Promise<
   const order = { ...tiered, candidates: await authorsLast(ports, { ...tiered, agent: id }, source.right.config) };
   const runner = await firstRunner(ports, { order, around: around.right });
   if (runner._tag === 'Left') return runner;
-  const worktree = request.worktree ? await workTrees.add(directory, id) : right(undefined);
-  if (worktree._tag === 'Left') return worktree;
+  const check =
+    request.check === undefined ? right(undefined) : planCheck(request.check, order, caller.right, source.right);
+  if (check._tag === 'Left') return check;
 
   const { name: model, route } = runner.right;
   const run = {
-    order: { ...order, worktree: worktree.right },
+    order: { ...order, check: check.right, group },
     status: { model, harness: route.name, activeAt: clock.now(), approvals: [], attempts: [] },
   };
-  const launched = await launch(ports, run, task.right);
-  return launched._tag === 'Left' ? launched : right(summaryOf(run, await runs.inbox(id)));
+  return right({ run, task: task.right });
+}
+
+async function startPlanned(ports: StartPorts, planned: Planned, hasWorktree = false): Promise<Result<RunSummary>> {
+  const { order, status } = planned.run;
+  const worktree = hasWorktree ? await ports.workTrees.add(order.directory, order.id) : right(undefined);
+  if (worktree._tag === 'Left') return worktree;
+  const run = { order: { ...order, worktree: worktree.right }, status };
+  const launched = await launch(ports, run, planned.task);
+  return launched._tag === 'Left' ? launched : right(summaryOf(run, await ports.runs.inbox(order.id)));
+}
+
+/** Hands a task to a supervisor of its own, which outlives this process. */
+export async function startRun(ports: StartPorts, request: RunRequest): Promise<Result<RunSummary>> {
+  const planned = await planRun(ports, request);
+  return planned._tag === 'Left' ? planned : startPlanned(ports, planned.right, request.worktree);
+}
+
+const MOST_MODELS = 8;
+
+/** Starts the task on each model, in a worktree of its own, or on none if one of them cannot start. */
+export async function startGroup(
+  ports: StartPorts,
+  request: RunRequest,
+  models: readonly string[],
+): Promise<Result<GroupSummary>> {
+  if (models.length > MOST_MODELS) return fail('bad-input', `Give at most ${MOST_MODELS} models.`);
+  const id = ports.runs.newId();
+  const plans: Planned[] = [];
+  for (const model of models) {
+    const planned = await planRun(ports, { ...request, model, worktree: true }, id);
+    if (planned._tag === 'Left') return planned;
+    plans.push(planned.right);
+  }
+  const runs: RunSummary[] = [];
+  for (const planned of plans) {
+    const started = await startPlanned(ports, planned, true);
+    if (started._tag === 'Left') {
+      for (const run of runs) await ports.runs.requestCancel(run.id);
+      return started;
+    }
+    runs.push(started.right);
+  }
+  return right(groupOf(id, runs));
 }

@@ -32,6 +32,11 @@ export interface RunSummary {
   readonly unchanged: boolean;
   readonly branch?: string;
   readonly worktree?: string;
+  readonly diffstat?: string;
+  /** `passed` is absent until the latest work has been checked. `touched` are the tests and check files that changed. */
+  readonly check?: { readonly command: string; readonly passed?: boolean; readonly touched: readonly string[] };
+  readonly group?: string;
+  readonly coveredUsd?: number;
 }
 
 export const unanswered = ({ status }: Run, { answers }: RunInbox): PendingApproval[] =>
@@ -49,8 +54,8 @@ function progressOf(run: Run, inbox: RunInbox): Partial<RunSummary> & { state: R
 }
 
 export function summaryOf(run: Run, inbox: RunInbox): RunSummary {
-  const { id, role, tier, access, title, project, session, startedAt, worktree } = run.order;
-  const { model, harness, ranInstead, attempts, cost, end } = run.status;
+  const { id, role, access, title, project, session, startedAt, worktree, check, group } = run.order;
+  const { model, harness, ranInstead, attempts, cost, end, tier = run.order.tier, check: verdict } = run.status;
   return {
     id,
     ...progressOf(run, inbox),
@@ -60,5 +65,9 @@ export function summaryOf(run: Run, inbox: RunInbox): RunSummary {
     degraded: end !== undefined && end.state !== 'DONE',
     unchanged: end?.isUnchanged ?? false,
     worktree: worktree?.path,
+    diffstat: end?.diffstat,
+    check: check && { command: check.command, passed: verdict?.hasPassed, touched: verdict?.touched ?? [] },
+    group,
+    coveredUsd: cost && toUsd(cost.covered),
   };
 }

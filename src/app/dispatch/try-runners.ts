@@ -5,6 +5,7 @@ import { messageOf } from '../../ports/problem.js';
 import { startRouter } from '../router/control-router.js';
 import { Attempt, type AttemptPorts, type AttemptResult } from './attempt.js';
 import { changesBetween } from './changes.js';
+import { CheckedWork, type CheckPorts } from './checked-work.js';
 import { harnessRouteOf } from './choose-candidates.js';
 import { noteDown, noteUp, turnsOf, type Turn } from './cool-downs.js';
 import { harnessEnvironment, routedEnvironment, type Environment } from './environment.js';
@@ -12,11 +13,12 @@ import type { Journal } from './journal.js';
 import { noteSilence, patienceSeconds } from './patience.js';
 import { promptOf } from './prompt.js';
 import { shownChanges } from './shown-changes.js';
-import type { Ending } from './report.js';
+import { CANCELLED, type Ending, type Unserved } from './report.js';
 import { moneyRefusal, prepareRunner, type Runner, type Setting } from './runner.js';
 import { abridged } from './text.js';
 
 export type WalkPorts = AttemptPorts &
+  CheckPorts &
   Needs<'agentFiles' | 'configFiles' | 'credentials' | 'routerProcess' | 'runs' | 'workTrees'>;
 
 export interface Walk extends Setting {
@@ -25,8 +27,6 @@ export interface Walk extends Setting {
   readonly journal: Journal;
   readonly cancelled: AbortSignal;
 }
-
-const CANCELLED: Ending = { state: 'CANCELLED', notes: ['cancelled'] };
 
 async function environmentFor(
   { credentials, routerProcess }: WalkPorts,
@@ -42,15 +42,6 @@ async function environmentFor(
   const { port } = started.right;
   const routing = { port, token: token.right, projectRoot: root };
   return right(routedEnvironment(env, routing, { run: id, role, tier, session, parentAgent }));
-}
-
-/** Why the next candidate gets its turn. */
-interface Unserved {
-  readonly cause: string;
-  /** How the run ends when there is no next candidate, if not as a list of failures. */
-  readonly ifLast?: Ending;
-  /** It may only have been thinking. */
-  readonly wasSilent?: boolean;
 }
 
 function endingOrCause({ outcome, stop, departures, isUsageUnseen }: AttemptResult): Either<Unserved, Ending> {
@@ -90,12 +81,19 @@ async function hasReady(ports: WalkPorts, walk: Walk, turns: readonly Turn[]): P
   return false;
 }
 
+/** One go at the task. */
+interface Go {
+  readonly later: readonly Turn[];
+  readonly mayHaveChangedFiles: () => Promise<boolean>;
+  readonly checked?: CheckedWork;
+  readonly feedback?: string;
+}
+
 async function tryCandidate(
   ports: WalkPorts,
   walk: Walk,
   candidate: Candidate,
-  later: readonly Turn[],
-  mayHaveChangedFiles: () => Promise<boolean>,
+  { later, mayHaveChangedFiles, checked, feedback }: Go,
 ): Promise<Either<Unserved, Ending>> {
   const { order, journal, cancelled } = walk;
   const { id, access, worktree } = order;
@@ -105,6 +103,9 @@ async function tryCandidate(
   if (env._tag === 'Left') return left({ cause: env.left });
   const role = await ports.agentFiles.role(order.role, walk.around.source);
   if (role._tag === 'Left') return left({ cause: role.left.message });
+  if (cancelled.aborted) return right(CANCELLED);
+  const stopped = feedback ? undefined : await checked?.clearTree();
+  if (stopped) return right(stopped);
   const directory = worktree?.directory ?? order.directory;
   const shown = { role: order.role, harness: runner.right.route.name, directory };
   const prompt = promptOf({
@@ -112,7 +113,8 @@ async function tryCandidate(
     instructions: await ports.workTrees.instructions(order.root),
     changes: access === 'read-only' ? await shownChanges(ports, shown) : undefined,
     access,
-    attempts: journal.status.attempts,
+    attempts: checked ? [] : journal.status.attempts,
+    feedback,
     declined: journal.declined,
     task: await ports.runs.taskOf(id),
   });
@@ -122,14 +124,28 @@ async function tryCandidate(
     isOtherReady: () => hasReady(ports, walk, later),
     mayHaveChangedFiles,
   };
-  if (cancelled.aborted) return right(CANCELLED);
+  if (walk.cancelled.aborted) return right(CANCELLED);
 
   const { name, route } = runner.right;
-  journal.update({ model: name, harness: route.name, ranInstead: undefined, step: undefined, lastMessage: undefined });
+  journal.update({
+    model: name,
+    harness: route.name,
+    ranInstead: undefined,
+    step: undefined,
+    lastMessage: undefined,
+    check: undefined,
+  });
   journal.log(`== ${name} via ${route.name}`);
   const task = { directory, scratch, env: env.right, access, prompt };
   const startedAt = ports.clock.now();
   const result = await new Attempt(ports, journal, runner.right, givingWay).run(task, cancelled);
+  // Where a harness tells of each tool call, a change without one is somebody else's.
+  if (
+    journal.status.step !== undefined ||
+    result.outcome.kind === 'finished' ||
+    runner.right.harness.usage === 'unobserved'
+  )
+    checked?.noteWorker(name);
   // The router's refusal at a cap reaches the claude harness as any other failure does.
   const message =
     result.outcome.kind === 'failed' && !result.stop ? await moneyRefusal(ports, runner.right) : undefined;
@@ -155,22 +171,32 @@ function passedOver({ order, around }: Walk, candidate: Candidate, later: readon
     );
 }
 
-/** Gives the task to each candidate in turn, until one reports or the run is stopped. */
-export async function tryRunners(ports: WalkPorts, walk: Walk): Promise<Ending> {
+const snapshotFor = async ({ workTrees }: WalkPorts, { order }: Walk): Promise<Snapshot | undefined> =>
+  order.access === 'read-only' ? new Map() : workTrees.snapshot(order.worktree?.directory ?? order.directory);
+
+async function tryInTurn(ports: WalkPorts, walk: Walk, first?: Snapshot, checked?: CheckedWork): Promise<Ending> {
   const { order, journal, around } = walk;
-  const isWatched = order.access !== 'read-only';
-  const snapshot = async (): Promise<Snapshot | undefined> =>
-    isWatched ? ports.workTrees.snapshot(order.worktree?.directory ?? order.directory) : new Map();
-  const first = await snapshot();
+  const snapshot = (): Promise<Snapshot | undefined> => snapshotFor(ports, walk);
+  const higherTiers = order.check?.higherTiers ?? [];
   let latest = first;
   const turns = await turnsOf(ports, around, order.candidates);
+  for (const { candidates } of higherTiers) turns.push(...(await turnsOf(ports, around, candidates)));
   for (const [at, { candidate }] of turns.entries()) {
+    const higher = higherTiers.find(({ candidates }) => candidates.includes(candidate));
+    if (higher) journal.moveUp(higher);
     const later = turns.slice(at + 1);
     const passed = passedOver(walk, candidate, later);
     for (const line of passed) journal.log(`== ${line}`);
     const before = latest;
     const mayHaveChangedFiles = async (): Promise<boolean> => changesBetween(before, await snapshot())?.length !== 0;
-    const tried = await tryCandidate(ports, walk, candidate, later, mayHaveChangedFiles);
+    const work = (feedback?: string): Promise<Either<Unserved, Ending>> =>
+      tryCandidate(ports, { ...walk, order: journal.order }, candidate, {
+        later,
+        mayHaveChangedFiles,
+        checked,
+        feedback,
+      });
+    const tried = await (checked ? checked.judge(candidate, work) : work());
     latest = await snapshot();
     const changed = changesBetween(first, latest);
     if (tried._tag === 'Right') return { ...tried.right, notes: [...tried.right.notes, ...passed], changed };
@@ -182,10 +208,21 @@ export async function tryRunners(ports: WalkPorts, walk: Walk): Promise<Ending> 
       model: formatCandidate(candidate),
       harness: harnessRouteOf(around.source.config, candidate).name,
       cause,
-      changed: abridged(changesBetween(before, latest) ?? ['any file, since the tree is too large to watch']),
+      changed: checked
+        ? []
+        : abridged(changesBetween(before, latest) ?? ['any file, since the tree is too large to watch']),
     };
     journal.log(`== ${attempt.model} via ${attempt.harness} failed: ${cause}`);
     journal.update({ attempts: [...journal.status.attempts, attempt] });
   }
   return { state: 'FAILED', notes: [], changed: changesBetween(first, latest) };
+}
+
+/** Gives the task to each candidate in turn, until one reports and passes any check, or the run is stopped. */
+export async function tryRunners(ports: WalkPorts, walk: Walk): Promise<Ending> {
+  const { check } = walk.order;
+  const first = await snapshotFor(ports, walk);
+  if (!check) return tryInTurn(ports, walk, first);
+  const checked = new CheckedWork(ports, { ...walk, check, config: walk.around.source.config }, first);
+  return (await checked.begin()) ?? checked.end(await tryInTurn(ports, walk, first, checked));
 }

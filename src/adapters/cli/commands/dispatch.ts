@@ -1,5 +1,5 @@
 import { right } from 'fp-ts/lib/Either.js';
-import type { RunSummary } from '../../../app/dispatch/summary.js';
+import type { RunOrGroup } from '../../../app/dispatch/groups.js';
 import { PERMISSION_MODES } from '../../../domain/delegation/access.js';
 import type { Result, Role } from '../../../ports/index.js';
 import { command, type Command, type Context } from '../command.js';
@@ -10,10 +10,11 @@ const positionals = { task: { count: 'many', describe: 'The task, as words' } } 
 
 const options = {
   tier: { type: 'string', conflicts: ['model', 'role'], describe: 'A ranked list, as `<role>-<tier>`' },
-  model: { type: 'string', describe: 'One model, as `key` or `key@effort`' },
+  model: { type: 'list', describe: 'A model, as `key` or `key@effort`. Several work side by side, each in a worktree' },
   role: { type: 'string', describe: 'The role for `--model`; `code` unless given' },
   'task-file': { type: 'string', describe: 'Read the task from this file' },
   'task-stdin': { type: 'boolean', describe: 'Read the task from standard input' },
+  check: { type: 'string', describe: 'A command that the work must pass, or the next candidate gets the task' },
   worktree: { type: 'boolean', describe: 'Work on a git worktree and branch of its own' },
   'permission-mode': {
     type: 'string',
@@ -25,7 +26,8 @@ const options = {
 interface StartArguments {
   readonly task: string[];
   readonly tier?: string;
-  readonly model?: string;
+  readonly model?: string[];
+  readonly check?: string;
   readonly role?: Role;
   readonly 'task-file'?: string;
   readonly 'task-stdin'?: boolean;
@@ -35,15 +37,28 @@ interface StartArguments {
 
 const CONFIG_PORTS = ['capRecords', 'catalog', 'configFiles', 'credentials', 'harnesses', 'agentFiles'] as const;
 
-async function start(args: StartArguments, { cwd, ports }: Context): Promise<Result<RunSummary>> {
-  const { tier, model, role, worktree, 'task-file': taskFile, 'permission-mode': permissionMode } = args;
+const CHECK_PORTS = ['checks', 'outcomes', 'savedTrees'] as const;
+
+async function start(args: StartArguments, { cwd, ports }: Context): Promise<Result<RunOrGroup>> {
+  const { tier, check, role, worktree, 'task-file': taskFile, 'permission-mode': permissionMode } = args;
   const source = { words: args.task, file: taskFile, isOnStdin: args['task-stdin'] };
   const task = await (await import('../read-task.js')).readTask(source, cwd);
   if (task._tag === 'Left') return task;
-  return (await import('../../../app/dispatch/start-run.js')).startRun(
-    await ports(...RUN_PORTS, ...CONFIG_PORTS, 'classifier', 'routerProcess', 'sessions'),
-    { directory: cwd, env: process.env, task: task.right, taskFile, tier, model, role, worktree, permissionMode },
-  );
+  const { startGroup, startRun } = await import('../../../app/dispatch/start-run.js');
+  const loaded = await ports(...RUN_PORTS, ...CONFIG_PORTS, 'classifier', 'routerProcess', 'sessions');
+  const request = {
+    directory: cwd,
+    env: process.env,
+    task: task.right,
+    taskFile,
+    tier,
+    role,
+    worktree,
+    check,
+    permissionMode,
+  };
+  const models = [...new Set(args.model)];
+  return models.length > 1 ? startGroup(loaded, request, models) : startRun(loaded, { ...request, model: models[0] });
 }
 
 /** A caller whose own time limit ends this command must still learn the run's id. */
@@ -61,6 +76,8 @@ const dispatch = command({
   examples: [
     ['sonata dispatch --tier code-simple --task-file task.md', 'Give a task to a tier'],
     ['sonata dispatch --model kimi-k3@high --role review "Review src/auth"', 'Ask one model'],
+    ['sonata dispatch --tier code-simple --check "npm test" --task-file task.md', 'Escalate until the tests pass'],
+    ['sonata dispatch --model flash --model kimi-k3 --task-file task.md', 'Compare two models, and take one'],
   ],
   async run(args, context) {
     const started = refuseNegative('wait', args.wait) ?? (await start(args, context));
@@ -71,7 +88,7 @@ const dispatch = command({
     const dropHint = ports.clock.after(context.terminal.isInteractive ? 0 : NAME_AFTER_MS, () =>
       context.terminal.warn(hint),
     );
-    return (await import('../../../app/dispatch/watch-run.js')).waitForRun(ports, id, args.wait).finally(dropHint);
+    return (await import('../../../app/dispatch/groups.js')).waitForRunOrGroup(ports, id, args.wait).finally(dropHint);
   },
   view: runView,
   exitCode: exitCodeOf,
@@ -106,7 +123,12 @@ const supervise = command({
     (await ports('supervisors')).supervisors.holdLease(id);
     const result = await (
       await import('../../../app/dispatch/supervise.js')
-    ).supervise(await ports(...RUN_PORTS, ...CONFIG_PORTS, 'routerProcess'), id, process.env, terminated.signal);
+    ).supervise(
+      await ports(...RUN_PORTS, ...CONFIG_PORTS, ...CHECK_PORTS, 'routerProcess'),
+      id,
+      process.env,
+      terminated.signal,
+    );
     await release();
     // A harness that was given up on may still hold a handle open.
     setTimeout(() => process.exit(), 5000).unref();

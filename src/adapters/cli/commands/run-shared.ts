@@ -1,3 +1,4 @@
+import type { RunOrGroup } from '../../../app/dispatch/groups.js';
 import type { RunSummary } from '../../../app/dispatch/summary.js';
 import type { Result } from '../../../ports/index.js';
 import { fail } from '../../../ports/problem.js';
@@ -6,7 +7,8 @@ export const RUN_PORTS = ['clock', 'runs', 'store', 'supervisors', 'workTrees'] 
 
 export const runViews = (): Promise<typeof import('../views/runs.js')> => import('../views/runs.js');
 
-export const runView = async (run: RunSummary): Promise<string> => (await runViews()).runView(run);
+export const runView = async (run: RunOrGroup): Promise<string> =>
+  'runs' in run ? (await runViews()).groupView(run) : (await runViews()).runView(run);
 
 const EXIT_CODES: Record<RunSummary['state'], number> = {
   DONE: 0,
@@ -19,7 +21,7 @@ const EXIT_CODES: Record<RunSummary['state'], number> = {
 };
 
 /** Only finished work exits with 0, so that `sonata dispatch … && git push` is safe. */
-export const exitCodeOf = ({ state }: RunSummary): number => EXIT_CODES[state];
+export const exitCodeOf = ({ state }: RunOrGroup): number => EXIT_CODES[state];
 
 /** `tail` is a look at a run that is expected to go on. */
 export const tailExitCodeOf = (run: RunSummary): number =>

@@ -15,7 +15,7 @@ const wait = command({
   examples: [['sonata wait 3fa85f64', 'Print its report when it ends']],
   run: async ({ id, wait: seconds }, { ports }) =>
     refuseNegative('wait', seconds) ??
-    (await import('../../../app/dispatch/watch-run.js')).waitForRun(await ports(...RUN_PORTS), id, seconds),
+    (await import('../../../app/dispatch/groups.js')).waitForRunOrGroup(await ports(...RUN_PORTS), id, seconds),
   view: runView,
   exitCode: exitCodeOf,
 });
@@ -68,7 +68,7 @@ const cancel = command({
   positionals,
   examples: [['sonata cancel 3fa85f64', 'Stop it, and see its work so far']],
   run: async ({ id }, { ports }) =>
-    (await import('../../../app/dispatch/cancel-run.js')).cancelRun(await ports(...RUN_PORTS), id),
+    (await import('../../../app/dispatch/groups.js')).cancelRunOrGroup(await ports(...RUN_PORTS), id),
   view: runView,
 });
 

@@ -1,10 +1,12 @@
 import type { Answered } from '../../../app/dispatch/answer-approval.js';
 import type { Collected } from '../../../app/dispatch/collect-runs.js';
+import type { GroupSummary } from '../../../app/dispatch/groups.js';
 import type { RunSummary } from '../../../app/dispatch/summary.js';
 import { clipped, shownExactly } from '../../../app/dispatch/text.js';
 import type { Tail } from '../../../app/dispatch/watch-run.js';
 import type { FoldedLedger } from '../../../app/reports/fold-ledger.js';
 import { count, duration } from '../../../app/wording/words.js';
+import { formatUsd } from '../../../domain/money/amounts.js';
 import { columns } from '../../terminal/table.js';
 import { printable } from '../../terminal/terminal.js';
 
@@ -35,6 +37,42 @@ function bodyOf({ id, state, approval, queued, step, silentSeconds = 0, report, 
 }
 
 export const runView = (run: RunSummary): string => [headline(run), ...bodyOf(run)].join('\n');
+
+function checkCell({ check }: RunSummary): string {
+  if (check?.passed === undefined) return '-';
+  return check.passed ? `passed${check.touched.length > 0 ? ', tests changed' : ''}` : 'failed';
+}
+
+function comparedRow(run: RunSummary): string[] {
+  const { model, id, state, diffstat = '', unchanged, pricedUsd, coveredUsd, startedAt, endedAt } = run;
+  const diff = /^ (\d+ files? changed.*)$/m.exec(diffstat)?.[1]?.replace(/ changed| (?:insertion|deletion)s?/g, '');
+  const cost = pricedUsd ? formatUsd(pricedUsd) : coveredUsd ? `${formatUsd(coveredUsd)} sub` : '-';
+  const time = endedAt ? duration(Date.parse(endedAt) - Date.parse(startedAt)) : '-';
+  return [model, id, state, checkCell(run), diff ?? (unchanged ? 'none' : '-'), cost, time];
+}
+
+function nextForGroup({ id, state, runs }: GroupSummary): string[] {
+  if (runs.some((run) => !run.endedAt))
+    return [
+      ...runs.filter((run) => run.approval).map(runView),
+      `${state === 'PAUSED' ? 'Then' : 'Next'}: sonata wait ${id}`,
+    ];
+  const takeable = runs.flatMap(({ state: own, branch, model }) =>
+    own === 'DONE' && branch ? [[`  git merge ${branch}`, `# ${model}`]] : [],
+  );
+  const reports = 'For a report: sonata wait <ID>. For a diff: git diff ...sonata/<ID>';
+  if (takeable.length === 0) return [reports];
+  const yours =
+    'Each began from HEAD, without your uncommitted changes. git keeps those, and refuses a merge that would overwrite one.';
+  return [reports, yours, 'Next, to take one:', columns(takeable)];
+}
+
+export const groupView = (group: GroupSummary): string =>
+  [
+    headline({ ...group, model: group.runs.map(({ model }) => model).join() }),
+    columns([['MODEL', 'ID', 'STATE', 'CHECK', 'DIFF', 'COST', 'TIME'], ...group.runs.map(comparedRow)]),
+    ...nextForGroup(group),
+  ].join('\n');
 
 export function tailView(tail: Tail): string {
   const lines = tail.report === undefined ? tail.lines.map((line) => shownExactly(clipped(line, 300))) : [];
