@@ -38,7 +38,8 @@ const choiceOf = ({ id, contextWindow, price, isDeprecated, isUnproven }: Offer)
   detail: [
     (contextWindow ? shortTokens.format(contextWindow) : '?').padStart(5),
     price ? `${dollars(price.input)} in, ${dollars(price.output)} out` : 'price unknown',
-    ...(isDeprecated ? ['deprecated'] : isUnproven ? ['not in the catalog'] : []),
+    ...(isDeprecated ? ['deprecated'] : []),
+    ...(isUnproven ? ['not in the catalog'] : []),
   ].join('  '),
 });
 
