@@ -32,10 +32,12 @@ const monthsAfter = (model: Traits, anchor: Traits): number =>
 /** A model's likely numbers, up to `bestScore`: by the most alike of its family, or else the median of a few others. */
 export function estimateFrom(anchors: readonly Anchor[], model: Traits, bestScore: number): Point | undefined {
   const kin = anchors.filter(({ family }) => family !== undefined && family === model.family);
+  // On a long list the cheapest unknown is seldom any good. On a vendor's short one it is the small model.
+  const isOneOfMany = kin.length === 0 && anchors.length >= STRANGERS;
   const guesses = (kin.length > 0 ? kin : anchors)
     .map((anchor) => {
       const ratio = model.priceUsd / anchor.priceUsd;
-      const slope = kin.length === 0 && ratio < 1 ? STRANGER_POINTS_PER_TENTH : POINTS_PER_TENFOLD_PRICE;
+      const slope = isOneOfMany && ratio < 1 ? STRANGER_POINTS_PER_TENTH : POINTS_PER_TENFOLD_PRICE;
       const byPrice = slope * Math.log10(ratio);
       const byAge = POINTS_PER_MONTH * monthsAfter(model, anchor);
       return {

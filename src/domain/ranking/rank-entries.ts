@@ -92,12 +92,14 @@ export function rankEntries(entries: readonly Entry[], preferences: Preferences 
 
   function explain(tier: Tier, ordered: readonly ScoredEntry[], leader?: ScoredEntry): RankedCandidate[] {
     const isHeldBack = tier === 'complex' ? gainsLittle : isWasteful;
-    const reason: Reason = tier === 'complex' ? whyByStrength : preferences.isIndex ? whyByIndexValue : whyByValue;
+    const whyByWorth = preferences.isIndex ? whyByIndexValue : whyByValue;
+    const reason: Reason = tier === 'complex' ? whyByStrength : whyByWorth;
     const peers = ordered.filter((entry) => !avoided(entry) && !isHeldBack(entry));
     const whyOf = (entry: Entry): string => {
       if (avoided(entry)) return AVOIDED;
       if (!isScored(entry)) return whyUnscored(entry);
-      const why = isHeldBack(entry) ? WASTEFUL : entry === leader ? KNEE : reason(entry, peers);
+      const placed = entry === leader ? KNEE : undefined;
+      const why = isHeldBack(entry) ? WASTEFUL : (placed ?? reason(entry, peers));
       return entry.isEstimated ? `estimated: ${why}` : why;
     };
     const all = [...(leader ? [leader] : []), ...ordered.filter((entry) => entry !== leader), ...unscoredIn(tier)];

@@ -104,13 +104,14 @@ describe('a model with no score', () => {
     expect(estimateFrom([anchor], { ...model, family: 'other' }, 62).score).toBe(59);
   });
 
-  test('of an unknown family does not lead simple for its price alone, but a dear one may lead complex', () => {
-    const rows = [
-      ['Known', 148],
-      ['Elsewhere', 170],
-    ];
-    const { simple, complex } = rankModels(contextOf({ toy: [0.01], known: [0.2], pro: [2] }, rows));
-    expect([keys(simple)[0], keys(complex)[0]]).toEqual(['known', 'pro']);
+  test('of an unknown family leads simple for its price on a short list, but not on a long one', () => {
+    const leadersAmong = (known) => {
+      const models = { toy: [0.01], pro: [2], ...Object.fromEntries(known.map((id) => [id, [0.2]])) };
+      const { simple, complex } = rankModels(contextOf(models, [...known.map((id) => [id, 148]), ['Other', 170]]));
+      return [keys(simple)[0], keys(complex)[0]];
+    };
+    expect(leadersAmong(['a'])[0]).toBe('toy');
+    expect(leadersAmong([...'abcde'])).toEqual(['a', 'pro']);
   });
 
   test('does not lead complex for a price that is only old', () => {
