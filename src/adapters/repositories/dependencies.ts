@@ -1,6 +1,7 @@
 import { existsSync, lstatSync, mkdirSync, realpathSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isDependency } from '../../app/trial/file-kinds.js';
+import { git } from '../runs/git.js';
 import { entriesOf, orThrow } from './export-tree.js';
 import { readGit } from './history.js';
 import { mirrorFolder } from './mirror.js';
@@ -14,6 +15,9 @@ interface Mirrored {
 const isRealFolder = (path: string): boolean =>
   existsSync(path) && realpathSync(path) === path && statSync(path).isDirectory();
 
+const hasRoom = (copy: string, name: string): boolean =>
+  isRealFolder(dirname(join(copy, name))) && !lstatSync(join(copy, name), { throwIfNoEntry: false });
+
 /** The checkout's folders of dependencies that git does not track, from its top. */
 async function dependenciesOf(root: string): Promise<string[]> {
   const untracked = entriesOf(orThrow(await readGit(root, 'ls-files', '-z', '--others', '--directory')));
@@ -26,6 +30,17 @@ async function dependenciesOf(root: string): Promise<string[]> {
     .filter((path) => existsSync(join(root, path)) && statSync(join(root, path)).isDirectory() && holdsThem(path));
 }
 
+/** Gives a worktree its own copy of those that it ignores, so that none is committed with the work. */
+export async function copyIgnoredDependencies(directory: string, worktree: string): Promise<void> {
+  const root = orThrow(await git(directory, 'rev-parse', '--show-toplevel'));
+  const folders: (readonly [string, string])[] = [];
+  for (const name of await dependenciesOf(root))
+    if (hasRoom(worktree, name) && (await git(worktree, 'check-ignore', '--quiet', '--', `${name}/`))._tag === 'Right')
+      folders.push([realpathSync(join(root, name)), join(worktree, name)]);
+  for (const [source, top] of folders)
+    await mirrorFolder(source, top, { places: [...folders, [root, worktree]], top, stamps: new Map() });
+}
+
 /** Copies of the user's dependencies. One that is given back is moved into the next scratch copy, and repaired there. */
 export class Dependencies {
   readonly #spare: Mirrored[] = [];
@@ -35,9 +50,7 @@ export class Dependencies {
 
   /** Gives the paths that it filled. */
   async lend(root: string, copy: string): Promise<string[]> {
-    const fits = (name: string): boolean =>
-      isRealFolder(dirname(join(copy, name))) && !lstatSync(join(copy, name), { throwIfNoEntry: false });
-    const names = (await dependenciesOf(root)).filter(fits);
+    const names = (await dependenciesOf(root)).filter((name) => hasRoom(copy, name));
     const folders = names.map((name) => [realpathSync(join(root, name)), join(copy, name)] as const);
     const lent: Mirrored[] = [];
     this.#lent.set(copy, lent);
