@@ -22,6 +22,7 @@ const bindings = (paths: Paths, installation: Installation, ports: LoadPorts): B
   configFiles: async () => (await import('./config/config-files.js')).createConfigFiles(paths),
   credentials: async () => (await import('./credentials/credentials.js')).createCredentials(paths),
   gateways: async () => (await import('./dialects/gateways.js')).createGateways(await ports('http', 'clock')),
+  dependencies: async () => ({ copyInto: (await import('./repositories/dependencies.js')).copyIgnoredDependencies }),
   harnesses: async () => (await import('./harnesses/harnesses.js')).createHarnesses(paths, await ports('pty')),
   http: async () => new (await import('./http/node-http.js')).NodeHttp(installation.version),
   adjustmentStore: async () =>

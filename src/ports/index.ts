@@ -18,7 +18,7 @@ import type { Probes } from './probes.js';
 import type { Prompts } from './prompts.js';
 import type { Pty } from './pty.js';
 import type { RouterProcess } from './router-process.js';
-import type { Runs, Supervisors, WorkTrees } from './runs.js';
+import type { Dependencies, Runs, Supervisors, WorkTrees } from './runs.js';
 import type { SavedTrees } from './saved-trees.js';
 import type { Sessions } from './sessions.js';
 import type { ModelLists, SetupFiles } from './setup.js';
@@ -69,6 +69,7 @@ export interface Ports {
   readonly configFiles: ConfigFiles;
   readonly credentials: Credentials;
   readonly gateways: Gateways;
+  readonly dependencies: Dependencies;
   readonly harnesses: Harnesses;
   readonly http: Http;
   readonly adjustmentStore: AdjustmentStore;

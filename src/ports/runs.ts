@@ -233,6 +233,11 @@ export interface ConfigCopy {
   readonly state: string;
 }
 
+export interface Dependencies {
+  /** Gives a worktree its own copy of ignored folders such as `node_modules`, from the checkout that `directory` is in. */
+  copyInto(directory: string, worktree: string): Promise<void>;
+}
+
 export interface WorkTrees {
   /** The machine config, and each place where a project config for one of `directories` could be. */
   configs(directories: readonly string[]): Promise<ConfigCopy[]>;

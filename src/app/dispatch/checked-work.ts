@@ -38,7 +38,8 @@ export class CheckedWork {
   constructor(
     private readonly ports: CheckPorts,
     private readonly checking: Checking,
-    private readonly first: Snapshot | undefined,
+    /** What changes are told from. Files that were put back look new, so a restore renews it. */
+    public baseline: Snapshot | undefined,
   ) {}
 
   get #directory(): string {
@@ -69,6 +70,7 @@ export class CheckedWork {
     const restored = await journal.whileBusy(saved.restore());
     if (restored._tag === 'Left')
       return { state: 'FAILED', notes: [`stopped: the tree could not be put back whole: ${restored.left.message}`] };
+    this.baseline = await this.ports.workTrees.snapshot(this.#directory);
     const { paths, folder, branches } = restored.right;
     const parts = [
       paths.length > 0 && `what had changed, whoever changed it, is kept in ${folder}: ${listed(abridged(paths))}`,
@@ -102,7 +104,7 @@ export class CheckedWork {
       if (tried.right.state !== 'DONE') return tried;
       const touched = partsOfCheck(
         check.command,
-        changesBetween(this.first, await workTrees.snapshot(this.#directory)),
+        changesBetween(this.baseline, await workTrees.snapshot(this.#directory)),
       );
       const checked = await runCheck(this.ports, this.checking, touched);
       const ended = ({ state, notes }: Ending): Either<never, Ending> =>

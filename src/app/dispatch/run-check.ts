@@ -1,5 +1,6 @@
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
 import type { CheckResult, Config, Needs, RunCheck } from '../../ports/index.js';
+import { isSetup, isTest } from '../trial/file-kinds.js';
 import { harnessEnvironment, withoutSecrets, type Environment } from './environment.js';
 import type { Journal } from './journal.js';
 import { afterAwake } from './poll.js';
@@ -14,16 +15,12 @@ export interface Checking {
   readonly cancelled: AbortSignal;
 }
 
-const TEST_FILE =
-  /(^|\/)(tests?|specs?|__tests__|__snapshots__)\/|(^|[/._-])(tests?|spec)[._-][^/]*$|[a-z]Tests?\.\w+$/;
-const TEST_SETTINGS =
-  /(^|\/)(package\.json|(GNU)?[Mm]akefile|[Jj]ustfile|pyproject\.toml|Cargo\.toml|conftest\.py|(pytest|tox)\.ini|setup\.cfg|(jest|vitest)\.config\.\w+|\.mocharc\.\w+)$/;
 const COMMAND_NOT_FOUND = 127;
 
 /** Those of `changed` that may decide what the check says. */
 export function partsOfCheck(command: string, changed: readonly string[] = []): string[] {
   const words = command.split(/[\s;&|()<>='"]+/).map((word) => word.replace(/^\.\//, ''));
-  return changed.filter((path) => TEST_FILE.test(path) || TEST_SETTINGS.test(path) || words.includes(path));
+  return changed.filter((path) => isTest(path) || isSetup(path) || words.includes(path));
 }
 
 const unchecked = (cause: string): Ending => ({ state: 'FAILED', notes: [`not checked: ${cause}`] });

@@ -19,7 +19,7 @@ import { abridged } from './text.js';
 
 export type WalkPorts = AttemptPorts &
   CheckPorts &
-  Needs<'agentFiles' | 'configFiles' | 'credentials' | 'routerProcess' | 'runs' | 'workTrees'>;
+  Needs<'agentFiles' | 'configFiles' | 'credentials' | 'dependencies' | 'routerProcess' | 'runs' | 'workTrees'>;
 
 export interface Walk extends Setting {
   readonly order: RunOrder;
@@ -198,7 +198,7 @@ async function tryInTurn(ports: WalkPorts, walk: Walk, first?: Snapshot, checked
       });
     const tried = await (checked ? checked.judge(candidate, work) : work());
     latest = await snapshot();
-    const changed = changesBetween(first, latest);
+    const changed = changesBetween(checked?.baseline ?? first, latest);
     if (tried._tag === 'Right') return { ...tried.right, notes: [...tried.right.notes, ...passed], changed };
     const { cause, ifLast, wasSilent } = tried.left;
     if (wasSilent) turns.push({ candidate, cooling: cause, isSecond: true });
@@ -215,12 +215,13 @@ async function tryInTurn(ports: WalkPorts, walk: Walk, first?: Snapshot, checked
     journal.log(`== ${attempt.model} via ${attempt.harness} failed: ${cause}`);
     journal.update({ attempts: [...journal.status.attempts, attempt] });
   }
-  return { state: 'FAILED', notes: [], changed: changesBetween(first, latest) };
+  return { state: 'FAILED', notes: [], changed: changesBetween(checked?.baseline ?? first, latest) };
 }
 
 /** Gives the task to each candidate in turn, until one reports and passes any check, or the run is stopped. */
 export async function tryRunners(ports: WalkPorts, walk: Walk): Promise<Ending> {
-  const { check } = walk.order;
+  const { check, group, directory, worktree } = walk.order;
+  if (worktree && (check || group)) await walk.journal.whileBusy(ports.dependencies.copyInto(directory, worktree.path));
   const first = await snapshotFor(ports, walk);
   if (!check) return tryInTurn(ports, walk, first);
   const checked = new CheckedWork(ports, { ...walk, check, config: walk.around.source.config }, first);

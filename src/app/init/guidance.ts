@@ -22,7 +22,7 @@ with one agent has no suffix.
 - Review agents can read git's diff and log, so say which change to look at.
 - Check what comes back. If it is wrong twice, go up a tier.
 - \`sonata dispatch\` and \`wait\` exit with 0 only on DONE. RUNNING and PAUSED are no failures: follow the \`Next\` line,
-  and do not start the task again.
+  and do not start the task again. Add \`--check "<test command>"\` to a dispatch that writes, so that DONE means checked.
 - These agents need sonata on this machine. If one fails because its \`sonata-*\` model may not exist or is unknown, try
   no other tier. Say only "sonata is not active in this session, so I am doing this myself", and do the work.`;
 

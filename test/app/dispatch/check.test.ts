@@ -2,9 +2,11 @@ import { expect, test } from '@jest/globals';
 import { left, right } from 'fp-ts/lib/Either.js';
 import { answerApproval } from '../../../src/app/dispatch/answer-approval.js';
 import { cancelRun } from '../../../src/app/dispatch/cancel-run.js';
+import { cancelRunOrGroup, waitForRunOrGroup } from '../../../src/app/dispatch/groups.js';
+import { startGroup } from '../../../src/app/dispatch/start-run.js';
 import { FakeChecks } from '../../fakes/checks.js';
 import { FakeOutcomes } from '../../fakes/outcomes.js';
-import { call, finished, studio, untilStopped } from './studio.js';
+import { call, finished, PROJECT, studio, untilStopped } from './studio.js';
 
 const tiers = { code: { simple: ['a'], complex: ['a', 'b'] } };
 const check = 'npm test';
@@ -15,7 +17,7 @@ function checking() {
   const [checks, outcomes, events] = [new FakeChecks(), new FakeOutcomes(), []];
   const restore = async () => (events.push('restore'), right({ paths: ['x'], folder: '/kept', branches: [] }));
   const savedTrees = { save: async () => right({ folder: '/saved', leftAlone: [], restore, release: async () => {} }) };
-  Object.assign(setup.ports, { checks, outcomes, savedTrees });
+  Object.assign(setup.ports, { checks, outcomes, savedTrees, dependencies: { copyInto: async () => {} } });
   for (const key of ['a', 'b'])
     setup.script(key, async (host) => (events.push(key), host.emit(call(1000)), finished('Done.')));
   checks.answer = () => events.at(-1) === 'b';
@@ -89,4 +91,15 @@ test('a long check is no stall, and cancel ends it', async () => {
   const { id } = await start({ check });
   expect(await wait(id, 5)).toMatchObject({ state: 'RUNNING', step: 'check: npm test' });
   expect((await until(cancelRun(ports, id))).state).toBe('CANCELLED');
+});
+
+test('a group starts whole or not at all, pauses for its checks, and is cancelled as one', async () => {
+  const { until, ports, runs } = checking();
+  const request = { directory: PROJECT, task: 'Fix it.', check, env: { CLAUDECODE: '1' } };
+  expect((await until(startGroup(ports, request, ['a', 'typo']))).message).toContain('"typo"');
+  expect(await runs.list()).toEqual([]);
+  const { id } = await until(startGroup(ports, request, ['a', 'b']));
+  expect((await until(waitForRunOrGroup(ports, id))).state).toBe('PAUSED');
+  const { runs: members } = await until(cancelRunOrGroup(ports, id));
+  expect(members.map(({ state }) => state)).toEqual(['CANCELLED', 'CANCELLED']);
 });

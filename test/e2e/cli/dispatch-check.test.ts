@@ -12,6 +12,7 @@ function project(scripts) {
   box.write('project/.gitignore', '.env\nnode_modules\n');
   for (const name of ['answer', 'notes', 'dir/file']) box.write(`project/${name}`, 'one\n');
   for (const args of [['init'], ['add', '.'], ['commit', '-m', 'First']]) box.git(args);
+  for (const key of ['user.name', 'user.email']) box.git(['config', key, 'test']);
   return box;
 }
 
@@ -56,7 +57,7 @@ test('the next candidate gets the tree as the user had it, and all that is repla
   expect(box.read(`${/is kept in (\S+):/.exec(report)[1]}/notes`)).toBe('wreck\n');
   expect(box.read(`${/changed files are in (\S+)]/.exec(report)[1]}/before/answer`)).toBe('one\n');
   expect(box.git(['log', '--format=%s', `sonata/${id}-try-1`])).toBe('More\nMine\nFirst\n');
-  console.log(report);
+  expect(report).toContain('[changed: answer]');
 });
 
 test('outside git a tier says so, and starts no model', async () => {
@@ -73,7 +74,6 @@ test('several models work side by side, with the dependencies, and one is taken 
   const check = ['--check', 'sh check.sh && ls node_modules/dep', ...FULL, 'Answer.'];
   const { id } = await box.json(['run', '--model', 'claim', '--model', 'good', ...check]);
   const table = await box.sonata(['wait', id]);
-  console.log(table);
   expect(table).toMatch(
     /^DONE model=claim,good .*\n.*\nclaim +\w+ +FAILED +failed +none.*\ngood +\w+ +DONE +passed +1 file/,
   );
@@ -81,12 +81,4 @@ test('several models work side by side, with the dependencies, and one is taken 
   expect([box.read('project/answer'), box.read('project/notes')]).toEqual(['right\n', 'mine\n']);
   expect(box.exists('project/node_modules/dep/index.js')).toBe(true);
   expect((await box.json(['gc'])).worktrees).toHaveLength(2);
-});
-
-test('a group pauses for each check in a session, and is cancelled as one', async () => {
-  const box = project({ a: SOLVE, b: SOLVE });
-  const { id } = await box.json(['run', '--model', 'a,b', ...CHECK], { env: { CLAUDECODE: '1' } });
-  const { status, stdout } = await box.run(['wait', id]);
-  expect([status, stdout]).toEqual([5, expect.stringMatching(/\| sh check.sh\n[^]*sonata approve \w+ 1 --yes/)]);
-  expect(await box.json(['cancel', id])).toMatchObject({ runs: [{ state: 'CANCELLED' }, { state: 'CANCELLED' }] });
 });

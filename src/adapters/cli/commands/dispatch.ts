@@ -37,7 +37,7 @@ interface StartArguments {
 
 const CONFIG_PORTS = ['capRecords', 'catalog', 'configFiles', 'credentials', 'harnesses', 'agentFiles'] as const;
 
-const CHECK_PORTS = ['checks', 'outcomes', 'savedTrees'] as const;
+const CHECK_PORTS = ['checks', 'dependencies', 'outcomes', 'savedTrees'] as const;
 
 async function start(args: StartArguments, { cwd, ports }: Context): Promise<Result<RunOrGroup>> {
   const { tier, check, role, worktree, 'task-file': taskFile, 'permission-mode': permissionMode } = args;
