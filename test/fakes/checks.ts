@@ -9,7 +9,7 @@ export class FakeChecks implements Checks {
     this.ran.push(check);
     const answer = signal.aborted ? { state: 'cancelled' as const } : this.answer(check);
     const failed = { state: 'failed', exitCode: 1, output: '1 test failed' } as const;
-    const parts = answer === true ? {} : answer === false ? failed : answer;
+    const parts = typeof answer === 'object' ? answer : { ...(!answer && failed) };
     return Promise.resolve({ state: 'passed', output: '', durationMs: 1000, ...parts });
   }
 }

@@ -20,7 +20,8 @@ function namedBy(check: string, { directory }: ScratchCopy, folder = ''): Set<st
   const words = new Set(wordsOf(check));
   for (const word of words) {
     const commands = [word, `pre${word}`, `post${word}`].map((name) => scripts[name]);
-    const script = word === 'make' ? read('Makefile') : /^[^/].*\.(sh|bash)$/.test(word) ? read(word) : '';
+    const file = word === 'make' ? 'Makefile' : word;
+    const script = /^(Makefile|[^/].*\.(sh|bash))$/.test(file) ? read(file) : '';
     const more = commands.flatMap((each) => (typeof each === 'string' ? wordsOf(each) : []));
     for (const each of [...more, ...wordsOf(script).filter(isScript)]) words.add(each);
   }

@@ -71,16 +71,18 @@ async function copyLink(source: string, target: string, mirror: Mirror): Promise
   const { places } = mirror;
   const written = resolve(dirname(source), fs.readlinkSync(source));
   const real = fs.existsSync(source) ? fs.realpathSync(source) : undefined;
-  for (const path of [written, real]) {
-    const place = places.find(([from]) => path !== undefined && isWithin(from, path));
-    if (place && path)
-      return fs.symlinkSync(relative(dirname(target), join(place[1], relative(place[0], path))) || '.', target);
+  const [moved] = [written, real ?? written].flatMap((path) =>
+    places.filter(([from]) => isWithin(from, path)).map(([from, to]) => join(to, relative(from, path))),
+  );
+  if (moved !== undefined) {
+    fs.symlinkSync(relative(dirname(target), moved) || '.', target);
+    return;
   }
   if (real === undefined || places.some(([from]) => isWithin(real, from))) return;
-  if (INTERPRETER.test(source)) return fs.symlinkSync(real, target);
-  // It leads to something else of the user's, as after `npm link`, so the copy gets its own.
-  if (fs.statSync(real).isFile()) return copyFile(real, target, mirror);
-  if (fs.statSync(real).isDirectory())
+  // A link to anything else of the user's, as after `npm link`, becomes a copy.
+  if (INTERPRETER.test(source)) fs.symlinkSync(real, target);
+  else if (fs.statSync(real).isFile()) copyFile(real, target, mirror);
+  else if (fs.statSync(real).isDirectory())
     await mirrorFolder(real, target, { ...mirror, places: [...places, [real, target]] });
 }
 
