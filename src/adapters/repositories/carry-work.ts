@@ -1,6 +1,6 @@
 import { copyFileSync, existsSync, lstatSync, mkdirSync, readlinkSync, rmSync, symlinkSync, type Stats } from 'node:fs';
 import { dirname, isAbsolute, join, posix, resolve } from 'node:path';
-import { fromFolder, isDependency, isSetup, isTest } from '../../app/trial/file-kinds.js';
+import { fromFolder, isDependency, isSetup, isTest } from '../../app/dispatch/file-kinds.js';
 import { isWithin } from '../../domain/delegation/access.js';
 import type { Repository, ScratchCopy, TrialTask } from '../../ports/index.js';
 import { fieldsOf, parseJson } from '../system/outside-data.js';

@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, mkdirSync, realpathSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { isDependency } from '../../app/trial/file-kinds.js';
+import { isDependency } from '../../app/dispatch/file-kinds.js';
 import { git } from '../runs/git.js';
 import { entriesOf, orThrow } from './export-tree.js';
 import { readGit } from './history.js';

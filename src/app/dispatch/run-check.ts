@@ -1,7 +1,7 @@
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
 import type { CheckResult, Config, Needs, RunCheck } from '../../ports/index.js';
-import { isSetup, isTest } from '../trial/file-kinds.js';
 import { harnessEnvironment, withoutSecrets, type Environment } from './environment.js';
+import { isSetup, isTest } from './file-kinds.js';
 import type { Journal } from './journal.js';
 import { afterAwake } from './poll.js';
 import { CANCELLED, type Ending } from './report.js';

@@ -1,6 +1,6 @@
 import { shellWord } from '../../domain/config/shell-word.js';
 import type { Commit, Repository, TrialTask } from '../../ports/index.js';
-import { fromFolder, isDependency, isDocument, isLockFile, isSetup, isTest, runnable } from './file-kinds.js';
+import { fromFolder, isDependency, isDocument, isLockFile, isSetup, isTest, runnable } from '../dispatch/file-kinds.js';
 
 export const TESTS_PLACEHOLDER = '{tests}';
 export const LARGEST = { files: 20, lines: 800 };
