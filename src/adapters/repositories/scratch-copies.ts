@@ -27,7 +27,7 @@ function copyIn(holder: string, { folder = '' }: Repository): ScratchCopy {
 
 /** A folder's name starts with the id of the process that needs it, or with `work` if it outlives that. */
 export function scratchCopies({ state }: Pick<Paths, 'state'>): ScratchCopies {
-  const folder = join(state, 'scratch');
+  const folder = join(state, 'copies');
   const own = new Set<string>();
   const dependencies = new Dependencies(newFolder);
 

@@ -171,7 +171,7 @@ describe('a scratch copy', () => {
     expect(read(value(await repositories.copy(await here(), task, 'a')).path, 'lib.js')).toBe('half done');
     await repositories.remove(copy);
     await repositories.close();
-    expect(fs.readdirSync(join(machinePaths(home, {}).state, 'scratch'))).toEqual([]);
+    expect(fs.readdirSync(join(machinePaths(home, {}).state, 'copies'))).toEqual([]);
     expect(fs.existsSync(join(home, 'ran'))).toBe(false);
     expect(stamps()).toEqual(before);
   });
@@ -194,6 +194,15 @@ describe('a scratch copy', () => {
       expect(fs.existsSync(join(top, 'node_modules/new.js'))).toBe(false);
     }
     expect(kept(second)).toBe(copiedAt);
+  });
+
+  it("clears what a crash left, and neither a candidate's work nor a run's own folder", async () => {
+    const { state } = machinePaths(home, {});
+    const files = ['copies/99999999-dead/a', 'copies/work-1/a', 'scratch/99999999/a'];
+    writeFiles(state, Object.fromEntries(files.map((name) => [name, ''])));
+    const base = commitFiles(root, 'Start', { 'a.js': '' });
+    value(await repositories.copy(await here(), { base, title: '', brief: '', check: '', tests: [] }, 'a'));
+    expect(files.map((name) => fs.existsSync(join(state, name)))).toEqual([false, true, true]);
   });
 
   it('has the files of a submodule, without its history', async () => {
