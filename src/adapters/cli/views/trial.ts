@@ -1,0 +1,48 @@
+import type { CandidateResult, Spend, TrialResult } from '../../../app/trial/result.js';
+import { costInWords, count, duration, percent } from '../../../app/wording/words.js';
+import type { Comparison } from '../../../domain/ranking/trial-scores.js';
+import { columns } from '../../terminal/table.js';
+
+const spendWords = ({ pricedUsd, coveredUsd, unpricedTokens }: Spend): string =>
+  costInWords(pricedUsd, coveredUsd, unpricedTokens) || '$0.00';
+
+function rowOf({ key, tasks, solved, interval, cost, costPerSolved, meanDurationMs }: CandidateResult): string[] {
+  if (tasks === 0) return [key, '-', '-', '-', '-', '-'];
+  return [
+    key,
+    `${solved} of ${tasks}`,
+    `${percent(interval.low)} to ${percent(interval.high)}`,
+    costPerSolved ? spendWords(costPerSolved) : '-',
+    spendWords(cost),
+    duration(meanDurationMs ?? 0),
+  ];
+}
+
+function comparisonLine({ first, second, tasks, onlyFirst, onlySecond, isClear }: Comparison): string {
+  const differing = onlyFirst + onlySecond;
+  if (!isClear) return `This sample cannot tell ${first} from ${second}: they differ on ${differing} of ${count(tasks, 'task')}.`;
+  const [better, worse] = onlyFirst > onlySecond ? [first, second] : [second, first];
+  return `${better} beats ${worse}: it won ${Math.max(onlyFirst, onlySecond)} of the ${differing} tasks on which they differ.`;
+}
+
+const untriedLines = ({ key, untried }: CandidateResult): string[] =>
+  [...new Set(untried.map(({ cause }) => cause))].map((cause) => {
+    const tasks = count(untried.filter((each) => each.cause === cause).length, 'task');
+    return `${key} was not tried on ${tasks}, which is not held against it: ${cause}`;
+  });
+
+export function trialView({ candidates, comparisons, dropped, spent }: TrialResult): string {
+  const heading = ['Candidate', 'Solved', '95% interval', 'Per solved', 'In all', 'Time per task'];
+  const untried = candidates.flatMap(untriedLines);
+  const keys = candidates.map(({ key }) => key);
+  // Every pair of a long list would bury the table.
+  const shown = comparisons.filter(({ first, second }) => [0, keys.indexOf(second) - 1].includes(keys.indexOf(first)));
+  return [
+    columns([heading, ...candidates.map(rowOf)], { alignRight: [1, 2, 3, 4, 5] }),
+    '',
+    ...shown.map(comparisonLine),
+    ...dropped.map((title) => `"${title}" was dropped for everyone, since its check is flaky.`),
+    ...untried,
+    `This command spent ${spendWords(spent)}.${untried.length > 0 ? ' Run it again to carry on.' : ''}`,
+  ].join('\n');
+}

@@ -1,0 +1,87 @@
+import { toUsd } from '../../domain/money/amounts.js';
+import { compareScores, trialScores, wilsonInterval } from '../../domain/ranking/trial-scores.js';
+import type { Comparison, Interval, TrialScore } from '../../domain/ranking/trial-scores.js';
+import type { Cost, Outcome } from '../../ports/index.js';
+import { NO_COST } from './estimate.js';
+import type { Pair } from './pair.js';
+import type { PairQueue } from './try-pairs.js';
+
+export interface Spend {
+  readonly pricedUsd: number;
+  readonly coveredUsd: number;
+  readonly unpricedTokens: number;
+}
+
+export interface CandidateResult {
+  readonly key: string;
+  /** Those that it had a fair go at. */
+  readonly tasks: number;
+  readonly solved: number;
+  readonly interval: Interval;
+  readonly cost: Spend;
+  readonly costPerSolved?: Spend;
+  readonly meanDurationMs?: number;
+  readonly untried: readonly { readonly task: string; readonly cause: string }[];
+}
+
+export interface TrialResult {
+  /** Best first. */
+  readonly candidates: readonly CandidateResult[];
+  readonly comparisons: readonly Comparison[];
+  readonly tasks: readonly { readonly title: string; readonly commit?: string; readonly solvedBy: string[] }[];
+  /** The titles of the tasks whose check proved flaky. */
+  readonly dropped: readonly string[];
+  /** By this command. */
+  readonly spent: Spend;
+  readonly isComplete: boolean;
+  readonly isInterrupted: boolean;
+}
+
+const spendOf = ({ priced, covered, unpricedTokens }: Cost): Spend => ({
+  pricedUsd: toUsd(priced),
+  coveredUsd: toUsd(covered),
+  unpricedTokens,
+});
+
+function candidateResult(key: string, score: TrialScore | undefined): Omit<CandidateResult, 'untried'> {
+  if (!score) return { key, tasks: 0, solved: 0, interval: wilsonInterval(0, 0), cost: spendOf(NO_COST) };
+  const { tasks, solved, interval, cost, costPerSolved, meanDurationMs } = score;
+  const costs = { cost: spendOf(cost), costPerSolved: costPerSolved && spendOf(costPerSolved) };
+  return { key, tasks, solved, interval, ...costs, meanDurationMs };
+}
+
+export function resultOf(
+  all: readonly Pair[],
+  outcomes: readonly Outcome[],
+  { untried, dropped, spent }: PairQueue,
+  isInterrupted: boolean,
+): TrialResult {
+  const pairs = all.filter(({ digest }) => !dropped.has(digest));
+  const scores = trialScores(outcomes.filter(({ id }) => pairs.some((pair) => pair.id === id)));
+  const keys = new Set([...scores.map(({ key }) => key), ...all.map(({ entrant }) => entrant.key)]);
+  const candidates = [...keys].map((key) => ({
+    ...candidateResult(
+      key,
+      scores.find((score) => score.key === key),
+    ),
+    untried: pairs.flatMap(({ id, entrant, task }) => {
+      const cause = entrant.key === key ? untried.get(id) : undefined;
+      return cause === undefined ? [] : { task: task.title, cause };
+    }),
+  }));
+  const tasks = [...new Map(all.map(({ digest, task }) => [digest, task]))];
+  return {
+    candidates,
+    comparisons: scores.flatMap((first, at) => scores.slice(at + 1).map((second) => compareScores(first, second))),
+    tasks: tasks
+      .filter(([digest]) => !dropped.has(digest))
+      .map(([digest, { title, commit }]) => {
+        const solvedBy = scores.filter(({ results }) => results.get(digest)).map(({ key }) => key);
+        return { title, commit, solvedBy };
+      }),
+    dropped: tasks.filter(([digest]) => dropped.has(digest)).map(([, { title }]) => title),
+    spent: spendOf(spent),
+    isComplete: pairs.length > 0 && candidates.every((candidate) => candidate.untried.length === 0),
+    isInterrupted,
+  };
+}
