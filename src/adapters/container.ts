@@ -13,6 +13,7 @@ const bindings = (paths: Paths, installation: Installation, ports: LoadPorts): B
   capRecords: async () => (await import('./cap-records/cap-records.js')).createCapRecords(paths),
   catalog: async () => (await import('./catalog/catalog.js')).createCatalog(paths, await ports('http', 'clock')),
   checks: async () => (await import('./runs/checks.js')).createChecks(paths),
+  claims: async () => (await import('./runs/claims.js')).createClaims(paths),
   classifier: async () => (await import('./classifier/jev.js')).createClassifier(paths, await ports('http', 'clock')),
   claude: async () => (await import('./claude-code/launcher.js')).createLauncher(paths, installation),
   clientRules: async () => (await import('./claude-code/client-rules.js')).createClientRules(paths),

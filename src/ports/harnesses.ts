@@ -16,6 +16,8 @@ export type Access =
 export interface HarnessTask {
   /** The tree to work on. It may be a stranger's, with harness configs and plugins of its own. */
   readonly directory: string;
+  /** The user's folder that `directory` is a scratch copy of. What restricts work there restricts it here. */
+  readonly copyOf?: string;
   /** An empty private folder outside that tree, for the harness's own store. It is deleted after the run. */
   readonly scratch: string;
   /** The whole environment of the harness. It marks every process of the run, so it must reach the commands too. */

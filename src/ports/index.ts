@@ -2,6 +2,7 @@ import type { AdjustmentStore } from './adjustment-store.js';
 import type { CapRecords } from './cap-records.js';
 import type { Catalog } from './catalog.js';
 import type { Checks } from './checks.js';
+import type { Claims } from './claims.js';
 import type { Classifier } from './classifier.js';
 import type { AgentFiles, ClaudeLauncher, ClientSettings } from './claude-code.js';
 import type { ClientRules } from './client-rules.js';
@@ -27,6 +28,7 @@ import type { Repositories } from './trials.js';
 
 export type * from './cap-records.js';
 export type * from './catalog.js';
+export type * from './claims.js';
 export type * from './classifier.js';
 export type * from './claude-code.js';
 export type * from './client-rules.js';
@@ -60,6 +62,7 @@ export interface Ports {
   readonly capRecords: CapRecords;
   readonly catalog: Catalog;
   readonly checks: Checks;
+  readonly claims: Claims;
   readonly classifier: Classifier;
   readonly claude: ClaudeLauncher;
   readonly clientRules: ClientRules;

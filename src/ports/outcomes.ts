@@ -33,6 +33,8 @@ export interface OutcomeFilter {
 /** Kept in the ledger. */
 export interface Outcomes {
   record(outcome: Outcome): Promise<Result<void>>;
+  /** Deletes every outcome of a task that has proved to be no fair test. */
+  forget(trial: TrialTaskId): Promise<Result<void>>;
   /** Oldest first. */
   list(filter: OutcomeFilter): Promise<Result<Outcome[]>>;
 }

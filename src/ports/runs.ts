@@ -2,6 +2,7 @@ import type { Candidate, Role, RunSettings, Tier } from './config.js';
 import type { Access, Approval } from './harnesses.js';
 import type { Result } from './problem.js';
 import type { AttemptStart, Cost, Settlement } from './store.js';
+import type { ScratchCopy } from './trials.js';
 
 export interface Worktree {
   readonly path: string;
@@ -37,6 +38,23 @@ export interface CheckVerdict {
   readonly touched: readonly string[];
 }
 
+export interface RunCandidate extends Candidate {
+  /** It goes through the router even if its model has a harness. */
+  readonly isRouted?: boolean;
+}
+
+/** A run's part in a trial. It works in a scratch copy, and nobody answers its approvals. */
+export interface RunTrial {
+  /** Stands for its candidate and its task. */
+  readonly pair: string;
+  readonly copy: ScratchCopy;
+  /** Those that differ in the copy. */
+  readonly variables: Readonly<Record<string, string>>;
+}
+
+/** How a model's turn ended. Only the first two are its own doing. */
+export type TurnEnd = 'finished' | 'out-of-time' | 'capped' | 'unserved';
+
 /** What a run was asked to do. It never changes. */
 export interface RunOrder {
   readonly id: string;
@@ -55,12 +73,13 @@ export interface RunOrder {
   readonly tier?: Tier;
   /** The tier's alias, or the model that was named. */
   readonly alias: string;
-  readonly candidates: readonly Candidate[];
+  readonly candidates: readonly RunCandidate[];
   readonly access: Access;
   /** More access was asked for than its caller has. */
   readonly isAccessLowered: boolean;
   readonly settings: RunSettings;
   readonly worktree?: Worktree;
+  readonly trial?: RunTrial;
   readonly check?: RunCheck;
   /** The id that it shares with the runs of the same task on other models. */
   readonly group?: string;
@@ -127,6 +146,8 @@ export interface RunStatus {
   readonly savedTree?: string;
   /** The tier that a failed check has taken the run up to. */
   readonly tier?: Tier;
+  /** Kept for a trial. */
+  readonly turnEnd?: TurnEnd;
   readonly end?: RunEnd;
 }
 

@@ -1,5 +1,5 @@
 import { left, right } from 'fp-ts/lib/Either.js';
-import type { Outcome, OutcomeFilter, Outcomes, Problem, Result } from '../../src/ports/index.js';
+import type { Outcome, OutcomeFilter, Outcomes, Problem, Result, TrialTaskId } from '../../src/ports/index.js';
 
 export class FakeOutcomes implements Outcomes {
   readonly records = new Map<string, Outcome>();
@@ -9,6 +9,12 @@ export class FakeOutcomes implements Outcomes {
   record(outcome: Outcome): Promise<Result<void>> {
     if (!this.problem) this.records.set(outcome.id, outcome);
     return Promise.resolve(this.problem ? left(this.problem) : right(undefined));
+  }
+
+  forget({ repository, task }: TrialTaskId): Promise<Result<void>> {
+    for (const { id, trial } of this.records.values())
+      if (trial?.repository === repository && trial.task === task) this.records.delete(id);
+    return Promise.resolve(right(undefined));
   }
 
   list({ since = 0, repository }: OutcomeFilter): Promise<Result<Outcome[]>> {

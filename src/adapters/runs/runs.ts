@@ -95,6 +95,7 @@ export function createRuns({ state }: Pick<Paths, 'state'>): Runs {
       const { id } = run.order;
       try {
         await rm(scratchOf(id), DEEPLY);
+        if (run.order.trial) return;
         writeCopy(run.order, {
           'meta.json': recordOf(run),
           'report.md': `${run.status.end?.report ?? ''}\n`,

@@ -17,7 +17,7 @@ const shape = <Required extends t.Props, Optional extends t.Props>(
 
 const { string, number, boolean } = t;
 
-const Candidates = t.array(shape({ key: string }, { effort: oneOf(EFFORTS) }));
+const Candidates = t.array(shape({ key: string }, { effort: oneOf(EFFORTS), isRouted: boolean }));
 
 const Order = shape(
   {
@@ -42,6 +42,11 @@ const Order = shape(
       command: string,
       needsApproval: boolean,
       higherTiers: t.array(t.type({ tier: oneOf(TIERS), alias: string, candidates: Candidates })),
+    }),
+    trial: t.type({
+      pair: string,
+      copy: t.type({ path: string, directory: string }),
+      variables: t.record(string, string),
     }),
     worktree: t.type({
       ...{ path: string, directory: string, branch: string, base: string, gitDirectory: string },
@@ -69,6 +74,7 @@ const Status = shape(
     ...{ ranInstead: string, step: string, lastMessage: string },
     ...{ silentSeconds: number, cost: Cost, openCalls: t.array(OpenCall) },
     ...{ savedTree: string, tier: oneOf(TIERS), check: t.type({ hasPassed: boolean, touched: t.array(string) }) },
+    turnEnd: oneOf(['finished', 'out-of-time', 'capped', 'unserved']),
     end: shape(
       { state: oneOf(['DONE', 'FAILED', 'CANCELLED']), at: number, report: string, isUnchanged: boolean },
       { branch: string, diffstat: string },

@@ -20,11 +20,13 @@ const mayBe = (word: string | undefined, ...names: string[]): boolean =>
 const calls = (call: SonataCall, ...names: string[]): boolean =>
   call[0]?.startsWith('-') ? call.some((word) => mayBe(word, ...names)) : mayBe(call[0], ...names);
 
-export const startsRun = (call: SonataCall): boolean => calls(call, 'dispatch', 'run');
+export const startsRun = (call: SonataCall): boolean => calls(call, 'dispatch', 'run', 'trial');
 
 /** The agents that `sonata dispatch` or `sonata run` would run. A named model counts as complex. */
 export function dispatchTargets(call: SonataCall): AgentName[] {
   if (!startsRun(call)) return [];
+  // Its check runs any command, whichever tier it names.
+  if (call[0]?.startsWith('-') ? call.includes('trial') : call[0] === 'trial') return [UNKNOWN];
   const valuesOf = (flag: string): string[] =>
     call.flatMap((word, at) => {
       if (word === flag) return call[at + 1] ?? '';

@@ -29,6 +29,10 @@ export const createOutcomes = (connection: Connection): Outcomes => ({
     connection.write(async (transaction) => {
       await transaction('outcomes').insert(toRow(outcome)).onConflict('id').merge();
     }),
+  forget: ({ repository, task }) =>
+    connection.write(async (transaction) => {
+      await transaction('outcomes').where({ repository, task }).delete();
+    }),
   list: ({ since = 0, repository }) =>
     connection.read(async (database) => {
       const rows = await database('outcomes')

@@ -188,7 +188,9 @@ export class Attempt implements HarnessHost {
   }
 
   async #stopRetries(message: string): Promise<void> {
-    const mayGiveWay = await this.#givingWay.isOtherReady().catch(() => false);
+    // A trial would rather try again later than count an outage in a model's time.
+    const isTrial = this.#journal.order.trial !== undefined;
+    const mayGiveWay = isTrial || (await this.#givingWay.isOtherReady().catch(() => false));
     if (mayGiveWay && !this.#isOver && !this.#retries.isReached) this.#halt({ kind: 'retrying', message });
   }
 

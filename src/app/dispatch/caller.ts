@@ -4,6 +4,7 @@ import { accessOfMode, type Grant } from '../../domain/delegation/access.js';
 import type { Needs, Result, RunOrder } from '../../ports/index.js';
 import { fail } from '../../ports/problem.js';
 import { isInSession, RUN_VARIABLE, SESSION_VARIABLE, type Environment } from './environment.js';
+import { workFolderOf } from './work-folder.js';
 
 export type CallerPorts = Needs<'clock' | 'runs' | 'sessions' | 'store'>;
 
@@ -25,9 +26,9 @@ async function callingRun({ runs }: CallerPorts, id: string): Promise<Result<Cal
       'not-found',
       `${RUN_VARIABLE} says that this is inside a run, whose limits are unknown. ${run.left.message}`,
     );
-  const { access, worktree, directory, role, writes, tier, session, task } = run.right.order;
+  const { access, role, writes, tier, session, task } = run.right.order;
   return right({
-    grants: [{ access, directory: worktree?.directory ?? directory }],
+    grants: [{ access, directory: workFolderOf(run.right.order) }],
     agent: { role, writes, tier },
     session,
     parentAgent: id,

@@ -6,7 +6,16 @@ import { asDeclared, rolesOf } from '../../domain/config/roles.js';
 import { didYouMean } from '../../domain/config/suggest.js';
 import { TIERS } from '../../domain/config/tiers.js';
 import { resolveModel } from '../../domain/routing/model-name.js';
-import type { Candidate, Config, HarnessRoute, LoadedConfig, Result, Role, Tier } from '../../ports/index.js';
+import type {
+  Candidate,
+  Config,
+  HarnessRoute,
+  LoadedConfig,
+  Result,
+  Role,
+  RunCandidate,
+  Tier,
+} from '../../ports/index.js';
 import { fail } from '../../ports/problem.js';
 
 export interface Choice {
@@ -25,8 +34,8 @@ export interface RunCandidates {
 }
 
 /** A model with only a native route runs in Claude Code, which reaches it through the router. */
-export const harnessRouteOf = ({ models }: Config, { key }: Candidate): HarnessRoute =>
-  models.get(key)?.harness ?? { name: 'claude', id: key };
+export const harnessRouteOf = ({ models }: Config, { key, isRouted }: RunCandidate): HarnessRoute =>
+  (isRouted ? undefined : models.get(key)?.harness) ?? { name: 'claude', id: key };
 
 function tierCandidates(name: string, source: LoadedConfig): Result<RunCandidates> {
   const agent = parseAgentName(name);

@@ -3,6 +3,7 @@ import type { Approval, ConfigCopy, HarnessEvent, Needs } from '../../ports/inde
 import { messageOf } from '../../ports/problem.js';
 import { changedLines } from './changes.js';
 import type { Journal } from './journal.js';
+import { workFolderOf } from './work-folder.js';
 
 const LOOK_MS = 250;
 /** A quick tool's work can be seen before the event that announces it. */
@@ -87,8 +88,7 @@ export class ConfigWatch {
   }
 
   get #tree(): string {
-    const { directory, worktree } = this.journal.order;
-    return worktree?.directory ?? directory;
+    return workFolderOf(this.journal.order);
   }
 
   #accept(copy: ConfigCopy): void {
@@ -158,7 +158,8 @@ export class ConfigWatch {
       : 'It changed while a tool of the run was at work. Yes keeps the change, and no puts the file back.';
     const text = [after.path, ...changedLines(before.text, after.text), `(${choice})`].join('\n');
     const isApproved = !this.stopped.aborted && (await this.journal.ask({ kind: 'edit', text }));
-    const isAnswered = !this.stopped.aborted;
+    // A trial's no is nobody's word, and must not undo an edit that may be the user's.
+    const isAnswered = !this.stopped.aborted && !this.journal.order.trial;
     this.#inOrder(async () => {
       if (isApproved && !isPutBack) return void this.#accepted.set(after.path, after);
       if (isApproved && (await this.#replace(before, after))) return;

@@ -77,6 +77,10 @@ export class Journal {
   }
 
   ask(approval: Approval): Promise<boolean> {
+    if (this.order.trial) {
+      this.log(`declined, as in any trial: ${oneLine(approval.text, 300)}`);
+      return Promise.resolve(false);
+    }
     const number = ++this.#approvals;
     const text = approval.changesConfig ? `${approval.text}\n(this changes a sonata config)` : approval.text;
     this.update({ approvals: [...this.#status.approvals, { number, kind: approval.kind, text }] });

@@ -16,6 +16,8 @@ import { shownChanges } from './shown-changes.js';
 import { CANCELLED, type Ending, type Unserved } from './report.js';
 import { moneyRefusal, prepareRunner, type Runner, type Setting } from './runner.js';
 import { abridged } from './text.js';
+import { turnEndOf } from './turn-end.js';
+import { workFolderOf } from './work-folder.js';
 
 export type WalkPorts = AttemptPorts &
   CheckPorts &
@@ -30,10 +32,11 @@ export interface Walk extends Setting {
 
 async function environmentFor(
   { credentials, routerProcess }: WalkPorts,
-  { order, env }: Walk,
+  { order, env: inherited }: Walk,
   { harness }: Runner,
 ): Promise<Either<string, Environment>> {
-  const { id, role, tier, session, parentAgent, root } = order;
+  const { id, role, tier, session, parentAgent, root, trial } = order;
+  const env = { ...inherited, ...trial?.variables };
   if (harness.usage !== 'router') return right(harnessEnvironment(env, id));
   const token = await credentials.routerToken();
   if (token._tag === 'Left') return left(token.left.message);
@@ -96,7 +99,7 @@ async function tryCandidate(
   { later, mayHaveChangedFiles, checked, feedback }: Go,
 ): Promise<Either<Unserved, Ending>> {
   const { order, journal, cancelled } = walk;
-  const { id, access, worktree } = order;
+  const { id, access } = order;
   const runner = await prepareRunner(ports, walk, candidate);
   if (runner._tag === 'Left') return left({ cause: runner.left });
   const env = await environmentFor(ports, walk, runner.right);
@@ -106,7 +109,7 @@ async function tryCandidate(
   if (cancelled.aborted) return right(CANCELLED);
   const stopped = feedback ? undefined : await checked?.clearTree();
   if (stopped) return right(stopped);
-  const directory = worktree?.directory ?? order.directory;
+  const directory = workFolderOf(order);
   const shown = { role: order.role, harness: runner.right.route.name, directory };
   const prompt = promptOf({
     role: role.right.prompt,
@@ -136,7 +139,7 @@ async function tryCandidate(
     check: undefined,
   });
   journal.log(`== ${name} via ${route.name}`);
-  const task = { directory, scratch, env: env.right, access, prompt };
+  const task = { directory, copyOf: order.trial && order.directory, scratch, env: env.right, access, prompt };
   const startedAt = ports.clock.now();
   const result = await new Attempt(ports, journal, runner.right, givingWay).run(task, cancelled);
   // Where a harness tells of each tool call, a change without one is somebody else's.
@@ -149,7 +152,9 @@ async function tryCandidate(
   // The router's refusal at a cap reaches the claude harness as any other failure does.
   const message =
     result.outcome.kind === 'failed' && !result.stop ? await moneyRefusal(ports, runner.right) : undefined;
-  const tried = endingOrCause(message ? { ...result, stop: { kind: 'money', message } } : result);
+  const ended: AttemptResult = message ? { ...result, stop: { kind: 'money', message } } : result;
+  if (order.trial) journal.update({ turnEnd: turnEndOf(ended, runner.right.harness) });
+  const tried = endingOrCause(ended);
   const unkept = (error: unknown): void => journal.log(`== its record was not updated: ${messageOf(error)}`);
   if (result.silentSeconds !== undefined)
     await noteSilence(ports, walk.around, candidate, result.silentSeconds).catch(unkept);
@@ -172,7 +177,7 @@ function passedOver({ order, around }: Walk, candidate: Candidate, later: readon
 }
 
 const snapshotFor = async ({ workTrees }: WalkPorts, { order }: Walk): Promise<Snapshot | undefined> =>
-  order.access === 'read-only' ? new Map() : workTrees.snapshot(order.worktree?.directory ?? order.directory);
+  order.access === 'read-only' ? new Map() : workTrees.snapshot(workFolderOf(order));
 
 async function tryInTurn(ports: WalkPorts, walk: Walk, first?: Snapshot, checked?: CheckedWork): Promise<Ending> {
   const { order, journal, around } = walk;

@@ -34,7 +34,10 @@ function fromLedger(all: readonly WholeTask[], { gateway, modelId, candidate }: 
   const own = all.filter((task) => task.gateway === gateway && task.modelId === modelId && task.effort === effort);
   if (own.length === 0) return undefined;
   const total = { ...NO_COST, priced: sumOf(own, (task) => task.priced), covered: sumOf(own, (task) => task.covered) };
-  return { perTask: times(total, 1 / own.length), basis: `the mean of its ${count(own.length, 'task')} in your ledger` };
+  return {
+    perTask: times(total, 1 / own.length),
+    basis: `the mean of its ${count(own.length, 'task')} in your ledger`,
+  };
 }
 
 async function fromPrices({ ports }: Trial, runner: Runner): Promise<Guess> {

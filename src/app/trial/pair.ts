@@ -1,5 +1,4 @@
-import type { Either } from 'fp-ts/lib/Either.js';
-import { left } from 'fp-ts/lib/Either.js';
+import { left, type Either } from 'fp-ts/lib/Either.js';
 import type { Repository, RunOrder, TrialTask } from '../../ports/index.js';
 import { boundSurroundings, capGuardOf } from '../dispatch/run-caps.js';
 import { prepareRunner, type Runner } from '../dispatch/runner.js';
@@ -25,7 +24,7 @@ export interface Pair {
 }
 
 export async function pairOf({ repository, order }: Trial, entrant: Entrant, task: TrialTask): Promise<Pair> {
-  const digest = await digestOf(task);
+  const digest = digestOf(task);
   const parts = [repository.id, digest, entrant.key, entrant.gateway, entrant.modelId, order.role, order.access];
   const hash = await crypto.subtle.digest('SHA-256', new TextEncoder().encode(JSON.stringify(parts)));
   const hex = [...new Uint8Array(hash, 0, 12)].map((byte) => byte.toString(16).padStart(2, '0'));

@@ -33,7 +33,7 @@ function refusalOf(request: TrialRequest): Result<never> | undefined {
 async function pairsFor(trial: Trial, entrants: readonly Entrant[], request: TrialRequest): Promise<Result<Pair[]>> {
   const { ports, repository, env, keyVariables, signal } = trial;
   const { check, file, onProgress } = request;
-  const wanted = request.tasks ?? (file === undefined ? USUAL_TASKS : LIMITS.tasks);
+  const wanted = request.tasks ?? (file === undefined ? USUAL_TASKS : Infinity);
   ports.prompts.say('Finding tasks, by running the check in scratch copies. This costs nothing.');
   const found = await findTasks(ports, {
     ...{ repository, check, file, env, keyVariables, signal },
@@ -48,8 +48,11 @@ async function pairsFor(trial: Trial, entrants: readonly Entrant[], request: Tri
   const pairs = await Promise.all(tasks.flatMap((task) => entrants.map((entrant) => pairOf(trial, entrant, task))));
   const fewest = request.tasks ?? (file === undefined ? FEWEST_TASKS : 1);
   if (tasks.length < fewest && !(await hasLostTasks(trial, pairs, fewest - tasks.length)))
-    return fail('not-found', `${shortfall}\nNothing was spent. To go on with what there is, use --tasks ${tasks.length}.`);
-  if (shortfall && (file === undefined || tasks.length < found.right.examined)) ports.prompts.say(shortfall);
+    return fail(
+      'not-found',
+      `${shortfall || `There are only ${count(tasks.length, 'task')}.`}\nNothing was spent. To go on with what there is, use --tasks ${tasks.length}.`,
+    );
+  if (shortfall) ports.prompts.say(shortfall);
   return right(pairs);
 }
 

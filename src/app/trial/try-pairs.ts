@@ -1,4 +1,5 @@
 // Takes each pair from its run to its outcome.
+import { right } from 'fp-ts/lib/Either.js';
 import { sleep } from '../../ports/clock.js';
 import type { Cost, Outcome, Run } from '../../ports/index.js';
 import { messageOf } from '../../ports/problem.js';
@@ -80,12 +81,13 @@ export class PairQueue {
       if (!earlier && this.dropped.has(pair.digest)) return 'its task was dropped';
       if (!earlier && signal.aborted) return 'interrupted';
       if (!earlier && outages.length >= OUTAGES_IN_A_ROW) return outages.at(-1);
-      const id = earlier ? { _tag: 'Right' as const, right: earlier.order.id } : await startPairRun(this.#trial, pair);
+      const id = earlier ? right(earlier.order.id) : await startPairRun(this.#trial, pair);
       const run = id._tag === 'Left' ? id : await endOfRun(this.#trial, id.right);
       if (run._tag === 'Left') return run.left;
       const { order, status } = run.right;
       this.spent = addedCost(this.spent, status.cost ?? NO_COST);
-      for (const note of status.end.report.match(/^\[config .*$/gm) ?? []) ports.prompts.say(`Run ${order.id}: ${note}`);
+      for (const note of status.end.report.match(/^\[config .*$/gm) ?? [])
+        ports.prompts.say(`Run ${order.id}: ${note}`);
       if (isDecisive(run.right)) {
         this.#outages.delete(pair.entrant);
         return this.#decide(pair, run.right);

@@ -21,6 +21,13 @@ describe.each([
     expect((await outcomes.list({ repository: 'other' })).right).toEqual([]);
   });
 
+  test("forgets one task's outcomes, and no others", async () => {
+    const [outcomes, other] = [make(), outcomeOf({ trial: { repository: 'other', task: 't' } })];
+    for (const outcome of [trial, other]) await outcomes.record(outcome);
+    await outcomes.forget(trial.trial);
+    expect((await outcomes.list({})).right).toEqual([other]);
+  });
+
   test('counts an outcome once, as it was last recorded', async () => {
     const [outcomes, again] = [make(), outcomeOf({ id: trial.id, hasPassed: false })];
     for (const outcome of [trial, again]) await outcomes.record(outcome);

@@ -11,6 +11,7 @@ import { routerCommands } from './router.js';
 import { sessionCommands } from './session.js';
 import { setupCommands } from './setup.js';
 import { statusLineCommands } from './status-line.js';
+import { trialCommands } from './trial.js';
 import { uiCommands } from './ui.js';
 
 export const commandTable: CommandTable = {
@@ -22,6 +23,7 @@ export const commandTable: CommandTable = {
     ...sessionCommands,
     ...routerCommands,
     ...dispatchCommands,
+    ...trialCommands,
     ...reportCommands,
     ...budgetCommands,
     ...uiCommands,

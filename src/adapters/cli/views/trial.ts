@@ -20,7 +20,8 @@ function rowOf({ key, tasks, solved, interval, cost, costPerSolved, meanDuration
 
 function comparisonLine({ first, second, tasks, onlyFirst, onlySecond, isClear }: Comparison): string {
   const differing = onlyFirst + onlySecond;
-  if (!isClear) return `This sample cannot tell ${first} from ${second}: they differ on ${differing} of ${count(tasks, 'task')}.`;
+  if (!isClear)
+    return `This sample cannot tell ${first} from ${second}: they differ on ${differing} of ${count(tasks, 'task')}.`;
   const [better, worse] = onlyFirst > onlySecond ? [first, second] : [second, first];
   return `${better} beats ${worse}: it won ${Math.max(onlyFirst, onlySecond)} of the ${differing} tasks on which they differ.`;
 }

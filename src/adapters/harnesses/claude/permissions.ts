@@ -22,16 +22,22 @@ function rulesIn(file: string, kind: Restriction, root: string): string[] {
     .map((rule) => rule.replace(/^(Read|Edit|Write)\(\/(?!\/)/, (_match, tool: string) => `${tool}(/${root}/`));
 }
 
-/** The rules of the user and of the project that restrict. Those that allow are left behind. */
-function inherited(kind: Restriction, directory: string, home: string): string[] {
-  const checkouts = checkoutsOf(directory);
-  const ofProject = [...new Set([directory, ...checkouts])].flatMap((folder) => {
-    const root = folder === directory ? folder : (checkouts[0] ?? folder);
+/** Those of the project in `from`, for work in `directory`. */
+function projectRules(kind: Restriction, from: string, directory: string): string[] {
+  const top = checkoutsOf(directory)[0];
+  return [...new Set([from, ...checkoutsOf(from)])].flatMap((folder) => {
+    const root = folder === from ? directory : (top ?? folder);
     const files = ['settings.json', 'settings.local.json'].map((name) => join(folder, '.claude', name));
     return files.flatMap((file) => rulesIn(file, kind, root));
   });
-  return [...rulesIn(join(userFolder(home), 'settings.json'), kind, userFolder(home)), ...ofProject];
 }
+
+/** The rules of the user and of the project that restrict. Those that allow are left behind. */
+const inherited = (kind: Restriction, { directory, copyOf }: HarnessTask, home: string): string[] => [
+  ...rulesIn(join(userFolder(home), 'settings.json'), kind, userFolder(home)),
+  ...projectRules(kind, copyOf ?? directory, directory),
+  ...(copyOf === undefined ? [] : projectRules(kind, copyOf, copyOf)),
+];
 
 /** Any config by its name, and those that apply here by the files that they are links to. */
 const configRules = (directory: string, home: string): string[] =>
@@ -42,8 +48,8 @@ const configRules = (directory: string, home: string): string[] =>
       .filter((path) => !path.endsWith(`/${CONFIG_NAME}`)),
   ].map((path) => `Edit(/${path})`);
 
-export const permissionsFor = ({ directory }: HarnessTask, home: string): Record<Restriction, string[]> => ({
-  deny: inherited('deny', directory, home),
+export const permissionsFor = (task: HarnessTask, home: string): Record<Restriction, string[]> => ({
+  deny: inherited('deny', task, home),
   // Otherwise the commands that Claude Code takes for reads, or for edits, would not wait.
-  ask: ['Bash', 'Edit(.sonata/**)', ...configRules(directory, home), ...inherited('ask', directory, home)],
+  ask: ['Bash', 'Edit(.sonata/**)', ...configRules(task.directory, home), ...inherited('ask', task, home)],
 });
