@@ -71,3 +71,18 @@ test('the user is asked about approve --yes even when every command is allowed, 
   expect(result.permission_denials.map(({ tool_input }) => tool_input.command)).toEqual([yes]);
   expect(lastSeenBy(claude)).toContain('There is no run');
 });
+
+test('a check that Claude adds to a dispatch waits for the user, however the flag is written', async () => {
+  const { box, claude, first, session } = await machine();
+  first.script(chat.says('Done.'));
+  const command = `sonata dispatch --model first "--che"ck='touch checked' Go`;
+  claude.script(anthropic.calls('Bash', { command }), anthropic.says('Done.'));
+  await session('acceptEdits');
+  const [{ id }] = await box.json(['runs']);
+  box.defer(() => box.run(['cancel', id]));
+  expect(lastSeenBy(claude)).toMatch(/PAUSED model=first.*\| touch checked/);
+  expect(box.exists('project/checked')).toBe(false);
+  await box.sonata(['approve', id, '1', '--yes']);
+  expect(await box.sonata(['wait', id])).toContain('[check passed: touch checked]');
+  expect(box.exists('project/checked')).toBe(true);
+});
