@@ -46,7 +46,8 @@ function checkCell({ check }: RunSummary): string {
 function comparedRow(run: RunSummary): string[] {
   const { model, id, state, diffstat = '', unchanged, pricedUsd, coveredUsd, startedAt, endedAt } = run;
   const diff = /^ (\d+ files? changed.*)$/m.exec(diffstat)?.[1]?.replace(/ changed| (?:insertion|deletion)s?/g, '');
-  const cost = pricedUsd ? formatUsd(pricedUsd) : coveredUsd ? `${formatUsd(coveredUsd)} sub` : '-';
+  const costs = [pricedUsd && formatUsd(pricedUsd), coveredUsd && `${formatUsd(coveredUsd)} sub`];
+  const cost = costs.filter(Boolean).join(' + ') || '-';
   const time = endedAt ? duration(Date.parse(endedAt) - Date.parse(startedAt)) : '-';
   return [model, id, state, checkCell(run), diff ?? (unchanged ? 'none' : '-'), cost, time];
 }
