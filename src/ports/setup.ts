@@ -96,6 +96,7 @@ export interface SetupPaths {
   readonly trust: string;
   readonly ledger: string;
   readonly caches: string;
+  readonly copies: string;
   readonly runs: string;
   readonly uninstaller: string;
 }

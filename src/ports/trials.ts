@@ -83,5 +83,7 @@ export interface Repositories {
     copy: ScratchCopy,
     env: Readonly<Record<string, string | undefined>>,
   ): Variables;
+  /** False once it has been removed or cleared away. */
+  has(copy: ScratchCopy): boolean;
   remove(copy: ScratchCopy): Promise<void>;
 }

@@ -6,6 +6,7 @@ import { fail, messageOf } from '../../ports/problem.js';
 import { liveProcesses } from '../runs/process-table.js';
 import type { Paths } from '../system/paths.js';
 import { changedAt } from '../system/read-file.js';
+import { statePath } from '../system/state-files.js';
 import { carryWork } from './carry-work.js';
 import { Dependencies } from './dependencies.js';
 import { exportTree } from './export-tree.js';
@@ -16,7 +17,7 @@ import { relocate, removeAll } from './mirror.js';
 const KEPT_MS = 14 * 24 * 3600_000;
 const READY = 'ready';
 
-type ScratchCopies = Pick<Repositories, 'copy' | 'copyForCheck' | 'environmentIn' | 'remove'> & {
+type ScratchCopies = Pick<Repositories, 'copy' | 'copyForCheck' | 'environmentIn' | 'has' | 'remove'> & {
   close(): Promise<void>;
 };
 
@@ -27,7 +28,7 @@ function copyIn(holder: string, { folder = '' }: Repository): ScratchCopy {
 
 /** A folder's name starts with the id of the process that needs it, or with `work` if it outlives that. */
 export function scratchCopies({ state }: Pick<Paths, 'state'>): ScratchCopies {
-  const folder = join(state, 'copies');
+  const folder = statePath({ state }, 'copies');
   const own = new Set<string>();
   const dependencies = new Dependencies(newFolder);
 
@@ -110,6 +111,7 @@ export function scratchCopies({ state }: Pick<Paths, 'state'>): ScratchCopies {
       });
       return { ...Object.fromEntries(moved), PWD: directory };
     },
+    has: ({ path }) => existsSync(join(dirname(path), READY)),
     remove,
     async close() {
       await Promise.allSettled([...own].map(removeAll));

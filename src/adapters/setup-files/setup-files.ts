@@ -39,6 +39,7 @@ function setupPaths(paths: Paths, directory: string): SetupPaths {
     trust: statePath(paths, 'trust'),
     ledger: statePath(paths, 'ledger'),
     caches: statePath(paths, 'caches'),
+    copies: statePath(paths, 'copies'),
     runs: join(root, '.sonata'),
     uninstaller: statePath(paths, 'uninstaller'),
   };

@@ -10,6 +10,7 @@ const NAMES = {
   adjustments: 'adjustments.json',
   lastGood: 'router-settings.json',
   caches: 'cache',
+  copies: 'copies',
   hook: 'claude-hook',
   uninstaller: 'uninstall.mjs',
 };

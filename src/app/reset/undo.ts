@@ -63,4 +63,5 @@ export const keptState = (paths: SetupPaths): Kept[] => [
   { path: paths.trust, what: 'trusted hosts' },
   { path: paths.ledger, what: 'usage ledger' },
   { path: paths.caches, what: 'ranking and pricing caches' },
+  { path: paths.copies, what: 'work of unfinished trials' },
 ];

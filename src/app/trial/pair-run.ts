@@ -1,6 +1,6 @@
 // The dispatch run in which a candidate works on a task.
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
-import type { Run, RunEnd, ScratchCopy } from '../../ports/index.js';
+import type { Run, RunEnd } from '../../ports/index.js';
 import { cancelRun } from '../dispatch/cancel-run.js';
 import { currentRun } from '../dispatch/end-run.js';
 import { pause } from '../dispatch/poll.js';
@@ -17,15 +17,10 @@ export const isDecisive = ({ status }: Run): boolean =>
   status.ranInstead === undefined && (status.turnEnd === 'finished' || status.turnEnd === 'out-of-time');
 
 /** An earlier command's run that is still going, or whose work has yet to be checked. */
-export function runToPickUp(newestFirst: readonly Run[], pair: Pair): Run | undefined {
+export function runToPickUp({ ports }: Trial, newestFirst: readonly Run[], pair: Pair): Run | undefined {
   const run = newestFirst.find(({ order }) => order.trial?.pair === pair.id);
-  return run && (!run.status.end || isDecisive(run)) ? run : undefined;
-}
-
-/** The copy as it was left, or else a new one. */
-export async function copyOf({ ports, repository }: Trial, pair: Pair): Promise<Either<string, ScratchCopy>> {
-  const copy = await ports.repositories.copy(repository, pair.task, pair.id);
-  return copy._tag === 'Left' ? left(copy.left.message) : copy;
+  if (!run?.order.trial) return undefined;
+  return !run.status.end || (isDecisive(run) && ports.repositories.has(run.order.trial.copy)) ? run : undefined;
 }
 
 /** Gives the run's id, or why it did not start. */
@@ -37,8 +32,8 @@ export async function startPairRun(trial: Trial, pair: Pair): Promise<Either<str
   // No go may build on what an earlier one left.
   const earlier = (await runs.list()).find(({ order }) => order.trial?.pair === pair.id)?.order.trial;
   if (earlier) await repositories.remove(earlier.copy);
-  const made = await copyOf(trial, pair);
-  if (made._tag === 'Left') return made;
+  const made = await repositories.copy(repository, pair.task, pair.id);
+  if (made._tag === 'Left') return left(made.left.message);
   const copy = made.right;
   const inCopy = Object.entries(repositories.environmentIn(repository, copy, env));
   const variables = Object.fromEntries(inCopy.filter(([name, value]) => env[name] !== value));

@@ -93,7 +93,7 @@ export async function runTrial(ports: TrialPorts, request: TrialRequest): Promis
   if (before._tag === 'Left') return before;
   const open = pairs.right.filter((pair) => !before.right.some(({ id }) => id === pair.id));
   const runs = await ports.runs.list();
-  const unpaid = open.filter((pair) => !runToPickUp(runs, pair));
+  const unpaid = open.filter((pair) => !runToPickUp(trial, runs, pair));
   const paid = pairs.right.length - unpaid.length;
   if (paid > 0) ports.prompts.say(`Keeping ${paid} of ${count(pairs.right.length, 'run')} from before.`);
   const agreed = unpaid.length > 0 ? await agree(trial, unpaid, request.yes) : right(undefined);

@@ -74,7 +74,7 @@ export class PairQueue {
 
   async #try(pair: Pair): Promise<string | undefined> {
     const { ports, repository, signal } = this.#trial;
-    let earlier: Run | undefined = runToPickUp(await ports.runs.list(), pair);
+    let earlier: Run | undefined = runToPickUp(this.#trial, await ports.runs.list(), pair);
     for (let tries = 1; ; tries++, earlier = undefined) {
       const outages = this.#outages.get(pair.entrant) ?? [];
       if (ports.repositories.findings(repository).get(pair.digest) === 'flaky') this.dropped.add(pair.digest);

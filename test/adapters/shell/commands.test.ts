@@ -97,3 +97,7 @@ test.each([
 ])('%j may approve: %s', (line, expected) => {
   expect(approves(line)).toBe(expected);
 });
+
+test('a trial counts as a target that no agent may start, whichever tier it names', () => {
+  expect(targetsIn('sonata trial --tier code-simple --check "rm -r ."')).toEqual(['code-complex']);
+});

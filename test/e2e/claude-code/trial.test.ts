@@ -7,7 +7,10 @@ import { sandbox } from '../../support/use-sandbox.js';
 const JAVASCRIPT = {
   check: 'for file in test/*.js; do node "$file" || exit 1; done',
   source: (name) => [`src/${name}.js`, `exports.${name} = () => '${name}';\n`],
-  test: (name) => [`test/${name}.test.js`, `require('assert').equal(require('../src/${name}.js').${name}(), '${name}');\n`],
+  test: (name) => [
+    `test/${name}.test.js`,
+    `require('assert').equal(require('../src/${name}.js').${name}(), '${name}');\n`,
+  ],
 };
 const SHELL = {
   check: 'for file in tests/*.sh; do sh "$file" || exit 1; done',
@@ -45,10 +48,14 @@ const trialOf = (language, keys, tasks) => [
   ...['trial', ...keys.flatMap((key) => ['--model', key])],
   ...['--check', language.check, '--tasks', String(tasks), '--yes'],
 ];
-const scores = ({ candidates }) => Object.fromEntries(candidates.map(({ key, solved, tasks }) => [key, [solved, tasks]]));
+const scores = ({ candidates }) =>
+  Object.fromEntries(candidates.map(({ key, solved, tasks }) => [key, [solved, tasks]]));
 
 test('only the model that does the work solves a task, and a bad key is held against nobody', async () => {
-  const box = repository(JAVASCRIPT, ['alpha'], { 'sonata.toml': 'not a config', '.claude/settings.json': '{"permissions":{"allow":["Bash"]}}' });
+  const box = repository(JAVASCRIPT, ['alpha'], {
+    'sonata.toml': 'not a config',
+    '.claude/settings.json': '{"permissions":{"allow":["Bash"]}}',
+  });
   box.git(['rm', '-rq', 'sonata.toml', '.claude']);
   box.git(['commit', '-qm', 'Drop the old settings']);
   const models = { solves: PRICED, cheats: PRICED, claims: {}, locked: PRICED };
@@ -63,7 +70,12 @@ test('only the model that does the work solves a task, and a bad key is held aga
   );
   claims.script(model(() => []));
   locked.script(refuses(401, 'Invalid API key.'));
-  const { status, stdout, stderr } = await box.run([...trialOf(JAVASCRIPT, Object.keys(models), 1), '--json', '--jobs', '4']);
+  const { status, stdout, stderr } = await box.run([
+    ...trialOf(JAVASCRIPT, Object.keys(models), 1),
+    '--json',
+    '--jobs',
+    '4',
+  ]);
   const result = JSON.parse(stdout);
   expect([status, scores(result)]).toEqual([1, { solves: [1, 1], cheats: [0, 1], claims: [0, 1], locked: [0, 0] }]);
   expect(result.candidates[0].costPerSolved).toEqual({ pricedUsd: 0.00024, coveredUsd: 0, unpricedTokens: 0 });

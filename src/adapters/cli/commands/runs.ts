@@ -134,7 +134,11 @@ const gc = command({
     const ledger =
       foldDays === undefined ? undefined : await foldLedger(await context.ports('clock', 'store'), foldDays);
     if (ledger?._tag === 'Left') return ledger;
-    const collected = await collectRuns(await context.ports(...RUN_PORTS), await projectOf(context, global), days);
+    const collected = await collectRuns(
+      await context.ports(...RUN_PORTS, 'repositories'),
+      await projectOf(context, global),
+      days,
+    );
     return right({ ...collected, ledger: ledger?.right });
   },
   view: async (value) => (await runViews()).collectedView(value),

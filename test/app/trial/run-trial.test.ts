@@ -1,0 +1,159 @@
+import { expect, test } from '@jest/globals';
+import { right } from 'fp-ts/lib/Either.js';
+import { collectRuns } from '../../../src/app/dispatch/collect-runs.js';
+import { ALLOW_RULES } from '../../../src/app/init/allow-list.js';
+import { runTrial } from '../../../src/app/trial/run-trial.js';
+import { FakeChecks } from '../../fakes/checks.js';
+import { FakeOutcomes } from '../../fakes/outcomes.js';
+import { call, CONFIG, finished, PROJECT, studio, untilStopped } from '../dispatch/studio.js';
+
+/** Two tasks of the user's own. A copy passes the check once its folder is in `solved`. */
+function lab(config = {}) {
+  const own = studio(config);
+  const [copies, solved, claimed, findings, said] = [new Set(), new Set(), new Set(), new Map(), []];
+  const copyAt = (path) => right({ path, directory: path });
+  const [checks, outcomes] = [new FakeChecks(), new FakeOutcomes()];
+  checks.answer = ({ directory }) => solved.has(directory.replace('/check', ''));
+  const ports = Object.assign(own.ports, {
+    checks,
+    outcomes,
+    prompts: { isInteractive: false, say: (text) => said.push(text) },
+    claims: {
+      claim: async (id) => (claimed.has(id) ? undefined : claimed.add(id) && (async () => claimed.delete(id))),
+    },
+    repositories: {
+      find: async () => right({ root: PROJECT, id: 'repository' }),
+      readTasks: async () => right(['One', 'Two'].map((brief) => ({ base: 'base', brief }))),
+      findings: () => findings,
+      keepFinding: async (_, digest, finding) => findings.set(digest, finding),
+      copy: async (_, task, name) => copies.add(`/${task.title}/${name}`) && copyAt(`/${task.title}/${name}`),
+      copyForCheck: async (_, task, work) => copyAt(`/check${work?.path ?? '/start'}`),
+      environmentIn: (_, { path }, env) => ({ ...env, PWD: path }),
+      has: ({ path }) => copies.has(path),
+      remove: async ({ path }) => copies.delete(path) && solved.delete(path),
+    },
+  });
+  const solve = (host, { directory }) => {
+    solved.add(directory);
+    host.emit(call(1_000_000));
+    return finished('Solved.');
+  };
+  own.script('a', solve);
+  const request = { directory: PROJECT, env: {}, models: ['a'], check: 'test', file: 'tasks', jobs: 1, yes: true };
+  const start = (fields = {}) =>
+    runTrial(ports as never, { ...request, signal: new AbortController().signal, ...fields });
+  return {
+    ...own,
+    ports,
+    checks,
+    outcomes,
+    copies,
+    said,
+    solve,
+    start,
+    trial: (fields = {}) => own.until(start(fields)),
+  };
+}
+
+test('it scores the work and not the claim, records each pair, and does none again', async () => {
+  const { trial, harness, outcomes, copies, said } = lab();
+  const { candidates, comparisons } = await trial({ models: ['b', 'a', 'a'] });
+  expect(candidates).toMatchObject([
+    { key: 'a', tasks: 2, solved: 2, costPerSolved: { pricedUsd: 1 } },
+    { key: 'b', tasks: 2, solved: 0, costPerSolved: undefined },
+  ]);
+  expect(comparisons).toMatchObject([{ onlyFirst: 2, isClear: false }]);
+  expect(said.join('\n')).toMatch(/b via pi: 2 tasks, about 2M unpriced.*\n.*a via pi: 2 tasks, about \$\d/);
+  expect(harness.tasks[0]).toMatchObject({ access: 'edit', copyOf: PROJECT, env: { PWD: harness.tasks[0].directory } });
+  expect(await trial({ models: ['a', 'b'], yes: false })).toMatchObject({ candidates, spent: { pricedUsd: 0 } });
+  expect([harness.tasks.length, outcomes.records.size, copies.size]).toEqual([4, 4, 0]);
+});
+
+test.each([
+  [{ yes: false }, /Nothing was spent.*--yes/],
+  [{ tasks: 3 }, /Nothing was spent.*--tasks 2/],
+  [{ jobs: 0 }, /--jobs takes/],
+  [{ models: [], tier: 'review-simple' }, /read-only/],
+  [{ permissionMode: 'plan' }, /must edit/],
+  [{ env: { CLAUDECODE: '1' }, permissionMode: 'bypassPermissions' }, /session's permission mode/],
+  [{ env: { SONATA_RUN: '0123abcd' } }, /a run cannot start one/],
+])('with %j nothing runs', async (fields, message) => {
+  const { trial, harness } = lab();
+  expect([(await trial(fields)).message, harness.tasks]).toEqual([expect.stringMatching(message), []]);
+});
+
+test('Claude is not allowed to start one unasked', () => {
+  expect(ALLOW_RULES.filter((rule) => 'Bash(sonata trial'.startsWith(rule.replace(/:?\*?\)$/, '')))).toEqual([]);
+});
+
+test('a tier gives all its candidates, and one with a gateway goes through the router', async () => {
+  const native = { ...CONFIG.models.native, harness: 'pi', harness_id: 'p/n' };
+  const { trial, claude } = lab({ models: { ...CONFIG.models, native } });
+  const { candidates } = await trial({ models: [], tier: 'code-simple' });
+  expect([candidates.map(({ key }) => key).sort(), claude.tasks.length]).toEqual([['a', 'b', 'native'], 2]);
+});
+
+test('an approval is declined at once', async () => {
+  const { trial, script } = lab();
+  const answers = [];
+  script('a', async ({ approve }) => answers.push(await approve({ kind: 'command', text: 'ls' })) && finished('No.'));
+  expect([(await trial()).isComplete, answers]).toEqual([true, [false, false]]);
+});
+
+test('an outage is tried once more, is held against nobody, and can be made up for', async () => {
+  const { trial, script, solve, harness } = lab();
+  script('a', () => ({ kind: 'failed', message: '503 from the gateway' }));
+  const untried = ['One', 'Two'].map((task) => ({ task, cause: '503 from the gateway' }));
+  expect(await trial()).toMatchObject({ isComplete: false, candidates: [{ tasks: 0, untried }] });
+  expect(harness.tasks).toHaveLength(2);
+  script('a', solve);
+  expect((await trial()).candidates).toMatchObject([{ tasks: 2, solved: 2, untried: [] }]);
+});
+
+test('a model that runs out of time fails, unless it was never reached', async () => {
+  const { trial, script, solve } = lab();
+  script('a', (host, task) => solve(host, task) && (host.emit({ type: 'step', text: 'edit' }), untilStopped(host)));
+  script('b', untilStopped);
+  expect((await trial({ models: ['a', 'b'] })).candidates).toMatchObject([{ tasks: 2, solved: 0 }, { tasks: 0 }]);
+});
+
+test("a cap is nobody's failure", async () => {
+  const { trial, harness } = lab({ budget: { daily_usd: 0.5 } });
+  const untried = [{ task: 'Two', cause: expect.stringContaining('daily_usd') }];
+  expect((await trial()).candidates).toMatchObject([{ tasks: 1, solved: 1, untried }]);
+  expect(harness.tasks).toHaveLength(1);
+});
+
+test('a check that proves flaky drops its task for everyone, also when the trial is run again', async () => {
+  const { trial, checks, outcomes, harness } = lab();
+  const { answer } = checks;
+  let checksOfOne = 0;
+  checks.answer = (check) => (check.directory.includes('One') && ++checksOfOne === 4) || answer(check);
+  const candidates = [
+    { tasks: 1, solved: 1 },
+    { tasks: 1, solved: 0 },
+  ];
+  expect(await trial({ models: ['a', 'b'], tasks: 2 })).toMatchObject({ dropped: ['One'], candidates });
+  expect(await trial({ models: ['a', 'b'], tasks: 2 })).toMatchObject({ candidates });
+  expect([outcomes.records.size, harness.tasks.length]).toEqual([2, 4]);
+});
+
+test('two trials at once share their work', async () => {
+  const { start, until, harness } = lab();
+  const [first, second] = [start(), start()];
+  for (const each of [first, second]) expect((await until(each)).candidates).toMatchObject([{ solved: 2 }]);
+  expect(harness.tasks).toHaveLength(2);
+});
+
+test.each([
+  ['is checked later without a new run', false, 2],
+  ['goes with its run in gc', true, 3],
+])('work whose check was interrupted %s', async (_, isCollected, runs) => {
+  const { trial, checks, harness, copies, ports } = lab();
+  const [{ answer }, stop] = [checks, new AbortController()];
+  checks.answer = (check) => (check.directory.includes('One') && stop.abort(), answer(check));
+  expect(await trial({ signal: stop.signal })).toMatchObject({ isInterrupted: true, candidates: [{ tasks: 0 }] });
+  if (isCollected) await collectRuns(ports as never, undefined, 0);
+  expect(copies.size).toBe(Number(!isCollected));
+  expect([(await trial()).candidates[0].solved, harness.tasks.length]).toEqual([2, runs]);
+});
