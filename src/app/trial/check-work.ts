@@ -1,12 +1,12 @@
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
-import type { CheckResult, ScratchCopy, TrialTask } from '../../ports/index.js';
+import type { ScratchCopy, TrialTask } from '../../ports/index.js';
 import type { Trial } from './pair.js';
 
 async function checkOnce(trial: Trial, task: TrialTask, work: ScratchCopy): Promise<Either<string, boolean>> {
   const { ports, repository, order, keyVariables, signal } = trial;
   const copy = await ports.repositories.copyForCheck(repository, task, work);
   if (copy._tag === 'Left') return left(copy.left.message);
-  const { state }: CheckResult = await ports.checks
+  const { state } = await ports.checks
     .run(
       {
         command: task.check,

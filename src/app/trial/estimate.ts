@@ -69,7 +69,10 @@ export async function estimateOf(trial: Trial, pairs: readonly Pair[]): Promise<
     const cost = costWords(times(perTask, tasks));
     lines.push(`  ${entrant.key} via ${runner.right.route.name}: ${count(tasks, 'task')}, about ${cost} (${basis})`);
   }
-  const may = trial.order.access === 'full' ? 'run any command, unasked' : 'edit their copies, and no more';
+  const may =
+    trial.order.access === 'full'
+      ? 'run any command, unasked'
+      : 'edit their copies, and run commands only inside a sandbox';
   return [
     `Estimate: about ${costWords(total)} for ${count(pairs.length, 'run')}. A hard task may cost several times its share.`,
     ...lines,

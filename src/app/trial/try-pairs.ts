@@ -95,7 +95,9 @@ export class PairQueue {
       if (order.trial) await ports.repositories.remove(order.trial.copy);
       const cause = causeOf(run.right);
       if (signal.aborted || status.turnEnd === 'capped' || status.end.state === 'CANCELLED') return cause;
-      this.#outages.set(pair.entrant, [...(this.#outages.get(pair.entrant) ?? []), cause]);
+      // A failure after its model has answered may be this task's alone, and must not hold up the others.
+      const hasAnswered = Object.values({ ...status.cost }).some((amount) => amount > 0);
+      if (!hasAnswered) this.#outages.set(pair.entrant, [...(this.#outages.get(pair.entrant) ?? []), cause]);
       if (tries === OUTAGES_IN_A_ROW) return cause;
       await sleep(ports.clock, RETRY_MS);
     }

@@ -110,6 +110,17 @@ test('an outage is tried once more, is held against nobody, and can be made up f
   expect((await trial()).candidates).toMatchObject([{ tasks: 2, solved: 2, untried: [] }]);
 });
 
+test("a harness that fails on one task does not hold up the candidate's others", async () => {
+  const { trial, script, solve } = lab();
+  script(
+    'a',
+    (host, task) =>
+      solve(host, task) &&
+      (task.directory.includes('One') ? { kind: 'failed', message: 'crashed' } : finished('Done.')),
+  );
+  expect((await trial()).candidates).toMatchObject([{ tasks: 1, solved: 1, untried: [{ task: 'One' }] }]);
+});
+
 test('a model that runs out of time fails, unless it was never reached', async () => {
   const { trial, script, solve } = lab();
   script('a', (host, task) => solve(host, task) && (host.emit({ type: 'step', text: 'edit' }), untilStopped(host)));

@@ -112,9 +112,8 @@ test('Ctrl-C stops the spending, and after it or a crash the same command pays f
   await callsFor('beta')[0].closed;
   expect((await box.json(['runs'])).map(({ state }) => state)).toEqual(['CANCELLED', 'DONE']);
 
-  let second;
   solves.script(holding('alpha', (response, seen) => second.closed.then(() => solver(SHELL)(response, seen))));
-  second = box.spawn(process.execPath, [box.bin, ...args]);
+  const second = box.spawn(process.execPath, [box.bin, ...args]);
   await untilCalled('alpha');
   second.child.kill('SIGKILL');
   await second.closed;
