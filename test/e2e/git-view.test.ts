@@ -151,3 +151,18 @@ test.each(['update-index --split-index', 'sparse-checkout set --sparse-index oth
     expect(files()).toEqual(before);
   },
 );
+
+test('log --follow crosses a rename where files are hidden, and shows no text under a hidden name', () => {
+  const { box, view } = repository();
+  box.git(['mv', 'sub/b.txt', 'sub/c.txt']);
+  box.git(['commit', '-m', 'Moved']);
+  const follow = (words, glob, folder = box.project) => view(`log --follow -p ${words}`, folder, () => [glob]);
+  box.write('project/sub/c.txt', 'newer\n');
+  box.git(['commit', '-am', 'Edited']);
+  const plain = view('log --follow -p -- sub/c.txt');
+  expect(plain).toMatch(/\+newer[^]*rename to sub\/c.txt[^]*\+old/);
+  for (const words of ['-- sub/c.txt', 'HEAD sub/c.txt']) expect(follow(words, '**/.env')).toBe(plain);
+  expect(follow('c.txt', '**/.env', box.path('project/sub'))).toBe(plain);
+  expect(follow('sub/c.txt', '**/*.txt')).toBe('');
+  expect(follow('-- none', '**/.env')).toBe('');
+});

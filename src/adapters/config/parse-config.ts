@@ -1,4 +1,3 @@
-import { isUtf8 } from 'node:buffer';
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
 import { parse, TomlError } from 'smol-toml';
 import { decodeConfig } from '../../domain/config/decode.js';
@@ -6,6 +5,7 @@ import { formatKeyPath, type ConfigProblem } from '../../domain/config/problem.j
 import type { LoadedConfig, Result, Scope } from '../../ports/index.js';
 import { fail } from '../../ports/problem.js';
 import { groupedDigits } from './grouped-digits.js';
+import { NOT_UTF8, utf8Text } from './small-file.js';
 
 const MOST_SHOWN = 50;
 
@@ -58,8 +58,6 @@ async function listProblems(path: string, text: string, problems: readonly Confi
   return [`The config has ${problems.length} errors${shown}:`, ...lines].join('\n');
 }
 
-const textOf = (bytes: Buffer): string => new TextDecoder().decode(bytes);
-
 /** `routerPort` is the machine's, for a project config. */
 export async function parseConfig(
   path: string,
@@ -67,8 +65,8 @@ export async function parseConfig(
   bytes: Buffer,
   routerPort?: number,
 ): Promise<Result<LoadedConfig>> {
-  if (!isUtf8(bytes) || bytes.includes(0)) return fail('bad-config', `${path}: is not UTF-8 text. Save it as UTF-8.`);
-  const text = textOf(bytes);
+  const text = utf8Text(bytes);
+  if (text === undefined) return fail('bad-config', `${path}: ${NOT_UTF8}`);
   const data = parseToml(text);
   if (data._tag === 'Left') return fail('bad-config', `${path}:${data.left.line}: ${explainSyntax(data.left, text)}`);
   const config = decodeConfig(data.right, scope, routerPort);
@@ -84,7 +82,7 @@ const MOST_DROPPED_LINES = 20;
 
 /** The TOML that is left once the lines that break it are dropped. */
 export function parseReadableLines(bytes: Buffer): unknown {
-  const lines = textOf(bytes).split('\n');
+  const lines = new TextDecoder().decode(bytes).split('\n');
   for (let dropped = 0; dropped <= MOST_DROPPED_LINES; dropped++) {
     const data = parseToml(lines.join('\n'));
     if (data._tag === 'Right') return data.right;

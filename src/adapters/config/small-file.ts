@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { lstatSync, readFileSync, statSync } from 'node:fs';
 import { messageOf } from '../../ports/problem.js';
 import { errorCode } from '../system/read-file.js';
@@ -23,6 +24,11 @@ export function readSmallFile(path: string): Buffer {
   // The endless files of /proc claim to be empty.
   return stats.size === 0 ? Buffer.alloc(0) : readFileSync(path);
 }
+
+export const NOT_UTF8 = 'is not UTF-8 text. Save it as UTF-8.';
+
+export const utf8Text = (bytes: Buffer): string | undefined =>
+  isUtf8(bytes) && !bytes.includes(0) ? new TextDecoder().decode(bytes) : undefined;
 
 /** Why a file that is present could not be read, and the fix. */
 export function explainReadError(error: unknown): string {

@@ -96,6 +96,16 @@ function addNewFiles(git: Git, scratch: string): string {
   return left > 0 ? `(${left} untracked files are left out. git status names them.)\n` : '';
 }
 
+/** `--follow` takes a single path and so no exclusion. These words name every path that the file has had instead. */
+function withoutFollow(git: Git, words: readonly string[]): string[] {
+  const at = words.findLastIndex((word) => !word.startsWith('-'));
+  const range = words.filter((word) => !word.startsWith('-') || word === '--' || word === '--all');
+  const names = new Set(git(['log', '--follow', '--format=', '--name-only', '-z', ...range]).split('\0'));
+  const paths = [...names].filter(Boolean).map((name) => `:(top,literal)${name}`);
+  const others = words.filter((word, index) => index !== at && word !== '--' && word !== '--follow');
+  return [...others, '--', ...words.slice(at, at + 1), ...paths];
+}
+
 /** Gives globs, from the top of a checkout, for the files whose text must not be shown. */
 export type Hidden = (top: string) => readonly string[];
 
@@ -119,7 +129,8 @@ function view(directory: string, words: readonly string[], hiddenIn: Hidden): st
     const git = harmlessGit(directory, top, scratch);
     const note = command === 'diff' ? addNewFiles(git, scratch) : '';
     const excluded = hidden.map((glob) => `:(top,exclude,glob,icase)${glob}`);
-    return note + git([command, ...(GIT_COMMANDS.get(command) ?? []), ...rest, ...excluded]);
+    const asked = hidden.length > 0 && rest.includes('--follow') ? withoutFollow(git, rest) : rest;
+    return note + git([command, ...(GIT_COMMANDS.get(command) ?? []), ...asked, ...excluded]);
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }

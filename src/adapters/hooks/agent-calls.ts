@@ -8,6 +8,7 @@ import { sessionFile } from '../claude-code/session-files.js';
 import type { Paths } from '../system/paths.js';
 import { answer, decide, type HookOutput } from './answers.js';
 import { briefRelay } from './dispatch.js';
+import { skillRefusal } from './grants.js';
 import { standInFor } from './stand-ins.js';
 import { calleeOf, callerOf, refusalOf, type Identify } from './tools.js';
 
@@ -42,6 +43,8 @@ export function beforeAgent(
       'deny',
       `sonata's agents cannot run in this session: ${unrouted}. Start none, and do the work yourself.`,
     );
+  const ungranted = skillRefusal(callee, paths);
+  if (ungranted) return decide('deny', ungranted);
 
   // A model, or any place but a local worktree, takes the task off its tier. Adding a worktree is a write.
   const { model, isolation, ...kept } = asked;

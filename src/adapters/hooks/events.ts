@@ -13,6 +13,7 @@ import { answer, decide, type HookOutput } from './answers.js';
 import { configQuestion } from './config-guard.js';
 import { announce, approvalQuestion, relayRefusal } from './dispatch.js';
 import { beforeRead } from './git-reads.js';
+import { mcpRefusal } from './grants.js';
 import { ensureRouter } from './router.js';
 import { callerOf, identifyIn, refusalOf, type Identify } from './tools.js';
 import { upgradeSettings } from './upgrade.js';
@@ -51,7 +52,8 @@ function beforeAction(input: HookInput, identify: Identify, { state, home }: Pat
 function beforeTool(input: HookInput, identify: Identify, project: string, setting: HookSetting): HookOutput {
   if (input.tool_name === 'Agent') return beforeAgent(input, identify, project, setting);
   if (input.tool_name === 'Read') return beforeRead(input, identify, project, setting.paths);
-  return beforeAction(input, identify, setting.paths);
+  const refusal = mcpRefusal(input, identify, setting.paths);
+  return refusal ? decide('deny', refusal) : beforeAction(input, identify, setting.paths);
 }
 
 /** Only Linux tells it without starting a process. */

@@ -4,7 +4,7 @@ import { isReadOnly } from '../../domain/known/roles.js';
 import { readAgentFolder } from '../claude-code/agent-folder.js';
 import { agentFolders } from '../claude-code/locations.js';
 import type { Paths } from '../system/paths.js';
-import { namedFor } from './claude-table.js';
+import { machineValue } from './machine-config.js';
 import type { Identify, KnownAgent } from './tools.js';
 
 /** Claude Code starts this one for a call that names none. */
@@ -19,7 +19,7 @@ const BUILT_IN = [
 export function standInFor(type: unknown, identify: Identify, project: string, paths: Paths): KnownAgent | undefined {
   const called = typeof type === 'string' && type ? type : GENERAL;
   const builtIn = BUILT_IN.find(({ name }) => loosely(name) === loosely(called));
-  const named = builtIn && namedFor(builtIn.key, paths);
+  const named = builtIn && machineValue(['claude', builtIn.key], paths);
   if (!builtIn || typeof named !== 'string') return undefined;
   // Where a role's lists are all equal, its one agent serves every tier.
   const agent = identify(named) ?? identify(parseAgentName(named)?.role ?? named);

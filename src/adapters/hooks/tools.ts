@@ -18,13 +18,18 @@ import { HookInput } from '../claude-code/hook-input.js';
 import { agentFolders } from '../claude-code/locations.js';
 import { sonataCallsIn } from '../shell/commands.js';
 import { dispatchTargets } from '../shell/sonata-calls.js';
+import { itemsOf, parseJson } from '../system/outside-data.js';
 
 export interface KnownAgent extends AgentName {
   readonly isRelay?: boolean;
+  readonly skills?: readonly string[];
 }
 
-/** Which of sonata's agents a name stands for in this session, if any. */
-export type Identify = (name: string) => KnownAgent | undefined;
+export interface Identify {
+  /** Which of sonata's agents a name stands for in this session, if any. */
+  (name: string): KnownAgent | undefined;
+  readonly all: () => KnownAgent[];
+}
 
 /** Claude Code's own, which differ from two of sonata's only by case. */
 const BUILT_IN = ['Explore', 'Plan'];
@@ -33,15 +38,21 @@ function agentIn({ isOwned, name = '', text }: AgentFile): KnownAgent | undefine
   const agent = isOwned ? parseAgentName(name) : undefined;
   const writes = frontmatterField(text, WRITES_FIELD);
   const isRelay = frontmatterField(text, 'model') === RELAY_MODEL;
+  const skills = itemsOf(parseJson(frontmatterField(text, 'skills') ?? '[]')).map(String);
   return (
-    agent && { ...agent, isRelay, ...((writes === 'true' || writes === 'false') && { writes: writes === 'true' }) }
+    agent && {
+      ...agent,
+      isRelay,
+      skills,
+      ...((writes === 'true' || writes === 'false') && { writes: writes === 'true' }),
+    }
   );
 }
 
 export function identifyIn(directory: string, home: string): Identify {
   let paths: string[] | undefined;
   let files: AgentFile[] | undefined;
-  return (name) => {
+  function identify(name: string): KnownAgent | undefined {
     if (BUILT_IN.includes(name)) return undefined;
     paths ??= agentFolders(directory, home).flatMap(agentPathsIn);
     // Sonata's files are named after their agents, so most other names cost no reading.
@@ -49,7 +60,12 @@ export function identifyIn(directory: string, home: string): Identify {
     files ??= paths.map(readAgent);
     const file = files.find((each) => each.name === name) ?? files.find((each) => loosely(each.name) === loosely(name));
     return file && agentIn(file);
-  };
+  }
+  const names = (): string[] =>
+    agentFolders(directory, home)
+      .flatMap(agentPathsIn)
+      .map((path) => basename(path, '.md'));
+  return Object.assign(identify, { all: () => [...new Set(names())].flatMap((name) => identify(name) ?? []) });
 }
 
 /** Whether a role that is not built in writes is in its agents' files. */
@@ -77,5 +93,5 @@ export function refusalOf(input: HookInput, identify: Identify): string | undefi
   const callees =
     input.tool_name === 'Agent' ? [calleeOf(input, identify)] : dispatched.map((each) => asGenerated(each, identify));
   const caller = callees.length > 0 ? callerOf(input, identify) : undefined;
-  return caller && callees.map((callee) => delegationRefusal(caller, callee)).find(Boolean);
+  return caller && callees.map((callee) => delegationRefusal(caller, callee, identify.all)).find(Boolean);
 }

@@ -1,8 +1,8 @@
 import { AUTO_MODE_SERVER } from '../../app/client/client-env.js';
 import type { Paths } from '../system/paths.js';
-import { namedFor } from './claude-table.js';
+import { machineValue } from './machine-config.js';
 
-export const namesJudge = (paths: Paths): boolean => namedFor('judge', paths) !== undefined;
+export const namesJudge = (paths: Paths): boolean => machineValue(['claude', 'judge'], paths) !== undefined;
 
 function causeAndFix(hasJudge: boolean): [cause: string, fix: string] {
   const choose = 'Choose a judge with `sonata init`';

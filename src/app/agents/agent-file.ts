@@ -1,7 +1,7 @@
 import type { RoleGrants } from '../../domain/config/roles.js';
 import type { TierAgent } from '../../domain/delegation/agents.js';
 import { mayDelegate, mayStart } from '../../domain/delegation/delegation.js';
-import { isReadOnly } from '../../domain/known/roles.js';
+import { isReadOnly, KNOWN_ROLES } from '../../domain/known/roles.js';
 import type { RoleText, Tier } from '../../ports/index.js';
 import { READING_GIT } from './reading-git.js';
 import { isRelay, RELAY_MODEL, RELAY_PROMPT } from './relay.js';
@@ -16,6 +16,9 @@ const withoutClaim = (text: string): string => text.replaceAll('<!-- sonata sync
 /** Claude Code ends the frontmatter at the next three dashes, wherever they stand. */
 const quoted = (text: string): string =>
   JSON.stringify(text.replace(/\s+/g, ' ').trim()).replace(/-(?=--)/g, String.raw`\u002d`);
+
+/** YAML takes some bare words, such as `null` and `true`, for other things than text. */
+const nameText = ({ name, role, tier }: TierAgent): string => (tier || KNOWN_ROLES.has(role) ? name : quoted(name));
 
 /** A comment in the frontmatter, from which the hook learns whether a role of the user's own writes. */
 export const WRITES_FIELD = '# writes';
@@ -103,7 +106,7 @@ export function agentFileText(
       ];
   const writes = agent.writes === undefined ? [] : [`${WRITES_FIELD}: ${agent.writes}`];
   return `---
-name: ${agent.name}
+name: ${nameText(agent)}
 description: ${withoutClaim(quoted(describe(agent, siblings, role)))}
 model: ${model}
 ${[...tools, ...writes].join('\n')}

@@ -1,6 +1,7 @@
 import { right } from 'fp-ts/lib/Either.js';
 import { formatCandidate } from '../../domain/config/effort.js';
 import { accessFor } from '../../domain/delegation/access.js';
+import { generatedAgents } from '../../domain/delegation/agents.js';
 import { delegationRefusal } from '../../domain/delegation/delegation.js';
 import { authorsLast } from '../../domain/routing/authors.js';
 import type { Needs, Result, Run, RunOrder } from '../../ports/index.js';
@@ -91,7 +92,8 @@ async function planRun(ports: StartPorts, request: RunRequest, group?: string): 
 
   const { agent, ...chosen } = candidateList.right;
   const { grants, session, parentAgent } = caller.right;
-  const refusal = caller.right.agent && delegationRefusal(caller.right.agent, agent);
+  const refusal =
+    caller.right.agent && delegationRefusal(caller.right.agent, agent, () => generatedAgents(source.right.config));
   if (refusal) return fail('conflict', refusal);
   const roleText = await ports.agentFiles.role(agent.role, source.right);
   if (roleText._tag === 'Left') return roleText;

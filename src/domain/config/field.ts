@@ -35,7 +35,7 @@ export class Field<A> extends t.Type<A, unknown> {
     super(schema.type ?? 'value', (input): input is A => isRight(validate(input, [])), validate, t.identity);
   }
 
-  describe(description: string, notes: Pick<JsonSchema, 'default' | 'deprecated'> = {}): Field<A> {
+  describe(description: string, notes: Pick<JsonSchema, 'default' | 'deprecated' | 'properties'> = {}): Field<A> {
     return new Field({ ...this.schema, description, ...notes }, this.validate, this.salvage);
   }
 }

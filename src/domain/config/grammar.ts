@@ -190,7 +190,9 @@ export const configFile = table({
   models: named(value.modelKey, model).describe('The models, by the keys that tiers use.'),
   native: native.describe('The router and its gateways.'),
   roles: named(value.roleName, role).describe('Roles of your own, and changes to the built-in ones, by name.'),
-  tiers: named(value.name, roleTiers).describe("Each role's ranked models."),
+  tiers: named(value.name, roleTiers).describe("Each role's ranked models.", {
+    properties: byRole(roleTiers).schema.properties,
+  }),
   budget: table({
     daily_usd: dollars.describe('The cap on priced spend in a UTC day, in US dollars.'),
     task_usd: dollars.describe('The cap on priced spend for one task, in US dollars.'),

@@ -113,10 +113,15 @@ export const description = text(
   ['(\\s|\\P{Cc})*$', 'holds a control character. Remove it.'],
 );
 
+const BACKSLASH = 'holds a backslash. Write / between folders.';
+
 export const filePath = text(
   'the path of a file in quotes',
   ['[^]', 'is empty. Give the path of a file.'],
+  // In double quotes, TOML has made a tab of the one in "roles\test.md".
+  ['(?![^ \\p{Cc}]*\\p{Cc}[^ ]*\\.\\w+$)', BACKSLASH],
   ['\\P{Cc}{1,1024}$', 'must be the path of a file, not its text. Put the text in a file, and name that here.'],
+  ['[^\\\\]*$', BACKSLASH],
 );
 
 export const skillName = text('the name of a skill in quotes', [

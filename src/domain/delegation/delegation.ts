@@ -21,10 +21,16 @@ const TIER_AGENTS = TIERS.flatMap((tier) => ROLES.map((role): AgentName => ({ ro
 export const mayDelegate = (caller: AgentName): boolean => TIER_AGENTS.some((callee) => mayStart(caller, callee));
 
 /** What a sonata agent is told when it may not start `callee`, which is undefined for any agent but sonata's. */
-export function delegationRefusal(caller: AgentName, callee: AgentName | undefined): string | undefined {
+export function delegationRefusal(
+  caller: AgentName,
+  callee: AgentName | undefined,
+  listAgents: () => readonly AgentName[],
+): string | undefined {
   if (callee && mayStart(caller, callee)) return undefined;
   const target = callee ? formatAgentName(callee) : "an agent that is not one of sonata's";
-  const below = TIER_AGENTS.filter((agent) => mayStart(caller, agent)).map(formatAgentName);
-  const choice = below.length > 0 ? `, or give a part of it to one of these, if listed: ${below.join(', ')}` : '';
+  const below = listAgents()
+    .filter((agent) => mayStart(caller, agent))
+    .map(formatAgentName);
+  const choice = below.length > 0 ? `, or give a part of it to one of these: ${below.join(', ')}` : '';
   return `${formatAgentName(caller)} may not start ${target}. Do the work yourself${choice}.`;
 }

@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { parseAgentName } from '../../../src/domain/config/agent-name.js';
 import { grantsOf } from '../../../src/domain/config/roles.js';
+import { configSchema } from '../../../src/domain/config/schema.js';
 import { generatedAgents } from '../../../src/domain/delegation/agents.js';
 import { mayStart } from '../../../src/domain/delegation/delegation.js';
 import { configOf, errorsOf, toml } from './decoding.js';
@@ -34,6 +35,10 @@ test.each([
   ['[roles.docs]\ndescription = "d"', /^roles.docs.prompt: is missing/],
   [role('docs') + ranked('doc'), /^tiers.doc: "doc" is not a role. Did you mean "docs"/],
   [`[roles.docs]\nskills = ["a"]\n${ranked('docs')}`, /^tiers.docs: .* give \[roles.docs] a description and a prompt/],
+  ...["'roles\\d.md'", '"roles\\test.md"', '"roles\\new.md"'].map((path) => [
+    `[roles.review]\nprompt = ${path}`,
+    /prompt: .*holds a backslash/,
+  ]),
   [role('docs', 'mcp_tools = ["Bash"]'), /^roles.docs.mcp_tools\[0]: must be an MCP tool/],
   [role('docs', 'mcp_tools = ["mcp__a, Bash"]'), /^roles.docs.mcp_tools\[0]: must be an MCP tool/],
   ['[claude]\nexplore = "docs-simple"', /^claude.explore: "docs" is not a role/],
@@ -41,7 +46,7 @@ test.each([
   expect(errors(tail)).toEqual([expect.stringMatching(error)]);
 });
 
-test.each(['../a.md', 'a/../../a.md', '..\\a.md', '/etc/a.md', '~/a.md', 'C:\\a.md', '.GIT/a.md', '.env', 'k.pem'])(
+test.each(['../a.md', 'a/../../a.md', '/etc/a.md', '~/a.md', 'C:/a.md', '.GIT/a.md', '.env', 'k.pem'])(
   'only the machine config may take a prompt from %s',
   (path) => {
     expect(errors(role('docs', '', path), 'project')).toEqual([expect.stringMatching(/^roles.docs.prompt: /)]);
@@ -67,4 +72,16 @@ test('doubt about whether a role writes goes against the call, and no claim make
   expect(mayStart(agent('docs-complex', true), agent('code-simple'))).toBe(true);
   expect(mayStart(agent('docs-complex'), agent('code-simple'))).toBe(false);
   expect(mayStart(agent('review-complex', true), agent('code-simple'))).toBe(false);
+});
+
+test("the refusal of a project's prompt names each ending that is taken", () => {
+  const endings = errors(role('docs', '', 'a.rst'), 'project')[0].match(/(?<= )\.\w+/g);
+  expect(endings).toEqual(['.md', '.markdown', '.txt']);
+  for (const ending of endings) expect(errors(role('docs', '', `a${ending}`), 'project')).toEqual([]);
+});
+
+test('an editor is offered the built-in roles under [tiers], and takes others', () => {
+  const { properties, additionalProperties } = configSchema.properties.tiers;
+  expect(Object.keys(properties)).toEqual(['code', 'review', 'explore', 'plan']);
+  expect(properties.code).toMatchObject(additionalProperties);
 });

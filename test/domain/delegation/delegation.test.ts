@@ -41,8 +41,10 @@ describe('the delegation rule', () => {
   });
 
   test("an agent that is not sonata's is refused, with the ones that would do", () => {
-    expect(delegationRefusal(parseAgentName('code-simple'), undefined)).toMatch(
-      /code-simple may not start .* review-simple, explore-simple, plan-simple\.$/,
-    );
+    expect(
+      delegationRefusal(parseAgentName('code-simple'), undefined, () =>
+        ['audit-simple', 'code-complex', 'plan-simple'].map((name) => ({ ...parseAgentName(name), writes: false })),
+      ),
+    ).toMatch(/code-simple may not start .*: audit-simple, plan-simple\.$/);
   });
 });

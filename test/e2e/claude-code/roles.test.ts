@@ -63,3 +63,25 @@ test("a read-only role of the user's own starts no role that writes", async () =
   expect(lastSeenBy(world.second)).toContain('audit-complex may not start api-docs-simple');
   expect(world.first.requests).toEqual([]);
 });
+
+test("a grant in an agent's file is worth nothing once the machine config lacks it", async () => {
+  const world = await machine();
+  const { box, first, args } = world;
+  box.write(box.machineConfig, box.read(box.machineConfig).replaceAll(/^mcp_tools.*/gm, ''));
+  first.script(chat.calls('mcp__tracker__read', {}), chat.says('Counted.'));
+  await delegate(world, 'audit-simple', { args });
+  expect(lastSeenBy(first)).toContain('mcp__tracker__read is not among the mcp_tools of [roles.audit]');
+  expect(lastSeenBy(first)).not.toContain('The ticket says hello.');
+});
+
+test('a role that is named like a YAML value is an agent, and a refusal offers roles of the user', async () => {
+  const box = sandbox();
+  const roles = role('null', '').replace('["first"]', '["second"]') + role('audit', '');
+  const world = { box, ...(await configure(box, undefined, roles)) };
+  for (const name of ['null', 'audit']) box.write(`${name}.md`, 'Count the beans.');
+  await box.sonata(['sync']);
+  await box.sonata(['route', 'on', '--global']);
+  world.second.script(chat.calls('Agent', task('code-simple')), chat.says('Counted.'));
+  await delegate(world, 'null');
+  expect(lastSeenBy(world.second)).toMatch(/null may not start code-simple.*one of these: audit-simple\./);
+});

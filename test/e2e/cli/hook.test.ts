@@ -194,3 +194,20 @@ test("a session's start takes the client's own verdicts out once there is a judg
   expect(box.read(USER)).not.toContain('AUTO_MODE');
   expect((await start()).stdout).toBe('');
 });
+
+test('a read-only agent gets the MCP tools and skills that this machine grants, whatever its file says', async () => {
+  const { box, fire, starts } = await hooked();
+  const ungranted = box.read(box.machineConfig);
+  const grant = (lines) => box.write(box.machineConfig, `${ungranted}\n[roles.review]\n${lines}\n`);
+  const calls = (agent_type, tool_name) => fire({ agent_type, tool_name, tool_input: {} });
+  grant('skills = ["style"]\nmcp_tools = ["mcp__a__read", "mcp__b", "mcp__c__*"]');
+  await box.sonata(['sync']);
+  for (const tool of ['mcp__a__read', 'mcp__b__x', 'mcp__c__x']) expect(await calls('review', tool)).toBeUndefined();
+  for (const tool of ['mcp__a__read__all', 'mcp__bb__x']) expect(await calls('review', tool)).toMatchObject(DENIED);
+  expect(await starts(undefined, 'review')).toBeUndefined();
+
+  grant('');
+  expect(await calls('review', 'mcp__a__read')).toMatchObject(DENIED);
+  expect((await starts(undefined, 'review')).permissionDecisionReason).toMatch(/skill style.*sonata sync/);
+  for (const other of ['code-simple', 'Explore', undefined]) expect(await calls(other, 'mcp__a__read')).toBeUndefined();
+});

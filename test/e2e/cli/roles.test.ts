@@ -31,7 +31,9 @@ test.each([
   ['a folder', (box) => box.write(`${PROMPT}/a`, ''), 'is a directory'],
   ['a pipe', (box) => (box.write('project/roles/a', ''), execFileSync('mkfifo', [box.path(PROMPT)])), 'is a pipe'],
   ['huge', (box) => box.write(PROMPT, 'a'.repeat(2 ** 21)), 'larger than the limit'],
-  ['binary', (box) => box.write(PROMPT, Buffer.from([0x89, 0x50, 0, 1])), 'is not text'],
+  ['binary', (box) => box.write(PROMPT, Buffer.from([0x89, 0x50, 0, 1])), 'is not UTF-8 text'],
+  ['UTF-16', (box) => box.write(PROMPT, Buffer.from('\uFEFFHi', 'utf16le')), 'Save it as UTF-8'],
+  ['only settings', (box) => box.write(PROMPT, '---\nname: a\n---\n'), 'is empty below its front matter'],
 ])('a prompt that is %s is refused by its line, and no agent is written', async (_, prepare, reason) => {
   const box = project();
   prepare(box);
@@ -46,13 +48,15 @@ test('a prompt gives the same agent however it was saved, and doctor sees an edi
   await box.sonata(['sync']);
   const clean = box.read(AGENT);
   const saved = '\uFEFFBe brief.\r\nÜber alles.\r\n';
-  for (const bytes of [saved, Buffer.from(saved, 'utf16le'), Buffer.from(saved, 'utf16le').swap16()]) {
+  for (const bytes of [saved, saved.replace('Be', '---\r\nname: mine\r\ntools: Bash\r\n---\r\n\r\nBe')]) {
     box.write(PROMPT, bytes);
     await box.sonata(['sync']);
     expect(box.read(AGENT)).toBe(clean);
   }
-  box.write(PROMPT, 'Be long.');
+  box.write(PROMPT, '---\nNote: be long.\n---\nVery.');
   expect((await box.run(['doctor'])).stdout).toContain('outdated: docs-simple, docs-complex');
+  await box.sonata(['sync']);
+  expect(box.read(AGENT)).toContain('Note: be long.');
 });
 
 test('a description and a prompt add no key and claim no file', async () => {
