@@ -5,6 +5,7 @@ import writeFileAtomic from 'write-file-atomic';
 import { GIT_PATH } from '../../app/agents/reading-git.js';
 import { BASE_URL, routerUrl } from '../../app/client/client-env.js';
 import { shellWord } from '../../domain/config/shell-word.js';
+import { CALL_ID_DIGITS, CALL_ID_PREFIX } from '../../domain/routing/call-id.js';
 import type { Installation } from '../system/installation.js';
 import type { Paths } from '../system/paths.js';
 import { readIfPresent } from '../system/read-file.js';
@@ -47,7 +48,7 @@ if [ "$2" = edit ]; then
   # Claude's own edits need no check, and so do not wait for Node. A stand-in has Claude's name, and sonata's call ids.
   input=$(cat)
   case $input in
-    *'"tool_use_id":"toolu_'????????????????????[_'"']*) ;;
+    *'"tool_use_id":"${CALL_ID_PREFIX}'${'?'.repeat(CALL_ID_DIGITS)}[_'"']*) ;;
     *'"model":"claude-'*'"tool_input":'*) exit 0 ;;
   esac
   printf '%s' "$input" | "$0" "$1"

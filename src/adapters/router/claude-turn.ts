@@ -2,32 +2,19 @@
 import type { IncomingMessage } from 'node:http';
 import type { Caller } from '../../domain/routing/context.js';
 import type { StandIn, StandIns } from '../../domain/routing/stand-in.js';
-import { forClaude, isMarked } from '../../domain/routing/stand-in-history.js';
+import { forClaude, holdsMarks } from '../../domain/routing/stand-in-history.js';
 import { bodyWriter } from '../system/body-bytes.js';
-import { fieldsOf, itemsOf } from '../system/outside-data.js';
-import { decodeRequest } from './decode-request.js';
+import { itemsOf } from '../system/outside-data.js';
+import { decodeRequest, isMessage } from './decode-request.js';
 import { noticeEditor } from './notice-editor.js';
 import type { ReplyHandling } from './passthrough.js';
 import type { RequestBody } from './request-body.js';
 
 const writeBody = bodyWriter();
 
-const holdsMarks = (messages: unknown): boolean =>
-  itemsOf(messages).some((message) => {
-    const { role, content } = fieldsOf(message);
-    const blocks = typeof content === 'string' ? [{ type: 'text', text: content }] : itemsOf(content);
-    return role === 'assistant' && blocks.some((block) => isMarked(fieldsOf(block)));
-  });
-
-/** Only the history is checked: Claude may take values in other fields that no tier would. */
-function cleanedBody(
-  fields: Readonly<Record<string, unknown>>,
-  { session = '', agent = '' }: Caller,
-): Buffer | undefined {
-  const history = decodeRequest({ model: fields.model, messages: fields.messages });
-  if (history._tag === 'Left') return undefined;
-  const conversation = `${session} ${agent} ${history.right.model}`;
-  return Buffer.concat(writeBody(conversation, forClaude({ ...fields, ...history.right })));
+function cleanedBody(fields: Readonly<Record<string, unknown>>, { session = '', agent = '' }: Caller): Buffer {
+  const cleaned = forClaude({ ...fields, messages: itemsOf(fields.messages) });
+  return Buffer.concat(writeBody(`${session} ${agent} ${String(fields.model)}`, cleaned));
 }
 
 /** Any other 429 is a passing one, which the client retries. */
@@ -54,11 +41,14 @@ export class ClaudeTurn implements ReplyHandling {
     private readonly isCounting: boolean,
   ) {
     const fields = body.json();
-    const isMarkedHistory = holdsMarks(fields.messages);
-    const decoded = !isCounting && (isMarkedHistory || standIns.answeredLast(caller)) && decodeRequest(fields);
-    if (decoded && decoded._tag === 'Right') this.#notice = standIns.noticeOfReturn(caller, decoded.right);
+    const messages = itemsOf(fields.messages);
+    if (!isCounting && standIns.owesNotice(caller, messages)) {
+      // Claude may take messages that no tier would.
+      const decoded = decodeRequest({ ...fields, messages: messages.filter(isMessage) });
+      if (decoded._tag === 'Right') this.#notice = standIns.noticeOfReturn(decoded.right);
+    }
     if (this.#notice) headers['accept-encoding'] = 'identity';
-    const cleaned = isMarkedHistory ? cleanedBody(fields, caller) : undefined;
+    const cleaned = holdsMarks(messages) ? cleanedBody(fields, caller) : undefined;
     if (cleaned) delete headers['content-encoding'];
     this.bytes = cleaned ?? body.raw;
   }
@@ -71,9 +61,6 @@ export class ClaudeTurn implements ReplyHandling {
     return this.standIn !== undefined;
   };
 
-  readonly edit: ReplyHandling['edit'] = ({ statusCode, headers }) => {
-    if (!this.#notice || statusCode !== 200) return undefined;
-    this.standIns.noteReturn(this.caller);
-    return noticeEditor(headers, this.#notice);
-  };
+  readonly edit: ReplyHandling['edit'] = ({ statusCode, headers }) =>
+    this.#notice && statusCode === 200 ? noticeEditor(headers, this.#notice) : undefined;
 }

@@ -1,7 +1,8 @@
 import type { IncomingMessage } from 'node:http';
 import { RELAY_OPENING } from '../../app/agents/relay.js';
 import type { Caller, Router } from '../../domain/index.js';
-import { briefTokens, type ClaudeReply } from '../../domain/routing/claude-meter.js';
+import type { ClaudeReply } from '../../domain/routing/claude-meter.js';
+import { briefTokens } from '../../domain/routing/handover.js';
 import type { Clock } from '../../ports/index.js';
 import { fieldsOf, itemsOf } from '../system/outside-data.js';
 import { readCounts } from './claude-reply.js';

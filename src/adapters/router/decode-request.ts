@@ -56,6 +56,8 @@ const message = t.type(
   { role: t.keyof({ user: null, assistant: null, system: null }, '"user", "assistant" or "system"'), content },
   'a message',
 );
+export const isMessage = checkedOnce(message).is;
+
 const strings = t.array(t.string, 'a list of strings');
 const tool = t.intersection([
   t.type({ name: t.string }, 'a tool'),

@@ -34,6 +34,24 @@ function billingBySession(claude: readonly ClaudeGroup[]): Map<string | undefine
   return new Map(mains.sort((a, b) => a.sums.calls - b.sums.calls).map(({ session, billing }) => [session, billing]));
 }
 
+function tokensBySession(groups: readonly Group[]): Map<string | undefined, number> {
+  return new Map(
+    [...groupBy(groups, ({ by }) => by.session)].map(([session, members]) => [session, sumOf(members, tokensOf)]),
+  );
+}
+
+/** Gives the part of a session's other costs that goes with its `compared` work, by tokens. */
+function apportioning(
+  compared: readonly Group[],
+  delegated: readonly Group[],
+): (session: string | undefined, spent: Spent) => Spent {
+  const [parts, wholes] = [tokensBySession(compared), tokensBySession(delegated)];
+  return (session, { priced = 0, covered = 0 }) => {
+    const share = (parts.get(session) ?? 0) / Math.max(1, wholes.get(session) ?? 0);
+    return { priced: Math.round(priced * share), covered: Math.round(covered * share) };
+  };
+}
+
 /** `groups` must be split by route, outcome, model, session and session model. */
 export function savingOf(
   groups: readonly Group[],
@@ -52,15 +70,16 @@ export function savingOf(
   const onClaude = [...groupBy(done, ({ by }) => billings.get(by.session) ?? 'priced')].map(([billing, members]) => ({
     [billing]: claudeEstimate(members, catalog).amount,
   }));
+  const partOf = apportioning(compared, delegated);
   const ofClaude = (kind: ClaudeCallKind): Spent[] =>
-    claude.flatMap((group) => (group.kind === kind ? group.sums : []));
+    claude.flatMap((group) => (group.kind === kind ? partOf(group.session, group.sums) : []));
   const costs: Record<SavingCost, Spent[]> = {
     tiers: compared.map(({ sums }) => sums),
     handovers: ofClaude('handover'),
     relays: ofClaude('relay'),
-    judge: groups.flatMap(({ by, sums }) => (by.route === 'judge' ? sums : [])),
+    judge: groups.flatMap(({ by, sums }) => (by.route === 'judge' ? partOf(by.session, sums) : [])),
     safety: ofClaude('safety'),
-    autoRoute: decisions.map(({ cost }) => ({ priced: cost })),
+    autoRoute: decisions.map(({ session, cost }) => partOf(session, { priced: cost })),
   };
   const each = Object.entries(costs).map(([name, spent]) => [name, amountsOf(spent)]);
   return {

@@ -1,23 +1,11 @@
-import type {
-  ClaudeCall,
-  ClaudeCallKind,
-  Message,
-  MessagesRequest,
-  Needs,
-  ReplyEvent,
-  Usage,
-} from '../../ports/index.js';
+import type { ClaudeCall, ClaudeCallKind, Needs, Usage } from '../../ports/index.js';
 import { modelIn } from '../known/model-facts.js';
 import { searchFeesUsd } from '../known/search-fees.js';
 import { toNanos } from '../money/amounts.js';
-import { HANDBACK } from '../judge/handback.js';
 import { NO_USAGE, promptTokens, ratesAt, valueAt } from '../money/pricing.js';
 import type { Caller } from './context.js';
+import type { Handover } from './handover.js';
 import { RecentMap } from './recent-map.js';
-import { bytesAsJson, tokensInText } from './request-size.js';
-import { isSearchRequest } from './search.js';
-import type { ReplySink, Routed } from './turn.js';
-import { isSummaryRequest } from './window.js';
 
 const CONVERSATIONS = 5000;
 const LONGEST_MODEL = 200;
@@ -34,39 +22,6 @@ export interface ClaudeReply extends Pick<ClaudeCall, 'startedAt' | 'model' | 'u
   readonly searches?: number;
   /** For a relay. */
   readonly handover?: Handover;
-}
-
-/** The tokens that passed in one turn between an agent and the one that started it. */
-export interface Handover {
-  readonly brief: number;
-  readonly report: number;
-}
-
-/** Nothing after the first turn. The client puts its own reminders before the brief. */
-export function briefTokens(messages: readonly Message[]): number {
-  if (messages.some(({ role }) => role === 'assistant')) return 0;
-  const content = messages[0]?.content ?? '';
-  const last = typeof content === 'string' ? content : content.at(-1);
-  const text = typeof last === 'string' ? last : last?.type === 'text' && last.text;
-  return text ? tokensInText(bytesAsJson([text])) : 0;
-}
-
-/** Adds up the report in an agent's reply: what it hands back, or its text if it calls no tool. */
-class ReportSize {
-  #text = 0;
-  #handedBack = 0;
-  #callsTools = false;
-
-  see(event: ReplyEvent): void {
-    if (event.type === 'text') this.#text += event.text.length;
-    if (event.type !== 'tool_use') return;
-    this.#callsTools = true;
-    if (event.name === HANDBACK) this.#handedBack += bytesAsJson(event.input);
-  }
-
-  get tokens(): number {
-    return tokensInText(this.#callsTools ? this.#handedBack : this.#text);
-  }
 }
 
 type Payer = Pick<ClaudeCall, 'model' | 'billing'>;
@@ -91,32 +46,11 @@ export class ClaudeMeter {
     if (reply.kind === 'main' || reply.kind === 'subagent')
       this.#payers.set(`${caller.session ?? ''} ${caller.agent ?? ''}`, payer);
     this.#add(caller, { ...reply, ...payer });
-    if (handover) this.#countHandover(caller, handover);
-  }
-
-  /** Has one of sonata's agents answered, and counts its brief and its report. */
-  async watchHandover(
-    caller: Caller,
-    request: MessagesRequest,
-    sink: ReplySink,
-    answer: (sink: ReplySink) => Promise<Routed>,
-  ): Promise<Routed> {
-    const report = new ReportSize();
-    const routed = await answer({
-      expect: (tokens) => sink.expect?.(tokens),
-      emit(event) {
-        report.see(event);
-        sink.emit(event);
-      },
-    });
-    // A search and a summary only borrow their agent's ids.
-    if (routed.kind === 'answered' && !isSearchRequest(request) && !isSummaryRequest(request))
-      this.#countHandover(caller, { brief: briefTokens(request.messages), report: report.tokens });
-    return routed;
+    if (handover) this.countHandover(caller, handover);
   }
 
   /** Where Claude started the agent, it wrote the brief, and took both the brief and the report into its prompt. */
-  #countHandover(caller: Caller, { brief, report }: Handover): void {
+  countHandover(caller: Caller, { brief, report }: Handover): void {
     const payer = this.#payers.get(`${caller.session ?? ''} ${caller.parentAgent ?? ''}`);
     if (!payer || caller.agent === undefined || caller.run || brief + report === 0) return;
     const usage: Usage = { ...NO_USAGE, output: brief, cacheWrite: brief + report };

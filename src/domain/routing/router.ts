@@ -5,6 +5,7 @@ import { tryJudge } from './ask-judge.js';
 import { assignRequest } from './assign-request.js';
 import { ClaudeMeter, type ClaudeReply } from './claude-meter.js';
 import type { Assignment, Caller, RouterPorts } from './context.js';
+import { watchHandover } from './handover.js';
 import { KnownAdjustments } from './model-adjustments.js';
 import type { Refusal } from './refusal.js';
 import { bytesAsJson, measure } from './request-size.js';
@@ -68,8 +69,11 @@ export function createRouter(ports: RouterPorts): Router {
     },
     assign: (model, caller) => assignRequest(context, model, caller),
     answer: (assignment, incoming, sink) =>
-      meter.watchHandover(assignment.caller, incoming.request, sink, (watched) =>
-        routeRequest(context, assignment, incoming, watched),
+      watchHandover(
+        incoming.request,
+        sink,
+        (watched) => routeRequest(context, assignment, incoming, watched),
+        (handover) => meter.countHandover(assignment.caller, handover),
       ),
     countClaudeReply: (caller, reply) => meter.count(caller, reply),
     finish: () => meter.finish(),

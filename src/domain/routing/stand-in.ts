@@ -32,14 +32,26 @@ const hasReplies = ({ messages }: MessagesRequest): boolean => messages.some(({ 
 
 const isMainThread = ({ agent, run }: Caller): boolean => agent === undefined && !run;
 
+/** The client asks a question of its own without thinking, and caches none of it. */
+function expectsMoreTurns({ thinking, messages }: MessagesRequest): boolean {
+  const isCached = messages.some(
+    ({ content }) => typeof content !== 'string' && content.some((block) => 'cache_control' in block),
+  );
+  return isCached || (thinking !== undefined && thinking.type !== 'disabled');
+}
+
 /**
- * A turn of the conversation offers the client's tools, and leaves the choice open. A title, a quota probe, a search
- * and the client's safety classifier do not, and the classifier's one question may quote anything.
+ * A turn of the conversation offers the client's tools, and leaves the choice open. In a session without tools it is
+ * streamed, which the safety classifier and a quota probe are not, and has no output format, which a title has.
  */
 function isOfConversation(request: MessagesRequest): boolean {
-  const { tools = [], tool_choice: choice } = request;
+  const { tools = [], tool_choice: choice, stream, output_config: output } = request;
   if (choice?.type === 'tool' || choice?.type === 'any') return false;
-  return tools.some(({ input_schema }) => input_schema) || (hasReplies(request) && isSummaryRequest(request));
+  if (tools.length > 0) return tools.some(({ input_schema }) => input_schema);
+  if (output?.format) return false;
+  // The classifier's one question may quote anything, the summary's prompt too.
+  if (!stream) return hasReplies(request) && isSummaryRequest(request);
+  return hasReplies(request) || expectsMoreTurns(request);
 }
 
 async function findStandIn(
@@ -115,7 +127,7 @@ async function answerAsStandIn(
   if (routed.kind === 'refused') return refused(standIn, request, routed.refusal);
   if (routed.kind !== 'answered') return routed;
 
-  const isNews = lastNotice(request) !== 'left' && !isSummaryRequest(request);
+  const isNews = lastNotice(request.messages) !== 'left' && !isSummaryRequest(request);
   const notice = isNews ? leavingNotice(standIn.agent, untilOf(standIn)) : undefined;
   for (const event of fitForHistory(events, notice)) sink.emit(event);
   const { session } = assignment.caller;
@@ -127,25 +139,29 @@ export interface StandIns {
   /** For a request that Claude has refused at its limit. Gives nothing when that refusal is to pass as it came. */
   find(caller: Caller, request: MessagesRequest, resetsAt?: number): Promise<StandIn | undefined>;
   answer(standIn: StandIn, incoming: Incoming, sink: ReplySink): Promise<Routed>;
-  /** Whether a tier answered this session last. That counts only after a compaction, which drops the notices. */
-  answeredLast(caller: Caller): boolean;
-  /** What to tell the user if Claude answers this request. */
-  noticeOfReturn(caller: Caller, request: MessagesRequest): string | undefined;
-  noteReturn(caller: Caller): void;
+  /** Whether the user is yet to read that Claude is back. It is asked of every request for Claude, decoded or not. */
+  owesNotice(caller: Caller, messages: readonly unknown[]): boolean;
+  /** What to tell a user who is owed it, if Claude answers this request. */
+  noticeOfReturn(request: MessagesRequest): string | undefined;
 }
 
-export function standInsOf(router: RouterContext): StandIns {
-  const { stoodIn } = router.state;
-  const answeredLast = ({ session = '' }: Caller): boolean => stoodIn.has(session);
-  return {
-    find: (...asked) => findStandIn(router, ...asked),
-    answer: (...asked) => answerAsStandIn(router, ...asked),
-    answeredLast,
-    noticeOfReturn(caller, request) {
-      if (!isMainThread(caller) || !isOfConversation(request) || isSummaryRequest(request)) return undefined;
-      const last = lastNotice(request);
-      return last === 'left' || (last === undefined && answeredLast(caller)) ? RETURN_NOTICE : undefined;
-    },
-    noteReturn: ({ session = '' }) => void stoodIn.delete(session),
-  };
+/**
+ * Only a history shows that a notice arrived: a reply may be cut off, or be to a side request. What it shows is kept
+ * for after a compaction, which drops the notices.
+ */
+function owesNotice({ state }: RouterContext, caller: Caller, messages: readonly unknown[]): boolean {
+  if (!isMainThread(caller)) return false;
+  const { session } = caller;
+  const last = lastNotice(messages);
+  if (session === undefined) return last === 'left';
+  if (last === 'left') state.stoodIn.set(session, true);
+  if (last === 'back') state.stoodIn.delete(session);
+  return state.stoodIn.has(session);
 }
+
+export const standInsOf = (router: RouterContext): StandIns => ({
+  find: (...asked) => findStandIn(router, ...asked),
+  answer: (...asked) => answerAsStandIn(router, ...asked),
+  owesNotice: (...asked) => owesNotice(router, ...asked),
+  noticeOfReturn: (request) => (isOfConversation(request) && !isSummaryRequest(request) ? RETURN_NOTICE : undefined),
+});

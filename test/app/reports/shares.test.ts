@@ -119,6 +119,24 @@ test('on a login it saves allowance and costs money, and leaves out work whose c
   expect((await report()).saving).toMatchObject({ coveredUsd: 1, pricedUsd: -0.25, share: 1 / 3 });
 });
 
+test('what delegating cost covers the same work as the gain', async () => {
+  const { reply, call, report, store, clock } = metered();
+  const unpriced = { cost: { priced: 0, covered: 0, unpricedTokens: 1000 } };
+  for (const session of ['s', 'all-unpriced', 'no-tiers']) {
+    reply({ input: 1 }, {}, { session });
+    reply({ input: 400 }, { kind: 'safety' }, { session });
+    reply({ input: 200 }, { kind: 'relay', handover: { brief: 0, report: 80 } }, { session, agent: 'r' });
+    await call(0.06, { route: 'judge', session });
+    await store.recordDecision({ conversation: session, session, at: clock.now(), cost: 0.02e9 });
+    if (session !== 'no-tiers') await call(0, { model: 'unpriced', session }, unpriced);
+  }
+  await call(0.25);
+  const { costs, pricedUsd } = (await report()).saving;
+  const each = Object.fromEntries(Object.entries(costs).map(([name, cost]) => [name, cost.pricedUsd]));
+  expect(each).toEqual({ tiers: 0.25, safety: 0.2, relays: 0.1, handovers: 0.05, judge: 0.03, autoRoute: 0.01 });
+  expect(pricedUsd).toBe(0.36);
+});
+
 test('a brief and a report count where Claude started the agent', async () => {
   const { reply, report, router, gateways, store } = metered();
   reply({ input: 1 });

@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { mintCallId, seal } from '../../../src/adapters/dialects/provider-state.js';
-import { forClaude, isForeignCall, RETURN_NOTICE } from '../../../src/domain/routing/stand-in-history.js';
+import { isForeignCall } from '../../../src/domain/routing/call-id.js';
+import { forClaude, RETURN_NOTICE } from '../../../src/domain/routing/stand-in-history.js';
 
 const text = (words) => ({ type: 'text', text: words });
 const thought = (signature) => ({ type: 'thinking', thinking: '', signature });
@@ -23,6 +24,18 @@ test.each([
     sent,
   );
 });
+
+test.each([[null], [{ role: 'system' }], [{ role: 'new', content: [null, 7] }], [reply(null, { type: 'text' })]])(
+  'a message of an unknown shape passes as it is, and the others are cleaned: %j',
+  (odd) => {
+    const messages = [ASK, reply(thought(seal('a', '')), null, text('Hi.')), odd];
+    expect(forClaude({ thinking: { type: 'enabled' }, messages }).messages).toEqual([
+      ASK,
+      reply(null, text('Hi.')),
+      odd,
+    ]);
+  },
+);
 
 test('a thinking budget is set aside only within the turn in which a tier made calls', () => {
   const id = mintCallId('0123456789', 'functions.Read:0');

@@ -36,6 +36,13 @@ test('a tier works with the tools, and the resumed session goes back to Claude',
   }
 });
 
+test('a tier carries a session that has no tools', async () => {
+  const { claude, first, say } = await session();
+  claude.script(atLimit());
+  first.script(chat.says('From the tier.'));
+  expect(await say('Hello.', '--tools', '')).toMatch(/^\[sonata\].*\n\nFrom the tier\.$/);
+});
+
 test("a conversation beyond the tier's window is compacted by the tier", async () => {
   const { claude, first, say } = await session({ window: 60_000 });
   await say('word '.repeat(30_000));

@@ -87,7 +87,56 @@ test('a streamed return is said after the thinking and before the answer, also j
       .map(([, data]) => JSON.parse(data))
       .map(({ index, content_block }) => `${index} ${content_block.name ?? content_block.type}`);
   expect(await starts()).toEqual(['0 thinking', '1 text', '2 Läs']);
-  expect(await starts()).toEqual(['0 thinking', '1 Läs']);
+});
+
+test('the return is said until a history holds it, and no compaction loses or repeats it', async () => {
+  const { box, router, claude, turn } = await limited();
+  const compact = (reply) => turn([TASK, assistant(reply.body.content), user('Create a detailed summary of it.')]);
+  const left = await turn();
+  await router.crash();
+  await serve(box);
+  claude.script(gives({ type: 'text', text: 'Mine.' }));
+  expect((await compact(left)).text).toBe('Mine.');
+  await turn([TASK, assistant('Yes.'), user('A side request, whose reply is thrown away.')]);
+  const back = await turn();
+  expect(back.text).toContain('Claude is back');
+  await compact(back);
+  expect((await turn()).text).toBe('Mine.');
+});
+
+test('a message that sonata cannot decode keeps neither its marks in the history nor the return unsaid', async () => {
+  const { claude, turn } = await limited();
+  const { content } = (await turn()).body;
+  const odd = user([{ type: 'image' }]);
+  claude.script(gives({ type: 'text', text: 'Mine.' }));
+  const back = await turn([TASK, assistant([{ ...THOUGHT, signature: 'sonata:a:b' }, ...content]), odd]);
+  expect(back.text).toContain('Claude is back');
+  expect(claude.requests.at(-1).body.messages).toEqual([
+    TASK,
+    assistant([{ type: 'text', text: 'From the tier.' }]),
+    odd,
+  ]);
+});
+
+test("a session without tools is carried, and the client's own questions are not", async () => {
+  const { post } = await limited();
+  const thinking = { type: 'adaptive' };
+  const cached = [user([{ type: 'text', text: 'Hi.', cache_control: { type: 'ephemeral' } }])];
+  const status = async (more) => {
+    const reply = await post({ ...MAIN, tools: [], messages: [TASK], stream: true, ...more }, SESSION);
+    await reply.text();
+    return reply.status;
+  };
+  const turns = [{ thinking }, { messages: cached }, { messages: [TASK, assistant('Yes.'), TASK] }];
+  expect(await Promise.all(turns.map(status))).toEqual([200, 200, 200]);
+  const others = [
+    { stream: undefined, thinking, messages: cached },
+    { thinking, output_config: { format: { type: 'json_schema', schema: {} } } },
+    { stream: undefined, max_tokens: 1 },
+    { thinking: { type: 'disabled' } },
+    { thinking, tools: [{ type: 'web_search_20250305', name: 'web_search' }] },
+  ];
+  expect(await Promise.all(others.map(status))).toEqual([429, 429, 429, 429, 429]);
 });
 
 test('all else that meets a 429 gets it as it came', async () => {
