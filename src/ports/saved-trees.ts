@@ -15,12 +15,14 @@ export interface SavedTree {
   readonly folder: string;
   /** Other checkouts, and what is ignored and large. These are neither saved nor put back. */
   readonly leftAlone: readonly string[];
+  /** Whether a restore would undo what is done in this folder. */
+  covers(directory: string): boolean;
   restore(): Promise<Result<Replaced>>;
-  /** Drops the copies of the files that have not changed. Nothing can be restored after that. */
-  release(): Promise<void>;
+  /** Drops the copies of the files that have not changed, and gives whether any are left. It ends restoring. */
+  release(): Promise<boolean>;
 }
 
 export interface SavedTrees {
-  /** Saves the checkout that `directory` is in, in the run's folder. */
-  save(directory: string, id: string): Promise<Result<SavedTree>>;
+  /** Saves the checkout that `directory` is in. The copies outlast the run's folder, unless it is the run's worktree. */
+  save(directory: string, id: string, isWorktree?: boolean): Promise<Result<SavedTree>>;
 }

@@ -57,3 +57,15 @@ test('a restore that stops halfway leaves both versions of a file', async () => 
   await saved.release();
   expect([box.read(`${saved.folder}/before/a`), box.read(`${saved.folder}/try-1/a/new`)]).toEqual(['one\n', 'new\n']);
 });
+
+test('a tree covers its folders but no other checkout, and leaves no copies if nothing changed', async () => {
+  const { box, commit, save } = repository();
+  commit();
+  box.git(['worktree', 'add', 'trees/other']);
+  const saved = await save();
+  const covered = ['project', 'project/trees', 'project/trees/other/src', 'elsewhere'].map((path) =>
+    saved.covers(box.path(path)),
+  );
+  expect(covered).toEqual([true, true, false, false]);
+  expect([await saved.release(), existsSync(saved.folder)]).toEqual([false, false]);
+});

@@ -1,6 +1,7 @@
 import { constants, existsSync, lstatSync, type Stats } from 'node:fs';
-import { chmod, cp, mkdir, readdir, rename, rm, rmdir } from 'node:fs/promises';
+import { chmod, copyFile, cp, mkdir, readdir, rename, rm, rmdir, unlink } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { chunksOf } from 'fp-ts/lib/ReadonlyArray.js';
 import { errorCode } from '../system/read-file.js';
 
 const COPYING = { verbatimSymlinks: true, mode: constants.COPYFILE_FICLONE };
@@ -56,6 +57,15 @@ async function move(from: string, to: string): Promise<void> {
   });
 }
 
+/** Nothing is still under way when it fails. */
+async function inBatches<Item>(items: readonly Item[], work: (item: Item) => Promise<void>): Promise<void> {
+  for (const batch of chunksOf(64)(items)) {
+    const started = batch.map(work);
+    await Promise.allSettled(started);
+    await Promise.all(started);
+  }
+}
+
 /** Plain copies, since git would drop modes and run filters. At every moment each version of a file is whole somewhere. */
 export class SavedFiles {
   /** Of the files that have been put back, which now look newer than their copies. */
@@ -70,13 +80,18 @@ export class SavedFiles {
   ) {}
 
   async save(): Promise<void> {
+    const files: [string, Stats][] = [];
     for (const [path, stats] of this.entries) {
       if (path !== '.') this.#children.get(dirname(path))?.push(path);
       if (stats.isDirectory()) {
         this.#children.set(path, []);
         await mkdir(join(this.copies, path), { recursive: true });
-      } else await cp(join(this.top, path), join(this.copies, path), COPYING);
+      } else files.push([path, stats]);
     }
+    await inBatches(files, ([path, stats]) => {
+      const [from, to] = [join(this.top, path), join(this.copies, path)];
+      return stats.isFile() ? copyFile(from, to, COPYING.mode) : cp(from, to, COPYING);
+    });
   }
 
   /** Moves what differs into `aside`, and gives its paths. It follows no link. */
@@ -106,11 +121,13 @@ export class SavedFiles {
   }
 
   async release(): Promise<void> {
-    for (const [path, saved] of [...this.entries].reverse()) {
+    await inBatches([...this.entries], async ([path, saved]) => {
+      if (!saved.isDirectory() && isSame(this.#putBack.get(path) ?? saved, statsOf(join(this.top, path))))
+        await unlink(join(this.copies, path));
+    });
+    for (const path of [...this.#children.keys()].reverse()) {
       const copy = join(this.copies, path);
-      if (!saved.isDirectory()) {
-        if (isSame(this.#putBack.get(path) ?? saved, statsOf(join(this.top, path)))) await rm(copy);
-      } else if (existsSync(copy) && (await readdir(copy)).length === 0) await rmdir(copy);
+      if (existsSync(copy) && (await readdir(copy)).length === 0) await rmdir(copy);
     }
   }
 }

@@ -1,7 +1,8 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
-import { basename, join, relative, sep } from 'node:path';
+import { readdir, rm } from 'node:fs/promises';
+import { basename, dirname, join, relative, sep } from 'node:path';
 import { getOrElse, right } from 'fp-ts/lib/Either.js';
+import { isWithin } from '../../domain/delegation/access.js';
 import type { Replaced, Result, SavedTree, SavedTrees } from '../../ports/index.js';
 import { fail, messageOf } from '../../ports/problem.js';
 import type { Paths } from '../system/paths.js';
@@ -66,7 +67,7 @@ async function largeIgnored(top: string, run: Git): Promise<string[]> {
   return large;
 }
 
-async function save(state: string, directory: string, id: string): Promise<SavedTree> {
+async function save(state: string, directory: string, id: string, folder: string): Promise<SavedTree> {
   const found = await git(directory, 'rev-parse', '--show-toplevel', '--absolute-git-dir');
   if (found._tag === 'Left' || (await git(directory, 'check-ignore', '--quiet', '.'))._tag === 'Right')
     throw new Error(`${directory} is not in a git repository`);
@@ -81,7 +82,8 @@ async function save(state: string, directory: string, id: string): Promise<Saved
   };
   const isGitsOwn = (path: string): boolean => !GIT_STATE.test(path.split(sep, 1).join());
 
-  const folder = runFile(state, id, 'tree');
+  const isCovered = (path: string): boolean => path === '.' || (!isLeftAlone(path) && isCovered(dirname(path)));
+
   async function copied(from: string, to: string, isSkipped: (path: string) => boolean): Promise<SavedFiles> {
     const entries = await entriesOf(from, '.', MOST, isSkipped);
     if (!entries) throw new Error(`${from} holds over 200,000 files or 2 GB`);
@@ -104,18 +106,32 @@ async function save(state: string, directory: string, id: string): Promise<Saved
     return { paths, folder: aside, branches };
   }
 
+  async function release(): Promise<boolean> {
+    await files.release();
+    await gitFiles.release();
+    if ((await readdir(folder)).length > 0) return true;
+    await rm(folder, { recursive: true });
+    return false;
+  }
+
   return {
     folder,
     leftAlone: [...leftAlone],
+    covers: (other) => isWithin(top, other) && isCovered(relative(top, other) || '.'),
     restore: () => restore().then(right, (error: unknown) => fail('unavailable', messageOf(error))),
-    release: () => files.release(),
+    release,
   };
 }
 
 export const createSavedTrees = ({ state }: Pick<Paths, 'state'>): SavedTrees => ({
-  save: (directory, id) =>
-    save(state, directory, id).then(right, async (error: unknown) => {
-      await rm(runFile(state, id, 'tree'), { recursive: true, force: true });
+  save(directory, id, isWorktree = false) {
+    // The user's checkout may have work that is nowhere else, so its copies are not for `gc` to delete.
+    const folder = isWorktree ? runFile(state, id, 'tree') : join(state, 'kept', id);
+    // A run's id is free again once `gc` has deleted the run.
+    if (existsSync(folder)) return Promise.resolve(fail('conflict', `${folder} is taken. Start the run again`));
+    return save(state, directory, id, folder).then(right, async (error: unknown) => {
+      await rm(folder, { recursive: true, force: true });
       return fail('unavailable', messageOf(error));
-    }),
+    });
+  },
 });

@@ -1,6 +1,6 @@
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
 import { formatCandidate } from '../../domain/config/effort.js';
-import type { Candidate, CheckResult, Cost, Needs, SavedTree, Snapshot } from '../../ports/index.js';
+import type { Candidate, CheckResult, Cost, Needs, Run, RunOrder, SavedTree, Snapshot } from '../../ports/index.js';
 import { messageOf } from '../../ports/problem.js';
 import { changesBetween } from './changes.js';
 import { harnessRouteOf } from './choose-candidates.js';
@@ -8,8 +8,9 @@ import { addedCost } from './record-call.js';
 import type { Ending, Unserved } from './report.js';
 import { partsOfCheck, runCheck, type Checking } from './run-check.js';
 import { abridged, listed, oneLine, shownExactly } from './text.js';
+import { workFolderOf } from './work-folder.js';
 
-export type CheckPorts = Needs<'checks' | 'clock' | 'outcomes' | 'savedTrees' | 'supervisors' | 'workTrees'>;
+export type CheckPorts = Needs<'checks' | 'clock' | 'outcomes' | 'runs' | 'savedTrees' | 'supervisors' | 'workTrees'>;
 
 const MOST_OUTPUT = 8000;
 
@@ -28,6 +29,16 @@ const feedbackOf = (command: string, result: CheckResult): string =>
     'Fix the cause, and do not weaken the tests or the check. This is your last go.',
   ].join('\n\n');
 
+/** Those that may have written in the saved tree since `own` started, apart from the runs that it started itself. */
+function runsBeside(own: RunOrder, runs: readonly Run[], saved: SavedTree): string[] {
+  const isOwn = (id?: string): boolean =>
+    id === own.id || runs.some(({ order }) => order.id === id && isOwn(order.parentAgent));
+  return runs
+    .filter(({ status: { end } }) => !end || (end.at > own.startedAt && !end.isUnchanged))
+    .filter(({ order }) => order.access !== 'read-only' && saved.covers(workFolderOf(order)) && !isOwn(order.id))
+    .map(({ order }) => order.id);
+}
+
 /** Holds each candidate's work to a run's check, and gives the next candidate the tree as it was. */
 export class CheckedWork {
   #saved?: SavedTree;
@@ -43,15 +54,15 @@ export class CheckedWork {
   ) {}
 
   get #directory(): string {
-    const { worktree, directory } = this.checking.journal.order;
-    return worktree?.directory ?? directory;
+    return workFolderOf(this.checking.journal.order);
   }
 
   /** Gives how the run ends if the tree cannot be saved. With one candidate nothing is ever put back. */
   async begin(): Promise<Ending | undefined> {
     const { journal, check } = this.checking;
     if (journal.order.candidates.length === 1 && check.higherTiers.length === 0) return undefined;
-    const saved = await journal.whileBusy(this.ports.savedTrees.save(this.#directory, journal.order.id));
+    const { id, worktree } = journal.order;
+    const saved = await journal.whileBusy(this.ports.savedTrees.save(this.#directory, id, worktree !== undefined));
     if (saved._tag === 'Left') {
       const cause = `nothing was started, since the tree cannot be saved for a second candidate: ${saved.left.message}`;
       return { state: 'FAILED', notes: [`${cause}. With --model, --check needs no saved tree`], changed: [] };
@@ -66,6 +77,11 @@ export class CheckedWork {
     const { journal } = this.checking;
     const [saved, worker] = [this.#saved, this.#worker];
     if (!saved || !worker) return undefined;
+    const others = runsBeside(journal.order, await this.ports.runs.list(), saved);
+    if (others.length > 0) {
+      const cause = `putting the tree back for the next candidate would undo the work of run ${listed(others)}`;
+      return { state: 'FAILED', notes: [`stopped: ${cause}. Use --worktree for runs that work at the same time`] };
+    }
     this.#worker = undefined;
     const restored = await journal.whileBusy(saved.restore());
     if (restored._tag === 'Left')
@@ -128,7 +144,10 @@ export class CheckedWork {
   /** Says what a run that has not passed leaves behind. */
   async end(ending: Ending): Promise<Ending> {
     const { journal, check } = this.checking;
-    await this.#saved?.release().catch((error: unknown) => journal.log(`== copies stay: ${messageOf(error)}`));
+    const isKept = await journal
+      .whileBusy(this.#saved?.release() ?? Promise.resolve(false))
+      .catch((error: unknown) => journal.log(`== copies stay: ${messageOf(error)}`));
+    if (isKept === false) journal.update({ savedTree: undefined });
     if (ending.state === 'DONE' || !this.#worker) return ending;
     const held = `check not passed: ${oneLine(check.command, 500)}. The tree holds the work of ${this.#worker}`;
     const output = this.#lastOutput.trim();

@@ -7,6 +7,8 @@ export interface Collected {
   readonly runs: string[];
   /** The paths of the worktrees that were removed. */
   readonly worktrees: string[];
+  /** Where deleted runs saved files from the user's checkout, if any did. These stay. */
+  kept?: string[];
 }
 
 /** Removes the worktrees of a project's ended runs, and the runs that ended more than `days` ago. */
@@ -27,6 +29,7 @@ export async function collectRuns(
     if (trial && latest?.order === order) await ports.repositories.remove(trial.copy);
     await ports.runs.remove(order);
     collected.runs.push(order.id);
+    if (status.savedTree && !order.worktree) (collected.kept ??= []).push(status.savedTree);
   }
   return collected;
 }

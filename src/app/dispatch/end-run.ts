@@ -26,8 +26,11 @@ async function endAbandoned(ports: RunPorts, { order, status }: Run): Promise<Ru
   const ending: Ending = (await runs.inbox(order.id)).isCancelled
     ? { state: 'CANCELLED', notes: ['cancelled'] }
     : { state: 'FAILED', notes: ['supervisor died: the run was stopped with it'] };
+  const notes = [...ending.notes];
+  if (status.savedTree && !order.worktree)
+    notes.push(`the tree may be half put back: your files from before the run are in ${status.savedTree}/before`);
   const cost = (status.openCalls ?? []).reduce((sum, { estimate }) => addedCost(sum, estimate.end.cost), status.cost);
-  return endRun(ports, { order, status: { ...status, cost } }, ending);
+  return endRun(ports, { order, status: { ...status, cost } }, { ...ending, notes });
 }
 
 /** The ledger counts a call once, so one that the supervisor did record stays as it is. Gives whether all are there. */

@@ -82,9 +82,7 @@ export function endOf({ order, status }: Run, ending: Ending, at: number, diffst
     ...(order.isAccessLowered ? [`--permission-mode lowered: its caller allows only "${order.access}"`] : []),
     ...attempts.map((attempt) => attemptNote(attempt, attempt.model === model)),
     ...(diffstat ? [] : treeNotes(order, ending)),
-    ...(status.savedTree && !diffstat && changed?.length !== 0
-      ? [`earlier versions of the changed files are in ${status.savedTree}`]
-      : []),
+    ...(status.savedTree && !diffstat ? [`earlier versions of the changed files are in ${status.savedTree}`] : []),
   ];
   const soFar = lastMessage && `${note('degraded: no report, only the last message')}\n${lastMessage}`;
   const closing = [`— sonata ${order.id}: ${order.role} on ${model} via ${harness}`, ...(cost ? costWords(cost) : [])];

@@ -6,17 +6,18 @@ import { cancelRunOrGroup, waitForRunOrGroup } from '../../../src/app/dispatch/g
 import { startGroup } from '../../../src/app/dispatch/start-run.js';
 import { FakeChecks } from '../../fakes/checks.js';
 import { FakeOutcomes } from '../../fakes/outcomes.js';
-import { call, finished, PROJECT, studio, untilStopped } from './studio.js';
+import { call, CONFIG, finished, PROJECT, studio, untilStopped } from './studio.js';
 
 const tiers = { code: { simple: ['a'], complex: ['a', 'b'] } };
 const check = 'npm test';
 
 /** Only b's work passes. */
-function checking() {
-  const setup = studio({ tiers });
+function checking(config = {}) {
+  const setup = studio({ tiers, ...config });
   const [checks, outcomes, events] = [new FakeChecks(), new FakeOutcomes(), []];
   const restore = async () => (events.push('restore'), right({ paths: ['x'], folder: '/kept', branches: [] }));
-  const savedTrees = { save: async () => right({ folder: '/saved', leftAlone: [], restore, release: async () => {} }) };
+  const saved = { folder: '/saved', leftAlone: [], covers: (path) => path === PROJECT, release: async () => true };
+  const savedTrees = { save: async () => right({ ...saved, restore }) };
   Object.assign(setup.ports, { checks, outcomes, savedTrees, dependencies: { copyInto: async () => {} } });
   for (const key of ['a', 'b'])
     setup.script(key, async (host) => (events.push(key), host.emit(call(1000)), finished('Done.')));
@@ -83,6 +84,32 @@ test('a run that a run starts does not escalate to its caller’s tier', async (
   const parent = await start({ model: 'b', permissionMode: 'bypassPermissions' });
   expect(await dispatch({ check, env: { SONATA_RUN: parent.id } })).toMatchObject({ state: 'FAILED', model: 'a' });
   expect(events).toEqual(['a', 'a']);
+});
+
+test('a subagent’s run stays in its tier', async () => {
+  const { dispatch, runs, ports, events } = checking();
+  const permissionMode = 'bypassPermissions';
+  ports.sessions = { find: async () => ({ directory: PROJECT, permissionMode }) };
+  runs.announcedIn = async () => [{ at: ports.clock.now(), command: 'Fix it.', agent: 'agent1', permissionMode }];
+  expect((await dispatch({ check, env: { CLAUDECODE: '1' } })).state).toBe('FAILED');
+  expect(events).toEqual(['a', 'a']);
+});
+
+test('a cap that stops the escalation leaves the work in place', async () => {
+  const models = { ...CONFIG.models, b: { ...CONFIG.models.a, id: 'p/b' } };
+  const { dispatch, events } = checking({ models, budget: { daily_usd: 0.0015 } });
+  const { state, report } = await dispatch({ check });
+  expect([state, events]).toEqual(['FAILED', ['a', 'a']]);
+  expect(report).toMatch(/The tree holds the work of a[^]*b via pi failed: .*daily_usd/);
+});
+
+test('the tree is not put back over the work of another run', async () => {
+  const { start, dispatch, script, events } = checking();
+  script('b', untilStopped);
+  const other = await start({ model: 'b' });
+  const { state, report } = await dispatch({ check });
+  expect([state, events]).toEqual(['FAILED', ['a', 'a']]);
+  expect(report).toContain(`would undo the work of run ${other.id}`);
 });
 
 test('a long check is no stall, and cancel ends it', async () => {

@@ -1,5 +1,6 @@
 import { chmodSync, readlinkSync, statSync, symlinkSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
+import { eventually } from '../../support/eventually.js';
 import { FULL, scripted } from '../../support/scripted-harness.js';
 
 const SOLVE = 'echo right > answer; echo Done.';
@@ -54,10 +55,22 @@ test('the next candidate gets the tree as the user had it, and all that is repla
     'notes',
     0o750,
   ]);
+  expect(await box.sonata(['gc', '--days', '0'])).toContain(`/kept/${id}`);
   expect(box.read(`${/is kept in (\S+):/.exec(report)[1]}/notes`)).toBe('wreck\n');
   expect(box.read(`${/changed files are in (\S+)]/.exec(report)[1]}/before/answer`)).toBe('one\n');
   expect(box.git(['log', '--format=%s', `sonata/${id}-try-1`])).toBe('More\nMine\nFirst\n');
   expect(report).toContain('[changed: answer]');
+});
+
+test('a run whose supervisor is killed says where the files from before it are', async () => {
+  const box = project({ slow: 'echo wreck > notes; sleep 60', good: SOLVE });
+  box.write('project/notes', 'mine\n');
+  const { id } = await box.json(['run', '--tier', 'code-simple', ...CHECK]);
+  const record = `${box.state}/runs/${id}/run.json`;
+  await eventually(() => box.read('project/notes') === 'wreck\n' && box.read(record).includes('savedTree'));
+  process.kill(Number(box.read(`${box.state}/runs/${id}/supervisor.pid`)), 'SIGKILL');
+  const { stdout } = await box.run(['wait', id]);
+  expect(box.read(`${/from before the run are in (\S+)]/.exec(stdout)[1]}/notes`)).toBe('mine\n');
 });
 
 test('outside git a tier says so, and starts no model', async () => {

@@ -114,5 +114,10 @@ const foldedLine = ({ calls, before, bytesBefore, bytes }: FoldedLedger): string
     ? `No call from before ${before} is left to fold. The ledger takes ${megabytes(bytes)}.`
     : `Folded ${count(calls, 'call')} from before ${before} into daily totals. The ledger went from ${megabytes(bytesBefore)} to ${megabytes(bytes)}.`;
 
-export const collectedView = ({ runs, worktrees, ledger }: Collected & { ledger?: FoldedLedger }): string =>
-  `Deleted ${count(runs.length, 'run')} and removed ${count(worktrees.length, 'worktree')}.${ledger ? `\n${foldedLine(ledger)}` : ''}`;
+export const collectedView = ({ runs, worktrees, kept, ledger }: Collected & { ledger?: FoldedLedger }): string =>
+  [
+    `Deleted ${count(runs.length, 'run')} and removed ${count(worktrees.length, 'worktree')}.`,
+    ...(kept ? ['These may hold uncommitted work of yours, so they stay until you delete them:'] : []),
+    ...(kept ?? []).map((folder) => `  ${folder}`),
+    ...(ledger ? [foldedLine(ledger)] : []),
+  ].join('\n');
