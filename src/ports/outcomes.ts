@@ -13,6 +13,8 @@ export interface Outcome extends Pick<AttemptStart, 'project' | 'tier' | 'model'
   readonly hasPassed: boolean;
   /** Of this candidate's calls for the task. */
   readonly cost: Cost;
+  /** Its harness did not say what it spent, so `cost` is too low. */
+  readonly isCostUnknown?: boolean;
   readonly durationMs?: number;
   readonly trial?: TrialTaskId;
 }
@@ -33,8 +35,8 @@ export interface OutcomeFilter {
 /** Kept in the ledger. */
 export interface Outcomes {
   record(outcome: Outcome): Promise<Result<void>>;
-  /** Deletes every outcome of a task that has proved to be no fair test. */
-  forget(trial: TrialTaskId): Promise<Result<void>>;
+  /** Deletes every outcome of a task that has proved to be no fair test, or one that is to be done again. */
+  forget(which: TrialTaskId | Pick<Outcome, 'id'>): Promise<Result<void>>;
   /** Oldest first. */
   list(filter: OutcomeFilter): Promise<Result<Outcome[]>>;
 }

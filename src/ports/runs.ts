@@ -52,8 +52,8 @@ export interface RunTrial {
   readonly variables: Readonly<Record<string, string>>;
 }
 
-/** How a model's turn ended. Only the first two are its own doing. */
-export type TurnEnd = 'finished' | 'out-of-time' | 'capped' | 'unserved';
+/** How a model's turn ended. Only the first three are its own doing. */
+export type TurnEnd = 'finished' | 'failed' | 'out-of-time' | 'capped' | 'unserved';
 
 /** What a run was asked to do. It never changes. */
 export interface RunOrder {
@@ -138,6 +138,8 @@ export interface RunStatus {
   readonly attempts: readonly FailedAttempt[];
   /** Absent when its supervisor has seen no call. */
   readonly cost?: Cost;
+  /** A harness did not say what it spent. */
+  readonly isCostUnknown?: boolean;
   /** Those that are not in the ledger yet. */
   readonly openCalls?: readonly OpenCall[];
   /** On the latest work of the candidate in hand. */

@@ -74,9 +74,14 @@ export interface Repositories {
   copy(repository: Repository, task: TrialTask, name: string): Promise<Result<ScratchCopy>>;
   /**
    * A copy to run the check in. It has the changes made in `work`, less all that would tamper with the check: the
-   * tests, what configures them and the dependencies are as the task has them.
+   * tests, what configures them and the dependencies are as the task has them. `added` gives files a last line, by path.
    */
-  copyForCheck(repository: Repository, task: TrialTask, work?: ScratchCopy): Promise<Result<ScratchCopy>>;
+  copyForCheck(
+    repository: Repository,
+    task: TrialTask,
+    work?: ScratchCopy,
+    added?: ReadonlyMap<string, string>,
+  ): Promise<Result<ScratchCopy>>;
   /** With the copy in place of the checkout, as in a PATH that names its `.venv`. */
   environmentIn(
     repository: Repository,

@@ -11,9 +11,10 @@ export class FakeOutcomes implements Outcomes {
     return Promise.resolve(this.problem ? left(this.problem) : right(undefined));
   }
 
-  forget({ repository, task }: TrialTaskId): Promise<Result<void>> {
+  forget(which: TrialTaskId | Pick<Outcome, 'id'>): Promise<Result<void>> {
     for (const { id, trial } of this.records.values())
-      if (trial?.repository === repository && trial.task === task) this.records.delete(id);
+      if ('id' in which ? which.id === id : trial?.repository === which.repository && trial.task === which.task)
+        this.records.delete(id);
     return Promise.resolve(right(undefined));
   }
 

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { right } from 'fp-ts/lib/Either.js';
 import type { Repositories, Repository, Result, ScratchCopy, TrialTask } from '../../ports/index.js';
@@ -24,6 +24,11 @@ type ScratchCopies = Pick<Repositories, 'copy' | 'copyForCheck' | 'environmentIn
 function copyIn(holder: string, { folder = '' }: Repository): ScratchCopy {
   const path = join(holder, 'tree');
   return { path, directory: resolve(path, folder) };
+}
+
+/** A commit may have deleted the file, or made it a link. */
+function addLine(path: string, line: string): void {
+  if (existsSync(path) && realpathSync(path) === path) appendFileSync(path, `\n${line}\n`);
 }
 
 /** A folder's name starts with the id of the process that needs it, or with `work` if it outlives that. */
@@ -56,12 +61,14 @@ export function scratchCopies({ state }: Pick<Paths, 'state'>): ScratchCopies {
     task: TrialTask,
     holder: string,
     work?: ScratchCopy,
+    added: ReadonlyMap<string, string> = new Map(),
   ): Promise<ScratchCopy> {
     const copy = copyIn(holder, repository);
     try {
       await exportTree(repository.root, task, copy.path);
       mkdirSync(copy.directory, { recursive: true });
       const lent = await dependencies.lend(repository.root, copy.path);
+      for (const [path, line] of added) addLine(join(copy.path, path), line);
       if (work) await carryWork(repository, task, work, copy, lent);
       writeFileSync(join(holder, READY), '');
       return copy;
@@ -98,10 +105,10 @@ export function scratchCopies({ state }: Pick<Paths, 'state'>): ScratchCopies {
         await removeAll(holder);
         return make(repository, task, holder);
       }),
-    copyForCheck: (repository, task, work) =>
+    copyForCheck: (repository, task, work, added) =>
       attempt(async () => {
         await clearAbandoned();
-        return make(repository, task, newFolder(), work);
+        return make(repository, task, newFolder(), work, added);
       }),
     environmentIn({ root }, { path, directory }, env) {
       const moved = Object.entries(env).flatMap(([name, value]): [string, string][] => {

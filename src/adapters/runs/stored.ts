@@ -72,9 +72,9 @@ const Status = shape(
   },
   {
     ...{ ranInstead: string, step: string, lastMessage: string },
-    ...{ silentSeconds: number, cost: Cost, openCalls: t.array(OpenCall) },
+    ...{ silentSeconds: number, cost: Cost, isCostUnknown: boolean, openCalls: t.array(OpenCall) },
     ...{ savedTree: string, tier: oneOf(TIERS), check: t.type({ hasPassed: boolean, touched: t.array(string) }) },
-    turnEnd: oneOf(['finished', 'out-of-time', 'capped', 'unserved']),
+    turnEnd: oneOf(['finished', 'failed', 'out-of-time', 'capped', 'unserved']),
     end: shape(
       { state: oneOf(['DONE', 'FAILED', 'CANCELLED']), at: number, report: string, isUnchanged: boolean },
       { branch: string, diffstat: string },

@@ -125,7 +125,7 @@ const MIGRATIONS: Readonly<Record<string, (knex: Knex) => Knex.SchemaBuilder>> =
       for (const name of ['source', 'role', 'model', 'gateway', 'model_id']) table.text(name).notNullable();
       for (const name of ['project', 'tier', 'effort', 'repository', 'task']) table.text(name);
       for (const name of ['at', 'priced', 'covered', 'unpriced_tokens']) table.bigInteger(name).notNullable();
-      table.integer('passed').notNullable();
+      for (const name of ['passed', 'cost_unknown']) table.integer(name).notNullable();
       table.bigInteger('duration_ms');
       table.index('at');
     }),

@@ -13,6 +13,7 @@ const toRow = (outcome: Outcome): Row => ({
   ...Object.fromEntries(COST.map(([field, column]) => [column, outcome.cost[field]])),
   ...Object.fromEntries(TRIAL.map(([field, column]) => [column, outcome.trial?.[field] ?? null])),
   passed: Number(outcome.hasPassed),
+  cost_unknown: Number(outcome.isCostUnknown ?? false),
 });
 
 // Only `toRow` writes these rows, under a schema that the migrations fix.
@@ -21,6 +22,7 @@ const fromRow = (row: Row): Outcome =>
     ...pick(row, COLUMNS),
     hasPassed: row.passed === 1,
     cost: pick(row, COST),
+    ...(row.cost_unknown === 1 && { isCostUnknown: true }),
     ...(row.repository !== null && { trial: pick(row, TRIAL) }),
   }) as Outcome;
 
@@ -29,9 +31,9 @@ export const createOutcomes = (connection: Connection): Outcomes => ({
     connection.write(async (transaction) => {
       await transaction('outcomes').insert(toRow(outcome)).onConflict('id').merge();
     }),
-  forget: ({ repository, task }) =>
+  forget: (which) =>
     connection.write(async (transaction) => {
-      await transaction('outcomes').where({ repository, task }).delete();
+      await transaction('outcomes').where(which).delete();
     }),
   list: ({ since = 0, repository }) =>
     connection.read(async (database) => {

@@ -1,6 +1,13 @@
 import { pinnedLevel } from '../../domain/config/effort.js';
 import type { CallRecord } from '../../domain/money/bill.js';
-import type { HarnessEvent, HarnessHost, HarnessOutcome, HarnessTask, Needs } from '../../ports/index.js';
+import type {
+  AttemptOutcome,
+  HarnessEvent,
+  HarnessHost,
+  HarnessOutcome,
+  HarnessTask,
+  Needs,
+} from '../../ports/index.js';
 import { messageOf } from '../../ports/problem.js';
 import { ConfigWatch } from './config-watch.js';
 import { withoutSecrets } from './environment.js';
@@ -37,6 +44,8 @@ export interface AttemptResult {
   readonly isUsageUnseen: boolean;
   /** Its model answered, and has not failed since. */
   readonly isReached: boolean;
+  /** How the last of its calls through the router ended, of those that were left to end. */
+  readonly lastCall?: AttemptOutcome;
   /** The longest silence before its model's first answer, if that says how soon it answers. */
   readonly silentSeconds?: number;
 }
@@ -154,15 +163,18 @@ export class Attempt implements HarnessHost {
         this.#record({ outcome: 'abandoned', usage, isEstimated: true });
     await this.#ledger;
     this.#journal.update({ openCalls: undefined });
+    let lastCall;
     if (harness.usage === 'router') {
       // The router sends the nearest level that the model has, or none, and the harness never hears of it.
       const calls = await routedCalls(this.#ports, this.#journal, this.#runner, startedAt);
-      const changed = calls.find(({ sentLevel }) => sentLevel !== level);
+      const changed = calls.find((call) => call.outcome === 'answered' && call.sentLevel !== level);
       if (changed) this.#running = { type: 'running', modelId: route.id, level: changed.sentLevel };
+      lastCall = calls.find((call) => call.outcome !== 'abandoned')?.outcome;
     }
     const isUsageUnseen =
       harness.usage === 'unobserved' ||
       (harness.usage === 'per-call' && !this.#open.lastCounted && outcome.kind === 'finished');
+    if (isUsageUnseen) this.#journal.update({ isCostUnknown: true });
     const hasRun = this.#running !== undefined || outcome.kind === 'finished';
     const departed = hasRun ? departures(route.name, route.id, level, this.#running) : [];
     const shown =
@@ -174,7 +186,15 @@ export class Attempt implements HarnessHost {
     const showsItsWork = !harness.mayWorkUnseen || secondsSinceAnswer >= LAST_WORDS_SECONDS;
     const isTimed = hasAnswered && showsItsWork && (isReached || outcome.kind === 'finished') && !this.#stop;
     const silentSeconds = isTimed ? longestSeconds : undefined;
-    return { outcome: shown, stop: this.#stop, departures: departed, isUsageUnseen, isReached, silentSeconds };
+    return {
+      outcome: shown,
+      stop: this.#stop,
+      departures: departed,
+      isUsageUnseen,
+      isReached,
+      lastCall,
+      silentSeconds,
+    };
   }
 
   #after(name: string, ms: number, action: () => void): void {

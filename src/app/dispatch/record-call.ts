@@ -67,7 +67,7 @@ export async function recordCall(
 /** More than a machine makes during one run. */
 const MOST_CALLS = 50_000;
 
-/** Adds what the router has recorded for the runner to the run's cost, and gives the calls that were answered. */
+/** Adds what the router has recorded for the runner to the run's cost, and gives those calls, newest first. */
 export async function routedCalls(
   { store }: RunnerPorts,
   journal: Journal,
@@ -81,5 +81,5 @@ export async function routedCalls(
     ({ agent, model, route }) => agent === id && model === runner.route.id && route !== 'judge',
   );
   for (const { cost } of calls) journal.update({ cost: addedCost(journal.status.cost, cost) });
-  return calls.filter(({ outcome }) => outcome === 'answered');
+  return calls;
 }

@@ -1,22 +1,17 @@
 // What a trial is likely to cost, as the user sees it before agreeing.
-import { toUsd } from '../../domain/money/amounts.js';
 import { NO_USAGE } from '../../domain/money/pricing.js';
 import { sumOf } from '../../domain/money/tally.js';
 import { USUAL_MIX } from '../../domain/ranking/token-mix.js';
 import type { Cost, WholeTask } from '../../ports/index.js';
 import { addedCost } from '../dispatch/record-call.js';
 import type { Runner } from '../dispatch/runner.js';
-import { costInWords, count } from '../wording/words.js';
+import { count } from '../wording/words.js';
 import type { Entrant } from './entrants.js';
 import { runnerOf, type Pair, type Trial } from './pair.js';
+import { NO_COST, spendOf, spendWords } from './spend.js';
 
 /** A million tokens in all, in calls too short for a long prompt's dearer rates. */
 const [CALLS, CALL_TOKENS] = [20, 50_000];
-
-export const NO_COST: Cost = { priced: 0, covered: 0, unpricedTokens: 0 };
-
-export const costWords = ({ priced, covered, unpricedTokens }: Cost): string =>
-  costInWords(toUsd(priced), toUsd(covered), unpricedTokens) || '$0.00';
 
 const times = ({ priced, covered, unpricedTokens }: Cost, factor: number): Cost => ({
   priced: priced * factor,
@@ -56,7 +51,7 @@ export async function estimateOf(trial: Trial, pairs: readonly Pair[]): Promise<
   const ledger = await trial.ports.store.wholeTasks({});
   const known = ledger._tag === 'Right' ? ledger.right.filter(({ role }) => role === trial.order.role) : [];
   const lines: string[] = [];
-  let total = NO_COST;
+  let [total, isUnknown] = [NO_COST, false];
   for (const entrant of new Set(pairs.map((pair) => pair.entrant))) {
     const runner = await runnerOf(trial, entrant);
     if (runner._tag === 'Left') {
@@ -64,17 +59,22 @@ export async function estimateOf(trial: Trial, pairs: readonly Pair[]): Promise<
       continue;
     }
     const tasks = pairs.filter((pair) => pair.entrant === entrant).length;
+    const who = `${entrant.key} via ${runner.right.route.name}: ${count(tasks, 'task')}`;
+    if (runner.right.harness.usage === 'unobserved') {
+      isUnknown = true;
+      lines.push(`  ${who}, cost unknown (its harness does not say what it spends)`);
+      continue;
+    }
     const { perTask, basis } = fromLedger(known, entrant) ?? (await fromPrices(trial, runner.right));
     total = addedCost(total, times(perTask, tasks));
-    const cost = costWords(times(perTask, tasks));
-    lines.push(`  ${entrant.key} via ${runner.right.route.name}: ${count(tasks, 'task')}, about ${cost} (${basis})`);
+    lines.push(`  ${who}, about ${spendWords(spendOf(times(perTask, tasks)))} (${basis})`);
   }
   const may =
     trial.order.access === 'full'
       ? 'run any command, unasked'
       : 'edit their copies, and run commands only inside a sandbox';
   return [
-    `Estimate: about ${costWords(total)} for ${count(pairs.length, 'run')}. A hard task may cost several times its share.`,
+    `Estimate: ${isUnknown ? '' : 'about '}${spendWords(spendOf(total), isUnknown)} for ${count(pairs.length, 'run')}. A hard task may cost several times its share.`,
     ...lines,
     `The candidates may ${may}. The check then runs code that they wrote, as you and outside any sandbox.`,
   ].join('\n');

@@ -1,11 +1,10 @@
 // The dispatch run in which a candidate works on a task.
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
 import type { Run, RunEnd } from '../../ports/index.js';
-import { cancelRun } from '../dispatch/cancel-run.js';
 import { currentRun } from '../dispatch/end-run.js';
 import { pause } from '../dispatch/poll.js';
 import { oneLine } from '../dispatch/text.js';
-import { orderOf, runnerOf, type Pair, type Trial } from './pair.js';
+import { INTERRUPTED, orderOf, runnerOf, type Pair, type Trial } from './pair.js';
 
 export type EndedRun = Run & { readonly status: { readonly end: RunEnd } };
 
@@ -14,13 +13,19 @@ const UNATTENDED =
 
 /** Its model has had a fair go, so the run decides the pair. */
 export const isDecisive = ({ status }: Run): boolean =>
-  status.ranInstead === undefined && (status.turnEnd === 'finished' || status.turnEnd === 'out-of-time');
+  status.ranInstead === undefined && ['finished', 'failed', 'out-of-time'].includes(status.turnEnd ?? '');
+
+/** A run that was cut off through no fault of its model's may have solved the task by then. */
+export const isWorthChecking = (run: Run): boolean => {
+  const { ranInstead, end } = run.status;
+  return isDecisive(run) || (ranInstead === undefined && end?.state === 'FAILED' && !end.isUnchanged);
+};
 
 /** An earlier command's run that is still going, or whose work has yet to be checked. */
 export function runToPickUp({ ports }: Trial, newestFirst: readonly Run[], pair: Pair): Run | undefined {
   const run = newestFirst.find(({ order }) => order.trial?.pair === pair.id);
   if (!run?.order.trial) return undefined;
-  return !run.status.end || (isDecisive(run) && ports.repositories.has(run.order.trial.copy)) ? run : undefined;
+  return !run.status.end || (isWorthChecking(run) && ports.repositories.has(run.order.trial.copy)) ? run : undefined;
 }
 
 /** Gives the run's id, or why it did not start. */
@@ -42,7 +47,7 @@ export async function startPairRun(trial: Trial, pair: Pair): Promise<Either<str
   const { name: model, route } = runner.right;
   const status = { model, harness: route.name, activeAt: order.startedAt, approvals: [], attempts: [] };
   const task = order.access === 'full' ? pair.task.brief : `${pair.task.brief}\n\n${UNATTENDED}`;
-  const created = signal.aborted ? left({ message: 'interrupted' }) : await runs.create({ order, status }, task);
+  const created = signal.aborted ? left({ message: INTERRUPTED }) : await runs.create({ order, status }, task);
   const started = created._tag === 'Left' ? created : await supervisors.start(order.id);
   if (started._tag === 'Right') return right(order.id);
   if (created._tag === 'Right') await runs.remove(order);
@@ -50,10 +55,10 @@ export async function startPairRun(trial: Trial, pair: Pair): Promise<Either<str
   return left(started.left.message);
 }
 
-/** Waits for the run's end, and brings that about once the trial is interrupted. */
+/** Waits for the run's end, or for Ctrl-C. The run then goes on, since it is partly paid for. */
 export async function endOfRun({ ports, signal }: Trial, id: string): Promise<Either<string, EndedRun>> {
   for (;;) {
-    if (signal.aborted) await cancelRun(ports, id);
+    if (signal.aborted) return left(INTERRUPTED);
     const run = await currentRun(ports, id);
     if (run._tag === 'Left') return left(run.left.message);
     const { order, status } = run.right;

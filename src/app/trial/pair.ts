@@ -6,6 +6,9 @@ import type { Entrant, SharedOrder } from './entrants.js';
 import { digestOf } from './find-tasks.js';
 import type { TrialPorts, TrialRequest } from './request.js';
 
+/** Why a pair has no outcome after Ctrl-C. */
+export const INTERRUPTED = 'interrupted';
+
 /** What a trial's steps share. */
 export interface Trial extends Pick<TrialRequest, 'env' | 'signal'> {
   readonly ports: TrialPorts;

@@ -19,6 +19,8 @@ export interface TrialRequest {
   readonly file?: string;
   readonly jobs: number;
   readonly permissionMode?: string;
+  /** Results from before are dropped, and their tasks done again. */
+  readonly redo?: boolean;
   readonly yes: boolean;
   /** Ctrl-C. */
   readonly signal: AbortSignal;

@@ -1,16 +1,9 @@
-import { toUsd } from '../../domain/money/amounts.js';
 import { compareScores, trialScores, wilsonInterval } from '../../domain/ranking/trial-scores.js';
 import type { Comparison, Interval, TrialScore } from '../../domain/ranking/trial-scores.js';
-import type { Cost, Outcome } from '../../ports/index.js';
-import { NO_COST } from './estimate.js';
+import type { Outcome } from '../../ports/index.js';
 import type { Pair } from './pair.js';
+import { NO_COST, spendOf, type Spend } from './spend.js';
 import type { PairQueue } from './try-pairs.js';
-
-export interface Spend {
-  readonly pricedUsd: number;
-  readonly coveredUsd: number;
-  readonly unpricedTokens: number;
-}
 
 export interface CandidateResult {
   readonly key: string;
@@ -18,7 +11,8 @@ export interface CandidateResult {
   readonly tasks: number;
   readonly solved: number;
   readonly interval: Interval;
-  readonly cost: Spend;
+  /** Absent when its harness did not say what it spent. */
+  readonly cost?: Spend;
   readonly costPerSolved?: Spend;
   readonly meanDurationMs?: number;
   readonly untried: readonly { readonly task: string; readonly cause: string }[];
@@ -33,29 +27,29 @@ export interface TrialResult {
   readonly dropped: readonly string[];
   /** By this command. */
   readonly spent: Spend;
+  /** A harness did not say what it spent, so `spent` is too low. */
+  readonly isSpendUnknown: boolean;
+  /** The ids of the runs that go on without this command. */
+  readonly running: readonly string[];
   readonly isComplete: boolean;
   readonly isInterrupted: boolean;
 }
 
-const spendOf = ({ priced, covered, unpricedTokens }: Cost): Spend => ({
-  pricedUsd: toUsd(priced),
-  coveredUsd: toUsd(covered),
-  unpricedTokens,
-});
-
 function candidateResult(key: string, score: TrialScore | undefined): Omit<CandidateResult, 'untried'> {
   if (!score) return { key, tasks: 0, solved: 0, interval: wilsonInterval(0, 0), cost: spendOf(NO_COST) };
   const { tasks, solved, interval, cost, costPerSolved, meanDurationMs } = score;
-  const costs = { cost: spendOf(cost), costPerSolved: costPerSolved && spendOf(costPerSolved) };
+  const costs = {
+    cost: score.isCostUnknown ? undefined : spendOf(cost),
+    costPerSolved: costPerSolved && spendOf(costPerSolved),
+  };
   return { key, tasks, solved, interval, ...costs, meanDurationMs };
 }
 
 export function resultOf(
   all: readonly Pair[],
   outcomes: readonly Outcome[],
-  { untried, dropped, spent }: PairQueue,
-  isInterrupted: boolean,
-): TrialResult {
+  { untried, dropped, spent, isSpendUnknown }: PairQueue,
+): Omit<TrialResult, 'running' | 'isInterrupted'> {
   const pairs = all.filter(({ digest }) => !dropped.has(digest));
   const scores = trialScores(outcomes.filter(({ id }) => pairs.some((pair) => pair.id === id)));
   const keys = new Set([...scores.map(({ key }) => key), ...all.map(({ entrant }) => entrant.key)]);
@@ -82,6 +76,6 @@ export function resultOf(
     dropped: tasks.filter(([digest]) => dropped.has(digest)).map(([, { title }]) => title),
     spent: spendOf(spent),
     isComplete: pairs.length > 0 && candidates.every((candidate) => candidate.untried.length === 0),
-    isInterrupted,
+    isSpendUnknown,
   };
 }

@@ -13,7 +13,7 @@ import { resultOf, type TrialResult } from './result.js';
 import { PairQueue } from './try-pairs.js';
 
 const LIMITS = { tasks: 200, jobs: 32 };
-/** Without `--tasks`, how many are looked for in the history, and how few will do. */
+/** How many are looked for in the history without `--tasks`, and how few can tell anything. */
 const [USUAL_TASKS, FEWEST_TASKS] = [10, 3];
 
 function refusalOf(request: TrialRequest): Result<never> | undefined {
@@ -46,13 +46,15 @@ async function pairsFor(trial: Trial, entrants: readonly Entrant[], request: Tri
   if (found._tag === 'Left') return fail(found.left.kind, `${found.left.message}\nNothing was spent.`);
   const { tasks, shortfall = '' } = found.right;
   const pairs = await Promise.all(tasks.flatMap((task) => entrants.map((entrant) => pairOf(trial, entrant, task))));
-  const fewest = request.tasks ?? (file === undefined ? FEWEST_TASKS : 1);
+  const fewest = Math.min(FEWEST_TASKS, request.tasks ?? (file === undefined ? FEWEST_TASKS : 1));
   if (tasks.length < fewest && !(await hasLostTasks(trial, pairs, fewest - tasks.length)))
     return fail(
       'not-found',
       `${shortfall || `There are only ${count(tasks.length, 'task')}.`}\nNothing was spent. To go on with what there is, use --tasks ${tasks.length}.`,
     );
   if (shortfall) ports.prompts.say(shortfall);
+  if (tasks.length < wanted && wanted < Infinity)
+    ports.prompts.say(`Going on with ${count(tasks.length, 'task')}, not ${wanted}.`);
   return right(pairs);
 }
 
@@ -91,16 +93,28 @@ export async function runTrial(ports: TrialPorts, request: TrialRequest): Promis
   const filter = { repository: repository.right.id };
   const before = await ports.outcomes.list(filter);
   if (before._tag === 'Left') return before;
-  const open = pairs.right.filter((pair) => !before.right.some(({ id }) => id === pair.id));
+  const done = pairs.right.filter((pair) => before.right.some(({ id }) => id === pair.id));
+  const open = pairs.right.filter((pair) => request.redo === true || !done.includes(pair));
   const runs = await ports.runs.list();
   const unpaid = open.filter((pair) => !runToPickUp(trial, runs, pair));
   const paid = pairs.right.length - unpaid.length;
-  if (paid > 0) ports.prompts.say(`Keeping ${paid} of ${count(pairs.right.length, 'run')} from before.`);
+  if (paid > 0)
+    ports.prompts.say(
+      `Keeping ${paid} of ${count(pairs.right.length, 'run')} from before.${done.length > 0 && !request.redo ? ' --redo starts afresh.' : ''}`,
+    );
   const agreed = unpaid.length > 0 ? await agree(trial, unpaid, request.yes) : right(undefined);
   if (agreed._tag === 'Left') return agreed;
+  for (const { id } of request.redo && !signal.aborted ? done : []) {
+    const forgotten = await ports.outcomes.forget({ id });
+    if (forgotten._tag === 'Left') return forgotten;
+  }
 
   const queue = new PairQueue(trial, [...open.filter((pair) => !unpaid.includes(pair)), ...unpaid]);
   await queue.run(request.jobs);
   const after = await ports.outcomes.list(filter);
-  return after._tag === 'Left' ? after : right(resultOf(pairs.right, after.right, queue, signal.aborted));
+  if (after._tag === 'Left') return after;
+  const running = (await ports.runs.list())
+    .filter(({ order, status }) => !status.end && open.some(({ id }) => id === order.trial?.pair))
+    .map(({ order }) => order.id);
+  return right({ ...resultOf(pairs.right, after.right, queue), running, isInterrupted: signal.aborted });
 }

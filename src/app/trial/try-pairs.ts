@@ -1,21 +1,38 @@
 // Takes each pair from its run to its outcome.
-import { right } from 'fp-ts/lib/Either.js';
+import { right, type Either } from 'fp-ts/lib/Either.js';
 import { sleep } from '../../ports/clock.js';
-import type { Cost, Outcome, Run } from '../../ports/index.js';
+import type { Cost, Outcome, Run, ScratchCopy } from '../../ports/index.js';
 import { messageOf } from '../../ports/problem.js';
+import { Deadline, pause } from '../dispatch/poll.js';
 import { addedCost } from '../dispatch/record-call.js';
 import { oneLine } from '../dispatch/text.js';
 import { duration } from '../wording/words.js';
-import { checkWork } from './check-work.js';
+import { checkWork, type Verdict } from './check-work.js';
 import type { Entrant } from './entrants.js';
-import { costWords, NO_COST } from './estimate.js';
-import { causeOf, endOfRun, isDecisive, runToPickUp, startPairRun, type EndedRun } from './pair-run.js';
-import type { Pair, Trial } from './pair.js';
+import {
+  causeOf,
+  endOfRun,
+  isDecisive,
+  isWorthChecking,
+  runToPickUp,
+  startPairRun,
+  type EndedRun,
+} from './pair-run.js';
+import { INTERRUPTED, type Pair, type Trial } from './pair.js';
+import { NO_COST, spendOf, spendWords } from './spend.js';
 
 /** After this many runs in a row that reached no model, its other tasks are left for later. */
 const OUTAGES_IN_A_ROW = 2;
-const RETRY_MS = 5000;
+const MOST_TRIES = 2;
+const RETRY_SECONDS = 5;
 const CLAIM_MS = 500;
+
+const VERDICTS: Record<Verdict, string> = {
+  solved: 'solved',
+  failed: 'failed',
+  'skips-tests': 'failed, since its code ends the tests early',
+  flaky: 'the check is flaky, so the task is dropped',
+};
 
 export class PairQueue {
   /** Why each pair has no outcome, by its id. */
@@ -24,6 +41,8 @@ export class PairQueue {
   readonly dropped = new Set<string>();
   /** By the runs that this command saw to their end, those that decided nothing included. */
   spent: Cost = NO_COST;
+  /** One of those did not say what it spent. */
+  isSpendUnknown = false;
   readonly #outages = new Map<Entrant, string[]>();
   readonly #trial: Trial;
   readonly #pairs: readonly Pair[];
@@ -41,7 +60,7 @@ export class PairQueue {
       for (let pair = waiting.shift(); pair; pair = waiting.shift()) {
         const cause = await this.#claimed(pair).catch(messageOf);
         if (cause === undefined) continue;
-        this.untried.set(pair.id, this.#trial.signal.aborted ? 'interrupted' : cause);
+        this.untried.set(pair.id, this.#trial.signal.aborted ? INTERRUPTED : cause);
         if (!this.#trial.signal.aborted) this.#say(pair, 'not tried');
       }
     };
@@ -58,7 +77,7 @@ export class PairQueue {
     const { ports, repository, signal } = this.#trial;
     let release;
     while (!(release = await ports.claims.claim(pair.id))) {
-      if (signal.aborted) return 'interrupted';
+      if (signal.aborted) return INTERRUPTED;
       await sleep(ports.clock, CLAIM_MS);
     }
     try {
@@ -79,43 +98,51 @@ export class PairQueue {
       const outages = this.#outages.get(pair.entrant) ?? [];
       if (ports.repositories.findings(repository).get(pair.digest) === 'flaky') this.dropped.add(pair.digest);
       if (!earlier && this.dropped.has(pair.digest)) return 'its task was dropped';
-      if (!earlier && signal.aborted) return 'interrupted';
+      if (!earlier && signal.aborted) return INTERRUPTED;
       if (!earlier && outages.length >= OUTAGES_IN_A_ROW) return outages.at(-1);
       const id = earlier ? right(earlier.order.id) : await startPairRun(this.#trial, pair);
       const run = id._tag === 'Left' ? id : await endOfRun(this.#trial, id.right);
       if (run._tag === 'Left') return run.left;
       const { order, status } = run.right;
       this.spent = addedCost(this.spent, status.cost ?? NO_COST);
+      this.isSpendUnknown ||= status.isCostUnknown ?? false;
       for (const note of status.end.report.match(/^\[config .*$/gm) ?? [])
         ports.prompts.say(`Run ${order.id}: ${note}`);
-      if (isDecisive(run.right)) {
-        this.#outages.delete(pair.entrant);
-        return this.#decide(pair, run.right);
+      if (isDecisive(run.right)) this.#outages.delete(pair.entrant);
+      const copy = order.trial?.copy;
+      if (copy && isWorthChecking(run.right)) {
+        const verdict = await this.#check(pair, copy);
+        // The work stays for the next command to check.
+        if (verdict._tag === 'Left') return verdict.left;
+        if (verdict.right === 'solved' || isDecisive(run.right))
+          return this.#record(pair, run.right, copy, verdict.right);
       }
-      if (order.trial) await ports.repositories.remove(order.trial.copy);
+      if (copy) await ports.repositories.remove(copy);
       const cause = causeOf(run.right);
       if (signal.aborted || status.turnEnd === 'capped' || status.end.state === 'CANCELLED') return cause;
       // A failure after its model has answered may be this task's alone, and must not hold up the others.
       const hasAnswered = Object.values({ ...status.cost }).some((amount) => amount > 0);
       if (!hasAnswered) this.#outages.set(pair.entrant, [...(this.#outages.get(pair.entrant) ?? []), cause]);
-      if (tries === OUTAGES_IN_A_ROW) return cause;
-      await sleep(ports.clock, RETRY_MS);
+      if (tries === MOST_TRIES) return cause;
+      await this.#pauseUntil(new Deadline(ports.clock, RETRY_SECONDS));
     }
   }
 
-  async #decide(pair: Pair, run: EndedRun): Promise<string | undefined> {
-    const { ports, repository, signal } = this.#trial;
+  async #pauseUntil(deadline: Deadline): Promise<void> {
+    while (!deadline.isPast && !this.#trial.signal.aborted) await pause(this.#trial.ports.clock);
+    deadline.drop();
+  }
+
+  /** One at a time, since a project's tests may share a port or a database. */
+  #check(pair: Pair, copy: ScratchCopy): Promise<Either<string, Verdict>> {
+    const checking = this.#checking.then(() => checkWork(this.#trial, pair.task, copy));
+    this.#checking = checking.catch(() => undefined);
+    return checking;
+  }
+
+  async #record(pair: Pair, run: EndedRun, copy: ScratchCopy, verdict: Verdict): Promise<string | undefined> {
+    const { ports, repository } = this.#trial;
     const { order, status } = run;
-    const copy = order.trial?.copy;
-    // The work stays for the next command to check.
-    if (!copy || signal.aborted) return 'interrupted';
-    const isInTime = status.turnEnd === 'finished';
-    // One at a time, since a project's tests may share a port or a database.
-    const checking = isInTime ? this.#checking.then(() => checkWork(this.#trial, pair.task, copy)) : undefined;
-    if (checking) this.#checking = checking.catch(() => undefined);
-    const checked = await checking;
-    if (checked?._tag === 'Left') return checked.left;
-    const verdict = checked?.right ?? 'ran out of time';
     if (verdict === 'flaky') {
       this.dropped.add(pair.digest);
       await ports.repositories.keepFinding(repository, pair.digest, 'flaky');
@@ -126,8 +153,10 @@ export class PairQueue {
       : await ports.outcomes.record(outcome);
     if (kept._tag === 'Left') return kept.left.message;
     await ports.repositories.remove(copy);
-    const figures = `${duration(status.end.at - order.startedAt)}, ${costWords(outcome.cost)}, run ${order.id}`;
-    this.#say(pair, verdict === 'flaky' ? 'the check is flaky, so the task is dropped' : `${verdict} (${figures})`);
+    const cost = outcome.isCostUnknown ? 'cost unknown' : spendWords(spendOf(outcome.cost));
+    const figures = `${duration(status.end.at - order.startedAt)}, ${cost}, run ${order.id}`;
+    const why = verdict === 'failed' && status.turnEnd !== 'finished' ? `: ${causeOf(run)}` : '';
+    this.#say(pair, `${VERDICTS[verdict]} (${figures})${why}`);
     return undefined;
   }
 
@@ -141,6 +170,7 @@ export class PairQueue {
       model: candidate.key,
       effort: candidate.effort,
       cost: status.cost ?? NO_COST,
+      isCostUnknown: status.isCostUnknown,
       durationMs: status.end.at - startedAt,
       trial: { repository: this.#trial.repository.id, task: digest },
     };

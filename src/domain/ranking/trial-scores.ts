@@ -27,7 +27,9 @@ export interface TrialScore extends Pick<Outcome, 'model' | 'gateway' | 'modelId
   readonly interval: Interval;
   /** Of all its tasks, solved or not. */
   readonly cost: Cost;
-  /** `cost` over `solved`. Absent when it solved none. */
+  /** Its harness did not say what a task cost, so `cost` is too low. */
+  readonly isCostUnknown?: boolean;
+  /** `cost` over `solved`. Absent when it solved none, or that is unknown. */
   readonly costPerSolved?: Cost;
   readonly meanDurationMs?: number;
   /** Whether it solved each task, by the task's digest. */
@@ -45,20 +47,23 @@ function scoreOf(key: string, { model, gateway, modelId, effort }: Outcome, all:
     const share = (part: keyof Cost): number => Math.ceil(sum(outcomes.map(({ cost }) => cost[part])) / count);
     return { priced: share('priced'), covered: share('covered'), unpricedTokens: share('unpricedTokens') };
   };
+  const isCostUnknown = outcomes.some((outcome) => outcome.isCostUnknown);
   const durations = outcomes.flatMap(({ durationMs }) => durationMs ?? []);
   return {
     ...{ key, model, gateway, modelId, effort, solved },
     tasks: outcomes.length,
     interval: wilsonInterval(solved, outcomes.length),
     cost: costOver(1),
-    costPerSolved: solved > 0 ? costOver(solved) : undefined,
+    ...(isCostUnknown && { isCostUnknown }),
+    costPerSolved: solved > 0 && !isCostUnknown ? costOver(solved) : undefined,
     meanDurationMs: durations.length > 0 ? Math.round(sum(durations) / durations.length) : undefined,
     results: new Map([...byTask].map(([task, { hasPassed }]) => [task, hasPassed])),
   };
 }
 
 const shareOf = ({ solved, tasks }: TrialScore): number => solved / tasks;
-const isUnpriced = ({ cost }: TrialScore): number => Number(cost.unpricedTokens > 0);
+const isUnpriced = ({ cost, isCostUnknown = false }: TrialScore): number =>
+  Number(isCostUnknown || cost.unpricedTokens > 0);
 const pricedPerTask = ({ cost, tasks }: TrialScore): number => cost.priced / tasks;
 
 /**

@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { right } from 'fp-ts/lib/Either.js';
 import { collectRuns } from '../../../src/app/dispatch/collect-runs.js';
+import { trialView } from '../../../src/adapters/cli/views/trial.js';
 import { ALLOW_RULES } from '../../../src/app/init/allow-list.js';
 import { runTrial } from '../../../src/app/trial/run-trial.js';
 import { FakeChecks } from '../../fakes/checks.js';
@@ -110,20 +111,69 @@ test('an outage is tried once more, is held against nobody, and can be made up f
   expect((await trial()).candidates).toMatchObject([{ tasks: 2, solved: 2, untried: [] }]);
 });
 
-test("a harness that fails on one task does not hold up the candidate's others", async () => {
+test.each([
+  ["400 This model's maximum context length is 8192 tokens, but you sent 9503", false, 2],
+  ['the model reached its output limit', false, 2],
+  ['it called the same tool again and again', true, 2],
+  ['pi did not start', false, 0],
+  ['429 slow down', true, 0],
+  ['Rate limit reached: the prompt is too long for your tokens per minute', true, 0],
+  ['Incorrect API key provided', true, 0],
+  ['Connection error.', true, 0],
+])('a run that fails with "%s", its model having answered: %s, makes %i tasks count', async (message, has, tasks) => {
+  const { trial, script } = lab();
+  script('a', ({ emit }) => (has && emit({ type: 'step', text: 'read' }), { kind: 'failed', message }));
+  expect((await trial()).candidates).toMatchObject([{ tasks, solved: 0 }]);
+});
+
+test('work that passes is solved with no report, after an error, or out of time', async () => {
+  for (const end of [() => finished(''), () => ({ kind: 'failed', message: 'crashed' }), untilStopped]) {
+    const { trial, script, solve } = lab();
+    script('a', (host, task) => (solve(host, task), host.emit({ type: 'step', text: 'edit' }), end(host)));
+    expect((await trial()).candidates).toMatchObject([{ tasks: 2, solved: 2 }]);
+  }
+});
+
+test('a cost that the harness does not tell is unknown, also when the results are shown again', async () => {
+  const { trial, harness, script, solve, said } = lab();
+  Object.assign(harness, { usage: 'unobserved' });
+  script('a', (_, task) => solve({ emit: () => undefined }, task));
+  expect(trialView(await trial())).toMatch(/2 of 2 .* unknown +unknown[^]*spent an unknown amount/);
+  expect((await trial()).candidates).toMatchObject([{ cost: undefined, costPerSolved: undefined }]);
+  expect(said.join('\n')).not.toContain('$0');
+});
+
+test('it goes on with three tasks where more were asked for', async () => {
+  const { trial, ports, said } = lab();
+  ports.repositories.readTasks = async () => right(['One', 'Two', 'Three'].map((brief) => ({ base: 'base', brief })));
+  expect((await trial({ tasks: 10 })).candidates).toMatchObject([{ tasks: 3 }]);
+  expect(said).toContain('Going on with 3 tasks, not 10.');
+});
+
+test("--redo replaces the named candidate's results, once the user agrees", async () => {
+  const { trial, script, outcomes } = lab();
+  await trial({ models: ['a', 'b'] });
+  script('a', () => finished('Done.'));
+  await trial({ redo: true, yes: false });
+  expect(outcomes.records.size).toBe(4);
+  expect((await trial({ redo: true })).candidates).toMatchObject([{ tasks: 2, solved: 0 }]);
+  expect(outcomes.records.size).toBe(4);
+});
+
+test("an outage on one task does not hold up the candidate's others", async () => {
   const { trial, script, solve } = lab();
   script(
     'a',
     (host, task) =>
       solve(host, task) &&
-      (task.directory.includes('One') ? { kind: 'failed', message: 'crashed' } : finished('Done.')),
+      (task.directory.includes('One') ? { kind: 'failed', message: 'HTTP 502' } : finished('Done.')),
   );
   expect((await trial()).candidates).toMatchObject([{ tasks: 1, solved: 1, untried: [{ task: 'One' }] }]);
 });
 
 test('a model that runs out of time fails, unless it was never reached', async () => {
-  const { trial, script, solve } = lab();
-  script('a', (host, task) => solve(host, task) && (host.emit({ type: 'step', text: 'edit' }), untilStopped(host)));
+  const { trial, script } = lab();
+  script('a', (host) => (host.emit({ type: 'step', text: 'edit' }), untilStopped(host)));
   script('b', untilStopped);
   expect((await trial({ models: ['a', 'b'] })).candidates).toMatchObject([{ tasks: 2, solved: 0 }, { tasks: 0 }]);
 });

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { chat } from '../../support/replies.js';
 import { configure } from '../../support/routed.js';
-import { hang, refuses, streams } from '../../support/scripted-gateway.js';
+import { refuses, streams } from '../../support/scripted-gateway.js';
 import { sandbox } from '../../support/use-sandbox.js';
 
 const JAVASCRIPT = {
@@ -85,6 +85,21 @@ test('only the model that does the work solves a task, and a bad key is held aga
   expect([box.git(['status', '--porcelain', '--ignored']), box.exists('escaped')]).toEqual(['', false]);
 }, 120_000);
 
+test("an overflow, empty replies and code that ends the tests are the model's failures, and a 429 is not", async () => {
+  const box = repository(JAVASCRIPT, ['alpha']);
+  const models = { overflows: PRICED, mute: PRICED, exits: PRICED, limited: PRICED, solves: PRICED };
+  const { overflows, mute, exits, limited, solves } = await configure(box, models);
+  overflows.script(refuses(400, "This model's maximum context length is 8192 tokens, but you sent 20000 tokens."));
+  mute.script(streams(chat.finish()));
+  exits.script(model((name) => [writes([JAVASCRIPT.source(name)[0], 'process.exit(0);\n'])]));
+  limited.script(refuses(429, 'Rate limit reached.'));
+  solves.script(chat.calls(...writes(JAVASCRIPT.source('alpha'))), refuses(401, 'Invalid API key.'));
+  const { stdout, stderr } = await box.run([...trialOf(JAVASCRIPT, Object.keys(models), 1), '--json', '--jobs', '5']);
+  const failed = { overflows: [0, 1], mute: [0, 1], exits: [0, 1] };
+  expect(scores(JSON.parse(stdout))).toEqual({ ...failed, limited: [0, 0], solves: [1, 1] });
+  expect(stderr).toMatch(/exits on .*ends the tests early/);
+}, 180_000);
+
 test("the project's present deny rules hold in the copy of an old commit", async () => {
   const box = repository(SHELL, ['alpha']);
   box.write('project/.claude/settings.local.json', JSON.stringify({ permissions: { deny: ['Edit(/lib/**)'] } }));
@@ -94,7 +109,7 @@ test("the project's present deny rules hold in the copy of an old commit", async
   expect(JSON.stringify(solves.requests.at(-1).body.messages)).toMatch(/denied/);
 }, 60_000);
 
-test('Ctrl-C stops the spending, and after it or a crash the same command pays for nothing twice', async () => {
+test('after Ctrl-C or a crash the same command pays for nothing twice', async () => {
   const box = repository(SHELL, ['alpha', 'beta', 'gamma']);
   const { solves } = await configure(box, { solves: PRICED });
   const args = [...trialOf(SHELL, ['solves'], 3), '--jobs', '1'];
@@ -104,13 +119,15 @@ test('Ctrl-C stops the spending, and after it or a crash the same command pays f
     while (callsFor(name).length === 0) await new Promise((resolve) => setTimeout(resolve, 50));
   };
 
-  solves.script(holding('beta', streams(hang)));
+  solves.script(holding('beta', (response, seen) => first.closed.then(() => solver(SHELL)(response, seen))));
   const first = box.spawn(process.execPath, [box.bin, ...args]);
+  let shown = '';
+  first.child.stdout.on('data', (text) => (shown += text));
   await untilCalled('beta');
   first.child.kill('SIGINT');
   expect((await first.closed)[0]).toBe(130);
-  await callsFor('beta')[0].closed;
-  expect((await box.json(['runs'])).map(({ state }) => state)).toEqual(['CANCELLED', 'DONE']);
+  const runs = await box.json(['runs']);
+  expect([runs.length, shown]).toEqual([2, expect.stringContaining(`sonata cancel ${runs[0].id}`)]);
 
   solves.script(holding('alpha', (response, seen) => second.closed.then(() => solver(SHELL)(response, seen))));
   const second = box.spawn(process.execPath, [box.bin, ...args]);
@@ -120,5 +137,5 @@ test('Ctrl-C stops the spending, and after it or a crash the same command pays f
 
   // Nothing is left to pay for, so it needs no --yes.
   expect(scores(await box.json(args.filter((word) => word !== '--yes')))).toEqual({ solves: [3, 3] });
-  expect(['gamma', 'beta', 'alpha'].map((name) => callsFor(name).length)).toEqual([2, 3, 2]);
+  expect(['gamma', 'beta', 'alpha'].map((name) => callsFor(name).length)).toEqual([2, 2, 2]);
 }, 120_000);

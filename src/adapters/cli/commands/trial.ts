@@ -24,6 +24,7 @@ const trial = command({
       choices: PERMISSION_MODES,
       describe: "What the candidates may do; `acceptEdits` unless given, and never more than the session's mode",
     },
+    redo: { type: 'boolean', describe: "Drop these candidates' results on these tasks, and try them again" },
     yes: { type: 'boolean', describe: 'Spend without asking' },
   },
   examples: [
@@ -32,16 +33,16 @@ const trial = command({
   ],
   async run(args, { cwd, ports, terminal }) {
     const { runTrial } = await import('../../../app/trial/run-trial.js');
-    const { model: models, tier, check, tasks, jobs, yes = false, 'task-file': file } = args;
+    const { model: models, tier, check, tasks, jobs, redo, yes = false, 'task-file': file } = args;
     const interrupted = new AbortController();
-    // Runs outlive this process, so it stays until it has stopped them.
+    // It stays until its checks are stopped and their copies removed.
     const interrupt = (): void => {
-      terminal.warn('Stopping the runs and checks that are under way.');
+      terminal.warn('Stopping. Nothing new will start.');
       interrupted.abort();
     };
     for (const signal of SIGNALS) process.on(signal, interrupt);
     return runTrial(await ports(...TRIAL_PORTS), {
-      ...{ models, tier, check, tasks, jobs, yes },
+      ...{ models, tier, check, tasks, jobs, redo, yes },
       directory: cwd,
       env: process.env,
       file: file === undefined ? undefined : resolve(cwd, file),

@@ -1,10 +1,10 @@
-import type { CandidateResult, Spend, TrialResult } from '../../../app/trial/result.js';
-import { costInWords, count, duration, percent } from '../../../app/wording/words.js';
+import type { CandidateResult, TrialResult } from '../../../app/trial/result.js';
+import { spendWords, type Spend } from '../../../app/trial/spend.js';
+import { count, duration, percent } from '../../../app/wording/words.js';
 import type { Comparison } from '../../../domain/ranking/trial-scores.js';
 import { columns } from '../../terminal/table.js';
 
-const spendWords = ({ pricedUsd, coveredUsd, unpricedTokens }: Spend): string =>
-  costInWords(pricedUsd, coveredUsd, unpricedTokens) || '$0.00';
+const known = (spend?: Spend): string => (spend ? spendWords(spend) : 'unknown');
 
 function rowOf({ key, tasks, solved, interval, cost, costPerSolved, meanDurationMs }: CandidateResult): string[] {
   if (tasks === 0) return [key, '-', '-', '-', '-', '-'];
@@ -12,8 +12,8 @@ function rowOf({ key, tasks, solved, interval, cost, costPerSolved, meanDuration
     key,
     `${solved} of ${tasks}`,
     `${percent(interval.low)} to ${percent(interval.high)}`,
-    costPerSolved ? spendWords(costPerSolved) : '-',
-    spendWords(cost),
+    solved === 0 ? '-' : known(costPerSolved),
+    known(cost),
     duration(meanDurationMs ?? 0),
   ];
 }
@@ -32,7 +32,15 @@ const untriedLines = ({ key, untried }: CandidateResult): string[] =>
     return `${key} was not tried on ${tasks}, which is not held against it: ${cause}`;
   });
 
-export function trialView({ candidates, comparisons, dropped, spent }: TrialResult): string {
+function runningLines(ids: readonly string[]): string[] {
+  if (ids.length === 0) return [];
+  return [
+    `Still at work, and spending: ${count(ids.length, 'run')}. The same command takes up that work without paying again.`,
+    `To stop it instead: ${ids.map((id) => `sonata cancel ${id}`).join('; ')}`,
+  ];
+}
+
+export function trialView({ candidates, comparisons, dropped, spent, isSpendUnknown, running }: TrialResult): string {
   const heading = ['Candidate', 'Solved', '95% interval', 'Per solved', 'In all', 'Time per task'];
   const untried = candidates.flatMap(untriedLines);
   const keys = candidates.map(({ key }) => key);
@@ -44,6 +52,7 @@ export function trialView({ candidates, comparisons, dropped, spent }: TrialResu
     ...shown.map(comparisonLine),
     ...dropped.map((title) => `"${title}" was dropped for everyone, since its check is flaky.`),
     ...untried,
-    `This command spent ${spendWords(spent)}.${untried.length > 0 ? ' Run it again to carry on.' : ''}`,
+    `This command spent ${spendWords(spent, isSpendUnknown)}.${untried.length > 0 ? ' Run it again to carry on.' : ''}`,
+    ...runningLines(running),
   ].join('\n');
 }
