@@ -49,7 +49,7 @@ if [ "$2" = edit ]; then
   input=$(cat)
   case $input in
     *'"tool_use_id":"${CALL_ID_PREFIX}'${'?'.repeat(CALL_ID_DIGITS)}[_'"']*) ;;
-    *'"model":"claude-'*'"tool_input":'*) exit 0 ;;
+    *) case \${input%%'"tool_input":'*} in *'"model":"claude-'*) exit 0 ;; esac ;;
   esac
   printf '%s' "$input" | "$0" "$1"
   exit

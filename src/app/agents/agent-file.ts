@@ -56,7 +56,8 @@ function describe(agent: TierAgent, siblings: readonly TierAgent[], { descriptio
   const { role, tier } = agent;
   const hasNormal = siblings.some((other) => other.role === role && other.tier === 'normal');
   return [
-    description,
+    // More sentences follow it.
+    description.replace(/(?<=[^\s\p{Sentence_Terminal}])\s*$/u, '.'),
     tier && WHEN_TO_PICK[tier],
     tier === 'complex' && !hasNormal && `Also the default for whatever is not plainly for ${role}-simple.`,
     tier && tier !== 'auto' && 'Size alone does not make a task hard.',

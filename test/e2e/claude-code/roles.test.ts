@@ -68,7 +68,8 @@ test("a grant in an agent's file is worth nothing once the machine config lacks 
   const world = await machine();
   const { box, first, args } = world;
   box.write(box.machineConfig, box.read(box.machineConfig).replaceAll(/^mcp_tools.*/gm, ''));
-  first.script(chat.calls('mcp__tracker__read', {}), chat.says('Counted.'));
+  // The hook's script must not take these arguments for a sign that Claude is calling.
+  first.script(chat.calls('mcp__tracker__read', { model: 'claude-x', tool_input: 1 }), chat.says('Counted.'));
   await delegate(world, 'audit-simple', { args });
   expect(lastSeenBy(first)).toContain('mcp__tracker__read is not among the mcp_tools of [roles.audit]');
   expect(lastSeenBy(first)).not.toContain('The ticket says hello.');

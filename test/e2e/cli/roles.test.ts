@@ -43,10 +43,11 @@ test.each([
 });
 
 test('a prompt gives the same agent however it was saved, and doctor sees an edit', async () => {
-  const box = project();
+  const box = project({ description: 'Writes the manual ' });
   box.write(PROMPT, 'Be brief.\nÜber alles.\n');
   await box.sonata(['sync']);
   const clean = box.read(AGENT);
+  expect(clean).toContain('"Writes the manual. Cheapest tier');
   const saved = '\uFEFFBe brief.\r\nÜber alles.\r\n';
   for (const bytes of [saved, saved.replace('Be', '---\r\nname: mine\r\ntools: Bash\r\n---\r\n\r\nBe')]) {
     box.write(PROMPT, bytes);

@@ -1,21 +1,12 @@
-import { isLeft, isRight, right } from 'fp-ts/lib/Either.js';
+import { isLeft, isRight } from 'fp-ts/lib/Either.js';
 import { aliasOf, parseAgentName } from '../../../domain/config/agent-name.js';
 import { shellWord } from '../../../domain/config/shell-word.js';
-import type { AgentFile, AgentFiles } from '../../../ports/index.js';
-import { syncAgents, type SyncedAgent } from '../../agents/sync-agents.js';
+import type { AgentFile } from '../../../ports/index.js';
+import { planAgents, type SyncedAgent } from '../../agents/sync-agents.js';
 import type { Check } from '../check.js';
 import { failure, failureFrom, listOf, note, orFine, run, type Finding } from '../finding.js';
 
 const NAME = 'agents';
-
-const withoutWrites = (files: AgentFiles): AgentFiles => ({
-  role: (role, source) => files.role(role, source),
-  folder: (config) => files.folder(config),
-  pathOf: (folder, name) => files.pathOf(folder, name),
-  list: (folder) => files.list(folder),
-  write: () => Promise.resolve(right(undefined)),
-  remove: () => Promise.resolve(right(undefined)),
-});
 
 function outOfStep(agents: readonly SyncedAgent[], present: readonly AgentFile[]): Finding[] {
   const exists = ({ path }: SyncedAgent): boolean => present.some((file) => file.path === path);
@@ -51,16 +42,15 @@ function unserved(others: readonly AgentFile[], wanted: readonly SyncedAgent[], 
 
 export const checkAgents: Check = async ({ agentFiles, configFiles, probes }, { source, directory }) => {
   if (!source) return [];
-  const synced = await syncAgents({ agentFiles: withoutWrites(agentFiles), configFiles }, source, { prune: false });
-  if (isLeft(synced)) {
-    const fix = synced.left.kind === 'bad-config' ? 'Correct that' : 'Make it readable';
-    return [failureFrom(NAME, synced.left.message, `${fix}, then run \`sonata sync\`.`)];
+  const plan = await planAgents({ agentFiles, configFiles }, source);
+  if (isLeft(plan)) {
+    const fix = plan.left.kind === 'bad-config' ? 'Correct that' : 'Make it readable';
+    return [failureFrom(NAME, plan.left.message, `${fix}, then run \`sonata sync\`.`)];
   }
-  const { folder, agents } = synced.right;
+  const { folder, files: own, agents } = plan.right;
   const filesIn = async (folders: readonly string[]): Promise<AgentFile[]> =>
     (await Promise.all(folders.map((each) => agentFiles.list(each)))).filter(isRight).flatMap((list) => list.right);
   const folders = probes.agentFolders(directory);
-  const own = await filesIn([folder]);
   const stronger = await filesIn(folders.slice(0, Math.max(0, folders.indexOf(folder))));
 
   const wanted = agents.filter(({ outcome }) => outcome !== 'stale');
