@@ -49,11 +49,13 @@ export async function latestSession(database: Knex, filter: AttemptFilter): Prom
   return row?.session;
 }
 
+/** With no columns there is one group of all the rows, and none of no rows. */
+const grouped = (rows: Knex.QueryBuilder, by: string[]): Knex.QueryBuilder =>
+  by.length > 0 ? rows.select(by).groupBy(by) : rows.groupByRaw('null');
+
 /** Sums `attempts` into rows like those of `daily_totals`. */
 export const sumsOfAttempts = (database: Knex, attempts: Knex.QueryBuilder, by: string[]): Knex.QueryBuilder =>
-  attempts
-    .select(by)
-    .groupBy(by)
+  grouped(attempts, by)
     .min({ started_at: 'started_at' })
     .max({ last_started_at: 'started_at' })
     .select(database.raw('max(started_at + coalesce(duration_ms, 0)) as last_at'))
@@ -63,9 +65,7 @@ export const sumsOfAttempts = (database: Knex, attempts: Knex.QueryBuilder, by: 
 
 /** Sums rows like those of `daily_totals` into fewer of them. */
 export const sumsOfTotals = (totals: Knex.QueryBuilder, by: string[]): Knex.QueryBuilder =>
-  totals
-    .select(by)
-    .groupBy(by)
+  grouped(totals, by)
     .min({ started_at: 'started_at' })
     .max(asThemselves(['last_started_at', 'last_at']))
     .sum(asThemselves(['duration_ms', ...names(SUMS)]));

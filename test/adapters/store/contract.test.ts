@@ -63,6 +63,12 @@ describe.each([
     expect((await store.groups(filter, ['model'])).right).toMatchObject([{ sums: { priced: calls } }]);
   });
 
+  test('sums all calls into one group when asked for no dimension, and no calls into none', async () => {
+    const store = await storeOf({}, { startedAt: DAY_MS });
+    expect((await store.groups({}, [])).right).toMatchObject([{ sums: { priced: 2 } }]);
+    expect((await store.groups({ since: 2 * DAY_MS }, [])).right).toEqual([]);
+  });
+
   test('keeps folded calls in the totals alone', async () => {
     const store = await storeOf({}, {}, { startedAt: DAY_MS });
     const totals = (await store.groups({}, ['day'])).right;
