@@ -18,7 +18,11 @@ const summary = ({ rows }) => rows.map((row) => [row.model, row.effort, row.scor
 const HEADER = 'Model,Display name,eci,date';
 const zipOf = (csv, name = 'epoch_capabilities_index/eci_scores.csv') =>
   new HttpResponse(zipSync({ 'other.csv': strToU8(`${HEADER}\nother,,150,`), [name]: strToU8(csv) }));
-const epochServes = (reply) => server.use(http.get('https://epoch.ai/data/benchmark_data.zip', reply));
+const epochServes = (reply, alone = () => new HttpResponse('', { status: 404 })) =>
+  server.use(
+    http.get('https://epoch.ai/data/benchmark_data.zip', reply),
+    http.get('https://epoch.ai/data/eci_scores.csv', alone),
+  );
 
 const model = (slug, name, score = 40, cost = 0.5) => ({
   ...{ slug, name },
@@ -72,6 +76,15 @@ describe('Epoch AI', () => {
       ['Nova 2026-02-03', 'default', 140, undefined],
       ['Old', 'default', 90, undefined],
     ]);
+  });
+
+  test.each([
+    ['is gone', () => new HttpResponse('', { status: 404 })],
+    ['has only other boards', () => zipOf(HEADER, 'moved.csv')],
+  ])('the index is fetched alone when the archive %s', async (_, reply) => {
+    epochServes(reply, () => HttpResponse.text(`\uFEFF${HEADER}\nNova,,150,`));
+    const { right } = await catalogIn(sandbox()).updateScores(undefined);
+    expect(summary(right)).toEqual([['Nova', 'default', 150, undefined]]);
   });
 
   test("the user's own mix is kept with the scores, and named", async () => {
