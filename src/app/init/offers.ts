@@ -2,7 +2,7 @@
 import { contextWindow as windowField, LOWEST_RATE, SMALLEST_WINDOW } from '../../domain/config/values.js';
 import { localServerNamed } from '../../domain/known/local-servers.js';
 import { modelEndpoint } from '../../domain/known/model-endpoint.js';
-import { factsOf, modelIn, providerAt } from '../../domain/known/model-facts.js';
+import { factsForChoosing, factsOf, modelIn, providerAt } from '../../domain/known/model-facts.js';
 import { isLoopback } from '../../domain/known/origins.js';
 import { planAt } from '../../domain/known/plans.js';
 import { dialectAt } from '../../domain/known/providers.js';
@@ -52,14 +52,15 @@ function windowOf(gateway: GatewayConfig, listed: ListedModel, catalog: ModelCat
 
 /** Joins what the gateway says of a model to what the catalog does. */
 export function offerOf(gateway: GatewayConfig, listed: ListedModel, catalog: ModelCatalog | undefined): Offer {
-  const facts = factsOf(catalog, gateway, listed.id);
+  const facts = factsForChoosing(catalog, gateway, listed.id);
+  const aliased = listed.aliasOf === undefined ? undefined : factsOf(catalog, gateway, listed.aliasOf);
   const window = windowOf(gateway, listed, catalog);
   const callsTools = listed.callsTools ?? (facts?.writesOnlyText === false ? false : facts?.callsTools);
   return {
     gateway: gateway.name,
     id: listed.id,
     contextWindow: window && writableWindow(window),
-    price: facts?.price ?? listed.price,
+    price: facts?.price ?? listed.price ?? aliased?.price,
     isPriceOwn: !facts?.price && !gateway.price,
     callsTools,
     facts,

@@ -1,5 +1,7 @@
 import type { CatalogProvider, GatewayConfig, ModelCatalog, ModelFacts } from '../../ports/index.js';
+import { planAt } from './plans.js';
 import { catalogIdOf, knownProvidersAt } from './providers.js';
+import { SUBSCRIPTION_BY_AUTH } from './subscriptions.js';
 
 const withoutVersion = (url: string): string => url.replace(/\/v\d\w*$/, '');
 
@@ -28,11 +30,15 @@ export const bareId = (id: string): string => id.slice(id.lastIndexOf('/') + 1).
 /** As `-2026-04-23`, `@20260423` or `-0423`. Mistral's `-2604` is a version, and no month has its number. */
 const DATE = /[-@](20\d\d-\d\d-\d\d|(20\d\d)?(0[1-9]|1[0-2])[0-3]\d)$/;
 
-/** By the exact id, else without its vendor prefix and case, where that leaves one model. */
+/** Copilot writes `4.6` where the vendor has `4-6`. */
+const plainId = (id: string): string => bareId(id).replaceAll('.', '-');
+
+/** By the exact id, else without its vendor prefix, case and dots, where that leaves one model. */
 function namedIn(provider: CatalogProvider, id: string): ModelFacts | undefined {
   const exact = provider.models.get(id);
   if (exact) return exact;
-  const alike = [...provider.models.values()].filter((model) => bareId(model.id) === bareId(id));
+  const plain = plainId(id);
+  const alike = [...provider.models.values()].filter((model) => plainId(model.id) === plain);
   return alike.length === 1 ? alike[0] : undefined;
 }
 
@@ -50,3 +56,18 @@ export function factsOf(catalog: ModelCatalog | undefined, gateway: GatewayConfi
   // How another provider serves the model says nothing of how this gateway does.
   return listed && { ...listed, dialect: undefined, baseUrl: undefined, status: undefined };
 }
+
+/** The catalog providers whose list prices value a gateway's work, the first to ask first. */
+export const listProvidersOf = ({ pricingProviders, baseUrl, auth }: GatewayConfig): string[] =>
+  [
+    pricingProviders,
+    planAt(baseUrl)?.listProvider ?? [],
+    auth === 'api-key' ? [] : SUBSCRIPTION_BY_AUTH[auth].vendors,
+  ].flat();
+
+/** For choosing among models. The catalog does not list a subscription's, so they are known by their vendors' entries. */
+export const factsForChoosing = (
+  catalog: ModelCatalog | undefined,
+  gateway: GatewayConfig,
+  id: string,
+): ModelFacts | undefined => factsOf(catalog, { ...gateway, pricingProviders: listProvidersOf(gateway) }, id);

@@ -1,10 +1,9 @@
 import type { GatewayConfig, LoadedConfig, ModelCatalog, Nanos, Price } from '../../ports/index.js';
 import type { SpendPolicy } from '../config/surroundings.js';
-import { modelIn, providerAt } from '../known/model-facts.js';
+import { listProvidersOf, modelIn, providerAt } from '../known/model-facts.js';
 import { originOf } from '../known/origins.js';
 import { planAt } from '../known/plans.js';
 import { providerNamed } from '../known/providers.js';
-import { SUBSCRIPTION_BY_AUTH } from '../known/subscriptions.js';
 import { toNanos } from './amounts.js';
 import { isFree, type PriceList } from './pricing.js';
 
@@ -40,15 +39,10 @@ function priceListOf({ gateway, modelId, price }: Offer, catalog: ModelCatalog |
   const written = price ?? gateway.price;
   if (written) return { source: 'config', price: written };
   if (!catalog) return undefined;
-  const plan = planAt(gateway.baseUrl);
-  const names = [
-    ...gateway.pricingProviders,
-    plan?.listProvider ?? [],
-    gateway.auth === 'api-key' ? [] : SUBSCRIPTION_BY_AUTH[gateway.auth].vendors,
-  ].flat();
+  const names = listProvidersOf(gateway);
   const providers = [...names.map((name) => catalog.providers.get(name)), providerAt(catalog, gateway.baseUrl)];
   // A plan's $0 in the catalog is not what its work is worth.
-  const isPlan = plan !== undefined || isSubscription(gateway);
+  const isPlan = planAt(gateway.baseUrl) !== undefined || isSubscription(gateway);
   for (const provider of providers) {
     const listed = modelIn(provider, modelId)?.price;
     if (!listed || (isPlan && isFree(listed))) continue;

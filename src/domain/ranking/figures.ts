@@ -1,6 +1,6 @@
 // The score and cost by which a config's model is ranked and shown: measured, worked out from its price, or estimated.
 import type { Candidate, ModelConfig, ScoreBoard, ScoreRow } from '../../ports/index.js';
-import { providerAt } from '../known/model-facts.js';
+import { listProvidersOf, providerAt } from '../known/model-facts.js';
 import { termsFor } from '../money/terms.js';
 import { estimateFrom, type Anchor, type Traits } from './estimate.js';
 import { defaultRowOf, factsFor, familyFor, type ScoreContext } from './match.js';
@@ -42,7 +42,7 @@ function anchorsAt(name: string | undefined, context: ScoreContext): Anchor[] {
   const { config, catalog } = context;
   const gateway = config.gateways.get(name ?? '');
   const providers = gateway
-    ? [providerAt(catalog, gateway.baseUrl), ...gateway.pricingProviders.map((id) => catalog?.providers.get(id))]
+    ? [providerAt(catalog, gateway.baseUrl), ...listProvidersOf(gateway).map((id) => catalog?.providers.get(id))]
     : [];
   const ids = new Set(providers.flatMap((provider) => [...(provider?.models.keys() ?? [])]));
   const listed = [...ids].flatMap((id) =>

@@ -8,7 +8,7 @@ import type {
   ScoreRow,
 } from '../../ports/index.js';
 import { EFFORTS } from '../config/effort.js';
-import { factsOf, modelIn } from '../known/model-facts.js';
+import { factsForChoosing, modelIn } from '../known/model-facts.js';
 import { DAY_MS } from '../money/amounts.js';
 import { groupBy } from '../money/tally.js';
 import { asDisplayed, FULL_DATE, slugOf, spellingsOf, undated } from './names.js';
@@ -33,7 +33,11 @@ function familyFrom(rows: readonly ScoreRow[]): Family {
   return EFFORTS.flatMap((effort) => best.find((row) => row.effort === effort) ?? []);
 }
 
-type FindFamily = (slug: string) => Family | undefined;
+/** NaN where either date is unknown. */
+const timeApart = (row: ScoreRow, releaseDate = ''): number =>
+  Math.abs(Date.parse(row.releaseDate ?? '') - Date.parse(releaseDate));
+
+type FindFamily = (slug: string, releaseDate?: string) => Family | undefined;
 
 function indexOf({ rows }: ScoreBoard): FindFamily {
   const listed = groupBy(rows, ({ model }) => slugOf(model));
@@ -41,7 +45,13 @@ function indexOf({ rows }: ScoreBoard): FindFamily {
   const dateOf = (slug: string): number => Number(slug.slice(undated(slug).length).replaceAll('-', ''));
   // An undated id is the newest snapshot, but one snapshot never stands for another.
   const newest = new Map(dated.sort((a, b) => dateOf(a) - dateOf(b)).map((slug) => [undated(slug), listed.get(slug)]));
-  return (slug) => {
+  const snapshots = groupBy(rows, ({ model }) => undated(slugOf(model)));
+  return (slug, releaseDate) => {
+    // A vendor moves a plain id on to each new snapshot, and the catalog's date says which one it is now.
+    const [nearest] = (snapshots.get(slug) ?? [])
+      .filter((row) => timeApart(row, releaseDate) >= 0)
+      .sort((a, b) => timeApart(a, releaseDate) - timeApart(b, releaseDate) || b.score - a.score);
+    if (nearest) return [nearest];
     const found = listed.get(slug) ?? listed.get(undated(slug)) ?? newest.get(slug);
     return found && familyFrom(found);
   };
@@ -57,14 +67,11 @@ function displayNames({ native }: ModelConfig, { config, catalog }: ScoreContext
 
 export function factsFor({ native }: ModelConfig, { config, catalog }: ScoreContext): ModelFacts | undefined {
   const gateway = native && config.gateways.get(native.gateway);
-  return gateway && factsOf(catalog, gateway, native.id);
+  return gateway && factsForChoosing(catalog, gateway, native.id);
 }
 
 /** Vendors use a name again for a new model. A preview and its release are closer together than this. */
 const SAME_RELEASE_MS = 120 * DAY_MS;
-
-const isOtherRelease = (row: ScoreRow, facts: ModelFacts | undefined): boolean =>
-  Math.abs(Date.parse(row.releaseDate ?? '') - Date.parse(facts?.releaseDate ?? '')) > SAME_RELEASE_MS;
 
 /** A model's rows. Empty if the scores do not know it. */
 export function familyFor(model: ModelConfig, context: ScoreContext): Family {
@@ -74,12 +81,14 @@ export function familyFor(model: ModelConfig, context: ScoreContext): Family {
   const find = indexes.get(scores) ?? indexOf(scores);
   indexes.set(scores, find);
   const slugs = [...spellingsOf(id, [...config.gateways.keys()]), ...displayNames(model, context).map(slugOf)];
-  if (!scores.index) return slugs.map(find).find(Boolean) ?? [];
+  if (!scores.index) return slugs.map((slug) => find(slug)).find(Boolean) ?? [];
   // An index has no levels, so matching its display names more widely can get no config refused.
   const facts = factsFor(model, context);
   const names = [...slugs, ...(facts ? [slugOf(facts.name.replace(/^[^:]*: /, ''))] : [])];
-  const families = [...names, ...names.map(asDisplayed)].map(find);
-  return families.find((family) => family?.every((row) => !isOtherRelease(row, facts))) ?? [];
+  const families = [...names, ...names.map(asDisplayed)].map((name) => find(name, facts?.releaseDate));
+  return (
+    families.find((family) => family?.every((row) => !(timeApart(row, facts?.releaseDate) > SAME_RELEASE_MS))) ?? []
+  );
 }
 
 /** The rows of the model with this key in the config. */

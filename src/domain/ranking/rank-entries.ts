@@ -5,6 +5,7 @@ import type { Entry, Preferences, ScoredEntry, SortKey } from './orders.js';
 import { hasPrice, orderedByPrice } from './price-orders.js';
 import {
   AVOIDED,
+  CHEAPER,
   KNEE,
   WASTEFUL,
   whyByIndexValue,
@@ -49,6 +50,14 @@ const withinCostOf = <E extends Entry>(first: Entry | undefined, entries: readon
     ({ costPerTaskUsd = 0 }) =>
       !(costPerTaskUsd > SIMPLE_COST_RATIO * Math.max(first?.costPerTaskUsd ?? 0, 0) * ROUNDING),
   );
+
+/** On an index, a model further below another than this is no stand-in for it, even on simple work. */
+const FAR_WEAKER = 15;
+
+const isCheapStandIn = (entry: Point, strongest: Point): boolean =>
+  entry.costPerTaskUsd > 0 &&
+  entry.costPerTaskUsd <= strongest.costPerTaskUsd / 2 &&
+  entry.score >= strongest.score - FAR_WEAKER;
 
 /** Orders a list of scored models for each tier. The result does not depend on the order of `entries`. */
 export function rankEntries(entries: readonly Entry[], preferences: Preferences = {}): Ranking {
@@ -98,7 +107,8 @@ export function rankEntries(entries: readonly Entry[], preferences: Preferences 
     const whyOf = (entry: Entry): string => {
       if (avoided(entry)) return AVOIDED;
       if (!isScored(entry)) return whyUnscored(entry);
-      const placed = entry === leader ? KNEE : undefined;
+      const whyFirst = tier === 'simple' ? CHEAPER : KNEE;
+      const placed = entry === leader ? whyFirst : undefined;
       const why = isHeldBack(entry) ? WASTEFUL : (placed ?? reason(entry, peers));
       return entry.isEstimated ? `estimated: ${why}` : why;
     };
@@ -116,12 +126,18 @@ export function rankEntries(entries: readonly Entry[], preferences: Preferences 
   const strongest = order((entry) =>
     byStrength(knee)(lastThatPays && gainsLittle(entry) ? { ...entry, score: lastThatPays.score } : entry),
   );
+  const [best] = valued;
+  // Where the strongest is also the best value, `simple` would otherwise save nothing.
+  const standIn =
+    preferences.isIndex && best && best === strongest[0]
+      ? valued.find((entry) => !avoided(entry) && isCheapStandIn(entry, best))
+      : undefined;
   const plotted = (entry: ScoredEntry): FrontierPoint => {
     const { candidate, score, costPerTaskUsd } = entry;
     return { candidate, score, costPerTaskUsd, isWasteful: isWasteful(entry) };
   };
   return {
-    simple: explain('simple', withinCostOf(valued[0], valued)),
+    simple: explain('simple', withinCostOf(best, valued), standIn),
     normal: explain('normal', valued, knee && !avoided(knee) && !isWasteful(knee) ? knee : undefined),
     complex: explain('complex', strongest),
     frontier: frontier.map(plotted),

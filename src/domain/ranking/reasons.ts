@@ -4,6 +4,7 @@ import { hasPrice } from './price-orders.js';
 
 export const AVOIDED = 'its gateway is in avoid_gateways';
 export const WASTEFUL = 'costs far more for little gain';
+export const CHEAPER = 'far cheaper than the strongest, and not far weaker';
 export const KNEE = 'best balance of score and cost';
 
 export function whyUnscored(entry: Entry): string {

@@ -207,6 +207,23 @@ describe('a later run', () => {
     expect([shop.snapshot(), shop.catalog.scoreUpdates.length]).toEqual([before, 1]);
   });
 
+  test.each([
+    ['of today', 0, '2026-01-01', 0],
+    ['of last week', 7, '2026-01-01', 1],
+    ['with no release dates', 0, undefined, 1],
+  ])(
+    'fetches a catalog %s only if it is unfit to choose by, and leaves the scores',
+    async (_, days, releaseDate, updates) => {
+      const shop = workshop({ [CONFIG]: SAVED });
+      shop.catalog.score(SCORES);
+      shop.catalog.list('openrouter', OPENROUTER, { 'v/pro': { releaseDate } });
+      const cached = await shop.catalog.models();
+      shop.catalog.models = async () => ({ ...cached, fetchedAt: shop.clock.now() - days * 86_400_000 });
+      await shop.init();
+      expect([shop.catalog.updates, shop.catalog.scoreUpdates]).toEqual([updates, []]);
+    },
+  );
+
   test('keeps every line, and a new model joins the end', async () => {
     const shop = workshop({ [CONFIG]: SAVED });
     shop.catalog.score(SCORES);

@@ -13,11 +13,11 @@ const model = (family, released, output, more = {}) => ({
   ...more,
 });
 
-function offersOf(models, rows?) {
+function offersOf(models, rows?, at = gateway) {
   const [acme] = readModelsDev({ acme: { api: gateway.baseUrl, models } });
-  const providers = new Map([['acme', { ...acme, models: new Map(acme.models.map((facts) => [facts.id, facts])) }]]);
+  const providers = new Map([['openai', { ...acme, models: new Map(acme.models.map((facts) => [facts.id, facts])) }]]);
   const catalog = { fetchedAt: 0, providers };
-  const offers = offersAt(gateway, rows && listFormatOf(gateway).read({ data: rows }).models, catalog);
+  const offers = offersAt(at, rows && listFormatOf(gateway).read({ data: rows }).models, catalog);
   const picked = suggestedOffers(offers, { config: undefined, scores: undefined, catalog });
   return { offers, offered: offers.filter(canBeAgent).map(({ id }) => id), picked: picked.map(({ id }) => id) };
 }
@@ -73,4 +73,16 @@ test.each([true, false])('a slip is refused, unless it is given as unlisted (a c
     expect(resolveModelName(text, shelves)).toMatchObject({ left: expect.stringContaining('mean "v/wren-3"') });
     expect(resolveModelName(text, shelves, true)).toMatchObject({ right: { gateway: 'acme', id: 'v/wern-3' } });
   }
+});
+
+test("a subscription's models are chosen by their vendor's prices and dates, however it writes a version", () => {
+  const owls = Array.from({ length: 9 }, (_, at) => [`owl-2-${at}`, model('owl', `2026-0${at + 1}-01`, 10)]);
+  const rows = [...owls.map((_, at) => ({ id: `owl-2.${at}` })), { id: 'wren-3' }];
+  const login = { ...gateway, baseUrl: 'https://plan.example', auth: 'codex-oauth' };
+  expect(offersOf({ ...CURRENT, ...Object.fromEntries(owls) }, rows, login).picked).toEqual(['owl-2.8', 'wren-3']);
+});
+
+test('a name that only the list knows is written with the price of the model that it stands for', () => {
+  const { offers } = offersOf(CURRENT, [{ id: 'owl', name: 'owl-3', aliases: ['owl-3'] }]);
+  expect(offers).toMatchObject([{ price: { output: 10 }, isPriceOwn: true }]);
 });

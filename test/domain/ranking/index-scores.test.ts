@@ -46,6 +46,30 @@ describe('on an index', () => {
     ]);
   });
 
+  test.each([
+    [148, 'mini'],
+    [140, 'big'],
+  ])('where the strongest is the best value, a cheap model at %d makes %s lead simple', (score, leader) => {
+    const { simple, complex } = rankModels(
+      contextOf({ mini: [1], big: [3] }, [
+        ['Mini', score],
+        ['Big', 160],
+      ]),
+    );
+    expect([keys(simple)[0], keys(complex)[0]]).toEqual([leader, 'big']);
+  });
+
+  test('a plain id has the score of the snapshot that it now names, and a dated one keeps its own', () => {
+    const models = { 'nova-4': [1, { releaseDate: '2026-08-13' }], 'nova-4-1102': [1, { releaseDate: '2026-08-13' }] };
+    const rows = [
+      ['Nova 4', 149, '2026-04-24'],
+      ['Nova 4 0813', 155, '2026-08-13'],
+      ['Nova 4 1102', 158, '2026-11-02'],
+    ];
+    const shown = shownIn(contextOf(models, rows));
+    expect(Object.keys(models).map((key) => shown({ key }).score)).toEqual([155, 158]);
+  });
+
   test('moving the zero changes no order', () => {
     const point = fc.tuple(fc.integer({ min: 100, max: 170 }), fc.constantFrom(0, 0.013, 0.11, 0.7, 3.1, 17));
     fc.assert(

@@ -1,14 +1,20 @@
 import { isLeft, right } from 'fp-ts/lib/Either.js';
-import type { Result } from '../../../ports/index.js';
+import { DAY_MS } from '../../../domain/money/amounts.js';
+import type { ModelCatalog, Result } from '../../../ports/index.js';
 import { fail } from '../../../ports/problem.js';
 import { updateCatalog } from '../../catalog/update-catalog.js';
 import { fieldEdits, offerOf, pricingProviderFor } from '../offers.js';
 import { configOf, draftOf, editConfig, isWritten, withNotes, type Session, type Step } from '../plan.js';
 
+/** Models are chosen by today's prices, and by their release dates, which not every cache has. */
+const isFitToChooseBy = ({ fetchedAt, providers }: ModelCatalog, now: number): boolean =>
+  now - fetchedAt < DAY_MS &&
+  [...providers.values()].some(({ models }) => [...models.values()].some(({ releaseDate }) => releaseDate));
+
 async function fetchMissing(session: Session): Promise<Result<unknown>> {
-  const { catalog, prompts, request } = session;
+  const { catalog, clock, prompts, request } = session;
   const [models, scores] = [await catalog.models(), await catalog.scores()];
-  if (models && scores) return right(undefined);
+  if (models && scores && isFitToChooseBy(models, clock.now())) return right(undefined);
   if (session.mayAsk) prompts.say('Fetching prices and benchmark scores…');
   // Scores that are cached stay: only `catalog update` changes them.
   if (scores) return catalog.updateModels();
@@ -24,7 +30,7 @@ export const fetchCatalog: Step = async (plan, session) => {
   const [models, scores] = [await session.catalog.models(), await session.catalog.scores()];
   const missing = [
     !models && 'With no models.dev catalog, prices and windows may be missing.',
-    !scores && 'With no scores, models are ranked in the order given.',
+    !scores && `With no scores, models are ranked ${models ? 'by price' : 'in the order given'}.`,
   ].filter(Boolean);
   const fix = `Later, run \`sonata catalog update\` and then \`sonata init${scores ? '' : ' --repropose-tiers'}\`.`;
   return right(missing.length > 0 ? withNotes(plan, [fetched.left.message, ...missing, fix].join(' ')) : plan);
