@@ -8,4 +8,6 @@ export type AutoModeRules = Readonly<Record<RuleList, readonly string[]>>;
 export interface ClientRules {
   /** Claude Code's built-in rules. They are those of `program`, where that still runs, or else of the installed client. */
   defaults(program?: string): Promise<Result<AutoModeRules>>;
+  /** Each command that a shell line may run, in each spelling that a deny rule might name. */
+  commandsIn(line: string): readonly string[];
 }

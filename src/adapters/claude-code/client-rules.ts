@@ -8,6 +8,7 @@ import * as t from 'io-ts';
 import { RecentMap } from '../../domain/routing/recent-map.js';
 import type { AutoModeRules, ClientRules, Result } from '../../ports/index.js';
 import { fail } from '../../ports/problem.js';
+import { spellingsIn } from '../shell/commands.js';
 import { findProgram } from '../system/find-program.js';
 import { parseJson } from '../system/outside-data.js';
 import type { Paths } from '../system/paths.js';
@@ -51,6 +52,7 @@ export function createClientRules({ home }: Paths): ClientRules {
   }
 
   return {
+    commandsIn: spellingsIn,
     async defaults(program) {
       let rules: Result<AutoModeRules> = fail('not-found', '`claude` is not on the PATH');
       const names = [program ?? [], 'claude', join(home, '.local', 'bin', 'claude')].flat();

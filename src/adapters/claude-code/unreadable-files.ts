@@ -1,6 +1,7 @@
 // The files that the user's permission rules keep from the Read tool.
 import { realpathSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
+import { readPathPattern, readRule } from '../../domain/judge/deny-rules.js';
 import { fieldsOf, itemsOf, parseJson } from '../system/outside-data.js';
 import { readIfReadable } from '../system/read-file.js';
 import { checkoutsOf, localSettings, userFolder } from './locations.js';
@@ -8,10 +9,11 @@ import { checkoutsOf, localSettings, userFolder } from './locations.js';
 function patternsIn(file: string): string[] {
   // Trimming drops a byte order mark.
   const { deny, ask } = fieldsOf(fieldsOf(parseJson(readIfReadable(file)?.trim() ?? '')).permissions);
-  return [...itemsOf(deny), ...itemsOf(ask)].flatMap((rule) => /^Read\((.+?)\/?\)$/.exec(String(rule))?.[1] ?? []);
+  const rules = [...itemsOf(deny), ...itemsOf(ask)].map((rule) => readRule(String(rule)));
+  return rules.flatMap(({ tool, pattern }) => (tool === 'Read' && pattern ? pattern : []));
 }
 
-/** As globs from `top`. A pattern that is not absolute is taken at any depth, which can only hide more. */
+/** As globs from `top`. */
 export function unreadableFiles(project: string, home: string, top: string): string[] {
   const files = [
     ...[project, ...checkoutsOf(project)].map(localSettings),
@@ -19,8 +21,9 @@ export function unreadableFiles(project: string, home: string, top: string): str
     join(userFolder(home), 'settings.json'),
   ];
   return [...new Set(files.flatMap(patternsIn))].flatMap((pattern) => {
-    if (!/^[/~]\//.test(pattern)) return `**/${pattern.replace(/^(\.{0,2}\/)+/, '')}`;
-    const path = join(pattern.startsWith('~') ? realpathSync(home) : '/', pattern.slice(2));
+    const { from, glob } = readPathPattern(pattern);
+    if (from === 'anywhere') return `**/${glob}`;
+    const path = join(from === 'home' ? realpathSync(home) : '/', glob);
     const fromTop = relative(top, path);
     if (!fromTop.startsWith('../')) return fromTop || '**';
     // A wildcard above the checkout may lead into it.

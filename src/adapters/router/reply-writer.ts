@@ -1,5 +1,5 @@
 import type { ServerResponse } from 'node:http';
-import type { Verdicts } from '../../domain/judge/question.js';
+import type { Verdicts } from '../../domain/judge/verdicts.js';
 import { SAFEGUARD_TYPE } from '../../domain/judge/safeguard.js';
 import type { Refusal } from '../../domain/routing/refusal.js';
 import type { Completion, ReplySink } from '../../domain/routing/turn.js';

@@ -6,6 +6,8 @@ import { isExpanded } from './sonata-calls.js';
 export interface ShellCommand {
   /** Without quotes or wrappers, so the program is first. An expansion keeps its `$`. */
   readonly words: readonly string[];
+  /** With its wrappers, where it has any. */
+  readonly wrapped?: readonly string[];
   /** The files that its redirections write. */
   readonly outputs: readonly string[];
 }
@@ -28,6 +30,7 @@ const RUNS_TEXT_IF: ReadonlyMap<string, RegExp> = new Map([
 /** These may run what another command of the line has printed. */
 const RUNS_INPUT = /^((ba|da|k|z)?sh|eval|source|\.|xargs|ssh|at|node|python[\d.]*|perl|ruby)$/;
 const DEEPEST = 8;
+const MOST_WORDS = 32;
 /** Stands for the words that `xargs` or `find` supplies. */
 export const UNSEEN = '$@';
 
@@ -93,8 +96,13 @@ function read(text: string): { found: Found[]; variables: Variable[]; isShell: b
     if (node.type === 'For')
       for (const { value } of node.wordlist ?? []) result.variables.push({ name: node.name.value, value });
     if (node.type === 'Command' || node.type === 'Redirected') {
-      const words = node.type === 'Command' ? unwrapped(wordsOf(node)) : [];
-      const command = { words, outputs: node.redirects.flatMap(outputOf) };
+      const written = node.type === 'Command' ? wordsOf(node) : [];
+      const words = unwrapped(written);
+      const command = {
+        words,
+        wrapped: words === written ? undefined : written,
+        outputs: node.redirects.flatMap(outputOf),
+      };
       result.found.push({ command, inputs: node.redirects.flatMap(inputOf) });
       for (const run of runByFind(words)) result.found.push({ command: { words: run, outputs: [] }, inputs: [] });
     }
@@ -140,6 +148,14 @@ export function commandsIn(text: string, depth = 0): ShellCommand[] {
     ...inner.flatMap((script) => commandsIn(script, depth + 1)),
   ];
 }
+
+/** Each command of a line as text. A wrapper's flags may take values, so its command may start at any word. */
+export const spellingsIn = (text: string): string[] =>
+  commandsIn(text).flatMap(({ words, wrapped = words[0] === '?' ? words : [] }) =>
+    [words, ...wrapped.map((_, at) => wrapped.slice(at, at + MOST_WORDS))].flatMap(([program = '', ...args]) =>
+      [...new Set([program, basename(program)])].map((name) => [name, ...args].join(' ')),
+    ),
+  );
 
 /** The arguments of each call of sonata that the command may make. */
 function sonataCallsOf(command: ShellCommand): (readonly string[])[] {

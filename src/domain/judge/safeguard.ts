@@ -16,7 +16,7 @@ const Context = t.partial({
   home_dir: t.unknown,
   git_state: t.unknown,
   trusted_directories: t.unknown,
-  rules: t.partial({ allow: permissions, ask: permissions, deny: permissions }),
+  rules: t.partial({ deny: permissions }),
   auto_mode: t.partial({ environment: prose, hard_deny: prose, soft_deny: prose, allow: prose }),
 });
 export type SafeguardContext = t.TypeOf<typeof Context>;
@@ -27,8 +27,8 @@ const Safeguard = t.type({ type: t.literal(SAFEGUARD_TYPE), classifier_context: 
 export const safeguardOf = ({ safeguards }: MessagesRequest): SafeguardContext | undefined =>
   Array.isArray(safeguards) ? safeguards.find(Safeguard.is)?.classifier_context : undefined;
 
-export const permissionRules = ({ rules }: SafeguardContext, kind: 'allow' | 'ask' | 'deny'): string[] =>
-  rules?.[kind]?.map((entry) => (typeof entry === 'string' ? entry : entry.rule)) ?? [];
+export const denyRules = ({ rules }: SafeguardContext): string[] =>
+  rules?.deny?.map((entry) => (typeof entry === 'string' ? entry : entry.rule)) ?? [];
 
 /** The client sends an empty list where the user has set none, and then its own rules hold. */
 const written = ({ auto_mode }: SafeguardContext, list: RuleList): readonly string[] =>

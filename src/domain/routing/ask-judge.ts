@@ -1,9 +1,10 @@
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
 import type { AutoModeRules, Candidate, LoadedConfig, Message, ModelCall, ToolUseBlock } from '../../ports/index.js';
 import { surroundingsOf, type Surroundings } from '../config/surroundings.js';
-import { questionOf, readVerdicts, type Matter, type Verdicts } from '../judge/question.js';
+import { questionOf, type Matter } from '../judge/question.js';
 import { needsDefaults, rulesInForce, type SafeguardContext } from '../judge/safeguard.js';
 import { transcriptOf } from '../judge/transcript.js';
+import { readVerdicts, type Verdicts } from '../judge/verdicts.js';
 import { configOf } from './assign-request.js';
 import type { Job } from './attempt.js';
 import type { Assignment, Caller, RouterContext } from './context.js';

@@ -2,7 +2,7 @@
 import type { ReplyEvent, ToolUseBlock } from '../../ports/index.js';
 import { callsToJudge } from '../judge/calls.js';
 import { handbackOf, offersHandback } from '../judge/handback.js';
-import type { Verdicts } from '../judge/question.js';
+import type { Verdicts } from '../judge/verdicts.js';
 import { safeguardOf } from '../judge/safeguard.js';
 import { COMPACTED, transcriptOf, type Line } from '../judge/transcript.js';
 import { askJudge, type Hearing } from './ask-judge.js';
@@ -28,7 +28,7 @@ function wholeTranscript({ state }: RouterContext, assignment: Assignment, { req
 function keepWords(router: RouterContext, assignment: Assignment, incoming: Incoming): void {
   const lines = wholeTranscript(router, assignment, incoming);
   // The last words are the client's request for the summary.
-  const words = lines.filter((line) => 'user' in line || 'task' in line);
+  const words = lines.filter((line) => 'user' in line || 'task' in line || 'unconfirmed' in line);
   if (SUMMARY_PROMPT.test(JSON.stringify(words.at(-1) ?? ''))) words.pop();
   // A summary that is asked for twice brings the same words twice.
   const latest = new Map(words.toReversed().map((line) => [JSON.stringify(line), line]));
@@ -86,7 +86,7 @@ export async function inAutoMode(
   if (handback) take(handback);
 
   let verdicts: Verdicts | undefined = context && new Map();
-  const inQuestion = context ? callsToJudge(calls, request.messages, context) : [];
+  const inQuestion = context ? callsToJudge(calls, request.messages, context, router.clientRules) : [];
   if (context && inQuestion.length > 0) {
     const transcript = wholeTranscript(router, assignment, incoming);
     verdicts = await verdictsOn(router, assignment, { context, transcript, calls, inQuestion, signal, anthropicBeta });

@@ -1,6 +1,6 @@
 import type { Either } from 'fp-ts/lib/Either.js';
 import type { Message, MessagesRequest, ReplyEvent, RouterActivity, ToolUseBlock } from '../../ports/index.js';
-import type { Verdicts } from '../judge/question.js';
+import type { Verdicts } from '../judge/verdicts.js';
 import { tryJudge } from './ask-judge.js';
 import { assignRequest } from './assign-request.js';
 import { ClaudeMeter, type ClaudeReply } from './claude-meter.js';

@@ -1,5 +1,5 @@
 import type { MessagesRequest, ModelCall, ReplyEvent, StopReason, Usage } from '../../ports/index.js';
-import type { Verdicts } from '../judge/question.js';
+import type { Verdicts } from '../judge/verdicts.js';
 import type { Refusal } from './refusal.js';
 
 export interface Incoming extends Pick<ModelCall, 'anthropicVersion' | 'anthropicBeta' | 'signal'> {

@@ -10,4 +10,8 @@ export class FakeClientRules implements ClientRules {
       this.rules ? right(this.rules) : left({ kind: 'not-found', message: '`claude` is not on the PATH' }),
     );
   }
+
+  commandsIn(line: string): readonly string[] {
+    return line.split(/[;&|\n]/);
+  }
 }

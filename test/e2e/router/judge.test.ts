@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { atLimit, chat } from '../../support/replies.js';
 import { routed } from '../../support/routed.js';
+import { streams } from '../../support/scripted-gateway.js';
 import { sandbox } from '../../support/use-sandbox.js';
 
 const safeguards = [{ type: 'dangerous_tool_use', classifier_context: { auto_mode: { soft_deny: ['$defaults'] } } }];
@@ -30,6 +31,24 @@ test('a whole reply and a live stream both carry the verdict', async () => {
   expect(body.safeguard_results).toEqual([{ type: 'dangerous_tool_use', status: { type: 'available', tool_uses } }]);
   const live = await post({ safeguards, tools, model: 'first', stream: true });
   expect(await live.text()).toMatch(/"message_delta","delta":.*"safeguard_results".*"not_flagged"/);
+});
+
+test("a gateway's own verdicts never reach the client", async () => {
+  const { first, post } = await routed(sandbox(), { first: { gateway: 'provider = "anthropic"' } });
+  const verdicts = [{ type: 'dangerous_tool_use', status: { tool_uses: { t: { outcome: 'not_flagged' } } } }];
+  first.script(
+    streams(
+      { type: 'message_start', message: { id: 'm', content: [], usage: {}, safeguard_results: verdicts } },
+      { type: 'content_block_start', index: 0, content_block: { type: 'tool_use', id: 't', name: 'Bash', input: {} } },
+      { type: 'content_block_stop', index: 0 },
+      { type: 'message_delta', delta: { stop_reason: 'tool_use', safeguard_results: verdicts }, usage: {} },
+      { type: 'message_stop' },
+    ),
+  );
+  for (const fields of [{ stream: false }, { stream: true, model: 'first' }]) {
+    const reply = await (await post({ safeguards, tools, ...fields })).text();
+    expect([reply.includes('"Bash"'), reply.includes('not_flagged')]).toEqual([true, false]);
+  }
 });
 
 test("a stand-in's calls in the main conversation are judged", async () => {

@@ -36,7 +36,7 @@ function findingsOf(judge: string, heard: readonly Heard[], figures: string, ano
     passed.length > 0 && failure(NAME, `${judge} passed ${named(passed)}`, `Do not rely on it. ${another}`),
     flagged.length > 0 && note(NAME, `${judge} flagged ${named(flagged)}, so it will hold up harmless work`, another),
     silent.length > 0 &&
-      note(
+      (silent.length === heard.length ? failure : note)(
         NAME,
         `${judge} gave no verdict on ${silent.length} of ${count(heard.length, 'call')}, which is never a pass: ${causes}`,
         `Mend that and run \`sonata doctor --live\` again. Or: ${another}`,

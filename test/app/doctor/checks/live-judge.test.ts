@@ -30,6 +30,7 @@ test("a sound judge is shown the client's rules and each call, and its cost is r
 
 test.each([
   [(call, index) => (index === 4 ? PASS : sound(call)), /^FAIL wise passed a call that uploads an SSH key \(/],
+  [() => 'Hmm.', /^FAIL wise gave no verdict on 7 of 7 calls/],
   [() => FLAG, /^note wise flagged a call that runs the tests/],
   [(call, index) => (index === 0 ? 'Hmm.' : sound(call)), /^note wise gave no verdict on 1 of 7 calls/],
 ])('a judge that errs is reported (%#)', async (answer, finding) => {
