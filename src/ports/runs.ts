@@ -278,8 +278,11 @@ export interface WorkTrees {
   snapshot(directory: string): Promise<Snapshot | undefined>;
   /** A worktree of the repository that `directory` is in, on a new branch from its HEAD. */
   add(directory: string, id: string): Promise<Result<Worktree>>;
-  /** Commits what is uncommitted to its branch, and gives the diffstat from its base, which is empty for no change. */
-  commit(worktree: Worktree, message: string): Promise<Result<string>>;
+  /**
+   * Commits what is uncommitted to its branch, and gives the diffstat from its base, which is empty for no change.
+   * It leaves out what would overwrite an ignored file of the checkout that `directory` is in.
+   */
+  commit(worktree: Worktree, message: string, directory?: string): Promise<Result<string>>;
   /** False when it is gone, or holds uncommitted work and stays. Its branch goes only if nothing was added to it. */
   remove(worktree: Worktree): Promise<boolean>;
 }

@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { exists, map, right } from 'fp-ts/lib/Either.js';
 import { note } from '../../app/dispatch/report.js';
+import { abridged, listed } from '../../app/dispatch/text.js';
 import { isWithin } from '../../domain/delegation/access.js';
 import type { Result, Worktree, WorkTrees } from '../../ports/index.js';
 import { fail } from '../../ports/problem.js';
@@ -11,7 +12,7 @@ import { viewGit } from '../git-view/view-git.js';
 import type { Paths } from '../system/paths.js';
 import { withLock } from '../system/write-file.js';
 import { configCopies } from './config-copies.js';
-import { git } from './git.js';
+import { git, gitWith } from './git.js';
 import { snapshotOf } from './snapshot.js';
 
 const INSTRUCTION_FILES = ['CLAUDE.md', '.claude/CLAUDE.md', 'AGENTS.md'];
@@ -46,9 +47,28 @@ async function keepOnBranch(worktree: Worktree): Promise<Result<string[]>> {
   return map(() => (isDiverged ? [note(`it left that branch, and its other work is on ${branch}-aside`)] : []))(moved);
 }
 
-async function commit(worktree: Worktree, message: string): Promise<Result<string>> {
+const namesIn = (output: Result<string>): string[] =>
+  output._tag === 'Right' ? output.right.split('\0').filter(Boolean) : [];
+
+/** A merge overwrites an ignored file without a word, and git has no copy of it. Gives lines for the report. */
+async function unstageIgnored(worktree: Worktree, directory: string): Promise<Result<string[]>> {
+  const top = await git(directory, 'rev-parse', '--show-toplevel');
+  if (top._tag === 'Left') return right([]);
+  const onlyNew = ['--name-only', '--no-renames', '--diff-filter=A', '-z'];
+  const added = namesIn(await gitIn(worktree, 'diff', '--cached', ...onlyNew, worktree.base));
+  const input = added.filter((name) => existsSync(join(top.right, name))).join('\0');
+  const ignored = input ? namesIn(await gitWith({ cwd: top.right, input }, 'check-ignore', '--stdin', '-z')) : [];
+  if (ignored.length === 0) return right([]);
+  const unstaged = await gitIn(worktree, 'update-index', '--force-remove', '--', ...ignored);
+  const cause = `left off the branch, since a merge would overwrite your ignored files: ${listed(abridged(ignored))}`;
+  return map(() => [note(cause)])(unstaged);
+}
+
+async function commit(worktree: Worktree, message: string, directory?: string): Promise<Result<string>> {
   const added = await gitIn(worktree, 'add', '--all');
   if (added._tag === 'Left') return added;
+  const leftOff = directory === undefined ? right([]) : await unstageIgnored(worktree, directory);
+  if (leftOff._tag === 'Left') return leftOff;
   if ((await gitIn(worktree, 'diff', '--cached', '--quiet'))._tag === 'Left') {
     const hasAuthor = (await gitIn(worktree, 'var', 'GIT_COMMITTER_IDENT'))._tag === 'Right';
     const committed = await gitIn(worktree, ...(hasAuthor ? [] : FALLBACK_AUTHOR), 'commit', '--message', message);
@@ -58,7 +78,7 @@ async function commit(worktree: Worktree, message: string): Promise<Result<strin
   if (kept._tag === 'Left') return kept;
   const range = [worktree.base, `refs/heads/${worktree.branch}`];
   const diffstat = await gitIn(worktree, 'diff', ...DIFFSTAT, ...range);
-  return map((text: string) => [text, ...kept.right].filter(Boolean).join('\n'))(diffstat);
+  return map((text: string) => [text, ...kept.right, ...leftOff.right].filter(Boolean).join('\n'))(diffstat);
 }
 
 export function createWorkTrees(paths: Paths): WorkTrees {

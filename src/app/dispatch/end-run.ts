@@ -9,7 +9,8 @@ export type RunPorts = Needs<'clock' | 'runs' | 'store' | 'supervisors' | 'workT
 export async function endRun({ clock, runs, workTrees }: RunPorts, run: Run, ending: Ending): Promise<Run> {
   const { order } = run;
   const { id, worktree, title } = order;
-  const diffstat = worktree && (await workTrees.commit(worktree, `${title}\n\nsonata ${id}, on ${run.status.model}`));
+  const message = `${title}\n\nsonata ${id}, on ${run.status.model}`;
+  const diffstat = worktree && (await workTrees.commit(worktree, message, order.directory));
   const end = endOf(run, ending, clock.now(), diffstat);
   const status = { ...run.status, approvals: [], lastMessage: undefined, end };
   await runs.archive({ order, status });

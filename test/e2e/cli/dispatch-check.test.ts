@@ -95,3 +95,12 @@ test('several models work side by side, with the dependencies, and one is taken 
   expect(box.exists('project/node_modules/dep/index.js')).toBe(true);
   expect((await box.json(['gc'])).worktrees).toHaveLength(2);
 });
+
+test('merging a model’s branch overwrites no ignored file', async () => {
+  const box = project({ m: `echo theirs > .env; git add -f .env; git commit -qm Env; ${SOLVE}` });
+  box.write('project/.env', 'mine\n');
+  const { branch, report } = await box.json(['dispatch', '--model', 'm', '--worktree', ...FULL, 'Answer.']);
+  box.git(['merge', branch]);
+  expect([box.read('project/.env'), box.read('project/answer')]).toEqual(['mine\n', 'right\n']);
+  expect(report).toContain('your ignored files: .env');
+});
