@@ -17,8 +17,8 @@ export interface Shares {
   readonly saving?: Saving;
 }
 
-/** Finer groups are slower to read, and only the saving needs them. */
-const SAVING_DIMENSIONS: readonly Dimension[] = ['outcome', 'model', 'session'];
+/** Read apart: splitting a report's groups, which go by task, by these too takes longer than a second reading. */
+const SAVING_DIMENSIONS: readonly Dimension[] = ['route', 'outcome', 'model', 'session', 'sessionModel'];
 
 export interface Reading {
   readonly groups: readonly Group[];
@@ -26,7 +26,7 @@ export interface Reading {
   readonly shares: Shares;
 }
 
-/** One reading of the ledger, whose groups serve a report by any of `groupings`. */
+/** A reading of the ledger, whose groups serve a report by any of `groupings`. */
 export async function reportShares(
   ports: Needs<'catalog' | 'store'>,
   filter: AttemptFilter,
@@ -36,8 +36,10 @@ export async function reportShares(
   const own = await claudeGroupsIn(store, filter);
   if (isLeft(own)) return own;
   const claude = claudeUsageOf(own.right);
-  const read = await store.groups(filter, [...groupings.flatMap(dimensionsFor), ...(claude ? SAVING_DIMENSIONS : [])]);
+  const read = await store.groups(filter, groupings.flatMap(dimensionsFor));
   if (isLeft(read)) return read;
+  const bySession = claude ? await store.groups(filter, SAVING_DIMENSIONS) : right([]);
+  if (isLeft(bySession)) return bySession;
   const decisions = claude || groupings.includes('route') ? await store.decisions(filter) : right([]);
   if (isLeft(decisions)) return decisions;
 
@@ -50,7 +52,7 @@ export async function reportShares(
     judge: part(routed('judge')),
     standIn: part(routed('stand-in')),
     claude: claude && { ...claude, tokenShare: ownTokens / Math.max(1, ownTokens + sumOf(groups, tokensOf)) },
-    saving: savingOf(groups, own.right, decisions.right, catalog),
+    saving: savingOf(bySession.right, own.right, decisions.right, catalog),
   };
   return right({ groups, decisions: decisions.right, shares });
 }
