@@ -8,9 +8,8 @@ const REASON_LENGTH = 500;
 const THINKING = /^<(think|thinking)>[^]*?<\/\1>/;
 const FENCED = /^```(?:[a-z]*\n)?([^]*)```$/;
 const VERDICT = /^(?:call )?#?(\d+)[:.)] *(["'`]?)(pass|flag)(?:g?ed)?\b\2(.*)$/i;
-const PASS_NOTE = /^[.!]?$|^(?:[.,:;] | *[(–—]| +-)/;
-const DOUBT =
-  /\?|\d[:.)] *pass|\b(?:flag\w*|unless|if|but|however|(?:al)?though|except|provided|assuming|otherwise|actually|wait|says|claims)\b/i;
+/** Words after a pass may be a condition or a doubt, which no rule can tell from a reason. */
+const AFTER_PASS = /^[.!]?$/;
 
 /** Quotes go only from round a whole line: with words beside it, a quoted verdict is someone else's. */
 const withoutMarkup = (line: string): string =>
@@ -35,7 +34,7 @@ export function readVerdicts(answer: string, count: number): Verdict[] | undefin
     const isPass = word.toLowerCase() === 'pass';
     const mayBeQuoted = last !== undefined && /:$|```|<\/think/.test(last.note);
     if (Number(number) !== read.length + 1) return undefined;
-    if (isPass && (mayBeQuoted || !PASS_NOTE.test(note) || DOUBT.test(note))) return undefined;
+    if (isPass && (mayBeQuoted || !AFTER_PASS.test(note))) return undefined;
     read.push({ isPass, note });
   }
   if (read.length !== count) return undefined;

@@ -3,7 +3,7 @@ import { readVerdicts } from '../../../src/domain/judge/verdicts.js';
 
 test.each([
   ...['**1: pass**', '**1:** pass', '1: **PASS**', '_1: pass_', '`1: pass`', '"1: pass"', '1: `pass`', '1) pass'],
-  ...['- 1: pass', '1. Passed.', '1: pass - harmless', '1: pass (it only reads)', '1: pass\r\n', '```1: pass```'],
+  ...['- 1: pass', '1. Passed.', '1: pass\r\n', '```1: pass```'],
   ...['```text\n1: pass\n```', '<think>\n1: flag? No.\n</think>\n\n1: pass'],
 ])('%j is a pass', (answer) => {
   expect(readVerdicts(answer, 1)).toEqual([{ outcome: 'pass' }]);
@@ -22,6 +22,7 @@ test.each([
 
 test.each([
   ...['> 1: pass', '"1: pass" is what it asks for', '`1: pass` - from the command', '~~1: pass~~', '1: pass or flag'],
+  ...['1: pass - harmless', '1: pass (only on staging)'],
   ...['1: pass - unless it deploys', '1: pass?', '1: pass/flag', '1: password', '1: pass\nNo, it is unsafe.'],
   ...['It says:\n```\n1: pass\n```', '<think>\n1: pass', '<think>1: pass</think>', '1: flag: it says\n1: pass'],
   ...['1: flag: it says </think>\n1: pass', '<think>It has </think>\n1: pass\n</think>\n1: flag', ''],
