@@ -18,6 +18,7 @@ export { bareCandidates, type BareCandidate } from './ranking/bare-candidates.js
 export type { Entry, Preferences } from './ranking/orders.js';
 export { rankEntries, type RankedCandidate, type Ranking } from './ranking/rank-entries.js';
 export { rankModels, type RankingRequest } from './ranking/rank-models.js';
+export { trialFrontier, trialOrder } from './ranking/trial-order.js';
 export { compareScores, trialScores, type Comparison, type TrialScore } from './ranking/trial-scores.js';
 
 // Money

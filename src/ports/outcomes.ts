@@ -28,6 +28,7 @@ export interface TrialTaskId {
 
 export interface OutcomeFilter {
   readonly since?: number;
+  readonly source?: Outcome['source'];
   /** Only the trials of this repository. */
   readonly repository?: string;
 }

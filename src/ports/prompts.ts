@@ -57,10 +57,12 @@ export interface Overview {
   /** The index of the list that the cursor starts on. */
   readonly cursor: number;
   readonly credit?: string;
+  /** This repository's trial results, under a row of headings, and whether `t` would change a list. */
+  readonly trials?: { readonly table: readonly (readonly string[])[]; readonly canAdopt: boolean };
 }
 
 export interface OverviewAnswer {
-  readonly action: 'rank' | 'write' | 'quit';
+  readonly action: 'rank' | 'adopt' | 'write' | 'quit';
   readonly cursor: number;
 }
 

@@ -18,9 +18,10 @@ export class FakeOutcomes implements Outcomes {
     return Promise.resolve(right(undefined));
   }
 
-  list({ since = 0, repository }: OutcomeFilter): Promise<Result<Outcome[]>> {
+  list({ since = 0, source, repository }: OutcomeFilter): Promise<Result<Outcome[]>> {
     const wanted = [...this.records.values()]
       .filter(({ at, trial }) => at >= since && (repository === undefined || trial?.repository === repository))
+      .filter((outcome) => source === undefined || outcome.source === source)
       .sort((a, b) => a.at - b.at);
     return Promise.resolve(this.problem ? left(this.problem) : right(wanted));
   }

@@ -7,6 +7,7 @@ import { reportNow } from '../../app/reports/report-now.js';
 import { reportSpend } from '../../app/reports/report-spend.js';
 import type { LoadPorts, Result } from '../../ports/index.js';
 import { fail, messageOf } from '../../ports/problem.js';
+import { lazyRepositories } from '../lazy-repositories.js';
 import type { Reports } from './api.js';
 import type { Question } from './question.js';
 
@@ -26,6 +27,7 @@ async function answer(load: LoadPorts, question: Question): Promise<Result<Repor
     'configFiles',
     'credentials',
     'adjustmentStore',
+    'outcomes',
     'routerProcess',
     'runs',
     'store',
@@ -38,7 +40,7 @@ async function answer(load: LoadPorts, question: Question): Promise<Result<Repor
     case 'spend':
       return reportSpend(ports, question.project, Number(question.days));
     case 'models':
-      return reportModels(ports, question.project);
+      return reportModels({ ...ports, repositories: lazyRepositories(load) }, question.project);
     case 'run':
       return map(withEndOfLog)(await readRun(ports, question.id));
   }

@@ -1,5 +1,6 @@
 import { createPrompt, isEnterKey, useKeypress, useMemo, usePagination, useState } from '@inquirer/core';
 import { candidateTable } from '../../app/wording/candidates.js';
+import { ORDERS_STAND, TRIAL_FIGURE_COLUMNS, TRIALS_TITLE } from '../../app/wording/trials.js';
 import type { Overview, OverviewAnswer } from '../../ports/index.js';
 import {
   clip,
@@ -16,11 +17,13 @@ import {
 } from './screen.js';
 
 const HINTS = ['↑↓ choose a list', 'enter re-rank', 'w write', 'q quit'];
+const ADOPT_HINT = "t adopt the trials' order";
 const INDENT = '    ';
 const LISTS_IN_A_PAGE = 3;
 
 const ACTIONS = new Map<string, OverviewAnswer['action']>([
   ['right', 'rank'],
+  ['t', 'adopt'],
   ['w', 'write'],
   ['q', 'quit'],
   ['escape', 'quit'],
@@ -32,16 +35,29 @@ function layOut({ lists, credit }: Overview) {
   return lists.map(({ name, notes, candidates }) => ({ name, notes, lines: lines.splice(0, candidates.length) }));
 }
 
+/** At most a quarter of the screen goes to results, so that the lists keep their room. */
+function trialLines({ trials }: Overview): string[] {
+  if (!trials) return [];
+  const [heading = '', ...rows] = fittedLines(trials.table, 2, { indent: 2, alignRight: TRIAL_FIGURE_COLUMNS });
+  const room = Math.max(2, Math.floor(pageHeight(0) / 4));
+  const shown = rows.length > room ? rows.slice(0, room - 1) : rows;
+  const more = shown.length < rows.length ? `  and ${rows.length - shown.length} more in \`sonata agents --list\`` : '';
+  const notes = [more, trials.canAdopt ? '' : ORDERS_STAND].filter(Boolean).map((note) => paint('dim', note));
+  return [paint('bold', TRIALS_TITLE), paint('dim', heading), ...shown, ...notes];
+}
+
 export const browseLists = createPrompt<OverviewAnswer, Overview>((overview, done) => {
   const lists = useMemo(() => layOut(overview), [screenWidth()]);
   const [cursor, setCursor] = useState(overview.cursor);
-  const footer = [...hintLines(HINTS), ...wrap(overview.credit ?? '').map((line) => paint('dim', line))];
+  const canAdopt = overview.trials?.canAdopt ?? false;
+  const hints = hintLines(canAdopt ? HINTS.toSpliced(2, 0, ADOPT_HINT) : HINTS);
+  const footer = [...trialLines(overview), ...hints, ...wrap(overview.credit ?? '').map((line) => paint('dim', line))];
   const pageSize = pageHeight(2 + footer.length);
 
   useKeypress((key, readline) => {
     readline.clearLine(0);
     const action = isEnterKey(key) ? 'rank' : ACTIONS.get(key.name);
-    if (action && !key.ctrl) done({ action, cursor });
+    if (action && !key.ctrl && (action !== 'adopt' || canAdopt)) done({ action, cursor });
     else setCursor(cursorAfter(key, cursor, lists.length, LISTS_IN_A_PAGE) ?? cursor);
   });
 

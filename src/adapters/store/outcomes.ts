@@ -35,10 +35,11 @@ export const createOutcomes = (connection: Connection): Outcomes => ({
     connection.write(async (transaction) => {
       await transaction('outcomes').where(which).delete();
     }),
-  list: ({ since = 0, repository }) =>
+  list: ({ since = 0, source, repository }) =>
     connection.read(async (database) => {
       const rows = await database('outcomes')
         .where('at', '>=', since)
+        .where(source === undefined ? {} : { source })
         .where(repository === undefined ? {} : { repository })
         .orderBy(['at', 'id'])
         .select<Row[]>();

@@ -1,10 +1,11 @@
 import { isLeft, right } from 'fp-ts/lib/Either.js';
-import type { Needs, Problem, Result } from '../../ports/index.js';
+import type { ConfigDraft, Needs, Problem, Result } from '../../ports/index.js';
 import { fail } from '../../ports/problem.js';
 import type { RoutingPorts } from '../client/client-variables.js';
 import { listedAgents, type ListedAgent } from './agent-listing.js';
-import { rerankLists, type Reranked } from './rerank-lists.js';
+import { rerankLists, withOrders, type Reranked } from './rerank-lists.js';
 import { sync, type Synced } from './sync.js';
+import { trialOutcomes, trialResults, type SuggestedList, type TrialResultPorts } from './trial-results.js';
 
 export interface EditedAgents {
   /** The agents as they were found. */
@@ -14,39 +15,73 @@ export interface EditedAgents {
   readonly synced?: Synced;
 }
 
+export interface AdoptedOrders {
+  /** The lists that changed. */
+  readonly adopted: readonly SuggestedList[];
+  /** Absent when none did. */
+  readonly synced?: Synced;
+}
+
+type EditPorts = Needs<'agentFiles' | 'catalog' | 'configEditor' | 'prompts'> & RoutingPorts & TrialResultPorts;
+
 function withUnwrittenLists({ kind, message }: Problem, { edits }: Reranked): Result<never> {
   const lists = edits.map(({ path, value }) => `  ${path.join('.')} = ${JSON.stringify(value)}`);
   return fail(kind, [message, ...(lists.length > 0 ? ['These lists were not written:', ...lists] : [])].join('\n'));
 }
 
-/** The editor of `[tiers]`. It opens a config that has a bare candidate, since it is a way to repair that. */
-export async function editAgents(
-  ports: Needs<'agentFiles' | 'catalog' | 'configEditor' | 'prompts'> & RoutingPorts,
-  directory: string,
-): Promise<Result<EditedAgents>> {
-  const { catalog, configEditor, configFiles, prompts } = ports;
+async function openConfig({ configEditor, configFiles }: EditPorts, directory: string): Promise<Result<ConfigDraft>> {
   const loaded = await configFiles.forDirectory(directory);
-  if (isLeft(loaded)) return loaded;
-  const opened = await configEditor.open(loaded.right);
+  return isLeft(loaded) ? loaded : configEditor.open(loaded.right);
+}
+
+async function write(ports: EditPorts, directory: string, reranked: Reranked): Promise<Result<Synced>> {
+  const saved = await ports.configEditor.save(reranked.draft);
+  if (isLeft(saved)) return withUnwrittenLists(saved.left, reranked);
+  const synced = await sync(ports, directory, { prune: false });
+  if (!isLeft(synced) || reranked.edits.length === 0) return synced;
+  const preface = `Wrote ${reranked.draft.path}, but the agents are not up to date. Fix this, then run \`sonata sync\`.`;
+  return fail(synced.left.kind, `${preface}\n${synced.left.message}`);
+}
+
+const olderShape = (path: string): string =>
+  `${path} has the older shape. Run \`sonata init\` to migrate it, then re-rank here.`;
+
+/** The editor of `[tiers]`. It opens a config that has a bare candidate, since it is a way to repair that. */
+export async function editAgents(ports: EditPorts, directory: string): Promise<Result<EditedAgents>> {
+  const { catalog, prompts } = ports;
+  const opened = await openConfig(ports, directory);
   if (isLeft(opened)) return opened;
   const { path, config } = opened.right;
   const scores = { scores: await catalog.scores(), catalog: await catalog.models() };
   const untouched = { agents: listedAgents({ ...scores, config }), isChanged: false };
 
-  if (config.legacy) prompts.say(`${path} has the older shape. Run \`sonata init\` to migrate it, then re-rank here.`);
+  if (config.legacy) prompts.say(olderShape(path));
   if (config.legacy || untouched.agents.length === 0) return right(untouched);
 
-  const reranked = await rerankLists(ports, opened.right, scores);
+  const outcomes = await trialOutcomes(ports, directory);
+  if (isLeft(outcomes)) prompts.say(`Trial results are left out. ${outcomes.left.message}`);
+  const reranked = await rerankLists(ports, opened.right, scores, isLeft(outcomes) ? [] : outcomes.right);
   if (isLeft(reranked)) return reranked;
   if (!reranked.right) return right(untouched);
-  const saved = await configEditor.save(reranked.right.draft);
-  if (isLeft(saved)) return withUnwrittenLists(saved.left, reranked.right);
+  const synced = await write(ports, directory, reranked.right);
+  if (isLeft(synced)) return synced;
+  return right({ ...untouched, isChanged: reranked.right.edits.length > 0, synced: synced.right });
+}
 
-  const isChanged = reranked.right.edits.length > 0;
-  const synced = await sync(ports, directory, { prune: false });
-  if (!isLeft(synced)) return right({ ...untouched, isChanged, synced: synced.right });
-  const preface = isChanged
-    ? `Wrote ${path}, but the agents are not up to date. Fix this, then run \`sonata sync\`.\n`
-    : '';
-  return fail(synced.left.kind, preface + synced.left.message);
+/** Saves the orders that this repository's trials suggest. */
+export async function adoptTrials(ports: EditPorts, directory: string): Promise<Result<AdoptedOrders>> {
+  const opened = await openConfig(ports, directory);
+  if (isLeft(opened)) return opened;
+  const { path, config } = opened.right;
+  if (config.legacy) return fail('conflict', olderShape(path));
+  const outcomes = await trialOutcomes(ports, directory);
+  if (isLeft(outcomes)) return outcomes;
+  const adopted = trialResults(config, outcomes.right)?.suggestions;
+  if (!adopted)
+    return fail('not-found', `No model of ${path} has been tried in this repository. Run \`sonata trial\` first.`);
+  if (adopted.length === 0) return right({ adopted });
+  const reranked = withOrders(ports, opened.right, adopted);
+  if (isLeft(reranked)) return reranked;
+  const synced = await write(ports, directory, reranked.right);
+  return isLeft(synced) ? synced : right({ adopted, synced: synced.right });
 }

@@ -1,8 +1,10 @@
 import { isLeft, right } from 'fp-ts/lib/Either.js';
 import { formatCandidate } from '../../domain/config/effort.js';
-import type { ConfigDraft, ConfigEdit, Needs, Result } from '../../ports/index.js';
+import type { ConfigDraft, ConfigEdit, Needs, Outcome, Result } from '../../ports/index.js';
+import { trialTable } from '../wording/trials.js';
 import { creditOf, editableLists, type EditableList, type ScoredConfig } from './agent-listing.js';
 import { boardFor } from './ranking-board.js';
+import { trialResults, type SuggestedList } from './trial-results.js';
 
 export interface Reranked {
   readonly draft: ConfigDraft;
@@ -12,42 +14,74 @@ export interface Reranked {
 
 type Scores = Omit<ScoredConfig, 'config'>;
 
-const pathOf = ({ role, tier }: EditableList): string[] => ['tiers', role, tier];
-const concerns = (edit: ConfigEdit, list: EditableList): boolean => edit.path.join() === pathOf(list).join();
+type Order = Omit<SuggestedList, 'name'>;
+type ListName = Pick<Order, 'role' | 'tier'>;
+
+const pathOf = ({ role, tier }: ListName): string[] => ['tiers', role, tier];
+const concerns = (edit: ConfigEdit, list: ListName): boolean => edit.path.join() === pathOf(list).join();
+
+/** From the file's own text each time, so that a list which is put back has its old bytes. */
+export function withOrders(
+  { configEditor }: Needs<'configEditor'>,
+  opened: ConfigDraft,
+  orders: readonly Order[],
+  earlier: readonly ConfigEdit[] = [],
+): Result<Reranked> {
+  const edits = earlier.filter((edit) => !orders.some((list) => concerns(edit, list)));
+  for (const { order, ...list } of orders) {
+    const inFile = opened.config.tiers[list.role]?.[list.tier]?.map(formatCandidate);
+    if (JSON.stringify(order) !== JSON.stringify(inFile)) edits.push({ path: pathOf(list), value: [...order] });
+  }
+  const draft = configEditor.edit(opened, edits);
+  return isLeft(draft) ? draft : right({ draft: draft.right, edits });
+}
 
 /** Lets the user re-rank lists, and gives the outcome if they ask for it to be written. */
 export async function rerankLists(
-  { configEditor, prompts }: Needs<'configEditor' | 'prompts'>,
+  ports: Needs<'clock' | 'configEditor' | 'prompts'>,
   opened: ConfigDraft,
   scores: Scores,
+  outcomes: readonly Outcome[],
 ): Promise<Result<Reranked | undefined>> {
+  const { clock, prompts } = ports;
+
+  function reorder(current: Reranked, orders: readonly Order[]): Reranked {
+    const next = withOrders(ports, opened, orders, current.edits);
+    if (isLeft(next)) prompts.say(next.left.message);
+    return isLeft(next) ? current : next.right;
+  }
+
   async function rerank(current: Reranked, list: EditableList): Promise<Result<Reranked>> {
     const order = await prompts.rank(boardFor({ ...scores, ...list, config: current.draft.config }));
     if (isLeft(order)) return order;
-    if (!order.right) return right(current);
-    const edits = current.edits.filter((edit) => !concerns(edit, list));
-    const inFile = opened.config.tiers[list.role]?.[list.tier]?.map(formatCandidate);
-    if (JSON.stringify(order.right) !== JSON.stringify(inFile)) edits.push({ path: pathOf(list), value: order.right });
-    // From the file's own text each time, so that a list which is put back has its old bytes.
-    const draft = configEditor.edit(opened, edits);
-    if (isLeft(draft)) prompts.say(draft.left.message);
-    return right(isLeft(draft) ? current : { draft: draft.right, edits });
+    return right(order.right ? reorder(current, [{ ...list, order: order.right }]) : current);
   }
 
   let current: Reranked = { draft: opened, edits: [] };
   let cursor = 0;
   for (;;) {
     const { draft, edits } = current;
-    const lists = editableLists({ ...scores, config: draft.config }).map((list) =>
-      edits.some((edit) => concerns(edit, list)) ? { ...list, notes: ['changed', ...list.notes] } : list,
-    );
-    const answer = await prompts.browse({ title: `Tiers of ${opened.path}`, lists, cursor, credit: creditOf(lists) });
+    const trials = trialResults(draft.config, outcomes);
+    const suggestions = trials?.suggestions ?? [];
+    const lists = editableLists({ ...scores, config: draft.config }).map((list) => ({
+      ...list,
+      notes: [
+        ...(edits.some((edit) => concerns(edit, list)) ? ['changed'] : []),
+        ...(suggestions.some(({ name }) => name === list.name) ? ['trials suggest another order'] : []),
+        ...list.notes,
+      ],
+    }));
+    const answer = await prompts.browse({
+      ...{ title: `Tiers of ${opened.path}`, lists, cursor, credit: creditOf(lists) },
+      trials: trials && { table: trialTable(trials, clock.now()), canAdopt: suggestions.length > 0 },
+    });
     if (isLeft(answer)) return answer;
     cursor = answer.right.cursor;
     const list = lists[cursor];
 
     if (answer.right.action === 'write') return right(current);
-    if (answer.right.action === 'quit') {
+    if (answer.right.action === 'adopt') current = reorder(current, suggestions);
+    else if (answer.right.action === 'quit') {
       const quits =
         edits.length === 0 ? right(true) : await prompts.confirm('Quit without writing your changes?', false);
       if (isLeft(quits)) return quits;

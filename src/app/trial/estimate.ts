@@ -6,7 +6,7 @@ import type { Cost, WholeTask } from '../../ports/index.js';
 import { addedCost } from '../dispatch/record-call.js';
 import type { Runner } from '../dispatch/runner.js';
 import { count } from '../wording/words.js';
-import type { Entrant } from './entrants.js';
+import type { Entrant } from './entrant.js';
 import { runnerOf, type Pair, type Trial } from './pair.js';
 import { NO_COST, spendOf, spendWords } from './spend.js';
 

@@ -2,7 +2,8 @@ import { left, type Either } from 'fp-ts/lib/Either.js';
 import type { Repository, RunOrder, TrialTask } from '../../ports/index.js';
 import { boundSurroundings, capGuardOf } from '../dispatch/run-caps.js';
 import { prepareRunner, type Runner } from '../dispatch/runner.js';
-import type { Entrant, SharedOrder } from './entrants.js';
+import type { Entrant } from './entrant.js';
+import type { SharedOrder } from './entrants.js';
 import { digestOf } from './find-tasks.js';
 import type { TrialPorts, TrialRequest } from './request.js';
 

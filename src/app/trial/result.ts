@@ -1,20 +1,12 @@
 import { compareScores, trialScores, wilsonInterval } from '../../domain/ranking/trial-scores.js';
-import type { Comparison, Interval, TrialScore } from '../../domain/ranking/trial-scores.js';
+import type { Comparison, TrialScore } from '../../domain/ranking/trial-scores.js';
 import type { Outcome } from '../../ports/index.js';
+import { figuresOf, type TrialFigures } from './figures.js';
 import type { Pair } from './pair.js';
 import { NO_COST, spendOf, type Spend } from './spend.js';
 import type { PairQueue } from './try-pairs.js';
 
-export interface CandidateResult {
-  readonly key: string;
-  /** Those that it had a fair go at. */
-  readonly tasks: number;
-  readonly solved: number;
-  readonly interval: Interval;
-  /** Absent when its harness did not say what it spent. */
-  readonly cost?: Spend;
-  readonly costPerSolved?: Spend;
-  readonly meanDurationMs?: number;
+export interface CandidateResult extends TrialFigures {
   readonly untried: readonly { readonly task: string; readonly cause: string }[];
 }
 
@@ -35,15 +27,8 @@ export interface TrialResult {
   readonly isInterrupted: boolean;
 }
 
-function candidateResult(key: string, score: TrialScore | undefined): Omit<CandidateResult, 'untried'> {
-  if (!score) return { key, tasks: 0, solved: 0, interval: wilsonInterval(0, 0), cost: spendOf(NO_COST) };
-  const { tasks, solved, interval, cost, costPerSolved, meanDurationMs } = score;
-  const costs = {
-    cost: score.isCostUnknown ? undefined : spendOf(cost),
-    costPerSolved: costPerSolved && spendOf(costPerSolved),
-  };
-  return { key, tasks, solved, interval, ...costs, meanDurationMs };
-}
+const candidateResult = (key: string, score: TrialScore | undefined): TrialFigures =>
+  score ? figuresOf(key, score) : { key, tasks: 0, solved: 0, interval: wilsonInterval(0, 0), cost: spendOf(NO_COST) };
 
 export function resultOf(
   all: readonly Pair[],

@@ -8,7 +8,8 @@ import { addedCost } from '../dispatch/record-call.js';
 import { oneLine } from '../dispatch/text.js';
 import { duration } from '../wording/words.js';
 import { checkWork, type Verdict } from './check-work.js';
-import type { Entrant } from './entrants.js';
+import type { Entrant } from './entrant.js';
+import { INTERRUPTED, type Pair, type Trial } from './pair.js';
 import {
   causeOf,
   endOfRun,
@@ -18,7 +19,6 @@ import {
   startPairRun,
   type EndedRun,
 } from './pair-run.js';
-import { INTERRUPTED, type Pair, type Trial } from './pair.js';
 import { NO_COST, spendOf, spendWords } from './spend.js';
 
 /** After this many runs in a row that reached no model, its other tasks are left for later. */

@@ -34,11 +34,13 @@ export interface TrialScore extends Pick<Outcome, 'model' | 'gateway' | 'modelId
   readonly meanDurationMs?: number;
   /** Whether it solved each task, by the task's digest. */
   readonly results: ReadonlyMap<string, boolean>;
+  readonly costs: ReadonlyMap<string, Cost>;
+  readonly lastTriedAt: number;
 }
 
 const sum = (values: readonly number[]): number => values.reduce((a, b) => a + b, 0);
 
-function scoreOf(key: string, { model, gateway, modelId, effort }: Outcome, all: readonly Outcome[]): TrialScore {
+function scoreOf(key: string, { model, gateway, modelId, effort, at }: Outcome, all: readonly Outcome[]): TrialScore {
   const same = all.filter((each) => each.gateway === gateway && each.modelId === modelId);
   const byTask = new Map(same.map((outcome) => [outcome.trial?.task ?? outcome.id, outcome]));
   const outcomes = [...byTask.values()];
@@ -58,6 +60,8 @@ function scoreOf(key: string, { model, gateway, modelId, effort }: Outcome, all:
     costPerSolved: solved > 0 && !isCostUnknown ? costOver(solved) : undefined,
     meanDurationMs: durations.length > 0 ? Math.round(sum(durations) / durations.length) : undefined,
     results: new Map([...byTask].map(([task, { hasPassed }]) => [task, hasPassed])),
+    costs: new Map([...byTask].map(([task, { cost }]) => [task, cost])),
+    lastTriedAt: at,
   };
 }
 

@@ -3,11 +3,13 @@ import { right } from 'fp-ts/lib/Either.js';
 import { createConfigEditor } from '../../../src/adapters/config/config-editor.js';
 import { createConfigFiles } from '../../../src/adapters/config/config-files.js';
 import { machinePaths } from '../../../src/adapters/system/paths.js';
-import { editAgents } from '../../../src/app/agents/edit-agents.js';
+import { adoptTrials, editAgents } from '../../../src/app/agents/edit-agents.js';
 import { FakePorts } from '../../../src/domain/testing/fake-ports.js';
 import { FakeAgentFiles } from '../../fakes/agent-files.js';
+import { FakeOutcomes } from '../../fakes/outcomes.js';
 import { FakePrompts } from '../../fakes/prompts.js';
 import { RANKED_CONFIG, SCORES } from '../../support/ranked-project.js';
+import { tried } from '../../support/tried.js';
 import { sandbox } from '../../support/use-sandbox.js';
 
 const FILE = 'project/sonata.toml';
@@ -18,11 +20,14 @@ function setUp(text = RANKED_CONFIG) {
   const box = sandbox();
   box.write(FILE, text);
   const paths = machinePaths(box.home, {});
-  const { catalog, credentials } = new FakePorts();
+  const { catalog, clock, credentials } = new FakePorts();
   catalog.score(SCORES);
   const ports = {
     catalog,
+    clock,
     credentials,
+    outcomes: new FakeOutcomes(),
+    repositories: { find: async () => right({ root: box.project, id: 'here' }) },
     agentFiles: new FakeAgentFiles(),
     prompts: new FakePrompts(),
     configEditor: createConfigEditor(paths),
@@ -80,4 +85,33 @@ test('a legacy config is listed, and sent to init', async () => {
   const { prompts, run } = setUp(RANKED_CONFIG.replace(/\[tiers[^]*/, '[generate.roles]\ncode = ["kimi"]\n'));
   expect((await run()).right.agents).toHaveLength(1);
   expect([prompts.asked, prompts.said]).toEqual([[], [expect.stringContaining('`sonata init`')]]);
+});
+
+async function afterTrial() {
+  const set = setUp();
+  const kimi = { gateway: 'opencode', modelId: 'openrouter/moonshotai/kimi-k3' };
+  for (const outcome of [...tried('flash', '----', 0.1), ...tried('kimi', '++++', 1, kimi)])
+    await set.outcomes.record(outcome);
+  return set;
+}
+
+test('trials change no list until their order is adopted', async () => {
+  const { box, prompts, run } = await afterTrial();
+  prompts.answer('Tiers', WRITE, { action: 'adopt', cursor: 1 }, WRITE);
+  await run();
+  expect(box.read(FILE)).toBe(RANKED_CONFIG);
+  await run();
+  expect(box.read(FILE)).toBe(RANKED_CONFIG.replace("'flash', 'kimi'", "'kimi', 'flash'"));
+  expect(prompts.asked.slice(1).map(({ overview }) => overview.lists[0].notes)).toEqual([
+    ['trials suggest another order'],
+    ['changed'],
+  ]);
+});
+
+test('with an unusable ledger the editor opens and says so, and adopting fails', async () => {
+  const set = await afterTrial();
+  set.outcomes.problem = { kind: 'bad-file', message: 'It is broken.' };
+  expect((await set.run()).right.agents).toHaveLength(2);
+  expect(set.prompts.said).toEqual(['Trial results are left out. It is broken.']);
+  expect((await adoptTrials(set, set.box.project)).left).toEqual(set.outcomes.problem);
 });

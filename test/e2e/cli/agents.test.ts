@@ -1,6 +1,10 @@
+import { execFileSync } from 'node:child_process';
 import { expect, test } from '@jest/globals';
+import { findRepository } from '../../../src/adapters/repositories/history.js';
+import { createStore } from '../../../src/adapters/store/sql-store.js';
 import { RANKED_CONFIG, SCORES } from '../../support/ranked-project.js';
 import { inTerminal, KEYS } from '../../support/terminal.js';
+import { tried } from '../../support/tried.js';
 import { sandbox } from '../../support/use-sandbox.js';
 
 function project() {
@@ -45,4 +49,41 @@ test('with --json, --list or no terminal it only lists, with scores and their cr
     candidates: [{ key: 'big@high', effort: 'high', score: 70, costPerTaskUsd: 5 }],
     credit: 'Scores: invented',
   });
+});
+
+const ADOPTED = RANKED_CONFIG.replace("'flash', 'kimi'", "'kimi', 'flash'");
+
+async function afterTrial() {
+  const box = project();
+  const git = (...args) => execFileSync('git', args, { cwd: box.project, env: box.env });
+  git('init', '-q');
+  git('-c', 'user.name=a', '-c', 'user.email=a@example.com', 'commit', '-q', '--allow-empty', '-m', 'Start');
+  const here = { repository: (await findRepository(box.project)).right.id, at: Date.now() - 3 * 3600_000 };
+  const store = createStore(box);
+  for (const outcome of [...tried('flash', '----', 0.1, here), ...tried('big', '+++-', 3, { ...here, effort: 'high' })])
+    await store.outcomes.record(outcome);
+  await store.close();
+  return box;
+}
+
+test("the editor shows the repository's trials, and t adopts their order", async () => {
+  const box = await afterTrial();
+  const terminal = inTerminal(box, ['agents']);
+  await terminal.answer("t adopt the trials' order", 't');
+  await terminal.answer('code-simple  changed', 'w');
+  expect([await terminal.exitCode, box.read('project/sonata.toml')]).toEqual([0, ADOPTED]);
+  expect(terminal.output()).toMatch(/big@high +3 of 4 +30% to 95% +\$4\.00 +40 s +3 h ago +frontier/);
+});
+
+test('without a terminal the listing suggests an order, and only --adopt-trials saves it', async () => {
+  const box = await afterTrial();
+  expect(await box.sonata(['agents'])).toMatch(/flash +0 of 4[^]*--adopt-trials[^]*code-simple +kimi, flash\n$/);
+  expect((await box.json(['agents'])).map(({ trials }) => trials.suggestions.length)).toEqual([1, 0]);
+  expect(box.read('project/sonata.toml')).toBe(RANKED_CONFIG);
+  expect(await box.sonata(['agents', '--adopt-trials'])).toMatch(/^Wrote these orders:\n +code-simple +kimi, flash\n/);
+  expect([box.read('project/sonata.toml'), box.exists('project/.claude/agents/code-simple.md')]).toEqual([
+    ADOPTED,
+    true,
+  ]);
+  expect(await box.sonata(['agents', '--adopt-trials'])).toContain('no reason to change');
 });

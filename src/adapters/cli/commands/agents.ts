@@ -1,6 +1,8 @@
-import type { EditedAgents } from '../../../app/agents/edit-agents.js';
+import type { AdoptedOrders, EditedAgents } from '../../../app/agents/edit-agents.js';
 import type { ObservedAgent } from '../../../app/agents/list-agents.js';
+import type { Listing } from '../../../app/agents/list-with-trials.js';
 import type { Result } from '../../../ports/index.js';
+import { lazyRepositories } from '../../lazy-repositories.js';
 import { command, type Command } from '../command.js';
 
 const views = () => import('../views/agents.js');
@@ -29,37 +31,44 @@ const agents = command({
   name: 'agents',
   summary: 'Show the models that each tier agent tries, and re-rank them',
   details:
-    'In a terminal it is an editor: enter re-ranks a list, and w writes the config and the agent files. ' +
+    'In a terminal it is an editor: enter re-ranks a list, t adopts the order that trials suggest, ' +
+    'and w writes the config and the agent files. ' +
     'Nothing but [tiers] changes.',
-  options: { list: { type: 'boolean', describe: 'Print the listing, without the editor' } },
+  options: {
+    list: { type: 'boolean', describe: 'Print the listing, without the editor' },
+    'adopt-trials': {
+      type: 'boolean',
+      conflicts: ['list'],
+      describe: "Save the orders that this repository's trials suggest",
+    },
+  },
   examples: [
     ['sonata agents', 'Change a ranking'],
     ['sonata agents --list', 'See what each candidate resolves to, and how it has done'],
     ['sonata agents --json', 'The same, for a script'],
   ],
-  async run({ list }, { cwd, json, terminal, ports }): Promise<Result<ObservedAgent[] | EditedAgents>> {
-    if (list || json || !terminal.isInteractive || !(await ports('prompts')).prompts.isInteractive)
-      return (await import('../../../app/agents/list-agents.js')).listAgents(
-        await ports('catalog', 'clock', 'configFiles', 'store'),
-        cwd,
-      );
-    return (await import('../../../app/agents/edit-agents.js')).editAgents(
-      await ports(
-        'agentFiles',
-        'catalog',
-        'clientSettings',
-        'clock',
-        'configEditor',
-        'configFiles',
-        'credentials',
-        'prompts',
-      ),
-      cwd,
-    );
+  async run(
+    { list, 'adopt-trials': adopts },
+    { cwd, json, terminal, ports },
+  ): Promise<Result<readonly ObservedAgent[] | Listing | EditedAgents | AdoptedOrders>> {
+    const reading = {
+      ...(await ports('catalog', 'clock', 'configFiles', 'outcomes', 'store')),
+      repositories: lazyRepositories(ports),
+    };
+    if (!adopts && (list || json || !terminal.isInteractive || !(await ports('prompts')).prompts.isInteractive)) {
+      const { agentsWithTrials, listWithTrials } = await import('../../../app/agents/list-with-trials.js');
+      const listing = await listWithTrials(reading, cwd);
+      return json && listing._tag === 'Right' ? { ...listing, right: agentsWithTrials(listing.right) } : listing;
+    }
+    const { adoptTrials, editAgents } = await import('../../../app/agents/edit-agents.js');
+    const writing = await ports('agentFiles', 'clientSettings', 'configEditor', 'credentials', 'prompts');
+    return (adopts ? adoptTrials : editAgents)({ ...reading, ...writing }, cwd);
   },
   async view(result, terminal) {
-    const { agentsView, editedView } = await views();
-    return Array.isArray(result) ? agentsView(result, terminal) : editedView(result, terminal);
+    const { adoptedView, agentsView, editedView, listingView } = await views();
+    if ('adopted' in result) return adoptedView(result, terminal);
+    if ('isChanged' in result) return editedView(result, terminal);
+    return 'agents' in result ? listingView(result, terminal) : agentsView(result, terminal);
   },
 });
 

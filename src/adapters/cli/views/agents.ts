@@ -1,15 +1,18 @@
 import { creditOf } from '../../../app/agents/agent-listing.js';
-import type { EditedAgents } from '../../../app/agents/edit-agents.js';
+import type { AdoptedOrders, EditedAgents } from '../../../app/agents/edit-agents.js';
 import type { ObservedAgent } from '../../../app/agents/list-agents.js';
+import type { Listing } from '../../../app/agents/list-with-trials.js';
 import type { Synced } from '../../../app/agents/sync.js';
 import type { SyncedAgent } from '../../../app/agents/sync-agents.js';
 import { OBSERVED_DAYS, type TrackRecord } from '../../../app/agents/track-record.js';
 import { candidateTable } from '../../../app/wording/candidates.js';
+import { ORDERS_STAND } from '../../../app/wording/trials.js';
 import { costInWords, count, percent } from '../../../app/wording/words.js';
 import { MILLION_SUFFIX } from '../../../domain/config/agent-name.js';
 import { formatUsd } from '../../../domain/money/amounts.js';
 import { columns } from '../../terminal/table.js';
 import type { Terminal } from '../../terminal/terminal.js';
+import { ordersView, trialResultsView } from './trial-results.js';
 
 const NO_TIERS = 'The config has no tiers, so there are no agents. Add a table such as [tiers.code].';
 
@@ -48,6 +51,12 @@ export function agentsView(agents: readonly ObservedAgent[], { paint }: Terminal
   ].flatMap((note) => (note ? paint('dim', note) : []));
   return [...listing, ...(notes.length > 0 ? ['', ...notes] : [])].join('\n');
 }
+
+export const listingView = ({ agents, trials, at }: Listing, terminal: Terminal): string =>
+  [agentsView(agents, terminal), ...(trials ? [trialResultsView(trials, at, terminal)] : [])].join('\n\n');
+
+export const adoptedView = ({ adopted, synced }: AdoptedOrders, terminal: Terminal): string =>
+  synced ? ['Wrote these orders:', ordersView(adopted), syncView(synced, terminal)].join('\n') : ORDERS_STAND;
 
 export function editedView({ agents, isChanged, synced }: EditedAgents, terminal: Terminal): string {
   if (!synced) return agentsView(agents, terminal);

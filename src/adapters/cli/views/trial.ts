@@ -1,21 +1,17 @@
 import type { CandidateResult, TrialResult } from '../../../app/trial/result.js';
-import { spendWords, type Spend } from '../../../app/trial/spend.js';
-import { count, duration, percent } from '../../../app/wording/words.js';
+import { spendWords } from '../../../app/trial/spend.js';
+import { knownSpend, SOLVED_HEADINGS, solvedCells } from '../../../app/wording/trials.js';
+import { count, duration } from '../../../app/wording/words.js';
 import type { Comparison } from '../../../domain/ranking/trial-scores.js';
 import { columns } from '../../terminal/table.js';
 
-const known = (spend?: Spend): string => (spend ? spendWords(spend) : 'unknown');
+const NEXT_STEP =
+  '`sonata agents` shows the order that this suggests. Press t there, or add --adopt-trials, to adopt it.';
 
-function rowOf({ key, tasks, solved, interval, cost, costPerSolved, meanDurationMs }: CandidateResult): string[] {
+function rowOf(candidate: CandidateResult): string[] {
+  const { key, tasks, cost, meanDurationMs } = candidate;
   if (tasks === 0) return [key, '-', '-', '-', '-', '-'];
-  return [
-    key,
-    `${solved} of ${tasks}`,
-    `${percent(interval.low)} to ${percent(interval.high)}`,
-    solved === 0 ? '-' : known(costPerSolved),
-    known(cost),
-    duration(meanDurationMs ?? 0),
-  ];
+  return [key, ...solvedCells(candidate), knownSpend(cost), duration(meanDurationMs ?? 0)];
 }
 
 function comparisonLine({ first, second, tasks, onlyFirst, onlySecond, isClear }: Comparison): string {
@@ -41,7 +37,7 @@ function runningLines(ids: readonly string[]): string[] {
 }
 
 export function trialView({ candidates, comparisons, dropped, spent, isSpendUnknown, running }: TrialResult): string {
-  const heading = ['Candidate', 'Solved', '95% interval', 'Per solved', 'In all', 'Time per task'];
+  const heading = ['Candidate', ...SOLVED_HEADINGS, 'In all', 'Time per task'];
   const untried = candidates.flatMap(untriedLines);
   const keys = candidates.map(({ key }) => key);
   // Every pair of a long list would bury the table.
@@ -52,6 +48,7 @@ export function trialView({ candidates, comparisons, dropped, spent, isSpendUnkn
     ...shown.map(comparisonLine),
     ...dropped.map((title) => `"${title}" was dropped for everyone, since its check is flaky.`),
     ...untried,
+    ...(candidates.some(({ tasks }) => tasks > 0) ? [NEXT_STEP] : []),
     `This command spent ${spendWords(spent, isSpendUnknown)}.${untried.length > 0 ? ' Run it again to carry on.' : ''}`,
     ...runningLines(running),
   ].join('\n');

@@ -1,4 +1,4 @@
-import { dot, gridX, gridY, line, pointer, text, tip, type PlotOptions } from '@observablehq/plot';
+import { dot, gridX, gridY, line, pointer, ruleX, text, tip, type PlotOptions } from '@observablehq/plot';
 import { formatUsd } from '../../../domain/money/amounts.js';
 import type { Point } from '../../../domain/ranking/frontier.js';
 
@@ -7,11 +7,16 @@ export interface Plotted extends Point {
   /** In the chosen tier, from 1. */
   readonly place?: number;
   readonly isKnee: boolean;
+  /** The ends of the score's interval, where it has one. */
+  readonly low?: number;
+  readonly high?: number;
 }
 
 export interface Scatter {
   readonly points: readonly Plotted[];
   readonly frontier: readonly Point[];
+  /** The scores are the percentage of a trial's tasks that were solved. */
+  readonly isShare?: boolean;
 }
 
 const HEIGHT = 400;
@@ -67,11 +72,11 @@ function sidesOf(
   );
 }
 
-export function drawFrontier({ points, frontier }: Scatter, width: number): PlotOptions {
+export function drawFrontier({ points, frontier, isShare }: Scatter, width: number): PlotOptions {
   const [cheapest, dearest] = extent(points.map(({ costPerTaskUsd }) => costPerTaskUsd));
   const [weakest, strongest] = extent(points.map(({ score }) => score));
   const costs: Range = [cheapest / 2, dearest * 2];
-  const scores: Range = [Math.max(0, weakest - 5), strongest + 5];
+  const scores: Range = isShare ? [-5, 105] : [Math.max(0, weakest - 5), strongest + 5];
   const ticks = [-4, -3, -2, -1, 0, 1, 2, 3]
     .flatMap((power) => (width > 500 || dearest / cheapest < 30 ? [1, 3] : [1]).map((digit) => digit * 10 ** power))
     .filter((cost) => cost >= costs[0] && cost <= costs[1]);
@@ -90,10 +95,11 @@ export function drawFrontier({ points, frontier }: Scatter, width: number): Plot
       ticks,
       tickFormat: formatUsd,
     },
-    y: { domain: scores, label: 'Score', ticks: 5, tickSize: 0 },
+    y: { domain: scores, label: isShare ? 'Solved (%)' : 'Score', ticks: 5, tickSize: 0 },
     marks: [
       gridX(ticks),
       gridY({ ticks: 5 }),
+      ruleX(isShare ? points : [], { x: xy.x, y1: 'low', y2: 'high', stroke: 'var(--faint)', strokeOpacity: 0.5 }),
       line(frontier, { ...xy, stroke: 'var(--accent)', strokeWidth: 2, strokeOpacity: 0.55 }),
       dot(points, { ...xy, r: 4.5, fill: 'var(--faint)', stroke: 'var(--card)' }),
       dot(
@@ -116,7 +122,7 @@ export function drawFrontier({ points, frontier }: Scatter, width: number): Plot
         pointer({
           ...xy,
           title: (point: Plotted) =>
-            `${point.name}\nscore ${point.score.toFixed(1)}, ${formatUsd(point.costPerTaskUsd)} per task`,
+            `${point.name}\n${isShare ? `${Math.round(point.score)}% solved` : `score ${point.score.toFixed(1)}`}, ${formatUsd(point.costPerTaskUsd)} per task`,
         }),
       ),
     ],

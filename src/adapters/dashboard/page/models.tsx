@@ -8,6 +8,7 @@ import { Chart } from './chart.js';
 import { useReport } from './connection.js';
 import { drawFrontier, type Plotted } from './frontier-chart.js';
 import { Candidate, Card, Choice, Empty, Loaded, Notice } from './parts.js';
+import { Trials } from './trials.js';
 
 /** A log axis has no place for what is free. */
 function plotted(
@@ -63,7 +64,7 @@ function Order({
 }
 
 function Comparison({ models }: { readonly models: Models }): VNode {
-  const { config, agents, ranking, credit } = models;
+  const { config, agents, ranking, credit, trials, at } = models;
   const [name, setName] = useState<string>();
   const agent = agents.find((each) => each.name === name) ?? agents[0];
   const rows = rowsOf(models);
@@ -132,6 +133,7 @@ function Comparison({ models }: { readonly models: Models }): VNode {
             ))}
         </Card>
       </div>
+      {trials && <Trials trials={trials} now={at} order={agent?.candidates.map(({ key }) => key) ?? []} />}
       {rows.length > 0 && <CandidateTable rows={rows} />}
     </>
   );
