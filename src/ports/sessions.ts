@@ -10,4 +10,6 @@ export interface SessionRecord {
 export interface Sessions {
   /** `id` comes from a request header, so it may be any text. */
   find(id: string): Promise<SessionRecord | undefined>;
+  /** Keeps, for the hooks, that `model` has answered an agent. Gives all that have, or nothing if it cannot be kept. */
+  noteModel?(id: string, agent: string, model: string): Promise<readonly string[] | undefined>;
 }

@@ -10,6 +10,8 @@ export const HookInput = t.intersection([
     tool_name: t.string,
     tool_use_id: t.unknown,
     tool_input: t.UnknownRecord,
+    tool_response: t.unknown,
+    prompt: t.unknown,
     reason: t.unknown,
   }),
 ]);

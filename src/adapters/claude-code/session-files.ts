@@ -67,6 +67,18 @@ export const readCalls = (file: string): AnnouncedCall[] =>
     return Call.is(call) ? [call] : [];
   });
 
+const Answered = t.type({ agent: t.string, model: t.string });
+
+/** The models that have answered an agent, in the order of their first calls. */
+export function readModels(file: string, agent: string): string[] {
+  const lines = (readIfReadable(`${file}.models`) ?? '').split('\n').filter((line) => line.includes(agent));
+  const entries = lines.map((line) => parseJson(line)).filter(Answered.is);
+  return [...new Set(entries.filter((entry) => entry.agent === agent).map(({ model }) => model))];
+}
+
+export const appendModel = (file: string, agent: string, model: string): void =>
+  appendFileSync(`${file}.models`, `${JSON.stringify({ agent, model })}\n`, { mode: 0o600 });
+
 /** Deletes what no hook has written to for a month. A resumed session is recorded anew. */
 export function pruneSessions(folder: string): void {
   for (const file of readdirSync(folder).map((name) => join(folder, name))) {

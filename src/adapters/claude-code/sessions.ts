@@ -2,7 +2,7 @@ import { RecentMap } from '../../domain/routing/recent-map.js';
 import type { SessionRecord, Sessions } from '../../ports/index.js';
 import type { Paths } from '../system/paths.js';
 import { following } from '../system/read-file.js';
-import { readSession, sessionFile } from './session-files.js';
+import { appendModel, readModels, readSession, sessionFile } from './session-files.js';
 
 export function createSessions({ state }: Paths): Sessions {
   const readers = new RecentMap<string, () => SessionRecord | undefined>(1000);
@@ -11,6 +11,17 @@ export function createSessions({ state }: Paths): Sessions {
     find(id) {
       const file = sessionFile(state, id);
       return Promise.resolve(file === undefined ? undefined : readers.memo(file, follow)());
+    },
+    noteModel(id, agent, model) {
+      const file = sessionFile(state, id);
+      try {
+        // No hook will ask about a session that none has recorded.
+        if (file === undefined || !readers.memo(file, follow)()) return Promise.resolve(undefined);
+        appendModel(file, agent, model);
+        return Promise.resolve(readModels(file, agent));
+      } catch {
+        return Promise.resolve(undefined); // A full disk must not cost the agent its reply.
+      }
     },
   };
 }

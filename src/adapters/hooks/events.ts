@@ -9,6 +9,7 @@ import type { HookInput } from '../claude-code/hook-input.js';
 import { pruneSessions, readSession, sessionFile, writeSession } from '../claude-code/session-files.js';
 import type { Paths } from '../system/paths.js';
 import { beforeAgent } from './agent-calls.js';
+import { modelsContext } from './agent-models.js';
 import { answer, decide, type HookOutput } from './answers.js';
 import { configQuestion } from './config-guard.js';
 import { announce, approvalQuestion, relayRefusal } from './dispatch.js';
@@ -97,8 +98,12 @@ export async function answerHook(input: HookInput, setting: HookSetting): Promis
       const reason = await ensureRouter(paths, port, bin);
       const goesElsewhere = process.env[BASE_URL] && !isRouterUrl(process.env[BASE_URL], port);
       // The prompt would carry the user's credential and the token to whatever holds the port.
-      return reason && !goesElsewhere ? { decision: 'block', reason } : { systemMessage: reason };
+      return reason && !goesElsewhere
+        ? { decision: 'block', reason }
+        : { systemMessage: reason, ...modelsContext(file, input) };
     }
+    case 'PostToolUse':
+      return modelsContext(file, input);
     case 'SessionStart':
       return { systemMessage: (await ensureRouter(paths, port, bin)) ?? upgradeSettings(directory, paths, bin) };
     case 'SubagentStart':

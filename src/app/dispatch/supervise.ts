@@ -1,5 +1,6 @@
 import { getOrElseW, right } from 'fp-ts/lib/Either.js';
 import type { Surroundings } from '../../domain/config/surroundings.js';
+import { recordVerdict } from '../../domain/routing/review-verdicts.js';
 import type { Needs, Result } from '../../ports/index.js';
 import { fail, messageOf } from '../../ports/problem.js';
 import { endRun } from './end-run.js';
@@ -27,11 +28,14 @@ async function work(ports: SupervisorPorts, walk: Omit<Walk, 'around'>): Promise
   let stopRenewing = (): void => undefined;
   renew();
   try {
-    return await tryRunners(ports, {
+    const ending = await tryRunners(ports, {
       ...walk,
       around: around.right,
       reread: () => read().then(getOrElseW(() => undefined)),
     });
+    if (ending.state === 'DONE' && ending.body)
+      await recordVerdict(ports, { ...walk.order, agent: walk.order.id }, around.right.source.config, ending.body);
+    return ending;
   } finally {
     stopRenewing();
     await guard.end();

@@ -14,7 +14,7 @@ const MOST_CALLS = 2000;
 /** How many calls of the writing each model answered, by its key. */
 type Authors = ReadonlyMap<string, number>;
 
-interface Review extends Pick<Attempt, 'project' | 'session' | 'agent'> {
+export interface Review extends Pick<Attempt, 'project' | 'session' | 'agent' | 'task'> {
   readonly role?: Role;
 }
 
@@ -25,12 +25,12 @@ function callsBefore({ agent, role }: Review, newestFirst: readonly Attempt[]): 
   return newestFirst.slice(index + 1).filter(({ startedAt, durationMs = 0 }) => startedAt + durationMs <= begunAt);
 }
 
+export const isWriting = ({ role, route, outcome }: Attempt, config: Config): boolean =>
+  outcome === 'answered' && route !== 'judge' && role !== undefined && !isReadOnly(asDeclared(config, { role }));
+
 /** The calls of the last task that wrote, and of all that wrote beside it. */
 function latestWriting(newestFirst: readonly Attempt[], config: Config): Attempt[] {
-  const writing = newestFirst.filter(
-    ({ role, route, outcome }) =>
-      outcome === 'answered' && route !== 'judge' && role !== undefined && !isReadOnly(asDeclared(config, { role })),
-  );
+  const writing = newestFirst.filter((call) => isWriting(call, config));
   // A tier that stands in for Claude always has the last word, if only to start the review.
   const last = writing.find(({ route }) => route !== 'stand-in');
   return last ? writing.slice(0, writing.findLastIndex(({ task }) => task === last.task) + 1) : writing;
@@ -69,11 +69,18 @@ function authorsAmong(writing: readonly Attempt[], config: Config): Authors {
   return new Map(models.map(({ key, ids }) => [key, callsOf(ids)]));
 }
 
-async function authorsOf({ clock, store }: Needs<'clock' | 'store'>, review: Review, config: Config): Promise<Authors> {
-  const { session, project } = review;
+/** Those of the review's session, or else of its project, newest first. */
+export async function recentCalls(
+  { clock, store }: Needs<'clock' | 'store'>,
+  { session, project }: Review,
+): Promise<Attempt[]> {
   const where: AttemptFilter = session === undefined ? { project } : { session };
   const recent = await store.recent({ ...where, since: clock.now() - MOST_DAYS * DAY_MS }, MOST_CALLS);
-  const calls = recent._tag === 'Right' ? callsBefore(review, recent.right) : [];
+  return recent._tag === 'Right' ? recent.right : [];
+}
+
+async function authorsOf(ports: Needs<'clock' | 'store'>, review: Review, config: Config): Promise<Authors> {
+  const calls = callsBefore(review, await recentCalls(ports, review));
   return authorsAmong(latestWriting(calls, config), config);
 }
 

@@ -16,15 +16,16 @@ export const ROUTER_PORTS = [
   'gateways',
   'adjustmentStore',
   'logins',
+  'outcomes',
   'sessions',
   'store',
 ] as const;
 
-type Optional = 'adjustmentStore' | 'clientRules';
+type Optional = 'adjustmentStore' | 'clientRules' | 'outcomes';
 
 /**
  * Without `adjustmentStore`, what a router learns of its models lasts as long as it does. Without `clientRules`, the
- * judge gives no verdict under Claude Code's default rules.
+ * judge gives no verdict under Claude Code's default rules. Without `outcomes`, reviews' verdicts are not recorded.
  */
 export type RouterPorts = Needs<Exclude<(typeof ROUTER_PORTS)[number], Optional>> & Partial<Needs<Optional>>;
 

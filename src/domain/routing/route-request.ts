@@ -2,6 +2,7 @@ import { isRight, left, map, right, type Either } from 'fp-ts/lib/Either.js';
 import { RESERVATION_WAIT_MS } from '../money/metering.js';
 import { promptTokens } from '../money/pricing.js';
 import { affinityOf, whereaboutsAfter } from './affinity.js';
+import { noteModel, watchReport } from './agent-reports.js';
 import type { Job } from './attempt.js';
 import { inAutoMode } from './auto-mode.js';
 import { withAuthorsLast } from './authors.js';
@@ -134,6 +135,7 @@ async function answerTurn(
         });
     if (isTracked)
       state.conversations.set(conversation, { ...whereabouts, servedBy: keyed.route.name, calibration, ...repeats });
+    if (isTracked && !isSummary) await noteModel(router, caller, keyed.route);
     return { kind: 'answered', stopReason: success.stopReason, stopSequence: success.stopSequence, usage };
   }
   if (incoming.signal.aborted) return { kind: 'abandoned' };
@@ -159,14 +161,16 @@ export const routeRequest = (
   sink: ReplySink,
 ): Promise<Routed> =>
   guardTurn(router, assigned, incoming.request, (bound, watch) =>
-    inAutoMode(
+    watchReport(
       router,
       bound,
-      incoming,
       (event) => {
         watch(event);
         sink.emit(event);
       },
-      (emit) => answerTurn(router, bound, incoming, { expect: (tokens) => sink.expect?.(tokens), emit }),
+      (toParent) =>
+        inAutoMode(router, bound, incoming, toParent, (emit) =>
+          answerTurn(router, bound, incoming, { expect: (tokens) => sink.expect?.(tokens), emit }),
+        ),
     ),
   );

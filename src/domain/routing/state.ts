@@ -84,6 +84,8 @@ export class RouterState {
   readonly chosenTiers = new RecentMap<string, Promise<Tier>>(CONVERSATIONS);
   /** By a review's conversation: how many calls of the change each model key answered. */
   readonly authors = new RecentMap<string, Promise<ReadonlyMap<string, number>>>(CONVERSATIONS);
+  /** By session and agent: the models that have answered it. */
+  readonly agentModels = new RecentMap<string, readonly string[]>(CONVERSATIONS);
   /** What each classifier's URL lists. */
   readonly decisionModels = new RecentMap<string, ModelListing>(MODELS);
   readonly refused: RefusedRequest[] = [];

@@ -209,6 +209,7 @@ describe('a plain ending', () => {
     { role: 'user', content: [{ type: 'tool_result', tool_use_id: 't', content }] },
     ...more,
   ];
+  const DONE_BY = '\n\n[sonata] Work done by first (first/first).';
   const LAUNCHED = 'Async agent launched successfully.\nagentId: a1b2 (internal ID)';
   const turn = (said, content) => [
     { role: 'assistant', content: said },
@@ -221,7 +222,7 @@ describe('a plain ending', () => {
 
   test('is handed back, with a verdict', async () => {
     const reply = await judged({ reply: says('Done.') }).act({}, { tools });
-    expect(reply.events.at(-1)).toMatchObject({ name: 'SubagentHandback', input: { message: 'Done.' } });
+    expect(reply.events.at(-1)).toMatchObject({ name: 'SubagentHandback', input: { message: `Done.${DONE_BY}` } });
     expect([reply.stopReason, [...reply.verdicts.keys()]]).toEqual(['tool_use', [reply.events.at(-1).id]]);
   });
 
@@ -234,7 +235,7 @@ describe('a plain ending', () => {
     ],
     ['it continues a cut reply', [TASK, ...turn('Half.', 'Output token limit hit. Resume.')], 'Half.\n\nDone.'],
   ])('is handed back when %s', async (_, messages, report) => {
-    expect(await reportOf({ messages })).toBe(report);
+    expect(await reportOf({ messages })).toBe(report + DONE_BY);
   });
 
   test.each([

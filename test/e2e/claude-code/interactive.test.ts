@@ -10,6 +10,7 @@ import { sandbox } from '../../support/use-sandbox.js';
 
 const LAUNCHED = 'Async agent launched';
 const HANDED_BACK = 'Report delivered';
+const DONE_BY_FIRST = '[sonata] Work done by first (first/';
 const JUDGED = '[claude]\njudge = "judge"';
 const PRICED = { model: 'price = { input = 1, output = 1 }' };
 
@@ -72,10 +73,21 @@ test('the judge passes one command and flags another, and a report in plain text
   await session.shows('It has reported.');
   expect([box.exists('project/passed.txt'), box.exists('project/flagged.txt')]).toEqual([true, false]);
   expect([hasSeen(judge, 'Delegate it.'), hasSeen(judge, 'made passed.txt')]).toEqual([true, false]);
+  expect([hasSeen(claude, DONE_BY_FIRST), hasSeen(judge, DONE_BY_FIRST)]).toEqual([true, false]);
   // The main thread has Anthropic's own verdicts, and the client's classifier is never asked.
   const turns = claude.requests.filter(({ body }) => body.tools?.length > 0);
   expect(turns.every(({ body }) => body.safeguards)).toBe(true);
   expect(hasSeen(claude, 'passed.txt')).toBe(false);
+});
+
+test('outside auto mode too, the parent of an agent in the background is told its model', async () => {
+  const { open, claude, first } = await machine();
+  claude.script(DELEGATES);
+  first.script(chat.says('My report.'));
+  const session = await open(['--permission-mode', 'acceptEdits']);
+  await session.say('Delegate it.');
+  await session.shows('It has reported.');
+  expect([hasSeen(claude, LAUNCHED), hasSeen(claude, DONE_BY_FIRST)]).toEqual([true, true]);
 });
 
 test('a nested agent works in the background, within the delegation rule, and its parent waits for it', async () => {
