@@ -1,5 +1,6 @@
 import { pinnedLevel } from '../../domain/config/effort.js';
 import type { CallRecord } from '../../domain/money/bill.js';
+import { describeCause } from '../../domain/routing/causes.js';
 import type {
   AttemptOutcome,
   HarnessEvent,
@@ -170,6 +171,9 @@ export class Attempt implements HarnessHost {
       const changed = calls.find((call) => call.outcome === 'answered' && call.sentLevel !== level);
       if (changed) this.#running = { type: 'running', modelId: route.id, level: changed.sentLevel };
       lastCall = calls.find((call) => call.outcome !== 'abandoned')?.outcome;
+      // The harness hears of most failures only as an overloaded router.
+      if (this.#stop?.kind === 'retrying' && lastCall && lastCall !== 'answered')
+        this.#stop = { ...this.#stop, message: `${this.#stop.message} (${describeCause(lastCall)})` };
     }
     const isUsageUnseen =
       harness.usage === 'unobserved' ||
