@@ -4,18 +4,13 @@ import { formatCandidate } from '../../domain/config/effort.js';
 import { accessFor } from '../../domain/delegation/access.js';
 import { isReadOnly } from '../../domain/known/roles.js';
 import { resolveModel } from '../../domain/routing/model-name.js';
-import type { Candidate, Config, LoadedConfig, Outcome, Result, RunCandidate, RunOrder } from '../../ports/index.js';
+import type { LoadedConfig, Result, RunOrder } from '../../ports/index.js';
 import { fail } from '../../ports/problem.js';
 import { callerOf } from '../dispatch/caller.js';
-import { candidatesFor, harnessRouteOf, type RunCandidates } from '../dispatch/choose-candidates.js';
+import { candidatesFor, type RunCandidates } from '../dispatch/choose-candidates.js';
 import { RUN_VARIABLE } from '../dispatch/environment.js';
+import { entrantOf, type Entrant } from './entrant.js';
 import type { TrialPorts, TrialRequest } from './request.js';
-
-/** A candidate, and what the ledger knows its route by. */
-export interface Entrant extends Pick<Outcome, 'gateway' | 'modelId'> {
-  readonly key: string;
-  readonly candidate: RunCandidate;
-}
 
 /** What the orders of all a trial's runs have in common. */
 export type SharedOrder = Pick<
@@ -23,16 +18,6 @@ export type SharedOrder = Pick<
   'directory' | 'root' | 'project' | 'role' | 'writes' | 'tier' | 'access' | 'isAccessLowered' | 'settings'
 > &
   Partial<Pick<RunOrder, 'session' | 'parentAgent' | 'task'>>;
-
-/** An agent reaches a model through the router, even one that also has a harness. */
-function entrantOf(config: Config, listed: Candidate): Entrant {
-  const own = config.models.get(listed.key)?.native;
-  const isRouted = own !== undefined && config.gateways.get(own.gateway)?.auth !== 'session';
-  const candidate = { ...listed, isRouted };
-  const { name, id } = harnessRouteOf(config, candidate);
-  const native = name === 'claude' ? config.models.get(id)?.native : undefined;
-  return { key: formatCandidate(listed), candidate, gateway: native?.gateway ?? name, modelId: native?.id ?? id };
-}
 
 function chosenBy({ tier, models = [] }: TrialRequest, source: LoadedConfig): Result<RunCandidates> {
   const first = candidatesFor({ tier, model: models[0] }, source);
