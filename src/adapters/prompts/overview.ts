@@ -1,6 +1,7 @@
 import { createPrompt, isEnterKey, useKeypress, useMemo, usePagination, useState } from '@inquirer/core';
+import { TRIAL_FIGURE_COLUMNS } from '../../app/agents/trial-table.js';
 import { candidateTable } from '../../app/wording/candidates.js';
-import { ORDERS_STAND, TRIAL_FIGURE_COLUMNS, TRIALS_TITLE } from '../../app/wording/trials.js';
+import { ORDERS_STAND, TRIALS_TITLE } from '../../app/wording/trials.js';
 import type { Overview, OverviewAnswer } from '../../ports/index.js';
 import {
   clip,

@@ -1,10 +1,10 @@
 import { isLeft, right } from 'fp-ts/lib/Either.js';
 import { formatCandidate } from '../../domain/config/effort.js';
 import type { ConfigDraft, ConfigEdit, Needs, Outcome, Result } from '../../ports/index.js';
-import { trialTable } from '../wording/trials.js';
 import { creditOf, editableLists, type EditableList, type ScoredConfig } from './agent-listing.js';
 import { boardFor } from './ranking-board.js';
 import { trialResults, type SuggestedList } from './trial-results.js';
+import { trialTable } from './trial-table.js';
 
 export interface Reranked {
   readonly draft: ConfigDraft;

@@ -1,6 +1,6 @@
 import type { SuggestedList, TrialResults } from '../../../app/agents/trial-results.js';
-import { ORDERS_STAND, TASKS_DIFFER, TRIAL_FIGURE_COLUMNS, TRIALS_TITLE } from '../../../app/wording/trials.js';
-import { trialTable } from '../../../app/wording/trials.js';
+import { TRIAL_FIGURE_COLUMNS, trialTable } from '../../../app/agents/trial-table.js';
+import { ORDERS_STAND, TASKS_DIFFER, TRIALS_TITLE } from '../../../app/wording/trials.js';
 import { columns } from '../../terminal/table.js';
 import type { Terminal } from '../../terminal/terminal.js';
 

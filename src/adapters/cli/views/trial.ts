@@ -1,6 +1,6 @@
+import { knownSpend, SOLVED_HEADINGS, solvedCells } from '../../../app/agents/trial-table.js';
 import type { CandidateResult, TrialResult } from '../../../app/trial/result.js';
 import { spendWords } from '../../../app/trial/spend.js';
-import { knownSpend, SOLVED_HEADINGS, solvedCells } from '../../../app/wording/trials.js';
 import { count, duration } from '../../../app/wording/words.js';
 import type { Comparison } from '../../../domain/ranking/trial-scores.js';
 import { columns } from '../../terminal/table.js';

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import type { TrialResults } from '../../../app/agents/trial-results.js';
-import { ORDERS_STAND, SOLVED_HEADINGS, solvedCells, TASKS_DIFFER, TRIALS_TITLE } from '../../../app/wording/trials.js';
+import { SOLVED_HEADINGS, solvedCells } from '../../../app/agents/trial-table.js';
+import { ORDERS_STAND, TASKS_DIFFER, TRIALS_TITLE } from '../../../app/wording/trials.js';
 import { duration } from '../../../app/wording/words.js';
 import { Chart } from './chart.js';
 import { drawFrontier } from './frontier-chart.js';
