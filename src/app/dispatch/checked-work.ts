@@ -1,6 +1,16 @@
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
 import { formatCandidate } from '../../domain/config/effort.js';
-import type { Candidate, CheckResult, Cost, Needs, Run, RunOrder, SavedTree, Snapshot } from '../../ports/index.js';
+import type {
+  Candidate,
+  CheckResult,
+  Cost,
+  Needs,
+  Outcome,
+  Run,
+  RunOrder,
+  SavedTree,
+  Snapshot,
+} from '../../ports/index.js';
 import { messageOf } from '../../ports/problem.js';
 import { changesBetween } from './changes.js';
 import { harnessRouteOf } from './choose-candidates.js';
@@ -111,6 +121,7 @@ export class CheckedWork {
     const { journal, check } = this.checking;
     const [startedAt, costBefore] = [clock.now(), journal.status.cost];
     let feedback: string | undefined;
+    let isCostUnknown = false;
     for (;;) {
       const tried = await work(feedback);
       if (tried._tag === 'Left') {
@@ -118,6 +129,7 @@ export class CheckedWork {
         return left({ ...tried.left, cause });
       }
       if (tried.right.state !== 'DONE') return tried;
+      isCostUnknown ||= tried.right.isUsageUnseen === true;
       const touched = partsOfCheck(
         check.command,
         changesBetween(this.baseline, await workTrees.snapshot(this.#directory)),
@@ -130,7 +142,7 @@ export class CheckedWork {
       const hasPassed = checked.right.state === 'passed';
       journal.update({ check: { hasPassed, touched: abridged(touched) } });
       this.#lastOutput = checked.right.output;
-      if (hasPassed || feedback) await this.#record(candidate, hasPassed, startedAt, costBefore);
+      if (hasPassed || feedback) await this.#record(candidate, { hasPassed, isCostUnknown }, startedAt, costBefore);
       if (hasPassed) {
         const doubt = `tests changed: the check may prove less, since these changed: ${listed(abridged(touched))}`;
         const passed = `check passed${feedback ? ' at the second go' : ''}: ${oneLine(check.command, 500)}`;
@@ -155,7 +167,12 @@ export class CheckedWork {
     return { ...ending, notes: [...ending.notes, held], body };
   }
 
-  async #record(candidate: Candidate, hasPassed: boolean, startedAt: number, before: Cost | undefined): Promise<void> {
+  async #record(
+    candidate: Candidate,
+    result: Pick<Outcome, 'hasPassed' | 'isCostUnknown'>,
+    startedAt: number,
+    before: Cost | undefined,
+  ): Promise<void> {
     const { journal } = this.checking;
     const { id, project, role, tier } = journal.order;
     const route = harnessRouteOf(this.checking.config, candidate);
@@ -164,7 +181,7 @@ export class CheckedWork {
     const { priced = 0, covered = 0, unpricedTokens = 0 } = before ?? {};
     const at = this.ports.clock.now();
     const recorded = await this.ports.outcomes.record({
-      ...{ id: `check ${id} ${formatCandidate(candidate)}`, at, project, role, tier, hasPassed },
+      ...{ id: `check ${id} ${formatCandidate(candidate)}`, at, project, role, tier, ...result },
       source: 'check',
       model: candidate.key,
       effort: candidate.effort,

@@ -29,6 +29,8 @@ export interface Ending {
   readonly body?: string;
   /** Absent when that is not known. */
   readonly changed?: readonly string[];
+  /** The harness that gave the report did not say what it spent. */
+  readonly isUsageUnseen?: boolean;
 }
 
 export const CANCELLED: Ending = { state: 'CANCELLED', notes: ['cancelled'] };

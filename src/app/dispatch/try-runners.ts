@@ -55,7 +55,7 @@ function endingOrCause({ outcome, stop, departures, isUsageUnseen }: AttemptResu
   ];
   const body = outcome.kind === 'finished' ? outcome.report.trim() : '';
   // What a model says once it has been stopped is no report, but the call that reaches a cap may be its last.
-  if (body && (!stop || stop.kind === 'money')) return right({ state: 'DONE', notes: notes(), body });
+  if (body && (!stop || stop.kind === 'money')) return right({ state: 'DONE', notes: notes(), body, isUsageUnseen });
   switch (stop?.kind) {
     case 'cancelled':
       return right({ state: 'CANCELLED', notes: notes(stop.message) });

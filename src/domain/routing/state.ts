@@ -78,7 +78,7 @@ export class RouterState {
   readonly runningCalls = new RecentMap<string, string | undefined>(CONVERSATIONS);
   /** The Claude model of each session's main thread. */
   readonly sessionModels = new RecentMap<string, string>(CONVERSATIONS);
-  /** The sessions whose main conversation a tier answered last, in Claude's place. */
+  /** The sessions in which a tier has stood in for Claude, and whose history does not yet say that Claude is back. */
   readonly stoodIn = new RecentMap<string, true>(CONVERSATIONS);
   /** By conversation. Requests that arrive together wait for the same decision. */
   readonly chosenTiers = new RecentMap<string, Promise<Tier>>(CONVERSATIONS);

@@ -37,6 +37,13 @@ test('a candidate gets two goes, then the next tier a clean tree, and each an ou
   ]);
 });
 
+test('only the candidate whose harness said nothing of its usage has an unknown cost', async () => {
+  const { dispatch, script, events, outcomes } = checking();
+  script('a', async () => (events.push('a'), finished('Done.')));
+  await dispatch({ check });
+  expect([...outcomes.records.values()].map(({ isCostUnknown }) => isCostUnknown)).toEqual([true, false]);
+});
+
 test('a named model does not escalate, and its work stays', async () => {
   const { dispatch, events } = checking();
   const run = await dispatch({ check, model: 'a' });
