@@ -1,20 +1,23 @@
 import { formatUsd, toUsd } from '../../domain/money/amounts.js';
 import { sumOf } from '../../domain/money/tally.js';
+import { wilsonInterval, type Interval } from '../../domain/ranking/trial-scores.js';
+import type { Outcome } from '../../ports/index.js';
+import { passedInWords } from '../wording/passes.js';
 import { percent } from '../wording/words.js';
 import type { ListedAgent } from './agent-listing.js';
+import { passRecordOf, type PassRecord } from './pass-record.js';
 import type { TrackRecords } from './track-record.js';
 
 const FEWEST_CALLS = 30;
 const FEWEST_TASKS = 10;
+const FEWEST_JUDGED = 5;
 /** A smaller difference in failure rates is not worth a change, however sure it is. */
 const FAILURE_GAP = 0.15;
 const COST_RATIO = 2;
-/** For 95% confidence. */
-const Z = 1.96;
 
 /** The ledger speaks against `above` being tried before `below`. */
 export interface Contradiction {
-  readonly kind: 'failures' | 'cost';
+  readonly kind: 'passes' | 'failures' | 'cost';
   readonly above: string;
   readonly below: string;
   readonly message: string;
@@ -23,17 +26,39 @@ export interface Contradiction {
 type Listed = ListedAgent['candidates'][number];
 type Rule = (above: Listed, below: Listed, records: TrackRecords, agent: ListedAgent) => Contradiction | undefined;
 
-/** One end of Wilson's interval for a rate. */
-const bound = (rate: number, calls: number, side: 1 | -1): number =>
-  (rate + Z ** 2 / (2 * calls) + side * Z * Math.sqrt((rate * (1 - rate)) / calls + (Z / (2 * calls)) ** 2)) /
-  (1 + Z ** 2 / calls);
+const intervalOf = (rate: number, calls: number): Interval => wilsonInterval(Math.round(rate * calls), calls);
+
+/** Another tier's tasks are of another difficulty. A trial gives all its candidates the same ones. */
+function passesOf(candidate: Listed, records: TrackRecords, { role, tier }: ListedAgent): PassRecord {
+  const isLike = (outcome: Outcome): boolean =>
+    outcome.role === role && (outcome.source === 'trial' || !tier || (outcome.tier ?? tier) === tier);
+  return passRecordOf(role, records.outcomesOf(candidate).filter(isLike));
+}
+
+const passesLess: Rule = (above, below, records, agent) => {
+  const [worse, better] = [passesOf(above, records, agent), passesOf(below, records, agent)];
+  if (Math.min(worse.tasks, better.tasks) < FEWEST_JUDGED || worse.interval.high >= better.interval.low)
+    return undefined;
+  const message = `${above.key} ${passedInWords(worse)}, but is tried before ${below.key}, which ${passedInWords(better)}.`;
+  return { kind: 'passes', above: above.key, below: below.key, message };
+};
+
+/** A model that only says it is done is cheap and never fails a call. So any sign of worse work is enough here. */
+function mayWorkWorse(below: Listed, above: Listed, records: TrackRecords, { role }: ListedAgent): boolean {
+  const [own, other] = [below, above].map((candidate) => {
+    const record = records.of(candidate)?.passes?.find((each) => each.role === role);
+    return record && record.passed / record.tasks;
+  });
+  return own !== undefined && own < Math.max(other ?? 1, 0.5);
+}
 
 const failsMore: Rule = (above, below, records) => {
   const [worse, better] = [records.of(above), records.of(below)];
   if (worse?.failureRate === undefined || better?.failureRate === undefined) return undefined;
   if (Math.min(worse.calls, better.calls) < FEWEST_CALLS) return undefined;
   if (worse.failureRate - better.failureRate < FAILURE_GAP) return undefined;
-  if (bound(worse.failureRate, worse.calls, -1) <= bound(better.failureRate, better.calls, 1)) return undefined;
+  if (intervalOf(worse.failureRate, worse.calls).low <= intervalOf(better.failureRate, better.calls).high)
+    return undefined;
   const message =
     `${above.key} failed ${percent(worse.failureRate)} of ${worse.calls} calls, ` +
     `but is tried before ${below.key}, which failed ${percent(better.failureRate)} of ${better.calls}.`;
@@ -67,14 +92,36 @@ const costsMore: Rule = (above, below, records, agent) => {
   return { kind: 'cost', above: above.key, below: below.key, message };
 };
 
-/** At most one for each candidate. The router skips a harness-only candidate, so none is compared with a native one. */
-export function contradictionsIn(agent: ListedAgent, records: TrackRecords): Contradiction[] {
-  const used = agent.candidates.filter((candidate) => records.of(candidate));
-  return used.flatMap((above, place) =>
-    used
-      .slice(place + 1)
-      .filter((below) => below.harnessOnly === above.harnessOnly)
-      .flatMap((below) => failsMore(above, below, records, agent) ?? costsMore(above, below, records, agent) ?? [])
-      .slice(0, 1),
-  );
+/** The router skips a harness-only candidate, so none is compared with a native one. */
+const contradiction: Rule = (above, below, ...known) => {
+  if (below.harnessOnly !== above.harnessOnly) return undefined;
+  const byWork = passesLess(above, below, ...known);
+  if (byWork || passesLess(below, above, ...known) || mayWorkWorse(below, above, ...known)) return byWork;
+  return failsMore(above, below, ...known) ?? costsMore(above, below, ...known);
+};
+
+/** At most one for each candidate, and that about its work if there is one. */
+export const contradictionsIn = (agent: ListedAgent, records: TrackRecords): Contradiction[] =>
+  agent.candidates.flatMap((above, place) => {
+    const all = agent.candidates.slice(place + 1).flatMap((below) => contradiction(above, below, records, agent) ?? []);
+    const found = all.find(({ kind }) => kind === 'passes') ?? all[0];
+    if (!found) return [];
+    return above.harnessOnly ? { ...found, message: `In \`sonata dispatch\`, ${found.message}` } : found;
+  });
+
+/**
+ * The order for the router that the ledger supports, if the saved one is not. A candidate that the ledger cannot tell
+ * from any other keeps its place.
+ */
+export function advisedOrder(agent: ListedAgent, records: TrackRecords): string[] | undefined {
+  const tried = agent.candidates.filter(({ harnessOnly }) => !harnessOnly);
+  const loses = (one: Listed, other: Listed): boolean => contradiction(one, other, records, agent) !== undefined;
+  const told = tried.filter((one) => tried.some((other) => loses(one, other) || loses(other, one)));
+  const left = [...told];
+  const takeBest = (): Listed[] => {
+    const unbeaten = left.findIndex((one) => !left.some((other) => loses(one, other)));
+    return left.splice(Math.max(0, unbeaten), 1);
+  };
+  const order = tried.flatMap((candidate) => (told.includes(candidate) ? takeBest() : candidate));
+  return order.some((candidate, place) => candidate !== tried[place]) ? order.map(({ key }) => key) : undefined;
 }

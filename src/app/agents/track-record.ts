@@ -1,7 +1,8 @@
 import { toUsd } from '../../domain/money/amounts.js';
 import { promptTokens } from '../../domain/money/pricing.js';
 import { groupBy, sumOf } from '../../domain/money/tally.js';
-import type { AttemptOutcome, Dimension, Effort, Group, WholeTask } from '../../ports/index.js';
+import type { AttemptOutcome, Dimension, Effort, Group, Outcome, WholeTask } from '../../ports/index.js';
+import { passRecordOf, type PassRecord } from './pass-record.js';
 
 export const OBSERVED_DAYS = 30;
 
@@ -10,6 +11,8 @@ export const OBSERVED_DIMENSIONS: readonly Dimension[] = ['gateway', 'modelId', 
 
 /** What the user's own ledger shows of a candidate. A figure with no sample is absent. */
 export interface TrackRecord {
+  /** One for each role in which its work has been judged. */
+  readonly passes?: readonly PassRecord[];
   readonly calls: number;
   /** Absent for a harness, which reports only the calls that were answered. */
   readonly failureRate?: number;
@@ -40,8 +43,10 @@ const callsIn = (groups: readonly Group[]): number => sumOf(groups, ({ sums }) =
 export class TrackRecords {
   readonly #calls: ReadonlyMap<string, Group[]>;
   readonly #tasks: ReadonlyMap<string, WholeTask[]>;
+  readonly #outcomes: ReadonlyMap<string, Outcome[]>;
 
-  constructor(groups: readonly Group[], tasks: readonly WholeTask[]) {
+  constructor(groups: readonly Group[], tasks: readonly WholeTask[], outcomes: readonly Outcome[]) {
+    this.#outcomes = groupBy(outcomes, candidateOf);
     this.#tasks = groupBy(tasks, candidateOf);
     this.#calls = groupBy(
       groups.filter(({ by }) => by.route !== 'judge' && !BLAMELESS.some((outcome) => outcome === by.outcome)),
@@ -53,15 +58,21 @@ export class TrackRecords {
     return this.#tasks.get(addressOf(route, effort)) ?? [];
   }
 
+  outcomesOf({ route, effort }: Resolved): readonly Outcome[] {
+    return this.#outcomes.get(addressOf(route, effort)) ?? [];
+  }
+
   of(candidate: Resolved): TrackRecord | undefined {
-    const all = this.#calls.get(addressOf(candidate.route, candidate.effort));
-    if (!all) return undefined;
+    const all = this.#calls.get(addressOf(candidate.route, candidate.effort)) ?? [];
+    const byRole = groupBy(this.outcomesOf(candidate), ({ role }) => role);
+    if (all.length === 0 && byRole.size === 0) return undefined;
     const routed = all.filter(({ by }) => by.route !== 'dispatch');
     const [answered, timed] = [all.filter(isAnswered), routed.filter(isAnswered)];
     const tasks = this.tasksOf(candidate);
     const perTask = (kind: 'priced' | 'covered'): number | undefined =>
       ratio(toUsd(sumOf(tasks, (task) => task[kind])), tasks.length);
     return {
+      ...(byRole.size > 0 && { passes: [...byRole].map(([role, outcomes]) => passRecordOf(role, outcomes)) }),
       calls: callsIn(all),
       failureRate: ratio(callsIn(routed) - callsIn(timed), callsIn(routed)),
       latencyMs: ratio(

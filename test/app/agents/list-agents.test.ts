@@ -3,6 +3,7 @@ import { FakePorts } from '@sonata/domain/testing';
 import fc from 'fast-check';
 import { agentsView } from '../../../src/adapters/cli/views/agents.js';
 import { listAgents } from '../../../src/app/agents/list-agents.js';
+import { FakeOutcomes, outcomeOf } from '../../fakes/outcomes.js';
 import { ledgerRow } from '../../support/ledger-rows.js';
 
 const times = (count, fields) => Array.from({ length: count }, () => fields);
@@ -12,22 +13,30 @@ const failing = (model, failed, calls) => [
 ];
 
 async function listed(rows, prepare = (_ports) => {}) {
-  const ports = new FakePorts();
+  const ports = Object.assign(new FakePorts(), { outcomes: new FakeOutcomes() });
   ports.configFiles.setMachine({
     native: { gateways: { acme: { base_url: 'http://127.0.0.1:9/v1' } } },
     models: {
       flash: { gateway: 'acme', id: 'flash' },
       big: { gateway: 'acme', id: 'big' },
+      new: { gateway: 'acme', id: 'new' },
+      top: { gateway: 'acme', id: 'top' },
       kimi: { harness: 'codex', id: 'kimi' },
     },
-    tiers: { code: { simple: ['flash', 'big', 'kimi'], complex: ['flash', 'big'] } },
+    tiers: {
+      code: {
+        simple: ['flash', 'big', 'kimi'],
+        complex: ['flash', 'big'],
+        normal: ['kimi', 'flash', 'new', 'big', 'top'],
+      },
+    },
   });
   ports.store.attempts.push(...rows.map((row) => ledgerRow({ startedAt: ports.clock.now(), ...row })));
   prepare(ports);
   const agents = (await listAgents(ports, '/project')).right;
-  const [simple, complex] = agents;
+  const [simple, normal, complex] = agents;
   const text = agentsView(agents, { paint: (_, words) => words });
-  return { simple, complex, text, observed: simple.candidates.map(({ observed }) => observed) };
+  return { simple, normal, complex, text, observed: simple.candidates.map(({ observed }) => observed) };
 }
 
 test('a candidate shows its cost per task, latency, cache hits and failures, with the sample', async () => {
@@ -135,4 +144,75 @@ test('a broken ledger leaves the listing whole, and says why the figures are mis
   const { simple, text } = await listed([{}], ({ store }) => (store.fault = 'The ledger is damaged.'));
   expect(simple.candidates).toHaveLength(3);
   expect(text).toContain('Your own figures are left out. The ledger is damaged.');
+});
+
+const judged = (model, passed, tasks, fields = {}) =>
+  Array.from({ length: tasks }, (_, task) => ({
+    gateway: 'acme',
+    modelId: model,
+    hasPassed: task < passed,
+    ...fields,
+  }));
+const withOutcomes = (all, rows = []) =>
+  listed(rows, ({ clock, outcomes }) =>
+    all.forEach((each) => outcomes.record(outcomeOf({ at: clock.now(), ...each }))),
+  );
+const costing = (priced, covered = 0, unpricedTokens = 0) => ({
+  cost: { priced: priced * 1e9, covered: covered * 1e9, unpricedTokens },
+});
+
+test("the figures lead with the role's passed tasks and what each cost, failed ones included", async () => {
+  const { text, observed } = await withOutcomes(
+    [
+      ...judged('flash', 1, 2, costing(1)),
+      ...judged('flash', 1, 1, { source: 'review', ...costing(0, 3) }),
+      ...judged('flash', 0, 1, { source: 'trial', ...costing(0, 0, 800) }),
+      ...judged('flash', 0, 5, { role: 'plan' }),
+      ...judged('flash', 0, 5, { at: 0 }),
+      ...judged('big', 0, 2, costing(1)),
+    ],
+    [{ usd: 1 }],
+  );
+  expect(observed[0].passes).toMatchObject([
+    { role: 'code', tasks: 4, passed: 2, perPassedTask: { pricedUsd: 1, coveredUsd: 1.5, unpricedTokens: 400 } },
+    { role: 'plan', tasks: 5, passed: 0 },
+  ]);
+  expect(text).toMatch(
+    /yours: passed 50% of 4 tasks \(2 by check, 1 by trial, 1 by review\), \$1\.00.*\$1\.50 sub, 400 unpriced per passed task\n +\$1\.00 per task/,
+  );
+  expect(text).toContain('yours: passed 0% of 2 tasks (2 by check)\n');
+});
+
+test('advice covers the whole order, moves no unknown candidate, and names none that the router skips', async () => {
+  const { normal, text } = await withOutcomes([
+    ...judged('flash', 4, 40),
+    ...judged('big', 20, 40),
+    ...judged('top', 38, 40),
+    ...judged('kimi', 40, 40, { gateway: 'codex' }),
+  ]);
+  expect(normal.advisedOrder).toEqual(['top', 'new', 'big', 'flash']);
+  expect(text).toContain('! flash passed 10% of 40 tasks, but is tried before big, which passed 50% of 40 tasks.');
+  expect(text).toContain('Your own figures suggest: top, new, big, flash.');
+});
+
+test.each([
+  ['a small sample', [...judged('flash', 0, 4), ...judged('big', 40, 40)]],
+  ['a gap that chance explains', [...judged('flash', 4, 10), ...judged('big', 8, 10)]],
+  ["another tier's work", [...judged('flash', 0, 20, { tier: 'complex' }), ...judged('big', 20, 20)]],
+  ["another role's work", [...judged('flash', 0, 20, { role: 'plan' }), ...judged('big', 20, 20)]],
+])('%s gives no advice', async (_, outcomes) => {
+  const { contradictions, advisedOrder } = (await withOutcomes(outcomes)).simple;
+  expect([contradictions, advisedOrder]).toEqual([undefined, undefined]);
+});
+
+test.each([
+  [judged('big', 0, 2), undefined],
+  [[...judged('big', 6, 10), ...judged('flash', 8, 10)], undefined],
+  [
+    [...judged('big', 8, 10), ...judged('flash', 8, 10)],
+    ['big', 'flash'],
+  ],
+])('a cheap and reliable model is favoured only if its work is no worse: %#', async (outcomes, order) => {
+  const rows = [...failing('flash', 15, 30).map((row) => ({ ...row, usd: 3 })), ...times(30, { model: 'big', usd: 1 })];
+  expect((await withOutcomes(outcomes, rows)).simple.advisedOrder).toEqual(order);
 });

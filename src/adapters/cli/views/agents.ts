@@ -2,11 +2,13 @@ import { creditOf } from '../../../app/agents/agent-listing.js';
 import type { AdoptedOrders, EditedAgents } from '../../../app/agents/edit-agents.js';
 import type { ObservedAgent } from '../../../app/agents/list-agents.js';
 import type { Listing } from '../../../app/agents/list-with-trials.js';
+import type { PassRecord } from '../../../app/agents/pass-record.js';
 import type { Synced } from '../../../app/agents/sync.js';
 import type { SyncedAgent } from '../../../app/agents/sync-agents.js';
 import { OBSERVED_DAYS, type TrackRecord } from '../../../app/agents/track-record.js';
 import { candidateTable } from '../../../app/wording/candidates.js';
 import { ORDERS_STAND } from '../../../app/wording/trials.js';
+import { adviceInWords, passedInWords, sourcesInWords } from '../../../app/wording/passes.js';
 import { costInWords, count, percent } from '../../../app/wording/words.js';
 import { MILLION_SUFFIX } from '../../../domain/config/agent-name.js';
 import { formatUsd } from '../../../domain/money/amounts.js';
@@ -16,7 +18,14 @@ import { ordersView, trialResultsView } from './trial-results.js';
 
 const NO_TIERS = 'The config has no tiers, so there are no agents. Add a table such as [tiers.code].';
 
-function recordLine(record: TrackRecord): string {
+function passesLine(record: PassRecord): string {
+  const passed = `${passedInWords(record)} (${sourcesInWords(record)})`;
+  if (!record.perPassedTask) return passed;
+  const { pricedUsd, coveredUsd, unpricedTokens } = record.perPassedTask;
+  return `${passed}, ${costInWords(pricedUsd, coveredUsd, unpricedTokens) || formatUsd(0)} per passed task`;
+}
+
+function callsLine(record: TrackRecord): string {
   const { calls, tasks, pricedUsdPerTask, coveredUsdPerTask, latencyMs, cacheHitRate, failureRate } = record;
   const cost = costInWords(pricedUsdPerTask ?? 0, coveredUsdPerTask ?? 0, 0) || formatUsd(0);
   const figures = [
@@ -25,21 +34,28 @@ function recordLine(record: TrackRecord): string {
     cacheHitRate !== undefined && `${percent(cacheHitRate)} cached`,
     failureRate !== undefined && `${percent(failureRate)} failed`,
   ];
-  return `       yours: ${figures.filter(Boolean).join(', ')} (${count(calls, 'call')})`;
+  return `${figures.filter(Boolean).join(', ')} (${count(calls, 'call')})`;
 }
+
+const recordLines = (record: TrackRecord, role: string): string[] =>
+  [
+    ...(record.passes ?? []).filter((each) => each.role === role).map(passesLine),
+    ...(record.calls > 0 ? [callsLine(record)] : []),
+  ].map((line, index) => (index === 0 ? 'yours: ' : '').padStart(14) + line);
 
 export function agentsView(agents: readonly ObservedAgent[], { paint }: Terminal): string {
   if (agents.length === 0) return NO_TIERS;
   const credit = creditOf(agents);
   const { rows, alignRight } = candidateTable(agents, { hasScores: credit !== undefined });
   const lines = columns(rows, { indent: 4, alignRight }).split('\n');
-  const listing = agents.flatMap(({ name, alias, candidates, contradictions = [] }) => [
+  const listing = agents.flatMap(({ name, role, alias, candidates, contradictions = [], advisedOrder }) => [
     paint('bold', name) + (alias.endsWith(MILLION_SUFFIX) ? `  ${MILLION_SUFFIX}` : ''),
     ...candidates.flatMap(({ observed }) => [
       ...lines.splice(0, 1),
-      ...(observed ? [paint('dim', recordLine(observed))] : []),
+      ...(observed ? recordLines(observed, role).map((line) => paint('dim', line)) : []),
     ]),
     ...contradictions.map(({ message }) => paint('yellow', `    ! ${message}`)),
+    ...(advisedOrder ? [paint('yellow', `    ! ${adviceInWords(advisedOrder)}`)] : []),
   ]);
   const problem = agents[0]?.ledgerProblem;
   const notes = [

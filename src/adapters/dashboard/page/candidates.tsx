@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import type { ObservedAgent } from '../../../app/agents/list-agents.js';
 import { OBSERVED_DAYS, type TrackRecord } from '../../../app/agents/track-record.js';
 import type { Models } from '../../../app/reports/report-models.js';
+import { passedInWords, sourcesInWords } from '../../../app/wording/passes.js';
 import { count, percent } from '../../../app/wording/words.js';
 import { formatCandidate } from '../../../domain/config/effort.js';
 import { formatUsd } from '../../../domain/money/amounts.js';
@@ -35,6 +36,7 @@ const shown = (value: number | undefined, format: (value: number) => string): VN
   value === undefined ? NOTHING : format(value);
 
 const Observed = ({
+  passes,
   calls,
   tasks,
   pricedUsdPerTask,
@@ -44,7 +46,19 @@ const Observed = ({
   failureRate,
 }: TrackRecord): VNode => (
   <>
-    <td class="edge">{tasks > 0 ? <Cost pricedUsd={pricedUsdPerTask} coveredUsd={coveredUsdPerTask} /> : NOTHING}</td>
+    <td class="edge text">
+      {passes?.map((record) => (
+        <div key={record.role} title={sourcesInWords(record)}>
+          {record.role}: {passedInWords(record)}
+        </div>
+      )) ?? NOTHING}
+    </td>
+    <td>
+      {passes?.map(({ role, perPassedTask }) => (
+        <div key={role}>{perPassedTask ? <Cost {...perPassedTask} /> : NOTHING}</div>
+      )) ?? NOTHING}
+    </td>
+    <td>{tasks > 0 ? <Cost pricedUsd={pricedUsdPerTask} coveredUsd={coveredUsdPerTask} /> : NOTHING}</td>
     <td>{shown(latencyMs, (ms) => `${(ms / 1000).toFixed(1)} s`)}</td>
     <td>{shown(cacheHitRate, percent)}</td>
     <td>{shown(failureRate, percent)}</td>
@@ -63,7 +77,7 @@ export const CandidateTable = ({ rows }: { readonly rows: readonly Row[] }): VNo
           <th colSpan={2} class="edge text">
             Benchmark
           </th>
-          <th colSpan={5} class="edge text">
+          <th colSpan={7} class="edge text">
             Your ledger, past {OBSERVED_DAYS} days
           </th>
         </tr>
@@ -71,7 +85,9 @@ export const CandidateTable = ({ rows }: { readonly rows: readonly Row[] }): VNo
           <th>Candidate</th>
           <th class="edge">Score</th>
           <th>Per task</th>
-          <th class="edge">Per task</th>
+          <th class="edge text">Work</th>
+          <th>Per passed task</th>
+          <th>Per task</th>
           <th>Latency</th>
           <th>Cache hits</th>
           <th>Failures</th>
@@ -90,7 +106,7 @@ export const CandidateTable = ({ rows }: { readonly rows: readonly Row[] }): VNo
             {observed ? (
               <Observed {...observed} />
             ) : (
-              <td colSpan={5} class="edge faint">
+              <td colSpan={7} class="edge faint">
                 {route ? 'no calls yet' : 'in no tier'}
               </td>
             )}

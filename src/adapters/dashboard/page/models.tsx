@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { ObservedAgent } from '../../../app/agents/list-agents.js';
 import type { Models } from '../../../app/reports/report-models.js';
+import { adviceInWords } from '../../../app/wording/passes.js';
 import { formatCandidate } from '../../../domain/config/effort.js';
 import { CandidateTable, rowsOf, type Row } from './candidates.js';
 import { Chart } from './chart.js';
@@ -30,13 +31,18 @@ interface OrderProps {
 }
 
 function Order({
-  agent: { name, tier, candidates, contradictions = [] },
+  agent: { name, role, tier, candidates, contradictions = [], advisedOrder },
   ranking,
   isChosen,
   onChoose,
 }: OrderProps): VNode {
-  const best = tier && ranking[tier][0];
-  const suggested = best?.score === undefined ? undefined : formatCandidate(best.candidate);
+  const routed = candidates.filter(({ harnessOnly }) => !harnessOnly).map(({ key }) => key);
+  const suggested = (tier ? ranking[tier] : [])
+    .flatMap(({ candidate, score }) => (score === undefined ? [] : formatCandidate(candidate)))
+    .filter((key) => routed.includes(key));
+  const isSaved = routed.filter((key) => suggested.includes(key)).every((key, place) => key === suggested[place]);
+  // The benchmark knows nothing of how work went here.
+  const isJudged = candidates.some(({ observed }) => observed?.passes?.some((each) => each.role === role));
   return (
     <div class="order">
       <label>
@@ -51,14 +57,13 @@ function Order({
           </li>
         ))}
       </ol>
-      {suggested !== undefined && suggested !== candidates[0]?.key && (
-        <p class="faint">The benchmark would start with {suggested}.</p>
-      )}
+      {!isSaved && !isJudged && <p class="faint">The benchmark would order them: {suggested.join(', ')}.</p>}
       {contradictions.map(({ message }) => (
         <Notice key={message} tone="warn">
           {message}
         </Notice>
       ))}
+      {advisedOrder && <Notice tone="warn">{adviceInWords(advisedOrder)}</Notice>}
     </div>
   );
 }

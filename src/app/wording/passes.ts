@@ -1,0 +1,12 @@
+import type { PassRecord } from '../agents/pass-record.js';
+import { count, percent } from './words.js';
+
+export const passedInWords = ({ passed, tasks }: PassRecord): string =>
+  `passed ${percent(passed / tasks)} of ${count(tasks, 'task')}`;
+
+export const sourcesInWords = ({ sources }: PassRecord): string =>
+  Object.entries(sources)
+    .flatMap(([source, tasks]) => (tasks > 0 ? `${tasks} by ${source}` : []))
+    .join(', ');
+
+export const adviceInWords = (order: readonly string[]): string => `Your own figures suggest: ${order.join(', ')}.`;
