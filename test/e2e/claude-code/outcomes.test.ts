@@ -52,7 +52,10 @@ test('the parent is told each model that did the work, once', async () => {
   first.script(chat.calls('Bash', { command: 'echo hello' }), refuses(401, 'no longer'));
   second.script(chat.says('It is done.'));
   await run();
-  expect(claude.requests.at(-1).raw.toString().match(/\[sonata] Work done by [^.]*/g)).toEqual([
-    '[sonata] Work done by first (first/first-model), then second (second/second-model)',
-  ]);
+  expect(
+    claude.requests
+      .at(-1)
+      .raw.toString()
+      .match(/\[sonata] Work done by [^.]*/g),
+  ).toEqual(['[sonata] Work done by first (first/first-model), then second (second/second-model)']);
 });
