@@ -2,10 +2,10 @@ import { formatUsd, toUsd } from '../../domain/money/amounts.js';
 import { sumOf } from '../../domain/money/tally.js';
 import { wilsonInterval, type Interval } from '../../domain/ranking/trial-scores.js';
 import type { Outcome } from '../../ports/index.js';
-import { passedInWords } from '../wording/passes.js';
 import { percent } from '../wording/words.js';
 import type { ListedAgent } from './agent-listing.js';
 import { passRecordOf, type PassRecord } from './pass-record.js';
+import { passedInWords } from './pass-words.js';
 import type { TrackRecords } from './track-record.js';
 
 const FEWEST_CALLS = 30;

@@ -3,12 +3,12 @@ import type { AdoptedOrders, EditedAgents } from '../../../app/agents/edit-agent
 import type { ObservedAgent } from '../../../app/agents/list-agents.js';
 import type { Listing } from '../../../app/agents/list-with-trials.js';
 import type { PassRecord } from '../../../app/agents/pass-record.js';
+import { adviceInWords, passedInWords, sourcesInWords } from '../../../app/agents/pass-words.js';
 import type { Synced } from '../../../app/agents/sync.js';
 import type { SyncedAgent } from '../../../app/agents/sync-agents.js';
 import { OBSERVED_DAYS, type TrackRecord } from '../../../app/agents/track-record.js';
 import { candidateTable } from '../../../app/wording/candidates.js';
 import { ORDERS_STAND } from '../../../app/wording/trials.js';
-import { adviceInWords, passedInWords, sourcesInWords } from '../../../app/wording/passes.js';
 import { costInWords, count, percent } from '../../../app/wording/words.js';
 import { MILLION_SUFFIX } from '../../../domain/config/agent-name.js';
 import { formatUsd } from '../../../domain/money/amounts.js';

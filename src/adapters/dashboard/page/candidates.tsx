@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import type { ObservedAgent } from '../../../app/agents/list-agents.js';
+import { passedInWords, sourcesInWords } from '../../../app/agents/pass-words.js';
 import { OBSERVED_DAYS, type TrackRecord } from '../../../app/agents/track-record.js';
 import type { Models } from '../../../app/reports/report-models.js';
-import { passedInWords, sourcesInWords } from '../../../app/wording/passes.js';
 import { count, percent } from '../../../app/wording/words.js';
 import { formatCandidate } from '../../../domain/config/effort.js';
 import { formatUsd } from '../../../domain/money/amounts.js';

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { ObservedAgent } from '../../../app/agents/list-agents.js';
+import { adviceInWords } from '../../../app/agents/pass-words.js';
 import type { Models } from '../../../app/reports/report-models.js';
-import { adviceInWords } from '../../../app/wording/passes.js';
 import { formatCandidate } from '../../../domain/config/effort.js';
 import { CandidateTable, rowsOf, type Row } from './candidates.js';
 import { Chart } from './chart.js';

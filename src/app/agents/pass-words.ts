@@ -1,5 +1,5 @@
-import type { PassRecord } from '../agents/pass-record.js';
-import { count, percent } from './words.js';
+import { count, percent } from '../wording/words.js';
+import type { PassRecord } from './pass-record.js';
 
 export const passedInWords = ({ passed, tasks }: PassRecord): string =>
   `passed ${percent(passed / tasks)} of ${count(tasks, 'task')}`;
