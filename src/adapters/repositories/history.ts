@@ -19,12 +19,14 @@ export const readGit = (cwd: string, ...args: string[]): Promise<Result<string>>
   gitWith({ cwd, env: { ...process.env, GIT_NO_LAZY_FETCH: '1' } }, ...args);
 
 export async function findRepository(directory: string): Promise<Result<Repository>> {
-  const root = await readGit(directory, 'rev-parse', '--show-toplevel');
+  const [root, first, prefix] = await Promise.all([
+    readGit(directory, 'rev-parse', '--show-toplevel'),
+    readGit(directory, 'rev-list', '--max-parents=0', '--first-parent', 'HEAD', '--'),
+    readGit(directory, 'rev-parse', '--show-prefix'),
+  ]);
   if (root._tag === 'Left')
     return fail('not-found', `A trial needs a git checkout. Run it in one. (${root.left.message})`);
-  const first = await readGit(directory, 'rev-list', '--max-parents=0', '--first-parent', 'HEAD', '--');
   if (first._tag === 'Left') return fail('not-found', `${root.right} has no commit yet. Commit your work first.`);
-  const prefix = await readGit(directory, 'rev-parse', '--show-prefix');
   return map((folder: string) => ({ root: root.right, folder, id: digest(first.right) }))(prefix);
 }
 

@@ -5,7 +5,8 @@ import type { RoutingPorts } from '../client/client-variables.js';
 import { listedAgents, type ListedAgent } from './agent-listing.js';
 import { rerankLists, withOrders, type Reranked } from './rerank-lists.js';
 import { sync, type Synced } from './sync.js';
-import { trialOutcomes, trialResults, type SuggestedList, type TrialResultPorts } from './trial-results.js';
+import { trialOutcomes, type TrialResultPorts } from './trial-outcomes.js';
+import { trialResults, type SuggestedList } from './trial-results.js';
 
 export interface EditedAgents {
   /** The agents as they were found. */

@@ -1,8 +1,8 @@
 import { isLeft, right } from 'fp-ts/lib/Either.js';
 import type { Result } from '../../ports/index.js';
 import { listAgents, type ObservedAgent } from './list-agents.js';
-import { trialOutcomes, trialResults } from './trial-results.js';
-import type { TrialResultPorts, TrialResults } from './trial-results.js';
+import { trialOutcomes, type TrialResultPorts } from './trial-outcomes.js';
+import type { TrialResults } from './trial-results.js';
 
 export type ListingPorts = Parameters<typeof listAgents>[0] & TrialResultPorts;
 
@@ -20,6 +20,7 @@ export async function listWithTrials(ports: ListingPorts, directory: string): Pr
   if (agents.right.some(({ ledgerProblem }) => ledgerProblem)) return right(listing);
   const outcomes = await trialOutcomes(ports, directory);
   if (isLeft(outcomes) || outcomes.right.length === 0) return right(listing);
+  const { trialResults } = await import('./trial-results.js');
   const loaded = await ports.configFiles.forDirectory(directory);
   return isLeft(loaded) ? loaded : right({ ...listing, trials: trialResults(loaded.right.config, outcomes.right) });
 }

@@ -1,16 +1,13 @@
 // This repository's trials, as `agents`, its editor and the page show them.
-import { isLeft, right } from 'fp-ts/lib/Either.js';
 import { formatAgentName } from '../../domain/config/agent-name.js';
 import { formatCandidate } from '../../domain/config/effort.js';
 import { tiersOf } from '../../domain/config/tiers.js';
 import { toUsd } from '../../domain/money/amounts.js';
 import { trialFrontier, trialOrder, weighedCost } from '../../domain/ranking/trial-order.js';
 import { trialScores, type TrialScore } from '../../domain/ranking/trial-scores.js';
-import type { Candidate, Config, Needs, Outcome, Repositories, Result, Role, Tier } from '../../ports/index.js';
+import type { Candidate, Config, Outcome, Role, Tier } from '../../ports/index.js';
 import { entrantOf } from '../trial/entrant.js';
 import { figuresOf, type TrialFigures } from '../trial/figures.js';
-
-export type TrialResultPorts = Needs<'clock' | 'outcomes'> & { readonly repositories: Pick<Repositories, 'find'> };
 
 export interface TriedCandidate extends TrialFigures {
   readonly lastTriedAt: number;
@@ -32,14 +29,6 @@ export interface TrialResults {
   readonly hasSameTasks: boolean;
   /** Only the lists that would change. */
   readonly suggestions: readonly SuggestedList[];
-}
-
-/** None outside a repository. Git is asked only if the ledger holds a trial at all. */
-export async function trialOutcomes(ports: TrialResultPorts, directory: string): Promise<Result<Outcome[]>> {
-  const all = await ports.outcomes.list({ source: 'trial' });
-  if (isLeft(all) || all.right.length === 0) return all;
-  const found = await ports.repositories.find(directory);
-  return right(isLeft(found) ? [] : all.right.filter(({ trial }) => trial?.repository === found.right.id));
 }
 
 type Route = Pick<Outcome, 'gateway' | 'modelId' | 'effort'>;
