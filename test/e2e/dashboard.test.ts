@@ -93,7 +93,7 @@ test('every view shows what the router did, by keyboard, with outside text as te
   await sees(`Scores: ${MARKUP}`);
   await page.locator('svg').getByText('second').waitFor();
   expect(await card('Candidates')).toMatch(
-    /second.*\s41\.0\s+\$2\.00\s+\$1\.10\s+[\d.]+ s\s+0%\s+0%\s+2 tasks, 2 calls/,
+    /second.*\s41\.0\s+\$2\.00\s+–\s+–\s+\$1\.10\s+[\d.]+ s\s+0%\s+0%\s+2 tasks, 2 calls/,
   );
 
   const background = () => page.evaluate('getComputedStyle(document.body).backgroundColor');
