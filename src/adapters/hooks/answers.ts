@@ -1,3 +1,5 @@
+import type { Paths } from '../system/paths.js';
+
 export interface HookOutput {
   /** Shown to the user. */
   readonly systemMessage?: string;
@@ -14,3 +16,9 @@ export const answer = (fields: object): HookOutput => ({
 
 export const decide = (permissionDecision: 'deny' | 'ask', permissionDecisionReason: string): HookOutput =>
   answer({ permissionDecision, permissionDecisionReason });
+
+export interface HookSetting {
+  readonly paths: Paths;
+  readonly port: number;
+  readonly bin: string;
+}

@@ -7,55 +7,16 @@ import { formatAgentName } from '../../domain/config/agent-name.js';
 import type { Variables } from '../../ports/index.js';
 import type { HookInput } from '../claude-code/hook-input.js';
 import { pruneSessions, readSession, sessionFile, writeSession } from '../claude-code/session-files.js';
-import type { Paths } from '../system/paths.js';
-import { beforeAgent } from './agent-calls.js';
 import { modelsContext } from './agent-models.js';
-import { answer, decide, type HookOutput } from './answers.js';
-import { configQuestion } from './config-guard.js';
-import { announce, approvalQuestion, relayRefusal } from './dispatch.js';
-import { beforeRead } from './git-reads.js';
-import { mcpRefusal } from './grants.js';
+import type { HookOutput, HookSetting } from './answers.js';
+import { beforeTool } from './before-tool.js';
 import { ensureRouter } from './router.js';
-import { callerOf, identifyIn, refusalOf, type Identify } from './tools.js';
+import { callerOf, identifyIn } from './tools.js';
 import { upgradeSettings } from './upgrade.js';
 import { noVerdictNotice } from './verdicts.js';
 
-export interface HookSetting {
-  readonly paths: Paths;
-  readonly port: number;
-  readonly bin: string;
-}
-
 const PROXIED =
   "This session would send its requests for sonata's router to your proxy. Run `sonata sync` in the shell that has the proxy, or add 127.0.0.1 to NO_PROXY, and restart Claude Code.";
-
-/** The longest that Claude Code's Bash tool waits, which is longer than `sonata wait` does by default. */
-const BASH_TIMEOUT_MS = 600_000;
-
-function beforeAction(input: HookInput, identify: Identify, { state, home }: Paths): HookOutput {
-  const { command } = input.tool_input ?? {};
-  const aboutConfig = configQuestion(input, identify, home);
-  if (typeof command !== 'string') return aboutConfig ? decide('ask', aboutConfig) : {};
-  const file = sessionFile(state, input.session_id);
-  const caller = callerOf(input, identify);
-  if (caller?.isRelay) {
-    const refusal = relayRefusal(file, caller, command.trim());
-    return refusal ? decide('deny', refusal) : answer({ updatedInput: { command, timeout: BASH_TIMEOUT_MS } });
-  }
-  const refusal = refusalOf(input, identify);
-  if (refusal) return decide('deny', refusal);
-  const question = [approvalQuestion(state, command), aboutConfig].filter(Boolean).join('\n');
-  if (question) return decide('ask', question);
-  if (file) announce(file, input, command);
-  return {};
-}
-
-function beforeTool(input: HookInput, identify: Identify, project: string, setting: HookSetting): HookOutput {
-  if (input.tool_name === 'Agent') return beforeAgent(input, identify, project, setting);
-  if (input.tool_name === 'Read') return beforeRead(input, identify, project, setting.paths);
-  const refusal = mcpRefusal(input, identify, setting.paths);
-  return refusal ? decide('deny', refusal) : beforeAction(input, identify, setting.paths);
-}
 
 /** Only Linux tells it without starting a process. */
 function clientProgram(): string | undefined {
