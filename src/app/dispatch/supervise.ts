@@ -59,7 +59,7 @@ export async function supervise(
 
   const result: { ending?: Ending } = {};
   const failed = (error: unknown): Ending => ({ state: 'FAILED', notes: [`sonata failed: ${messageOf(error)}`] });
-  void work(ports, { order, env, journal, cancelled: cancel.signal })
+  const ended = work(ports, { order, env, journal, cancelled: cancel.signal })
     .catch(failed)
     .then((ending) => (result.ending = ending));
   let failure: Ending | undefined;
@@ -67,7 +67,7 @@ export async function supervise(
     // A run that nobody can see or stop must not go on.
     const isCancelled = await journal.exchange().catch((error: unknown) => (failure ??= failed(error)));
     if (isCancelled || terminated.aborted) cancel.abort();
-    await pause(ports.clock);
+    await Promise.race([ended, pause(ports.clock)]);
   }
   stopCounting();
   const ending = { ...result.ending, ...failure };
