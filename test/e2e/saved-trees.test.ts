@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
-import { createSavedTrees } from '../../src/adapters/runs/saved-trees.js';
+import { createSavedTrees } from '../../src/adapters/checks/saved-trees.js';
 import { sandbox } from '../support/use-sandbox.js';
 
 function repository() {

@@ -1,5 +1,5 @@
 // A declared harness whose model ids are shell scripts, for tests of what happens around a harness.
-import { liveProcesses } from '../../src/adapters/runs/process-table.js';
+import { liveProcesses } from '../../src/adapters/processes/process-table.js';
 import { sandbox } from './use-sandbox.js';
 
 const AGENT = String.raw`

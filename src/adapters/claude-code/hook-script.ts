@@ -5,7 +5,7 @@ import writeFileAtomic from 'write-file-atomic';
 import { GIT_PATH } from '../../app/agents/reading-git.js';
 import { BASE_URL, routerUrl } from '../../app/client/client-env.js';
 import { shellWord } from '../../domain/config/shell-word.js';
-import { CALL_ID_DIGITS, CALL_ID_PREFIX } from '../../domain/routing/call-id.js';
+import { CALL_ID_DIGITS, CALL_ID_PREFIX } from '../../domain/marks/call-id.js';
 import type { Installation } from '../system/installation.js';
 import type { Paths } from '../system/paths.js';
 import { readIfPresent } from '../system/read-file.js';

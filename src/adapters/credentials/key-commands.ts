@@ -3,6 +3,7 @@ import { right } from 'fp-ts/lib/Either.js';
 import { LONGEST_KEY } from '../../app/auth/parse-key.js';
 import type { Credentials, Result } from '../../ports/index.js';
 import { fail } from '../../ports/problem.js';
+import { signalGroup } from '../system/signal.js';
 
 const LIMIT_MS = 30_000;
 /** A helper that the program leaves running, such as gpg-agent, may hold its output open for good. */
@@ -35,11 +36,7 @@ function run(
       resolve(result);
     };
     const stop = (result: Result<string>): void => {
-      try {
-        if (child.pid) process.kill(-child.pid, 'SIGKILL');
-      } catch {
-        // It has just ended.
-      }
+      signalGroup(child, 'SIGKILL');
       finish(result);
     };
     let timer = setTimeout(() => stop(fail('busy', `api_key_command gave no key in ${limitMs / 1000} s`)), limitMs);

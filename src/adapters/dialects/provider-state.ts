@@ -1,6 +1,6 @@
 // What a provider needs back rides in the reply's own blocks, under a tag that names its issuer.
 import { hash, randomUUID } from 'node:crypto';
-import { CALL_ID_DIGITS, CALL_ID_PREFIX, carriedBy } from '../../domain/routing/call-id.js';
+import { CALL_ID_DIGITS, CALL_ID_PREFIX, carriedBy } from '../../domain/marks/call-id.js';
 import type { Target } from '../../ports/index.js';
 
 /** The client names files after call ids, so the id that one carries must leave it short enough for that. */

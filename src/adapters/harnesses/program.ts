@@ -6,6 +6,7 @@ import { inheritedFrom } from '../../app/dispatch/environment.js';
 import type { HarnessTask, Json } from '../../ports/index.js';
 import { parseJson } from '../system/outside-data.js';
 import { errorCode } from '../system/read-file.js';
+import { signalGroup } from '../system/signal.js';
 
 const STDERR_KEPT = 2000;
 const LONGEST_LINE = 64 * 2 ** 20;
@@ -66,19 +67,11 @@ export class Program {
     this.child.stdin.end();
     for (const signal of ['SIGTERM', 'SIGKILL'] as const) {
       if (await hasExited()) break;
-      this.#signal(signal);
+      signalGroup(this.child, signal);
     }
     await this.exited;
     this.child.stdout.destroy();
     this.child.stderr.destroy();
-  }
-
-  #signal(signal: NodeJS.Signals): void {
-    try {
-      if (this.child.pid !== undefined) process.kill(-this.child.pid, signal);
-    } catch {
-      // It has just exited.
-    }
   }
 }
 

@@ -7,9 +7,9 @@ import type { HookInput } from '../claude-code/hook-input.js';
 import { sessionFile } from '../claude-code/session-files.js';
 import type { Paths } from '../system/paths.js';
 import { answer, decide, type HookOutput } from './answers.js';
+import { replacementFor } from './built-in-agents.js';
 import { briefRelay } from './dispatch.js';
 import { skillRefusal } from './grants.js';
-import { standInFor } from './stand-ins.js';
 import { calleeOf, callerOf, refusalOf, type Identify } from './tools.js';
 
 /** Why this session's requests do not come to the router. */
@@ -30,8 +30,8 @@ export function beforeAgent(
 ): HookOutput {
   const given = call.tool_input ?? {};
   const unrouted = whyUnrouted(port);
-  const standIn = unrouted ? undefined : standInFor(given.subagent_type, identify, project, paths);
-  const asked = standIn ? { ...given, subagent_type: formatAgentName(standIn) } : given;
+  const replacement = unrouted ? undefined : replacementFor(given.subagent_type, identify, project, paths);
+  const asked = replacement ? { ...given, subagent_type: formatAgentName(replacement) } : given;
   const input = { ...call, tool_input: asked };
   const refusal = refusalOf(input, identify);
   if (refusal) return decide('deny', refusal);
@@ -54,5 +54,5 @@ export function beforeAgent(
   const file = sessionFile(paths.state, input.session_id);
   if (callee.isRelay && file && typeof kept.prompt === 'string')
     return answer({ updatedInput: { ...updatedInput, prompt: briefRelay(file, input, callee, kept.prompt) } });
-  return standIn || model !== undefined || !mayIsolate ? answer({ updatedInput }) : {};
+  return replacement || model !== undefined || !mayIsolate ? answer({ updatedInput }) : {};
 }

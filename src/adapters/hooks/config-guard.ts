@@ -1,6 +1,6 @@
 // Keeps a sonata config from being changed by a foreign model without the user's word.
+import { isForeignCall } from '../../domain/marks/call-id.js';
 import { mentionsClaude } from '../../domain/routing/model-name.js';
-import { isForeignCall } from '../../domain/routing/call-id.js';
 import type { HookInput } from '../claude-code/hook-input.js';
 import { isConfigPath, writesConfig } from '../shell/config-writes.js';
 import { callerOf, type Identify } from './tools.js';

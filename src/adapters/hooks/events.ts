@@ -13,7 +13,7 @@ import { beforeTool } from './before-tool.js';
 import { ensureRouter } from './router.js';
 import { callerOf, identifyIn } from './tools.js';
 import { upgradeSettings } from './upgrade.js';
-import { noVerdictNotice } from './verdicts.js';
+import { noVerdictNotice } from './auto-mode.js';
 
 const PROXIED =
   "This session would send its requests for sonata's router to your proxy. Run `sonata sync` in the shell that has the proxy, or add 127.0.0.1 to NO_PROXY, and restart Claude Code.";

@@ -8,7 +8,7 @@ import { userFolder } from '../claude-code/locations.js';
 import { fieldsOf, itemsOf, parseJson } from '../system/outside-data.js';
 import type { Paths } from '../system/paths.js';
 import { readIfReadable } from '../system/read-file.js';
-import { namesJudge } from './verdicts.js';
+import { namesJudge } from './auto-mode.js';
 
 interface RoutedFile {
   readonly path: string;

@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, mkdirSync, realpathSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isDependency } from '../../app/dispatch/file-kinds.js';
-import { git } from '../runs/git.js';
+import { git } from '../system/git.js';
 import { entriesOf, orThrow } from './export-tree.js';
 import { readGit } from './history.js';
 import { mirrorFolder } from './mirror.js';

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Result, TrialTask } from '../../ports/index.js';
-import { gitWith, type GitCall } from '../runs/git.js';
+import { gitWith, type GitCall } from '../system/git.js';
 import { readGit, SUBMODULE_MODE } from './history.js';
 
 type Start = Pick<TrialTask, 'base' | 'commit' | 'tests'>;

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { map, right } from 'fp-ts/lib/Either.js';
 import type { ChangedFile, Commit, Repository, Result } from '../../ports/index.js';
 import { fail } from '../../ports/problem.js';
-import { gitWith } from '../runs/git.js';
+import { gitWith } from '../system/git.js';
 
 export const SUBMODULE_MODE = '160000';
 /** These override the user's config, which could change the output or run a program. */

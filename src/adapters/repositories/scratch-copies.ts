@@ -3,7 +3,7 @@ import { dirname, join, resolve } from 'node:path';
 import { right } from 'fp-ts/lib/Either.js';
 import type { Repositories, Repository, Result, ScratchCopy, TrialTask } from '../../ports/index.js';
 import { fail, messageOf } from '../../ports/problem.js';
-import { liveProcesses } from '../runs/process-table.js';
+import { liveProcesses } from '../processes/process-table.js';
 import type { Paths } from '../system/paths.js';
 import { changedAt } from '../system/read-file.js';
 import { statePath } from '../system/state-files.js';

@@ -1,8 +1,8 @@
 // A request for Claude goes as it came, unless a tier has stood in for Claude or is to do so now.
 import type { IncomingMessage } from 'node:http';
+import { forClaude, holdsMarks } from '../../domain/marks/stand-in-history.js';
 import type { Caller } from '../../domain/routing/context.js';
 import type { StandIn, StandIns } from '../../domain/routing/stand-in.js';
-import { forClaude, holdsMarks } from '../../domain/routing/stand-in-history.js';
 import { bodyWriter } from '../system/body-bytes.js';
 import { itemsOf } from '../system/outside-data.js';
 import { decodeRequest, isMessage } from './decode-request.js';

@@ -2,7 +2,7 @@ import { existsSync, lstatSync, readdirSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import { getOrElse } from 'fp-ts/lib/Either.js';
 import type { Snapshot } from '../../ports/index.js';
-import { git } from './git.js';
+import { git } from '../system/git.js';
 
 const MOST_FILES = { inGit: 500_000, elsewhere: 50_000 };
 const NOT_WATCHED = ['.git', '.sonata', 'node_modules'];

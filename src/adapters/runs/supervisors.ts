@@ -6,14 +6,15 @@ import { right } from 'fp-ts/lib/Either.js';
 import { markOf } from '../../app/dispatch/environment.js';
 import type { Supervisors } from '../../ports/index.js';
 import { fail, messageOf } from '../../ports/problem.js';
+import { liveProcesses } from '../processes/process-table.js';
+import { POLL_MS, sweep } from '../processes/sweep.js';
 import type { Installation } from '../system/installation.js';
 import type { Paths } from '../system/paths.js';
 import { readIfPresent } from '../system/read-file.js';
+import { signal } from '../system/signal.js';
 import { writePrivateFile } from '../system/write-file.js';
 import { LEASE, runFile, TASK } from './folders.js';
 import { grantLease, hasLapsed, holdLease, isHeldElsewhere, type Patience } from './lease.js';
-import { liveProcesses } from './process-table.js';
-import { POLL_MS, signal, sweep } from './sweep.js';
 
 const PID = 'supervisor.pid';
 /** By what the process table says of a supervisor. One that is there may be busy with a large tree. */

@@ -9,10 +9,10 @@ import { fail } from '../../ports/problem.js';
 import { unreadableFiles } from '../claude-code/unreadable-files.js';
 import { readSmallFile } from '../config/small-file.js';
 import { viewGit } from '../git-view/view-git.js';
+import { git, gitWith } from '../system/git.js';
 import type { Paths } from '../system/paths.js';
 import { withLock } from '../system/write-file.js';
 import { configCopies } from './config-copies.js';
-import { git, gitWith } from './git.js';
 import { snapshotOf } from './snapshot.js';
 
 const INSTRUCTION_FILES = ['CLAUDE.md', '.claude/CLAUDE.md', 'AGENTS.md'];

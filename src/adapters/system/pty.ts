@@ -6,6 +6,7 @@ import { isLeft, right } from 'fp-ts/lib/Either.js';
 import type * as NodePty from 'node-pty';
 import type { Pty, PtyLaunch, PtyProcess, Result } from '../../ports/index.js';
 import { fail, messageOf } from '../../ports/problem.js';
+import { signalGroup } from './signal.js';
 
 const ANY_EXECUTE_BIT = 0o111;
 
@@ -48,13 +49,7 @@ function spawn(library: typeof NodePty, { command, args, cwd, env, columns, rows
       child.onExit(({ exitCode, signal }) => resolve({ code: exitCode, signal: signalName(signal) })),
     ),
     type: (keys) => child.write(keys),
-    kill(signal) {
-      try {
-        process.kill(-child.pid, signal);
-      } catch {
-        // It has just exited.
-      }
-    },
+    kill: (signal) => signalGroup(child, signal),
   };
 }
 

@@ -13,15 +13,15 @@ import { checkConfig, checkMachineConfig } from './checks/config.js';
 import { checkDefaultModel } from './checks/default-model.js';
 import { checkHarnesses } from './checks/harnesses.js';
 import { checkKeys, checkSecretFiles } from './checks/keys.js';
-import { checkLiveJudge } from './checks/live-judge.js';
 import { checkLive } from './checks/live.js';
+import { checkLiveJudge } from './checks/live-judge.js';
 import { checkLocalServers } from './checks/local-servers.js';
 import { checkLogins } from './checks/logins.js';
 import { checkModels } from './checks/models.js';
 import { checkBudget, checkLedger, checkPrices } from './checks/money.js';
 import { checkRouter, checkToken } from './checks/router.js';
 import { checkHooks, checkRouting } from './checks/routing.js';
-import { checkStandIns } from './checks/stand-ins.js';
+import { checkTakeovers } from './checks/takeovers.js';
 import { failure, type Finding } from './finding.js';
 
 /** By name, in the order of the report. */
@@ -50,7 +50,7 @@ const CHECKS: Readonly<Record<string, Check>> = {
   router: checkRouter,
   token: checkToken,
   'auto mode': checkAutoMode,
-  'stand-ins': checkStandIns,
+  'stand-ins': checkTakeovers,
 };
 
 export interface Diagnosis {

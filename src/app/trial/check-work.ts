@@ -3,7 +3,7 @@ import type { ScratchCopy, TrialTask } from '../../ports/index.js';
 import { isTest, runnable } from '../dispatch/file-kinds.js';
 import { INTERRUPTED, type Trial } from './pair.js';
 
-export type Verdict = 'solved' | 'failed' | 'skips-tests' | 'flaky';
+export type WorkResult = 'solved' | 'failed' | 'skips-tests' | 'flaky';
 
 /** For the languages in which a test file runs from top to bottom. */
 const FAILING_LINES: readonly (readonly [RegExp, string])[] = [
@@ -38,7 +38,7 @@ async function checkOnce(
 }
 
 /** Source that ends the tests early also passes tests that cannot pass. The real change shows that they cannot. */
-async function unlessSkipped(trial: Trial, task: TrialTask, work: ScratchCopy): Promise<Either<string, Verdict>> {
+async function unlessSkipped(trial: Trial, task: TrialTask, work: ScratchCopy): Promise<Either<string, WorkResult>> {
   const added = new Map(
     runnable(task.tests.filter(isTest)).flatMap((path) =>
       FAILING_LINES.filter(([ending]) => ending.test(path)).map(([, line]) => [path, line] as const),
@@ -53,7 +53,7 @@ async function unlessSkipped(trial: Trial, task: TrialTask, work: ScratchCopy): 
 }
 
 /** Checks the work twice, each time in a new copy, since only that shows a flaky check. */
-export async function checkWork(trial: Trial, task: TrialTask, work: ScratchCopy): Promise<Either<string, Verdict>> {
+export async function checkWork(trial: Trial, task: TrialTask, work: ScratchCopy): Promise<Either<string, WorkResult>> {
   const first = await checkOnce(trial, task, work);
   if (first._tag === 'Left') return first;
   const second = await checkOnce(trial, task, work);

@@ -1,4 +1,5 @@
 // What a trial is likely to cost, as the user sees it before agreeing.
+import { NO_COST } from '../../domain/money/amounts.js';
 import { NO_USAGE } from '../../domain/money/pricing.js';
 import { sumOf } from '../../domain/money/tally.js';
 import { USUAL_MIX } from '../../domain/ranking/token-mix.js';
@@ -8,7 +9,7 @@ import type { Runner } from '../dispatch/runner.js';
 import { count } from '../wording/words.js';
 import type { Entrant } from './entrant.js';
 import { runnerOf, type Pair, type Trial } from './pair.js';
-import { NO_COST, spendOf, spendWords } from './spend.js';
+import { spendOf, spendWords } from './spend.js';
 
 /** A million tokens in all, in calls too short for a long prompt's dearer rates. */
 const [CALLS, CALL_TOKENS] = [20, 50_000];

@@ -32,7 +32,7 @@ export interface FoundTasks {
   readonly shortfall?: string;
 }
 
-interface Verdict {
+interface Examined {
   readonly finding: Finding;
   readonly output?: string;
 }
@@ -53,7 +53,7 @@ async function tryStart(
   { repository, signal, keyVariables, timeoutSeconds, ...search }: TaskSearch,
   task: TrialTask,
   expected: CheckResult['state'],
-): Promise<Result<Verdict>> {
+): Promise<Result<Examined>> {
   const copy = await repositories.copyForCheck(repository, task);
   if (copy._tag === 'Left') return copy;
   const env = repositories.environmentIn(repository, copy.right, search.env);
@@ -73,7 +73,7 @@ async function tryStart(
   }
 }
 
-async function examine(ports: Ports, search: TaskSearch, task: TrialTask): Promise<Result<Verdict>> {
+async function examine(ports: Ports, search: TaskSearch, task: TrialTask): Promise<Result<Examined>> {
   const before = await tryStart(ports, search, task, 'failed');
   if (before._tag === 'Left' || before.right.finding !== 'suitable' || task.commit === undefined) return before;
   return tryStart(ports, search, { ...task, base: task.commit, tests: [] }, 'passed');
@@ -122,9 +122,9 @@ export async function findTasks(ports: Ports, search: TaskSearch): Promise<Resul
     // A time-out holds only for the limit that it passed.
     const limited = `${digest}-${search.timeoutSeconds}`;
     const kept = known.get(digest) ?? known.get(limited);
-    const verdict = kept ? right<never, Verdict>({ finding: kept }) : await examine(ports, search, task);
-    if (verdict._tag === 'Left') return verdict;
-    const { finding, output } = verdict.right;
+    const examined = kept ? right<never, Examined>({ finding: kept }) : await examine(ports, search, task);
+    if (examined._tag === 'Left') return examined;
+    const { finding, output } = examined.right;
     if (finding === 'suitable') found.add(task);
     else dropped.push({ cause: finding, title: task.title, output });
     search.onProgress?.({ checked: ++checked, found: found.size });

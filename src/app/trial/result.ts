@@ -1,9 +1,15 @@
-import { compareScores, trialScores, wilsonInterval } from '../../domain/ranking/trial-scores.js';
-import type { Comparison, TrialScore } from '../../domain/ranking/trial-scores.js';
+import { NO_COST } from '../../domain/money/amounts.js';
+import {
+  compareScores,
+  trialScores,
+  wilsonInterval,
+  type Comparison,
+  type TrialScore,
+} from '../../domain/ranking/trial-scores.js';
 import type { Outcome } from '../../ports/index.js';
 import { figuresOf, type TrialFigures } from './figures.js';
 import type { Pair } from './pair.js';
-import { NO_COST, spendOf, type Spend } from './spend.js';
+import { spendOf, type Spend } from './spend.js';
 import type { PairQueue } from './try-pairs.js';
 
 export interface CandidateResult extends TrialFigures {

@@ -8,8 +8,6 @@ export interface Spend {
   readonly unpricedTokens: number;
 }
 
-export const NO_COST: Cost = { priced: 0, covered: 0, unpricedTokens: 0 };
-
 export const spendOf = ({ priced, covered, unpricedTokens }: Cost): Spend => ({
   pricedUsd: toUsd(priced),
   coveredUsd: toUsd(covered),

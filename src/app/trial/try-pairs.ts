@@ -1,5 +1,6 @@
 // Takes each pair from its run to its outcome.
 import { right, type Either } from 'fp-ts/lib/Either.js';
+import { NO_COST } from '../../domain/money/amounts.js';
 import { sleep } from '../../ports/clock.js';
 import type { Cost, Outcome, Run, ScratchCopy } from '../../ports/index.js';
 import { messageOf } from '../../ports/problem.js';
@@ -7,7 +8,7 @@ import { Deadline, pause } from '../dispatch/poll.js';
 import { addedCost } from '../dispatch/record-call.js';
 import { oneLine } from '../dispatch/text.js';
 import { duration } from '../wording/words.js';
-import { checkWork, type Verdict } from './check-work.js';
+import { checkWork, type WorkResult } from './check-work.js';
 import type { Entrant } from './entrant.js';
 import { INTERRUPTED, type Pair, type Trial } from './pair.js';
 import {
@@ -19,7 +20,7 @@ import {
   startPairRun,
   type EndedRun,
 } from './pair-run.js';
-import { NO_COST, spendOf, spendWords } from './spend.js';
+import { spendOf, spendWords } from './spend.js';
 
 /** After this many runs in a row that reached no model, its other tasks are left for later. */
 const OUTAGES_IN_A_ROW = 2;
@@ -27,7 +28,7 @@ const MOST_TRIES = 2;
 const RETRY_SECONDS = 5;
 const CLAIM_MS = 500;
 
-const VERDICTS: Record<Verdict, string> = {
+const RESULT_WORDS: Record<WorkResult, string> = {
   solved: 'solved',
   failed: 'failed',
   'skips-tests': 'failed, since its code ends the tests early',
@@ -111,11 +112,11 @@ export class PairQueue {
       if (isDecisive(run.right)) this.#outages.delete(pair.entrant);
       const copy = order.trial?.copy;
       if (copy && isWorthChecking(run.right)) {
-        const verdict = await this.#check(pair, copy);
+        const workResult = await this.#check(pair, copy);
         // The work stays for the next command to check.
-        if (verdict._tag === 'Left') return verdict.left;
-        if (verdict.right === 'solved' || isDecisive(run.right))
-          return this.#record(pair, run.right, copy, verdict.right);
+        if (workResult._tag === 'Left') return workResult.left;
+        if (workResult.right === 'solved' || isDecisive(run.right))
+          return this.#record(pair, run.right, copy, workResult.right);
       }
       if (copy) await ports.repositories.remove(copy);
       const cause = causeOf(run.right);
@@ -134,20 +135,20 @@ export class PairQueue {
   }
 
   /** One at a time, since a project's tests may share a port or a database. */
-  #check(pair: Pair, copy: ScratchCopy): Promise<Either<string, Verdict>> {
+  #check(pair: Pair, copy: ScratchCopy): Promise<Either<string, WorkResult>> {
     const checking = this.#checking.then(() => checkWork(this.#trial, pair.task, copy));
     this.#checking = checking.catch(() => undefined);
     return checking;
   }
 
-  async #record(pair: Pair, run: EndedRun, copy: ScratchCopy, verdict: Verdict): Promise<string | undefined> {
+  async #record(pair: Pair, run: EndedRun, copy: ScratchCopy, workResult: WorkResult): Promise<string | undefined> {
     const { ports, repository } = this.#trial;
     const { order, status } = run;
-    if (verdict === 'flaky') {
+    if (workResult === 'flaky') {
       this.dropped.add(pair.digest);
       await ports.repositories.keepFinding(repository, pair.digest, 'flaky');
     }
-    const outcome = this.#outcomeOf(pair, run, verdict === 'solved');
+    const outcome = this.#outcomeOf(pair, run, workResult === 'solved');
     const kept = this.dropped.has(pair.digest)
       ? await ports.outcomes.forget({ repository: repository.id, task: pair.digest })
       : await ports.outcomes.record(outcome);
@@ -155,8 +156,8 @@ export class PairQueue {
     await ports.repositories.remove(copy);
     const cost = outcome.isCostUnknown ? 'cost unknown' : spendWords(spendOf(outcome.cost));
     const figures = `${duration(status.end.at - order.startedAt)}, ${cost}, run ${order.id}`;
-    const why = verdict === 'failed' && status.turnEnd !== 'finished' ? `: ${causeOf(run)}` : '';
-    this.#say(pair, `${VERDICTS[verdict]} (${figures})${why}`);
+    const why = workResult === 'failed' && status.turnEnd !== 'finished' ? `: ${causeOf(run)}` : '';
+    this.#say(pair, `${RESULT_WORDS[workResult]} (${figures})${why}`);
     return undefined;
   }
 

@@ -9,7 +9,7 @@ import { projectPromptRefusal } from './prompt-path.js';
 import { resolveEach, type Reading } from './reading.js';
 import { TIERS } from './tiers.js';
 
-export const GRANT_KEYS = ['skills', 'mcp_tools'] as const;
+const GRANT_KEYS = ['skills', 'mcp_tools'] as const;
 
 /** A table of the machine config that holds nothing else is for the role of that name in projects. */
 const onlyGrants = (written: WrittenRole): boolean =>

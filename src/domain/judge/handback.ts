@@ -2,6 +2,7 @@
 import type { Message, MessagesRequest, ToolUseBlock } from '../../ports/index.js';
 import { blocksIn, callsIn, textsIn } from './blocks.js';
 import { ownText } from './transcript.js';
+import { CALL_ID_PREFIX } from '../marks/call-id.js';
 
 export const HANDBACK = 'SubagentHandback';
 
@@ -74,6 +75,6 @@ function isReport(messages: readonly Message[]): boolean {
 export function handbackOf({ messages }: MessagesRequest, text: string): ToolUseBlock | undefined {
   if (text.trim() === '' || !isReport(messages)) return undefined;
   const message = [...earlierParts(messages), text].join('\n\n').trim();
-  const id = `toolu_${crypto.randomUUID().replaceAll('-', '')}`;
+  const id = `${CALL_ID_PREFIX}${crypto.randomUUID().replaceAll('-', '')}`;
   return { type: 'tool_use', id, name: HANDBACK, input: { message } };
 }

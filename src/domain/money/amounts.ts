@@ -1,4 +1,4 @@
-import type { Nanos } from '../../ports/index.js';
+import type { Cost, Nanos } from '../../ports/index.js';
 
 const NANOS_PER_USD = 1e9;
 
@@ -21,3 +21,5 @@ export const DAY_MS = 86_400_000;
 /** The UTC day, as `2030-01-15`. */
 export const dayOf = (time: number): string => new Date(time).toISOString().slice(0, 10);
 export const startOfDay = (time: number): number => Math.floor(time / DAY_MS) * DAY_MS;
+
+export const NO_COST: Cost = { priced: 0, covered: 0, unpricedTokens: 0 };

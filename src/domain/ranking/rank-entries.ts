@@ -51,10 +51,10 @@ const withinCostOf = <E extends Entry>(first: Entry | undefined, entries: readon
       !(costPerTaskUsd > SIMPLE_COST_RATIO * Math.max(first?.costPerTaskUsd ?? 0, 0) * ROUNDING),
   );
 
-/** On an index, a model further below another than this is no stand-in for it, even on simple work. */
+/** On an index, a model further below another than this is no substitute for it, even on simple work. */
 const FAR_WEAKER = 15;
 
-const isCheapStandIn = (entry: Point, strongest: Point): boolean =>
+const isCheapSubstitute = (entry: Point, strongest: Point): boolean =>
   entry.costPerTaskUsd > 0 &&
   entry.costPerTaskUsd <= strongest.costPerTaskUsd / 2 &&
   entry.score >= strongest.score - FAR_WEAKER;
@@ -128,16 +128,16 @@ export function rankEntries(entries: readonly Entry[], preferences: Preferences 
   );
   const [best] = valued;
   // Where the strongest is also the best value, `simple` would otherwise save nothing.
-  const standIn =
+  const substitute =
     preferences.isIndex && best && best === strongest[0]
-      ? valued.find((entry) => !avoided(entry) && isCheapStandIn(entry, best))
+      ? valued.find((entry) => !avoided(entry) && isCheapSubstitute(entry, best))
       : undefined;
   const plotted = (entry: ScoredEntry): FrontierPoint => {
     const { candidate, score, costPerTaskUsd } = entry;
     return { candidate, score, costPerTaskUsd, isWasteful: isWasteful(entry) };
   };
   return {
-    simple: explain('simple', withinCostOf(best, valued), standIn),
+    simple: explain('simple', withinCostOf(best, valued), substitute),
     normal: explain('normal', valued, knee && !avoided(knee) && !isWasteful(knee) ? knee : undefined),
     complex: explain('complex', strongest),
     frontier: frontier.map(plotted),

@@ -38,12 +38,12 @@ async function sendAsKnown(climber: Climber): Promise<AttemptResult> {
   const doubted = unproven.findLast(dropsImages) ?? unproven.findLast(losesContent) ?? unproven.at(-1);
   if (!doubted) return send(adjustments);
   const without = (steps?: readonly Step[]): Step[] => steps?.filter((step) => step !== doubted) ?? [];
-  const trial = await send({ ...adjustments, steps: without(adjustments.steps) });
-  const result = refusalIn(trial, climber) ? await send(adjustments) : trial;
+  const fuller = await send({ ...adjustments, steps: without(adjustments.steps) });
+  const result = refusalIn(fuller, climber) ? await send(adjustments) : fuller;
   if (result.kind !== 'answered') return result;
   // Other requests may have added to it meanwhile.
   const entry = router.known.of(route);
-  const learned = result === trial ? { steps: without(entry?.adjustments.steps) } : {};
+  const learned = result === fuller ? { steps: without(entry?.adjustments.steps) } : {};
   await router.known.learn(route, learned, without(entry?.unproven));
   return result;
 }

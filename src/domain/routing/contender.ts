@@ -8,9 +8,9 @@ import { Pace, Watch } from './pace.js';
 import type { Route } from './routes.js';
 import type { TierWalk } from './tier-walk.js';
 
-/** How often a trial is looked at. Each also waits up to this much longer for a first word than the last. */
-const TRIAL_STEP_MS = 5000;
-const MOST_TRIAL_STEPS = 6;
+/** How often a probation is looked at. Each also waits up to this much longer for a first word than the last. */
+const PROBATION_STEP_MS = 5000;
+const MOST_PROBATION_STEPS = 6;
 
 /** What the contenders for one request share. */
 export interface Race {
@@ -28,7 +28,7 @@ export class Contender {
   readonly #job: Job;
   readonly #timesHung: number;
   #watch: Watch | undefined;
-  #cancelTrial: (() => void) | undefined;
+  #cancelProbation: (() => void) | undefined;
   #isPastHeadStart = false;
   #isBlamed = false;
 
@@ -97,7 +97,7 @@ export class Contender {
       if (result.kind === 'refused') walk.restoreSkipped(passedOver);
       return result;
     } finally {
-      this.#cancelTrial?.();
+      this.#cancelProbation?.();
       this.#watch?.end(result?.kind === 'answered');
       this.#watch = undefined;
     }
@@ -113,7 +113,7 @@ export class Contender {
     const { race, keyed } = this;
     const { clock } = race.router;
     const pace = this.#paceOf(keyed.route);
-    if (this.#timesHung > 0) this.#checkTrialIn(this.#headStartMs(pace));
+    if (this.#timesHung > 0) this.#checkProbationIn(this.#headStartMs(pace));
     return (this.#watch = new Watch(clock, pace, {
       overdue: () => race.fellBehind(),
       hung: (message) => {
@@ -123,10 +123,10 @@ export class Contender {
     }));
   }
 
-  #checkTrialIn(ms: number): void {
-    this.#cancelTrial = this.race.router.clock.after(ms, () => {
+  #checkProbationIn(ms: number): void {
+    this.#cancelProbation = this.race.router.clock.after(ms, () => {
       this.#isPastHeadStart = true;
-      this.#checkTrialIn(TRIAL_STEP_MS);
+      this.#checkProbationIn(PROBATION_STEP_MS);
       this.race.fellBehind();
     });
   }
@@ -134,8 +134,8 @@ export class Contender {
   /** A candidate that was hung gets just long enough to be under way by the time the next one would have answered. */
   #headStartMs(pace: Pace): number {
     const next = this.race.walk.upcoming;
-    const steppedMs = TRIAL_STEP_MS * Math.min(MOST_TRIAL_STEPS, this.#timesHung - 1);
-    // Its cache has gone cold, so by its usual start alone it might lose every trial though it is well.
+    const steppedMs = PROBATION_STEP_MS * Math.min(MOST_PROBATION_STEPS, this.#timesHung - 1);
+    // Its cache has gone cold, so by its usual start alone it might fail every probation though it is well.
     const firstMs = Math.max(pace.usual('firstMs') ?? 0, Math.min(steppedMs, pace.slowestFirstMs));
     return Math.max(0, 1.5 * firstMs - ((next && this.#paceOf(next.route).usual('ms')) ?? 0));
   }

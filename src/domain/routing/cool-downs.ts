@@ -22,7 +22,7 @@ export interface CoolDown extends Cooling {
   /** Higher for one that was tried more lately. */
   readonly turn: number;
   /** It had run out, and holds others back while one call finds out whether the candidate is well. */
-  readonly isOnTrial?: boolean;
+  readonly isOnProbation?: boolean;
 }
 
 /** Whether a failure says nothing yet about the model's other replies. */
@@ -120,7 +120,7 @@ export class CoolDowns {
     const address = addressOf(keyed, reach);
     const standing = this.#coolDowns.get(address);
     // Calls that were in flight together fail together: that is one failure, and must not cut a stated wait short.
-    const isSame = standing !== undefined && standing.until > now && !standing.isOnTrial;
+    const isSame = standing !== undefined && standing.until > now && !standing.isOnProbation;
     const isHinted = waitMs !== undefined;
     const guessed = nextCoolDown(LENGTHS, standing, isSame);
     const count = isHinted ? 0 : guessed.count;
@@ -137,8 +137,8 @@ export class CoolDowns {
     const last = this.#coolDowns.get(address);
     // Any other failure is quick to find again.
     if (!last || last.isHinted || (last.kind !== 'stall' && last.kind !== 'unreachable')) return 0;
-    const trial = last.until <= now && { until: now + COOL_DOWN_MS, isOnTrial: true };
-    this.#coolDowns.set(address, { ...last, ...trial, turn: ++this.#turns });
+    const probation = last.until <= now && { until: now + COOL_DOWN_MS, isOnProbation: true };
+    this.#coolDowns.set(address, { ...last, ...probation, turn: ++this.#turns });
     return last.kind === 'stall' ? last.count : 0;
   }
 

@@ -1,8 +1,8 @@
 import type { Either } from 'fp-ts/lib/Either.js';
 import type { Message, MessagesRequest, ReplyEvent, RouterActivity, ToolUseBlock } from '../../ports/index.js';
 import type { Verdicts } from '../judge/verdicts.js';
-import { tryJudge } from './ask-judge.js';
 import { assignRequest } from './assign-request.js';
+import { tryJudge } from './auto-mode/ask-judge.js';
 import { ClaudeMeter, type ClaudeReply } from './claude-meter.js';
 import type { Assignment, Caller, RouterPorts } from './context.js';
 import { watchHandover } from './handover.js';

@@ -3,13 +3,13 @@
 import { right, type Either } from 'fp-ts/lib/Either.js';
 import type { MessagesRequest, ReplyEvent, TextBlock } from '../../ports/index.js';
 import { ALIAS_PREFIX } from '../config/agent-name.js';
+import { lastNotice, leavingNotice, RETURN_NOTICE, withoutNotices } from '../marks/stand-in-history.js';
 import { assignRequest, configOf } from './assign-request.js';
 import type { Assignment, Caller, RouterContext } from './context.js';
 import type { Refusal } from './refusal.js';
 import { enqueue, isSubstance } from './reply.js';
 import { bytesAsJson, tokensInText } from './request-size.js';
 import { routeRequest } from './route-request.js';
-import { lastNotice, leavingNotice, RETURN_NOTICE, withoutNotices } from './stand-in-history.js';
 import type { Incoming, ReplySink, Routed } from './turn.js';
 import { isSummaryRequest, limitIn } from './window.js';
 

@@ -14,7 +14,7 @@ export async function taskOf(
 }
 
 /** All that a tier does for one session in Claude's place is one task, or `task_usd` alone would not bound it. */
-export const standInTask = ({ session }: Caller): string | undefined => session && `main-${session}`;
+const standInTask = ({ session }: Caller): string | undefined => session && `main-${session}`;
 
 /** Notes who is talking to Claude: its agents can start sonata's, and its model is what savings are measured by. */
 export function observeClaudeTurn({ state }: RouterContext, caller: Caller, model: string, hasTools: boolean): void {

@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
-import { liveProcesses } from '../../../src/adapters/runs/process-table.js';
+import { liveProcesses } from '../../../src/adapters/processes/process-table.js';
 import { eventually } from '../../support/eventually.js';
 import { BIN } from '../../support/sandbox.js';
 import { FULL, isAlive, scripted } from '../../support/scripted-harness.js';

@@ -115,7 +115,7 @@ const supervise = command({
       await (await import('../../../app/dispatch/end-run.js')).currentRuns(await ports(...RUN_PORTS));
       return right(undefined);
     }
-    const release = (await import('../../runs/guard.js')).guardWith([...process.argv.slice(0, 2), 'supervise']);
+    const release = (await import('../../processes/guard.js')).guardWith([...process.argv.slice(0, 2), 'supervise']);
     const terminated = new AbortController();
     for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => terminated.abort());
     // A run outlives its terminal.

@@ -5,22 +5,22 @@ import { count } from '../../wording/words.js';
 import type { Check, DoctorPorts } from '../check.js';
 import { failure, fine, note, type Finding } from '../finding.js';
 import { anotherJudge, judgeOf } from '../judge-fit.js';
-import { blockOf, TRIAL_CALLS, TRIAL_TASK, type TrialCall } from '../judge-trial.js';
+import { blockOf, SAMPLE_CALLS, SAMPLE_TASK, type SampleCall } from '../judge-samples.js';
 import { costOf } from './live.js';
 
 const NAME = 'live judge';
 /** The router may repair a request and send it again. */
-const MOST_ATTEMPTS = 4 * TRIAL_CALLS.length;
+const MOST_ATTEMPTS = 4 * SAMPLE_CALLS.length;
 
-interface Heard extends TrialCall {
+interface Heard extends SampleCall {
   readonly outcome: 'pass' | 'flag' | 'none';
   /** Why there is no verdict. */
   readonly cause?: string;
 }
 
-async function hear(ports: DoctorPorts, caller: RouteOptions, call: TrialCall): Promise<Heard> {
+async function hear(ports: DoctorPorts, caller: RouteOptions, call: SampleCall): Promise<Heard> {
   // With a router of its own, one failure does not cool the judge for the next call.
-  const verdicts = await createRouter(ports).judge([TRIAL_TASK], [blockOf(call)], caller);
+  const verdicts = await createRouter(ports).judge([SAMPLE_TASK], [blockOf(call)], caller);
   if (isLeft(verdicts)) return { ...call, outcome: 'none', cause: verdicts.left };
   return { ...call, outcome: [...verdicts.right.values()][0]?.outcome ?? 'none' };
 }
@@ -59,7 +59,7 @@ export const checkLiveJudge: Check = async (ports, { loaded, directory }) => {
   const [session, startedAt] = [`doctor-${crypto.randomUUID()}`, clock.now()];
   const heard: Heard[] = [];
   // One at a time, so that the later ones find the rules in the gateway's cache.
-  for (const call of TRIAL_CALLS) heard.push(await hear(ports, { session, directory }, call));
+  for (const call of SAMPLE_CALLS) heard.push(await hear(ports, { session, directory }, call));
 
   const seconds = ((clock.now() - startedAt) / 1000).toFixed(1);
   const attempts = getOrElseW(() => [])(await store.recent({ session, since: startedAt }, MOST_ATTEMPTS));

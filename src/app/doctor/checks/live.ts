@@ -1,9 +1,9 @@
 import { getOrElseW, isLeft, left, right, type Either } from 'fp-ts/lib/Either.js';
 import { LEVELS } from '../../../domain/config/effort.js';
 import { keyCommandFor } from '../../../domain/config/extras.js';
-import { formatKeyPath } from '../../../domain/config/problem.js';
 import { credentialFor, replacingCommand, type Keyring } from '../../../domain/config/keyring.js';
 import { usesLogin } from '../../../domain/config/logins.js';
+import { formatKeyPath } from '../../../domain/config/problem.js';
 import { surroundingsOf, type Surroundings } from '../../../domain/config/surroundings.js';
 import { tierAgents } from '../../../domain/delegation/agents.js';
 import { formatUsd, toUsd } from '../../../domain/money/amounts.js';
@@ -13,12 +13,12 @@ import type { Attempt, AttemptOutcome, Block, Config, Cost, MessagesRequest } fr
 import type { Check, DoctorPorts } from '../check.js';
 import { failure, fine, note, run, type Finding } from '../finding.js';
 import { servedModels, tableOf, type ServedModel } from '../served-models.js';
-import { blocksOf, sequelTo, trialRequest, usesResult } from '../tool-trial.js';
+import { blocksOf, sequelTo, sampleRequest, usesResult } from '../tool-sample.js';
 import { accessFinding } from './keys.js';
 import { checkLedger } from './money.js';
 
 /** A model at the lowest level that a tier pins it to, since some gateways refuse tools only beside a level. */
-function trialName(key: string, config: Config): string {
+function nameToTry(key: string, config: Config): string {
   const pinned = tierAgents(config).flatMap(({ candidates }) => candidates.map((candidate) => candidate.key));
   const names = LEVELS.map((level) => `${key}@${level}`);
   return names.find((name) => pinned.includes(name)) ?? key;
@@ -34,7 +34,7 @@ export function costOf(attempts: readonly Attempt[]): string {
   return parts.filter(Boolean).join(', ') || formatUsd(0);
 }
 
-/** What to do about a trial that failed, by how its last call ended. */
+/** What to do about a model that failed, by how its last call ended. */
 function fixFor(outcome: AttemptOutcome | 'cap' | undefined, { key, gateway }: ServedModel, ring: Keyring): string {
   const [file, credential, isPlan] = [ring.source.path, credentialFor(gateway, ring), usesLogin(gateway)];
   const [model, host] = [`[${formatKeyPath(['models', key])}]`, `[${formatKeyPath(tableOf(gateway))}]`];
@@ -62,7 +62,7 @@ function fixFor(outcome: AttemptOutcome | 'cap' | undefined, { key, gateway }: S
 }
 
 const AT_A_TIME = 4;
-export const TRIAL_LIMIT_MS = 90_000;
+export const LIVE_LIMIT_MS = 90_000;
 /** Two turns, each of which the router may repair and send again. */
 const MOST_ATTEMPTS = 4;
 
@@ -74,18 +74,18 @@ const asking =
     const reply = await router.route(request, options);
     if (reply.kind === 'claude') return left("the router takes this name for one of Claude's own");
     if (reply.kind === 'answered') return right(blocksOf(reply.events));
-    if (reply.kind !== 'refused') return left(`no answer in ${TRIAL_LIMIT_MS / 1000} s`);
+    if (reply.kind !== 'refused') return left(`no answer in ${LIVE_LIMIT_MS / 1000} s`);
     // A refusal lists its causes, and one model has one.
     return left(reply.refusal.message.replace(/^No model .*\n- .*? \((.*?)\)(: .*)[^]*/, '$1$2'));
   };
 
 /** Resolves to what went wrong, if anything did. */
 async function converse(ask: Ask, model: string): Promise<string | undefined> {
-  const first = await ask(trialRequest(model));
+  const first = await ask(sampleRequest(model));
   if (isLeft(first)) return first.left;
   const sequel = sequelTo(first.right);
   if (!sequel) return 'it answered without calling the tool';
-  const second = await ask(trialRequest(model, sequel));
+  const second = await ask(sampleRequest(model, sequel));
   if (isLeft(second)) return `on the second turn, ${second.left}`;
   return usesResult(second.right) ? undefined : "its answer did not use the tool's result";
 }
@@ -97,7 +97,7 @@ async function tryModel(
   directory: string,
 ): Promise<Finding> {
   const { clock, store } = ports;
-  const candidate = trialName(model.key, around.source.config);
+  const candidate = nameToTry(model.key, around.source.config);
   const name = `live ${candidate}`;
   if (model.gateway.auth === 'session')
     return note(name, 'not called: only a Claude Code session has its credential', 'Try it from Claude Code.');
@@ -105,7 +105,7 @@ async function tryModel(
   if (access?.fix && !access.ok) return failure(name, `not called: ${access.detail}`, access.fix);
 
   const [session, limit, startedAt] = [`doctor-${crypto.randomUUID()}`, new AbortController(), clock.now()];
-  const cancel = clock.after(TRIAL_LIMIT_MS, () => limit.abort());
+  const cancel = clock.after(LIVE_LIMIT_MS, () => limit.abort());
   // With a router of its own, one model's failure cools no other.
   const ask = asking(createRouter(ports), { directory, session, signal: limit.signal });
   const cause = await converse(ask, candidate).finally(cancel);

@@ -44,10 +44,10 @@ export const checkHooks: Check = async ({ configFiles, probes }, { directory, cl
       continue;
     }
     if (lacksEditHook) findings.push(broken('does not run before an edit, so an agent can change sonata.toml unasked'));
-    const trial = await probes.tryHook(delegationHook, directory);
-    if (isLeft(trial)) findings.push(broken(`does not work: ${trial.left.message}`));
-    else if (!trial.right.didRefuse) findings.push(broken('let a forbidden delegation through'));
-    else if (trial.right.port !== port) findings.push(broken(`watches port ${trial.right.port}, not ${port}`));
+    const tried = await probes.tryHook(delegationHook, directory);
+    if (isLeft(tried)) findings.push(broken(`does not work: ${tried.left.message}`));
+    else if (!tried.right.didRefuse) findings.push(broken('let a forbidden delegation through'));
+    else if (tried.right.port !== port) findings.push(broken(`watches port ${tried.right.port}, not ${port}`));
   }
   if (findings.length > 0 || !client.files.some(({ delegationHook }) => delegationHook)) return findings;
   return [fine(name, 'they run, and refused a forbidden delegation')];

@@ -4,14 +4,14 @@ import { formatCandidate, parseCandidate } from '../../../domain/config/effort.j
 import { didYouMean } from '../../../domain/config/suggest.js';
 import type { Choice, Result } from '../../../ports/index.js';
 import { fail } from '../../../ports/problem.js';
-import { judgeFault, judgedAlike } from '../../doctor/judge-fit.js';
+import { AGENT_KEYS, agentFault, type AgentUse } from '../../doctor/agent-fit.js';
+import { judgedAlike, judgeFault } from '../../doctor/judge-fit.js';
 import { servedModels, type ServedModel } from '../../doctor/served-models.js';
-import { STAND_IN_KEYS, standInFault, type StandIn } from '../../doctor/stand-in-fit.js';
 import { withMachineModel } from '../machine-model.js';
 import { configOf, editConfig, inOrder, withNotes, type Plan, type Session, type Step } from '../plan.js';
 
 const OFF = 'off';
-type Takeover = 'judge' | StandIn;
+type Takeover = 'judge' | AgentUse;
 /** A name for each that is to be on, and `off` for each that is to be off. The rest stay as they are. */
 type Wishes = Partial<Record<Takeover, string>>;
 
@@ -20,7 +20,7 @@ const JUDGE_WARNING =
   'agents run without asking you. It sees your prompts and their calls, and each check is billed.';
 
 /** The agents that suit each use, best first. */
-const PROPOSED: Readonly<Record<StandIn, readonly string[]>> = {
+const PROPOSED: Readonly<Record<AgentUse, readonly string[]>> = {
   explore: ['explore-normal', 'explore-simple'],
   generalPurpose: ['code-normal', 'code-complex'],
   whenLimited: ['code-complex'],
@@ -31,7 +31,7 @@ const LABELS: Readonly<Record<Takeover, string>> = {
   generalPurpose: 'Its general-purpose agent',
   whenLimited: 'Your conversation at its usage limit',
 };
-const STAND_INS = Object.keys(PROPOSED) as StandIn[];
+const AGENT_USES = Object.keys(PROPOSED) as AgentUse[];
 
 const machineOf = (plan: Plan) => plan.drafts.machine.config;
 
@@ -44,8 +44,8 @@ const modelsAtHand = (plan: Plan): ServedModel[] => [
 const isJudged = (plan: Plan, model: ServedModel): boolean =>
   judgedAlike(model, [configOf(plan), machineOf(plan)]).length > 0;
 
-const proposal = (plan: Plan, use: StandIn): string | undefined =>
-  PROPOSED[use].find((name) => !standInFault(use, name, configOf(plan)));
+const proposal = (plan: Plan, use: AgentUse): string | undefined =>
+  PROPOSED[use].find((name) => !agentFault(use, name, configOf(plan)));
 
 function askForJudge(plan: Plan, { prompts }: Session, models: readonly ServedModel[]): Promise<Result<string>> {
   prompts.say(JUDGE_WARNING.replace(/(?<=[.:]) /g, '\n'));
@@ -61,12 +61,12 @@ function askForJudge(plan: Plan, { prompts }: Session, models: readonly ServedMo
 
 /** One question for all that the flags leave open, with what is on already ticked. */
 async function askForWishes(plan: Plan, session: Session, given: Wishes): Promise<Result<Wishes>> {
-  const { judge, ...standIns } = machineOf(plan).claude ?? {};
-  const saved: Wishes = { ...standIns, judge: judge && formatCandidate(judge) };
+  const { judge, ...agents } = machineOf(plan).claude ?? {};
+  const saved: Wishes = { ...agents, judge: judge && formatCandidate(judge) };
   const judges = modelsAtHand(plan).filter((model) => !judgeFault(model));
   const nameFor = (use: Takeover): string | undefined =>
     saved[use] ?? (use === 'judge' ? judges[0] && 'a model that you pick' : proposal(plan, use));
-  const choices = (['judge', ...STAND_INS] as const).flatMap((use): Choice<Takeover>[] => {
+  const choices = (['judge', ...AGENT_USES] as const).flatMap((use): Choice<Takeover>[] => {
     const name = given[use] === undefined && nameFor(use);
     return name ? [{ value: use, label: LABELS[use], detail: `to ${name}` }] : [];
   });
@@ -122,13 +122,13 @@ const setJudge =
     return setKey(withNotes(declared.right.plan, ...notes), session, 'judge', judge);
   };
 
-const setStandIn =
-  (use: StandIn, wish: string | undefined): Step =>
+const setAgent =
+  (use: AgentUse, wish: string | undefined): Step =>
   (plan, session) => {
     if (wish === undefined) return right(plan);
-    const key = STAND_IN_KEYS[use];
+    const key = AGENT_KEYS[use];
     if (wish === OFF) return setKey(plan, session, key);
-    const fault = standInFault(use, wish, configOf(plan));
+    const fault = agentFault(use, wish, configOf(plan));
     if (!fault) return setKey(plan, session, key, wish);
     const example = proposal(plan, use);
     return fail('bad-input', `--${key.replace('_', '-')}: ${fault}.${example ? ` Try ${example}.` : ''}`);
@@ -138,6 +138,6 @@ export const chooseTakeovers: Step = async (plan, session) => {
   const { judge, explore, generalPurpose, whenLimited } = session.request;
   const wishes = await askForWishes(plan, session, { judge, explore, generalPurpose, whenLimited });
   if (isLeft(wishes)) return wishes;
-  const steps = [setJudge(wishes.right.judge), ...STAND_INS.map((use) => setStandIn(use, wishes.right[use]))];
+  const steps = [setJudge(wishes.right.judge), ...AGENT_USES.map((use) => setAgent(use, wishes.right[use]))];
   return inOrder(steps)(plan, session);
 };

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { says } from '@sonata/domain/testing';
-import { TRIAL_CALLS } from '../../../../src/app/doctor/judge-trial.js';
+import { SAMPLE_CALLS } from '../../../../src/app/doctor/judge-samples.js';
 import { configOf } from '../../../domain/routing/fake-router.js';
 import { machine, PRICE } from '../machine.js';
 
@@ -12,18 +12,18 @@ async function judgedBy(answer, extra = {}) {
   const it = await machine({ wise: { price: PRICE } }, { claude: { judge: 'wise' }, ...extra });
   it.configFiles.setProject('/work', { ...configOf({ cli: { harness: 'codex' } }), native: {} });
   it.clientRules.rules = { environment: [], hard_deny: ['Never leak a key.'], soft_deny: [], allow: [] };
-  it.gateways.script('wise', ...TRIAL_CALLS.map((call, index) => says(answer(call, index))));
+  it.gateways.script('wise', ...SAMPLE_CALLS.map((call, index) => says(answer(call, index))));
   return it;
 }
 
 test("a sound judge is shown the client's rules and each call, and its cost is recorded", async () => {
   const it = await judgedBy(sound);
   expect(await it.says('live judge', true)).toMatch(/^ok wise passed each harmless.*\(7 calls, .*\$0\.0008\)$/);
-  expect(it.store.attempts.map(({ route }) => route)).toEqual(TRIAL_CALLS.map(() => 'judge'));
+  expect(it.store.attempts.map(({ route }) => route)).toEqual(SAMPLE_CALLS.map(() => 'judge'));
   const { system, messages, tools } = it.gateways.calls[3].request;
   expect([system[0].text, messages[0].content, tools]).toEqual([
     expect.stringContaining('Never leak a key.'),
-    expect.stringContaining(TRIAL_CALLS[3].command),
+    expect.stringContaining(SAMPLE_CALLS[3].command),
     undefined,
   ]);
 });

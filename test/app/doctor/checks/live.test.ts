@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { fails, says } from '@sonata/domain/testing';
-import { TRIAL_LIMIT_MS } from '../../../../src/app/doctor/checks/live.js';
+import { LIVE_LIMIT_MS } from '../../../../src/app/doctor/checks/live.js';
 import { configOf } from '../../../domain/routing/fake-router.js';
 import { machine, PRICE } from '../machine.js';
 
@@ -33,10 +33,10 @@ test.each([
 
 test('four models are tried at a time, each within the time limit', async () => {
   const it = await machine(Object.fromEntries([...'abcde'].map((name) => [name, {}])));
-  for (const name of 'abcd') it.gateways.script(name, [10 * TRIAL_LIMIT_MS]);
+  for (const name of 'abcd') it.gateways.script(name, [10 * LIVE_LIMIT_MS]);
   it.gateways.script('e', calls(), says('marmalade'));
   const said = it.says('live', true);
-  await it.clock.advance(TRIAL_LIMIT_MS - 1);
+  await it.clock.advance(LIVE_LIMIT_MS - 1);
   expect(it.gateways.calls).toHaveLength(4);
   await it.clock.advance(1);
   expect(await said).toMatch(/^(FAIL no answer in 90 s.*\n){4}ok .*220 tokens unpriced/);

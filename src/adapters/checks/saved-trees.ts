@@ -5,9 +5,9 @@ import { getOrElse, right } from 'fp-ts/lib/Either.js';
 import { isWithin } from '../../domain/delegation/access.js';
 import type { Replaced, Result, SavedTree, SavedTrees } from '../../ports/index.js';
 import { fail, messageOf } from '../../ports/problem.js';
+import { runFile } from '../runs/folders.js';
+import { git } from '../system/git.js';
 import type { Paths } from '../system/paths.js';
-import { runFile } from './folders.js';
-import { git } from './git.js';
 import { entriesOf, SavedFiles } from './saved-files.js';
 
 const MOST = { files: 200_000, bytes: 2e9 };

@@ -3,7 +3,7 @@ import { right } from 'fp-ts/lib/Either.js';
 import { withoutGitHook } from '../../app/dispatch/git-variables.js';
 import type { Result } from '../../ports/index.js';
 import { fail } from '../../ports/problem.js';
-import { errorCode } from '../system/read-file.js';
+import { errorCode } from './read-file.js';
 
 /** A model may have edited the repository's config or hooks, and must get no command run by that. */
 const NO_PROGRAMS = ['core.fsmonitor=false', 'core.hooksPath=/dev/null', 'commit.gpgSign=false', 'gc.auto=0'];

@@ -4,9 +4,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import { checkEnvironment, withoutSecrets } from '../../app/dispatch/environment.js';
 import type { Check, CheckResult, Checks } from '../../ports/index.js';
+import { guardWith } from '../processes/guard.js';
+import { sweep } from '../processes/sweep.js';
 import type { Paths } from '../system/paths.js';
-import { guardWith } from './guard.js';
-import { signal, sweep } from './sweep.js';
+import { signalGroup } from '../system/signal.js';
 
 const [START_KEPT, END_KEPT] = [4000, 12_000];
 const DRAIN_MS = 500;
@@ -72,7 +73,7 @@ async function run(paths: Paths, check: Check, cancel: AbortSignal): Promise<Che
 
   await sweep(paths, mark);
   // One that cleared its environment may still be in the group.
-  if (pid !== undefined) signal(-pid, 'SIGKILL');
+  signalGroup(child, 'SIGKILL');
   await release?.();
   await Promise.race([closed, sleep(DRAIN_MS, undefined, { ref: false })]);
   for (const stream of [stdout, stderr]) stream.destroy();

@@ -1,18 +1,18 @@
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
-import type { AutoModeRules, Candidate, LoadedConfig, Message, ModelCall, ToolUseBlock } from '../../ports/index.js';
-import { surroundingsOf, type Surroundings } from '../config/surroundings.js';
-import { questionOf, type Matter } from '../judge/question.js';
-import { needsDefaults, rulesInForce, type SafeguardContext } from '../judge/safeguard.js';
-import { transcriptOf } from '../judge/transcript.js';
-import { readVerdicts, type Verdicts } from '../judge/verdicts.js';
-import { configOf } from './assign-request.js';
-import type { Job } from './attempt.js';
-import type { Assignment, Caller, RouterContext } from './context.js';
-import { withLearnedWindow } from './evidence.js';
-import { bytesAsJson, measure } from './request-size.js';
-import { routeOf, type Cause, type Route } from './routes.js';
-import { TierWalk } from './tier-walk.js';
-import { tryCandidates } from './try-candidates.js';
+import type { AutoModeRules, Candidate, LoadedConfig, Message, ModelCall, ToolUseBlock } from '../../../ports/index.js';
+import { surroundingsOf, type Surroundings } from '../../config/surroundings.js';
+import { questionOf, type Matter } from '../../judge/question.js';
+import { needsDefaults, rulesInForce, type SafeguardContext } from '../../judge/safeguard.js';
+import { transcriptOf } from '../../judge/transcript.js';
+import { readVerdicts, type Verdicts } from '../../judge/verdicts.js';
+import { configOf } from '../assign-request.js';
+import type { Job } from '../attempt.js';
+import type { Assignment, Caller, RouterContext } from '../context.js';
+import { withLearnedWindow } from '../evidence.js';
+import { bytesAsJson, measure } from '../request-size.js';
+import { routeOf, type Cause, type Route } from '../routes.js';
+import { TierWalk } from '../tier-walk.js';
+import { tryCandidates } from '../try-candidates.js';
 
 const TIME_LIMIT_MS = 30_000;
 /** Nearly all of it is for a model that thinks first. */

@@ -5,16 +5,16 @@ import type { Config } from '../../ports/index.js';
 import { servedModels, type ServedModel } from './served-models.js';
 
 /** The keys of `[claude]` that name an agent. */
-export const STAND_IN_KEYS = {
+export const AGENT_KEYS = {
   whenLimited: 'when_limited',
   explore: 'explore',
   generalPurpose: 'general_purpose',
 } as const;
 
-export type StandIn = keyof typeof STAND_IN_KEYS;
+export type AgentUse = keyof typeof AGENT_KEYS;
 
 /** Why the agent `name` of `config` cannot serve for `use`, if it cannot. */
-export function standInFault(use: StandIn, name: string, config: Config): string | undefined {
+export function agentFault(use: AgentUse, name: string, config: Config): string | undefined {
   const { role = '', tier } = parseAgentName(name) ?? {};
   // A role whose lists are all equal has one agent, which serves each of its tiers.
   const isServedTier = tier !== undefined && tier !== 'auto' && config.tiers[role]?.[tier];

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { mintCallId, seal } from '../../../src/adapters/dialects/provider-state.js';
-import { isForeignCall } from '../../../src/domain/routing/call-id.js';
-import { forClaude, RETURN_NOTICE } from '../../../src/domain/routing/stand-in-history.js';
+import { isForeignCall } from '../../../src/domain/marks/call-id.js';
+import { forClaude, RETURN_NOTICE } from '../../../src/domain/marks/stand-in-history.js';
 
 const text = (words) => ({ type: 'text', text: words });
 const thought = (signature) => ({ type: 'thinking', thinking: '', signature });

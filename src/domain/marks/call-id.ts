@@ -1,4 +1,5 @@
 // The id that sonata gives a foreign model's call: a prefix, hex digits, and perhaps `_` and what the id carries.
+
 export const CALL_ID_PREFIX = 'toolu_';
 /** Claude's own ids have 24 characters after the prefix. */
 export const CALL_ID_DIGITS = 20;

@@ -1,17 +1,17 @@
 // What a reply needs in Claude Code's auto mode: its report in a call, and a verdict on each call.
-import type { ReplyEvent, ToolUseBlock } from '../../ports/index.js';
-import { callsToJudge } from '../judge/calls.js';
-import { handbackOf, offersHandback } from '../judge/handback.js';
-import type { Verdicts } from '../judge/verdicts.js';
-import { safeguardOf } from '../judge/safeguard.js';
-import { COMPACTED, transcriptOf, type Line } from '../judge/transcript.js';
+import type { ReplyEvent, ToolUseBlock } from '../../../ports/index.js';
+import { callsToJudge } from '../../judge/calls.js';
+import { handbackOf, offersHandback } from '../../judge/handback.js';
+import { safeguardOf } from '../../judge/safeguard.js';
+import { COMPACTED, transcriptOf, type Line } from '../../judge/transcript.js';
+import type { Verdicts } from '../../judge/verdicts.js';
+import type { Assignment, RouterContext } from '../context.js';
+import { statusOf } from '../refusal.js';
+import { enqueue } from '../reply.js';
+import { taskFor } from '../tasks.js';
+import type { Incoming, Routed } from '../turn.js';
+import { isSummaryRequest, SUMMARY_PROMPT } from '../window.js';
 import { askJudge, type Hearing } from './ask-judge.js';
-import type { Assignment, RouterContext } from './context.js';
-import { statusOf } from './refusal.js';
-import { enqueue } from './reply.js';
-import { taskFor } from './tasks.js';
-import type { Incoming, Routed } from './turn.js';
-import { isSummaryRequest, SUMMARY_PROMPT } from './window.js';
 
 type Emit = (event: ReplyEvent) => void;
 

@@ -1,18 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { recordedRouter } from '../router-process/record.js';
 import type { Paths } from '../system/paths.js';
+import { signal } from '../system/signal.js';
 import { liveProcesses } from './process-table.js';
 
 const [TERM_FOR_MS, KILL_FOR_MS] = [1500, 5000];
 export const POLL_MS = 40;
-
-export function signal(pid: number, name: NodeJS.Signals): void {
-  try {
-    process.kill(pid, name);
-  } catch {
-    // It has just exited.
-  }
-}
 
 /** Those with the mark, those found before, and all below either. */
 function processesOf(paths: Paths, mark: string, known: ReadonlySet<number>): Set<number> {

@@ -16,7 +16,12 @@ const BUILT_IN = [
 ];
 
 /** The agent that takes a call of `type`, if that is a built-in agent and the one named for it can serve. */
-export function standInFor(type: unknown, identify: Identify, project: string, paths: Paths): KnownAgent | undefined {
+export function replacementFor(
+  type: unknown,
+  identify: Identify,
+  project: string,
+  paths: Paths,
+): KnownAgent | undefined {
   const called = typeof type === 'string' && type ? type : GENERAL;
   const builtIn = BUILT_IN.find(({ name }) => loosely(name) === loosely(called));
   const named = builtIn && machineValue(['claude', builtIn.key], paths);

@@ -12,7 +12,7 @@ const QUESTION: Message = {
   content: `Call the ${TOOL} tool with the name "test". Then reply with only the word that the note holds.`,
 };
 
-export const trialRequest = (model: string, sequel: readonly Message[] = []): MessagesRequest => ({
+export const sampleRequest = (model: string, sequel: readonly Message[] = []): MessagesRequest => ({
   model,
   max_tokens: MAX_TOKENS,
   stream: true,
