@@ -50,7 +50,7 @@ const CHECKS: Readonly<Record<string, Check>> = {
   router: checkRouter,
   token: checkToken,
   'auto mode': checkAutoMode,
-  'stand-ins': checkTakeovers,
+  takeovers: checkTakeovers,
 };
 
 export interface Diagnosis {
