@@ -30,8 +30,8 @@ const ACTIONS = new Map<string, OverviewAnswer['action']>([
   ['escape', 'quit'],
 ]);
 
-function layOut({ lists, credit }: Overview) {
-  const { rows, alignRight } = candidateTable(lists, { hasScores: credit !== undefined, isNarrow: true });
+function layOut({ lists }: Overview) {
+  const { rows, alignRight } = candidateTable(lists, { isNarrow: true });
   const lines = fittedLines(rows, INDENT.length, { alignRight }).map((line) => INDENT + line);
   return lists.map(({ name, notes, candidates }) => ({ name, notes, lines: lines.splice(0, candidates.length) }));
 }

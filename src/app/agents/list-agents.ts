@@ -34,7 +34,7 @@ export async function listAgents(
   const loaded = await checkedConfig({ catalog, configFiles }, directory);
   if (isLeft(loaded)) return loaded;
   const scores = await catalog.scores();
-  const agents = listedAgents({ config: loaded.right.config, scores, catalog: scores && (await catalog.models()) });
+  const agents = listedAgents({ config: loaded.right.config, scores, catalog: await catalog.models() });
 
   const observed = await trackRecords({ outcomes, store }, { since: clock.now() - OBSERVED_DAYS * DAY_MS });
   if (isLeft(observed)) return right(agents.map((agent) => ({ ...agent, ledgerProblem: observed.left.message })));

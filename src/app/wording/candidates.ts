@@ -19,8 +19,11 @@ export const scoreCells = ({ score, costPerTaskUsd, isEstimated }: Scored): stri
 /** One table for all lists, so that their columns line up. A narrow one leaves out what "harness only" implies. */
 export function candidateTable(
   lists: readonly { readonly candidates: readonly ListedCandidate[] }[],
-  { hasScores, isNarrow = false }: { readonly hasScores: boolean; readonly isNarrow?: boolean },
+  { isNarrow = false }: { readonly isNarrow?: boolean } = {},
 ): { rows: string[][]; alignRight: number[] } {
+  const hasScores = lists.some(({ candidates }) =>
+    candidates.some((each) => (each.score ?? each.costPerTaskUsd) !== undefined),
+  );
   const rowOf = (candidate: ListedCandidate, index: number): string[] => {
     const { key, route, contextWindow, harnessOnly } = candidate;
     const window = contextWindow === undefined ? 'window unknown' : shortTokens.format(contextWindow);

@@ -83,6 +83,9 @@ function rowAt(rows: readonly Figures[], { effort }: Candidate, scores: ScoreBoa
 export function shownIn(context: ScoreContext): (candidate: Candidate) => Shown {
   const figuresOf = figuresIn(context);
   return (candidate) => {
+    const model = context.config.models.get(candidate.key);
+    // With no scores, its price is what gave it its place.
+    if (!context.scores) return { costPerTaskUsd: model && priceOf(model, context) };
     const { score, costPerTaskUsd, isEstimated } = rowAt(figuresOf(candidate.key), candidate, context.scores) ?? {};
     return { score, costPerTaskUsd, ...(isEstimated && { isEstimated }) };
   };

@@ -46,7 +46,7 @@ const recordLines = (record: TrackRecord, role: string): string[] =>
 export function agentsView(agents: readonly ObservedAgent[], { paint }: Terminal): string {
   if (agents.length === 0) return NO_TIERS;
   const credit = creditOf(agents);
-  const { rows, alignRight } = candidateTable(agents, { hasScores: credit !== undefined });
+  const { rows, alignRight } = candidateTable(agents);
   const lines = columns(rows, { indent: 4, alignRight }).split('\n');
   const listing = agents.flatMap(({ name, role, alias, candidates, contradictions = [], advisedOrder }) => [
     paint('bold', name) + (alias.endsWith(MILLION_SUFFIX) ? `  ${MILLION_SUFFIX}` : ''),
