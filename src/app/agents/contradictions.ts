@@ -37,9 +37,12 @@ function passesOf(candidate: Listed, records: TrackRecords, { role, tier }: List
 
 const passesLess: Rule = (above, below, records, agent) => {
   const [worse, better] = [passesOf(above, records, agent), passesOf(below, records, agent)];
-  if (Math.min(worse.tasks, better.tasks) < FEWEST_JUDGED || worse.interval.high >= better.interval.low)
-    return undefined;
-  const message = `${above.key} ${passedInWords(worse)}, but is tried before ${below.key}, which ${passedInWords(better)}.`;
+  const isClear = better.tasks >= FEWEST_JUDGED && worse.interval.high < better.interval.low;
+  // While one that passes nothing leads, the next gets no work by which it could be judged.
+  const isHopeless = worse.passed === 0 && (better.passed > 0 || better.tasks === 0);
+  if (worse.tasks < FEWEST_JUDGED || !(isClear || isHopeless)) return undefined;
+  const record = better.tasks > 0 ? passedInWords(better) : 'has had no such work judged';
+  const message = `${above.key} ${passedInWords(worse)}, but is tried before ${below.key}, which ${record}.`;
   return { kind: 'passes', above: above.key, below: below.key, message };
 };
 

@@ -125,6 +125,8 @@ export class CheckedWork {
     for (;;) {
       const tried = await work(feedback);
       if (tried._tag === 'Left') {
+        // Only work that has failed gets a second go, so leaving it out would flatter the candidate.
+        if (feedback) await this.#record(candidate, { hasPassed: false, isCostUnknown }, startedAt, costBefore);
         const cause = `${feedback ? 'the check failed, and then ' : ''}${tried.left.cause}`;
         return left({ ...tried.left, cause });
       }

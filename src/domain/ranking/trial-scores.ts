@@ -1,6 +1,7 @@
 // What trials say of each candidate, and how sure that is.
 import type { Cost, Outcome } from '../../ports/index.js';
 import { formatCandidate } from '../config/effort.js';
+import { sumOf } from '../money/tally.js';
 
 /** For 95%. */
 const Z = 1.959964;
@@ -38,27 +39,32 @@ export interface TrialScore extends Pick<Outcome, 'model' | 'gateway' | 'modelId
   readonly lastTriedAt: number;
 }
 
-const sum = (values: readonly number[]): number => values.reduce((a, b) => a + b, 0);
+function costOver(outcomes: readonly Outcome[], count: number): Cost {
+  const share = (part: keyof Cost): number => Math.ceil(sumOf(outcomes, ({ cost }) => cost[part]) / count);
+  return { priced: share('priced'), covered: share('covered'), unpricedTokens: share('unpricedTokens') };
+}
+
+/** The cost of all the tasks, over those that passed. Undefined when none did, or a task's cost is unknown. */
+export function costPerPassed(outcomes: readonly Outcome[]): Cost | undefined {
+  const passed = outcomes.filter(({ hasPassed }) => hasPassed).length;
+  return passed > 0 && !outcomes.some(({ isCostUnknown }) => isCostUnknown) ? costOver(outcomes, passed) : undefined;
+}
 
 function scoreOf(key: string, { model, gateway, modelId, effort, at }: Outcome, all: readonly Outcome[]): TrialScore {
   const same = all.filter((each) => each.gateway === gateway && each.modelId === modelId);
   const byTask = new Map(same.map((outcome) => [outcome.trial?.task ?? outcome.id, outcome]));
   const outcomes = [...byTask.values()];
   const solved = outcomes.filter(({ hasPassed }) => hasPassed).length;
-  const costOver = (count: number): Cost => {
-    const share = (part: keyof Cost): number => Math.ceil(sum(outcomes.map(({ cost }) => cost[part])) / count);
-    return { priced: share('priced'), covered: share('covered'), unpricedTokens: share('unpricedTokens') };
-  };
   const isCostUnknown = outcomes.some((outcome) => outcome.isCostUnknown);
   const durations = outcomes.flatMap(({ durationMs }) => durationMs ?? []);
   return {
     ...{ key, model, gateway, modelId, effort, solved },
     tasks: outcomes.length,
     interval: wilsonInterval(solved, outcomes.length),
-    cost: costOver(1),
+    cost: costOver(outcomes, 1),
     ...(isCostUnknown && { isCostUnknown }),
-    costPerSolved: solved > 0 && !isCostUnknown ? costOver(solved) : undefined,
-    meanDurationMs: durations.length > 0 ? Math.round(sum(durations) / durations.length) : undefined,
+    costPerSolved: costPerPassed(outcomes),
+    meanDurationMs: durations.length > 0 ? Math.round(sumOf(durations, Number) / durations.length) : undefined,
     results: new Map([...byTask].map(([task, { hasPassed }]) => [task, hasPassed])),
     costs: new Map([...byTask].map(([task, { cost }]) => [task, cost])),
     lastTriedAt: at,

@@ -216,3 +216,26 @@ test.each([
   const rows = [...failing('flash', 15, 30).map((row) => ({ ...row, usd: 3 })), ...times(30, { model: 'big', usd: 1 })];
   expect((await withOutcomes(outcomes, rows)).simple.advisedOrder).toEqual(order);
 });
+
+test('one that has passed nothing is advised against, though the next has had no work', async () => {
+  const { simple, text } = await withOutcomes(judged('flash', 0, 5));
+  expect(simple.advisedOrder).toEqual(['big', 'flash']);
+  expect(text).toContain('flash passed 0% of 5 tasks, but is tried before big, which has had no such work judged.');
+  expect((await withOutcomes([...judged('flash', 0, 5), ...judged('big', 0, 1)])).simple.advisedOrder).toBeUndefined();
+});
+
+test('work whose cost is unknown is not shown as free', async () => {
+  const { text } = await withOutcomes(judged('flash', 2, 2, { isCostUnknown: true }));
+  expect(text).toContain('yours: passed 100% of 2 tasks (2 by check)\n');
+});
+
+test('with prices and no scores, a place is marked as unscored, beside its price', async () => {
+  const { text } = await listed([], ({ configFiles }) =>
+    configFiles.setMachine({
+      native: { gateways: { acme: { base_url: 'http://127.0.0.1:9/v1' } } },
+      models: { flash: { gateway: 'acme', id: 'flash', price: { input: 1, output: 2 } } },
+      tiers: { code: { simple: ['flash'], complex: ['flash'] } },
+    }),
+  );
+  expect(text).toMatch(/1\. flash .* unscored +\$[\d.]+\/task/);
+});

@@ -60,6 +60,16 @@ test('an outage is no outcome, and puts nothing back', async () => {
   expect([...outcomes.records.values()]).toMatchObject([{ model: 'b' }]);
 });
 
+test('a failed check stands when the second go ends in an outage', async () => {
+  const { dispatch, script, events, outcomes } = checking();
+  script('a', async () => (events.push('a') === 1 ? finished('Done.') : { kind: 'failed', message: '503' }));
+  await dispatch({ check });
+  expect([...outcomes.records.values()]).toMatchObject([
+    { model: 'a', hasPassed: false },
+    { model: 'b', hasPassed: true },
+  ]);
+});
+
 test('a tree that cannot be saved, and a check that is not found, spend no more', async () => {
   const { dispatch, savedTrees, checks, events, outcomes } = checking();
   checks.answer = () => ({ state: 'failed', exitCode: 127 });
