@@ -177,3 +177,48 @@ test('`sonata ui` starts the router, and its link can read but neither spend nor
   expect([...first.requests, ...claude.requests]).toEqual([]);
   expect((await fetch(`${url}/__sonata/ui`)).headers.get('content-security-policy')).toMatch(/^default-src 'none'/);
 });
+
+test('Models shows what a real trial and a checked run found, until its order is adopted', async () => {
+  const box = sandbox();
+  const tasks = ['alpha', 'beta', 'gamma'];
+  box.git(['init', '-q']);
+  box.git(['commit', '-q', '--allow-empty', '-m', 'Begin']);
+  for (const name of tasks) {
+    box.write(`project/lib/${name}.sh`, `echo ${name}\n`);
+    box.write(`project/tests/${name}_test.sh`, `[ "$(sh lib/${name}.sh)" = ${name} ]\n`);
+    box.git(['add', '-A']);
+    box.git(['commit', '-qm', `Add the script ${name}`]);
+  }
+  const priced = (usd) => ({ model: `price = { input = ${usd}, output = ${usd} }` });
+  const { claims, solves } = await configure(box, { claims: priced(100), solves: priced(1000) });
+  claims.script(chat.says('Done.'));
+  solves.script((response, { body: { messages } }) => {
+    const [, name] = /## Task.*?Add the script (\w+)/.exec(JSON.stringify(messages));
+    const write = chat.calls('Write', { file_path: `lib/${name}.sh`, content: `echo ${name}\n` });
+    return (messages.some(({ role }) => role === 'tool') ? chat.says('Done.') : write)(response);
+  });
+  const check = 'for file in tests/*.sh; do sh "$file" || exit 1; done';
+  const tier = ['--tier', 'code-simple', '--permission-mode', 'acceptEdits'];
+  await box.sonata(['trial', ...tier, '--check', check, '--tasks', '3', '--yes']);
+  await box.sonata(['dispatch', ...tier, '--check', 'test -f lib/delta.sh', 'Add the script delta']);
+  expect(await box.sonata(['agents', '--list'])).toContain(
+    'passed 100% of 4 tasks (1 by check, 3 by trial), $0.22 per passed task',
+  );
+
+  const { page, errors, sees, card } = await visit(box, (await box.json(['ui'])).url);
+  await sees('Live');
+  await page.keyboard.press('3');
+  await page.locator('svg').getByText('solves').waitFor();
+  expect(await page.locator('main').innerText()).toMatch(
+    /solves frontier\s+3 of 3\s+44% to 100%\s+\$0\.22[^]+claims\s+0 of 3\s+0% to 56%/,
+  );
+  expect(await card('Candidates')).toMatch(
+    /claims.*\s+code: passed 0% of 4 tasks\s+–[^]+solves.*\s+code: passed 100% of 4 tasks\s+\$0\.22/,
+  );
+  expect(await card('What the trials suggest')).toMatch(/code-simple\s+solves\s+claims/);
+
+  await box.sonata(['agents', '--adopt-trials']);
+  await page.reload();
+  await sees('The trials give no reason to change an order.');
+  expect(errors).toEqual([]);
+}, 240_000);
