@@ -12,4 +12,7 @@ export interface Sessions {
   find(id: string): Promise<SessionRecord | undefined>;
   /** Keeps, for the hooks, that `model` has answered an agent. Gives all that have, or nothing if it cannot be kept. */
   noteModel?(id: string, agent: string, model: string): Promise<readonly string[] | undefined>;
+  /** Keeps that Claude itself edited a file. It never fails. */
+  noteEdit?(id: string, at: number): Promise<void>;
+  lastEditAt?(id: string): Promise<number | undefined>;
 }

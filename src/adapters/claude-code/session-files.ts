@@ -79,6 +79,11 @@ export function readModels(file: string, agent: string): string[] {
 export const appendModel = (file: string, agent: string, model: string): void =>
   appendFileSync(`${file}.models`, `${JSON.stringify({ agent, model })}\n`, { mode: 0o600 });
 
+export const readEditTime = (file: string): number | undefined => Number(readIfReadable(`${file}.edited`)) || undefined;
+
+export const writeEditTime = (file: string, at: number): void =>
+  writeFileSync(`${file}.edited`, String(at), { mode: 0o600 });
+
 /** Deletes what no hook has written to for a month. A resumed session is recorded anew. */
 export function pruneSessions(folder: string): void {
   for (const file of readdirSync(folder).map((name) => join(folder, name))) {

@@ -2,7 +2,7 @@ import { RecentMap } from '../../domain/routing/recent-map.js';
 import type { SessionRecord, Sessions } from '../../ports/index.js';
 import type { Paths } from '../system/paths.js';
 import { following } from '../system/read-file.js';
-import { appendModel, readModels, readSession, sessionFile } from './session-files.js';
+import { appendModel, readEditTime, readModels, readSession, sessionFile, writeEditTime } from './session-files.js';
 
 export function createSessions({ state }: Paths): Sessions {
   const readers = new RecentMap<string, () => SessionRecord | undefined>(1000);
@@ -22,6 +22,19 @@ export function createSessions({ state }: Paths): Sessions {
       } catch {
         return Promise.resolve(undefined); // A full disk must not cost the agent its reply.
       }
+    },
+    noteEdit(id, at) {
+      const file = sessionFile(state, id);
+      try {
+        if (file !== undefined && readers.memo(file, follow)()) writeEditTime(file, at);
+      } catch {
+        // On a full disk no outcome is recorded either.
+      }
+      return Promise.resolve();
+    },
+    lastEditAt(id) {
+      const file = sessionFile(state, id);
+      return Promise.resolve(file === undefined ? undefined : readEditTime(file));
     },
   };
 }

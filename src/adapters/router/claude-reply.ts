@@ -19,8 +19,9 @@ const MOST_READ = 128 * 2 ** 20;
 const GATHERED_BYTES = 32 * 2 ** 10;
 /** About what a delta has around its text. */
 const DELTA_WRAPPING = 80;
+const EDITING_TOOLS: readonly unknown[] = ['Write', 'Edit', 'MultiEdit', 'NotebookEdit'];
 
-export interface Counts extends Pick<ClaudeReply, 'usage' | 'isEstimated' | 'searches'> {
+export interface Counts extends Pick<ClaudeReply, 'usage' | 'isEstimated' | 'searches' | 'isEdit'> {
   /** The reply is its agent's report. */
   readonly isReport: boolean;
 }
@@ -30,6 +31,7 @@ class Tally {
   #characters = 0;
   #isWhole = false;
   #isReport = false;
+  #isEdit = false;
   #document = '';
   #read = 0;
   readonly #decoder = new StringDecoder('utf8');
@@ -69,6 +71,7 @@ class Tally {
       isEstimated: !this.#isWhole,
       searches: Number.isSafeInteger(searches) ? Math.max(0, Number(searches)) : 0,
       isReport: this.#isReport,
+      ...(this.#isEdit && { isEdit: true }),
     };
   }
 
@@ -76,6 +79,7 @@ class Tally {
     this.#usage = withLaterCounts(this.#usage, usage ?? fieldsOf(message).usage);
     this.#isWhole ||= type === 'message_delta' && usage !== undefined;
     this.#isReport ||= fieldsOf(delta).stop_reason === 'end_turn' || fieldsOf(content_block).name === HANDBACK;
+    this.#isEdit ||= EDITING_TOOLS.includes(fieldsOf(content_block).name);
   }
 }
 

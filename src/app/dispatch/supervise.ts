@@ -11,7 +11,7 @@ import type { Ending } from './report.js';
 import { boundSurroundings, capGuardOf } from './run-caps.js';
 import { tryRunners, type Walk, type WalkPorts } from './try-runners.js';
 
-export type SupervisorPorts = WalkPorts & Needs<'capRecords' | 'catalog'>;
+export type SupervisorPorts = WalkPorts & Needs<'capRecords' | 'catalog' | 'sessions'>;
 
 const RENEW_MS = 60_000;
 

@@ -33,7 +33,8 @@ An agent may work in the background. Then end your turn: its report wakes you, a
 1. Have a plan agent split the work into tasks that can each be checked alone. Read the plan, and correct it.
 2. Give the next task to the code agent of its tier. Run tasks side by side only if they share no file.
 3. Run the task's check yourself. Then give a review agent, of the same tier or higher, the task, the files or
-   commits to look at and the check's output. It can read git's diff and log, but cannot run commands.
+   commits to look at and the check's output. It can read git's diff and log, but cannot run commands. Do so
+   even if the check failed, and ask for no other form of report: sonata ranks models by its opening verdict.
 4. If the check fails or the review finds a real fault, send the findings to a code agent and go back to step 3.
 5. After two failed reviews at one tier, move the task up a tier, and say what was tried. After two at complex, stop
    and tell the user what still fails.

@@ -20,6 +20,8 @@ const RETRY_MS = 3000;
 export interface ClaudeReply extends Pick<ClaudeCall, 'startedAt' | 'model' | 'usage' | 'isEstimated'> {
   readonly kind: Exclude<ClaudeCallKind, 'handover'>;
   readonly searches?: number;
+  /** It calls a tool that edits a file. */
+  readonly isEdit?: boolean;
   /** For a relay. */
   readonly handover?: Handover;
 }
@@ -38,7 +40,9 @@ export class ClaudeMeter {
 
   constructor(private readonly ports: Needs<'catalog' | 'clock' | 'configFiles' | 'sessions' | 'store'>) {}
 
-  count(caller: Caller, { handover, ...reply }: ClaudeReply): void {
+  count(caller: Caller, { handover, isEdit, ...reply }: ClaudeReply): void {
+    if (isEdit && caller.session !== undefined)
+      void this.ports.sessions.noteEdit?.(caller.session, this.ports.clock.now());
     const payer: Payer = {
       model: reply.model.slice(0, LONGEST_MODEL),
       billing: caller.claudeCredential?.isSubscription ? 'covered' : 'priced',

@@ -3,18 +3,10 @@ import type { Attempt, Config, Cost, Needs, Outcome } from '../../ports/index.js
 import { formatCandidate } from '../config/effort.js';
 import { groupBy, sumOf } from '../money/tally.js';
 import { isWriting, recentCalls, type Review } from './authors.js';
+import { verdictIn } from './verdict-line.js';
 
-/** The ledger does not see what Claude or the user wrote, and after this long that may be what is reviewed. */
+/** Sonata does not see what the user or a shell command wrote, and after this long that may be what is reviewed. */
 const LONGEST_WAIT_MS = 60 * 60_000;
-
-const VERDICT = /^(?:verdict: ?)?(?:(approved?)|request changes|changes requested)(?:$|[.:!]| [-–—] )/i;
-
-/** Whether a report's first line approves. Undefined if that line is no verdict. */
-export function verdictIn(report: string): boolean | undefined {
-  const [line = ''] = report.trimStart().slice(0, 200).split('\n');
-  const found = VERDICT.exec(line.replace(/[#*`]/g, '').replaceAll('_', ' ').trim());
-  return found ? found[1] !== undefined : undefined;
-}
 
 const endOf = ({ startedAt, durationMs = 0 }: Attempt): number => startedAt + durationMs;
 const candidateOf = ({ gateway, modelId, effort }: Attempt): string => JSON.stringify([gateway, modelId, effort]);
@@ -69,9 +61,16 @@ function outcomeOf(work: readonly Attempt[], calls: readonly Attempt[]): Omit<Ou
   };
 }
 
-/** Records the verdict that opens a review's report, if it is the first on one candidate's work. */
+/** Whether Claude itself has edited files since the review before this work, so that the verdict is on both. */
+async function isMixed({ sessions }: Needs<'sessions'>, first: Attempt, calls: readonly Attempt[]): Promise<boolean> {
+  const editedAt = first.session === undefined ? undefined : await sessions.lastEditAt?.(first.session);
+  const reviewedAt = calls.slice(0, calls.indexOf(first)).findLast(({ role }) => role === 'review')?.startedAt;
+  return editedAt !== undefined && editedAt >= Math.max(reviewedAt ?? -Infinity, first.startedAt - LONGEST_WAIT_MS);
+}
+
+/** Records the verdict of a review's report, if it is the first on one candidate's work. */
 export async function recordVerdict(
-  ports: Needs<'clock' | 'outcomes' | 'store'>,
+  ports: Needs<'clock' | 'outcomes' | 'sessions' | 'store'>,
   review: Review,
   config: Config,
   report: string,
@@ -83,6 +82,7 @@ export async function recordVerdict(
   const [outcome, first, last, at] = [outcomeOf(work, calls), work[0], work.at(-1), ports.clock.now()];
   if (!outcome || !first || !last || at - endOf(last) > LONGEST_WAIT_MS) return;
   if (review.project !== undefined && outcome.project !== undefined && outcome.project !== review.project) return;
+  if (await isMixed(ports, first, calls)) return;
 
   const known = await ports.outcomes.list({ since: first.startedAt });
   if (known._tag === 'Left') return;

@@ -1,5 +1,6 @@
 import { expect, test } from '@jest/globals';
-import { recordVerdict, verdictIn } from '../../../src/domain/routing/review-verdicts.js';
+import { recordVerdict } from '../../../src/domain/routing/review-verdicts.js';
+import { verdictIn } from '../../../src/domain/routing/verdict-line.js';
 import { withModelsLine } from '../../../src/domain/routing/models-line.js';
 import { FakeOutcomes, outcomeOf } from '../../fakes/outcomes.js';
 import { ledgerRow } from '../../support/ledger-rows.js';
@@ -10,6 +11,17 @@ test.each([
   ['\n## **APPROVE**\r\nNothing found.', true],
   ['Verdict: `REQUEST CHANGES`', false],
   ['REQUEST CHANGES: two faults', false],
+  ['✅ **APPROVE** (one nit)', true],
+  ['> [REQUEST_CHANGES]', false],
+  ['**Final verdict** — ⚠️ Request-changes', false],
+  ['```\nAPPROVE\n```', true],
+  ['# Review\n\n## Verdict\n\nApproved, with two nits.', true],
+  ['I have read the diff.\n\n**REQUEST CHANGES**\n\n1. It leaks.', false],
+  ['It leaks.\n\nVerdict: request changes', false],
+  ['The prompt has\n```\nAPPROVE\n```\n> APPROVE', undefined],
+  ['Two parts.\nAPPROVE\nThe second.\nREQUEST CHANGES', undefined],
+  ['I looked.\nApproved: is the label of the button.', undefined],
+  ['APPROVE / REQUEST CHANGES', undefined],
   ['I cannot APPROVE this.', undefined],
   ['Approve or reject? Let me look.', undefined],
   ['The file says:\nAPPROVE', undefined],
@@ -28,13 +40,21 @@ async function session() {
   let startedAt = clock.now() - 600_000;
   const call = (agent, fields = {}) =>
     store.attempts.push(ledgerRow({ agent, task: agent, usd: 1, startedAt: (startedAt += 2000), ...fields }));
+  let editedAt;
+  const sessions = { lastEditAt: async () => editedAt };
   return {
     call,
+    claudeEdits: () => (editedAt = startedAt += 2000),
     outcomes,
     write: (agent, fields = {}) => [call(agent, fields), call(agent, fields)],
     async review(agent, report, task = agent) {
       call(agent, { role: 'review', model: 'critic', task });
-      await recordVerdict({ clock, store, outcomes }, { session: 's', role: 'review', agent, task }, config, report);
+      await recordVerdict(
+        { clock, store, outcomes, sessions },
+        { session: 's', role: 'review', agent, task },
+        config,
+        report,
+      );
     },
     credited: () =>
       [...outcomes.records.values()].map(({ model, hasPassed, cost }) => [model, hasPassed, cost.priced / 1e9]),
@@ -64,6 +84,8 @@ test.each([
   ['two models wrote in turn', ({ write }) => [write('one'), write('two', { model: 'big' })]],
   ['two tasks ran side by side', ({ call }) => ['one', 'two', 'one', 'two'].map((agent) => call(agent))],
   ['a tier stood in for Claude', ({ write }) => write('main', { route: 'stand-in' })],
+  ['Claude edited afterwards', ({ write, claudeEdits }) => [write('one'), claudeEdits()]],
+  ['Claude edited first', ({ write, claudeEdits }) => [claudeEdits(), write('one')]],
   ['the work is of another session', ({ write }) => write('one', { session: 't' })],
   ['the work is hours old', ({ write }) => write('one', { startedAt: fakeRouter().clock.now() - 2 * 3_600_000 })],
 ])('nobody is credited when %s', async (_, work) => {
@@ -92,4 +114,13 @@ test.each([
   await outcomes.record(outcomeOf({ id: 'check run flash', at: Infinity, model: 'flash', hasPassed }));
   await review('r', report);
   expect(credited()).toEqual([['flash', isGood, 0]]);
+});
+
+test("Claude's edits that a review has seen do not void the next piece of work", async () => {
+  const { claudeEdits, write, review, credited } = await session();
+  claudeEdits();
+  await review('r1', 'REQUEST CHANGES');
+  write('one');
+  await review('r2', 'APPROVE');
+  expect(credited()).toEqual([['flash', true, 2]]);
 });

@@ -59,3 +59,15 @@ test('the parent is told each model that did the work, once', async () => {
       .match(/\[sonata] Work done by [^.]*/g),
   ).toEqual(['[sonata] Work done by first (first/first-model), then second (second/second-model)']);
 });
+
+test('a verdict on work that Claude has edited goes to nobody', async () => {
+  const { box, run, claude, first, critic, outcomes } = await machine();
+  const edits = anthropic.calls('Write', { file_path: 'own.txt', content: 'By Claude.' });
+  const steps = [starts('code-simple'), edits, starts('review'), starts('code-simple'), starts('review')];
+  claude.script(...steps, anthropic.says('Done.'));
+  first.script(chat.says('It is done.'));
+  critic.script(chat.says('REQUEST CHANGES'), chat.says('I have read it.\n\n**Verdict:** ✅ APPROVE'));
+  await run();
+  expect(box.read('project/own.txt')).toBe('By Claude.');
+  expect((await outcomes()).right).toMatchObject([{ model: 'first', hasPassed: true }]);
+});

@@ -124,7 +124,7 @@ const supervise = command({
     const result = await (
       await import('../../../app/dispatch/supervise.js')
     ).supervise(
-      await ports(...RUN_PORTS, ...CONFIG_PORTS, ...CHECK_PORTS, 'routerProcess'),
+      await ports(...RUN_PORTS, ...CONFIG_PORTS, ...CHECK_PORTS, 'routerProcess', 'sessions'),
       id,
       process.env,
       terminated.signal,
