@@ -1,5 +1,5 @@
 // Tells a parent which models did an agent's work, where the report came by no handback that the router could add to.
-import { modelsLine } from '../../domain/routing/models-line.js';
+import { modelsLine } from '../../domain/marks/models-line.js';
 import type { HookInput } from '../claude-code/hook-input.js';
 import { readModels } from '../claude-code/session-files.js';
 import { fieldsOf } from '../system/outside-data.js';

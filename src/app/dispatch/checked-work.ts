@@ -1,5 +1,6 @@
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
 import { formatCandidate } from '../../domain/config/effort.js';
+import { addedCost } from '../../domain/money/amounts.js';
 import type {
   Candidate,
   CheckResult,
@@ -14,7 +15,6 @@ import type {
 import { messageOf } from '../../ports/problem.js';
 import { changesBetween } from './changes.js';
 import { harnessRouteOf } from './choose-candidates.js';
-import { addedCost } from './record-call.js';
 import type { Ending, Unserved } from './report.js';
 import { partsOfCheck, runCheck, type Checking } from './run-check.js';
 import { abridged, listed, oneLine, shownExactly } from './text.js';
@@ -113,7 +113,7 @@ export class CheckedWork {
   }
 
   /** `work` is one go of the candidate's, and gets what the check said of the go before. */
-  async judge(
+  async untilPassed(
     candidate: Candidate,
     work: (feedback?: string) => Promise<Either<Unserved, Ending>>,
   ): Promise<Either<Unserved, Ending>> {

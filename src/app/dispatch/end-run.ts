@@ -1,6 +1,6 @@
 import { right } from 'fp-ts/lib/Either.js';
+import { addedCost } from '../../domain/money/amounts.js';
 import type { Needs, Result, Run } from '../../ports/index.js';
-import { addedCost } from './record-call.js';
 import { endOf, type Ending } from './report.js';
 
 export type RunPorts = Needs<'clock' | 'runs' | 'store' | 'supervisors' | 'workTrees'>;

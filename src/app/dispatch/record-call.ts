@@ -1,13 +1,8 @@
+import { addedCost } from '../../domain/money/amounts.js';
 import type { CallRecord } from '../../domain/money/bill.js';
 import type { Attempt, AttemptStart, Cost, OpenCall, Usage } from '../../ports/index.js';
 import type { Journal } from './journal.js';
 import { moneyRefusal, type Runner, type RunnerPorts } from './runner.js';
-
-export const addedCost = (a: Cost | undefined, b: Cost): Cost => ({
-  priced: (a?.priced ?? 0) + b.priced,
-  covered: (a?.covered ?? 0) + b.covered,
-  unpricedTokens: (a?.unpricedTokens ?? 0) + b.unpricedTokens,
-});
 
 /** What the ledger knows a call by. */
 export type CallId = Pick<AttemptStart, 'id' | 'startedAt'>;

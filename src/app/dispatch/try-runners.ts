@@ -201,7 +201,7 @@ async function tryInTurn(ports: WalkPorts, walk: Walk, first?: Snapshot, checked
         checked,
         feedback,
       });
-    const tried = await (checked ? checked.judge(candidate, work) : work());
+    const tried = await (checked ? checked.untilPassed(candidate, work) : work());
     latest = await snapshot();
     const changed = changesBetween(checked?.baseline ?? first, latest);
     if (tried._tag === 'Right') return { ...tried.right, notes: [...tried.right.notes, ...passed], changed };

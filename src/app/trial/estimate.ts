@@ -1,10 +1,9 @@
 // What a trial is likely to cost, as the user sees it before agreeing.
-import { NO_COST } from '../../domain/money/amounts.js';
+import { addedCost, NO_COST } from '../../domain/money/amounts.js';
 import { NO_USAGE } from '../../domain/money/pricing.js';
 import { sumOf } from '../../domain/money/tally.js';
 import { USUAL_MIX } from '../../domain/ranking/token-mix.js';
 import type { Cost, WholeTask } from '../../ports/index.js';
-import { addedCost } from '../dispatch/record-call.js';
 import type { Runner } from '../dispatch/runner.js';
 import { count } from '../wording/words.js';
 import type { Entrant } from './entrant.js';

@@ -1,11 +1,10 @@
 // Takes each pair from its run to its outcome.
 import { right, type Either } from 'fp-ts/lib/Either.js';
-import { NO_COST } from '../../domain/money/amounts.js';
+import { addedCost, NO_COST } from '../../domain/money/amounts.js';
 import { sleep } from '../../ports/clock.js';
 import type { Cost, Outcome, Run, ScratchCopy } from '../../ports/index.js';
 import { messageOf } from '../../ports/problem.js';
 import { Deadline, pause } from '../dispatch/poll.js';
-import { addedCost } from '../dispatch/record-call.js';
 import { oneLine } from '../dispatch/text.js';
 import { duration } from '../wording/words.js';
 import { checkWork, type WorkResult } from './check-work.js';

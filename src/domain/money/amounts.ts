@@ -23,3 +23,9 @@ export const dayOf = (time: number): string => new Date(time).toISOString().slic
 export const startOfDay = (time: number): number => Math.floor(time / DAY_MS) * DAY_MS;
 
 export const NO_COST: Cost = { priced: 0, covered: 0, unpricedTokens: 0 };
+
+export const addedCost = (a: Cost | undefined, b: Cost): Cost => ({
+  priced: (a?.priced ?? 0) + b.priced,
+  covered: (a?.covered ?? 0) + b.covered,
+  unpricedTokens: (a?.unpricedTokens ?? 0) + b.unpricedTokens,
+});

@@ -1,8 +1,8 @@
 // What the router does with an agent's report: it says which models did the work, and records a review's verdict.
 import type { ReplyEvent, ToolUseBlock } from '../../ports/index.js';
 import { HANDBACK } from '../judge/handback.js';
+import { withModelsLine } from '../marks/models-line.js';
 import type { Assignment, Caller, RouterContext } from './context.js';
-import { withModelsLine } from './models-line.js';
 import { recordVerdict } from './review-verdicts.js';
 import type { Route } from './routes.js';
 import { taskOf } from './tasks.js';

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
+import { withModelsLine } from '../../../src/domain/marks/models-line.js';
 import { recordVerdict } from '../../../src/domain/routing/review-verdicts.js';
 import { verdictIn } from '../../../src/domain/routing/verdict-line.js';
-import { withModelsLine } from '../../../src/domain/routing/models-line.js';
 import { FakeOutcomes, outcomeOf } from '../../fakes/outcomes.js';
 import { ledgerRow } from '../../support/ledger-rows.js';
 import { fakeRouter } from './fake-router.js';
