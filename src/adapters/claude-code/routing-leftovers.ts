@@ -14,8 +14,11 @@ function groupsOf(text: string, event: string): unknown[][] {
   return Array.isArray(groups) ? groups.map((group) => (Group.is(group) ? group.hooks : [])) : [];
 }
 
+/** Without the hook after a tool, a parent is only not told which model did an agent's work. */
+const NEEDED_EVENTS = HOOK_EVENTS.filter((event) => event !== 'PostToolUse');
+
 export const hasHooks = (text: string): boolean =>
-  HOOK_EVENTS.every((event) => groupsOf(text, event).flat().some(isSonataHook));
+  NEEDED_EVENTS.every((event) => groupsOf(text, event).flat().some(isSonataHook));
 
 function withoutHooks(original: string, event: string): string {
   const path = ['hooks', event];
