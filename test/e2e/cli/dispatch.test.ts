@@ -63,6 +63,12 @@ test('cancel leaves no process behind', async () => {
   await eventually(() => !isAlive(pids[0]));
 });
 
+test('a supervisor whose state folder is deleted ends, with all that it started', async () => {
+  const { box, pids } = await withStrays();
+  rmSync(box.state, { recursive: true, maxRetries: 5 });
+  await eventually(() => !pids.some(isAlive));
+});
+
 test('a killed supervisor takes its processes with it, and its run ends with no command looking', async () => {
   const { box, id, supervisor, pids } = await withStrays();
   process.kill(-supervisor, 'SIGKILL');

@@ -121,18 +121,21 @@ const supervise = command({
     // A run outlives its terminal.
     process.on('SIGHUP', () => undefined);
     (await ports('supervisors')).supervisors.holdLease(id);
-    const result = await (
-      await import('../../../app/dispatch/supervise.js')
-    ).supervise(
-      await ports(...RUN_PORTS, ...CONFIG_PORTS, ...CHECK_PORTS, 'routerProcess', 'sessions'),
-      id,
-      process.env,
-      terminated.signal,
-    );
-    await release();
-    // A harness that was given up on may still hold a handle open.
-    setTimeout(() => process.exit(), 5000).unref();
-    return result;
+    try {
+      const result = await (
+        await import('../../../app/dispatch/supervise.js')
+      ).supervise(
+        await ports(...RUN_PORTS, ...CONFIG_PORTS, ...CHECK_PORTS, 'routerProcess', 'sessions'),
+        id,
+        process.env,
+        terminated.signal,
+      );
+      await release();
+      return result;
+    } finally {
+      // A harness that was given up on may still hold a handle open, and after a failure so does the guard.
+      setTimeout(() => process.exit(), 5000).unref();
+    }
   },
   view: () => '',
 });
