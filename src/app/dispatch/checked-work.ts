@@ -14,7 +14,7 @@ import type {
 } from '../../ports/index.js';
 import { messageOf } from '../../ports/problem.js';
 import { changesBetween } from './changes.js';
-import { harnessRouteOf } from './choose-candidates.js';
+import { ledgerRouteOf } from './choose-candidates.js';
 import type { Ending, Unserved } from './report.js';
 import { partsOfCheck, runCheck, type Checking } from './run-check.js';
 import { abridged, listed, oneLine, shownExactly } from './text.js';
@@ -177,9 +177,7 @@ export class CheckedWork {
   ): Promise<void> {
     const { journal } = this.checking;
     const { id, project, role, tier } = journal.order;
-    const route = harnessRouteOf(this.checking.config, candidate);
-    const { harness, native } = this.checking.config.models.get(candidate.key) ?? {};
-    const routed = harness ? undefined : native;
+    const { gateway, modelId } = ledgerRouteOf(this.checking.config, candidate);
     const { priced = 0, covered = 0, unpricedTokens = 0 } = before ?? {};
     const at = this.ports.clock.now();
     const recorded = await this.ports.outcomes.record({
@@ -187,8 +185,8 @@ export class CheckedWork {
       source: 'check',
       model: candidate.key,
       effort: candidate.effort,
-      gateway: routed?.gateway ?? route.name,
-      modelId: routed?.id ?? journal.status.ranInstead ?? route.id,
+      gateway,
+      modelId: journal.status.ranInstead ?? modelId,
       cost: addedCost(journal.status.cost, { priced: -priced, covered: -covered, unpricedTokens: -unpricedTokens }),
       durationMs: at - startedAt,
     });

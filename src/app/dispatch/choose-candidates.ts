@@ -11,6 +11,7 @@ import type {
   Config,
   HarnessRoute,
   LoadedConfig,
+  Outcome,
   Result,
   Role,
   RunCandidate,
@@ -36,6 +37,13 @@ export interface RunCandidates {
 /** A model with only a native route runs in Claude Code, which reaches it through the router. */
 export const harnessRouteOf = ({ models }: Config, { key, isRouted }: RunCandidate): HarnessRoute =>
   (isRouted ? undefined : models.get(key)?.harness) ?? { name: 'claude', id: key };
+
+/** What the ledger knows a run's candidate by. The claude harness names a model by its key, and calls the router. */
+export function ledgerRouteOf(config: Config, candidate: RunCandidate): Pick<Outcome, 'gateway' | 'modelId'> {
+  const { name, id } = harnessRouteOf(config, candidate);
+  const native = name === 'claude' ? config.models.get(id)?.native : undefined;
+  return { gateway: native?.gateway ?? name, modelId: native?.id ?? id };
+}
 
 function tierCandidates(name: string, source: LoadedConfig): Result<RunCandidates> {
   const agent = parseAgentName(name);

@@ -1,5 +1,5 @@
 import { tierAgents } from '../../domain/delegation/agents.js';
-import { plainNamesOf, undated } from '../../domain/ranking/names.js';
+import { isSameModel } from '../../domain/ranking/names.js';
 import type { Config } from '../../ports/index.js';
 import { servedModels, type ServedModel } from './served-models.js';
 
@@ -21,17 +21,14 @@ export function judgeFault({ key, native }: ServedModel): string | undefined {
     : undefined;
 }
 
-/** Two gateways spell one model in different ways, and it is the same model all the same. */
-function isSameModel(a: ServedModel, b: ServedModel): boolean {
-  const [first, second] = [a, b].map(({ native }) => plainNamesOf(native.id, [native.gateway]).map(undated));
-  return first?.some((slug) => second?.includes(slug)) ?? false;
-}
-
 /** The keys under which `judge`'s own model serves a tier of one of `configs`. */
 export function judgedAlike(judge: ServedModel, configs: readonly Config[]): string[] {
   const keys = configs.flatMap((config) => {
     const ranked = tierAgents(config).flatMap(({ candidates }) => candidates.map(({ key }) => key.split('@')[0]));
-    return servedModels(config).filter((model) => ranked.includes(model.key) && isSameModel(model, judge));
+    return servedModels(config).filter(
+      ({ key, native }) =>
+        ranked.includes(key) && isSameModel(native.id, judge.native.id, [native.gateway, judge.native.gateway]),
+    );
   });
   return [...new Set(keys.map(({ key }) => key))];
 }

@@ -1,6 +1,6 @@
 import { formatCandidate } from '../../domain/config/effort.js';
 import type { Candidate, Config, Outcome, RunCandidate } from '../../ports/index.js';
-import { harnessRouteOf } from '../dispatch/choose-candidates.js';
+import { ledgerRouteOf } from '../dispatch/choose-candidates.js';
 
 /** A candidate, and what the ledger knows its route by. */
 export interface Entrant extends Pick<Outcome, 'gateway' | 'modelId'> {
@@ -13,7 +13,5 @@ export function entrantOf(config: Config, listed: Candidate): Entrant {
   const own = config.models.get(listed.key)?.native;
   const isRouted = own !== undefined && config.gateways.get(own.gateway)?.auth !== 'session';
   const candidate = { ...listed, isRouted };
-  const { name, id } = harnessRouteOf(config, candidate);
-  const native = name === 'claude' ? config.models.get(id)?.native : undefined;
-  return { key: formatCandidate(listed), candidate, gateway: native?.gateway ?? name, modelId: native?.id ?? id };
+  return { key: formatCandidate(listed), candidate, ...ledgerRouteOf(config, candidate) };
 }

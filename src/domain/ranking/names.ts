@@ -53,3 +53,12 @@ export function spellingsOf(id: string, gateways: readonly string[]): string[] {
   const plain = plainNamesOf(id, gateways);
   return [...new Set([...plain, ...plain.flatMap(shortened)])];
 }
+
+/** Gateways and harnesses put their own prefixes, variants and dates on a model's name. */
+export function isSameModel(one: string, other: string, gateways: readonly string[]): boolean {
+  const spells = (long: string, short: string): boolean =>
+    spellingsOf(long, gateways)
+      .map(undated)
+      .includes(undated(slugOf(short)));
+  return spells(one, other) || spells(other, one);
+}

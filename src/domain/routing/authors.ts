@@ -4,7 +4,7 @@ import { asDeclared } from '../config/roles.js';
 import { isReadOnly } from '../known/roles.js';
 import { DAY_MS } from '../money/amounts.js';
 import { sumOf } from '../money/tally.js';
-import { slugOf, spellingsOf, undated } from '../ranking/names.js';
+import { isSameModel } from '../ranking/names.js';
 import type { Assignment, RouterContext } from './context.js';
 
 /** How far back the ledger is read. */
@@ -41,15 +41,6 @@ function idsOf(model: ModelConfig | undefined, { models }: Config): string[] {
   // The claude harness names a model by its key.
   const harnessId = harness?.name === 'claude' ? models.get(harness.id)?.native?.id : harness?.id;
   return [native?.id, harnessId].filter((id) => id !== undefined);
-}
-
-/** Gateways and harnesses put their own prefixes, variants and dates on a model's name. */
-function isSameModel(one: string, other: string, gateways: readonly string[]): boolean {
-  const spells = (long: string, short: string): boolean =>
-    spellingsOf(long, gateways)
-      .map(undated)
-      .includes(undated(slugOf(short)));
-  return spells(one, other) || spells(other, one);
 }
 
 function authorsAmong(writing: readonly Attempt[], config: Config): Authors {
