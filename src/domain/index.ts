@@ -34,14 +34,8 @@ export {
   type TermsByConfig,
   type TermsContext,
 } from './money/terms.js';
-export {
-  dimensionsFor,
-  GROUPINGS,
-  usageReport,
-  type Grouping,
-  type UsageReport,
-  type UsageRow,
-} from './money/usage-report.js';
+export { dimensionsFor, usageReport, type UsageReport, type UsageRow } from './money/usage-report.js';
+export { GROUPINGS, type Grouping } from './money/groupings.js';
 export type { UsageTotals } from './money/usage-totals.js';
 
 // Auto-routing

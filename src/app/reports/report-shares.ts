@@ -1,6 +1,7 @@
 import { isLeft, right } from 'fp-ts/lib/Either.js';
+import type { Grouping } from '../../domain/money/groupings.js';
 import { sumOf } from '../../domain/money/tally.js';
-import { dimensionsFor, type Grouping } from '../../domain/money/usage-report.js';
+import { dimensionsFor } from '../../domain/money/usage-report.js';
 import { isDelegated, tokensOf, totalsOf, type UsageTotals } from '../../domain/money/usage-totals.js';
 import type { AttemptFilter, Decision, Dimension, Group, Needs, Result, RouteKind } from '../../ports/index.js';
 import { claudeGroupsIn, claudeUsageOf, type ClaudeUsage } from './claude-usage.js';

@@ -1,6 +1,7 @@
 import { getOrElseW, isLeft, right } from 'fp-ts/lib/Either.js';
 import { DAY_MS, dayOf, startOfDay } from '../../domain/money/amounts.js';
-import { usageReport, type Grouping, type UsageReport, type UsageRow } from '../../domain/money/usage-report.js';
+import type { Grouping } from '../../domain/money/groupings.js';
+import { usageReport, type UsageReport, type UsageRow } from '../../domain/money/usage-report.js';
 import { totalsOf, type UsageTotals } from '../../domain/money/usage-totals.js';
 import type { Needs, Result } from '../../ports/index.js';
 import { reportShares, type Shares } from './report-shares.js';

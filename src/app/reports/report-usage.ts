@@ -1,5 +1,6 @@
 import { map, right } from 'fp-ts/lib/Either.js';
-import { usageReport, type Grouping, type UsageReport } from '../../domain/money/usage-report.js';
+import type { Grouping } from '../../domain/money/groupings.js';
+import { usageReport, type UsageReport } from '../../domain/money/usage-report.js';
 import type { AttemptFilter, Needs, Result } from '../../ports/index.js';
 import { classifierUsage, type ClassifierUsage } from './classifier-usage.js';
 import { parseSince } from './period.js';

@@ -1,21 +1,8 @@
 import type { Dimension, Group, ModelCatalog } from '../../ports/index.js';
 import { ALIAS_PREFIX } from '../config/agent-name.js';
+import type { Grouping } from './groupings.js';
 import { compare, groupBy } from './tally.js';
 import { isDelegated, totalsOf, type UsageTotals } from './usage-totals.js';
-
-export const GROUPINGS = [
-  'model',
-  'gateway',
-  'role',
-  'tier',
-  'effort',
-  'route',
-  'session',
-  'project',
-  'day',
-  'task',
-] as const;
-export type Grouping = (typeof GROUPINGS)[number];
 
 /** The key of work that has no value for the grouping, such as the role of a request for a model key. */
 const NO_KEY = '(none)';

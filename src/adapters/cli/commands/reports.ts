@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { GROUPINGS } from '../../../domain/money/usage-report.js';
+import { GROUPINGS } from '../../../domain/money/groupings.js';
 import { command, type Command } from '../command.js';
 import { spendPorts } from './budget.js';
 
