@@ -86,6 +86,8 @@ if (process.argv.includes('--tests')) {
   installLlamaServer(join(root, 'fixtures', 'programs', 'node_modules', '.llama'));
   installSystemPackages({
     openssl: ['openssl'],
+    // A trial is tested on a Python project too.
+    python3: ['python3'],
     chromium: ['chromium', 'chromium-browser', 'google-chrome'],
     ...(process.platform === 'linux' && { bubblewrap: ['bwrap'] }),
   });
