@@ -54,6 +54,7 @@ export type * from './setup.js';
 export type * from './checks.js';
 export type * from './outcomes.js';
 export type * from './store.js';
+export type * from './team.js';
 export type * from './trials.js';
 
 /** Every port, by the name that use cases ask for it. */

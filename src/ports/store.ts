@@ -115,6 +115,8 @@ export interface Reservation {
   readonly held: Charges;
   /** What is recorded if its lease lapses. */
   readonly ifOrphaned: Settlement;
+  /** The limits that the call needed room under. A store whose balances may be out of date checks them as it records. */
+  readonly limits?: Charges;
 }
 
 export interface Balance {
@@ -239,6 +241,13 @@ export interface Folded {
   readonly bytes: number;
 }
 
+/** The daily caps that bind a member of a team. */
+export interface TeamCaps {
+  readonly member: string;
+  readonly teamCap?: Nanos;
+  readonly memberCap?: Nanos;
+}
+
 /** The ledger, shared by every sonata process. A process keeps its reservations by renewing a lease. */
 export interface Store {
   /** Shows `decide` the balances of `accounts` and records its reservation, with no other write in between. */
@@ -284,4 +293,6 @@ export interface Store {
   recordClaudeCalls?(calls: readonly ClaudeCall[]): Promise<Result<void>>;
   /** In no order. It counts folded calls too. */
   claudeGroups?(filter: AttemptFilter): Promise<Result<ClaudeGroup[]>>;
+  /** As last seen, and nothing outside a team. A store that has them keeps the team's accounts, and tells their day. */
+  teamCaps?(): TeamCaps | undefined;
 }

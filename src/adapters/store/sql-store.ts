@@ -13,7 +13,7 @@ import { groupAttempts, latestSession, recentAttempts, recordedTaskOf, wholeTask
 import { Reservations } from './reservations.js';
 import { quickestParts } from './summaries.js';
 
-export interface SqlStore extends Required<Store> {
+export interface SqlStore extends Required<Omit<Store, 'teamCaps'>> {
   /** On the same connection. */
   readonly outcomes: Outcomes;
   close(): Promise<void>;

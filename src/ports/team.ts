@@ -1,0 +1,41 @@
+import type { Result } from './problem.js';
+import type { Balance, Nanos, Store } from './store.js';
+
+/** A daily cap in the team's database, and how much of it is used. */
+export interface TeamMeter extends Balance {
+  readonly cap?: Nanos;
+}
+
+/** The team's day, by the database's clock. */
+export interface TeamStanding {
+  /** Its host, port and name, with no credential. */
+  readonly database: string;
+  /** This machine's. */
+  readonly member: string;
+  readonly resetsAt: number;
+  readonly team: TeamMeter;
+  readonly members: readonly (TeamMeter & { readonly name: string })[];
+  /** This machine's rows that the database does not have yet. */
+  readonly unsent: number;
+  /** Why the database cannot be used now. The figures are then the last that this machine saw. */
+  readonly problem?: string;
+}
+
+/** Every member's calls. A project is known there by its repository's name. */
+export type TeamLedger = Pick<Store, 'groups' | 'latestSession' | 'decisions' | 'claudeGroups'>;
+
+/** A machine's part in a team. No problem's message holds the URL. */
+export interface Team {
+  /** Checks the URL, creates or migrates the schema, and only then stores the URL. */
+  join(url: string, member: string): Promise<Result<TeamStanding>>;
+  /** Sends what it can first, and gives how many rows stayed unsent. */
+  leave(): Promise<Result<{ readonly unsent: number }>>;
+  /** Nothing if the machine has not joined. `known` asks no database, and gives what this machine last saw. */
+  standing(freshness: 'fresh' | 'known'): Promise<Result<TeamStanding | undefined>>;
+  /** Caps the team's day, or one member's. With no amount, it removes that cap. */
+  setCap(amount: Nanos | undefined, member?: string): Promise<Result<TeamStanding>>;
+  /** Sends this machine's rows first. */
+  ledger(): Promise<Result<TeamLedger>>;
+  /** The name that the team knows a project's folder by. */
+  projectName(folder: string): Promise<string>;
+}
