@@ -136,6 +136,8 @@ export interface AttemptFilter {
 export type Dimension =
   | 'day'
   | 'outcome'
+  /** Only a team's ledger has members. */
+  | 'member'
   | keyof Pick<
       AttemptStart,
       | 'project'

@@ -5,7 +5,7 @@ import { columnsOf, COST, fromRow, pick, USAGE, type Row } from './rows.js';
 /** An agent's parent is still running, so its rows are among the latest. */
 const PARENT_SEARCH_ROWS = 5000;
 
-const DIMENSIONS: Readonly<Record<Dimension, true>> = {
+const DIMENSIONS: Readonly<Record<Exclude<Dimension, 'member'>, true>> = {
   ...{ day: true, outcome: true, project: true, session: true, agent: true, parentAgent: true, task: true },
   ...{ alias: true, role: true, tier: true, route: true, model: true, gateway: true, modelId: true },
   ...{ effort: true, sessionModel: true },

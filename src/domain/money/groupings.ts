@@ -10,4 +10,6 @@ export const GROUPINGS = [
   'day',
   'task',
 ] as const;
-export type Grouping = (typeof GROUPINGS)[number];
+/** Only a team's ledger has members. */
+export const TEAM_GROUPINGS = [...GROUPINGS, 'member'] as const;
+export type Grouping = (typeof TEAM_GROUPINGS)[number];

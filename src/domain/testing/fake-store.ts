@@ -145,7 +145,9 @@ export class FakeStore implements Store {
   groups(filter: AttemptFilter, dimensions: readonly Dimension[]): Promise<Result<Group[]>> {
     const keyOf = (attempt: Attempt): string =>
       JSON.stringify(
-        Object.fromEntries(dimensions.map((name) => [name, name === 'day' ? dayOf(attempt.startedAt) : attempt[name]])),
+        Object.fromEntries(
+          dimensions.map((name) => [name, { member: undefined, ...attempt, day: dayOf(attempt.startedAt) }[name]]),
+        ),
       );
     return this.#use(() =>
       [...groupBy(this.#matching(filter), keyOf)].map(([key, attempts]) =>
