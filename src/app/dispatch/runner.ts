@@ -85,7 +85,7 @@ export async function prepareRunner(
     name: formatCandidate(candidate),
     route,
     harness,
-    billAt: (startedAt) => new Bill({ ...rules, startedAt, task: order.task }),
+    billAt: (startedAt) => new Bill({ ...rules, team: ports.store.teamCaps?.(), startedAt, task: order.task }),
     async refresh() {
       const now = await reread?.();
       const current = now && termsIn(now);
@@ -94,7 +94,8 @@ export async function prepareRunner(
   };
   const capFile = harness.usage === 'unobserved' ? runner.billAt(ports.clock.now()).cappedBy : undefined;
   if (capFile !== undefined) {
-    const trust = capFile === source.path ? '' : ', and run `sonata auth trust --project`';
+    const trust =
+      source.scope === 'machine' || capFile === source.path ? '' : ', and run `sonata auth trust --project`';
     return left(
       `its usage is unobserved, so the cap in ${capFile} could not hold. If it is free, give the model a price of 0${trust}.`,
     );

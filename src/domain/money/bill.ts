@@ -9,12 +9,13 @@ import type {
   Rates,
   Reservation,
   Settlement,
+  TeamCaps,
   Usage,
 } from '../../ports/index.js';
 import type { SpendPolicy } from '../config/surroundings.js';
 import { DEAREST_SEARCH_USD } from '../known/search-fees.js';
 import { dayOf, toNanos } from './amounts.js';
-import { checkCaps, metersOf, type CapRefusal, type IsAwaited, type Meter } from './caps.js';
+import { checkCaps, metersOf, teamMetersOf, type CapRefusal, type IsAwaited, type Meter } from './caps.js';
 import { likelyUsage, type AverageUsage } from './estimates.js';
 import { isFree, promptTokens, ratesAt, valueAt, worstCaseAt, type Valuation } from './pricing.js';
 import type { PaymentTerms, TermsByConfig } from './terms.js';
@@ -36,6 +37,7 @@ export interface BillContext {
   readonly terms: TermsByConfig;
   readonly source: LoadedConfig;
   readonly machine: LoadedConfig | undefined;
+  readonly team?: TeamCaps;
   readonly startedAt: number;
   readonly task?: string;
   readonly costReports?: CostReports;
@@ -63,15 +65,15 @@ interface ConfigView {
 
 type Priced = Valuation & Pick<AttemptEnd, 'rates' | 'priceSource'>;
 
-/** A project's own price runs the machine's meters too, so that it can raise what a call costs there. */
+/** A project's own price runs the machine's and the team's meters too, so that it can raise what a call costs there. */
 function viewsOf(
   { own, machine: vouched }: TermsByConfig,
   { source, machine, isUnconfirmed }: Omit<SpendPolicy, 'grants'>,
-  { startedAt, task }: BillContext,
+  { team, startedAt, task }: BillContext,
 ): ConfigView[] {
   const metersBy = (owner: LoadedConfig | undefined): Meter[] =>
     metersOf(owner, startedAt, task).map((meter) => ({ ...meter, isUnconfirmed }));
-  const ofMachine = { terms: vouched, meters: metersBy(machine) };
+  const ofMachine = { terms: vouched, meters: [...metersBy(machine), ...teamMetersOf(team)] };
   if (source.scope !== 'project') return [ofMachine];
   return [ofMachine, { terms: own, meters: [...(own.priceList ? ofMachine.meters : []), ...metersBy(source)] }];
 }
@@ -81,6 +83,14 @@ function highestOf(entries: readonly (readonly [account: string, amount: Nanos])
   const charges: Record<string, Nanos> = {};
   for (const [account, amount] of entries) charges[account] = Math.max(amount, charges[account] ?? 0);
   return charges;
+}
+
+/** Where several views limit one account, the lowest counts. */
+function limitsOf(meters: readonly Meter[]): Charges {
+  const limits: Record<string, Nanos> = {};
+  for (const { account, limit } of meters)
+    if (limit !== undefined) limits[account] = Math.min(limit, limits[account] ?? Infinity);
+  return limits;
 }
 
 /** What one call costs, to whom, and whether the caps let it start. */
@@ -109,10 +119,11 @@ export class Bill {
     return this.#views.some(({ terms }) => this.#canCharge(terms));
   }
 
-  /** The config whose cap this call could count against, if there is one. The machine's comes first. */
+  /** Where a cap is set that this call could count against, if one is. The machine's comes first. */
   get cappedBy(): string | undefined {
     const charged = this.#views.filter(({ terms }) => this.#canCharge(terms)).flatMap(({ meters }) => meters);
-    return charged.find(({ limit }) => limit !== undefined)?.file;
+    const capped = charged.find(({ limit }) => limit !== undefined);
+    return capped && (capped.file ?? "the team's database");
   }
 
   /** The accounts that `settle` reads. */
@@ -139,14 +150,21 @@ export class Bill {
 
   reserve(bounds: CallBounds, balances: Balances, isAwaited?: IsAwaited): Either<CapRefusal, Reservation> {
     const worstCase = (terms: PaymentTerms): Nanos => this.#worstCase(terms, bounds);
-    const refusals = this.#views.flatMap(
-      (view) => this.#refusalBy(view, worstCase(view.terms), balances, isAwaited) ?? [],
+    const uncovered = this.#views.filter(
+      ({ terms }) => this.#canCharge(terms) && !this.#fitsAllowance(terms, worstCase(terms), balances, 'now'),
     );
+    const refusals = uncovered.flatMap(({ terms, meters }): CapRefusal[] => {
+      const refusal = checkCaps(meters, balances, this.#time, isAwaited);
+      if (!refusal) return [];
+      const mayClear = this.#fitsAllowance(terms, worstCase(terms), balances, 'once-settled');
+      return [mayClear ? { ...refusal, kind: 'cap-reserved' } : refusal];
+    });
     const refusal = refusals.find(({ kind }) => kind === 'cap') ?? refusals[0];
     if (refusal) return left({ ...refusal, full: refusals.flatMap(({ full = [] }) => full) });
     const usage = likelyUsage(bounds.promptTokens, bounds.outputTokensAtMost, bounds.average);
     const ifOrphaned = this.settle({ outcome: 'orphaned', usage, isEstimated: true }, balances);
-    return right({ held: this.#holds(worstCase), ifOrphaned });
+    const limits = limitsOf(uncovered.flatMap(({ meters }) => meters));
+    return right({ held: this.#holds(worstCase), ifOrphaned, limits });
   }
 
   settle({ reportedUsd, feesUsd, ...record }: CallRecord, balances: Balances): Settlement {
@@ -166,20 +184,11 @@ export class Bill {
     return priceList.source === 'catalog' && (this.#costReports === 'charged' || this.#isSearch);
   }
 
-  #refusalBy(
-    { terms, meters }: ConfigView,
-    worstCase: Nanos,
-    balances: Balances,
-    isAwaited?: IsAwaited,
-  ): CapRefusal | undefined {
-    if (!this.#canCharge(terms)) return undefined;
-    const { plan } = terms;
-    const used = plan && balances(this.#accountOf(plan));
-    const room = used ? (plan.allowance ?? 0) - used.spent - worstCase : -1;
-    if (room >= (used?.reserved ?? 0)) return undefined;
-    const refusal = checkCaps(meters, balances, this.#time, isAwaited);
-    // Once the calls in flight have settled, the allowance may cover this one.
-    return refusal && room >= 0 ? { ...refusal, kind: 'cap-reserved' } : refusal;
+  /** `once-settled` supposes that the calls in flight give back all that they hold. */
+  #fitsAllowance({ plan }: PaymentTerms, worstCase: Nanos, balances: Balances, when: 'now' | 'once-settled'): boolean {
+    if (!plan) return false;
+    const { spent, reserved } = balances(this.#accountOf(plan));
+    return spent + (when === 'now' ? reserved : 0) + worstCase <= (plan.allowance ?? 0);
   }
 
   #worstCase({ priceList }: PaymentTerms, bounds: CallBounds): Nanos {

@@ -1,7 +1,9 @@
-import type { Balances, LoadedConfig, Nanos } from '../../ports/index.js';
+import type { Balances, LoadedConfig, Nanos, TeamCaps } from '../../ports/index.js';
+import { shellWord } from '../config/shell-word.js';
 import { DAY_MS, dayOf, formatUsd, startOfDay, toNanos, toUsd } from './amounts.js';
+import { isTeamAccount, MEMBER_ACCOUNT, TEAM_ACCOUNT } from './team-accounts.js';
 
-/** A running total of priced spend, and the limit that a config puts on it, if any. */
+/** A running total of priced spend, and the limit that a config or a team puts on it, if any. */
 export interface Meter {
   readonly setting: 'daily_usd' | 'task_usd';
   readonly account: string;
@@ -9,6 +11,8 @@ export interface Meter {
   readonly file?: string;
   /** The config would allow more by now, if the user confirmed that. */
   readonly isUnconfirmed?: boolean;
+  /** Whose day it counts, if that is one member's of a team. */
+  readonly member?: string;
 }
 
 /**
@@ -28,6 +32,17 @@ export function metersOf(source: LoadedConfig | undefined, time: number, task?: 
   return task === undefined ? [daily] : [daily, meter('task_usd', `task ${task}`, taskUsd)];
 }
 
+/** The meters of a machine in a team. They too run without a cap. */
+export function teamMetersOf(team: TeamCaps | undefined): Meter[] {
+  if (!team) return [];
+  return [
+    { setting: 'daily_usd', account: TEAM_ACCOUNT, limit: team.teamCap },
+    { setting: 'daily_usd', account: MEMBER_ACCOUNT, limit: team.memberCap, member: team.member },
+  ];
+}
+
+export const hasTeamCap = (team: TeamCaps | undefined): boolean => (team?.teamCap ?? team?.memberCap) !== undefined;
+
 export const hasCap = (source: LoadedConfig | undefined): boolean =>
   (source?.config.budget.dailyUsd ?? source?.config.budget.taskUsd) !== undefined;
 
@@ -46,7 +61,17 @@ export interface CapRefusal {
 /** Whether an earlier call waits for room under the cap of this name. */
 export type IsAwaited = (cap: string) => boolean;
 
-function resetNote({ setting, isUnconfirmed }: Meter, time: number): string {
+function titleOf({ setting, account, file, member }: Meter, limit: Nanos): string {
+  const amount = formatUsd(toUsd(limit));
+  if (!isTeamAccount(account)) return `[budget] ${setting} = ${amount} in ${file ?? 'the config'}`;
+  return `the team's daily cap of ${amount}${member === undefined ? '' : ` for ${member}`}`;
+}
+
+function resetNote({ setting, account, member, isUnconfirmed }: Meter, time: number): string {
+  if (isTeamAccount(account)) {
+    const command = `sonata team cap${member === undefined ? '' : ` --member ${shellWord(member)}`}`;
+    return `It resets at 00:00 UTC by the team database's clock, and the team's admin can change it with \`${command}\`.`;
+  }
   if (isUnconfirmed)
     return `The config changed while agents were at work, so its earlier caps and prices hold until the user runs \`${CONFIRM_COMMAND}\` in this project.`;
   if (setting === 'task_usd') return 'It does not reset: raise it, or start a new task.';
@@ -67,14 +92,14 @@ export function checkCaps(
   let refusal: CapRefusal | undefined;
   const full: string[] = [];
   for (const meter of meters) {
-    const { setting, account, limit, file } = meter;
+    const { setting, account, limit } = meter;
     if (limit === undefined) continue;
     const { spent, reserved } = balances(account);
     // Two checkouts may put different limits on one account.
     const name = `${limit} ${account}`;
     if (spent + reserved < limit && !isAwaited?.(name)) continue;
     full.push(name);
-    const cap = `[budget] ${setting} = ${formatUsd(toUsd(limit))} in ${file ?? 'the config'}`;
+    const cap = titleOf(meter, limit);
     const spend = `${formatUsd(toUsd(spent))} spent ${setting === 'daily_usd' ? 'today' : 'on this task'}`;
     if (spent >= limit)
       return { kind: 'cap', message: `${cap} is reached, with ${spend}. ${resetNote(meter, time)}`, full };

@@ -4,6 +4,7 @@ import { startOfDay } from './amounts.js';
 import type { Bill, CallBounds, CallRecord } from './bill.js';
 import type { CapRefusal } from './caps.js';
 import { sumOf } from './tally.js';
+import { isTeamAccount } from './team-accounts.js';
 import type { Place, WaitingLine } from './waiting-line.js';
 
 /** How long a request waits for calls in flight to give back what they have reserved. */
@@ -35,7 +36,13 @@ export interface ReservationRefusal {
 
 const patienceFor = ({ isMetered }: Bill): Patience => (isMetered ? 'full' : 'brief');
 
-/** One try. The line learns of its result before the ledger takes another. */
+/** Whether only the team's database can say that the call may start. */
+export const needsTeamRoom = ({ limits = {} }: Reservation): boolean => Object.keys(limits).some(isTeamAccount);
+
+/**
+ * One try. The line learns of its result before the ledger takes another. Room under a team's cap is only a guess until
+ * the store has answered, so such a call keeps its place until then.
+ */
 async function reserveNow(
   { clock, store }: Needs<'clock' | 'store'>,
   { entryAt, bounds, countedBound, line }: ReservationRequest,
@@ -47,7 +54,8 @@ async function reserveNow(
     isNearCap = bill.isNearCap(bounds, balances);
     const promptTokensAtMost = Math.min(bounds.promptTokensAtMost, isNearCap ? countedBound() : Infinity);
     const decision = bill.reserve({ ...bounds, promptTokensAtMost }, balances, (cap) => line.isBehindAt(place, cap));
-    line.stand(place, (decision._tag === 'Left' ? decision.left.full : undefined) ?? []);
+    if (decision._tag === 'Left') line.stand(place, decision.left.full ?? []);
+    else if (!needsTeamRoom(decision.right)) line.stand(place, []);
     return decision;
   };
   const reserved = await store.reserve(start, bill.limitedAccounts, decide, patienceFor(bill));

@@ -62,7 +62,12 @@ export type AttemptResult =
   | { readonly kind: 'no-search' }
   | { readonly kind: 'refused'; readonly refusal: ReservationRefusal };
 
-function entryOf({ state }: RouterContext, job: Job, { keyed: { route }, passedOver }: Try, startedAt: number): Entry {
+function entryOf(
+  { state, store }: RouterContext,
+  job: Job,
+  { keyed: { route }, passedOver }: Try,
+  startedAt: number,
+): Entry {
   const { caller, candidateList, around, task, isSearch } = job;
   const costReports = state.models.get(route.identity)?.costReports;
   return {
@@ -70,6 +75,7 @@ function entryOf({ state }: RouterContext, job: Job, { keyed: { route }, passedO
       terms: route.terms,
       source: around.source,
       machine: around.machine,
+      team: store.teamCaps?.(),
       startedAt,
       task,
       costReports,
