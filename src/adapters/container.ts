@@ -47,6 +47,7 @@ const bindings = (paths: Paths, installation: Installation, ports: LoadPorts): B
   setupFiles: async () => (await import('./setup-files/setup-files.js')).createSetupFiles(paths),
   store: async () => (await import('./store/sql-store.js')).createStore(paths),
   supervisors: async () => (await import('./runs/supervisors.js')).createSupervisors(paths, installation),
+  team: async () => (await import('./team/team.js')).createTeam(),
   workTrees: async () => (await import('./runs/work-trees.js')).createWorkTrees(paths),
 });
 

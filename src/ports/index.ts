@@ -24,6 +24,7 @@ import type { SavedTrees } from './saved-trees.js';
 import type { Sessions } from './sessions.js';
 import type { ModelLists, SetupFiles } from './setup.js';
 import type { Store } from './store.js';
+import type { Team } from './team.js';
 import type { Repositories } from './trials.js';
 
 export type * from './cap-records.js';
@@ -91,6 +92,7 @@ export interface Ports {
   readonly setupFiles: SetupFiles;
   readonly store: Store;
   readonly supervisors: Supervisors;
+  readonly team: Team;
   readonly workTrees: WorkTrees;
 }
 

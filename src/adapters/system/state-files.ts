@@ -5,6 +5,7 @@ const NAMES = {
   keys: 'keys.json',
   logins: 'logins.json',
   trust: 'trust.json',
+  team: 'team.json',
   token: 'token.json',
   ledger: 'ledger.db',
   adjustments: 'adjustments.json',
