@@ -1,4 +1,5 @@
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
+import { mayHoldPassword, URL_AS_ARGUMENT } from '../../app/team/misplaced-url.js';
 import { didYouMean } from '../../domain/config/suggest.js';
 import { JSON_OPTION, wordsOf, type Command, type CommandTable, type Option } from './command.js';
 import { completions } from './completions.js';
@@ -70,7 +71,7 @@ const shieldText = (word: string): string => (/^-[^=]*\s/.test(word) ? SHIELD + 
 const defaultsOf = ({ options = {} }: Command): Record<string, unknown> =>
   Object.fromEntries(Object.entries(options).map(([name, option]) => [name, option.default]));
 
-export async function parseCommandLine(
+async function parseWords(
   table: CommandTable,
   typed: readonly string[],
   version: string,
@@ -108,4 +109,18 @@ export async function parseCommandLine(
   if (many)
     args[many] = [args[many] ?? [], args['--'] ?? []].flat().map((word) => (word as string).replace(SHIELD, ''));
   return right({ command, args });
+}
+
+/** As a word of its own or a flag's value, and not inside a task's text. */
+const DATABASE_URL = /^\S*postgres(ql)?:\/\//i;
+
+/** A misuse's message may quote a word, so one with a database's URL gets another. */
+export async function parseCommandLine(
+  table: CommandTable,
+  typed: readonly string[],
+  version: string,
+): Promise<Either<Misuse, Invocation>> {
+  const parsed = await parseWords(table, typed, version);
+  const isSecret = (word: string): boolean => (typed[0] === 'team' ? mayHoldPassword(word) : DATABASE_URL.test(word));
+  return parsed._tag === 'Left' && typed.some(isSecret) ? left({ ...parsed.left, message: URL_AS_ARGUMENT }) : parsed;
 }

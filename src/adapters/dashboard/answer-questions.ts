@@ -32,6 +32,7 @@ async function answer(load: LoadPorts, question: Question): Promise<Result<Repor
     'runs',
     'store',
     'supervisors',
+    'team',
     'workTrees',
   );
   switch (question.report) {

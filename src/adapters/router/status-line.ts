@@ -4,10 +4,11 @@ import { reportStatusLine } from '../../app/reports/report-status-line.js';
 import type { SpendPorts } from '../../app/reports/spend-today.js';
 import { statusLineText } from '../../app/reports/status-line-text.js';
 import type { Refusal } from '../../domain/routing/refusal.js';
+import type { Needs } from '../../ports/index.js';
 import { sendJson } from './respond.js';
 
 export async function serveStatusLine(
-  ports: SpendPorts,
+  ports: SpendPorts & Needs<'team'>,
   { url = '' }: IncomingMessage,
   response: ServerResponse,
 ): Promise<Refusal | undefined> {

@@ -10,6 +10,7 @@ export const DOCTOR_PORTS = [
   'modelLists',
   'probes',
   'routerProcess',
+  'team',
 ] as const;
 
 export type DoctorPorts = Needs<(typeof DOCTOR_PORTS)[number]>;

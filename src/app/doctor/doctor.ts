@@ -22,6 +22,7 @@ import { checkBudget, checkLedger, checkPrices } from './checks/money.js';
 import { checkRouter, checkToken } from './checks/router.js';
 import { checkHooks, checkRouting } from './checks/routing.js';
 import { checkTakeovers } from './checks/takeovers.js';
+import { checkTeam } from './checks/team.js';
 import { failure, type Finding } from './finding.js';
 
 /** By name, in the order of the report. */
@@ -40,6 +41,7 @@ const CHECKS: Readonly<Record<string, Check>> = {
   prices: checkPrices,
   ledger: checkLedger,
   budget: checkBudget,
+  team: checkTeam,
   agents: checkAgents,
   harnesses: checkHarnesses,
   'Claude Code': checkClaudeCode,

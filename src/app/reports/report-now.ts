@@ -16,7 +16,7 @@ const MOST = { sessions: 20, idleAgents: 200, attempts: 2000, failovers: 8, ende
 
 export interface Now extends Pick<
   Status,
-  'now' | 'config' | 'spend' | 'unconfirmed' | 'cooling' | 'quotas' | 'refused' | 'problems'
+  'now' | 'config' | 'spend' | 'team' | 'unconfirmed' | 'cooling' | 'quotas' | 'refused' | 'problems'
 > {
   readonly inFlight: number;
   readonly pastDay: Readonly<Record<'sessions' | 'agents' | 'calls', number>>;
@@ -39,12 +39,12 @@ function shortened(tree: SessionTree): Now['sessions'][number] {
 
 /** What the whole machine is doing. `directory` chooses only whose cap is shown beside the machine's. */
 export async function reportNow(
-  ports: SpendPorts & Needs<'adjustmentStore' | 'routerProcess'> & RunPorts,
+  ports: SpendPorts & Needs<'adjustmentStore' | 'routerProcess' | 'team'> & RunPorts,
   directory: string,
 ): Promise<Result<Now>> {
   const status = await reportStatus(ports, { directory });
   if (isLeft(status)) return status;
-  const { now, config, spend, unconfirmed, cooling, quotas, refused, inFlight } = status.right;
+  const { now, config, spend, team, unconfirmed, cooling, quotas, refused, inFlight } = status.right;
   const problems = new Set(status.right.problems);
   const noted = ({ message }: Pick<Problem, 'message'>): never[] => {
     problems.add(message);
@@ -60,7 +60,7 @@ export async function reportNow(
   const calling = inFlight.filter(({ id }) => !ended.has(id));
   const trees = sessionTrees(groups, calling, now);
   return right({
-    ...{ now, config, spend, unconfirmed, cooling, quotas, refused },
+    ...{ now, config, spend, team, unconfirmed, cooling, quotas, refused },
     inFlight: calling.length,
     pastDay: {
       sessions: trees.length,

@@ -1,7 +1,8 @@
 import { right } from 'fp-ts/lib/Either.js';
 import { formatCandidate } from '../../domain/config/effort.js';
 import { groupBy } from '../../domain/money/tally.js';
-import type { Result } from '../../ports/index.js';
+import type { Needs, Result } from '../../ports/index.js';
+import { ownMeters, teamToday, type ShownMeter } from '../team/team-today.js';
 import { spendToday, unconfirmedNotice, type DailySpend, type SpendPorts } from './spend-today.js';
 
 /** An agent between two calls is running a tool, and is still at work. */
@@ -14,6 +15,8 @@ export interface StatusLine {
   readonly active: readonly { readonly model: string; readonly agents: number }[];
   /** The cap that is nearest to being reached, else the machine's spend. */
   readonly spend?: DailySpend;
+  /** As this machine last saw them. They are old while the database cannot be used. */
+  readonly team?: { readonly meters: readonly ShownMeter[]; readonly isOld: boolean };
   readonly hasUnconfirmed?: boolean;
   readonly hasProblem: boolean;
 }
@@ -21,7 +24,7 @@ export interface StatusLine {
 const shareOfCap = ({ spentUsd, capUsd }: DailySpend): number => (capUsd === undefined ? -1 : spentUsd / capUsd);
 
 export async function reportStatusLine(
-  ports: SpendPorts,
+  ports: SpendPorts & Needs<'team'>,
   { directory, session }: { readonly directory: string; readonly session?: string },
 ): Promise<Result<StatusLine>> {
   const { clock, configFiles, store } = ports;
@@ -32,6 +35,8 @@ export async function reportStatusLine(
   if (spend._tag === 'Left' || recent._tag === 'Left' || inFlight._tag === 'Left')
     return right({ active: [], hasProblem: true });
 
+  const team = await teamToday(ports, 'known');
+  const today = team._tag === 'Right' ? team.right : undefined;
   const calls = [
     ...recent.right
       .filter(
@@ -50,8 +55,9 @@ export async function reportStatusLine(
       agents: agents.length,
     })),
     spend: spend.right.toSorted((a, b) => shareOfCap(b) - shareOfCap(a))[0],
+    team: today && { meters: ownMeters(today), isOld: today.problem !== undefined },
     hasUnconfirmed: (await unconfirmedNotice(ports, directory)) !== undefined,
-    hasProblem: [source, await configFiles.machine()].some(
+    hasProblem: [source, await configFiles.machine(), team].some(
       (read) => read._tag === 'Left' && read.left.kind !== 'no-config',
     ),
   });

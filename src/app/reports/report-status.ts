@@ -14,6 +14,7 @@ import type {
 } from '../../ports/index.js';
 import { findRouter } from '../router/control-router.js';
 import { inFull } from '../router/router-problem.js';
+import { teamToday, type TeamToday } from '../team/team-today.js';
 import { adjustedModels, type AdjustedModel } from '../wording/adjustments.js';
 import type { Volume } from './claude-usage.js';
 import { recentSafetyChecks } from './safety-checks.js';
@@ -37,6 +38,7 @@ export interface Status {
   readonly configuredPort: number;
   readonly config: string | null;
   readonly spend: readonly DailySpend[];
+  readonly team?: TeamToday;
   /** The model that gives auto mode's verdicts on the calls of sonata's agents. */
   readonly judge: string | null;
   /** With no judge, what Claude Code's own checks came to in the past day. */
@@ -64,7 +66,7 @@ function routesOf(newestFirst: readonly Attempt[]): RecentRoute[] {
 }
 
 export async function reportStatus(
-  ports: SpendPorts & Needs<'adjustmentStore' | 'routerProcess'>,
+  ports: SpendPorts & Needs<'adjustmentStore' | 'routerProcess' | 'team'>,
   { directory, session }: { readonly directory: string; readonly session?: string },
 ): Promise<Result<Status>> {
   const { clock, configFiles, routerProcess, store } = ports;
@@ -77,6 +79,8 @@ export async function reportStatus(
   const isWanted = (entry: { readonly session?: string }): boolean =>
     session === undefined || entry.session === session;
 
+  // First, since it may wait for the database, and the rest would then be old.
+  const team = orNothing(await teamToday(ports, 'fresh'));
   const now = clock.now();
   const { router, port, taken } = await findRouter(ports);
   if (taken) problems.add(inFull(taken));
@@ -90,6 +94,7 @@ export async function reportStatus(
     configuredPort: port,
     config: source?.path ?? null,
     spend: orNothing(await spendToday(ports, source, directory)) ?? [],
+    team,
     judge: judge ? formatCandidate(judge) : null,
     safetyChecks: judge ? undefined : await recentSafetyChecks(ports),
     unconfirmed: await unconfirmedNotice(ports, directory),

@@ -21,6 +21,10 @@ export interface DailySpend {
   readonly resetsAt: string;
 }
 
+/** What a view needs of a day's spend, the team's too. */
+export type Meter = Pick<DailySpend, 'spentUsd' | 'reservedUsd' | 'capUsd' | 'resetsAt'> &
+  Partial<Pick<DailySpend, 'unpricedTokens' | 'isCapUnknown'>>;
+
 export type SpendPorts = CapPorts & Needs<'store'>;
 
 /** Where a project's rows are recorded: the folder of its config, in the main checkout. */

@@ -11,6 +11,7 @@ import { routerCommands } from './router.js';
 import { sessionCommands } from './session.js';
 import { setupCommands } from './setup.js';
 import { statusLineCommands } from './status-line.js';
+import { teamCommands } from './team.js';
 import { trialCommands } from './trial.js';
 import { uiCommands } from './ui.js';
 
@@ -26,6 +27,7 @@ export const commandTable: CommandTable = {
     ...trialCommands,
     ...reportCommands,
     ...budgetCommands,
+    ...teamCommands,
     ...uiCommands,
     ...statusLineCommands,
     ...authCommands,
@@ -34,6 +36,7 @@ export const commandTable: CommandTable = {
   groups: {
     route: "Point Claude Code's settings at the router",
     budget: 'Decide on changes to the spend caps',
+    team: 'Share one ledger and one cap with a team',
     statusline: "Show models and spend in Claude Code's status line",
     auth: 'Manage gateway keys, and what project configs may reach',
     catalog: 'Manage the cached prices and limits of models',

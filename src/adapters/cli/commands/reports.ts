@@ -13,7 +13,7 @@ const status = command({
   examples: [['sonata status --watch', 'Follow the agents at work']],
   async run({ watch, session }, { ports, cwd, terminal }) {
     const { reportStatus } = await import('../../../app/reports/report-status.js');
-    const loaded = { ...(await spendPorts(ports)), ...(await ports('adjustmentStore', 'routerProcess')) };
+    const loaded = { ...(await spendPorts(ports)), ...(await ports('adjustmentStore', 'routerProcess', 'team')) };
     const read = (): ReturnType<typeof reportStatus> => reportStatus(loaded, { directory: cwd, session });
     if (!watch) return read();
     const { statusView } = await import('../views/status.js');

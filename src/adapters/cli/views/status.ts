@@ -5,7 +5,7 @@ import { inFull, problemOf } from '../../../app/router/router-problem.js';
 import { CHOOSE_JUDGE, withoutJudge } from '../../../app/wording/auto-mode.js';
 import { agentName, clockTime, compact, costInWords, duration } from '../../../app/wording/words.js';
 import { formatCandidate } from '../../../domain/config/effort.js';
-import { formatUsd, toUsd } from '../../../domain/money/amounts.js';
+import { toUsd } from '../../../domain/money/amounts.js';
 import { CONFIRM_COMMAND } from '../../../domain/money/caps.js';
 import { promptTokens } from '../../../domain/money/pricing.js';
 import { describeCause } from '../../../domain/routing/causes.js';
@@ -13,6 +13,8 @@ import type { Attempt, AttemptStart, Cooling, PassedOver, PlanQuota } from '../.
 import { columns } from '../../terminal/table.js';
 import type { Terminal } from '../../terminal/terminal.js';
 import { decisionRow } from './decisions.js';
+import { meterText } from './meter.js';
+import { teamProblem, teamRows } from './team.js';
 
 const REFUSALS_SHOWN = 3;
 
@@ -33,22 +35,10 @@ function routerLine({ router, configuredPort, now, problems }: Status, { paint }
   return `${paint('green', 'running')} on ${routerUrl(router.port)} (pid ${router.pid}, up ${duration(now - router.startedAt)})${moved}`;
 }
 
-function spendRow(
-  { scope, spentUsd, reservedUsd, capUsd, unpricedTokens, isCapUnknown, resetsAt }: DailySpend,
-  now: number,
-  { paint }: Terminal,
-): string[] {
-  const spent = `${formatUsd(spentUsd)}${capUsd === undefined ? '' : ` of ${formatUsd(capUsd)}`} ${scope === 'project' ? 'in this project' : 'on this machine'}`;
-  const unpriced = unpricedTokens > 0 && `${compact(unpricedTokens)} unpriced tokens`;
-  if (capUsd === undefined) return ['Today', [spent, unpriced, !isCapUnknown && 'no cap'].filter(Boolean).join(', ')];
-  const notes = [
-    unpriced && `${unpriced} not counted`,
-    spentUsd >= capUsd && paint('red', 'cap reached'),
-    reservedUsd > 0 && `${formatUsd(reservedUsd)} reserved`,
-    `resets in ${duration(Date.parse(resetsAt) - now)}`,
-  ];
-  return ['Today', [spent, ...notes].filter(Boolean).join(', ')];
-}
+const spendRow = (spend: DailySpend, now: number, terminal: Terminal): string[] => [
+  'Today',
+  meterText(spend, spend.scope === 'project' ? 'in this project' : 'on this machine', now, terminal),
+];
 
 const skippedRow = ({ candidate, kind, isCooling }: PassedOver): string[] => [
   candidate,
@@ -99,7 +89,7 @@ function autoModeRows({ judge, safetyChecks, now, config, problems }: Status): s
 }
 
 export function statusView(status: Status, terminal: Terminal): string {
-  const { now, config, spend, inFlight, cooling, quotas, routes, decisions, refused, problems } = status;
+  const { now, config, spend, team, inFlight, cooling, quotas, routes, decisions, refused, problems } = status;
   const section = (title: string, rows: string[][]): string | false =>
     rows.length > 0 && `${terminal.paint('bold', title)}\n${columns(rows, { indent: 2 })}`;
   return [
@@ -107,8 +97,10 @@ export function statusView(status: Status, terminal: Terminal): string {
       ['Router', routerLine(status, terminal)],
       ['Config', config ?? (problems.length > 0 ? 'see below' : 'none')],
       ...spend.map((entry) => spendRow(entry, now, terminal)),
+      ...(team ? teamRows(team, now, terminal) : []),
       ...autoModeRows(status),
     ]),
+    team && teamProblem(team, terminal),
     status.unconfirmed !== undefined &&
       `${terminal.paint('yellow', 'Budget:')} ${status.unconfirmed} If the change is yours, run \`${CONFIRM_COMMAND}\`.`,
     ...problems.map((problem) => `${terminal.paint('red', 'Problem:')} ${problem}`),

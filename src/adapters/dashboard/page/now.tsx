@@ -1,6 +1,8 @@
 import type { VNode } from 'preact';
 import type { Failover } from '../../../app/reports/failovers.js';
 import type { Now } from '../../../app/reports/report-now.js';
+import { ownMeters } from '../../../app/team/team-today.js';
+import { oldFigures } from '../../../app/wording/team.js';
 import { agentName, clockTime, count, duration } from '../../../app/wording/words.js';
 import { CONFIRM_COMMAND } from '../../../domain/money/caps.js';
 import { describeCause } from '../../../domain/routing/causes.js';
@@ -131,7 +133,7 @@ function Availability({ now: { now, cooling, quotas, failovers, refused } }: { r
 }
 
 export function NowView({ now: report }: { readonly now: Now }): VNode {
-  const { now, config, spend, inFlight, pastDay, sessions, runs, problems, unconfirmed } = report;
+  const { now, config, spend, team, inFlight, pastDay, sessions, runs, problems, unconfirmed } = report;
   const running = runs.filter(({ endedAt }) => !endedAt);
   const waiting = running.filter(({ state }) => state === 'PAUSED').length;
   return (
@@ -139,6 +141,7 @@ export function NowView({ now: report }: { readonly now: Now }): VNode {
       {unconfirmed && (
         <Notice tone="warn">{`${unconfirmed} If the change is yours, run \`${CONFIRM_COMMAND}\`.`}</Notice>
       )}
+      {team?.problem !== undefined && <Notice tone="bad">{oldFigures(team.problem)}</Notice>}
       {problems.map((problem) => (
         <Notice key={problem} tone="bad">
           {problem}
@@ -159,6 +162,10 @@ export function NowView({ now: report }: { readonly now: Now }): VNode {
         {spend.map((entry) => (
           <TodayTile key={entry.file} spend={entry} now={now} />
         ))}
+        {team &&
+          ownMeters(team).map((meter) => (
+            <TodayTile key={meter.scope} spend={meter} now={now} isOld={team.problem !== undefined} />
+          ))}
       </div>
       <div class="split">
         <div class="stack">

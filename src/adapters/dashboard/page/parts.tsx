@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useId } from 'preact/hooks';
-import type { DailySpend } from '../../../app/reports/spend-today.js';
+import type { Meter } from '../../../app/reports/spend-today.js';
 import { compact, duration } from '../../../app/wording/words.js';
 import { formatUsd } from '../../../domain/money/amounts.js';
 import type { UsageTotals } from '../../../domain/money/usage-totals.js';
@@ -141,9 +141,24 @@ export function Cost({ pricedUsd = 0, coveredUsd = 0, unpricedTokens = 0 }: Part
   );
 }
 
-export function TodayTile({ spend, now }: { readonly spend: DailySpend; readonly now: number }): VNode {
-  const { scope, spentUsd, reservedUsd, capUsd, unpricedTokens, isCapUnknown, resetsAt } = spend;
-  const label = scope === 'machine' ? 'Spent today' : 'Today in this project';
+const TODAY_LABELS = {
+  machine: 'Spent today',
+  project: 'Today in this project',
+  team: 'Today in the team',
+  member: 'Your day in the team',
+};
+
+export function TodayTile({
+  spend,
+  now,
+  isOld,
+}: {
+  readonly spend: Meter & { readonly scope: keyof typeof TODAY_LABELS };
+  readonly now: number;
+  readonly isOld?: boolean;
+}): VNode {
+  const { scope, spentUsd, reservedUsd, capUsd, unpricedTokens = 0, isCapUnknown, resetsAt } = spend;
+  const label = TODAY_LABELS[scope] + (isOld ? ', as last seen' : '');
   if (capUsd === undefined)
     return (
       <Tile label={label} value={formatUsd(spentUsd)}>

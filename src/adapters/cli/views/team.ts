@@ -1,0 +1,73 @@
+import type { CapChange } from '../../../app/team/membership.js';
+import { ownMeters, type SharedSpend, type TeamToday } from '../../../app/team/team-today.js';
+import { oldFigures } from '../../../app/wording/team.js';
+import { count, priced } from '../../../app/wording/words.js';
+import { formatUsd } from '../../../domain/money/amounts.js';
+import { columns } from '../../terminal/table.js';
+import type { Terminal } from '../../terminal/terminal.js';
+import { meterText } from './meter.js';
+
+const SHARED = [
+  ['Shared', "Your name. Each call's time, model, gateway, role, tier, tokens, cost and outcome,"],
+  ['', "with the ids of its session and agent, and its repository's name. Trial results."],
+  ['Never shared', "Prompts, replies, code, keys, gateways' messages and local paths."],
+];
+
+/** The team's meter and this member's, as rows of a status. */
+export const teamRows = (today: TeamToday, now: number, terminal: Terminal): string[][] =>
+  ownMeters(today).map((meter) => [
+    'Today',
+    meterText(meter, meter.scope === 'team' ? 'in the team' : `as ${today.member}`, now, terminal),
+  ]);
+
+export const teamProblem = ({ problem }: TeamToday, { paint }: Terminal): string | false =>
+  problem !== undefined && `${paint('red', 'Team:')} ${oldFigures(problem)}`;
+
+const memberRow = ({ name, spentUsd, reservedUsd, capUsd }: TeamToday['members'][number]): string[] => [
+  name,
+  formatUsd(spentUsd),
+  priced(reservedUsd),
+  capUsd === undefined ? '' : formatUsd(capUsd),
+  capUsd !== undefined && spentUsd >= capUsd ? 'cap reached' : '',
+];
+
+export function teamView(today: TeamToday, terminal: Terminal): string {
+  const { database, member, members, unsent } = today;
+  const headings = ['member', 'today', 'reserved', 'cap'].map((heading) => terminal.paint('bold', heading));
+  return [
+    columns([
+      ['Database', database],
+      ['Member', member],
+      ...teamRows(today, Date.now(), terminal),
+      ['Unsent', unsent > 0 ? `${count(unsent, 'row')}, kept until the database takes them` : 'nothing'],
+    ]),
+    teamProblem(today, terminal),
+    members.length > 0 && columns([headings, ...members.map(memberRow)], { alignRight: [1, 2, 3] }),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+export const joinedView = (today: TeamToday, terminal: Terminal): string =>
+  [
+    `Joined the team at ${today.database} as ${today.member}. Calls are shared from now on, until \`sonata team leave\`.`,
+    columns([...SHARED, ...teamRows(today, Date.now(), terminal)]),
+  ].join('\n\n');
+
+export function capView({ capped, team, members }: CapChange, { paint }: Terminal): string {
+  const meter: SharedSpend | undefined = capped === undefined ? team : members.find(({ name }) => name === capped);
+  const who = capped ?? 'The team';
+  if (meter?.capUsd === undefined) return `${who} now has no daily cap.`;
+  const { spentUsd, capUsd } = meter;
+  return [
+    `${who} now has a daily cap of ${formatUsd(capUsd)}, and has spent ${formatUsd(spentUsd)} today.`,
+    spentUsd >= capUsd && paint('red', 'The cap is reached, so metered models are refused until 00:00 UTC.'),
+    capUsd > (team.capUsd ?? Infinity) && `The team's cap of ${formatUsd(team.capUsd ?? 0)} is lower, and binds too.`,
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+export const leftView = (unsent: number): string =>
+  "Left the team, and forgot its URL. This machine's own ledger is whole." +
+  (unsent > 0 ? `\n${count(unsent, 'row')} could not be sent, so the team's figures lack that spend.` : '');
