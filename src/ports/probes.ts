@@ -1,6 +1,6 @@
 import type { Result } from './problem.js';
 
-export type StateFileName = 'keys' | 'logins' | 'trust' | 'token' | 'ledger';
+export type StateFileName = 'keys' | 'logins' | 'trust' | 'token' | 'team' | 'ledger';
 
 export interface StateFile {
   readonly path: string;

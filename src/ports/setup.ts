@@ -94,6 +94,7 @@ export interface SetupPaths {
   readonly keys: string;
   readonly logins: string;
   readonly trust: string;
+  readonly team: string;
   readonly ledger: string;
   readonly caches: string;
   readonly copies: string;

@@ -1,8 +1,7 @@
 // Much of the world writes a thousand as 1.000, which TOML reads as one. Only the file's text shows it.
 import type { ConfigProblem } from '../../domain/config/problem.js';
+import { GROUPED } from '../../domain/money/amounts.js';
 
-/** A fraction that ends in another digit, such as 1.125, is no round number of anything larger. */
-const GROUPED = String.raw`[1-9]\d{0,2}\.\d\d0`;
 /** Prices and confidences do have three decimals. */
 const COUNTS = /_usd$|_seconds$|^context_window$|^max_output_tokens$|^router$/;
 

@@ -37,6 +37,7 @@ function setupPaths(paths: Paths, directory: string): SetupPaths {
     keys: statePath(paths, 'keys'),
     logins: statePath(paths, 'logins'),
     trust: statePath(paths, 'trust'),
+    team: statePath(paths, 'team'),
     ledger: statePath(paths, 'ledger'),
     caches: statePath(paths, 'caches'),
     copies: statePath(paths, 'copies'),

@@ -93,7 +93,7 @@ export async function reset(
     changes.push(...(found.right.changes ?? []));
     notes.push(...(found.right.notes ?? []));
   }
-  const kept = [...keptState(paths.right), { path: paths.right.runs, what: 'run store' }];
+  const kept = [...(await keptState(ports, paths.right)), { path: paths.right.runs, what: 'run store' }];
   const summary = { changes: described(changes), kept, notes };
   const consent = { command: 'reset', isGiven: yes, question: 'Remove all this?', initial: false } as const;
   return map(() => summary)(await carryOut(ports, host, { summary, changes }, consent));

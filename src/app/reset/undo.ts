@@ -57,10 +57,13 @@ export const undoAgents: Search = async (ports, place) => {
   return right({ changes: agents.right.filter(({ isOwned }) => isOwned).map(({ path }) => deletion(ports, path)) });
 };
 
-export const keptState = (paths: SetupPaths): Kept[] => [
+export const keptState = async ({ setupFiles }: UndoPorts, paths: SetupPaths): Promise<Kept[]> => [
   { path: paths.keys, what: 'gateway keys' },
   { path: paths.logins, what: 'logins' },
   { path: paths.trust, what: 'trusted hosts' },
+  ...((await setupFiles.exists(paths.team))
+    ? [{ path: paths.team, what: "team's URL, until `sonata team leave`" }]
+    : []),
   { path: paths.ledger, what: 'usage ledger' },
   { path: paths.caches, what: 'ranking and pricing caches' },
   { path: paths.copies, what: 'work of unfinished trials' },

@@ -68,15 +68,15 @@ const outOfReach = ({ missing, unplaced }: KnownPlaces): string[] => [
     : []),
 ];
 
-async function keptFiles({ setupFiles }: Ports, paths: SetupPaths, places: readonly Place[]): Promise<Kept[]> {
+async function keptFiles(ports: Ports, paths: SetupPaths, places: readonly Place[]): Promise<Kept[]> {
   const configs = [...places.flatMap(({ config }) => config ?? []), paths.machine.config];
   const kept = [
     ...configs.map((path) => ({ path, what: 'config' })),
     ...places.flatMap(({ runs }) => (runs === undefined ? [] : { path: runs, what: 'run store' })),
-    ...keptState(paths),
+    ...(await keptState(ports, paths)),
     { path: paths.uninstaller, what: 'this command, for when sonata is gone' },
   ];
-  const isThere = await Promise.all(kept.map(({ path }) => setupFiles.exists(path)));
+  const isThere = await Promise.all(kept.map(({ path }) => ports.setupFiles.exists(path)));
   return kept.filter((_, index) => isThere[index]);
 }
 

@@ -1,6 +1,6 @@
 // No problem repeats what was typed, which may be the database's URL in the wrong place.
 import { right } from 'fp-ts/lib/Either.js';
-import { formatUsd, toNanos } from '../../domain/money/amounts.js';
+import { formatUsd, GROUPED, toNanos } from '../../domain/money/amounts.js';
 import type { Nanos, Result } from '../../ports/index.js';
 import { fail } from '../../ports/problem.js';
 import { mayHoldPassword, URL_AS_ARGUMENT } from './misplaced-url.js';
@@ -30,6 +30,10 @@ export function parseCap(typed: string): Result<Nanos> {
   const refused = (rule: string): Result<never> => fail('bad-input', `--daily-usd takes ${rule}`);
   if (whole === undefined)
     return refused('a number of US dollars above 0, such as 50 or 12.50, with no sign, comma or currency symbol.');
+  if (new RegExp(`^${GROUPED}$`).test(typed.trim()))
+    return refused(
+      `"." as the decimal point. Write ${typed.trim().replace('.', '')} or ${Number(typed)}, whichever you mean.`,
+    );
   if (fraction.length > NANO_DIGITS) return refused(`at most ${NANO_DIGITS} digits after the point.`);
   const amount = Number(whole + fraction.padEnd(NANO_DIGITS, '0'));
   if (amount === 0) return refused('an amount above 0. To have no cap, use --remove.');

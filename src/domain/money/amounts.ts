@@ -5,6 +5,9 @@ const NANOS_PER_USD = 1e9;
 export const toNanos = (usd: number): Nanos => Math.round(usd * NANOS_PER_USD);
 export const toUsd = (amount: Nanos): number => amount / NANOS_PER_USD;
 
+/** A pattern for 1.000, which may mean a thousand. A fraction that ends in another digit, such as 1.125, cannot. */
+export const GROUPED = String.raw`[1-9]\d{0,2}\.\d\d0`;
+
 /** By their most digits. Making one takes far longer than using it. */
 const usdFormats: Partial<Record<number, Intl.NumberFormat>> = {};
 

@@ -7,6 +7,7 @@ import { configOf } from '../../domain/routing/fake-router.js';
 import { FakeAgentFiles } from '../../fakes/agent-files.js';
 import { FakeModelLists } from '../../fakes/model-lists.js';
 import { FakeProbes } from '../../fakes/probes.js';
+import { FakeTeam } from '../../fakes/team.js';
 
 export const PRICE = { input: 1, output: 2 };
 export const SETTINGS = '/home/settings.json';
@@ -48,6 +49,7 @@ export async function machine(models = { first: { price: PRICE } }, extra = {}) 
         ...self,
         clientSettings: { layers: async () => right(self.layers) },
         harnesses: { get: async () => ({ check: async () => [] }) },
+        team: new FakeTeam(),
         routerProcess: { find: async () => self.router, strangerOn: async () => self.stranger },
       };
       return (await diagnose(ports, '/work', { live })).right;

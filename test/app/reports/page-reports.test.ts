@@ -2,12 +2,14 @@ import { expect, test } from '@jest/globals';
 import { FakePorts } from '@sonata/domain/testing';
 import { reportNow } from '../../../src/app/reports/report-now.js';
 import { reportSpend } from '../../../src/app/reports/report-spend.js';
+import { FakeTeam } from '../../fakes/team.js';
 import { ledgerRow } from '../../support/ledger-rows.js';
 
 const machine = (list = async () => []) => ({
   ...new FakePorts(),
   routerProcess: { find: async () => undefined, strangerOn: async () => undefined },
   runs: { list },
+  team: new FakeTeam(),
 });
 
 test('spend has every day of the period, and nothing from before it', async () => {

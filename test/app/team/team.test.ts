@@ -114,7 +114,11 @@ test('a machine that has not joined is told how to', async () => {
 
 test('a run cannot join, leave or cap', async () => {
   const [team, env] = [joined(), { [RUN_VARIABLE]: 'run' }];
-  for (const result of [await join(team, 'bo', URL, env), await leaveTeam({ team }, env), await cap(team, { dailyUsd: '5', env })])
+  for (const result of [
+    await join(team, 'bo', URL, env),
+    await leaveTeam({ team }, env),
+    await cap(team, { dailyUsd: '5', env }),
+  ])
     expect(result.left.message).toContain('A run cannot');
   expect(team.current).toEqual(standingOf('ana'));
 });

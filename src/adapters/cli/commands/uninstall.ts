@@ -7,7 +7,7 @@ export const uninstallCommand = command({
   name: 'uninstall',
   summary: 'Take sonata out of Claude Code in every project, and stop the router',
   details:
-    'Run it before `npm uninstall`. It shows every path first. Configs, keys, spend history and what you wrote ' +
+    "Run it before `npm uninstall`. It shows every path first. Configs, keys, a team's URL, spend history and what you wrote " +
     'yourself stay. It exits with 1 if something could not be removed.',
   options: { yes: { type: 'boolean', describe: 'Do not ask before removing' } },
   examples: [

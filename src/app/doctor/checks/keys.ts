@@ -66,8 +66,9 @@ function problemsOf(name: string, { path, isShared }: StateFile, read: Result<un
 export const checkSecretFiles: Check = async ({ credentials, probes }) => {
   const files = [
     ['keys', () => credentials.keys(), 'sonata auth add <gateway>'],
-    // What it holds is checked with each gateway.
+    // What these two hold is checked where it is used.
     ['logins', () => Promise.resolve(right(undefined)), 'sonata auth login <gateway>'],
+    ['team', () => Promise.resolve(right(undefined)), 'sonata team join --as NAME'],
     ['trust', () => credentials.trust(), 'sonata auth trust <gateway> <host>'],
     ['token', () => credentials.routerToken(), 'sonata sync'],
   ] as const;
