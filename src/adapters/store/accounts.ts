@@ -1,7 +1,9 @@
 import type { Knex } from 'knex';
 import { replaces } from '../../domain/money/estimates.js';
 import { sumOf } from '../../domain/money/tally.js';
+import { isTeamAccount, TEAM_ACCOUNT } from '../../domain/money/team-accounts.js';
 import type { AttemptOutcome, AttemptStart, Balances, Charges, Reservation, Settlement } from '../../ports/index.js';
+import type { Share } from './outbox.js';
 import { prepared } from './prepared.js';
 import { toRow, type Row } from './rows.js';
 
@@ -57,9 +59,10 @@ export async function hold(
   });
 }
 
+/** A team's accounts are kept in its database. */
 async function charge(transaction: Knex, charges: Charges, sign: 1 | -1): Promise<void> {
   for (const [account, amount] of Object.entries(charges))
-    await addSpent(transaction, { account, spent: sign * amount });
+    if (!isTeamAccount(account)) await addSpent(transaction, { account, spent: sign * amount });
 }
 
 interface Recorded {
@@ -80,12 +83,16 @@ async function takeBack(transaction: Knex, estimate: Recorded): Promise<void> {
   await charge(transaction, chargesOf(estimate), -1);
 }
 
-/** The reservation, the row and the totals change together, and an attempt is counted once. */
+/** What counts against a team's caps. A bill that was made just before the machine joined names no team account. */
+export const teamAmountOf = ({ end, charges }: Settlement): number => charges[TEAM_ACCOUNT] ?? end.cost.priced;
+
+/** The reservation, the row, the totals and the outbox change together, and an attempt is counted once. */
 export async function post(
   transaction: Knex,
   start: AttemptStart,
   accounts: readonly string[],
   decide: (balances: Balances) => Settlement,
+  share?: Share,
 ): Promise<void> {
   const wasHeld = (await deletePending(transaction, { id: start.id })) > 0;
   const recorded = wasHeld ? undefined : await recordOf(transaction, start);
@@ -104,6 +111,7 @@ export async function post(
     charges: end.isEstimated ? JSON.stringify(charges) : null,
   });
   await charge(transaction, charges, 1);
+  await share?.(transaction, { ...start, ...end }, teamAmountOf({ end, charges }));
 }
 
 /** Puts back the reservation of a call that is still running, in place of any estimate that was made for it. */

@@ -1,6 +1,7 @@
 import type { Knex } from 'knex';
 import type { AttemptStart, Reservation } from '../../ports/index.js';
 import { holdAgain, post, readPending, type Pending } from './accounts.js';
+import type { Share } from './outbox.js';
 import { prepared } from './prepared.js';
 
 export interface Lease {
@@ -37,11 +38,11 @@ const selectLeases = prepared<[], Lease[]>((database) =>
 export const leasesInUse = (database: Knex): Promise<Lease[]> => selectLeases(database, []);
 
 /** Settles a lease's reservations as estimates, unless it has been renewed since it was seen. */
-export async function lapse(transaction: Knex, { id, renewals }: Lease): Promise<void> {
+export async function lapse(transaction: Knex, { id, renewals }: Lease, share?: Share): Promise<void> {
   if (await transaction('leases').where({ id }).whereNot({ renewals }).first('id')) return;
   for (const row of await transaction('pending').where({ lease: id }).select<Pending[]>('if_orphaned')) {
     const [start, estimate] = readPending(row);
-    await post(transaction, start, [], () => estimate);
+    await post(transaction, start, [], () => estimate, share);
   }
   await dropUnusedLeases(transaction);
 }

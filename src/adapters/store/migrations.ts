@@ -129,6 +129,13 @@ const MIGRATIONS: Readonly<Record<string, (knex: Knex) => Knex.SchemaBuilder>> =
       table.bigInteger('duration_ms');
       table.index('at');
     }),
+  '008-outbox': ({ schema }) =>
+    schema.createTable('outbox', (table) => {
+      table.increments('seq');
+      for (const name of ['address', 'entry']) table.text(name).notNullable();
+      table.bigInteger('amount').notNullable();
+      table.index(['address', 'seq', 'amount']);
+    }),
 };
 
 export const migrationSource: Knex.MigrationSource<string> = {

@@ -4,6 +4,7 @@ import { hold, post, readBalances } from './accounts.js';
 import type { Connection } from './connection.js';
 import { BEAT_MS, LeaseWatch } from './lease-watch.js';
 import { lapse, leasesInUse, renew, type Call } from './leases.js';
+import type { Share } from './outbox.js';
 import { settleUnleased } from './unleased.js';
 
 type Write = (patience: Patience) => Promise<Result<void>>;
@@ -21,6 +22,7 @@ export class Reservations {
   constructor(
     private readonly connection: Connection,
     private readonly clock: Clock,
+    private readonly share?: Share,
   ) {}
 
   readonly reserve: Store['reserve'] = async (start, accounts, decide, patience) => {
@@ -39,7 +41,10 @@ export class Reservations {
 
   readonly settle: Store['settle'] = async (start, accounts, decide, patience = 'full') => {
     const write: Write = async (wait) => {
-      const written = await this.connection.write((transaction) => post(transaction, start, accounts, decide), wait);
+      const written = await this.connection.write(
+        (transaction) => post(transaction, start, accounts, decide, this.share),
+        wait,
+      );
       if (written._tag === 'Right') this.#running.delete(start.id);
       return written;
     };
@@ -116,7 +121,7 @@ export class Reservations {
   async #tend(): Promise<boolean> {
     const written = await this.connection.write(async (transaction, lease) => {
       if (this.#running.size > 0) await this.#renew(transaction, lease);
-      for (const lapsed of this.#watch.lapsed) await lapse(transaction, lapsed);
+      for (const lapsed of this.#watch.lapsed) await lapse(transaction, lapsed, this.share);
       if (this.#hasUnleased) await settleUnleased(transaction, this.clock.now());
     }, 'brief');
     return written._tag === 'Right' && (this.#watch.lapsed.length === 0 || this.#look(0));

@@ -8,20 +8,27 @@ import { claudeGroups, recordClaudeCalls } from './claude-calls.js';
 import { Connection } from './connection.js';
 import { decisionOf, decisionsSince, recordDecision } from './decisions.js';
 import { fold } from './fold.js';
+import { createOutbox, sharing, type Outbox, type RecipientAt } from './outbox.js';
 import { createOutcomes } from './outcomes.js';
 import { groupAttempts, latestSession, recentAttempts, recordedTaskOf, wholeTasks } from './reports.js';
 import { Reservations } from './reservations.js';
 import { quickestParts } from './summaries.js';
 
-export interface SqlStore extends Required<Omit<Store, 'teamCaps'>> {
+export interface SqlStore extends Required<Omit<Store, 'teamCaps' | 'followTeam'>> {
   /** On the same connection. */
   readonly outcomes: Outcomes;
+  readonly outbox: Outbox;
   close(): Promise<void>;
 }
 
-export function createStore(paths: Pick<Paths, 'state'>, clock: Clock = systemClock): SqlStore {
+export function createStore(
+  paths: Pick<Paths, 'state'>,
+  clock: Clock = systemClock,
+  recipientAt: RecipientAt = () => undefined,
+): SqlStore {
   const connection = new Connection(statePath(paths, 'ledger'));
-  const reservations = new Reservations(connection, clock);
+  const share = sharing(recipientAt, () => clock.now());
+  const reservations = new Reservations(connection, clock, share);
 
   async function report<A>(read: (database: Knex) => Promise<A>): Promise<Result<A>> {
     await reservations.catchUp();
@@ -30,6 +37,7 @@ export function createStore(paths: Pick<Paths, 'state'>, clock: Clock = systemCl
 
   return {
     outcomes: createOutcomes(connection),
+    outbox: createOutbox(connection),
     reserve: reservations.reserve,
     settle: reservations.settle,
     balances: (accounts) => report((database) => readBalances(database, accounts)),
