@@ -78,8 +78,8 @@ export const createOutbox = (connection: Connection): Outbox => ({
   unsent: (address) => connection.read((database) => sumOf(queued(database, address), database)),
   remove: (entries) =>
     connection.write(async (transaction) => {
-      const sent = transaction.raw('select value from json_each(?)', JSON.stringify(entries.map(({ seq }) => seq)));
-      await transaction('outbox').whereIn('seq', sent).delete();
+      const sent = JSON.stringify(entries.map(({ seq }) => seq));
+      await transaction('outbox').whereRaw('seq in (select value from json_each(?))', sent).delete();
     }, 'brief'),
   setAside: ({ seq }) =>
     connection.write(async (transaction) => {
