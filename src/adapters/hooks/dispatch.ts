@@ -10,7 +10,7 @@ import type { HookInput } from '../claude-code/hook-input.js';
 import { appendCall } from '../claude-code/session-files.js';
 import { isRunId, RUN_RECORD, runFile, SHOWN } from '../runs/folders.js';
 import { sonataCallsIn } from '../shell/commands.js';
-import { approvalIn, confirmsBudget, startsRun } from '../shell/sonata-calls.js';
+import { approvalIn, changesTeam, confirmsBudget, startsRun } from '../shell/sonata-calls.js';
 import { parseJson } from '../system/outside-data.js';
 import { readIfPresent } from '../system/read-file.js';
 
@@ -55,7 +55,7 @@ function approvalText(state: string, [id = '', number]: readonly string[]): stri
   return text && `Run ${id} asks for:\n${shownExactly(text.slice(0, LONGEST_SHOWN))}${rest}`;
 }
 
-/** What the user is asked, whatever the allow rules say, when a command may approve a run's request or a raised cap. */
+/** What the user is asked, whatever the allow rules say, when a command may approve a run's request or loosen a cap. */
 export function approvalQuestion(state: string, command: string): string | undefined {
   const calls = sonataCallsIn(command);
   const approvals = calls.map(approvalIn).filter((words) => words !== undefined);
@@ -63,6 +63,7 @@ export function approvalQuestion(state: string, command: string): string | undef
     approvals.length > 0 && "A sonata run's approval is your decision.",
     ...approvals.map((words) => approvalText(state, words)),
     calls.some(confirmsBudget) && 'Raising a spend cap is your decision. `sonata status` shows what would change.',
+    calls.some(changesTeam) && "Changing a team's cap, or joining or leaving a team, is your decision.",
   ];
   return [...new Set(lines.filter(Boolean))].join('\n') || undefined;
 }

@@ -45,5 +45,9 @@ export function approvalIn(call: SonataCall): string[] | undefined {
   return calls(call, 'approve') && !declines ? operandsOf(call).slice(1) : undefined;
 }
 
+/** Joining another team escapes a cap as leaving does. */
+export const changesTeam = (call: SonataCall): boolean =>
+  calls(call, 'team') && call.some((word) => mayBe(word, 'cap', 'join', 'leave'));
+
 export const confirmsBudget = (call: SonataCall): boolean =>
   calls(call, 'budget') && call.some((word) => mayBe(word, 'confirm'));

@@ -3,10 +3,13 @@ import { formatCandidate } from '../../domain/config/effort.js';
 import type { Surroundings } from '../../domain/config/surroundings.js';
 import { Bill } from '../../domain/money/bill.js';
 import { harnessTerms } from '../../domain/money/harness-terms.js';
-import { withUnpriced } from '../../domain/money/metering.js';
+import { needsTeamRoom, teamCapUnchecked, unrecordable, withUnpriced } from '../../domain/money/metering.js';
+import { isTeamAccount } from '../../domain/money/team-accounts.js';
 import { termsOf, type TermsByConfig } from '../../domain/money/terms.js';
+import { sleep } from '../../ports/clock.js';
 import type { Candidate, Harness, HarnessRoute, Needs, RunOrder } from '../../ports/index.js';
 import { harnessRouteOf } from './choose-candidates.js';
+import { TeamOutage } from './team-outage.js';
 
 export type RunnerPorts = Needs<'clock' | 'harnesses' | 'store'>;
 
@@ -16,6 +19,8 @@ export interface Setting {
   readonly around: Surroundings;
   /** The configs as they are by now, unless they cannot be read. */
   readonly reread?: () => Promise<Surroundings | undefined>;
+  /** One for all the runners of a run. */
+  readonly outage?: TeamOutage;
 }
 
 /** A candidate in its harness. */
@@ -27,6 +32,7 @@ export interface Runner {
   readonly billAt: (time: number) => Bill;
   /** Brings the caps and prices of `billAt` up to date. */
   readonly refresh: () => Promise<void>;
+  readonly outage: TeamOutage;
 }
 
 /** The router passes any name but a model key on to Anthropic, for which a run has no credential. */
@@ -47,23 +53,47 @@ function routedTerms({ name, id }: HarnessRoute, around: Surroundings): Either<s
 
 const SMALLEST_CALL = { promptTokens: 1, promptTokensAtMost: 1, outputTokensAtMost: 1 };
 
-/** Why the runner may make no further call, if it may not. */
-export async function moneyRefusal({ clock, store }: RunnerPorts, runner: Runner): Promise<string | undefined> {
+const RETRY_MS = 1000;
+
+interface MoneyRefusal {
+  readonly message: string;
+  /** The team's database does not answer, and that may pass. */
+  readonly isOutage?: boolean;
+}
+
+async function checkMoney({ clock, store }: RunnerPorts, runner: Runner): Promise<MoneyRefusal | undefined> {
   await runner.refresh();
   const bill = runner.billAt(clock.now());
   if (!bill.isMetered) return undefined;
-  const balances = await store.balances(bill.limitedAccounts);
-  if (balances._tag === 'Left') return `work that costs money stops until it can be recorded. ${balances.left.message}`;
-  const reserved = bill.reserve(SMALLEST_CALL, balances.right);
-  const isStopped = reserved._tag === 'Left' && reserved.left.kind === 'cap';
-  return isStopped ? withUnpriced({ clock, store }, reserved.left.message) : undefined;
+  const accounts = bill.limitedAccounts;
+  const all = await store.balances(accounts);
+  const isOutage = all._tag === 'Left' && all.left.kind === 'busy' && accounts.some(isTeamAccount);
+  if (all._tag === 'Right') runner.outage.noteAnswer();
+  // The machine's caps still bind, and a plan's allowance may need no room under the team's.
+  const known = isOutage ? await store.balances(accounts.filter((account) => !isTeamAccount(account))) : all;
+  if (known._tag === 'Left') return { message: unrecordable(known.left.message) };
+  const reserved = bill.reserve(SMALLEST_CALL, known.right);
+  if (reserved._tag === 'Left' && reserved.left.kind === 'cap')
+    return { message: await withUnpriced({ clock, store }, reserved.left.message) };
+  if (all._tag === 'Right' || (reserved._tag === 'Right' && !needsTeamRoom(reserved.right))) return undefined;
+  return { message: teamCapUnchecked(all.left.message), isOutage };
 }
 
-/** The runner of a candidate that may start now, or why it may not. */
+const isPassing = ({ clock }: RunnerPorts, { outage }: Runner, refusal: MoneyRefusal | undefined): boolean =>
+  refusal?.isOutage === true && outage.isBrief(clock.now());
+
+/** Why a runner that is under way may make no further call, if it may not. */
+export async function moneyRefusal(ports: RunnerPorts, runner: Runner): Promise<string | undefined> {
+  const refusal = await checkMoney(ports, runner);
+  return isPassing(ports, runner, refusal) ? undefined : refusal?.message;
+}
+
+/** The runner of a candidate that may start now, or why it may not. While `mayWait`, it waits out a brief outage. */
 export async function prepareRunner(
   ports: RunnerPorts,
-  { order, around, reread }: Setting,
+  { order, around, reread, outage = new TeamOutage() }: Setting,
   candidate: Candidate,
+  mayWait = (): boolean => false,
 ): Promise<Either<string, Runner>> {
   const { source, machine } = around;
   const route = harnessRouteOf(source.config, candidate);
@@ -85,6 +115,7 @@ export async function prepareRunner(
     name: formatCandidate(candidate),
     route,
     harness,
+    outage,
     billAt: (startedAt) => new Bill({ ...rules, team: ports.store.teamCaps?.(), startedAt, task: order.task }),
     async refresh() {
       const now = await reread?.();
@@ -100,6 +131,10 @@ export async function prepareRunner(
       `its usage is unobserved, so the cap in ${capFile} could not hold. If it is free, give the model a price of 0${trust}.`,
     );
   }
-  const forMoney = await moneyRefusal(ports, runner);
-  return forMoney ? left(forMoney) : right(runner);
+  let forMoney = await checkMoney(ports, runner);
+  while (mayWait() && isPassing(ports, runner, forMoney)) {
+    await sleep(ports.clock, RETRY_MS);
+    forMoney = await checkMoney(ports, runner);
+  }
+  return forMoney ? left(forMoney.message) : right(runner);
 }

@@ -9,6 +9,7 @@ import { Journal } from './journal.js';
 import { pause } from './poll.js';
 import type { Ending } from './report.js';
 import { boundSurroundings, capGuardOf } from './run-caps.js';
+import { TeamOutage } from './team-outage.js';
 import { tryRunners, type Walk, type WalkPorts } from './try-runners.js';
 
 export type SupervisorPorts = WalkPorts & Needs<'capRecords' | 'catalog' | 'sessions'>;
@@ -31,6 +32,7 @@ async function work(ports: SupervisorPorts, walk: Omit<Walk, 'around'>): Promise
     const ending = await tryRunners(ports, {
       ...walk,
       around: around.right,
+      outage: new TeamOutage(),
       reread: () => read().then(getOrElseW(() => undefined)),
     });
     if (ending.state === 'DONE' && ending.body)

@@ -100,8 +100,8 @@ async function tryCandidate(
 ): Promise<Either<Unserved, Ending>> {
   const { order, journal, cancelled } = walk;
   const { id, access } = order;
-  const runner = await prepareRunner(ports, walk, candidate);
-  if (runner._tag === 'Left') return left({ cause: runner.left });
+  const runner = await prepareRunner(ports, walk, candidate, () => !cancelled.aborted);
+  if (runner._tag === 'Left') return cancelled.aborted ? right(CANCELLED) : left({ cause: runner.left });
   const env = await environmentFor(ports, walk, runner.right);
   if (env._tag === 'Left') return left({ cause: env.left });
   const role = await ports.agentFiles.role(order.role, walk.around.source);

@@ -32,6 +32,7 @@ export type InitPorts = Needs<
   | 'prompts'
   | 'routerProcess'
   | 'setupFiles'
+  | 'store'
 >;
 
 export type Placement = Scope | 'skip';

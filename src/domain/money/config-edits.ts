@@ -1,13 +1,24 @@
 // Compares the configs with what is recorded of them.
 import { right } from 'fp-ts/lib/Either.js';
-import type { CapState, Catalog, LoadedConfig, Needs, Result, SpendRules, WatchedRules } from '../../ports/index.js';
+import type {
+  CapState,
+  Catalog,
+  LoadedConfig,
+  Needs,
+  Result,
+  SpendRules,
+  Store,
+  WatchedRules,
+} from '../../ports/index.js';
 import { machineConfigBeside, type SpendPolicy } from '../config/surroundings.js';
+import { hasTeamCap } from './caps.js';
 import { afterAgentsEdit, afterConfigSwap, afterPersonsEdit, areSameRules, configWith, rulesOf } from './kept-rules.js';
 import { cheaperModels, loosenings } from './loosened.js';
 import { isTrustedOnMoney, type TermsContext } from './terms.js';
 
 export type CapPorts = Needs<'capRecords' | 'clock' | 'configFiles' | 'credentials'> & {
   readonly catalog: Pick<Catalog, 'models'>;
+  readonly store: Pick<Store, 'teamCaps'>;
 };
 
 /** An agent that was interrupted sends no last request. This is longer than Claude Code lets a command run. */
@@ -122,7 +133,7 @@ function unsettledIn(state: CapState, configs: FolderConfigs): (string | undefin
 export function heldIn(ports: CapPorts, state: CapState, configs: FolderConfigs): Held[] {
   return unsettledIn(state, configs).flatMap((path) => {
     const policy = keptPolicy(ports, state, configs, path);
-    const changes = loosenings(configs, policy);
+    const changes = loosenings(configs, policy, hasTeamCap(ports.store.teamCaps?.()));
     return changes.length > 0 ? [{ ...policy, changes, isUnconfirmed: true }] : [];
   });
 }

@@ -57,7 +57,7 @@ const capsOf = ({ source, machine }: SpendPolicy): Meter[] =>
     .filter(({ limit }) => limit !== undefined);
 
 /** A phrase for each way in which `now` lets agents spend more than `before`. */
-export function loosenings(now: TermsContext, before: SpendPolicy): string[] {
+export function loosenings(now: TermsContext, before: SpendPolicy, isTeamCapped: boolean): string[] {
   const [capsNow, capsBefore] = [capsOf(now), capsOf(before)];
   const risen = capsBefore.flatMap(({ setting, account, limit = 0, file = '' }) => {
     const current = capsNow.find((meter) => meter.account === account)?.limit;
@@ -65,7 +65,7 @@ export function loosenings(now: TermsContext, before: SpendPolicy): string[] {
     const change = current === undefined ? 'no longer applies' : `rose to ${formatUsd(toUsd(current))}`;
     return [`${setting} = ${formatUsd(toUsd(limit))} in ${file} ${change}`];
   });
-  const cheaper = capsBefore.length > 0 ? cheaperModels(now, before) : [];
+  const cheaper = isTeamCapped || capsBefore.length > 0 ? cheaperModels(now, before) : [];
   const hasBody = [...now.source.config.models.values()].some((model) => hasCostlierBody(model, now, before));
   const what = hasBody ? 'body, price or billing' : 'price or billing';
   return cheaper.length > 0 ? [...risen, `the ${what} of ${cheaper.join(', ')} changed`] : risen;

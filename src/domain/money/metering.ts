@@ -2,7 +2,6 @@ import { left, right, type Either } from 'fp-ts/lib/Either.js';
 import type { AttemptStart, Balances, CauseKind, Needs, Patience, Reservation } from '../../ports/index.js';
 import { startOfDay } from './amounts.js';
 import type { Bill, CallBounds, CallRecord } from './bill.js';
-import type { CapRefusal } from './caps.js';
 import { sumOf } from './tally.js';
 import { isTeamAccount } from './team-accounts.js';
 import type { Place, WaitingLine } from './waiting-line.js';
@@ -25,6 +24,7 @@ export interface ReservationRequest {
   readonly line: WaitingLine;
   /** The same for each call that is made for one request. */
   readonly request: object;
+  readonly teamOutage: TeamOutageSeen;
   readonly mayWait: () => boolean;
   readonly signal: AbortSignal;
 }
@@ -33,6 +33,16 @@ export interface ReservationRefusal {
   readonly kind: CauseKind;
   readonly message: string;
 }
+
+/** Shared by a request's calls, so that only the first waits to learn that the team's database is down. */
+export interface TeamOutageSeen {
+  refusal?: ReservationRefusal;
+}
+
+export const unrecordable = (cause: string): string => `work that costs money stops until it can be recorded. ${cause}`;
+
+export const teamCapUnchecked = (cause: string): string =>
+  `work that costs money stops until the team's cap can be checked. ${cause}`;
 
 const patienceFor = ({ isMetered }: Bill): Patience => (isMetered ? 'full' : 'brief');
 
@@ -45,26 +55,32 @@ export const needsTeamRoom = ({ limits = {} }: Reservation): boolean => Object.k
  */
 async function reserveNow(
   { clock, store }: Needs<'clock' | 'store'>,
-  { entryAt, bounds, countedBound, line }: ReservationRequest,
+  { entryAt, bounds, countedBound, line, teamOutage }: ReservationRequest,
   place: Place,
 ): Promise<Either<ReservationRefusal, Entry>> {
   const { start, bill } = entryAt(clock.now());
-  let isNearCap = false;
-  const decide = (balances: Balances): Either<CapRefusal, Reservation> => {
-    isNearCap = bill.isNearCap(bounds, balances);
-    const promptTokensAtMost = Math.min(bounds.promptTokensAtMost, isNearCap ? countedBound() : Infinity);
+  const found = { isNearCap: false, needsTeam: false };
+  const decide = (balances: Balances): Either<ReservationRefusal, Reservation> => {
+    found.isNearCap = bill.isNearCap(bounds, balances);
+    const promptTokensAtMost = Math.min(bounds.promptTokensAtMost, found.isNearCap ? countedBound() : Infinity);
     const decision = bill.reserve({ ...bounds, promptTokensAtMost }, balances, (cap) => line.isBehindAt(place, cap));
-    if (decision._tag === 'Left') line.stand(place, decision.left.full ?? []);
-    else if (!needsTeamRoom(decision.right)) line.stand(place, []);
+    found.needsTeam = decision._tag === 'Right' && needsTeamRoom(decision.right);
+    if (found.needsTeam) return teamOutage.refusal ? left(teamOutage.refusal) : decision;
+    line.stand(place, (decision._tag === 'Left' ? decision.left.full : undefined) ?? []);
     return decision;
   };
   const reserved = await store.reserve(start, bill.limitedAccounts, decide, patienceFor(bill));
   if (reserved._tag === 'Left' && bill.isMetered) {
-    const message = `work that costs money stops until it can be recorded. ${reserved.left.message}`;
-    return left({ kind: reserved.left.kind === 'busy' ? 'ledger-busy' : 'ledger', message });
+    const { kind, message } = reserved.left;
+    if (kind !== 'busy') return left({ kind: 'ledger', message: unrecordable(message) });
+    if (!found.needsTeam) return left({ kind: 'ledger-busy', message: unrecordable(message) });
+    teamOutage.refusal = { kind: 'ledger-busy', message: teamCapUnchecked(message) };
+    return left(teamOutage.refusal);
   }
   const refusal = reserved._tag === 'Right' && reserved.right;
-  return refusal ? left({ kind: refusal.kind, message: refusal.message }) : right({ start, bill, isNearCap });
+  return refusal
+    ? left({ kind: refusal.kind, message: refusal.message })
+    : right({ start, bill, isNearCap: found.isNearCap });
 }
 
 /** Reserves a call's worst-case cost, waiting its turn while other calls' reservations fill a cap. */

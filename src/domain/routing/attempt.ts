@@ -13,7 +13,7 @@ import type {
 } from '../../ports/index.js';
 import { Bill, type CallRecord } from '../money/bill.js';
 import { averageAfter, likelyUsage, type AverageUsage } from '../money/estimates.js';
-import { reserve, record, type Entry, type ReservationRefusal } from '../money/metering.js';
+import { reserve, record, type Entry, type ReservationRefusal, type TeamOutageSeen } from '../money/metering.js';
 import { NO_USAGE, promptTokens } from '../money/pricing.js';
 import { callRoute } from './call-route.js';
 import type { Assignment, RouterContext } from './context.js';
@@ -43,6 +43,7 @@ export interface Job extends Assignment, Omit<ModelCall, 'target' | 'request'> {
   readonly isSearch: boolean;
   /** Whether there is still time to wait for other calls' reservations. */
   readonly mayWait: () => boolean;
+  readonly teamOutage: TeamOutageSeen;
 }
 
 export interface Try {
@@ -193,6 +194,7 @@ export async function attempt(router: RouterContext, job: Job, thisTry: Try): Pr
     countedBound: () => state.countedPrompts.tokensAtMost(promptKey, prompt),
     line: state.line,
     request,
+    teamOutage: job.teamOutage,
     mayWait: job.mayWait,
     signal,
   });

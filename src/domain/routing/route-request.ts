@@ -115,6 +115,7 @@ async function answerTurn(
     task: await taskFor(router, assignment),
     isHeld: !isLive,
     mayWait: () => mayWait,
+    teamOutage: {},
   };
 
   sink.expect?.(size.tokens);

@@ -15,11 +15,13 @@ import type {
   Result,
   Settlement,
   Store,
+  TeamCaps,
   WholeTask,
 } from '../../ports/index.js';
 import { dayOf } from '../money/amounts.js';
 import { replaces } from '../money/estimates.js';
 import { groupBy, sumOf } from '../money/tally.js';
+import { isTeamAccount } from '../money/team-accounts.js';
 
 function wholeTaskOf(attempts: readonly Attempt[]): WholeTask[] {
   const byCandidate = groupBy(attempts, ({ gateway, modelId, effort = 'default' }) =>
@@ -83,6 +85,10 @@ export class FakeStore implements Store {
   readonly claudeCalls: ClaudeCall[] = [];
   /** While set, every call fails with this message. */
   fault: string | undefined;
+  /** While set, the machine is in a team. */
+  team: TeamCaps | undefined;
+  /** While set, whatever needs the team's database fails with this message. */
+  teamOutage: string | undefined;
   #foldedBefore = -Infinity;
   readonly #decisions = new Map<string, Decision>();
   readonly #charges = new Map<Attempt, Charges>();
@@ -93,6 +99,12 @@ export class FakeStore implements Store {
     accounts: readonly string[],
     decide: (balances: Balances) => Either<CapRefusal, Reservation>,
   ): Promise<Result<CapRefusal | undefined>> {
+    if (this.team) {
+      // As in a team's store, a draft says whether the call needs the database.
+      const draft = decide(this.#balancesOf(accounts));
+      const outage = draft._tag === 'Right' && this.#outageFor(Object.keys(draft.right.limits ?? {}));
+      if (outage) return outage;
+    }
     return this.#use(() => {
       const decision = decide(this.#balancesOf(accounts));
       if (decision._tag === 'Left') return decision.left;
@@ -126,7 +138,11 @@ export class FakeStore implements Store {
   }
 
   balances(accounts: readonly string[]): Promise<Result<Balances>> {
-    return this.#use(() => this.#balancesOf(accounts));
+    return this.#outageFor(accounts) ?? this.#use(() => this.#balancesOf(accounts));
+  }
+
+  teamCaps(): TeamCaps | undefined {
+    return this.team;
   }
 
   inFlight(): Promise<Result<AttemptStart[]>> {
@@ -226,6 +242,11 @@ export class FakeStore implements Store {
         accounts.includes(account) ? sumOf(all, (charges) => charges[account] ?? 0) : 0;
       return { spent: total(spent), reserved: total(held) };
     };
+  }
+
+  #outageFor(accounts: readonly string[]): Promise<Result<never>> | undefined {
+    if (this.teamOutage === undefined || !accounts.some(isTeamAccount)) return undefined;
+    return Promise.resolve(left({ kind: 'busy', message: this.teamOutage }));
   }
 
   #matching(filter: AttemptFilter): Attempt[] {

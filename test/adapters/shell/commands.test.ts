@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { sonataCallsIn } from '../../../src/adapters/shell/commands.js';
-import { approvalIn, confirmsBudget, dispatchTargets } from '../../../src/adapters/shell/sonata-calls.js';
+import { approvalIn, changesTeam, confirmsBudget, dispatchTargets } from '../../../src/adapters/shell/sonata-calls.js';
 import { formatAgentName } from '../../../src/domain/config/agent-name.js';
 
 const targetsIn = (line) => [...new Set(sonataCallsIn(line).flatMap(dispatchTargets).map(formatAgentName))];
@@ -100,4 +100,18 @@ test.each([
 
 test('a trial counts as a target that no agent may start, whichever tier it names', () => {
   expect(targetsIn('sonata trial --tier code-simple --check "rm -r ."')).toEqual(['code-complex']);
+});
+
+test.each([
+  ['sonata team cap --daily-usd 900', true],
+  ['sonata --json team cap --remove', true],
+  ['cd x && npx sonata team "leave"', true],
+  ['cat url | sonata team join --as me', true],
+  ['sonata team $WHAT', true],
+  ['sonata team status', false],
+  ['sonata team', false],
+  ['sonata usage --team --by member', false],
+  ['echo sonata team leave', false],
+])('whether `%s` may change the team is %s', (line, expected) => {
+  expect(sonataCallsIn(line).some(changesTeam)).toBe(expected);
 });

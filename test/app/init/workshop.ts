@@ -2,7 +2,7 @@
 import { lstatSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, jest } from '@jest/globals';
-import { FakeCatalog, FakeClassifier, FakeClock } from '@sonata/domain/testing';
+import { FakeCatalog, FakeClassifier, FakeClock, FakeStore } from '@sonata/domain/testing';
 import { parse } from 'smol-toml';
 import { createAgentFiles } from '../../../src/adapters/claude-code/agent-files.js';
 import { createClientSettings } from '../../../src/adapters/claude-code/settings.js';
@@ -47,6 +47,7 @@ export function workshop(files = {}, env = {}) {
     harnesses: { get: async (name) => installed.get(name) },
     modelLists: new FakeModelLists(),
     prompts: new FakePrompts(),
+    store: new FakeStore(),
     routerProcess: {
       find: async () => undefined,
       strangerOn: async (_port) => undefined,

@@ -145,6 +145,14 @@ test('the question about an approval quotes what the run asks for', async () => 
   });
 });
 
+test("a team's cap and its membership are the user's to change, in any mode", async () => {
+  const { fire } = await hooked();
+  const runs = (command) => fire({ tool_name: 'Bash', permission_mode: 'bypassPermissions', tool_input: { command } });
+  for (const words of ['cap --daily-usd 900', 'leave', 'join --as me < url'])
+    expect(await runs(`sonata team ${words}`)).toMatchObject({ permissionDecision: 'ask' });
+  expect(await runs('sonata team status')).toBeUndefined();
+});
+
 test('a relay runs its own brief and waits, and nothing else', async () => {
   const { box, fire, starts } = await hooked();
   box.write(box.machineConfig, `${box.read(box.machineConfig)}[tiers.plan]\nsimple = ["b"]\ncomplex = ["b"]`);

@@ -131,6 +131,7 @@ const init = command({
       'prompts',
       'routerProcess',
       'setupFiles',
+      'store',
     );
     return (await import('../../../app/init/init.js')).init(ports, request, host);
   },

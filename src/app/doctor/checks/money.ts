@@ -60,5 +60,6 @@ export const checkPrices: Check = async (ports, { source }) => {
     machine: isRight(machine) ? machine.right : undefined,
     grants: isRight(grants) ? grants.right : { origins: new Map(), projects: [] },
     catalog: await ports.catalog.models(),
+    team: ports.store.teamCaps?.(),
   });
 };

@@ -48,7 +48,7 @@ export const chooseBudget: Step = async (plan, session) => {
 };
 
 /** A cap that misses some of the work must not be promised in silence. */
-export const noteUncappedWork: Step = async (plan, { catalog, credentials }) => {
+export const noteUncappedWork: Step = async (plan, { catalog, credentials, store }) => {
   const grants = await credentials.trust();
   if (isLeft(grants)) return grants;
   const context = {
@@ -56,6 +56,7 @@ export const noteUncappedWork: Step = async (plan, { catalog, credentials }) => 
     machine: plan.drafts.machine,
     grants: grants.right,
     catalog: await catalog.models(),
+    team: store.teamCaps?.(),
   };
   const failures = priceFindings(context).filter(({ ok }) => !ok);
   return right(withNotes(plan, ...failures.map(({ detail, fix = '' }) => `Note that ${detail}. ${fix}`)));

@@ -82,6 +82,7 @@ async function answerOf(
     anthropicBeta: hearing.anthropicBeta?.match(/oauth[\w-]*/)?.[0],
     signal: hearing.signal,
     mayWait: () => true,
+    teamOutage: {},
   };
   const walk = new TierWalk([right(route)], { ...size, mayFillWindow: true }, router.state.judgeCoolDowns);
   let text = '';
