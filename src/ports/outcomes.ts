@@ -17,6 +17,8 @@ export interface Outcome extends Pick<AttemptStart, 'project' | 'tier' | 'model'
   readonly isCostUnknown?: boolean;
   readonly durationMs?: number;
   readonly trial?: TrialTaskId;
+  /** The member whose trial it was, if it came from a team's database. */
+  readonly member?: string;
 }
 
 /** The same in every clone, and free of local paths. */
@@ -38,6 +40,6 @@ export interface Outcomes {
   record(outcome: Outcome): Promise<Result<void>>;
   /** Deletes every outcome of a task that has proved to be no fair test, or one that is to be done again. */
   forget(which: TrialTaskId | Pick<Outcome, 'id'>): Promise<Result<void>>;
-  /** Oldest first. */
+  /** Oldest first. In a team, a list of trials alone has the other members' too, while the database answers. */
   list(filter: OutcomeFilter): Promise<Result<Outcome[]>>;
 }

@@ -1,5 +1,5 @@
 import { left, type Either } from 'fp-ts/lib/Either.js';
-import type { Repository, RunOrder, TrialTask } from '../../ports/index.js';
+import type { Repository, RunOrder, TrialTask, TrialTaskId } from '../../ports/index.js';
 import { boundSurroundings, capGuardOf } from '../dispatch/run-caps.js';
 import { prepareRunner, type Runner } from '../dispatch/runner.js';
 import type { Entrant } from './entrant.js';
@@ -11,7 +11,7 @@ import type { TrialPorts, TrialRequest } from './request.js';
 export const INTERRUPTED = 'interrupted';
 
 /** What a trial's steps share. */
-export interface Trial extends Pick<TrialRequest, 'env' | 'signal'> {
+export interface Trial extends Pick<TrialRequest, 'env' | 'signal' | 'redo'> {
   readonly ports: TrialPorts;
   readonly repository: Repository;
   readonly order: SharedOrder;
@@ -27,12 +27,15 @@ export interface Pair {
   readonly digest: string;
 }
 
-export async function pairOf({ repository, order }: Trial, entrant: Entrant, task: TrialTask): Promise<Pair> {
-  const digest = digestOf(task);
-  const parts = [repository.id, digest, entrant.key, entrant.gateway, entrant.modelId, order.role, order.access];
+export async function pairId({ order }: Trial, entrant: Entrant, { repository, task }: TrialTaskId): Promise<string> {
+  const parts = [repository, task, entrant.key, entrant.gateway, entrant.modelId, order.role, order.access];
   const hash = await crypto.subtle.digest('SHA-256', new TextEncoder().encode(JSON.stringify(parts)));
-  const hex = [...new Uint8Array(hash, 0, 12)].map((byte) => byte.toString(16).padStart(2, '0'));
-  return { id: hex.join(''), entrant, task, digest };
+  return [...new Uint8Array(hash, 0, 12)].map((byte) => byte.toString(16).padStart(2, '0')).join('');
+}
+
+export async function pairOf(trial: Trial, entrant: Entrant, task: TrialTask): Promise<Pair> {
+  const digest = digestOf(task);
+  return { id: await pairId(trial, entrant, { repository: trial.repository.id, task: digest }), entrant, task, digest };
 }
 
 export function orderOf({ ports, order }: Trial, { key, candidate }: Entrant, title = ''): RunOrder {

@@ -8,6 +8,7 @@ import { entrantsOf } from './entrants.js';
 import { estimateOf } from './estimate.js';
 import { findTasks } from './find-tasks.js';
 import { pairOf, type Pair, type Trial } from './pair.js';
+import { outcomesOf } from './pair-outcomes.js';
 import { runToPickUp } from './pair-run.js';
 import type { TrialPorts, TrialRequest } from './request.js';
 import { resultOf, type TrialResult } from './result.js';
@@ -87,21 +88,30 @@ export async function runTrial(ports: TrialPorts, request: TrialRequest): Promis
   const repository = await ports.repositories.find(directory);
   if (repository._tag === 'Left') return repository;
   const keyVariables = [...source.right.config.gateways.values()].flatMap(({ apiKeyEnv }) => apiKeyEnv ?? []);
-  const trial = { ports, env, signal, keyVariables, repository: repository.right, order: field.right.order };
+  const trial = {
+    ports,
+    env,
+    signal,
+    redo: request.redo,
+    keyVariables,
+    repository: repository.right,
+    order: field.right.order,
+  };
   const pairs = await pairsFor(trial, field.right.entrants, request);
   if (pairs._tag === 'Left') return pairs;
 
-  const filter = { repository: repository.right.id };
-  const before = await ports.outcomes.list(filter);
+  const before = await outcomesOf(trial, pairs.right);
   if (before._tag === 'Left') return before;
   const done = pairs.right.filter((pair) => before.right.some(({ id }) => id === pair.id));
   const open = pairs.right.filter((pair) => request.redo === true || !done.includes(pair));
   const runs = await ports.runs.list();
   const unpaid = open.filter((pair) => !runToPickUp(trial, runs, pair));
   const paid = pairs.right.length - unpaid.length;
+  const members = [...new Set(before.right.flatMap(({ member }) => member ?? []))];
+  const whose = members.length > 0 ? `, with results from ${members.join(', ')}` : '';
   if (paid > 0)
     ports.prompts.say(
-      `Keeping ${paid} of ${count(pairs.right.length, 'run')} from before.${done.length > 0 && !request.redo ? ' --redo starts afresh.' : ''}`,
+      `Keeping ${paid} of ${count(pairs.right.length, 'run')} from before${whose}.${done.length > 0 && !request.redo ? ' --redo starts afresh.' : ''}`,
     );
   const agreed = unpaid.length > 0 ? await agree(trial, unpaid, request.yes) : right(undefined);
   if (agreed._tag === 'Left') return agreed;
@@ -112,7 +122,7 @@ export async function runTrial(ports: TrialPorts, request: TrialRequest): Promis
 
   const queue = new PairQueue(trial, [...open.filter((pair) => !unpaid.includes(pair)), ...unpaid]);
   await queue.run(request.jobs);
-  const after = await ports.outcomes.list(filter);
+  const after = await outcomesOf(trial, pairs.right, [...before.right, ...queue.borrowed]);
   if (after._tag === 'Left') return after;
   const running = (await ports.runs.list())
     .filter(({ order, status }) => !status.end && open.some(({ id }) => id === order.trial?.pair))

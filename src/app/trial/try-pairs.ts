@@ -10,6 +10,7 @@ import { duration } from '../wording/words.js';
 import { checkWork, type WorkResult } from './check-work.js';
 import type { Entrant } from './entrant.js';
 import { INTERRUPTED, type Pair, type Trial } from './pair.js';
+import { outcomesOf } from './pair-outcomes.js';
 import {
   causeOf,
   endOfRun,
@@ -39,6 +40,8 @@ export class PairQueue {
   readonly untried = new Map<string, string>();
   /** The digests of the tasks whose check proved flaky. */
   readonly dropped = new Set<string>();
+  /** Other members' outcomes that came while this trial ran. */
+  readonly borrowed: Outcome[] = [];
   /** By the runs that this command saw to their end, those that decided nothing included. */
   spent: Cost = NO_COST;
   /** One of those did not say what it spent. */
@@ -74,16 +77,18 @@ export class PairQueue {
 
   /** Another trial may have the same pair, and then its outcome serves both. Gives why there is none. */
   async #claimed(pair: Pair): Promise<string | undefined> {
-    const { ports, repository, signal } = this.#trial;
+    const { ports, signal } = this.#trial;
     let release;
     while (!(release = await ports.claims.claim(pair.id))) {
       if (signal.aborted) return INTERRUPTED;
       await sleep(ports.clock, CLAIM_MS);
     }
     try {
-      const recorded = await ports.outcomes.list({ repository: repository.id });
+      const recorded = await outcomesOf(this.#trial, [pair]);
       if (recorded._tag === 'Left') return recorded.left.message;
-      if (!recorded.right.some(({ id }) => id === pair.id)) return await this.#try(pair);
+      const [outcome] = recorded.right;
+      if (!outcome) return await this.#try(pair);
+      if (outcome.member !== undefined) this.borrowed.push(outcome);
       this.#say(pair, 'done by another trial');
       return undefined;
     } finally {
