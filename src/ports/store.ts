@@ -171,6 +171,8 @@ export interface Group {
   /** Of all its calls together. A dispatch run's calls are not timed. */
   readonly durationMs: number;
   readonly sums: Sums;
+  /** Whether its calls are those of tasks, in a ledger that counts tasks in place of naming each. */
+  readonly isOfTasks?: boolean;
 }
 
 /**

@@ -1,5 +1,5 @@
 import type { Result } from './problem.js';
-import type { Balance, Nanos, Store } from './store.js';
+import type { AttemptFilter, Balance, Dimension, Group, Nanos, RouteKind, Store } from './store.js';
 
 /** A daily cap in the team's database, and how much of it is used. */
 export interface TeamMeter extends Balance {
@@ -21,8 +21,31 @@ export interface TeamStanding {
   readonly problem?: string;
 }
 
-/** Every member's calls. A project is known there by its repository's name. */
-export type TeamLedger = Pick<Store, 'groups' | 'latestSession' | 'decisions' | 'claudeGroups'>;
+/** How many tasks made calls with just these values of one dimension, and by just these routes. */
+export interface TaskCount {
+  readonly keys: readonly (string | undefined)[];
+  readonly routes: readonly RouteKind[];
+  readonly tasks: number;
+}
+
+export interface CountedGroups {
+  readonly groups: readonly Group[];
+  /** Each task is in one of them. Absent when the groups name their tasks. */
+  readonly counted?: readonly TaskCount[];
+}
+
+/** Every member's calls, without Claude's own or the classifier's. A project is known there by its repository's name. */
+export interface TeamLedger extends Pick<Store, 'latestSession'> {
+  /**
+   * A team has too many tasks for a group each, so unless `task` is the `key`, the groups are not split by it: the tasks
+   * are counted, by `key`.
+   */
+  countedGroups(
+    filter: AttemptFilter,
+    dimensions: readonly Dimension[],
+    key: Dimension,
+  ): Promise<Result<CountedGroups>>;
+}
 
 /** A machine's part in a team. No problem's message holds the URL. */
 export interface Team {

@@ -33,25 +33,31 @@ export async function recentAttempts(database: Knex, filter: AttemptFilter, limi
   return ((await query.limit(limit)) as Row[]).map(fromRow);
 }
 
-export async function latestSession(database: Knex, filter: AttemptFilter): Promise<string | undefined> {
-  const latestIn = (table: string, time: string): Knex.QueryBuilder =>
-    matching(database(table), filter)
+/** The session of the latest row in any of the tables, each of which comes with its column of times. */
+export async function latestSession(
+  database: Knex,
+  filter: AttemptFilter,
+  times: Readonly<Record<string, string>> = { attempts: 'started_at', daily_totals: 'last_started_at' },
+): Promise<string | undefined> {
+  const latestOfEach = Object.entries(times).map(([table, time]) => {
+    const latest = matching(database(table), filter)
       .whereNotNull('session')
       .select('session', { at: time })
       .orderBy(time, 'desc')
       .orderBy('session', 'desc')
       .limit(1);
-  const both = database
-    .select()
-    .from(latestIn('attempts', 'started_at').as('calls'))
-    .unionAll(database.select().from(latestIn('daily_totals', 'last_started_at').as('days')));
-  const row = await database.from(both.as('latest')).orderBy('at', 'desc').first<{ session: string } | undefined>();
+    return database.select().from(latest.as('one'));
+  });
+  const row = await database
+    .from(database.unionAll(latestOfEach).as('latest'))
+    .orderBy('at', 'desc')
+    .first<{ session: string } | undefined>();
   return row?.session;
 }
 
 /** With no columns there is one group of all the rows, and none of no rows. */
 const grouped = (rows: Knex.QueryBuilder, by: string[]): Knex.QueryBuilder =>
-  by.length > 0 ? rows.select(by).groupBy(by) : rows.groupByRaw('null');
+  by.length > 0 ? rows.select(by).groupBy(by) : rows.havingRaw('count(*) > 0');
 
 /** Sums `attempts` into rows like those of `daily_totals`. */
 export const sumsOfAttempts = (database: Knex, attempts: Knex.QueryBuilder, by: string[]): Knex.QueryBuilder =>
@@ -77,11 +83,22 @@ export const fromAttempts: Parts = (database, filter, by) => [
   sumsOfAttempts(database, matching(database('attempts'), filter), by),
 ];
 
-function totalsOf(database: Knex, filter: AttemptFilter, by: string[], partsOf: Parts): Knex.QueryBuilder {
-  const parts = [...partsOf(database, filter, by), matching(database('daily_totals'), filter)];
+/** The rows of all the parts, as one table. */
+export function together(database: Knex, parts: Knex.QueryBuilder[], by: string[]): Knex.QueryBuilder {
   const alike = parts.map((part) => database.select([...by, ...TOTAL_COLUMNS]).from(part.as('part')));
   return database.from(database.unionAll(alike).as('parts'));
 }
+
+const totalsOf = (database: Knex, filter: AttemptFilter, by: string[], partsOf: Parts): Knex.QueryBuilder =>
+  together(database, [...partsOf(database, filter, by), matching(database('daily_totals'), filter)], by);
+
+export const groupOf = (row: Row, keys: ReturnType<typeof columnsOf>): Group => ({
+  by: pick(row, keys),
+  firstAt: Number(row.started_at),
+  lastAt: Number(row.last_at),
+  durationMs: Number(row.duration_ms),
+  sums: pick(row, SUMS) as Sums,
+});
 
 export async function groupAttempts(
   database: Knex,
@@ -91,13 +108,7 @@ export async function groupAttempts(
 ): Promise<Group[]> {
   const keys = columnsOf([...new Set(by)]);
   const query = sumsOfTotals(totalsOf(database, filter, names(keys), partsOf), names(keys));
-  return ((await query) as unknown as Row[]).map((row) => ({
-    by: pick(row, keys),
-    firstAt: Number(row.started_at),
-    lastAt: Number(row.last_at),
-    durationMs: Number(row.duration_ms),
-    sums: pick(row, SUMS) as Sums,
-  }));
+  return ((await query) as unknown as Row[]).map((row) => groupOf(row, keys));
 }
 
 const WHOLE_TASK = columnsOf(['gateway', 'modelId', 'effort', 'role', 'tier', 'priced', 'covered']);

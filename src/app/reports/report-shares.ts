@@ -3,7 +3,16 @@ import type { Grouping } from '../../domain/money/groupings.js';
 import { sumOf } from '../../domain/money/tally.js';
 import { dimensionsFor } from '../../domain/money/usage-report.js';
 import { isDelegated, tokensOf, totalsOf, type UsageTotals } from '../../domain/money/usage-totals.js';
-import type { AttemptFilter, Decision, Dimension, Group, Needs, Result, RouteKind } from '../../ports/index.js';
+import type {
+  AttemptFilter,
+  CountedGroups,
+  Decision,
+  Dimension,
+  Group,
+  ModelCatalog,
+  Needs,
+  Result,
+} from '../../ports/index.js';
 import { claudeGroupsIn, claudeUsageOf, type ClaudeUsage } from './claude-usage.js';
 import { savingOf, type Saving } from './saving.js';
 
@@ -27,6 +36,22 @@ export interface Reading {
   readonly shares: Shares;
 }
 
+export function partsOf(
+  { groups, counted }: CountedGroups,
+  catalog: ModelCatalog | undefined,
+): Pick<Shares, 'tiers' | 'judge' | 'standIn'> {
+  function part(isOfIt: (group: Pick<Group, 'by'>) => boolean): UsageTotals | undefined {
+    const own = groups.filter(isOfIt);
+    const tasks = counted?.filter(({ routes }) => routes.some((route) => isOfIt({ by: { route } })));
+    return own[0] && totalsOf(own, catalog, tasks);
+  }
+  return {
+    tiers: part(isDelegated),
+    judge: part(({ by }) => by.route === 'judge'),
+    standIn: part(({ by }) => by.route === 'stand-in'),
+  };
+}
+
 /** A reading of the ledger, whose groups serve a report by any of `groupings`. */
 export async function reportShares(
   ports: Needs<'catalog' | 'store'>,
@@ -45,13 +70,9 @@ export async function reportShares(
   if (isLeft(decisions)) return decisions;
 
   const [groups, catalog] = [read.right, await ports.catalog.models()];
-  const part = (members: Group[]): UsageTotals | undefined => members[0] && totalsOf(members, catalog);
-  const routed = (route: RouteKind): Group[] => groups.filter(({ by }) => by.route === route);
   const ownTokens = sumOf(own.right, (group) => (group.kind === 'handover' ? 0 : tokensOf(group)));
   const shares = {
-    tiers: part(groups.filter(isDelegated)),
-    judge: part(routed('judge')),
-    standIn: part(routed('stand-in')),
+    ...partsOf({ groups }, catalog),
     claude: claude && { ...claude, tokenShare: ownTokens / Math.max(1, ownTokens + sumOf(groups, tokensOf)) },
     saving: savingOf(bySession.right, own.right, decisions.right, catalog),
   };

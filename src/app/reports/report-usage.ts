@@ -1,10 +1,11 @@
 import { map, right } from 'fp-ts/lib/Either.js';
 import type { Grouping } from '../../domain/money/groupings.js';
-import { usageReport, type UsageReport } from '../../domain/money/usage-report.js';
-import type { AttemptFilter, Needs, Result } from '../../ports/index.js';
+import { dimensionsFor, usageReport, type UsageReport } from '../../domain/money/usage-report.js';
+import type { AttemptFilter, Needs, Result, Store, Team, TeamLedger } from '../../ports/index.js';
+import { fail } from '../../ports/problem.js';
 import { classifierUsage, type ClassifierUsage } from './classifier-usage.js';
 import { parseSince } from './period.js';
-import { reportShares, type Shares } from './report-shares.js';
+import { partsOf, reportShares, type Shares } from './report-shares.js';
 
 export interface UsageQuery {
   readonly since: string;
@@ -13,6 +14,10 @@ export interface UsageQuery {
   readonly directory?: string;
   /** An id, or the empty string for the latest session. */
   readonly session?: string;
+  /** Every member's calls, in place of this machine's. */
+  readonly isTeam?: boolean;
+  /** In place of `directory`: the name that the team knows a project by. */
+  readonly repository?: string;
 }
 
 export interface Usage extends UsageReport, Shares {
@@ -20,35 +25,66 @@ export interface Usage extends UsageReport, Shares {
   readonly by: Grouping;
   readonly project?: string;
   readonly session?: string;
+  readonly isTeam?: boolean;
   /** In a report by route, when any conversation was auto-routed. */
   readonly classifier?: ClassifierUsage;
 }
 
-async function latestSession({ store }: Needs<'store'>, filter: AttemptFilter): Promise<Result<string>> {
-  return map((session: string | undefined) => session ?? '')(await store.latestSession(filter));
+type Ports = Needs<'catalog' | 'clock' | 'configFiles' | 'store'> & Partial<Needs<'team'>>;
+type Figures = Omit<Usage, 'since' | 'by'>;
+
+/** What a report is made from. */
+interface Source extends Pick<Store, 'latestSession'> {
+  projectOf(folder: string): Promise<string>;
+  figures(filter: AttemptFilter, by: Grouping): Promise<Result<Figures>>;
 }
 
-export async function reportUsage(
-  ports: Needs<'catalog' | 'clock' | 'configFiles' | 'store'>,
-  query: UsageQuery,
-): Promise<Result<Usage>> {
+const ownSource = (ports: Ports): Source => ({
+  latestSession: (filter) => ports.store.latestSession(filter),
+  projectOf: (folder) => Promise.resolve(folder),
+  async figures(filter, by) {
+    const read = await reportShares(ports, filter, [by]);
+    if (read._tag === 'Left') return read;
+    const { groups, decisions, shares } = read.right;
+    return right({
+      ...usageReport(groups, by, await ports.catalog.models()),
+      ...shares,
+      classifier: by === 'route' && decisions.length > 0 ? classifierUsage(decisions) : undefined,
+    });
+  },
+});
+
+const teamSource = ({ catalog }: Ports, team: Team, ledger: TeamLedger): Source => ({
+  latestSession: (filter) => ledger.latestSession(filter),
+  projectOf: (folder) => team.projectName(folder),
+  async figures(filter, by) {
+    const [read, models] = await Promise.all([ledger.countedGroups(filter, dimensionsFor(by), by), catalog.models()]);
+    if (read._tag === 'Left') return read;
+    const { groups, counted } = read.right;
+    return right({ isTeam: true, ...usageReport(groups, by, models, counted), ...partsOf(read.right, models) });
+  },
+});
+
+async function sourceFor(ports: Ports, { isTeam, by }: UsageQuery): Promise<Result<Source>> {
+  const { team } = ports;
+  if (isTeam && team) return map((ledger: TeamLedger) => teamSource(ports, team, ledger))(await team.ledger());
+  return by === 'member' ? fail('bad-input', "Only a team's ledger has members. Add --team.") : right(ownSource(ports));
+}
+
+export async function reportUsage(ports: Ports, query: UsageQuery): Promise<Result<Usage>> {
+  const { by, directory, repository } = query;
   const since = parseSince(query.since, ports.clock.now());
   if (since._tag === 'Left') return since;
-  const project = query.directory === undefined ? undefined : await ports.configFiles.mainRoot(query.directory);
-  const session =
-    query.session === '' ? await latestSession(ports, { since: since.right, project }) : right(query.session);
-  if (session._tag === 'Left') return session;
+  const source = await sourceFor(ports, query);
+  if (source._tag === 'Left') return source;
+  const project =
+    directory === undefined ? repository : await source.right.projectOf(await ports.configFiles.mainRoot(directory));
+  const latest =
+    query.session === '' ? await source.right.latestSession({ since: since.right, project }) : right(undefined);
+  if (latest._tag === 'Left') return latest;
 
-  const filter = { since: since.right, project, session: session.right };
-  const read = await reportShares(ports, filter, [query.by]);
-  if (read._tag === 'Left') return read;
-  const { groups, decisions, shares } = read.right;
-  return right({
-    ...filter,
-    since: new Date(since.right).toISOString(),
-    by: query.by,
-    ...usageReport(groups, query.by, await ports.catalog.models()),
-    ...shares,
-    classifier: query.by === 'route' && decisions.length > 0 ? classifierUsage(decisions) : undefined,
-  });
+  const filter = { since: since.right, project, session: latest.right ?? query.session };
+  const figures = await source.right.figures(filter, by);
+  if (figures._tag === 'Left') return figures;
+  return right({ ...filter, since: new Date(since.right).toISOString(), by, ...figures.right });
 }

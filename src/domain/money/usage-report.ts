@@ -1,4 +1,4 @@
-import type { Dimension, Group, ModelCatalog } from '../../ports/index.js';
+import type { Dimension, Group, ModelCatalog, TaskCount } from '../../ports/index.js';
 import { ALIAS_PREFIX } from '../config/agent-name.js';
 import type { Grouping } from './groupings.js';
 import { compare, groupBy } from './tally.js';
@@ -68,13 +68,21 @@ const byCost = (a: UsageRow, b: UsageRow): number =>
 
 const ORDERS: Readonly<Partial<Record<Grouping, typeof byKey>>> = { day: byKey, task: byStart };
 
-export function usageReport(groups: readonly Group[], by: Grouping, catalog: ModelCatalog | undefined): UsageReport {
+export function usageReport(
+  groups: readonly Group[],
+  by: Grouping,
+  catalog: ModelCatalog | undefined,
+  counted?: readonly TaskCount[],
+): UsageReport {
   // A candidate with no level runs as one pinned to `default` does.
-  const keyed = groupBy(groups, (group) => group.by[by] ?? (by === 'effort' ? 'default' : undefined));
+  const keyOf = (value: string | undefined): string | undefined => value ?? (by === 'effort' ? 'default' : undefined);
+  const keyed = groupBy(groups, (group) => keyOf(group.by[by]));
+  const parts = counted?.flatMap((count) => [...new Set(count.keys.map(keyOf))].map((key) => ({ ...count, key })));
+  const countsOf = parts && groupBy(parts, ({ key }) => key);
   const rows = [...keyed].map(([key, members]): UsageRow =>
     by === 'task' && key !== undefined
       ? taskTree(key, members, catalog)
-      : { key: key ?? NO_KEY, ...totalsOf(members, catalog) },
+      : { key: key ?? NO_KEY, ...totalsOf(members, catalog, countsOf && (countsOf.get(key) ?? [])) },
   );
-  return { total: totalsOf(groups, catalog), rows: rows.sort(ORDERS[by] ?? byCost) };
+  return { total: totalsOf(groups, catalog, counted), rows: rows.sort(ORDERS[by] ?? byCost) };
 }

@@ -1,8 +1,8 @@
-import type { Cost, Group, ModelCatalog, Sums, Usage } from '../../ports/index.js';
+import type { Cost, Group, ModelCatalog, Sums, TaskCount, Usage } from '../../ports/index.js';
 import { modelIn } from '../known/model-facts.js';
 import { toUsd } from './amounts.js';
-import { promptTokens, ratesAt, valueAt } from './pricing.js';
-import { sumOf } from './tally.js';
+import { NO_USAGE, promptTokens, ratesAt, valueAt } from './pricing.js';
+import { groupBy, sumOf } from './tally.js';
 
 export interface UsageTotals {
   /** Attempts that were answered. */
@@ -37,20 +37,28 @@ export interface UsageTotals {
 export const tokensOf = ({ sums }: { readonly sums: Usage }): number => promptTokens(sums) + sums.output;
 
 /** A verdict is no work that Claude was spared, and a stand-in works only when Claude cannot. */
-export const isDelegated = ({ by }: Group): boolean => by.route !== 'judge' && by.route !== 'stand-in';
+export const isDelegated = ({ by }: Pick<Group, 'by'>): boolean => by.route !== 'judge' && by.route !== 'stand-in';
 
 export function claudeEstimate(
   groups: readonly Group[],
   catalog: ModelCatalog | undefined,
 ): { amount: number; tokens: number } {
   const estimate = { amount: 0, tokens: 0 };
-  for (const group of groups) {
-    const { sessionModel } = group.by;
+  // Summed before they are priced, so that the rounding does not depend on how finely a ledger splits its groups.
+  for (const [sessionModel, own] of groupBy(groups, ({ by }) => by.sessionModel)) {
     const price = sessionModel && modelIn(catalog?.providers.get('anthropic'), sessionModel)?.price;
     if (!price) continue;
-    const { amount, unpricedTokens } = valueAt(ratesAt({ source: 'catalog', price }, group.firstAt, 0), group.sums);
+    const sum = (field: keyof Sums): number => sumOf(own, ({ sums }) => sums[field] ?? 0);
+    const sums = {
+      ...NO_USAGE,
+      input: sum('input'),
+      cacheRead: sum('cacheRead'),
+      cacheWrite: sum('cacheWrite'),
+      output: sum('output'),
+    };
+    const { amount, unpricedTokens } = valueAt(ratesAt({ source: 'catalog', price }, 0, 0), sums);
     estimate.amount += amount;
-    estimate.tokens += tokensOf(group) - unpricedTokens;
+    estimate.tokens += tokensOf({ sums }) - unpricedTokens;
   }
   return estimate;
 }
@@ -75,21 +83,28 @@ export function tokensAndCost(groups: readonly { readonly sums: Usage & Cost }[]
   };
 }
 
-/** Adds groups up in whole units, and turns to dollars last. They must be split by task, route and session model. */
-export function totalsOf(groups: readonly Group[], catalog: ModelCatalog | undefined): UsageTotals {
+/**
+ * Adds groups up in whole units, and turns to dollars last. They must be split by route and session model, and by task
+ * unless the ledger has counted the tasks that had a part in them.
+ */
+export function totalsOf(
+  groups: readonly Group[],
+  catalog: ModelCatalog | undefined,
+  counted?: readonly TaskCount[],
+): UsageTotals {
   const sum = (field: keyof Sums): number => sumOf(groups, ({ sums }) => sums[field] ?? 0);
-  const delegated = groups.filter(({ by }) => by.task !== undefined);
-  const tasks = new Set(delegated.map(({ by }) => by.task)).size;
+  const delegated = groups.filter(({ by, isOfTasks }) => isOfTasks ?? by.task !== undefined);
+  const tasks = counted ? sumOf(counted, ({ tasks }) => tasks) : new Set(delegated.map(({ by }) => by.task)).size;
   const perTask = (field: 'priced' | 'covered'): number | null =>
     tasks > 0 ? toUsd(Math.round(sumOf(delegated, ({ sums }) => sums[field]) / tasks)) : null;
   const claude = claudeEstimate(groups.filter(isDelegated), catalog);
-  const { cacheHitRate, ...counted } = tokensAndCost(groups);
+  const { cacheHitRate, ...amounts } = tokensAndCost(groups);
   // The CSV's columns are in this order.
   return {
     requests: sum('answered'),
     failedAttempts: sum('attempts') - sum('answered'),
     estimatedAttempts: sum('estimated'),
-    ...counted,
+    ...amounts,
     reasoningTokens: sum('reasoning'),
     cacheHitRate,
     tasks,
