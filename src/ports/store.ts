@@ -299,4 +299,9 @@ export interface Store {
   claudeGroups?(filter: AttemptFilter): Promise<Result<ClaudeGroup[]>>;
   /** As last seen, and nothing outside a team. A store that has them keeps the team's accounts, and tells their day. */
   teamCaps?(): TeamCaps | undefined;
+  /**
+   * Begins to follow the team's database, until the store closes. Gives something to wait for, about a second at most,
+   * only while `teamCaps` may be those that an earlier process saw.
+   */
+  followTeam?(): Promise<void> | undefined;
 }

@@ -61,9 +61,15 @@ interface MoneyRefusal {
   readonly isOutage?: boolean;
 }
 
+/** A new process has yet to learn of a team's cap that was set since the last one ended. */
+async function billNow({ clock, store }: Needs<'clock' | 'store'>, runner: Runner): Promise<Bill> {
+  if (runner.billAt(clock.now()).isMetered) await store.followTeam?.();
+  return runner.billAt(clock.now());
+}
+
 async function checkMoney({ clock, store }: RunnerPorts, runner: Runner): Promise<MoneyRefusal | undefined> {
   await runner.refresh();
-  const bill = runner.billAt(clock.now());
+  const bill = await billNow({ clock, store }, runner);
   if (!bill.isMetered) return undefined;
   const accounts = bill.limitedAccounts;
   const all = await store.balances(accounts);
@@ -123,7 +129,7 @@ export async function prepareRunner(
       if (now && current?._tag === 'Right') rules = { terms: current.right, source: now.source, machine: now.machine };
     },
   };
-  const capFile = harness.usage === 'unobserved' ? runner.billAt(ports.clock.now()).cappedBy : undefined;
+  const capFile = harness.usage === 'unobserved' ? (await billNow(ports, runner)).cappedBy : undefined;
   if (capFile !== undefined) {
     const trust =
       source.scope === 'machine' || capFile === source.path ? '' : ', and run `sonata auth trust --project`';

@@ -58,7 +58,10 @@ async function reserveNow(
   { entryAt, bounds, countedBound, line, teamOutage }: ReservationRequest,
   place: Place,
 ): Promise<Either<ReservationRefusal, Entry>> {
-  const { start, bill } = entryAt(clock.now());
+  let entry = entryAt(clock.now());
+  const following = entry.bill.isMetered ? store.followTeam?.() : undefined;
+  if (following) entry = await following.then(() => entryAt(clock.now()));
+  const { start, bill } = entry;
   const found = { isNearCap: false, needsTeam: false };
   const decide = (balances: Balances): Either<ReservationRefusal, Reservation> => {
     found.isNearCap = bill.isNearCap(bounds, balances);

@@ -22,8 +22,10 @@ test("a run stops when others reach the team's cap, and no other starts", async 
   expect((await start({ model: 'a' })).message).toMatch(/Nothing was started.*`sonata team cap`/);
 });
 
-test("a harness whose usage is unobserved does not start under a team's cap", async () => {
-  const { harness, start } = team();
+test("a harness whose usage is unobserved does not start under a team's cap, however new", async () => {
+  const { harness, start, store } = team();
+  store.team = { member: 'ana' };
+  store.followTeam = async () => void (store.team = { member: 'ana', teamCap: USD });
   harness.usage = 'unobserved';
   expect((await start({ model: 'a' })).message).toMatch(/the cap in the team's database could not hold/);
 });

@@ -34,6 +34,13 @@ test('the meters run without a cap, so that one set later counts the morning', a
   expect((await ask()).refusal.kind).toBe('cap');
 });
 
+test("a new process's first call learns of a cap that was set since the last one", async () => {
+  const { ask, store } = team({});
+  await ask();
+  store.followTeam = () => Promise.resolve().then(() => void (store.team = { member: 'ana', teamCap: USD }));
+  expect((await ask()).refusal.kind).toBe('cap');
+});
+
 test.each([
   [{ teamCap: USD }, /team's daily cap of \$1\.00 is reached, with \$1\.00 spent today\..*`sonata team cap`/],
   [{ teamCap: 9 * USD, memberCap: USD }, /cap of \$1\.00 for ana is reached.*`sonata team cap --member ana`/],
