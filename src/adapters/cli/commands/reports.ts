@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { GROUPINGS } from '../../../domain/money/groupings.js';
+import { TEAM_GROUPINGS } from '../../../domain/money/groupings.js';
 import { command, type Command } from '../command.js';
 import { spendPorts } from './budget.js';
 
@@ -22,31 +22,41 @@ const status = command({
   view: async (value, terminal) => (await import('../views/status.js')).statusView(value, terminal),
 });
 
+/** What no repository's name can be: nothing, `.`, `..` or a path. */
+const FOLDER = /^\.{0,2}$|\//;
+
 const usage = command({
   name: 'usage',
   summary: 'Report tokens and spend',
   details: 'Priced spend, work that a subscription covers ("sub") and tokens with no price are never added together.',
   options: {
     since: { type: 'string', default: '7d', describe: '90m, 24h, 7d, 2w, a UTC date, today or all' },
-    by: { type: 'string', choices: GROUPINGS, default: 'model', describe: 'What each row stands for' },
-    project: { type: 'string', mayBeBare: true, describe: 'Only the project in this folder; alone, the current one' },
+    by: { type: 'string', choices: TEAM_GROUPINGS, default: 'model', describe: 'What each row stands for' },
+    project: {
+      type: 'string',
+      mayBeBare: true,
+      describe: "Only the project in this folder; alone, the current one. With --team, also a repository's name",
+    },
     session: { type: 'string', mayBeBare: true, describe: 'Only this session; alone, the latest one' },
+    team: { type: 'boolean', describe: "Every member's calls, from the team's database" },
     csv: { type: 'boolean', describe: 'Print CSV for a spreadsheet', conflicts: ['json'] },
   },
   examples: [
     ['sonata usage --by task --session', "The latest session's tasks, with the agents that each one started"],
     ['sonata usage --since 30d --by day --csv', 'A month for a spreadsheet'],
+    ['sonata usage --team --by member', "Each member's week"],
   ],
-  run: async ({ since, by, project, session }, { ports, cwd }) =>
-    (await import('../../../app/reports/report-usage.js')).reportUsage(
-      await ports('catalog', 'clock', 'configFiles', 'store'),
-      {
-        since,
-        by,
-        session,
-        directory: project === undefined ? undefined : resolve(cwd, project),
-      },
-    ),
+  async run({ since, by, project, session, team: isTeam }, { ports, cwd }) {
+    const { reportUsage } = await import('../../../app/reports/report-usage.js');
+    const loaded = {
+      ...(await ports('catalog', 'clock', 'configFiles', 'store')),
+      ...(isTeam && (await ports('team'))),
+    };
+    const place =
+      project !== undefined &&
+      (isTeam && !FOLDER.test(project) ? { repository: project.toLowerCase() } : { directory: resolve(cwd, project) });
+    return reportUsage(loaded, { since, by, session, isTeam, ...place });
+  },
   view: async (report, terminal, { csv }) =>
     csv
       ? (await import('../views/usage-csv.js')).usageCsv(report)

@@ -96,9 +96,13 @@ function cellsOf<Totals>(subject: string, all: readonly Column<Totals>[], rows: 
 }
 
 export function usageView(usage: Usage, { paint }: Terminal): string {
-  const { since, project, session, rows, saving } = usage;
+  const { since, project, session, rows, saving, isTeam } = usage;
   const period = Date.parse(since) === 0 ? '' : ` since ${since.slice(0, 16).replace('T', ' ')} UTC`;
-  const scope = period + (project ? ` in ${project}` : '') + (session ? ` in session ${session}` : '');
+  const scope =
+    (isTeam ? ' of the team' : '') +
+    period +
+    (project ? ` in ${project}` : '') +
+    (session ? ` in session ${session}` : '');
   const shares = shareRows(usage);
   if (rows.length + shares.length === 0) return `No usage${scope}.`;
 
