@@ -4,6 +4,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { findPostgresProgram } from './postgres-programs.mjs';
 
 const root = join(import.meta.dirname, '..');
 const run = (command, args, cwd = root) =>
@@ -62,13 +63,13 @@ function installLlamaServer(prefix) {
   symlinkSync(resolve(own), program);
 }
 
-/** Takes Debian's package names, each with the programs that would do. */
+/** Takes Debian's package names, each with whether its program is there. */
 function installSystemPackages(packages) {
-  const missing = Object.keys(packages).filter((name) => !packages[name].some(has));
+  const missing = Object.keys(packages).filter((name) => !packages[name]);
   if (missing.length === 0) return;
   if (process.getuid() !== 0 || !has('apt-get')) {
     console.error(
-      `The tests need ${missing.join(' and ')}. Install with, for example: sudo apt-get install ${missing.join(' ')}`,
+      `The tests need ${new Intl.ListFormat('en').format(missing)}. Install with, for example: sudo apt-get install ${missing.join(' ')}`,
     );
     process.exit(1);
   }
@@ -85,11 +86,13 @@ if (process.argv.includes('--tests')) {
   installNodeForPi(join(harnesses, 'node_modules', '.node'));
   installLlamaServer(join(root, 'fixtures', 'programs', 'node_modules', '.llama'));
   installSystemPackages({
-    openssl: ['openssl'],
+    openssl: has('openssl'),
     // A trial is tested on a Python project too.
-    python3: ['python3'],
-    chromium: ['chromium', 'chromium-browser', 'google-chrome'],
-    ...(process.platform === 'linux' && { bubblewrap: ['bwrap'] }),
+    python3: has('python3'),
+    chromium: ['chromium', 'chromium-browser', 'google-chrome'].some(has),
+    postgresql: findPostgresProgram('initdb') !== undefined,
+    pgbouncer: findPostgresProgram('pgbouncer') !== undefined,
+    ...(process.platform === 'linux' && { bubblewrap: has('bwrap') }),
   });
 }
 await import('./build.mjs');

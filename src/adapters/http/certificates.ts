@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import tls, { type SecureContext } from 'node:tls';
 import { systemCertsAsync, systemCertsSync } from 'system-ca';
 
-async function systemCertificates(): Promise<string[]> {
+export async function systemCertificates(): Promise<string[]> {
   // A few hundred small files: waiting for each in turn takes several times as long.
   if (process.platform !== 'darwin') return systemCertsSync();
   // From 22.15 Node reads the keychain itself, with no addon that needs a compiler.

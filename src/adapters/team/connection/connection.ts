@@ -1,11 +1,16 @@
-import { right } from 'fp-ts/lib/Either.js';
+import { homedir } from 'node:os';
+import { isLeft, right } from 'fp-ts/lib/Either.js';
 import knex, { type Knex } from 'knex';
-import { fail, type Result } from '../../../ports/problem.js';
+import type { Result } from '../../../ports/problem.js';
+import { connect } from './connect.js';
+import { PoolOfOne, type TimeLimit } from './pool.js';
+import { nameOf } from './target.js';
+import { readUrl } from './url.js';
 
 export { explain } from './explain.js';
 
 export interface TeamConnection {
-  /** Has one connection, which it opens on first use, and again after a failure. */
+  /** Has one connection, which it opens on first use, and again after a failure. No query is tried twice. */
   readonly knex: Knex;
   /** Its host, port and name, with no credential. */
   readonly database: string;
@@ -15,29 +20,28 @@ export interface TeamConnection {
 }
 
 /** For a query's `.options()`, where it may take longer than the connection's limit. */
-export const within = (ms: number): { readonly query_timeout: number } => ({ query_timeout: ms });
+export const within = (limitMs: number): TimeLimit => ({ limitMs });
 
-export function openConnection(url: string, { queryMs = 5000 } = {}): Result<TeamConnection> {
-  if (!URL.canParse(url)) return fail('bad-input', 'That is not a PostgreSQL URL.');
-  const { host, pathname } = new URL(url);
+/** Checks the URL and loads pg, but does not connect yet. `home` is where libpq's default TLS files are. */
+export function openConnection(pasted: string, { queryMs = 5000, home = homedir() } = {}): Result<TeamConnection> {
+  const read = readUrl(pasted);
+  if (isLeft(read)) return read;
+  const { target, url } = read.right;
+  const database = nameOf(target);
+  const pool = new PoolOfOne((closed) => connect(target, home, closed), database, queryMs);
   const silent = (): void => undefined;
-  const database: Knex = knex({
-    client: 'pg',
-    version: '15',
-    connection: {
-      connectionString: url.trim(),
-      query_timeout: queryMs,
-      connectionTimeoutMillis: 5000,
-      types: {
-        getTypeParser: (oid: number) =>
-          oid === 20 || oid === 1700
-            ? Number
-            : ((database.client as { driver: typeof import('pg') }).driver.types.getTypeParser(oid) as unknown),
-      } as never,
-    },
-    compileSqlOnError: false,
-    pool: { min: 0, max: 1 },
-    log: { warn: silent, error: silent, deprecate: silent },
-  }) as Knex;
-  return right({ knex: database, database: host + pathname, url: url.trim(), close: () => database.destroy() });
+  return right({
+    knex: knex({
+      client: 'pg',
+      // Given none, knex spends a round trip on asking. It only matters for servers before 9.2.
+      version: '15',
+      // The type also lists the counters of pg's pool, which knex never reads.
+      connectionPool: pool as PoolOfOne & Knex.PgPoolLike,
+      compileSqlOnError: false,
+      log: { warn: silent, error: silent, deprecate: silent, debug: silent },
+    }),
+    database,
+    url,
+    close: () => pool.end(),
+  });
 }
