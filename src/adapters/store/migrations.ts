@@ -136,6 +136,10 @@ const MIGRATIONS: Readonly<Record<string, (knex: Knex) => Knex.SchemaBuilder>> =
       table.bigInteger('amount').notNullable();
       table.index(['address', 'seq', 'amount']);
     }),
+  '009-forgotten-outcomes': ({ schema }) =>
+    schema.createTable('forgotten_outcomes', (table) => {
+      for (const name of ['id', 'repository', 'task']) table.text(name);
+    }),
 };
 
 export const migrationSource: Knex.MigrationSource<string> = {

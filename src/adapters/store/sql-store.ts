@@ -1,5 +1,5 @@
 import type { Knex } from 'knex';
-import type { Clock, Outcomes, Result, Store } from '../../ports/index.js';
+import type { Clock, Result, Store } from '../../ports/index.js';
 import { systemClock } from '../system/clock.js';
 import type { Paths } from '../system/paths.js';
 import { statePath } from '../system/state-files.js';
@@ -9,14 +9,14 @@ import { Connection } from './connection.js';
 import { decisionOf, decisionsSince, recordDecision } from './decisions.js';
 import { fold } from './fold.js';
 import { createOutbox, sharing, type Outbox, type RecipientAt } from './outbox.js';
-import { createOutcomes } from './outcomes.js';
+import { createOutcomes, type OwnOutcomes } from './outcomes.js';
 import { groupAttempts, latestSession, recentAttempts, recordedTaskOf, wholeTasks } from './reports.js';
 import { Reservations } from './reservations.js';
 import { quickestParts } from './summaries.js';
 
 export interface SqlStore extends Required<Omit<Store, 'teamCaps' | 'followTeam'>> {
   /** On the same connection. */
-  readonly outcomes: Outcomes;
+  readonly outcomes: OwnOutcomes;
   readonly outbox: Outbox;
   close(): Promise<void>;
 }
