@@ -10,7 +10,7 @@ const known = new RecentMap<string, { readonly name: Promise<string>; readonly a
 
 /**
  * The last part alone, since hosts put different paths before it for ssh and for https, and a fork has another owner.
- * It is in lower case, as hosts take any. A remote helper's address, after `::`, may be a command line.
+ * A remote helper's address, after `::`, may be a command line.
  */
 export function repositoryName(remote: string): string | undefined {
   if (/^[\w+.-]+::/.test(remote)) return undefined;
@@ -21,7 +21,7 @@ export function repositoryName(remote: string): string | undefined {
     .split(/[/\\]/)
     .at(-1)
     ?.replaceAll('%20', ' ');
-  return last !== undefined && /^(?!\.+$)[^@:]+$/.test(last) ? last.toLowerCase() : undefined;
+  return last !== undefined && /^(?!\.+$)[^@:]+$/.test(last) ? last : undefined;
 }
 
 /** Nothing if git cannot tell, as for a folder that is gone. */
@@ -38,13 +38,16 @@ async function nameByGit(folder: string): Promise<string | undefined> {
   return repositoryName(url ?? '') ?? basename(folder);
 }
 
-/** The name that a team knows a project by. Only the first call for a folder waits for git, and none fails. */
+/**
+ * The name that a team knows a project by. It is in lower case, as hosts take any. Only the first call for a folder
+ * waits for git, and none fails.
+ */
 export function projectName(folder: string): Promise<string> {
   const [last, at] = [known.get(folder), performance.now()];
   if (last && at - last.at < FRESH_MS) return last.name;
   const name = nameByGit(folder)
     .catch(() => undefined)
-    .then(async (found) => sharedText(found ?? (await last?.name) ?? basename(folder)));
+    .then(async (found) => sharedText(found ?? (await last?.name) ?? basename(folder)).toLowerCase());
   known.set(folder, { name: last?.name ?? name, at });
   void name.then(() => known.set(folder, { name, at }));
   return last?.name ?? name;

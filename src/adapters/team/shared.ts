@@ -6,7 +6,7 @@ const LONGEST_NAME = 200;
 /** A UUID, or a word too short for a key, as are the ids of Claude Code's agents and of runs. */
 const PLAIN_ID = /^(?:(?:main-)?[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|[\w-]{1,20})$/i;
 /** Local servers name a model by its file or folder, and a harness puts its provider before that. */
-const PATH = /(?:^|[/:=])[/~.]|\\|\.(?:gguf|ggml|safetensors|bin|onnx|llamafile)$/i;
+const PATH = /(?:^|[/:=])(?:[/.]|~\/)|^~\w+\/.*\/|\\|\.(?:gguf|ggml|safetensors|bin|onnx|llamafile)$/i;
 
 /** PostgreSQL takes neither a NUL nor half a character, and a teammate's terminal should get no escape. */
 export const sharedText = (text: string): string => text.slice(0, LONGEST_NAME).replace(/[\p{Cc}\p{Cs}]/gu, '\uFFFD');

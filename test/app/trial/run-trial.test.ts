@@ -218,3 +218,17 @@ test.each([
   expect(copies.size).toBe(Number(!isCollected));
   expect([(await trial()).candidates[0].solved, harness.tasks.length]).toEqual([2, runs]);
 });
+
+test("another member's results serve for the same model, whatever a config calls it", async () => {
+  const theirs = lab();
+  await theirs.trial({ models: ['a'] });
+  const { a, b } = CONFIG.models;
+  const { trial, outcomes, harness, ports, said } = lab({ models: { ...CONFIG.models, a: b, b: a } });
+  for (const outcome of theirs.outcomes.records.values()) await outcomes.record({ ...outcome, member: 'ann' });
+  ports.repositories.find = async () => right({ root: PROJECT, id: 'shallow' });
+  const kept = await trial({ models: ['b'], yes: false });
+  expect([kept.candidates, harness.tasks]).toMatchObject([[{ key: 'b', tasks: 2, solved: 2 }], []]);
+  expect(said).toContainEqual(expect.stringContaining('with results from ann'));
+  for (const fields of [{ models: ['a'] }, { models: ['b'], redo: true }, { models: ['b'], check: 'other' }])
+    expect((await trial({ ...fields, yes: false })).message).toMatch(/Nothing was spent/);
+});
