@@ -1,7 +1,6 @@
 import type { Knex } from 'knex';
 
-function createAttempts(table: Knex.CreateTableBuilder): void {
-  table.increments('seq');
+export function addAttemptColumns(table: Knex.CreateTableBuilder): void {
   for (const name of ['id', 'request_id', 'day', 'alias', 'route', 'model', 'gateway', 'model_id', 'outcome'])
     table.text(name).notNullable();
   for (const name of ['project', 'session', 'agent', 'parent_agent', 'task', 'role', 'tier', 'session_model'])
@@ -31,7 +30,7 @@ function createDailyTotals(table: Knex.CreateTableBuilder): void {
   table.index('started_at');
 }
 
-function addMends(table: Knex.AlterTableBuilder): void {
+export function addMends(table: Knex.AlterTableBuilder): void {
   table.integer('mends').notNullable().defaultTo(0);
 }
 
@@ -67,7 +66,10 @@ function addClaudeColumns(table: Knex.CreateTableBuilder): void {
 const MIGRATIONS: Readonly<Record<string, (knex: Knex) => Knex.SchemaBuilder>> = {
   '001-ledger': ({ schema }) =>
     schema
-      .createTable('attempts', createAttempts)
+      .createTable('attempts', (table) => {
+        table.increments('seq');
+        addAttemptColumns(table);
+      })
       .createTable('pending', (table) => {
         table.text('id').notNullable();
         table.integer('pid').notNullable();

@@ -31,7 +31,8 @@ export function likelyUsage(
 type Figure = Pick<AttemptEnd, 'outcome' | 'isEstimated'>;
 
 /** A gateway's count beats an estimate by the process that made the call, which beats one made in its absence. */
-const certaintyOf = ({ outcome, isEstimated }: Figure): number => (isEstimated ? Number(outcome !== 'orphaned') : 2);
+export const certaintyOf = ({ outcome, isEstimated }: Figure): number =>
+  isEstimated ? Number(outcome !== 'orphaned') : 2;
 
 /** Whether a second figure for one attempt takes the place of the one that is recorded. */
 export const replaces = (next: Figure, recorded: Figure): boolean => certaintyOf(next) > certaintyOf(recorded);
