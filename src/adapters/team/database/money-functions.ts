@@ -17,14 +17,19 @@ create function sonata.day_of(ms bigint) returns text language sql stable
   as $$ select to_char(to_timestamp(ms / 1000) at time zone 'UTC', 'YYYY-MM-DD') $$;`;
 
 const MEMBERS = `
+create function sonata.check_version(client_version integer) returns void language plpgsql as $$
+begin
+  if exists (select from sonata.migrations where oldest_client > client_version) then
+    raise 'the schema is too new for this sonata' using errcode = '${TOO_NEW}';
+  end if;
+end $$;
+
 -- Gives the member's id, if this client and this role may write under the name.
 create function sonata.admit(who text, client_version integer) returns integer language plpgsql as $$
 declare
   member sonata.members;
 begin
-  if exists (select from sonata.migrations where oldest_client > client_version) then
-    raise 'the schema is too new for this sonata' using errcode = '${TOO_NEW}';
-  end if;
+  perform sonata.check_version(client_version);
   -- At any other level, what is read after waiting for a lock is from before the wait.
   if current_setting('transaction_isolation') not in ('read committed', 'read uncommitted') then
     raise 'sonata needs read committed' using errcode = '${STRICT_ISOLATION}';
@@ -38,9 +43,10 @@ begin
   return member.id;
 end $$;
 
-create function sonata.enrol(who text, client_version integer) returns void language sql ${AS_OWNER} as $$
+create function sonata.enrol(who text, client_version integer) returns text language sql ${AS_OWNER} as $$
   insert into sonata.members (name, role) values (nullif(who, ''), session_user) on conflict do nothing;
   select sonata.admit(who, client_version);
+  select id from sonata.team;
 $$;`;
 
 const calls = (columns: string): string => `

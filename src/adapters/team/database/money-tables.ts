@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { Knex } from 'knex';
 import { addAttemptColumns, addMends } from '../../store/migrations.js';
 
@@ -7,6 +8,9 @@ function addAmounts(table: Knex.CreateTableBuilder, ...names: string[]): void {
 
 export const createMoneyTables = (schema: Knex.SchemaBuilder): Knex.SchemaBuilder =>
   schema
+    // One row, by which a machine knows its team at another address.
+    .createTable('team', (table) => table.text('id').primary())
+    .raw(`insert into sonata.team values ('${randomUUID()}')`)
     .createTable('members', (table) => {
       table.increments('id');
       table.text('name').notNullable().unique();

@@ -33,27 +33,21 @@ export class TeamDatabase {
     return behind.right ? attempt(() => migrate(this.knex), CANNOT_MIGRATE) : right(undefined);
   }
 
-  /** Migrates, and gives the name to this database role if nobody has it. */
-  async join(member: string): Promise<Result<void>> {
+  /** Migrates, and gives the name to this database role if nobody has it. The result is the team's id. */
+  async join(member: string): Promise<Result<string>> {
     const migrated = await this.migrate();
-    if (migrated._tag === 'Left') return migrated;
-    return attempt(async () => {
-      await this.knex.raw('select sonata.enrol(?, ?)', [member, VERSION]);
-    });
+    return migrated._tag === 'Left' ? migrated : this.#call('sonata.enrol(?, ?)', member, VERSION);
   }
 
   /** One round trip. A problem of the kind `bad-input` says that the database will never take one of its rows. */
   exchange(exchange: Exchange): Promise<Result<Reply>> {
-    return attempt(async () => {
-      const { rows } = await this.knex.raw<{ rows: [{ reply: Reply }] }>('select sonata.exchange(?) as reply', [
-        requestOf(exchange, VERSION),
-      ]);
-      return rows[0].reply;
-    });
+    return this.#call('sonata.exchange(?)', requestOf(exchange, VERSION));
   }
 
   /** Caps the team's day, or one member's. With no amount, it removes that cap. */
   async setCap(amount: Nanos | undefined, member?: string): Promise<Result<void>> {
+    const usable = await this.#call<''>('sonata.check_version(?)', VERSION);
+    if (usable._tag === 'Left') return usable;
     if (member !== undefined) {
       const names = await attempt(() => this.#table('members').orderBy('name').pluck<string[]>('name'));
       if (names._tag === 'Left') return names;
@@ -69,6 +63,13 @@ export class TeamDatabase {
           .onConflict('member')
           .merge();
     }, CANNOT_CAP);
+  }
+
+  #call<A>(call: string, ...values: Knex.Value[]): Promise<Result<A>> {
+    return attempt(async () => {
+      const { rows } = await this.knex.raw<{ rows: [{ result: A }] }>(`select ${call} as result`, values);
+      return rows[0].result;
+    });
   }
 
   #table(name: string): Knex.QueryBuilder {
