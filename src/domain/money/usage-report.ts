@@ -32,8 +32,12 @@ export const dimensionsFor = (by: Grouping): Dimension[] => [
 const firstAt = (groups: readonly Group[]): number =>
   groups.reduce((first, group) => Math.min(first, group.firstAt), Infinity);
 
+/** An agent is named and placed by its first call, in whatever order a ledger gives its groups. */
+const byFirstCall = (a: Group, b: Group): number =>
+  a.firstAt - b.firstAt || compare(a.by.alias ?? '', b.by.alias ?? '');
+
 function taskTree(task: string, groups: readonly Group[], catalog: ModelCatalog | undefined): UsageRow {
-  const unplaced = groupBy(groups, ({ by }) => by.agent ?? task);
+  const unplaced = groupBy(groups.toSorted(byFirstCall), ({ by }) => by.agent ?? task);
 
   function grow(agent: string): { row: UsageRow; all: Group[] } {
     const own = unplaced.get(agent) ?? [];

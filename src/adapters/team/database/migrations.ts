@@ -2,6 +2,8 @@ import type { Knex } from 'knex';
 import { LOCKS, MIGRATION_LOCK } from './locks.js';
 import { moneyFunctions } from './money-functions.js';
 import { createMoneyTables } from './money-tables.js';
+import { createOutcomeTable } from './outcome-table.js';
+import { createSummaries } from './summary-tables.js';
 
 /** It keeps sonata's tables apart from the database's others. */
 export const SCHEMA = 'sonata';
@@ -21,6 +23,8 @@ const MIGRATIONS: readonly Migration[] = [
       await transaction.raw(moneyFunctions(Object.keys(columns)));
     },
   },
+  { up: createSummaries },
+  { up: createOutcomeTable },
 ];
 
 export const VERSION = MIGRATIONS.length;
