@@ -1,0 +1,51 @@
+import { nextReset } from '../../domain/money/caps.js';
+import { TEAM_ACCOUNT } from '../../domain/money/team-accounts.js';
+import type { Balances, TeamCaps, TeamMeter } from '../../ports/index.js';
+import type { ClockReading, Entry } from '../store/outbox.js';
+import type { Seen } from './membership.js';
+
+const UNUSED = { spent: 0, reserved: 0 };
+
+export const databaseTime = ({ database, machine }: ClockReading, time: number): number => time + database - machine;
+
+/** The caps outlast the day that they were seen on, and the spend does not. */
+export function asOf(seen: Seen, now: number): Seen & { readonly resetsAt: number } {
+  const resetsAt = nextReset(Math.max(seen.reading.database, databaseTime(seen.reading, now)));
+  if (resetsAt === nextReset(seen.reading.database)) return { ...seen, resetsAt };
+  const members = seen.members.map((member) => ({ ...member, ...UNUSED }));
+  return { ...seen, resetsAt, team: { ...seen.team, ...UNUSED }, members };
+}
+
+const meterOf = ({ members }: Seen, member: string): TeamMeter => members.find(({ name }) => name === member) ?? UNUSED;
+
+export const capsOf = (seen: Seen, member: string): TeamCaps => ({
+  member,
+  teamCap: seen.team.cap,
+  memberCap: meterOf(seen, member).cap,
+});
+
+export const metersOf =
+  (seen: Seen, member: string) =>
+  (account: string): TeamMeter =>
+    account === TEAM_ACCOUNT ? seen.team : meterOf(seen, member);
+
+/** What was reserved a moment ago may have been given back, so it shows that a cap is near, and never fills one. */
+export const hopefully =
+  (meters: (account: string) => TeamMeter): Balances =>
+  (account) => {
+    const { spent, reserved, cap = Infinity } = meters(account);
+    return { spent, reserved: Math.max(0, Math.min(reserved, cap - spent - 1)) };
+  };
+
+/** Two readings of a clock that nobody has set differ by less. */
+const SLACK_MS = 60_000;
+
+/**
+ * When an entry's call began, by the database's clock. If this machine's was set while the entry waited, today's
+ * difference puts its writing in the future or before its own reading, and the difference of that time is used.
+ */
+export function startOf({ attempt, writtenAt, reading }: Entry, latest: ClockReading): number {
+  const written = databaseTime(latest, writtenAt);
+  const isPossible = written > reading.database - SLACK_MS && written < latest.database + SLACK_MS;
+  return Math.min(databaseTime(isPossible ? latest : reading, attempt.startedAt), latest.database + SLACK_MS);
+}
