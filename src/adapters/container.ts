@@ -1,9 +1,9 @@
 import 'reflect-metadata';
 import { Container, type ServiceIdentifier } from 'inversify';
 import type { LoadPorts, Ports } from '../ports/index.js';
-import type { SqlStore } from './store/sql-store.js';
 import { thisInstallation, type Installation } from './system/installation.js';
 import { machinePaths, type Paths } from './system/paths.js';
+import type { JoinableStore } from './team/joinable-store.js';
 
 type Bindings = { readonly [Name in keyof Ports]: () => Promise<Ports[Name]> };
 
@@ -30,7 +30,7 @@ const bindings = (paths: Paths, installation: Installation, ports: LoadPorts): B
     (await import('./adjustments/adjustment-store.js')).createAdjustmentStore(paths, await ports('clock')),
   logins: async () => (await import('./logins/logins.js')).createLogins(paths, await ports('clock', 'http')),
   modelLists: async () => (await import('./model-lists/model-lists.js')).createModelLists(await ports('http')),
-  outcomes: async () => ((await ports('store')).store as SqlStore).outcomes,
+  outcomes: async () => ((await ports('store')).store as JoinableStore).outcomes,
   probes: async () => (await import('./probes/probes.js')).createProbes(paths, installation, await ports('http')),
   prompts: async () => (await import('./prompts/prompts.js')).createPrompts(),
   pty: async () => (await import('./system/pty.js')).createPty(),
@@ -45,9 +45,13 @@ const bindings = (paths: Paths, installation: Installation, ports: LoadPorts): B
   savedTrees: async () => (await import('./checks/saved-trees.js')).createSavedTrees(paths),
   sessions: async () => (await import('./claude-code/sessions.js')).createSessions(paths),
   setupFiles: async () => (await import('./setup-files/setup-files.js')).createSetupFiles(paths),
-  store: async () => (await import('./store/sql-store.js')).createStore(paths),
+  store: async () => (await import('./team/joinable-store.js')).createJoinableStore(paths),
   supervisors: async () => (await import('./runs/supervisors.js')).createSupervisors(paths, installation),
-  team: async () => (await import('./team/team.js')).createTeam(),
+  team: async () =>
+    (await import('./team/team.js')).createTeam(
+      paths,
+      async () => ((await ports('store')).store as JoinableStore).seat,
+    ),
   workTrees: async () => (await import('./runs/work-trees.js')).createWorkTrees(paths),
 });
 

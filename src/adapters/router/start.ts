@@ -25,6 +25,7 @@ export async function startServing(http: Server, { ports, identity, loadPage, lo
   // A request lives as long as its reply, so it outlives any young generation. Growing that one only adds 50 MB.
   setFlagsFromString('--semi-space-growth-factor=1');
   const loaded = await ports(...ROUTER_PORTS, 'team');
+  void loaded.store.followTeam?.();
   const router = createRouter(loaded);
   const server = new RouterServer(http, { router, ports: loaded, loadPage, log });
   const stopRefreshing = keepCatalogFresh(loaded);

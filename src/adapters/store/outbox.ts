@@ -51,11 +51,15 @@ export const sharing =
 export interface Outbox {
   /** The newest go first, since they release the holds of calls that have just ended. `rest` is what they leave. */
   newest(address: string, limit: number): Promise<Result<{ entries: Entry[]; rest: Unsent }>>;
+  /** With those that are set aside. */
   unsent(address: string): Promise<Result<Unsent>>;
   remove(entries: readonly Entry[]): Promise<Result<void>>;
-  /** Keeps an entry that the database will not take, and sends it no more. */
+  /** Keeps an entry that the database will not take, out of the way of the rest. */
   setAside(entry: Entry): Promise<Result<void>>;
+  putBack(address: string): Promise<Result<void>>;
 }
+
+const ASIDE = 'rejected by ';
 
 const queued = (database: Knex, address: string): Knex.QueryBuilder => database('outbox').where({ address });
 
@@ -75,7 +79,8 @@ export const createOutbox = (connection: Connection): Outbox => ({
           : { entries: 0, amount: 0 },
       };
     }, 'brief'),
-  unsent: (address) => connection.read((database) => sumOf(queued(database, address), database)),
+  unsent: (address) =>
+    connection.read((database) => sumOf(queued(database, address).orWhere({ address: ASIDE + address }), database)),
   remove: (entries) =>
     connection.write(async (transaction) => {
       const sent = JSON.stringify(entries.map(({ seq }) => seq));
@@ -85,6 +90,10 @@ export const createOutbox = (connection: Connection): Outbox => ({
     connection.write(async (transaction) => {
       await transaction('outbox')
         .where({ seq })
-        .update({ address: transaction.raw(`'rejected by ' || address`) });
+        .update({ address: transaction.raw('? || address', ASIDE) });
     }, 'brief'),
+  putBack: (address) =>
+    connection.write(async (transaction) => {
+      await queued(transaction, ASIDE + address).update({ address });
+    }),
 });

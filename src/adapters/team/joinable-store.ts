@@ -42,7 +42,8 @@ export class Seat {
 
   /** The first use connects. */
   link(membership: Membership): Promise<Link> {
-    if (this.#current) return this.#current.loading;
+    if (this.#current?.address === membership.address) return this.#current.loading;
+    this.#unlink();
     const loading = import('./link.js').then(({ Link }) => new Link(membership, this.file, this.local));
     const current: { address: string; loading: Promise<Link>; link?: Link } = { address: membership.address, loading };
     this.#current = current;
@@ -97,7 +98,8 @@ export function createJoinableStore(paths: Pick<Paths, 'state'>): JoinableStore 
     seat,
     async reserve(start, accounts, decide, patience) {
       const read = seat.membership();
-      if (read._tag === 'Right' && read.right) return (await seat.link(read.right)).store.reserve(start, accounts, decide, patience);
+      if (read._tag === 'Right' && read.right)
+        return (await seat.link(read.right)).store.reserve(start, accounts, decide, patience);
       if (read._tag === 'Right') return local.reserve(start, accounts, decide, patience);
       const { storeInTeam, unreachable } = await import('./team-store.js');
       return storeInTeam(local, unreachable(read.left)).reserve(start, accounts, decide, patience);

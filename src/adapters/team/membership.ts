@@ -38,7 +38,7 @@ export interface MembershipFile {
   /** `next` is given the membership that it replaces. */
   write(next: (before: Membership | undefined) => Membership): Promise<Result<void>>;
   /** Changes nothing if the machine has since left, or joined another team. */
-  note(address: string, change: (seen: Seen) => Seen): Promise<Result<void>>;
+  note(address: string, seen: () => Seen): Promise<Result<void>>;
   remove(): Promise<Result<void>>;
 }
 
@@ -55,7 +55,7 @@ export function membershipFile(path: string): MembershipFile {
   return {
     read,
     write: change,
-    note: (address, next) => change((now) => (now?.address === address ? { ...now, seen: next(now.seen) } : now)),
+    note: (address, next) => change((now) => (now?.address === address ? { ...now, seen: next() } : now)),
     async remove() {
       const { withLock } = await import('../system/write-file.js');
       return withLock(path, () => rm(path, { force: true })).then(right, (error: unknown) =>

@@ -1,7 +1,16 @@
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
 import { needsTeamRoom } from '../../domain/money/metering.js';
 import { isTeamAccount } from '../../domain/money/team-accounts.js';
-import type { AttemptStart, Balances, Charges, Patience, Problem, Reservation, Result, Store } from '../../ports/index.js';
+import type {
+  AttemptStart,
+  Balances,
+  Charges,
+  Patience,
+  Problem,
+  Reservation,
+  Result,
+  Store,
+} from '../../ports/index.js';
 
 /** What came of asking for room. */
 export interface Met {

@@ -1,15 +1,37 @@
 import { right } from 'fp-ts/lib/Either.js';
-import type { Result, Team } from '../../ports/index.js';
-import { fail } from '../../ports/problem.js';
+import type { Team } from '../../ports/index.js';
+import { fail, type Result } from '../../ports/problem.js';
+import type { Paths } from '../system/paths.js';
+import { statePath } from '../system/state-files.js';
+import type { Seat } from './joinable-store.js';
+import type { Member } from './member.js';
+import { membershipFile, type Membership } from './membership.js';
 
-const notJoined = (): Promise<Result<never>> =>
-  Promise.resolve(fail('not-found', 'This machine is in no team. Join one with `sonata team join --as NAME`.'));
+const NOT_JOINED = fail('not-found', 'This machine is in no team. Join one with `sonata team join --as NAME`.');
 
-export const createTeam = (): Team => ({
-  join: notJoined,
-  leave: notJoined,
-  standing: () => Promise.resolve(right(undefined)),
-  setCap: notJoined,
-  ledger: notJoined,
-  projectName: async (folder) => (await import('./project-name.js')).projectName(folder),
-});
+/** Loads the rest only to join, or on a machine that has joined. */
+export function createTeam(paths: Pick<Paths, 'state'>, seat: () => Promise<Seat>): Team & { close(): Promise<void> } {
+  const file = membershipFile(statePath(paths, 'team'));
+  let loading: Promise<Member> | undefined;
+  const load = (): Promise<Member> =>
+    (loading ??= import('./member.js').then(async ({ Member }) => new Member(await seat())));
+
+  async function joined<A>(
+    work: (member: Member, membership: Membership) => Promise<Result<A>>,
+    otherwise: Result<A> = NOT_JOINED,
+  ): Promise<Result<A>> {
+    const read = file.read();
+    if (read._tag === 'Left') return read;
+    return read.right ? work(await load(), read.right) : otherwise;
+  }
+
+  return {
+    join: async (url, name) => (await load()).join(url, name),
+    leave: () => joined((member, membership) => member.leave(membership)),
+    standing: (freshness) => joined((member, membership) => member.standing(membership, freshness), right(undefined)),
+    setCap: (amount, name) => joined((member, membership) => member.setCap(membership, amount, name)),
+    ledger: () => joined((member, membership) => member.ledger(membership)),
+    projectName: async (folder) => (await import('./project-name.js')).projectName(folder),
+    close: async () => (await loading)?.close(),
+  };
+}
