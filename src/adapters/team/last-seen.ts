@@ -66,6 +66,8 @@ export class LastSeen {
   /** Caps that could not be written differ from the file's, and so are written after the next exchange. */
   #save(): void {
     this.#savedAt = performance.now();
-    this.#saving = this.#saving.then(() => this.#isUnsaved && this.file.note(this.joined.address, () => this.value));
+    this.#saving = this.#saving.then(async () => {
+      if (this.#isUnsaved) await this.file.note(this.joined.address, () => this.value);
+    });
   }
 }

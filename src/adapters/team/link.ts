@@ -1,5 +1,5 @@
 import { left, right } from 'fp-ts/lib/Either.js';
-import { TEAM_ACCOUNT } from '../../domain/money/team-accounts.js';
+import { MEMBER_ACCOUNT, TEAM_ACCOUNT } from '../../domain/money/team-accounts.js';
 import type { AttemptStart, Balances, Problem, Reservation, Result } from '../../ports/index.js';
 import { fail, messageOf } from '../../ports/problem.js';
 import type { SqlStore } from '../store/sql-store.js';
@@ -51,6 +51,8 @@ export class Link implements TeamHolds {
     private readonly membership: Membership,
     file: MembershipFile,
     local: SqlStore,
+    /** Called when the database answers again after a failure. */
+    private readonly onRecovery: () => void,
   ) {
     this.#lastSeen = new LastSeen(membership, file);
     this.#courier = new Courier(() => this.#lastSeen.membership, local.outbox);
@@ -96,7 +98,12 @@ export class Link implements TeamHolds {
   async balances(): Promise<Result<Balances>> {
     const delivered = this.#problem ? left(this.#problem) : await this.sendAll(ANSWER_MS);
     if (delivered._tag === 'Left') return fail('busy', delivered.left.message);
-    return right(withUnsent(metersOf(this.seen, this.membership.member), delivered.right));
+    const [meters, { rest }] = [metersOf(this.seen, this.membership.member), delivered.right];
+    const isInDoubt = [TEAM_ACCOUNT, MEMBER_ACCOUNT]
+      .map(meters)
+      .some(({ spent, cap = Infinity }) => spent < cap && spent + rest.amount >= cap);
+    if (isInDoubt) return fail('busy', `The team's database has yet to get ${rest.entries} of this machine's rows.`);
+    return right(withUnsent(meters, delivered.right));
   }
 
   /** Exchanges once, and again while rows are left and there is time. */
@@ -166,6 +173,7 @@ export class Link implements TeamHolds {
     if (delivered._tag === 'Left')
       return mayRetry && delivered.left.kind === 'busy' ? this.#exchange(false) : this.#fail(delivered.left);
     const { reply, reading, rest } = delivered.right;
+    if (this.seen.problem !== undefined) this.onRecovery();
     this.#problem = undefined;
     this.#lastSeen.see({ reading, team: reply.team, members: reply.members });
     if (rest.entries > 0) this.#isDue = true;

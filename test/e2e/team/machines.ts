@@ -1,0 +1,34 @@
+// Machines of one team, each a sandbox of its own, around a real PostgreSQL.
+import { afterAll, beforeAll } from '@jest/globals';
+import { createJoinableStore } from '../../../src/adapters/team/joinable-store.js';
+import { createTeam } from '../../../src/adapters/team/team.js';
+import { startPostgres } from '../../support/postgres.js';
+// Loaded ahead, since jest cannot link a module that is imported dynamically from several places at once.
+import '../../../src/adapters/system/write-file.js';
+import '../../../src/adapters/team/link.js';
+import '../../../src/adapters/team/member.js';
+
+export function usePostgres() {
+  const server = {};
+  beforeAll(async () => Object.assign(server, await startPostgres()));
+  afterAll(() => server.stop());
+  return server;
+}
+
+export function must(result) {
+  if (result._tag === 'Left') throw new Error(result.left.message);
+  return result.right;
+}
+
+/** The adapters that one process of the machine would have. */
+export function processOn(box) {
+  const store = createJoinableStore(box);
+  const team = createTeam(box, async () => store.seat);
+  box.defer(() => Promise.all([team.close(), store.close()]));
+  return { box, store, team };
+}
+
+export const rowsIn = (database) =>
+  database.sql('select member, outcome, amount::float8, started_at::float8 from sonata.attempts order by started_at');
+
+export const holdsIn = async (database) => (await database.sql('select id from sonata.holds')).length;
