@@ -4,6 +4,7 @@ import type { AttemptStart, Balances, Problem, Reservation, Result } from '../..
 import { fail, messageOf } from '../../ports/problem.js';
 import type { SqlStore } from '../store/sql-store.js';
 import { Courier, type Call, type Delivery } from './courier.js';
+import { Errands } from './errands.js';
 import { asOf, hopefully, metersOf } from './figures.js';
 import { LastSeen } from './last-seen.js';
 import type { Membership, MembershipFile, Seen } from './membership.js';
@@ -37,6 +38,7 @@ export class Link implements TeamHolds {
   /** Set until the first exchange has ended, or has had its time. */
   starting: Promise<void> | undefined;
   readonly #courier: Courier;
+  readonly #errands = new Errands();
   readonly #lastSeen: LastSeen;
   /** In their order of arrival, until they are answered. */
   readonly #waiters = new Set<Waiter>();
@@ -50,9 +52,7 @@ export class Link implements TeamHolds {
   constructor(
     private readonly membership: Membership,
     file: MembershipFile,
-    local: SqlStore,
-    /** Called when the database answers again after a failure. */
-    private readonly onRecovery: () => void,
+    private readonly local: SqlStore,
   ) {
     this.#lastSeen = new LastSeen(membership, file);
     this.#courier = new Courier(() => this.#lastSeen.membership, local.outbox);
@@ -121,7 +121,7 @@ export class Link implements TeamHolds {
     this.#isClosed = true;
     clearTimeout(this.#beat);
     this.#answer(this.#waiters, CLOSED);
-    await Promise.all([this.#courier.close(), this.#lastSeen.close()]);
+    await Promise.all([this.#courier.close(), this.#errands.close(), this.#lastSeen.close()]);
   }
 
   #announce(): void {
@@ -173,7 +173,8 @@ export class Link implements TeamHolds {
     if (delivered._tag === 'Left')
       return mayRetry && delivered.left.kind === 'busy' ? this.#exchange(false) : this.#fail(delivered.left);
     const { reply, reading, rest } = delivered.right;
-    if (this.seen.problem !== undefined) this.onRecovery();
+    if (this.seen.problem !== undefined)
+      void this.#errands.sendOutcomes(this.#lastSeen.membership, this.local.outcomes);
     this.#problem = undefined;
     this.#lastSeen.see({ reading, team: reply.team, members: reply.members });
     if (rest.entries > 0) this.#isDue = true;

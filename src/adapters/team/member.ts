@@ -1,14 +1,12 @@
-import { left, right } from 'fp-ts/lib/Either.js';
-import type { Knex } from 'knex';
+import { right } from 'fp-ts/lib/Either.js';
 import type { Nanos, Result, TeamLedger, TeamStanding } from '../../ports/index.js';
-import type { TeamConnection } from './connection/connection.js';
-import type { TeamDatabase } from './database/team-database.js';
+import type { Errands } from './errands.js';
 import { asOf } from './figures.js';
 import type { Seat } from './joinable-store.js';
 import type { Membership } from './membership.js';
 
 /** For a migration or a report. */
-const LONG_QUERY_MS = 120_000;
+const LONG_QUERY_MS = 600_000;
 const CAP_QUERY_MS = 5000;
 /** How long a backlog is sent before a look at the figures, and before a report or leaving. */
 const BRIEF_SEND_MS = 2000;
@@ -16,7 +14,7 @@ const LONG_SEND_MS = 30_000;
 
 /** What the user does as a team's member. What needs no database loads no driver. */
 export class Member {
-  readonly #connections = new Set<TeamConnection>();
+  #loading: Promise<Errands> | undefined;
 
   constructor(private readonly seat: Seat) {}
 
@@ -24,35 +22,33 @@ export class Member {
     const { file, local } = this.seat;
     const before = file.read();
     if (before._tag === 'Left') return before;
-    const enrolled = await this.#use(
-      url,
-      LONG_QUERY_MS,
-      async (team, { url, database }): Promise<Result<Membership>> => {
-        const joined = await team.join(member);
-        if (joined._tag === 'Left') return joined;
-        const replied = await team.exchange({ member, lease: crypto.randomUUID() });
-        if (replied._tag === 'Left') return replied;
-        const [{ now, team: total, members }, joinedAt] = [replied.right, Date.now()];
-        const seen = { reading: { database: now, machine: joinedAt }, team: total, members };
-        return right({ version: 1, url, database, member, address: `${database} ${member}`, joinedAt, seen });
-      },
-    );
+    const enrolled = await (
+      await this.#errands()
+    ).use(url, LONG_QUERY_MS, async (team, { url, database }): Promise<Result<Membership>> => {
+      const joined = await team.join(member);
+      if (joined._tag === 'Left') return joined;
+      const replied = await team.exchange({ member, lease: crypto.randomUUID() });
+      if (replied._tag === 'Left') return replied;
+      const [{ now, team: total, members }, joinedAt] = [replied.right, Date.now()];
+      const seen = { reading: { database: now, machine: joinedAt }, team: total, members };
+      return right({ version: 1, url, database, member, address: `${joined.right} ${member}`, joinedAt, seen });
+    });
     if (enrolled._tag === 'Left') return enrolled;
     const next = enrolled.right;
-    if (before.right && before.right.address !== next.address)
-      await (await this.seat.link(before.right)).sendAll(LONG_SEND_MS);
+    if (before.right && before.right.address !== next.address) await this.#sendAll(before.right, LONG_SEND_MS);
     const written = await file.write((old) =>
       old?.address === next.address ? { ...next, joinedAt: old.joinedAt } : next,
     );
     if (written._tag === 'Left') return written;
     this.seat.membership();
     await local.outbox.putBack(next.address);
-    return this.standing(next, 'fresh');
+    await this.#sendAll(next, BRIEF_SEND_MS);
+    return this.standing(next, 'known');
   }
 
   /** What stays unsent stays in the outbox, for the day that the machine joins again. */
   async leave(membership: Membership): Promise<Result<{ readonly unsent: number }>> {
-    await (await this.seat.link(membership)).sendAll(LONG_SEND_MS);
+    await this.#sendAll(membership, LONG_SEND_MS);
     const unsent = await this.seat.local.outbox.unsent(membership.address);
     if (unsent._tag === 'Left') return unsent;
     const removed = await this.seat.file.remove();
@@ -70,43 +66,28 @@ export class Member {
   }
 
   async setCap(membership: Membership, amount: Nanos | undefined, name?: string): Promise<Result<TeamStanding>> {
-    const set = await this.#use(membership.url, CAP_QUERY_MS, (team) => team.setCap(amount, name));
+    const set = await (await this.#errands()).use(membership.url, CAP_QUERY_MS, (team) => team.setCap(amount, name));
     return set._tag === 'Left' ? set : this.standing(membership, 'fresh');
   }
 
-  /** Each report has a connection to itself, so that no exchange waits behind it. */
   async ledger(membership: Membership): Promise<Result<TeamLedger>> {
     const sent = await (await this.seat.link(membership)).sendAll(LONG_SEND_MS);
     if (sent._tag === 'Left') return sent;
-    const { createTeamLedger } = await import('./ledger.js');
-    return right(createTeamLedger((work) => this.query(membership, LONG_QUERY_MS, work)));
-  }
-
-  async query<A>({ url }: Membership, queryMs: number, work: (database: Knex) => Promise<A>): Promise<Result<A>> {
-    const { problemOf } = await import('./database/refusals.js');
-    return this.#use(url, queryMs, (_, { knex }) => work(knex).then(right, (error: unknown) => left(problemOf(error))));
+    const [{ createTeamLedger }, errands] = [await import('./ledger.js'), await this.#errands()];
+    return right(createTeamLedger((work) => errands.query(membership, LONG_QUERY_MS, work)));
   }
 
   async close(): Promise<void> {
-    await Promise.all([...this.#connections].map((connection) => connection.close()));
+    await (await this.#loading)?.close();
   }
 
-  async #use<A>(
-    url: string,
-    queryMs: number,
-    work: (team: TeamDatabase, connection: TeamConnection) => Promise<Result<A>>,
-  ): Promise<Result<A>> {
-    const { openConnection } = await import('./connection/connection.js');
-    const { TeamDatabase } = await import('./database/team-database.js');
-    const opened = openConnection(url, { queryMs });
-    if (opened._tag === 'Left') return opened;
-    const connection = opened.right;
-    this.#connections.add(connection);
-    try {
-      return await work(new TeamDatabase(connection.knex), connection);
-    } finally {
-      this.#connections.delete(connection);
-      await connection.close();
-    }
+  #errands(): Promise<Errands> {
+    return (this.#loading ??= import('./errands.js').then(({ Errands }) => new Errands()));
+  }
+
+  /** Before the machine parts from a team, and as it joins one. */
+  async #sendAll(membership: Membership, ms: number): Promise<void> {
+    const sent = await (await this.seat.link(membership)).sendAll(ms);
+    if (sent._tag === 'Right') await (await this.#errands()).sendOutcomes(membership, this.seat.local.outcomes);
   }
 }

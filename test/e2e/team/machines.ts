@@ -5,6 +5,7 @@ import { createTeam } from '../../../src/adapters/team/team.js';
 import { startPostgres } from '../../support/postgres.js';
 // Loaded ahead, since jest cannot link a module that is imported dynamically from several places at once.
 import '../../../src/adapters/system/write-file.js';
+import '../../../src/adapters/team/errands.js';
 import '../../../src/adapters/team/link.js';
 import '../../../src/adapters/team/member.js';
 
