@@ -1,14 +1,14 @@
 import { left, right } from 'fp-ts/lib/Either.js';
 import type { Knex } from 'knex';
-import type { Result } from '../../ports/index.js';
+import type { Outcomes, Result } from '../../ports/index.js';
 import type { OwnOutcomes } from '../store/outcomes.js';
 import { openConnection, type TeamConnection } from './connection/connection.js';
 import { problemOf } from './database/refusals.js';
 import { TeamDatabase } from './database/team-database.js';
 import type { Membership } from './membership.js';
-import { sendOutcomes } from './outcomes.js';
+import { createTeamOutcomes, sendOutcomes } from './outcomes.js';
 
-const OUTCOMES_MS = 5000;
+const OUTCOMES_MS = 1500;
 
 /** Work other than exchanges. Each has a connection to itself, so that no call waits behind it. */
 export class Errands {
@@ -44,3 +44,9 @@ export class Errands {
     await Promise.all([...this.#connections].map((connection) => connection.close()));
   }
 }
+
+/** The machine's own outcomes, with the trials of its team. */
+export const outcomesInTeam = (own: OwnOutcomes, membership: Membership): Outcomes =>
+  createTeamOutcomes(own, (work) =>
+    new Errands().query(membership, OUTCOMES_MS, (database) => work(database, membership.member)),
+  );

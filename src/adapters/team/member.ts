@@ -2,8 +2,8 @@ import { right } from 'fp-ts/lib/Either.js';
 import type { Nanos, Result, TeamLedger, TeamStanding } from '../../ports/index.js';
 import type { Errands } from './errands.js';
 import { asOf } from './figures.js';
-import type { Seat } from './joinable-store.js';
 import type { Membership } from './membership.js';
+import type { Seat } from './seat.js';
 
 /** For a migration or a report. */
 const LONG_QUERY_MS = 600_000;

@@ -3,9 +3,9 @@ import type { Team } from '../../ports/index.js';
 import { fail, type Result } from '../../ports/problem.js';
 import type { Paths } from '../system/paths.js';
 import { statePath } from '../system/state-files.js';
-import type { Seat } from './joinable-store.js';
 import type { Member } from './member.js';
 import { membershipFile, type Membership } from './membership.js';
+import type { Seat } from './seat.js';
 
 const NOT_JOINED = fail('not-found', 'This machine is in no team. Join one with `sonata team join --as NAME`.');
 
