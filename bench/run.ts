@@ -9,11 +9,13 @@ import { ledgerFigures } from './ledger.js';
 import type { Figure } from './measure.js';
 import { routerFigures } from './router.js';
 import { soakFigures } from './soak.js';
+import { teamUsageFigures } from './team-usage.js';
 
 const SUITES = new Map([
   ['router', routerFigures],
   ['hooks', hookFigures],
   ['ledger', ledgerFigures],
+  ['team-usage', teamUsageFigures],
   ['commands', commandFigures],
   ['day', dayFigures],
   ['soak', soakFigures],
