@@ -51,7 +51,7 @@ export async function serve(box, options = {}) {
   child.stderr.on('data', (text) => (log += text));
   while (!log.includes('is serving')) {
     await Promise.race([once(child.stderr, 'data'), closed]);
-    if (child.exitCode !== null) throw new Error(`the router did not start: ${log}`);
+    if ((child.exitCode ?? child.signalCode) !== null) throw new Error(`the router did not start: ${log}`);
   }
   return { child, closed, log: () => log, crash: () => child.kill('SIGKILL') && closed };
 }
