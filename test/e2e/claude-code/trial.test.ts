@@ -1,4 +1,5 @@
 import { expect, test } from '@jest/globals';
+import { startPostgres } from '../../support/postgres.js';
 import { chat } from '../../support/replies.js';
 import { configure } from '../../support/routed.js';
 import { refuses, streams } from '../../support/scripted-gateway.js';
@@ -138,4 +139,23 @@ test('after Ctrl-C or a crash the same command pays for nothing twice', async ()
   // Nothing is left to pay for, so it needs no --yes.
   expect(scores(await box.json(args.filter((word) => word !== '--yes')))).toEqual({ solves: [3, 3] });
   expect(['gamma', 'beta', 'alpha'].map((name) => callsFor(name).length)).toEqual([2, 2, 2]);
+}, 120_000);
+
+test("one member's trial serves another's clone, and with the database down each has its own", async () => {
+  const [ann, bob, postgres] = [repository(SHELL, ['alpha']), sandbox(), await startPostgres()];
+  ann.defer(() => postgres.stop());
+  const { url } = await postgres.newDatabase();
+  bob.git(['clone', '-q', ann.project, '.']);
+  const gateways = [await configure(ann, { solves: PRICED }), await configure(bob, { solves: PRICED })];
+  gateways[0].solves.script(solver(SHELL));
+  const trial = trialOf(SHELL, ['solves'], 1);
+  await ann.sonata(trial);
+  await ann.sonata(['team', 'join', '--as', 'ann'], { input: url });
+  await bob.sonata(['team', 'join', '--as', 'bob'], { input: url });
+
+  expect([scores(await bob.json(trial)), gateways[1].solves.requests]).toEqual([{ solves: [1, 1] }, []]);
+  const tried = async (box) => (await box.json(['agents', '--list']))[0].trials?.candidates.map(({ key }) => key);
+  expect(await tried(bob)).toEqual(['solves']);
+  await postgres.kill();
+  expect([await tried(ann), await tried(bob)]).toEqual([['solves'], undefined]);
 }, 120_000);
