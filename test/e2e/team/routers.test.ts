@@ -19,7 +19,11 @@ const costs = (usd, ...steps) =>
   streams(chat.text('ok'), ...steps, chat.finish('stop', { completion_tokens: usd * 1000 }));
 
 let database;
-beforeEach(async () => void (database = await postgres.newDatabase()));
+beforeEach(async () => {
+  // A test that failed may have left it killed.
+  await postgres.sql('select').catch(postgres.restart);
+  database = await postgres.newDatabase();
+});
 
 const join = (box, name, url = database.url) => box.sonata(['team', 'join', '--as', name], { input: url });
 const cap = ({ box }, usd, ...flags) => box.sonata(['team', 'cap', '--daily-usd', String(usd), ...flags]);
@@ -61,12 +65,12 @@ test.each(['directly', 'through pgbouncer'])('routers that race for the last dol
 });
 
 test('a database that is killed in mid-call stops only metered work, and gets the row later', async () => {
-  const { ask, paid, router } = await machine('ana', { capUsd: 10 });
+  const { ask, post, paid, router } = await machine('ana', { capUsd: 10 });
   paid.script(costs(0.5, postgres.kill), costs(0.25));
   expect((await ask(PAID)).status).toBe(200);
 
   const stopped = await ask(PAID);
-  expect([stopped.status, (await ask(FREE)).status, (await ask(CLAUDE)).status]).toEqual([529, 200, 200]);
+  expect([stopped.status, (await ask(FREE)).status, (await post(CLAUDE)).status]).toEqual([529, 200, 200]);
   expect(stopped.error).toMatch(/team's database/);
   expect(stopped.error + router.log()).not.toContain(PASSWORD);
 
