@@ -9,6 +9,7 @@ import { ledgerFigures } from './ledger.js';
 import type { Figure } from './measure.js';
 import { routerFigures } from './router.js';
 import { soakFigures } from './soak.js';
+import { teamFigures } from './team.js';
 import { teamUsageFigures } from './team-usage.js';
 
 const SUITES = new Map([
@@ -16,6 +17,7 @@ const SUITES = new Map([
   ['hooks', hookFigures],
   ['ledger', ledgerFigures],
   ['team-usage', teamUsageFigures],
+  ['team', teamFigures],
   ['commands', commandFigures],
   ['day', dayFigures],
   ['soak', soakFigures],
