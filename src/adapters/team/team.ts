@@ -1,4 +1,5 @@
 import { right } from 'fp-ts/lib/Either.js';
+import { NO_TEAM } from '../../app/wording/team.js';
 import type { Team } from '../../ports/index.js';
 import { fail, type Result } from '../../ports/problem.js';
 import type { Paths } from '../system/paths.js';
@@ -7,7 +8,7 @@ import type { Member } from './member.js';
 import { membershipFile, type Membership } from './membership.js';
 import type { Seat } from './seat.js';
 
-const NOT_JOINED = fail('not-found', 'This machine is in no team. Join one with `sonata team join --as NAME`.');
+const NOT_JOINED = fail('not-found', NO_TEAM);
 
 /** Loads the rest only to join, or on a machine that has joined. */
 export function createTeam(paths: Pick<Paths, 'state'>, seat: () => Promise<Seat>): Team & { close(): Promise<void> } {

@@ -42,7 +42,8 @@ export async function reportNow(
   ports: SpendPorts & Needs<'adjustmentStore' | 'routerProcess' | 'team'> & RunPorts,
   directory: string,
 ): Promise<Result<Now>> {
-  const status = await reportStatus(ports, { directory });
+  // The router that serves the page keeps the team's figures current, and a silent database must not hold the page up.
+  const status = await reportStatus(ports, { directory, freshness: 'known' });
   if (isLeft(status)) return status;
   const { now, config, spend, team, unconfirmed, cooling, quotas, refused, inFlight } = status.right;
   const problems = new Set(status.right.problems);

@@ -57,6 +57,13 @@ export interface Status {
   readonly problems: readonly string[];
 }
 
+interface StatusQuery {
+  readonly directory: string;
+  readonly session?: string;
+  /** Of the team's figures. */
+  readonly freshness?: 'fresh' | 'known';
+}
+
 function routesOf(newestFirst: readonly Attempt[]): RecentRoute[] {
   return [...groupBy(newestFirst, ({ requestId }) => requestId).values()]
     .slice(0, RECENT_REQUESTS)
@@ -67,7 +74,7 @@ function routesOf(newestFirst: readonly Attempt[]): RecentRoute[] {
 
 export async function reportStatus(
   ports: SpendPorts & Needs<'adjustmentStore' | 'routerProcess' | 'team'>,
-  { directory, session }: { readonly directory: string; readonly session?: string },
+  { directory, session, freshness = 'fresh' }: StatusQuery,
 ): Promise<Result<Status>> {
   const { clock, configFiles, routerProcess, store } = ports;
   const problems = new Set<string>();
@@ -80,7 +87,7 @@ export async function reportStatus(
     session === undefined || entry.session === session;
 
   // First, since it may wait for the database, and the rest would then be old.
-  const team = orNothing(await teamToday(ports, 'fresh'));
+  const team = orNothing(await teamToday(ports, freshness));
   const now = clock.now();
   const { router, port, taken } = await findRouter(ports);
   if (taken) problems.add(inFull(taken));

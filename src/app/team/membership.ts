@@ -3,6 +3,7 @@ import { didYouMean } from '../../domain/config/suggest.js';
 import type { Needs, Result } from '../../ports/index.js';
 import { fail } from '../../ports/problem.js';
 import { RUN_VARIABLE, type Environment } from '../dispatch/environment.js';
+import { NO_TEAM } from '../wording/team.js';
 import { teamToday, todayOf, type TeamToday } from './team-today.js';
 import { parseCap, parseMember, parseUrl } from './typed-values.js';
 
@@ -14,9 +15,7 @@ const notForRuns = (what: string): Result<never> =>
 export async function teamStatus(ports: Ports): Promise<Result<TeamToday>> {
   const today = await teamToday(ports, 'fresh');
   if (isLeft(today)) return today;
-  return today.right
-    ? right(today.right)
-    : fail('not-found', 'This machine has not joined a team. Run `sonata team join --as NAME`.');
+  return today.right ? right(today.right) : fail('not-found', NO_TEAM);
 }
 
 export interface JoinRequest {
@@ -35,7 +34,6 @@ export async function joinTeam({ team }: Ports, { name, env, askUrl }: JoinReque
   return isLeft(url) ? url : map(todayOf)(await team.join(url.right, member.right));
 }
 
-/** It does not read the standing first, since it is the way out of a damaged membership. */
 export const leaveTeam = async ({ team }: Ports, env: Environment): Promise<Result<{ readonly unsent: number }>> =>
   env[RUN_VARIABLE] ? notForRuns('leave the team') : team.leave();
 
@@ -51,24 +49,27 @@ export interface CapChange extends TeamToday {
   readonly capped?: string;
 }
 
+/** A cap on a mistyped name would bind nobody. */
+async function joinedMember(ports: Ports, typed: string): Promise<Result<string>> {
+  const name = parseMember(typed, '--member');
+  if (isLeft(name)) return name;
+  const today = await teamStatus(ports);
+  if (isLeft(today)) return today;
+  if (today.right.problem !== undefined) return fail('unavailable', today.right.problem);
+  const names = today.right.members.map((member) => member.name);
+  if (names.includes(name.right)) return name;
+  const hint = didYouMean(name.right, names);
+  return fail('not-found', `Nobody has joined as "${name.right}".${hint} \`sonata team status\` lists the members.`);
+}
+
 export async function capTeam(ports: Ports, { dailyUsd, remove, member, env }: CapRequest): Promise<Result<CapChange>> {
   if (env[RUN_VARIABLE]) return notForRuns("change the team's caps");
   if (dailyUsd === undefined && !remove)
     return fail('bad-input', 'Give --daily-usd N to set a cap, or --remove. `sonata team status` shows the caps.');
   const amount = dailyUsd === undefined ? right(undefined) : parseCap(dailyUsd);
   if (isLeft(amount)) return amount;
-  const name = member === undefined ? right(undefined) : parseMember(member, '--member');
+  const name = member === undefined ? right(undefined) : await joinedMember(ports, member);
   if (isLeft(name)) return name;
-  const before = await teamStatus(ports);
-  if (isLeft(before)) return before;
-
-  // A cap on a mistyped name would bind nobody.
-  const names = before.right.members.map((each) => each.name);
-  if (name.right !== undefined && before.right.problem === undefined && !names.includes(name.right))
-    return fail(
-      'not-found',
-      `Nobody has joined as "${name.right}".${didYouMean(name.right, names)} \`sonata team status\` lists the members.`,
-    );
   const after = await ports.team.setCap(amount.right, name.right);
   return isLeft(after) ? after : right({ ...todayOf(after.right), capped: name.right });
 }

@@ -6,6 +6,7 @@ import { parseCommandLine } from '../../../src/adapters/cli/parse.js';
 import { statusView } from '../../../src/adapters/cli/views/status.js';
 import { RUN_VARIABLE } from '../../../src/app/dispatch/environment.js';
 import { checkTeam } from '../../../src/app/doctor/checks/team.js';
+import { reportNow } from '../../../src/app/reports/report-now.js';
 import { reportStatusLine } from '../../../src/app/reports/report-status-line.js';
 import { reportStatus } from '../../../src/app/reports/report-status.js';
 import { statusLineText } from '../../../src/app/reports/status-line-text.js';
@@ -107,7 +108,7 @@ describe('caps', () => {
 
 test('a machine that has not joined is told how to', async () => {
   const team = new FakeTeam();
-  for (const result of [await teamStatus({ team }), await cap(team, { dailyUsd: '5' })])
+  for (const result of [await teamStatus({ team }), await cap(team, { dailyUsd: '5', member: 'ana' })])
     expect(result.left.message).toContain('sonata team join');
   expect(await checkTeam({ team })).toEqual([]);
 });
@@ -142,6 +143,12 @@ describe('the meter', () => {
   test("the status line has the team's and the member's, and asks no database", async () => {
     const ports = machine(spending);
     expect(await line(ports)).toMatch(/· team \$12\.00 of \$50\.00 · you \$5\.00 of \$5\.00, cap reached$/);
+    expect(ports.team.asked).toEqual(['known']);
+  });
+
+  test('the page asks no database', async () => {
+    const ports = { ...machine(down), runs: { list: async () => [] } };
+    expect((await reportNow(ports, '/')).right.team).toMatchObject({ team: { spentUsd: 12 }, problem: down.problem });
     expect(ports.team.asked).toEqual(['known']);
   });
 

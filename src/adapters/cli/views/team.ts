@@ -21,7 +21,7 @@ export const teamRows = (today: TeamToday, now: number, terminal: Terminal): str
   ]);
 
 export const teamProblem = ({ problem }: TeamToday, { paint }: Terminal): string | false =>
-  problem !== undefined && `${paint('red', 'Team:')} ${oldFigures(problem)}`;
+  problem !== undefined && `${paint('red', 'Problem:')} ${oldFigures(problem)}`;
 
 const memberRow = ({ name, spentUsd, reservedUsd, capUsd }: TeamToday['members'][number]): string[] => [
   name,
