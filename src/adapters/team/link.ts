@@ -29,6 +29,7 @@ async function within<A>(ms: number, work: Promise<A>): Promise<A | undefined> {
 /** One who waits for an exchange, with the call that needs room, if any. */
 interface Waiter {
   readonly call?: Call;
+  readonly timer: NodeJS.Timeout;
   readonly resolve: (result: Result<Delivery>) => void;
 }
 
@@ -135,13 +136,16 @@ export class Link implements TeamHolds {
     return new Promise((resolve) => {
       const silence = `The team's database at ${this.membership.database} did not answer within ${ANSWER_MS / 1000} s.`;
       const timer = setTimeout(() => this.#fail({ kind: 'busy', message: silence }), ANSWER_MS);
-      this.#waiters.add({ call, resolve: (result) => (clearTimeout(timer), resolve(result)) });
+      this.#waiters.add({ call, timer, resolve });
       void this.#run();
     });
   }
 
   #answer(waiters: Iterable<Waiter>, result: Result<Delivery>): void {
-    for (const waiter of [...waiters]) if (this.#waiters.delete(waiter)) waiter.resolve(result);
+    for (const waiter of waiters) {
+      clearTimeout(waiter.timer);
+      if (this.#waiters.delete(waiter)) waiter.resolve(result);
+    }
   }
 
   #fail(problem: Problem): void {
@@ -155,23 +159,31 @@ export class Link implements TeamHolds {
     if (this.#isBusy) return;
     this.#isBusy = true;
     clearTimeout(this.#beat);
-    while (this.#isDue && !this.#isClosed) await this.#exchange();
+    while (this.#takeDue()) await this.#exchange();
     this.#isBusy = false;
     if (this.#isClosed) return;
     const pause = this.#problem && this.#problem.kind !== 'busy' ? SLOW_BEAT_MS : BEAT_MS;
     this.#beat = setTimeout(() => void this.#run(), pause).unref();
   }
 
+  #takeDue(): boolean {
+    const wasDue = this.#isDue;
+    this.#isDue = false;
+    return wasDue && !this.#isClosed;
+  }
+
   /** A connection that has dropped shows only when it is used, so the first failure is tried again. */
   async #exchange(mayRetry = !this.#problem): Promise<void> {
     const waiters = [...this.#waiters];
-    this.#isDue = false;
     const delivered = await this.#courier
       .deliver(waiters.flatMap(({ call }) => call ?? []))
       .catch((error: unknown) => fail('unavailable', `The team's ledger cannot be used: ${messageOf(error)}`));
     if (this.#isClosed) return;
-    if (delivered._tag === 'Left')
-      return mayRetry && delivered.left.kind === 'busy' ? this.#exchange(false) : this.#fail(delivered.left);
+    if (delivered._tag === 'Left') {
+      if (mayRetry && delivered.left.kind === 'busy') await this.#exchange(false);
+      else this.#fail(delivered.left);
+      return;
+    }
     const { reply, reading, rest } = delivered.right;
     if (this.seen.problem !== undefined)
       void this.#errands.sendOutcomes(this.#lastSeen.membership, this.local.outcomes);
