@@ -1,7 +1,7 @@
 import type { Membership, MembershipFile, Seen } from './membership.js';
 
-/** Figures change with every call, and are only for show. Caps and problems are written at once. */
-const FIGURES_EVERY_MS = 30_000;
+/** Figures change with every call, and are only for the page to show. Caps and problems are written at once. */
+const FIGURES_EVERY_MS = 3000;
 /** What another process wrote is the later reading, unless it is so far ahead that the database's clock was set back. */
 const RACE_MS = 60_000;
 
