@@ -70,4 +70,6 @@ export function capView({ capped, team, members }: CapChange, { paint }: Termina
 
 export const leftView = (unsent: number): string =>
   "Left the team, and forgot its URL. This machine's own ledger is whole." +
-  (unsent > 0 ? `\n${count(unsent, 'row')} could not be sent, so the team's figures lack that spend.` : '');
+  (unsent > 0
+    ? `\n${count(unsent, 'row')} could not be sent, so the team's figures lack that spend until you join it again under the same name.`
+    : '');
