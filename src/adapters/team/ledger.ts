@@ -60,11 +60,11 @@ async function countTasks(database: Knex, filter: AttemptFilter, key: string): P
   const own = read.clone().whereRaw('(calls.member, calls.task) = (partial.member, partial.task)');
   const rest = database.select('own.*').from(database.raw('? as partial, lateral ? as own', [partial, own]));
 
-  const rows = await database
-    .from((session === undefined ? database.unionAll([whole, rest], true) : read).as('tasks'))
-    .groupBy('keys', 'routes')
-    .count({ tasks: '*' })
-    .select<{ keys: (string | null)[]; routes: RouteKind[]; tasks: number }[]>('keys', 'routes');
+  // Counted apart, since the planner knows nothing of a union's values, and would sort them.
+  const counts = (session === undefined ? [whole, rest] : [read]).map((tasks) =>
+    database.from(tasks.as('tasks')).select('keys', 'routes').count({ tasks: '*' }).groupBy('keys', 'routes'),
+  );
+  const rows = (await database.unionAll(counts)) as { keys: (string | null)[]; routes: RouteKind[]; tasks: number }[];
   return rows.map((row) => ({ ...row, keys: row.keys.map((value) => value ?? undefined) }));
 }
 
