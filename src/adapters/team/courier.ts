@@ -5,7 +5,7 @@ import { fail } from '../../ports/problem.js';
 import { teamAmountOf } from '../store/accounts.js';
 import type { ClockReading, Entry, Outbox, Unsent } from '../store/outbox.js';
 import { openConnection, type TeamConnection } from './connection/connection.js';
-import type { Exchange, Hold, Reply, SharedCall } from './database/exchange.js';
+import type { Exchange, Hold, Reply, SharedCall, Watched } from './database/exchange.js';
 import { TeamDatabase } from './database/team-database.js';
 import { databaseTime, startOf } from './figures.js';
 import type { Membership } from './membership.js';
@@ -16,6 +16,13 @@ const BATCH = 200;
 const QUERY_MS = 3000;
 /** The time of day and the time that has passed differ by more once the clock was set, or the machine slept. */
 const DRIFT_MS = 1000;
+/** A longer pause between replies is a break, in which others may not have got through either. */
+const BREAK_MS = 3000;
+
+const extended = (watched: Watched | undefined, now: number): Watched => ({
+  from: watched && Math.abs(now - watched.to) < BREAK_MS ? watched.from : now,
+  to: now,
+});
 
 export interface Call {
   readonly start: AttemptStart;
@@ -58,6 +65,7 @@ export class Courier {
   readonly #withdrawn = new Set<string>();
   #holding: ReadonlySet<string> = new Set();
   #clock: { readonly reading: ClockReading; readonly elapsed: number } | undefined;
+  #watched: Watched | undefined;
   #open: { readonly url: string; readonly connection: TeamConnection } | undefined;
   #isClosed = false;
 
@@ -144,7 +152,14 @@ export class Courier {
     const database = this.#database();
     if (database._tag === 'Left') return database;
     const { member } = this.membership();
-    const replied = await database.right.exchange({ member, lease: this.#lease, rows, ...parts });
+    const replied = await database.right.exchange({
+      member,
+      lease: this.#lease,
+      watched: this.#watched,
+      rows,
+      ...parts,
+    });
+    this.#watched = replied._tag === 'Right' ? extended(this.#watched, replied.right.now) : undefined;
     if (replied._tag === 'Left') return replied;
     const reading = { database: replied.right.now, machine: Date.now() };
     this.#clock = { reading, elapsed: performance.now() };

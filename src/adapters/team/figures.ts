@@ -41,11 +41,11 @@ export const hopefully =
 const SLACK_MS = 60_000;
 
 /**
- * When an entry's call began, by the database's clock. If this machine's was set while the entry waited, today's
- * difference puts its writing in the future or before its own reading, and the difference of that time is used.
+ * When an entry's call began, by the database's clock. It was written between its own reading and the latest. If this
+ * machine's clock was set meanwhile, only one of them may put it there, and if neither does it counts as written now.
  */
 export function startOf({ attempt, writtenAt, reading }: Entry, latest: ClockReading): number {
-  const written = databaseTime(latest, writtenAt);
-  const isPossible = written > reading.database - SLACK_MS && written < latest.database + SLACK_MS;
-  return Math.min(databaseTime(isPossible ? latest : reading, attempt.startedAt), latest.database + SLACK_MS);
+  const isPossible = (time: number): boolean => time > reading.database - SLACK_MS && time < latest.database + SLACK_MS;
+  const written = [latest, reading].map((by) => databaseTime(by, writtenAt)).find(isPossible) ?? latest.database;
+  return written - Math.max(0, writtenAt - attempt.startedAt);
 }

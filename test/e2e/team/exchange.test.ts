@@ -137,8 +137,13 @@ test('amounts past 32 bits come back exact', async () => {
 
 test('a row that can never be taken is told from an outage, and nothing of its exchange is kept', async () => {
   const ann = await joined(database.url, 'ann');
-  expect((await ann.attempt({ rows: [row('a', 1), row('b', -1)] })).left.kind).toBe('bad-input');
+  expect((await ann.attempt({ rows: [row('a', 1), row('b', 1, { model: undefined })] })).left.kind).toBe('bad-input');
   expect(await recorded()).toEqual([]);
+});
+
+test('a database that could not hold every name is refused', async () => {
+  await postgres.sql("create database latin encoding 'LATIN1' template template0");
+  await expect(joined(postgres.url('latin'), 'ann')).rejects.toThrow(/ENCODING 'UTF8'/);
 });
 
 test('an exchange is one round trip', async () => {
@@ -164,26 +169,32 @@ test('an idle exchange writes nothing', async () => {
 
 describe('leases', () => {
   const age = () => database.sql('update sonata.leases set renewed_at = renewed_at - 60000');
-  /** A server that has just started lets no lease lapse. */
-  const outlastStart = () => postgres.sql("select pg_sleep_until(pg_postmaster_start_time() + interval '8.1 seconds')");
+  const watching = (ms = 9000) => ({ watched: { from: Date.now() - ms, to: Date.now() } });
 
   test("a dead router's holds become their estimates, and a live one's stay", async () => {
     const [dead, live] = [await joined(database.url, 'ann'), await joined(database.url, 'bob')];
-    await outlastStart();
     await dead.send({ holds: [hold('a', 90, { estimate: 4 })] });
     await live.send({ holds: [hold('b', 50)] });
     await age();
-    expect((await live.send()).team).toEqual({ spent: 4, reserved: 50 });
+    expect((await live.send(watching())).team).toEqual({ spent: 4, reserved: 50 });
     expect(await recorded()).toEqual([{ id: 'a', member: 'ann', outcome: 'orphaned', amount: 4 }]);
     expect(await database.sql('select member from sonata.leases')).toEqual([{ member: 'bob' }]);
   });
 
+  test('a lease lapses only if it was missed while the caller got through', async () => {
+    const [ann, bob] = [await joined(database.url, 'ann'), await joined(database.url, 'bob')];
+    await ann.send({ holds: [hold('a', 90, { estimate: 4 })] });
+    await age();
+    const beforeOutage = { watched: { from: Date.now() - 99_000, to: Date.now() - 59_000 } };
+    for (const parts of [{}, watching(7000), beforeOutage])
+      expect((await bob.send(parts)).team).toEqual({ spent: 0, reserved: 90 });
+  });
+
   test('a router that only slept can hold again, settle or withdraw what lapsed', async () => {
     const [ann, bob] = [await joined(database.url, 'ann'), await joined(database.url, 'bob')];
-    await outlastStart();
     await ann.send({ holds: ['a', 'b', 'c'].map((id) => hold(id, 90, { estimate: 4 })) });
     await age();
-    expect((await bob.send()).team.spent).toBe(12);
+    expect((await bob.send(watching())).team.spent).toBe(12);
     expect((await ann.send()).holding).toEqual([]);
     const reply = await ann.send({
       holds: [hold('a', 90, { needsRoom: false })],
@@ -196,10 +207,9 @@ describe('leases', () => {
 
   test("one member's faulty estimate stops nobody", async () => {
     const [ann, bob] = [await joined(database.url, 'ann'), await joined(database.url, 'bob')];
-    await outlastStart();
-    await ann.send({ holds: [hold('a', 90, { estimate: -4 }), hold('b', 90, { estimate: 4 })] });
+    await ann.send({ holds: [hold('a', 90, { model: undefined }), hold('b', 90, { estimate: 4 })] });
     await age();
-    expect((await bob.send()).team).toEqual({ spent: 4, reserved: 0 });
+    expect((await bob.send(watching())).team).toEqual({ spent: 4, reserved: 0 });
   });
 
   test('after a crash of the database, a router has the time of a lease to come back', async () => {
@@ -210,7 +220,6 @@ describe('leases', () => {
     expect((await bob.send()).team).toEqual({ spent: 0, reserved: 90 });
     await age();
     expect((await bob.send()).team).toEqual({ spent: 0, reserved: 90 });
-    await outlastStart();
-    expect((await bob.send()).team).toEqual({ spent: 4, reserved: 0 });
+    expect((await bob.send(watching())).team).toEqual({ spent: 4, reserved: 0 });
   });
 });

@@ -148,6 +148,30 @@ describe('under a cap', () => {
     expect(await amountsIn()).toEqual([2]);
   });
 
+  test('an outage for everybody lets no hold lapse, whoever is back first', async () => {
+    const relays = [await startRelay(postgres.port), await startRelay(postgres.port)];
+    const ana = await joined('ana', { cap: 10, url: relays[0].through(database.url) });
+    const bo = await joined('bo', { url: relays[1].through(database.url) });
+    for (const relay of relays) bo.box.defer(relay.stop);
+    must(await reserve(ana.store, 10));
+    for (const relay of relays) relay.blackhole();
+    await outage(bo.team);
+    await database.sql('update sonata.leases set renewed_at = renewed_at - 60000');
+    relays[1].restore();
+    await eventually(async () => !must(await bo.team.standing('fresh')).problem);
+    expect([must(await reserve(bo.store, 10)), await amountsIn()]).toEqual(['cap-reserved', []]);
+  });
+
+  test('figures that are noted late undo neither a leave nor a join', async () => {
+    const { box, store } = await joined('ana', { cap: 10 });
+    const [{ address, seen }, { team }] = [must(store.seat.membership()), processOn(box)];
+    const notes = () => Promise.all(Array.from({ length: 5 }, () => store.seat.file.note(address, () => seen)));
+    await Promise.all([team.leave().then(notes), notes()]);
+    expect(must(store.seat.membership())).toBeUndefined();
+    await Promise.all([team.join((await postgres.newDatabase()).url, 'bo').then(notes), notes()]);
+    expect(store.teamCaps()).toEqual({ member: 'bo' });
+  });
+
   test('a backlog counts before it is sent', async () => {
     const { box, store } = await joined('ana', { cap: 10 });
     const { address, seen } = must(store.seat.membership());
@@ -223,6 +247,54 @@ describe('the outbox', () => {
     expect(await rowsIn(database)).toMatchObject([{ member: 'ana', amount: 3 }]);
   });
 
+  test("counts nothing from before the join, and keeps a member's spend through leaving and joining", async () => {
+    const { store, team } = processOn(sandbox());
+    await spend(store, 50);
+    must(await team.join(database.url, 'ana'));
+    must(await team.setCap(10, 'ana'));
+    expect(must(await store.balances(ACCOUNTS))(MEMBER_ACCOUNT).spent).toBe(0);
+    await spend(store, 10);
+    must(await team.leave());
+    expect(must(await team.join(database.url, 'ana')).team.spent).toBe(10);
+    expect(must(await reserve(store, 1))).toBe('cap');
+  });
+
+  test('sends a row again if it could not note that it was sent, and it counts once', async () => {
+    const { box, store } = await joined();
+    const ledger = new Database(`${box.state}/ledger.db`);
+    box.defer(() => ledger.close());
+    ledger.exec(`create trigger crash before delete on outbox begin select raise(abort, 'crash'); end`);
+    await spend(store, 7);
+    await eventually(async () => (await amountsIn()).length);
+    await store.close();
+    ledger.exec('drop trigger crash');
+    expect(ledger.prepare('select count(*) from outbox').pluck().get()).toBe(1);
+    expect(must(await processOn(box).team.standing('fresh'))).toMatchObject({ unsent: 0, team: { spent: 7 } });
+  });
+
+  test('sends the cost of a call whatever its ids and numbers', async () => {
+    const { store, team } = await joined();
+    const text = `a\0\ud800${'é'.repeat(50_000)}`;
+    const usage = { input: -5, cacheRead: 0.5, cacheWrite: 1e30, output: 1, reasoning: 0 };
+    const odd = [{ durationMs: 40 * DAY_MS }, { durationMs: -DAY_MS }, { usage }, { mends: 2 ** 40 }];
+    for (const fields of odd) must(await store.settle(now(), [], () => spending(1, fields)));
+    await spend(store, 1, { ...now(), id: text, session: text, task: text, model: text, project: `/${text}` });
+    must(await reserve(store, 1e30));
+    expect(must(await team.standing('fresh'))).toMatchObject({ unsent: 0, team: { spent: 5 }, problem: undefined });
+  });
+
+  test('keeps its rows for a database that was dropped and made anew', async () => {
+    const { box, store, team } = await joined('ana', { cap: 10 });
+    await postgres.sql(`drop database ${database.name} with (force)`);
+    await postgres.sql(`create database ${database.name}`);
+    await spend(store, 3);
+    await eventually(async () => must(await team.standing('fresh')).problem?.includes('sonata team join'));
+    expect((await reserve(store, 1)).left.kind).toBe('busy');
+    must(await processOn(box).team.join(database.url, 'ana'));
+    await eventually(async () => (await reserve(store, 1))._tag === 'Right');
+    expect(await amountsIn()).toEqual([3]);
+  });
+
   test('has no entry without its row', async () => {
     const { box, store } = await joined();
     const ledger = new Database(`${box.state}/ledger.db`);
@@ -244,5 +316,11 @@ describe('the outbox', () => {
     const reading = { database: at(1), machine: at(1, whenRead) };
     const entry = { attempt: { startedAt: at(2, whenWritten) }, writtenAt: at(3, whenWritten), reading };
     expect(sharedStartOf(entry, { database: at(9), machine: at(9, whenSent) })).toBe(at(2));
+  });
+
+  test('dates a row as of its sending, when the clock was wrong only between two readings', () => {
+    const [reading, latest] = [5 * DAY_MS, 5 * DAY_MS + 9000].map((time) => ({ database: time, machine: time }));
+    const entry = { attempt: { startedAt: DAY_MS }, writtenAt: DAY_MS + 500, reading };
+    expect(sharedStartOf(entry, latest)).toBe(latest.database - 500);
   });
 });

@@ -17,11 +17,19 @@ export interface Hold extends SharedCall {
   readonly needsRoom: boolean;
 }
 
+/** A time in which a process's exchanges went through without a break. */
+export interface Watched {
+  readonly from: number;
+  readonly to: number;
+}
+
 /** Its parts are done in this order, all or none. To repeat one changes nothing. */
 export interface Exchange {
   readonly member: string;
   /** Names the process. Each exchange renews it. */
   readonly lease: string;
+  /** Only a lease that was not renewed in this time can lapse. */
+  readonly watched?: Watched;
   /** Each releases its hold, under any lease of the member. */
   readonly rows?: readonly SharedCall[];
   /** The ids of calls that were held and never made. */
@@ -49,10 +57,19 @@ export interface Reply {
   readonly holding: readonly string[];
 }
 
-/** SQLite keeps a fraction in a column of integers, where PostgreSQL refuses it. */
+const LARGEST_INTEGER = 2 ** 31 - 1;
+const NARROW_COLUMNS = new Set(['duration_ms', 'mends']);
+
+/** SQLite keeps any number. One that PostgreSQL refuses would keep its call's cost out of the cap. */
+const fitted = (value: number, largest = Number.MAX_SAFE_INTEGER): number =>
+  Math.max(0, Math.min(Math.round(value) || 0, largest));
+
 const inWholeNumbers = (row: Row): Row =>
   Object.fromEntries(
-    Object.entries(row).map(([column, value]) => [column, typeof value === 'number' ? Math.round(value) : value]),
+    Object.entries(row).map(([column, value]) => [
+      column,
+      typeof value === 'number' ? fitted(value, NARROW_COLUMNS.has(column) ? LARGEST_INTEGER : undefined) : value,
+    ]),
   );
 
 const rowOf = ({ attempt, amount }: SharedCall): Row =>
@@ -60,18 +77,19 @@ const rowOf = ({ attempt, amount }: SharedCall): Row =>
 
 /** The argument of `sonata.exchange`. */
 export const requestOf = (
-  { member, lease, rows = [], withdrawn = [], holds = [] }: Exchange,
+  { member, lease, watched, rows = [], withdrawn = [], holds = [] }: Exchange,
   version: number,
 ): string =>
   JSON.stringify({
     version,
     member,
     lease,
+    watched,
     rows: rows.map(rowOf),
     withdrawn,
     holds: holds.map((hold) => ({
       id: hold.attempt.id,
-      held: hold.held,
+      held: fitted(hold.held),
       needs_room: hold.needsRoom,
       if_orphaned: rowOf(hold),
     })),

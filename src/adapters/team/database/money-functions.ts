@@ -1,7 +1,7 @@
 // Members can write only through `enrol` and `exchange`, which run with their owner's rights. The other functions run
 // with their caller's. Times are in milliseconds since 1970.
 import { LOCKS, TEAM_LOCK } from './locks.js';
-import { NAME_TAKEN, NOT_A_MEMBER, STRICT_ISOLATION, TOO_NEW } from './refusals.js';
+import { NAME_TAKEN, NOT_A_MEMBER, NOT_UTF8, STRICT_ISOLATION, TOO_NEW } from './refusals.js';
 
 const LEASE_MS = 8000;
 const RENEWAL_MS = 1000;
@@ -33,6 +33,10 @@ begin
   -- At any other level, what is read after waiting for a lock is from before the wait.
   if current_setting('transaction_isolation') not in ('read committed', 'read uncommitted') then
     raise 'sonata needs read committed' using errcode = '${STRICT_ISOLATION}';
+  end if;
+  -- Any other would reject the rows of a project or a model whose name it cannot spell.
+  if current_setting('server_encoding') not in ('UTF8', 'SQL_ASCII') then
+    raise 'sonata needs UTF8' using errcode = '${NOT_UTF8}';
   end if;
   select * into member from sonata.members where name = who;
   if not found then
@@ -123,10 +127,10 @@ end $$;`;
 
 const LEASES = `
 -- Records as estimates the holds that nobody keeps. A member who is being written to is left to a later exchange.
-create function sonata.lapse(now_ms bigint) returns void language plpgsql as $$
+create function sonata.lapse(now_ms bigint, watched_from bigint, watched_to bigint) returns void language plpgsql as $$
 declare
-  -- Nobody could renew while the server was stopped.
-  due bigint := case when now_ms - ${LEASE_MS} > sonata.ms(pg_postmaster_start_time()) then now_ms - ${LEASE_MS} end;
+  -- A lease is missed only in a time when the caller got through: an outage may have kept everybody from renewing.
+  due bigint := case when watched_to - watched_from >= ${LEASE_MS} then least(watched_to, now_ms) - ${LEASE_MS} end;
   late record;
   orphan record;
 begin
@@ -176,7 +180,7 @@ begin
   end if;
   perform sonata.record(who, figures) from jsonb_array_elements(request->'rows') as figures;
   perform sonata.take_back(who, id, 1) from jsonb_array_elements_text(request->'withdrawn') as id;
-  perform sonata.lapse(now_ms);
+  perform sonata.lapse(now_ms, (request#>>'{watched,from}')::bigint, (request#>>'{watched,to}')::bigint);
 
   if request->'holds' @> '[{"needs_room": true}]' then
     perform pg_advisory_xact_lock(${LOCKS}, ${TEAM_LOCK});

@@ -6,6 +6,7 @@ export const TOO_NEW = 'SN001';
 export const STRICT_ISOLATION = 'SN002';
 export const NOT_A_MEMBER = 'SN003';
 export const NAME_TAKEN = 'SN004';
+export const NOT_UTF8 = 'SN005';
 
 export const NO_RIGHT = '42501';
 
@@ -26,6 +27,12 @@ const REFUSALS: Refusals = {
     message:
       "The team's database starts transactions at a stricter isolation than PostgreSQL's default, at which a cap would not hold. " +
       "Run there: ALTER ROLE CURRENT_USER SET default_transaction_isolation = 'read committed'",
+  },
+  [NOT_UTF8]: {
+    kind: 'conflict',
+    message:
+      "The team's database has an encoding that cannot hold every name. " +
+      "Use one made with: CREATE DATABASE team ENCODING 'UTF8' LOCALE 'C' TEMPLATE template0",
   },
   [NOT_A_MEMBER]: {
     kind: 'not-found',
