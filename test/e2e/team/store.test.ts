@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { statSync } from 'node:fs';
 import { beforeEach, describe, expect, test } from '@jest/globals';
 import Database from 'better-sqlite3';
@@ -9,7 +10,7 @@ import { MEMBER_ACCOUNT, TEAM_ACCOUNT } from '../../../src/domain/money/team-acc
 import { storeContract } from '../../adapters/store/contract.js';
 import { costing, open, ORPHANED, startOf } from '../../adapters/store/ledger.js';
 import { eventually } from '../../support/eventually.js';
-import { PASSWORD, startRelay } from '../../support/postgres.js';
+import { PASSWORD, postgresProgram, startRelay } from '../../support/postgres.js';
 import { sandbox } from '../../support/use-sandbox.js';
 import { holdsIn, must, processOn, rowsIn, usePostgres } from './machines.js';
 
@@ -293,6 +294,24 @@ describe('the outbox', () => {
     must(await processOn(box).team.join(database.url, 'ana'));
     await eventually(async () => (await reserve(store, 1))._tag === 'Right');
     expect(await amountsIn()).toEqual([3]);
+  });
+
+  test('goes on with a database that was restored from a backup, and frees the holds in it', async () => {
+    const [{ store, team }, start] = [await joined('ana', { cap: 10 }), now()];
+    const run = (program, args, input = '') =>
+      execFileSync(postgresProgram(program), ['-h', postgres.folder, '-p', postgres.port, '-U', 'postgres', ...args], {
+        input,
+      });
+    await spend(store, 2);
+    must(await reserve(store, 10, start));
+    const backup = run('pg_dump', ['--create', database.name]);
+    await spend(store, 0, start);
+    await team.standing('fresh');
+    await postgres.sql(`drop database ${database.name} with (force)`);
+    run('psql', ['-X', '-v', 'ON_ERROR_STOP=1'], backup);
+    await spend(store, 3);
+    await eventually(async () => must(await team.standing('fresh')).team.reserved === 0);
+    expect(must(await team.standing('fresh'))).toMatchObject({ unsent: 0, team: { cap: 10, spent: 5 } });
   });
 
   test('has no entry without its row', async () => {
