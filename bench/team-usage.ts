@@ -44,7 +44,7 @@ export async function teamUsageFigures(box: Sandbox): Promise<Figure[]> {
 
   const { total } = (await box.json(['usage', '--team'])) as { total: Record<string, number> };
   if (total.tasks !== ROWS / 20 || total.outputTokens !== ROWS * 400) throw new Error('The report is wrong.');
-  const groupings = ['model', 'member', 'day', 'project', 'gateway', 'role', 'tier'];
+  const groupings = ['model', 'member', 'day', 'project', 'gateway', 'role', 'tier', 'effort', 'route', 'session'];
   const times = await inTurns(3, ...groupings.map((by) => () => box.sonata(['usage', '--team', '--by', by])));
   return groupings.map((by, place) => ({
     name: `A team's week by ${by}, of ${ROWS / 1e6} million rows`,

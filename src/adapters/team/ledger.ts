@@ -17,20 +17,22 @@ const SUMMED_BY = [
   ...['member', 'day', 'project', 'route', 'role', 'tier', 'model', 'gateway', 'effort', 'session_model'],
   OF_TASKS,
 ];
+const SESSIONS_BY = ['session', 'route', 'session_model', OF_TASKS];
 
 const next = (span: number, { since = 0 }: AttemptFilter): number => Math.ceil(since / span) * span;
 
 function partsOf(database: Knex, filter: AttemptFilter, by: string[]): Knex.QueryBuilder[] {
   const marked = database(ATTEMPTS).select('*', database.raw('task is not null as ??', [OF_TASKS]));
   const calls = matching(database.from(marked.as('calls')), filter);
-  if (filter.session !== undefined || by.some((column) => !SUMMED_BY.includes(column)))
-    return [sumsOfAttempts(database, calls, by)];
+  const serves = (columns: string[]): boolean =>
+    filter.session === undefined && by.every((column) => columns.includes(column));
+  const sums = (table: string, since: number): Knex.QueryBuilder =>
+    matching(database(`sonata.${table}`), { ...filter, since });
   const [hour, midnight] = [next(HOUR_MS, filter), next(DAY_MS, filter)];
-  return [
-    sumsOfAttempts(database, calls.where('started_at', '<', hour), by),
-    matching(database('sonata.hour_sums'), { ...filter, since: hour }).where('started_at', '<', midnight),
-    matching(database('sonata.day_sums'), { ...filter, since: midnight }),
-  ];
+  const first = sumsOfAttempts(database, calls.clone().where('started_at', '<', hour), by);
+  if (serves(SUMMED_BY))
+    return [first, sums('hour_sums', hour).where('started_at', '<', midnight), sums('day_sums', midnight)];
+  return serves(SESSIONS_BY) ? [first, sums('session_sums', hour)] : [sumsOfAttempts(database, calls, by)];
 }
 
 async function groupsOf(database: Knex, filter: AttemptFilter, dimensions: readonly string[]): Promise<Group[]> {

@@ -9,28 +9,33 @@ const SUMMED = [
 ];
 const COUNTS = [...SUMMED, 'attempts', 'answered'];
 const OF_TASK = ['day', 'project', 'route', 'role', 'tier', 'model', 'gateway', 'effort', 'session'];
-const SPANS = Object.entries({ hour_sums: 3_600_000, day_sums: 86_400_000 });
+const SUMS = [
+  { table: 'hour_sums', ms: 3_600_000, kind: KIND },
+  { table: 'day_sums', ms: 86_400_000, kind: KIND },
+  // Sessions are many, so theirs are split by no more than a report by session needs.
+  { table: 'session_sums', ms: 3_600_000, kind: ['project', 'session', 'route', 'session_model'] },
+];
 
 const each = (columns: readonly string[], sql: (column: string) => string = String): string =>
   columns.map(sql).join(', ');
 
 /** `started_at` is the start of the hour or day. `kind` is a digest of the dimensions, since nulls never conflict. */
-const createSums = (table: string): string => `
+const createSums = ({ table, kind }: (typeof SUMS)[number]): string => `
   create table sonata.${table} (
-    started_at bigint, member text, kind bytea, ${each(KIND, (name) => `${name} text`)}, is_of_tasks boolean,
+    started_at bigint, member text, kind bytea, ${each(kind, (name) => `${name} text`)}, is_of_tasks boolean,
     last_started_at bigint, last_at bigint, ${each(COUNTS, (name) => `${name} bigint not null`)},
     primary key (started_at, member, kind)
   )`;
 
 const addToSums = (rows: string, sign: 1 | -1): string =>
-  SPANS.map(
-    ([table, ms]) => `
+  SUMS.map(
+    ({ table, ms, kind }) => `
       insert into sonata.${table} as sums
-      select started_at / ${ms} * ${ms}, member, sha256(convert_to(row(${each(KIND)}, task is null)::text, 'UTF8')),
-        ${each(KIND)}, not (task is null), max(started_at), max(started_at + coalesce(duration_ms, 0)),
+      select started_at / ${ms} * ${ms}, member, sha256(convert_to(row(${each(kind)}, task is null)::text, 'UTF8')),
+        ${each(kind)}, not (task is null), max(started_at), max(started_at + coalesce(duration_ms, 0)),
         ${each(SUMMED, (name) => `${sign} * coalesce(sum(${name}), 0)`)},
         ${sign} * count(*), ${sign} * count(*) filter (where outcome = 'answered')
-      from ${rows} group by 1, member, ${each(KIND)}, task is null
+      from ${rows} group by 1, member, ${each(kind)}, task is null
       on conflict (started_at, member, kind) do update set
         ${each(['last_started_at', 'last_at'], (name) => `${name} = greatest(sums.${name}, excluded.${name})`)},
         ${each(COUNTS, (name) => `${name} = sums.${name} + excluded.${name}`)};`,
@@ -56,8 +61,8 @@ const addToTasks = (rows: string): string => `
 /** A value cannot be taken out of a task's arrays, so they are made again from the calls that it still has. */
 const TAKE_BACK = `
   ${addToSums('old_rows', -1)}
-  ${SPANS.map(
-    ([table, ms]) => `
+  ${SUMS.map(
+    ({ table, ms }) => `
       delete from sonata.${table} where attempts = 0
         and (started_at, member) in (select started_at / ${ms} * ${ms}, member from old_rows);`,
   ).join('')}
@@ -79,13 +84,13 @@ const unlessEmpty = (rows: string, body: string): string => `if exists (select f
 export async function createSummaries(database: Knex): Promise<void> {
   const [old, added] = ['old table as old_rows', 'new table as new_rows'];
   const statements = [
-    ...SPANS.map(([table]) => createSums(table)),
+    ...SUMS.map(createSums),
     CREATE_TASKS,
     ...['session', 'task'].map((column) => `create index on sonata.attempts (${column})`),
     trigger('insert', `referencing ${added}`, unlessEmpty('new_rows', add('new_rows'))),
     trigger('update', `referencing ${old} ${added}`, unlessEmpty('new_rows', add('new_rows') + TAKE_BACK)),
     trigger('delete', `referencing ${old}`, unlessEmpty('old_rows', TAKE_BACK)),
-    trigger('truncate', '', 'truncate sonata.hour_sums, sonata.day_sums, sonata.tasks;'),
+    trigger('truncate', '', `truncate ${SUMS.map(({ table }) => `sonata.${table}`).join(', ')}, sonata.tasks;`),
     add('sonata.attempts'),
   ];
   await database.raw(statements.join(';'));
