@@ -39,7 +39,7 @@ async function groupsOf(database: Knex, filter: AttemptFilter, dimensions: reado
   const keys = columnsOf([...new Set(dimensions)]);
   const by = [...keys.map(([, column]) => column), OF_TASKS];
   const rows = (await sumsOfTotals(together(database, partsOf(database, filter, by), by), by)) as unknown as Row[];
-  return rows.map((row) => ({ ...groupOf(row, keys), isOfTasks: Boolean(row[OF_TASKS]) }));
+  return rows.map((row) => Object.assign(groupOf(row, keys), { isOfTasks: Boolean(row[OF_TASKS]) }));
 }
 
 /** A task's own row serves if all of its calls are in the report. Any other's calls are read. */
@@ -62,12 +62,17 @@ async function countTasks(database: Knex, filter: AttemptFilter, key: string): P
   const own = read.clone().whereRaw('(calls.member, calls.task) = (partial.member, partial.task)');
   const rest = database.select('own.*').from(database.raw('? as partial, lateral ? as own', [partial, own]));
 
-  // Counted apart, since the planner knows nothing of a union's values, and would sort them.
+  // Counted apart, since the planner knows nothing of a union's values, and would sort them. JSON is quicker to
+  // read than an array.
   const counts = (session === undefined ? [whole, rest] : [read]).map((tasks) =>
-    database.from(tasks.as('tasks')).select('keys', 'routes').count({ tasks: '*' }).groupBy('keys', 'routes'),
+    database
+      .from(tasks.as('tasks'))
+      .select(database.raw('to_json(keys) as keys, to_json(routes) as routes'))
+      .count({ tasks: '*' })
+      .groupBy('tasks.keys', 'tasks.routes'),
   );
   const rows = (await database.unionAll(counts)) as { keys: (string | null)[]; routes: RouteKind[]; tasks: number }[];
-  return rows.map((row) => ({ ...row, keys: row.keys.map((value) => value ?? undefined) }));
+  return rows.map(({ keys, routes, tasks }) => ({ keys: keys.map((value) => value ?? undefined), routes, tasks }));
 }
 
 const asShared = (filter: AttemptFilter): AttemptFilter => ({

@@ -81,7 +81,9 @@ export function usageReport(
   // A candidate with no level runs as one pinned to `default` does.
   const keyOf = (value: string | undefined): string | undefined => value ?? (by === 'effort' ? 'default' : undefined);
   const keyed = groupBy(groups, (group) => keyOf(group.by[by]));
-  const parts = counted?.flatMap((count) => [...new Set(count.keys.map(keyOf))].map((key) => ({ ...count, key })));
+  const parts = counted?.flatMap(({ keys, routes, tasks }) =>
+    [...new Set(keys.map(keyOf))].map((key) => ({ key, keys, routes, tasks })),
+  );
   const countsOf = parts && groupBy(parts, ({ key }) => key);
   const rows = [...keyed].map(([key, members]): UsageRow =>
     by === 'task' && key !== undefined

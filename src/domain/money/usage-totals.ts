@@ -1,7 +1,7 @@
 import type { Cost, Group, ModelCatalog, Sums, TaskCount, Usage } from '../../ports/index.js';
 import { modelIn } from '../known/model-facts.js';
 import { toUsd } from './amounts.js';
-import { NO_USAGE, promptTokens, ratesAt, valueAt } from './pricing.js';
+import { promptTokens, ratesAt, valueAt } from './pricing.js';
 import { groupBy, sumOf } from './tally.js';
 
 export interface UsageTotals {
@@ -39,6 +39,43 @@ export const tokensOf = ({ sums }: { readonly sums: Usage }): number => promptTo
 /** A verdict is no work that Claude was spared, and a stand-in works only when Claude cannot. */
 export const isDelegated = ({ by }: Pick<Group, 'by'>): boolean => by.route !== 'judge' && by.route !== 'stand-in';
 
+interface Summed {
+  readonly sums: Usage & Cost & Partial<Sums>;
+}
+
+/** Each field is spelt out: a team's report has so many rows that finding fields by name would take seconds. */
+function addedUp(groups: readonly Summed[]): Required<Sums> {
+  const all = {
+    input: 0,
+    cacheRead: 0,
+    cacheWrite: 0,
+    output: 0,
+    reasoning: 0,
+    priced: 0,
+    covered: 0,
+    unpricedTokens: 0,
+    attempts: 0,
+    answered: 0,
+    estimated: 0,
+    mends: 0,
+  };
+  for (const { sums } of groups) {
+    all.input += sums.input;
+    all.cacheRead += sums.cacheRead;
+    all.cacheWrite += sums.cacheWrite;
+    all.output += sums.output;
+    all.reasoning += sums.reasoning;
+    all.priced += sums.priced;
+    all.covered += sums.covered;
+    all.unpricedTokens += sums.unpricedTokens;
+    all.attempts += sums.attempts ?? 0;
+    all.answered += sums.answered ?? 0;
+    all.estimated += sums.estimated ?? 0;
+    all.mends += sums.mends ?? 0;
+  }
+  return all;
+}
+
 export function claudeEstimate(
   groups: readonly Group[],
   catalog: ModelCatalog | undefined,
@@ -48,14 +85,8 @@ export function claudeEstimate(
   for (const [sessionModel, own] of groupBy(groups, ({ by }) => by.sessionModel)) {
     const price = sessionModel && modelIn(catalog?.providers.get('anthropic'), sessionModel)?.price;
     if (!price) continue;
-    const sum = (field: keyof Sums): number => sumOf(own, ({ sums }) => sums[field] ?? 0);
-    const sums = {
-      ...NO_USAGE,
-      input: sum('input'),
-      cacheRead: sum('cacheRead'),
-      cacheWrite: sum('cacheWrite'),
-      output: sum('output'),
-    };
+    const { input, cacheRead, cacheWrite, output } = addedUp(own);
+    const sums = { input, cacheRead, cacheWrite, output, reasoning: 0 };
     const { amount, unpricedTokens } = valueAt(ratesAt({ source: 'catalog', price }, 0, 0), sums);
     estimate.amount += amount;
     estimate.tokens += tokensOf({ sums }) - unpricedTokens;
@@ -68,18 +99,18 @@ export type TokensAndCost = Pick<
   'pricedUsd' | 'coveredUsd' | 'cacheHitRate' | `${'unpriced' | 'input' | 'cacheRead' | 'cacheWrite' | 'output'}Tokens`
 >;
 
-export function tokensAndCost(groups: readonly { readonly sums: Usage & Cost }[]): TokensAndCost {
-  const sum = (field: keyof (Usage & Cost)): number => sumOf(groups, ({ sums }) => sums[field] ?? 0);
-  const prompt = sumOf(groups, ({ sums }) => promptTokens(sums));
+export function tokensAndCost(groups: readonly Summed[]): TokensAndCost {
+  const sums = addedUp(groups);
+  const prompt = promptTokens(sums);
   return {
-    pricedUsd: toUsd(sum('priced')),
-    coveredUsd: toUsd(sum('covered')),
-    unpricedTokens: sum('unpricedTokens'),
-    inputTokens: sum('input'),
-    cacheReadTokens: sum('cacheRead'),
-    cacheWriteTokens: sum('cacheWrite'),
-    outputTokens: sum('output'),
-    cacheHitRate: prompt > 0 ? sum('cacheRead') / prompt : null,
+    pricedUsd: toUsd(sums.priced),
+    coveredUsd: toUsd(sums.covered),
+    unpricedTokens: sums.unpricedTokens,
+    inputTokens: sums.input,
+    cacheReadTokens: sums.cacheRead,
+    cacheWriteTokens: sums.cacheWrite,
+    outputTokens: sums.output,
+    cacheHitRate: prompt > 0 ? sums.cacheRead / prompt : null,
   };
 }
 
@@ -92,26 +123,26 @@ export function totalsOf(
   catalog: ModelCatalog | undefined,
   counted?: readonly TaskCount[],
 ): UsageTotals {
-  const sum = (field: keyof Sums): number => sumOf(groups, ({ sums }) => sums[field] ?? 0);
+  const sums = addedUp(groups);
   const delegated = groups.filter(({ by, isOfTasks }) => isOfTasks ?? by.task !== undefined);
+  const ofTasks = addedUp(delegated);
   const tasks = counted ? sumOf(counted, ({ tasks }) => tasks) : new Set(delegated.map(({ by }) => by.task)).size;
-  const perTask = (field: 'priced' | 'covered'): number | null =>
-    tasks > 0 ? toUsd(Math.round(sumOf(delegated, ({ sums }) => sums[field]) / tasks)) : null;
+  const perTask = (amount: number): number | null => (tasks > 0 ? toUsd(Math.round(amount / tasks)) : null);
   const claude = claudeEstimate(groups.filter(isDelegated), catalog);
-  const { cacheHitRate, ...amounts } = tokensAndCost(groups);
+  const { cacheHitRate, ...amounts } = tokensAndCost([{ sums }]);
   // The CSV's columns are in this order.
   return {
-    requests: sum('answered'),
-    failedAttempts: sum('attempts') - sum('answered'),
-    estimatedAttempts: sum('estimated'),
+    requests: sums.answered,
+    failedAttempts: sums.attempts - sums.answered,
+    estimatedAttempts: sums.estimated,
     ...amounts,
-    reasoningTokens: sum('reasoning'),
+    reasoningTokens: sums.reasoning,
     cacheHitRate,
     tasks,
-    pricedUsdPerTask: perTask('priced'),
-    coveredUsdPerTask: perTask('covered'),
+    pricedUsdPerTask: perTask(ofTasks.priced),
+    coveredUsdPerTask: perTask(ofTasks.covered),
     claudeEstimateUsd: claude.tokens > 0 ? toUsd(claude.amount) : null,
-    claudeEstimateShare: claude.tokens > 0 ? claude.tokens / sumOf(groups, tokensOf) : 0,
-    mends: sum('mends'),
+    claudeEstimateShare: claude.tokens > 0 ? claude.tokens / tokensOf({ sums }) : 0,
+    mends: sums.mends,
   };
 }
