@@ -17,6 +17,8 @@ export interface Outcome extends Pick<AttemptStart, 'project' | 'tier' | 'model'
   readonly isCostUnknown?: boolean;
   readonly durationMs?: number;
   readonly trial?: TrialTaskId;
+  /** In a trial, a digest of the model and where it is served, which is the same under any config's names. */
+  readonly served?: string;
   /** The member whose trial it was, if it came from a team's database. */
   readonly member?: string;
 }

@@ -142,6 +142,7 @@ const MIGRATIONS: Readonly<Record<string, (knex: Knex) => Knex.SchemaBuilder>> =
     schema.createTable('forgotten_outcomes', (table) => {
       for (const name of ['id', 'repository', 'task']) table.text(name);
     }),
+  '010-outcome-served': ({ schema }) => schema.alterTable('outcomes', (table) => table.text('served')),
 };
 
 export const migrationSource: Knex.MigrationSource<string> = {

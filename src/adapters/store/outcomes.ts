@@ -5,7 +5,7 @@ import { columnsOf, COST, pick, type Row } from './rows.js';
 
 const COLUMNS = [
   ...columnsOf(['id', 'at', 'source', 'project', 'role', 'tier']),
-  ...columnsOf(['model', 'gateway', 'modelId', 'effort', 'durationMs']),
+  ...columnsOf(['model', 'gateway', 'modelId', 'effort', 'durationMs', 'served']),
 ];
 const TRIAL = columnsOf(['repository', 'task']);
 

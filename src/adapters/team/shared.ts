@@ -74,7 +74,7 @@ export const sharedAttempt = (attempt: Attempt, project: string | undefined): At
   cost: sharedCost(attempt.cost),
 });
 
-/** Only a trial's outcome is shared. Its id, its repository and its task are digests. */
+/** Only a trial's outcome is shared. Its id, its repository, its task and `served` are digests. */
 export const sharedOutcome = ({ trial, ...outcome }: Outcome): Outcome | undefined =>
   trial && {
     id: outcome.id,
@@ -82,6 +82,7 @@ export const sharedOutcome = ({ trial, ...outcome }: Outcome): Outcome | undefin
     source: 'trial',
     role: sharedName(outcome.role),
     ...sharedCandidate(outcome),
+    served: outcome.served,
     hasPassed: outcome.hasPassed,
     cost: sharedCost(outcome.cost),
     isCostUnknown: outcome.isCostUnknown,

@@ -37,8 +37,21 @@ type Route = Pick<Outcome, 'gateway' | 'modelId' | 'effort'>;
 const addressOf = ({ gateway, modelId, effort = 'default' }: Route): string =>
   JSON.stringify([gateway, modelId, effort]);
 
+/** Another member's outcome goes by this config's names for the same model, and is left out if it has none. */
+function inOwnNames(config: Config, outcomes: readonly Outcome[]): Outcome[] {
+  const entrants = [...config.models.keys()].map((key) => entrantOf(config, { key }));
+  return outcomes.flatMap((outcome) =>
+    outcome.member === undefined
+      ? outcome
+      : entrants
+          .filter(({ served }) => served === outcome.served)
+          .map(({ gateway, modelId }) => ({ ...outcome, gateway, modelId })),
+  );
+}
+
 /** Absent when none of the config's models has been tried. */
-export function trialResults(config: Config, outcomes: readonly Outcome[]): TrialResults | undefined {
+export function trialResults(config: Config, all: readonly Outcome[]): TrialResults | undefined {
+  const outcomes = inOwnNames(config, all);
   const routeOf = (candidate: Candidate): Route => ({ ...entrantOf(config, candidate), effort: candidate.effort });
   const scores = trialScores(outcomes.map((outcome) => ({ ...outcome, model: addressOf(outcome), effort: undefined })));
   const scoreOf = (candidate: Candidate): TrialScore | undefined =>

@@ -1,11 +1,22 @@
 import { formatCandidate } from '../../domain/config/effort.js';
+import { isLoopback } from '../../domain/known/origins.js';
 import type { Candidate, Config, Outcome, RunCandidate } from '../../ports/index.js';
-import { ledgerRouteOf } from '../dispatch/choose-candidates.js';
+import { harnessRouteOf, ledgerRouteOf } from '../dispatch/choose-candidates.js';
+import { shortDigest } from './digest.js';
 
 /** A candidate, and what the ledger knows its route by. */
-export interface Entrant extends Pick<Outcome, 'gateway' | 'modelId'> {
+export interface Entrant extends Required<Pick<Outcome, 'gateway' | 'modelId' | 'served'>> {
   readonly key: string;
   readonly candidate: RunCandidate;
+}
+
+/** A gateway is known by its URL, without any credential, and a harness by its name. */
+function servedOf(config: Config, candidate: RunCandidate): string {
+  const { gateway, modelId } = ledgerRouteOf(config, candidate);
+  const baseUrl = harnessRouteOf(config, candidate).name === 'claude' && config.gateways.get(gateway)?.baseUrl;
+  if (!baseUrl) return shortDigest([gateway, modelId]);
+  const url = new URL(baseUrl);
+  return shortDigest([isLoopback(url) ? 'localhost' : url.hostname, url.port, url.pathname, modelId]);
 }
 
 /** An agent reaches a model through the router, even one that also has a harness. */
@@ -13,5 +24,10 @@ export function entrantOf(config: Config, listed: Candidate): Entrant {
   const own = config.models.get(listed.key)?.native;
   const isRouted = own !== undefined && config.gateways.get(own.gateway)?.auth !== 'session';
   const candidate = { ...listed, isRouted };
-  return { key: formatCandidate(listed), candidate, ...ledgerRouteOf(config, candidate) };
+  return {
+    key: formatCandidate(listed),
+    candidate,
+    served: servedOf(config, candidate),
+    ...ledgerRouteOf(config, candidate),
+  };
 }

@@ -1,6 +1,7 @@
 import { right } from 'fp-ts/lib/Either.js';
 import type { Check, CheckResult, Finding, Needs, Repository, Result, TrialTask } from '../../ports/index.js';
 import { fail } from '../../ports/problem.js';
+import { shortDigest } from './digest.js';
 import { howItIsJudged, taskOf, TESTS_PLACEHOLDER, type Unfit } from './commit-tasks.js';
 import { explainCommits, explainWritten, hasEverPassed, type Dropped } from './shortfall.js';
 
@@ -37,13 +38,9 @@ interface Examined {
   readonly output?: string;
 }
 
-/** The same in every clone. It is 64-bit FNV-1a, since it only has to tell tasks apart. */
-export function digestOf({ commit, base, brief, check }: TrialTask): string {
-  let hash = 0xcbf29ce484222325n;
-  for (const byte of new TextEncoder().encode(JSON.stringify([commit ?? brief, base, check])))
-    hash = BigInt.asUintN(64, (hash ^ BigInt(byte)) * 0x100000001b3n);
-  return hash.toString(16).padStart(16, '0');
-}
+/** The same in every clone. */
+export const digestOf = ({ commit, base, brief, check }: TrialTask): string =>
+  shortDigest([commit ?? brief, base, check]);
 
 const cancelled = (): Result<never> => fail('interrupted', 'Stopped while finding tasks. Those found are kept.');
 

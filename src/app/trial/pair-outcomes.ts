@@ -4,16 +4,18 @@ import type { Outcome, Result } from '../../ports/index.js';
 import { pairId, type Pair, type Trial } from './pair.js';
 
 /**
- * The latest of the team's outcomes for the same work, as the pair's own. Another config has other keys, and a shallow
+ * The latest of the team's outcomes for the same work, as the pair's own. Another config has other names, and a shallow
  * clone another id, so the pair is named again as that member would have named it.
  */
 async function borrowed(trial: Trial, pair: Pair, outcomes: readonly Outcome[]): Promise<Outcome | undefined> {
-  const { candidate } = pair.entrant;
+  const { candidate, gateway, modelId, served } = pair.entrant;
   for (const outcome of outcomes.toReversed()) {
-    if (outcome.trial?.task !== pair.digest || outcome.effort !== candidate.effort) continue;
+    if (outcome.trial?.task !== pair.digest || outcome.served !== served || outcome.effort !== candidate.effort)
+      continue;
     const key = formatCandidate({ key: outcome.model, effort: outcome.effort });
-    if (outcome.id === pair.id || outcome.id === (await pairId(trial, { ...pair.entrant, key }, outcome.trial)))
-      return { ...outcome, id: pair.id, model: candidate.key };
+    const theirs = { ...pair.entrant, key, gateway: outcome.gateway };
+    if (outcome.id === pair.id || outcome.id === (await pairId(trial, theirs, outcome.trial)))
+      return { ...outcome, id: pair.id, model: candidate.key, gateway, modelId };
   }
   return undefined;
 }

@@ -166,10 +166,10 @@ export class PairQueue {
   }
 
   #outcomeOf({ id, entrant, digest }: Pair, { order, status }: EndedRun, hasPassed: boolean): Outcome {
-    const { gateway, modelId, candidate } = entrant;
+    const { gateway, modelId, served, candidate } = entrant;
     const { project, role, tier, startedAt } = order;
     return {
-      ...{ id, project, role, tier, gateway, modelId, hasPassed },
+      ...{ id, project, role, tier, gateway, modelId, served, hasPassed },
       at: status.end.at,
       source: 'trial',
       model: candidate.key,

@@ -2,6 +2,7 @@ import { expect, test } from '@jest/globals';
 import { right } from 'fp-ts/lib/Either.js';
 import { collectRuns } from '../../../src/app/dispatch/collect-runs.js';
 import { trialView } from '../../../src/adapters/cli/views/trial.js';
+import { trialResults } from '../../../src/app/agents/trial-results.js';
 import { ALLOW_RULES } from '../../../src/app/init/allow-list.js';
 import { runTrial } from '../../../src/app/trial/run-trial.js';
 import { FakeChecks } from '../../fakes/checks.js';
@@ -231,4 +232,30 @@ test("another member's results serve for the same model, whatever a config calls
   expect(said).toContainEqual(expect.stringContaining('with results from ann'));
   for (const fields of [{ models: ['a'] }, { models: ['b'], redo: true }, { models: ['b'], check: 'other' }])
     expect((await trial({ ...fields, yes: false })).message).toMatch(/Nothing was spent/);
+});
+
+test.each([
+  ['https://acme.example/v1', 'other', 'https://ACME.example:443/v1/', true],
+  ['https://acme.example/v1', 'local', 'https://other.example/v1', false],
+  ['https://acme.example/v1', 'local', 'https://acme.example/other/v1', false],
+  ['http://localhost:11434/v1', 'other', 'http://127.0.0.1:11434/v1', true],
+  ['http://localhost:11434/v1', 'local', 'http://localhost:8080/v1', false],
+])("a member's results from `local` at %s serve for `%s` at %s: %s", async (url, name, ownUrl, isSame) => {
+  const labAt = (gateway, base_url) =>
+    lab({
+      native: { gateways: { [gateway]: { base_url } } },
+      models: { ...CONFIG.models, native: { ...CONFIG.models.native, gateway } },
+    });
+  const [theirs, own] = [labAt('local', url), labAt(name, ownUrl)];
+  await theirs.trial({ models: ['native'] });
+  const shared = [...theirs.outcomes.records.values()].map((outcome) => ({ ...outcome, member: 'ann' }));
+  expect(shared).toHaveLength(2);
+  expect(JSON.stringify(shared)).not.toContain(new URL(url).hostname);
+  for (const outcome of shared) await own.outcomes.record(outcome);
+
+  const found = [{ key: 'native', tasks: 2 }];
+  const kept = await own.trial({ models: ['native'], yes: false });
+  expect(kept).toMatchObject(isSame ? { candidates: found } : { message: expect.stringMatching(/Nothing was spent/) });
+  const { config } = (await own.ports.configFiles.forDirectory(PROJECT)).right;
+  expect(trialResults(config, shared)?.candidates ?? []).toMatchObject(isSame ? found : []);
 });

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { startPostgres } from '../../support/postgres.js';
 import { chat } from '../../support/replies.js';
@@ -148,12 +149,16 @@ test("one member's trial serves another's clone, and with the database down each
   bob.git(['clone', '-q', ann.project, '.']);
   const gateways = [await configure(ann, { solves: PRICED }), await configure(bob, { solves: PRICED })];
   gateways[0].solves.script(solver(SHELL));
+  // Bob has another name for Ann's gateway.
+  const config = readFileSync(bob.machineConfig, 'utf8').replace(gateways[1].solves.url, gateways[0].solves.url);
+  bob.write(bob.machineConfig, config.replace(/(gateways\.|gateway = ")solves/g, '$1ours'));
   const trial = trialOf(SHELL, ['solves'], 1);
   await ann.sonata(trial);
   await ann.sonata(['team', 'join', '--as', 'ann'], { input: url });
   await bob.sonata(['team', 'join', '--as', 'bob'], { input: url });
 
-  expect([scores(await bob.json(trial)), gateways[1].solves.requests]).toEqual([{ solves: [1, 1] }, []]);
+  const paid = gateways[0].solves.requests.length;
+  expect([scores(await bob.json(trial)), gateways[0].solves.requests.length]).toEqual([{ solves: [1, 1] }, paid]);
   const tried = async (box) => (await box.json(['agents', '--list']))[0].trials?.candidates.map(({ key }) => key);
   expect(await tried(bob)).toEqual(['solves']);
   await postgres.kill();

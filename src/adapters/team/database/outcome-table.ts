@@ -9,7 +9,7 @@ export async function createOutcomeTable(database: Knex): Promise<void> {
       member text, id text, repository text not null, task text not null, at bigint not null, source text not null,
       project text check (project is null), role text not null, tier text, model text not null, gateway text not null,
       model_id text not null, effort text, duration_ms bigint, passed integer not null, cost_unknown integer not null,
-      priced bigint not null, covered bigint not null, unpriced_tokens bigint not null,
+      priced bigint not null, covered bigint not null, unpriced_tokens bigint not null, served text,
       primary key (member, id)
     );
 
