@@ -134,7 +134,7 @@ test("members are told apart, a dead router's hold counts as its estimate, and a
   const spent = (usd, end) => startOf({ startedAt: Date.now() - HOUR, task: 't', ...costing(usd * 1e9, end).end });
   await ann.send(spent(1), { ...spent(2), session: '/home/ann/notes' });
   await bob.hold(spent(4, ORPHANED));
-  await database.sql('select sonata.lapse(sonata.ms(now()) + 60000)');
+  await database.sql('select sonata.lapse(later, 0, later) from (select sonata.ms(now()) + 60000 as later) as clock');
   const report = async (fields) =>
     (await reportUsage(portsAt(Date.now(), { team: ann.team }), { since: '7d', by: 'member', isTeam: true, ...fields }))
       .right;
