@@ -50,7 +50,7 @@ const bindings = (paths: Paths, installation: Installation, ports: LoadPorts): B
   team: async () =>
     (await import('./team/team.js')).createTeam(
       paths,
-      async () => ((await ports('store')).store as JoinableStore).seat,
+      async () => ((await ports('store')).store as JoinableStore).currentTeam,
     ),
   workTrees: async () => (await import('./runs/work-trees.js')).createWorkTrees(paths),
 });

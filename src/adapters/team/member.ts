@@ -1,9 +1,9 @@
 import { right } from 'fp-ts/lib/Either.js';
 import type { Nanos, Result, TeamLedger, TeamStanding } from '../../ports/index.js';
-import type { Errands } from './errands.js';
+import type { CurrentTeam } from './current-team.js';
 import { asOf } from './figures.js';
 import type { Membership } from './membership.js';
-import type { Seat } from './seat.js';
+import type { SideQueries } from './side-queries.js';
 
 /** For a migration or a report. */
 const LONG_QUERY_MS = 600_000;
@@ -14,16 +14,16 @@ const LONG_SEND_MS = 30_000;
 
 /** What the user does as a team's member. What needs no database loads no driver. */
 export class Member {
-  #loading: Promise<Errands> | undefined;
+  #loading: Promise<SideQueries> | undefined;
 
-  constructor(private readonly seat: Seat) {}
+  constructor(private readonly currentTeam: CurrentTeam) {}
 
   async join(url: string, member: string): Promise<Result<TeamStanding>> {
-    const { file, local } = this.seat;
+    const { file, local } = this.currentTeam;
     const before = file.read();
     if (before._tag === 'Left') return before;
     const enrolled = await (
-      await this.#errands()
+      await this.#sideQueries()
     ).use(url, LONG_QUERY_MS, async (team, { url, database }): Promise<Result<Membership>> => {
       const joined = await team.join(member);
       if (joined._tag === 'Left') return joined;
@@ -40,7 +40,7 @@ export class Member {
       old?.address === next.address ? { ...next, joinedAt: old.joinedAt } : next,
     );
     if (written._tag === 'Left') return written;
-    this.seat.membership();
+    this.currentTeam.membership();
     await local.outbox.putBack(next.address);
     await this.#sendAll(next, BRIEF_SEND_MS);
     return this.standing(next, 'known');
@@ -49,45 +49,48 @@ export class Member {
   /** What stays unsent stays in the outbox, for the day that the machine joins again. */
   async leave(membership: Membership): Promise<Result<{ readonly unsent: number }>> {
     await this.#sendAll(membership, LONG_SEND_MS);
-    const unsent = await this.seat.local.outbox.unsent(membership.address);
+    const unsent = await this.currentTeam.local.outbox.unsent(membership.address);
     if (unsent._tag === 'Left') return unsent;
-    const removed = await this.seat.file.remove();
-    this.seat.membership();
+    const removed = await this.currentTeam.file.remove();
+    this.currentTeam.membership();
     return removed._tag === 'Left' ? removed : right({ unsent: unsent.right.entries });
   }
 
   async standing(membership: Membership, freshness: 'fresh' | 'known'): Promise<Result<TeamStanding>> {
-    if (freshness === 'fresh') await (await this.seat.link(membership)).sendAll(BRIEF_SEND_MS);
-    const unsent = await this.seat.local.outbox.unsent(membership.address);
+    if (freshness === 'fresh') await (await this.currentTeam.loop(membership)).sendAll(BRIEF_SEND_MS);
+    const unsent = await this.currentTeam.local.outbox.unsent(membership.address);
     if (unsent._tag === 'Left') return unsent;
     const { database, member } = membership;
-    const { resetsAt, team, members, problem } = asOf(this.seat.seen(membership), Date.now());
+    const { resetsAt, team, members, problem } = asOf(this.currentTeam.seen(membership), Date.now());
     return right({ database, member, resetsAt, team, members, unsent: unsent.right.entries, problem });
   }
 
   async setCap(membership: Membership, amount: Nanos | undefined, name?: string): Promise<Result<TeamStanding>> {
-    const set = await (await this.#errands()).use(membership.url, CAP_QUERY_MS, (team) => team.setCap(amount, name));
+    const set = await (
+      await this.#sideQueries()
+    ).use(membership.url, CAP_QUERY_MS, (team) => team.setCap(amount, name));
     return set._tag === 'Left' ? set : this.standing(membership, 'fresh');
   }
 
   async ledger(membership: Membership): Promise<Result<TeamLedger>> {
-    const sent = await (await this.seat.link(membership)).sendAll(LONG_SEND_MS);
+    const sent = await (await this.currentTeam.loop(membership)).sendAll(LONG_SEND_MS);
     if (sent._tag === 'Left') return sent;
-    const [{ createTeamLedger }, errands] = [await import('./ledger.js'), await this.#errands()];
-    return right(createTeamLedger((work) => errands.query(membership, LONG_QUERY_MS, work)));
+    const [{ createTeamLedger }, sideQueries] = [await import('./ledger.js'), await this.#sideQueries()];
+    return right(createTeamLedger((work) => sideQueries.query(membership, LONG_QUERY_MS, work)));
   }
 
   async close(): Promise<void> {
     await (await this.#loading)?.close();
   }
 
-  #errands(): Promise<Errands> {
-    return (this.#loading ??= import('./errands.js').then(({ Errands }) => new Errands()));
+  #sideQueries(): Promise<SideQueries> {
+    return (this.#loading ??= import('./side-queries.js').then(({ SideQueries }) => new SideQueries()));
   }
 
   /** Before the machine parts from a team, and as it joins one. */
   async #sendAll(membership: Membership, ms: number): Promise<void> {
-    const sent = await (await this.seat.link(membership)).sendAll(ms);
-    if (sent._tag === 'Right') await (await this.#errands()).sendOutcomes(membership, this.seat.local.outcomes);
+    const sent = await (await this.currentTeam.loop(membership)).sendAll(ms);
+    if (sent._tag === 'Right')
+      await (await this.#sideQueries()).sendOutcomes(membership, this.currentTeam.local.outcomes);
   }
 }

@@ -4,18 +4,21 @@ import type { Team } from '../../ports/index.js';
 import { fail, type Result } from '../../ports/problem.js';
 import type { Paths } from '../system/paths.js';
 import { statePath } from '../system/state-files.js';
+import type { CurrentTeam } from './current-team.js';
 import type { Member } from './member.js';
 import { membershipFile, type Membership } from './membership.js';
-import type { Seat } from './seat.js';
 
 const NOT_JOINED = fail('not-found', NO_TEAM);
 
 /** Loads the rest only to join, or on a machine that has joined. */
-export function createTeam(paths: Pick<Paths, 'state'>, seat: () => Promise<Seat>): Team & { close(): Promise<void> } {
+export function createTeam(
+  paths: Pick<Paths, 'state'>,
+  currentTeam: () => Promise<CurrentTeam>,
+): Team & { close(): Promise<void> } {
   const file = membershipFile(statePath(paths, 'team'));
   let loading: Promise<Member> | undefined;
   const load = (): Promise<Member> =>
-    (loading ??= import('./member.js').then(async ({ Member }) => new Member(await seat())));
+    (loading ??= import('./member.js').then(async ({ Member }) => new Member(await currentTeam())));
 
   async function joined<A>(
     work: (member: Member, membership: Membership) => Promise<Result<A>>,

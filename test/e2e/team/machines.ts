@@ -1,13 +1,14 @@
 // Machines of one team, each a sandbox of its own, around a real PostgreSQL.
 import { afterAll, beforeAll } from '@jest/globals';
+import '../../../src/adapters/system/write-file.js';
+import '../../../src/adapters/team/exchange-loop.js';
 import { createJoinableStore } from '../../../src/adapters/team/joinable-store.js';
+import '../../../src/adapters/team/member.js';
+import '../../../src/adapters/team/side-queries.js';
 import { createTeam } from '../../../src/adapters/team/team.js';
 import { startPostgres } from '../../support/postgres.js';
+
 // Loaded ahead, since jest cannot link a module that is imported dynamically from several places at once.
-import '../../../src/adapters/system/write-file.js';
-import '../../../src/adapters/team/errands.js';
-import '../../../src/adapters/team/link.js';
-import '../../../src/adapters/team/member.js';
 
 export function usePostgres() {
   const server = {};
@@ -24,7 +25,7 @@ export function must(result) {
 /** The adapters that one process of the machine would have. */
 export function processOn(box) {
   const store = createJoinableStore(box);
-  const team = createTeam(box, async () => store.seat);
+  const team = createTeam(box, async () => store.currentTeam);
   box.defer(() => Promise.all([team.close(), store.close()]));
   return { box, store, team };
 }

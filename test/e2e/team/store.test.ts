@@ -56,7 +56,7 @@ describe("a team's store", () => {
   beforeEach(async () => {
     machine = await joined();
     // The contract's calls begin in 1970.
-    await machine.store.seat.file.write((membership) => ({ ...membership, joinedAt: 0 }));
+    await machine.store.currentTeam.file.write((membership) => ({ ...membership, joinedAt: 0 }));
   });
   storeContract(() => machine.store);
 });
@@ -141,7 +141,7 @@ describe('under a cap', () => {
 
   test('a wrong password is a retried failure, and joining again mends it and loses no row', async () => {
     const { box, store, team, relay } = await behindRelay(10);
-    await store.seat.file.write((old) => ({ ...old, url: old.url.replace(PASSWORD, 'old') }));
+    await store.currentTeam.file.write((old) => ({ ...old, url: old.url.replace(PASSWORD, 'old') }));
     await spend(store, 2);
     expect((await reserve(store, 1)).left).toMatchObject({ kind: 'busy', message: expect.stringMatching(/password/) });
     must(await processOn(box).team.join(relay.through(database.url), 'ana'));
@@ -165,19 +165,19 @@ describe('under a cap', () => {
 
   test('figures that are noted late undo neither a leave nor a join', async () => {
     const { box, store } = await joined('ana', { cap: 10 });
-    const [{ address, seen }, { team }] = [must(store.seat.membership()), processOn(box)];
-    const notes = () => Promise.all(Array.from({ length: 5 }, () => store.seat.file.note(address, () => seen)));
+    const [{ address, seen }, { team }] = [must(store.currentTeam.membership()), processOn(box)];
+    const notes = () => Promise.all(Array.from({ length: 5 }, () => store.currentTeam.file.note(address, () => seen)));
     await Promise.all([team.leave().then(notes), notes()]);
-    expect(must(store.seat.membership())).toBeUndefined();
+    expect(must(store.currentTeam.membership())).toBeUndefined();
     await Promise.all([team.join((await postgres.newDatabase()).url, 'bo').then(notes), notes()]);
     expect(store.teamCaps()).toEqual({ member: 'bo' });
   });
 
   test('a backlog counts before it is sent', async () => {
     const { box, store } = await joined('ana', { cap: 10 });
-    const { address, seen } = must(store.seat.membership());
+    const { address, seen } = must(store.currentTeam.membership());
     await store.close();
-    const { local } = processOn(box).store.seat;
+    const { local } = processOn(box).store.currentTeam;
     await spend(local, 10);
     for (let n = 0; n < 1000; n++) await spend(local, 0);
     expect([must(await local.outbox.unsent(address)).entries, seen.team.spent]).toEqual([1001, 0]);
@@ -223,7 +223,7 @@ describe('the outbox', () => {
   test('sends the rest around a row that the database rejects', async () => {
     const { store, team } = await joined();
     await database.sql('alter table sonata.attempts add check (amount <> 13)');
-    for (const amount of [1, 2, 13, 3, 4]) await spend(store.seat.local, amount);
+    for (const amount of [1, 2, 13, 3, 4]) await spend(store.currentTeam.local, amount);
     expect(must(await team.standing('fresh'))).toMatchObject({ unsent: 1, team: { spent: 10 }, problem: undefined });
   });
 

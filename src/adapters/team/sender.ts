@@ -57,7 +57,7 @@ async function holdOf({ start, reservation }: Call, needsRoom: boolean, reading:
 }
 
 /** Makes the database agree with this machine: it gets the outbox's rows, and holds just the calls that are running. */
-export class Courier {
+export class Sender {
   readonly #lease = crypto.randomUUID();
   /** These and the sets are keyed by the ids that the database knows. */
   readonly #running = new Map<string, Call>();

@@ -11,7 +11,7 @@ import { createTeamOutcomes, sendOutcomes } from './outcomes.js';
 const OUTCOMES_MS = 1500;
 
 /** Work other than exchanges. Each has a connection to itself, so that no call waits behind it. */
-export class Errands {
+export class SideQueries {
   readonly #connections = new Set<TeamConnection>();
 
   async use<A>(
@@ -48,5 +48,5 @@ export class Errands {
 /** The machine's own outcomes, with the trials of its team. */
 export const outcomesInTeam = (own: OwnOutcomes, membership: Membership): Outcomes =>
   createTeamOutcomes(own, (work) =>
-    new Errands().query(membership, OUTCOMES_MS, (database) => work(database, membership.member)),
+    new SideQueries().query(membership, OUTCOMES_MS, (database) => work(database, membership.member)),
   );

@@ -3,12 +3,12 @@ import { MEMBER_ACCOUNT, TEAM_ACCOUNT } from '../../domain/money/team-accounts.j
 import type { AttemptStart, Balances, Problem, Reservation, Result } from '../../ports/index.js';
 import { fail, messageOf } from '../../ports/problem.js';
 import type { SqlStore } from '../store/sql-store.js';
-import { Courier, type Call, type Delivery } from './courier.js';
-import { Errands } from './errands.js';
 import { asOf, hopefully, metersOf } from './figures.js';
 import { LastSeen } from './last-seen.js';
 import type { Membership, MembershipFile, Seen } from './membership.js';
+import { Sender, type Call, type Delivery } from './sender.js';
 import { sharedId } from './shared.js';
+import { SideQueries } from './side-queries.js';
 import { storeInTeam, type Met, type TeamHolds } from './team-store.js';
 
 /** Between exchanges, so that a new cap arrives within a second. */
@@ -34,12 +34,12 @@ interface Waiter {
 }
 
 /** One process's exchanges with its team's database: one at a time, each with all that waits. */
-export class Link implements TeamHolds {
+export class ExchangeLoop implements TeamHolds {
   readonly store: ReturnType<typeof storeInTeam>;
   /** Set until the first exchange has ended, or has had its time. */
   starting: Promise<void> | undefined;
-  readonly #courier: Courier;
-  readonly #errands = new Errands();
+  readonly #sender: Sender;
+  readonly #sideQueries = new SideQueries();
   readonly #lastSeen: LastSeen;
   /** In their order of arrival, until they are answered. */
   readonly #waiters = new Set<Waiter>();
@@ -56,7 +56,7 @@ export class Link implements TeamHolds {
     private readonly local: SqlStore,
   ) {
     this.#lastSeen = new LastSeen(membership, file);
-    this.#courier = new Courier(() => this.#lastSeen.membership, local.outbox);
+    this.#sender = new Sender(() => this.#lastSeen.membership, local.outbox);
     this.store = storeInTeam(local, this);
     this.starting = within(START_MS, this.#next()).then(() => (this.starting = undefined));
   }
@@ -72,7 +72,7 @@ export class Link implements TeamHolds {
   async ask(start: AttemptStart, reservation: Reservation): Promise<Result<Met>> {
     const delivered = this.#problem ? left(this.#problem) : await this.#next({ start, reservation });
     if (delivered._tag === 'Left') {
-      this.#courier.withdraw(start.id);
+      this.#sender.withdraw(start.id);
       return fail('busy', delivered.left.message);
     }
     const met = delivered.right.reply.holds.find(({ id }) => id === sharedId(start.id));
@@ -82,17 +82,17 @@ export class Link implements TeamHolds {
   }
 
   tell(start: AttemptStart, reservation: Reservation): void {
-    if (TEAM_ACCOUNT in reservation.held) this.#courier.keep({ start, reservation });
+    if (TEAM_ACCOUNT in reservation.held) this.#sender.keep({ start, reservation });
   }
 
   withdraw(id: string): void {
-    this.#courier.withdraw(id);
+    this.#sender.withdraw(id);
     this.#announce();
   }
 
   /** The call's row is in the outbox. */
   settled(id: string): void {
-    this.#courier.release(id);
+    this.#sender.release(id);
     this.#announce();
   }
 
@@ -122,7 +122,7 @@ export class Link implements TeamHolds {
     this.#isClosed = true;
     clearTimeout(this.#beat);
     this.#answer(this.#waiters, CLOSED);
-    await Promise.all([this.#courier.close(), this.#errands.close(), this.#lastSeen.close()]);
+    await Promise.all([this.#sender.close(), this.#sideQueries.close(), this.#lastSeen.close()]);
   }
 
   #announce(): void {
@@ -175,7 +175,7 @@ export class Link implements TeamHolds {
   /** A connection that has dropped shows only when it is used, so the first failure is tried again. */
   async #exchange(mayRetry = !this.#problem): Promise<void> {
     const waiters = [...this.#waiters];
-    const delivered = await this.#courier
+    const delivered = await this.#sender
       .deliver(waiters.flatMap(({ call }) => call ?? []))
       .catch((error: unknown) => fail('unavailable', `The team's ledger cannot be used: ${messageOf(error)}`));
     if (this.#isClosed) return;
@@ -186,14 +186,14 @@ export class Link implements TeamHolds {
     }
     const { reply, reading, rest } = delivered.right;
     if (this.seen.problem !== undefined)
-      void this.#errands.sendOutcomes(this.#lastSeen.membership, this.local.outcomes);
+      void this.#sideQueries.sendOutcomes(this.#lastSeen.membership, this.local.outcomes);
     this.#problem = undefined;
     this.#lastSeen.see({ reading, team: reply.team, members: reply.members });
     if (rest.entries > 0) this.#isDue = true;
     else if (!this.#isDue) this.#hasNews = false;
     for (const waiter of waiters)
       if (waiter.call && this.#waiters.has(waiter) && reply.holding.includes(sharedId(waiter.call.start.id)))
-        this.#courier.keep(waiter.call);
+        this.#sender.keep(waiter.call);
     this.#answer(waiters, delivered);
   }
 }

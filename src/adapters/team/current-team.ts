@@ -3,19 +3,19 @@ import type { Recipient } from '../store/outbox.js';
 import { createStore, type SqlStore } from '../store/sql-store.js';
 import type { Paths } from '../system/paths.js';
 import { statePath } from '../system/state-files.js';
-import type { Link } from './link.js';
+import type { ExchangeLoop } from './exchange-loop.js';
 import { membershipFile, type Membership, type MembershipFile, type Seen } from './membership.js';
 
 const WATCH_MS = 250;
 
-/** A link that cannot be loaded fails the next reservation. */
+/** A loop that cannot be loaded fails the next reservation. */
 export const ignore = (): void => undefined;
 
-/** One process's place in whichever team its machine is in. */
-export class Seat {
+/** Follows `team.json`, and keeps this process in touch with the team that it names. */
+export class CurrentTeam {
   readonly file: MembershipFile;
   readonly local: SqlStore;
-  #current: { readonly address: string; readonly loading: Promise<Link>; link?: Link } | undefined;
+  #current: { readonly address: string; readonly loading: Promise<ExchangeLoop>; loop?: ExchangeLoop } | undefined;
   #outcomes: { readonly key: string; readonly loading: Promise<Outcomes> } | undefined;
   #lastRead: Membership | undefined;
   #closing: Promise<unknown> = Promise.resolve();
@@ -30,23 +30,28 @@ export class Seat {
   membership(): Result<Membership | undefined> {
     const read = this.file.read();
     if (read._tag === 'Right') this.#lastRead = read.right;
-    if (this.#current && this.#current.address !== this.#lastRead?.address) this.#unlink();
+    if (this.#current && this.#current.address !== this.#lastRead?.address) this.#stopLoop();
     return read;
   }
 
   seen({ address, seen }: Membership): Seen {
-    return (this.#current?.address === address ? this.#current.link?.seen : undefined) ?? seen;
+    return (this.#current?.address === address ? this.#current.loop?.seen : undefined) ?? seen;
   }
 
   /** The first use connects. */
-  link(membership: Membership): Promise<Link> {
+  loop(membership: Membership): Promise<ExchangeLoop> {
     if (this.#current?.address === membership.address) return this.#current.loading;
-    this.#unlink();
-    const loading = import('./link.js').then(({ Link }) => new Link(membership, this.file, this.local));
-    const current: { address: string; loading: Promise<Link>; link?: Link } = { address: membership.address, loading };
+    this.#stopLoop();
+    const loading = import('./exchange-loop.js').then(
+      ({ ExchangeLoop }) => new ExchangeLoop(membership, this.file, this.local),
+    );
+    const current: { address: string; loading: Promise<ExchangeLoop>; loop?: ExchangeLoop } = {
+      address: membership.address,
+      loading,
+    };
     this.#current = current;
-    loading.then((link) => (current.link = link), ignore);
-    if (this.#isClosed) this.#unlink();
+    loading.then((loop) => (current.loop = loop), ignore);
+    if (this.#isClosed) this.#stopLoop();
     return loading;
   }
 
@@ -55,8 +60,8 @@ export class Seat {
     this.#watch ??= setInterval(() => void this.follow(), WATCH_MS).unref();
     const read = this.membership();
     if (read._tag === 'Left' || !read.right) return undefined;
-    const link = this.#current?.link;
-    return link ? link.starting : this.link(read.right).then(({ starting }) => starting, ignore);
+    const loop = this.#current?.loop;
+    return loop ? loop.starting : this.loop(read.right).then(({ starting }) => starting, ignore);
   }
 
   outcomes(): Outcomes | Promise<Outcomes> {
@@ -65,7 +70,7 @@ export class Seat {
     if (!membership) return this.local.outcomes;
     const key = `${membership.address} ${membership.url}`;
     if (this.#outcomes?.key !== key) {
-      const loading = import('./errands.js').then(({ outcomesInTeam }) =>
+      const loading = import('./side-queries.js').then(({ outcomesInTeam }) =>
         outcomesInTeam(this.local.outcomes, membership),
       );
       this.#outcomes = { key, loading };
@@ -76,13 +81,13 @@ export class Seat {
   async close(): Promise<void> {
     this.#isClosed = true;
     clearInterval(this.#watch);
-    this.#unlink();
+    this.#stopLoop();
     await this.#closing;
     await this.local.close();
   }
 
-  #unlink(): void {
-    this.#closing = Promise.allSettled([this.#closing, this.#current?.loading.then((link) => link.close())]);
+  #stopLoop(): void {
+    this.#closing = Promise.allSettled([this.#closing, this.#current?.loading.then((loop) => loop.close())]);
     this.#current = undefined;
   }
 
