@@ -51,8 +51,8 @@ export interface TeamLedger extends Pick<Store, 'latestSession'> {
 export interface Team {
   /** Checks the URL, creates or migrates the schema, and only then stores the URL. */
   join(url: string, member: string): Promise<Result<TeamStanding>>;
-  /** Sends what it can first, and gives how many rows stayed unsent. */
-  leave(): Promise<Result<{ readonly unsent: number }>>;
+  /** Sends what it can first, and gives how many rows stayed unsent. With a damaged file, it can do neither. */
+  leave(): Promise<Result<{ readonly unsent?: number }>>;
   /** Nothing if the machine has not joined. `known` asks no database, and gives what this machine last saw. */
   standing(freshness: 'fresh' | 'known'): Promise<Result<TeamStanding | undefined>>;
   /** Caps the team's day, or one member's. With no amount, it removes that cap. */

@@ -15,8 +15,8 @@ export interface StatusLine {
   readonly active: readonly { readonly model: string; readonly agents: number }[];
   /** The cap that is nearest to being reached, else the machine's spend. */
   readonly spend?: DailySpend;
-  /** As this machine last saw them. They are old while the database cannot be used. */
-  readonly team?: { readonly meters: readonly ShownMeter[]; readonly isOld: boolean };
+  /** As this machine last saw them. They are old while the database cannot be used, or no router asks it. */
+  readonly team?: { readonly meters: readonly ShownMeter[]; readonly isOld: boolean; readonly hasRouter: boolean };
   readonly hasUnconfirmed?: boolean;
   readonly hasProblem: boolean;
 }
@@ -26,6 +26,7 @@ const shareOfCap = ({ spentUsd, capUsd }: DailySpend): number => (capUsd === und
 export async function reportStatusLine(
   ports: SpendPorts & Needs<'team'>,
   { directory, session }: { readonly directory: string; readonly session?: string },
+  hasRouter: () => Promise<boolean> = () => Promise.resolve(true),
 ): Promise<Result<StatusLine>> {
   const { clock, configFiles, store } = ports;
   const source = await configFiles.forDirectory(directory);
@@ -55,7 +56,7 @@ export async function reportStatusLine(
       agents: agents.length,
     })),
     spend: spend.right.toSorted((a, b) => shareOfCap(b) - shareOfCap(a))[0],
-    team: today && { meters: ownMeters(today), isOld: today.problem !== undefined },
+    team: today && { meters: ownMeters(today), isOld: today.problem !== undefined, hasRouter: await hasRouter() },
     hasUnconfirmed: (await unconfirmedNotice(ports, directory)) !== undefined,
     hasProblem: [source, await configFiles.machine(), team].some(
       (read) => read._tag === 'Left' && read.left.kind !== 'no-config',

@@ -18,7 +18,9 @@ export function statusLineText({ active, spend, team, hasUnconfirmed, hasProblem
     ...(team?.meters ?? []).map(
       (meter) => `${meter.scope === 'team' ? 'team' : 'you'} ${ofCap(meter)}${isReached(meter) ? ', cap reached' : ''}`,
     ),
-    team?.isOld && 'team figure is old: see `sonata team status`',
+    team?.isOld
+      ? 'team figure is old: see `sonata team status`'
+      : team?.hasRouter === false && 'team figure as last seen: no router runs',
     hasUnconfirmed && 'budget change unconfirmed: see `sonata status`',
     hasProblem && 'problem: see `sonata status`',
   ]

@@ -34,7 +34,7 @@ export async function joinTeam({ team }: Ports, { name, env, askUrl }: JoinReque
   return isLeft(url) ? url : map(todayOf)(await team.join(url.right, member.right));
 }
 
-export const leaveTeam = async ({ team }: Ports, env: Environment): Promise<Result<{ readonly unsent: number }>> =>
+export const leaveTeam = async ({ team }: Ports, env: Environment): Promise<Result<{ readonly unsent?: number }>> =>
   env[RUN_VARIABLE] ? notForRuns('leave the team') : team.leave();
 
 export interface CapRequest {

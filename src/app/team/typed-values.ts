@@ -17,7 +17,8 @@ const UNSEEN = /(?![\u200c\u200d])[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/u;
 export function parseMember(typed: string, flag: string): Result<string> {
   const name = typed.normalize('NFC').trim();
   if (mayHoldPassword(name)) return fail('bad-input', `${flag} takes a member's name. ${URL_AS_ARGUMENT}`);
-  if (!/[\p{L}\p{N}\p{S}]/u.test(name)) return fail('bad-input', `A member's name is needed, as in \`${flag} ana\`.`);
+  if (!/[\p{L}\p{N}\p{S}]/u.test(name))
+    return fail('bad-input', `A member's name is needed, as in \`${flag} member1\`.`);
   if (Array.from(name).length > LONGEST_NAME)
     return fail('bad-input', `${flag} takes a name of at most ${LONGEST_NAME} characters.`);
   if (UNSEEN.test(name))

@@ -56,11 +56,11 @@ const filesUnder = (folder) =>
 
 test('two machines that follow the guide are stopped together at one cap, and share only figures', async () => {
   const postgres = await startPostgres();
-  const [ana, bob] = await Promise.all([
-    machine(`https://ana:${REMOTE_TOKEN}@git.example/acme/shop.git`),
+  const [admin, member1] = await Promise.all([
+    machine(`https://admin:${REMOTE_TOKEN}@git.example/acme/shop.git`),
     machine('git@git.example:acme/shop.git'),
   ]);
-  ana.box.defer(postgres.stop);
+  admin.box.defer(postgres.stop);
   const asRole = (program, role, database, args, input) =>
     execFileSync(
       postgresProgram(program),
@@ -75,51 +75,52 @@ test('two machines that follow the guide are stopped together at one cap, and sh
 
   const [createDatabase, adminJoins, grants] = blocksUnder('Setting up');
   psql('postgres', 'postgres', createDatabase);
-  expect(await ana.follow(adminJoins, postgres.url('team', 'ana'))).toMatch(/as ana[^]*Never shared/);
-  psql('ana', 'team', grants);
-  await bob.follow(blocksUnder('Joining')[0], postgres.url('team', 'bob'));
+  expect(await admin.follow(adminJoins, postgres.url('team', 'admin'))).toMatch(/as admin[^]*Never shared/);
+  psql('admin', 'team', grants);
+  await member1.follow(blocksUnder('Joining')[0], postgres.url('team', 'member1'));
 
   const [setCaps, removeCap] = blocksUnder('Caps');
-  expect(await bob.shell(setCaps)).toMatchObject({ status: 1, text: expect.stringContaining('admin') });
-  await ana.follow(setCaps);
-  await Promise.all([ana.sees('of $50.00'), bob.sees('you $0.00 of $30.00')]);
+  expect(await member1.shell(setCaps)).toMatchObject({ status: 1, text: expect.stringContaining('admin') });
+  await admin.follow(setCaps);
+  await Promise.all([admin.sees('of $50.00'), member1.sees('you $0.00 of $30.00')]);
+  expect(await admin.follow('sonata statusline')).not.toContain('last seen');
 
-  for (let calls = 0; calls < 3; calls++) expect((await bob.call()).status).toBe(200);
-  expect(await bob.call()).toMatchObject({ status: 402, error: expect.stringContaining('$30.00') });
-  await ana.follow(removeCap);
-  await eventually(async () => !(await bob.follow('sonata statusline')).includes('you $'));
+  for (let calls = 0; calls < 3; calls++) expect((await member1.call()).status).toBe(200);
+  expect(await member1.call()).toMatchObject({ status: 402, error: expect.stringContaining('$30.00') });
+  await admin.follow(removeCap);
+  await eventually(async () => !(await member1.follow('sonata statusline')).includes('you $'));
 
-  const racing = await Promise.all([ana, bob, ana, bob, ana, bob].map(({ call }) => call()));
+  const racing = await Promise.all([admin, member1, admin, member1, admin, member1].map(({ call }) => call()));
   expect(racing.map(({ status }) => status).sort()).toEqual([200, 200, 402, 402, 402, 402]);
-  for (const { call, post } of [ana, bob]) {
+  for (const { call, post } of [admin, member1]) {
     expect(await call()).toMatchObject({ status: 402, error: expect.stringMatching(/team.*\$50\.00/) });
     expect(await (await post({ model: 'claude-sonnet-4-5' })).text()).toContain('From Claude.');
   }
 
-  const reports = await bob.follow(blocksUnder('Reports')[0]);
+  const reports = await member1.follow(blocksUnder('Reports')[0]);
   expect(reports).toMatch(/\$50\.00 of \$50\.00 in the team, cap reached[^]*\ntotal .* \$50\.00\n[^]*\nsecond,5,/);
-  expect(await ana.follow('sonata status')).toContain('$50.00 of $50.00 in the team');
+  expect(await admin.follow('sonata status')).toContain('$50.00 of $50.00 in the team');
 
   const dump = asRole('pg_dump', 'postgres', 'team', []);
   expect(dump).toContain('\tshop\t');
-  for (const secret of [TASK.content, KEY, COMPLAINT, REMOTE_TOKEN, ana.box.home, bob.box.home, ana.second.url])
+  for (const secret of [TASK.content, KEY, COMPLAINT, REMOTE_TOKEN, admin.box.home, member1.box.home, admin.second.url])
     expect(dump).not.toContain(secret);
-  const routers = [ana, bob].map(({ router }) => router.child.pid).join();
+  const routers = [admin, member1].map(({ router }) => router.child.pid).join();
   const processes = execFileSync('ps', ['eww', '-o', 'args', '-p', routers], { encoding: 'utf8' });
   expect(processes).toContain('serve');
 
   await postgres.kill();
   for (const command of ['team status', 'doctor', 'usage --team', 'team cap --daily-usd 60'])
-    expect((await ana.shell(`sonata ${command}`)).status).toBe(1);
-  expect(await ana.follow('sonata status')).toMatch(/\$50\.00 of \$50\.00[^]*last that this machine saw/);
+    expect((await admin.shell(`sonata ${command}`)).status).toBe(1);
+  expect(await admin.follow('sonata status')).toMatch(/\$50\.00 of \$50\.00[^]*last that this machine saw/);
 
-  expect(await bob.follow('sonata reset --yes')).toContain('sonata team leave');
-  await bob.follow(blocksUnder('Leaving')[0]);
-  await eventually(async () => (await bob.call()).status === 200);
+  expect(await member1.follow('sonata reset --yes')).toContain('sonata team leave');
+  await member1.follow(blocksUnder('Leaving')[0]);
+  await eventually(async () => (await member1.call()).status === 200);
 
-  expect([processes, ...[ana, bob].flatMap(({ said, router }) => [...said, router.log()])].join()).not.toContain(
+  expect([processes, ...[admin, member1].flatMap(({ said, router }) => [...said, router.log()])].join()).not.toContain(
     PASSWORD,
   );
   const holders = ({ box }) => filesUnder(box.home).filter((path) => readFileSync(path).includes(PASSWORD));
-  expect([holders(ana), holders(bob)]).toEqual([[join(ana.box.state, 'team.json')], []]);
+  expect([holders(admin), holders(member1)]).toEqual([[join(admin.box.state, 'team.json')], []]);
 }, 120_000);

@@ -11,7 +11,8 @@ const show = command({
     const piped = process.stdin.isTTY ? '' : await (await import('node:stream/consumers')).text(process.stdin);
     const input = (await import('../../claude-code/status-line-input.js')).parseStatusLineInput(piped, cwd);
     const { reportStatusLine } = await import('../../../app/reports/report-status-line.js');
-    return reportStatusLine({ ...(await spendPorts(ports)), ...(await ports('team')) }, input);
+    const hasRouter = async () => (await (await ports('routerProcess')).routerProcess.find()) !== undefined;
+    return reportStatusLine({ ...(await spendPorts(ports)), ...(await ports('team')) }, input, hasRouter);
   },
   view: async (line) => (await import('../../../app/reports/status-line-text.js')).statusLineText(line),
 });

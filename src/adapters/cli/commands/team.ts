@@ -11,8 +11,8 @@ const join = command({
     'Only figures are shared: no prompt, key, gateway message or local path.',
   options: { as: { type: 'string', describe: 'Your name in the team. Use the same one on all your machines' } },
   examples: [
-    ['sonata team join --as ana', 'Paste the URL at a masked prompt'],
-    ['sonata team join --as ana < url.txt', 'From a script'],
+    ['sonata team join --as member1', 'Paste the URL at a masked prompt'],
+    ['sonata team join --as member1 < url.txt', 'From a script'],
   ],
   run: async ({ as = '' }, { ports }) =>
     (await useCases()).joinTeam(await ports('team'), {
@@ -45,8 +45,8 @@ const cap = command({
   },
   examples: [
     ['sonata team cap --daily-usd 50', 'For the whole team'],
-    ['sonata team cap --daily-usd 10 --member ana', 'For one member'],
-    ['sonata team cap --remove --member ana', "Leave her under the team's cap alone"],
+    ['sonata team cap --daily-usd 10 --member member1', 'For one member'],
+    ['sonata team cap --remove --member member1', "Leave that member under the team's cap alone"],
   ],
   run: async ({ 'daily-usd': dailyUsd, member, remove }, { ports }) =>
     (await useCases()).capTeam(await ports('team'), { dailyUsd, member, remove, env: process.env }),

@@ -68,8 +68,10 @@ export function capView({ capped, team, members }: CapChange, { paint }: Termina
     .join('\n');
 }
 
-export const leftView = (unsent: number): string =>
-  "Left the team, and forgot its URL. This machine's own ledger is whole." +
-  (unsent > 0
-    ? `\n${count(unsent, 'row')} could not be sent, so the team's figures lack that spend until you join it again under the same name.`
-    : '');
+export function leftView(unsent: number | undefined): string {
+  const left = "Left the team, and forgot its URL. This machine's own ledger is whole.";
+  if (unsent === 0) return left;
+  const lost =
+    unsent === undefined ? 'Its file was damaged, so any rows that were still waiting' : count(unsent, 'row');
+  return `${left}\n${lost} could not be sent, so the team's figures lack that spend until you join it again under the same name.`;
+}

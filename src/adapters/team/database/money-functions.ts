@@ -1,7 +1,7 @@
 // Members can write only through `enrol` and `exchange`, which run with their owner's rights. The other functions run
 // with their caller's. Times are in milliseconds since 1970.
 import { LOCKS, TEAM_LOCK } from './locks.js';
-import { NAME_TAKEN, NOT_A_MEMBER, NOT_UTF8, STRICT_ISOLATION, TOO_NEW } from './refusals.js';
+import { NAME_TAKEN, NOT_A_MEMBER, NOT_UTF8, SECOND_NAME, STRICT_ISOLATION, TOO_NEW } from './refusals.js';
 
 const LEASE_MS = 8000;
 const RENEWAL_MS = 1000;
@@ -47,11 +47,19 @@ begin
   return member.id;
 end $$;
 
-create function sonata.enrol(who text, client_version integer) returns text language sql ${AS_OWNER} as $$
+create function sonata.enrol(who text, client_version integer) returns text language plpgsql ${AS_OWNER} as $$
+declare
+  names text[] := array(select name from sonata.members where role = session_user);
+begin
   insert into sonata.members (name, role) values (nullif(who, ''), session_user) on conflict do nothing;
-  select sonata.admit(who, client_version);
-  select id from sonata.team;
-$$;`;
+  -- A second name would escape the first one's cap. A role with several is shared, and an admin's could lift the cap.
+  if found and cardinality(names) = 1 and exists (select from sonata.caps where member = names[1])
+    and not has_table_privilege(session_user, 'sonata.caps', 'delete') then
+    raise 'the role has a capped name' using errcode = '${SECOND_NAME}';
+  end if;
+  perform sonata.admit(who, client_version);
+  return (select id from sonata.team);
+end $$;`;
 
 const calls = (columns: string): string => `
 -- Removes a call's hold, or its row if that is less certain than given. Gives the start that it had.

@@ -7,6 +7,7 @@ export const STRICT_ISOLATION = 'SN002';
 export const NOT_A_MEMBER = 'SN003';
 export const NAME_TAKEN = 'SN004';
 export const NOT_UTF8 = 'SN005';
+export const SECOND_NAME = 'SN006';
 
 export const NO_RIGHT = '42501';
 
@@ -44,12 +45,24 @@ const REFUSALS: Refusals = {
       'That name belongs to a member who joined the team with another database role. Join under another name, ' +
       "or have the team's admin change its `role` in the table sonata.members.",
   },
+  [SECOND_NAME]: {
+    kind: 'conflict',
+    message:
+      'This database role has joined under another name, which has a cap. Join under that name, ' +
+      "or ask the team's admin for a role of your own.",
+  },
   [NO_RIGHT]: {
     kind: 'conflict',
     message:
       "This database role may not use the team's ledger. The team's admin must give it the grants in docs/team.md.",
   },
   '3F000': NO_LEDGER,
+  '42P07': {
+    kind: 'conflict',
+    message:
+      "The team's database already has a schema named sonata, with tables that sonata did not make. " +
+      'Rename that schema, or use another database.',
+  },
 };
 
 /** Data exceptions and broken constraints: what was sent is at fault, and will be each time. */
