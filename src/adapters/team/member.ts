@@ -22,6 +22,9 @@ export class Member {
     const { file, local } = this.currentTeam;
     const before = file.read();
     if (before._tag === 'Left') return before;
+    // A join that fails must not leave the machine joined.
+    const ledger = await local.outbox.unsent('');
+    if (ledger._tag === 'Left') return ledger;
     const enrolled = await (
       await this.#sideQueries()
     ).use(url, LONG_QUERY_MS, async (team, { url, database }): Promise<Result<Membership>> => {

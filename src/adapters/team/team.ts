@@ -31,7 +31,11 @@ export function createTeam(
 
   return {
     join: async (url, name) => (await load()).join(url, name),
-    leave: () => joined((member, membership) => member.leave(membership)),
+    async leave() {
+      if (file.read()._tag === 'Right') return joined((member, membership) => member.leave(membership));
+      const removed = await file.remove();
+      return removed._tag === 'Left' ? removed : right({});
+    },
     standing: (freshness) => joined((member, membership) => member.standing(membership, freshness), right(undefined)),
     setCap: (amount, name) => joined((member, membership) => member.setCap(membership, amount, name)),
     ledger: () => joined((member, membership) => member.ledger(membership)),
