@@ -1,37 +1,16 @@
-import { execSync } from 'node:child_process';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, test } from '@jest/globals';
-import { chromium } from 'playwright-core';
-import { createRuns } from '../../src/adapters/runs/runs.js';
-import { statePath } from '../../src/adapters/system/state-files.js';
-import { eventually } from '../support/eventually.js';
-import { chat } from '../support/replies.js';
-import { asAgent, configure, routed, routerHeaders, serve } from '../support/routed.js';
-import { refuses, streams } from '../support/scripted-gateway.js';
-import { inTerminal } from '../support/terminal.js';
-import { sandbox } from '../support/use-sandbox.js';
+import { expect, test } from '@jest/globals';
+import { createRuns } from '../../../src/adapters/runs/runs.js';
+import { statePath } from '../../../src/adapters/system/state-files.js';
+import { eventually } from '../../support/eventually.js';
+import { chat } from '../../support/replies.js';
+import { asAgent, configure, routed, routerHeaders, serve } from '../../support/routed.js';
+import { refuses, streams } from '../../support/scripted-gateway.js';
+import { inTerminal } from '../../support/terminal.js';
+import { sandbox } from '../../support/use-sandbox.js';
+import { openPage, visit } from './browser.js';
 
 const MARKUP = '<img src=x><b>bold</b>';
-
-let browser;
-beforeAll(async () => {
-  const found = execSync('command -v chromium || command -v chromium-browser || command -v google-chrome');
-  browser = await chromium.launch({ executablePath: String(found).trim() });
-});
-afterAll(() => browser?.close());
-
-async function visit(box, url) {
-  const page = await browser.newPage();
-  box.defer(() => page.close());
-  const [errors, requested] = [[], []];
-  page.on('console', (message) => errors.push(message.text()));
-  page.on('pageerror', (error) => errors.push(error.message));
-  page.on('request', (request) => requested.push(request.url()));
-  await page.goto(url);
-  const sees = (text) => page.getByText(text).first().waitFor();
-  const card = (name) => page.getByRole('region', { name, exact: true }).innerText();
-  return { page, errors, requested, sees, card };
-}
 
 function finishedRun(box, title, report) {
   const [id, at, { project }] = ['0123abcd', Date.now(), box];
@@ -69,7 +48,7 @@ test('every view shows what the router did, by keyboard, with outside text as te
   await eventually(() => second.requests.length === 2);
   await finishedRun(box, `Title ${MARKUP}`, `Report ${MARKUP}`);
 
-  const { page, errors, requested, sees, card } = await visit(box, (await box.json(['ui'])).url);
+  const { page, errors, requested, sees, card } = await openPage(box);
   await sees('1 in flight');
   expect(await card('Sessions')).toMatch(
     /code-simple\s+second\s+1\s+100 \/ 10\s+\$1\.10[^]+Level 2:\s+code-simple\s+second[^]+in flight/,
@@ -112,7 +91,7 @@ test("Spend draws a project's own cap, and does not say that no cap is set", asy
   await ask({}, asAgent('parent'));
   box.write('project/sonata.toml', '[budget]\ndaily_usd = 5');
 
-  const { page, sees, card } = await visit(box, (await box.json(['ui'])).url);
+  const { page, sees, card } = await openPage(box);
   await sees('Live');
   await page.keyboard.press('2');
   await sees("this project's daily cap $5.00");
@@ -205,7 +184,7 @@ test('Models shows what a real trial and a checked run found, until its order is
     'passed 100% of 4 tasks (1 by check, 3 by trial), $0.22 per passed task',
   );
 
-  const { page, errors, sees, card } = await visit(box, (await box.json(['ui'])).url);
+  const { page, errors, sees, card } = await openPage(box);
   await sees('Live');
   await page.keyboard.press('3');
   await page.locator('svg').getByText('solves').waitFor();
