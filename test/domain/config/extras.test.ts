@@ -102,7 +102,7 @@ describe("a project's config", () => {
 });
 
 test('every recipe in the docs is a sound machine config', () => {
-  const page = readFileSync(new URL('../../../docs/gateways.md', import.meta.url), 'utf8');
+  const page = readFileSync(new URL('../../../docs/providers.md', import.meta.url), 'utf8');
   const recipes = [...page.matchAll(/^```toml\n(.*?)^```/gms)].map(([, recipe]) => recipe);
   expect(recipes.length).toBeGreaterThan(3);
   for (const recipe of recipes) expect(configOf(recipe).gateways.size).toBeGreaterThan(0);
