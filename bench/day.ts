@@ -1,3 +1,9 @@
+// What a working day through `createRouter` loses beside a router that knows the future. DAY_SEEDS="7 8" runs other
+// days. 32 agents take 480 turns each, with prompts of 20,000 to 80,000 tokens, on three models, each about three times
+// as dear as the last. Once a day each model is down, hung, trickling, slow, and rate limited with and without a hint,
+// for 1 to 30 minutes. One call in 50 thinks in silence for up to five minutes, and 3 in 1,000 come back empty. The
+// bills include cancelled calls, and no cap is set. The baseline does not seek the lowest bill, so a day can cost less
+// than it.
 import { foreseenDay, routedDay } from './day/simulate.js';
 import { World } from './day/world.js';
 import type { Figure } from './measure.js';

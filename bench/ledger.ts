@@ -1,3 +1,5 @@
+// A week of these rows has 125,000 calls in about 4,200 tasks. Reports read summaries, so their time grows with the
+// agents in their period. The cap check reads a running total and the calls in flight, and never the rows.
 import Database from 'better-sqlite3';
 import { right } from 'fp-ts/lib/Either.js';
 import { createStore } from '../src/adapters/store/sql-store.js';

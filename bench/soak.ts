@@ -1,3 +1,7 @@
+// 64 agents work on a tier of three gateways. Each gateway cuts, stalls or refuses a third of its calls, and keeps its
+// own bill. The router is ended four times early on, and meets the troubles of disruptions.ts throughout. So most
+// requests are refused, given up or lost, and the ledger differs from the bills by its estimates for calls that broke
+// off.
 import { setTimeout as sleep } from 'node:timers/promises';
 import Database from 'better-sqlite3';
 import { chat } from '../test/support/replies.js';

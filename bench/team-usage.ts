@@ -1,4 +1,6 @@
 // A week of a team of 50. SONATA_BENCH_ROWS gives another size than ten million, which take some minutes to write.
+// The rows take 6 GB, and the server has its default memory settings. The triggers that keep the sums cost it under a
+// millisecond for each call. A report by task has no sums to read, and reads every call of its period.
 import { DAY_MS } from '../src/domain/money/amounts.js';
 import { startPostgres } from '../test/support/postgres.js';
 import type { Sandbox } from '../test/support/sandbox.js';

@@ -1,4 +1,6 @@
 // Each member is a router with its own ledger and connection, on a real PostgreSQL. Only the model is scripted.
+// All members share one process, so the rate of calls is a floor for what one database takes. For round trips, a relay
+// adds 200 ms to each, and the same calls without a cap are the baseline.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createContainer } from '../src/adapters/container.js';
 import { machinePaths } from '../src/adapters/system/paths.js';

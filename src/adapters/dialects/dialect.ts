@@ -1,3 +1,5 @@
+// In every dialect a request must begin with the same bytes as the one before it, or the provider's prompt cache
+// misses.
 import type { Decoder } from './reply/decoder.js';
 import type { ReplyWriter } from './reply/writer.js';
 import type { Attempt } from './request/attempt.js';

@@ -20,7 +20,10 @@ const countRenewal = prepared<{ id: string; now: number }, number>((database, { 
     .update({ renewals: database.raw('renewals + 1'), renewed_at: now }),
 );
 
-/** If the lease is new or has lapsed, the calls that are running get their reservations back under it. */
+/**
+ * If the lease is new or has lapsed, the calls that are running get their reservations back under it. Until a frozen
+ * process wakes to do so, its calls count only at their estimates, and another process may start calls in that room.
+ */
 export async function renew(transaction: Knex, id: string, now: number, running: Iterable<Call>): Promise<void> {
   if ((await countRenewal(transaction, { id, now })) > 0) return;
   await dropUnusedLeases(transaction);

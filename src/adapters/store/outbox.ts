@@ -1,4 +1,5 @@
 // What a team's database does not have yet. An entry is written with its row, and removed once the database has it.
+// So a database that is restored from a backup is not sent the later rows again. Each machine's ledger still has them.
 import type { Knex } from 'knex';
 import type { Attempt, Nanos, Result } from '../../ports/index.js';
 import type { Connection } from './connection.js';

@@ -4,7 +4,10 @@ import { isRouted, routerUrl, variableEntries } from './client-env.js';
 import { routableLayers, variablesFor, type RoutingPorts } from './client-variables.js';
 import { dropProjectWindow } from './route-off.js';
 
-/** What any base URL but Anthropic's costs. The main model keeps its window. */
+/**
+ * What any base URL but Anthropic's costs. The main model keeps its window. To check both, run `claude remote-control`
+ * and `claude -p /context` with and without one. That holds for 2.1.358 with a dummy key; a real login is untested.
+ */
 export const ROUTING_COST =
   'Claude Code turns Remote Control off in sessions that use the router. To route only some sessions, ' +
   'leave routing off and start those with `sonata code`.';

@@ -1,4 +1,6 @@
 // The method is in docs/money.md.
+// Not counted: Claude's long-context rates, later turns that read a brief or a report from the cache, and the task and
+// report of a `sonata dispatch` that Claude runs itself. The size of a brief or a report is estimated from its length.
 import { toUsd } from '../../domain/money/amounts.js';
 import { groupBy, sumOf } from '../../domain/money/tally.js';
 import { claudeEstimate, isDelegated, tokensOf } from '../../domain/money/usage-totals.js';

@@ -24,7 +24,10 @@ import type { PaymentTerms, TermsByConfig } from './terms.js';
 const CEILING_RATES: Rates = { input: 30, output: 180 };
 /** Held on top of the catalog's rates, which are those of the cheapest host that such a gateway may pick. */
 const HEADROOM_RATES: Rates = { input: 1.5, output: 5 };
-/** Held for each web search that a call may run: the dearest fee, and the pages, which are billed as input. */
+/**
+ * Held for each web search that a call may run: the dearest fee, and the pages, which are billed as input. It is no
+ * bound: the provider decides how much a search reads, and only two dialects can limit the number of searches.
+ */
 const SEARCH_FEE = toNanos(DEAREST_SEARCH_USD);
 const SEARCH_TOKENS = 20_000;
 /** About as many agents as run at once. */

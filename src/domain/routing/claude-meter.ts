@@ -9,7 +9,7 @@ import { RecentMap } from './recent-map.js';
 
 const CONVERSATIONS = 5000;
 const LONGEST_MODEL = 200;
-/** The calls that may wait for a ledger that cannot be written. Past that, the oldest are dropped. */
+/** The calls that may wait for a ledger that cannot be written. Past that the oldest are dropped, and a crash loses all. */
 export const MOST_WAITING = 5000;
 /** Writing this many takes a few milliseconds, in which a router can do nothing else. */
 const CALLS_PER_WRITE = 100;

@@ -57,8 +57,8 @@ export async function noteSize(
 }
 
 /**
- * Whether a server of the user's own is about to meet a likely window for the first time. Its count comes last.
- * `last` is the turn before, if this model served it.
+ * Whether a server of the user's own is about to meet a likely window for the first time. Its count comes last,
+ * so even a live reply is then held. `last` is the turn before, if this model served it.
  */
 export function mayBeCut(
   { known, state }: RouterContext,

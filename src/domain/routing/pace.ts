@@ -1,4 +1,5 @@
 // How fast each candidate tends to answer, and whether a call is far behind that.
+// Less patience saves agents' minutes, and pays for more calls twice. bench/day.ts measures both.
 import type { Clock } from '../../ports/index.js';
 
 /** How many answers make a candidate's record. */
