@@ -62,7 +62,7 @@ export interface Overview {
 }
 
 export interface OverviewAnswer {
-  readonly action: 'rank' | 'adopt' | 'write' | 'quit';
+  readonly action: 'rank' | 'adopt' | 'drop' | 'write' | 'quit';
   readonly cursor: number;
 }
 

@@ -17,7 +17,7 @@ import {
   wrap,
 } from './screen.js';
 
-const HINTS = ['↑↓ choose a list', 'enter re-rank', 'w write', 'q quit'];
+const HINTS = ['↑↓ choose a list', 'enter re-rank', 'd drop models', 'w write', 'q quit'];
 const ADOPT_HINT = "t adopt the trials' order";
 const INDENT = '    ';
 const LISTS_IN_A_PAGE = 3;
@@ -25,6 +25,7 @@ const LISTS_IN_A_PAGE = 3;
 const ACTIONS = new Map<string, OverviewAnswer['action']>([
   ['right', 'rank'],
   ['t', 'adopt'],
+  ['d', 'drop'],
   ['w', 'write'],
   ['q', 'quit'],
   ['escape', 'quit'],

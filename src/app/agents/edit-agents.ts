@@ -12,6 +12,8 @@ export interface EditedAgents {
   /** The agents as they were found. */
   readonly agents: readonly ListedAgent[];
   readonly isChanged: boolean;
+  /** The keys of the models that were removed. */
+  readonly dropped?: readonly string[];
   /** Absent when the user quit without writing. */
   readonly synced?: Synced;
 }
@@ -26,7 +28,9 @@ export interface AdoptedOrders {
 type EditPorts = Needs<'agentFiles' | 'catalog' | 'configEditor' | 'prompts'> & RoutingPorts & TrialResultPorts;
 
 function withUnwrittenLists({ kind, message }: Problem, { edits }: Reranked): Result<never> {
-  const lists = edits.map(({ path, value }) => `  ${path.join('.')} = ${JSON.stringify(value)}`);
+  const lists = edits.map(
+    ({ path, value }) => `  ${path.join('.')}${value === undefined ? ' (to drop)' : ` = ${JSON.stringify(value)}`}`,
+  );
   return fail(kind, [message, ...(lists.length > 0 ? ['These lists were not written:', ...lists] : [])].join('\n'));
 }
 
@@ -47,7 +51,7 @@ async function write(ports: EditPorts, directory: string, reranked: Reranked): P
 const olderShape = (path: string): string =>
   `${path} has the older shape. Run \`sonata init\` to migrate it, then re-rank here.`;
 
-/** The editor of `[tiers]`. It opens a config that has a bare candidate, since it is a way to repair that. */
+/** The editor of `[tiers]`, which can also drop models. It opens a config that has a bare candidate, since it is a way to repair that. */
 export async function editAgents(ports: EditPorts, directory: string): Promise<Result<EditedAgents>> {
   const { catalog, prompts } = ports;
   const opened = await openConfig(ports, directory);
@@ -66,7 +70,9 @@ export async function editAgents(ports: EditPorts, directory: string): Promise<R
   if (!reranked.right) return right(untouched);
   const synced = await write(ports, directory, reranked.right);
   if (isLeft(synced)) return synced;
-  return right({ ...untouched, isChanged: reranked.right.edits.length > 0, synced: synced.right });
+  const { draft, edits } = reranked.right;
+  const dropped = [...config.models.keys()].filter((key) => !draft.config.models.has(key));
+  return right({ ...untouched, isChanged: edits.length > 0, dropped, synced: synced.right });
 }
 
 /** Saves the orders that this repository's trials suggest. */

@@ -1,14 +1,15 @@
-import { isLeft, right } from 'fp-ts/lib/Either.js';
+import { isLeft, isRight, right } from 'fp-ts/lib/Either.js';
 import { formatCandidate } from '../../domain/config/effort.js';
 import type { ConfigDraft, ConfigEdit, Needs, Outcome, Result } from '../../ports/index.js';
 import { creditOf, editableLists, type EditableList, type ScoredConfig } from './agent-listing.js';
+import { dropModels } from './drop-models.js';
 import { boardFor } from './ranking-board.js';
 import { trialResults, type SuggestedList } from './trial-results.js';
 import { trialTable } from './trial-table.js';
 
 export interface Reranked {
   readonly draft: ConfigDraft;
-  /** The lists that differ from the file's. */
+  /** The lists that differ from the file's, and the models that are dropped. */
   readonly edits: readonly ConfigEdit[];
 }
 
@@ -36,9 +37,9 @@ export function withOrders(
   return isLeft(draft) ? draft : right({ draft: draft.right, edits });
 }
 
-/** Lets the user re-rank lists, and gives the outcome if they ask for it to be written. */
+/** Lets the user re-rank lists and drop models, and gives the outcome if they ask for it to be written. */
 export async function rerankLists(
-  ports: Needs<'clock' | 'configEditor' | 'prompts'>,
+  ports: Needs<'clock' | 'configEditor' | 'configFiles' | 'prompts'>,
   opened: ConfigDraft,
   scores: Scores,
   outcomes: readonly Outcome[],
@@ -55,6 +56,27 @@ export async function rerankLists(
     const order = await prompts.rank(boardFor({ ...scores, ...list, config: current.draft.config }));
     if (isLeft(order)) return order;
     return right(order.right ? reorder(current, [{ ...list, order: order.right }]) : current);
+  }
+
+  async function drop(current: Reranked): Promise<Result<Reranked>> {
+    const choices = [...current.draft.config.models.values()].map(({ key, native, harness }) => ({
+      value: key,
+      label: key,
+      detail: native ? `${native.gateway}/${native.id}` : harness && `${harness.name}/${harness.id}`,
+    }));
+    const keys = await prompts.pickMany('Which models should leave the config and its tiers?', choices);
+    if (isLeft(keys)) return keys;
+    const machine = await ports.configFiles.machine();
+    const claude = isRight(machine) ? machine.right.config.claude : undefined;
+    const dropped = dropModels(ports, current.draft, keys.right, claude);
+    if (isLeft(dropped)) {
+      prompts.say(dropped.left.message);
+      return right(current);
+    }
+    const { draft, edits, notes } = dropped.right;
+    for (const note of notes) prompts.say(note);
+    const earlier = current.edits.filter(({ path }) => !edits.some((edit) => edit.path.join() === path.join()));
+    return right({ draft, edits: [...earlier, ...edits] });
   }
 
   let current: Reranked = { draft: opened, edits: [] };
@@ -87,7 +109,7 @@ export async function rerankLists(
       if (isLeft(quits)) return quits;
       if (quits.right) return right(undefined);
     } else if (list) {
-      const next = await rerank(current, list);
+      const next = await (answer.right.action === 'drop' ? drop(current) : rerank(current, list));
       if (isLeft(next)) return next;
       current = next.right;
     }

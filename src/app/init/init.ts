@@ -6,6 +6,7 @@ import { configOf, draftOf, inOrder, type InitPorts, type InitRequest, type Plan
 import { chooseAutoRoute } from './steps/auto-route.js';
 import { chooseBudget, noteUncappedWork } from './steps/budget.js';
 import { fetchCatalog, fillInFacts } from './steps/catalog.js';
+import { dropGivenModels } from './steps/drop.js';
 import { markNewFiles, planAgentFiles, planConfigs, planGuidance, planSkill } from './steps/files.js';
 import { addHarnessModels, discoverHarnessModels } from './steps/harnesses.js';
 import { connectGateways } from './steps/keys.js';
@@ -39,6 +40,7 @@ const DECISIONS: readonly Step[] = [
   chooseTiers,
   chooseAutoRoute,
   chooseTakeovers,
+  dropGivenModels,
   chooseBudget,
   noteUncappedWork,
   chooseRouting,

@@ -54,6 +54,8 @@ export interface InitRequest {
   readonly unlistedModels?: readonly string[];
   /** `harness`, `harness/provider` or `harness/id`. */
   readonly harnessModels?: readonly string[];
+  /** The keys of models to remove. */
+  readonly drop?: readonly string[];
   readonly roles?: readonly Role[];
   readonly rankings?: Readonly<Partial<Record<Tier, readonly string[]>>>;
   readonly reproposeTiers?: boolean;

@@ -31,9 +31,8 @@ const agents = command({
   name: 'agents',
   summary: 'Show the models that each tier agent tries, and re-rank them',
   details:
-    'In a terminal it is an editor: enter re-ranks a list, t adopts the order that trials suggest, ' +
-    'and w writes the config and the agent files. ' +
-    'Nothing but [tiers] changes.',
+    'In a terminal it is an editor: enter re-ranks a list, d drops models, t adopts the order that trials suggest, ' +
+    'and w writes the config and the agent files.',
   options: {
     list: { type: 'boolean', describe: 'Print the listing, without the editor' },
     'adopt-trials': {

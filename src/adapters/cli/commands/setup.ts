@@ -1,4 +1,6 @@
 import { map, right } from 'fp-ts/lib/Either.js';
+import type { DropSummary } from '../../../app/init/drop-only.js';
+import type { InitSummary } from '../../../app/init/init.js';
 import type { InitRequest, Placement } from '../../../app/init/plan.js';
 import { ROLES } from '../../../domain/known/roles.js';
 import type { Result } from '../../../ports/index.js';
@@ -45,6 +47,7 @@ const init = command({
       type: 'list',
       describe: 'Models to add from another CLI: harness, harness/provider or harness/id',
     },
+    drop: { type: 'list', describe: 'Models to remove from the config and its tiers, by key' },
     roles: { type: 'list', describe: `The roles to set up: ${ROLES.join(', ')}, or one under [roles]` },
     simple: ranking('simple'),
     normal: ranking('normal'),
@@ -80,10 +83,10 @@ const init = command({
   examples: [
     ['sonata init', 'Answer a few questions'],
     ['sonata init --yes --providers openrouter', 'With the key in OPENROUTER_API_KEY'],
+    ['sonata init --drop flash', 'Remove a model, and change nothing else'],
     ['sonata init --repropose-tiers', 'Rank again after `sonata catalog update`'],
   ],
-  async run(args, context) {
-    const host = (await hosts()).planHost(context, (await views()).initPlanView);
+  async run(args, context): Promise<Result<InitSummary | DropSummary>> {
     const pipedKey = await readPipedKey(args['key-stdin']);
     if (pipedKey._tag === 'Left') return pipedKey;
     const { yes, providers, models, roles, simple, normal, complex, port, prune } = args;
@@ -92,6 +95,7 @@ const init = command({
       yes,
       providers,
       models,
+      drop: args.drop,
       roles,
       port,
       prune,
@@ -133,9 +137,15 @@ const init = command({
       'setupFiles',
       'store',
     );
-    return (await import('../../../app/init/init.js')).init(ports, request, host);
+    const [{ planHost }, { dropPlanView, initPlanView }] = [await hosts(), await views()];
+    const { dropOnly, isDropOnly } = await import('../../../app/init/drop-only.js');
+    if (isDropOnly(request)) return dropOnly(ports, request, planHost(context, dropPlanView));
+    return (await import('../../../app/init/init.js')).init(ports, request, planHost(context, initPlanView));
   },
-  view: async (summary, terminal) => (await views()).initView(summary, terminal),
+  async view(summary, terminal) {
+    const { dropView, initView } = await views();
+    return 'dropped' in summary ? dropView(summary) : initView(summary, terminal);
+  },
 });
 
 const reset = command({

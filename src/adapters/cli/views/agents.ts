@@ -74,9 +74,10 @@ export const listingView = ({ agents, trials, at }: Listing, terminal: Terminal)
 export const adoptedView = ({ adopted, synced }: AdoptedOrders, terminal: Terminal): string =>
   synced ? ['Wrote these orders:', ordersView(adopted), syncView(synced, terminal)].join('\n') : ORDERS_STAND;
 
-export function editedView({ agents, isChanged, synced }: EditedAgents, terminal: Terminal): string {
+export function editedView({ agents, isChanged, dropped = [], synced }: EditedAgents, terminal: Terminal): string {
   if (!synced) return agentsView(agents, terminal);
-  return `${isChanged ? 'Wrote the changed lists.' : 'No list changed.'}\n${syncView(synced, terminal)}`;
+  const gone = dropped.length > 0 ? ` Dropped ${dropped.join(', ')}.` : '';
+  return `${isChanged ? 'Wrote the changed lists.' : 'No list changed.'}${gone}\n${syncView(synced, terminal)}`;
 }
 
 function outcomeOf({ outcome, path }: SyncedAgent, { paint }: Terminal): string {

@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
 import type { Change } from '../../../app/init/changes.js';
+import type { DropSummary } from '../../../app/init/drop-only.js';
 import type { InitSummary } from '../../../app/init/init.js';
 import type { ResetSummary } from '../../../app/reset/reset.js';
 import type { UninstallSummary } from '../../../app/reset/uninstall.js';
@@ -40,7 +41,10 @@ const notesView = (notes: readonly string[], { paint, columns: width }: Terminal
   notes.length > 0 && [paint('yellow', 'Notes'), ...notes.map((note) => wrapped('  - ', note, width))].join('\n');
 
 /** Agents with the same list share an entry. */
-function agentsView({ agents, credit }: InitSummary, { paint, columns: width }: Terminal): string {
+function agentsView(
+  { agents, credit }: Pick<InitSummary, 'agents' | 'credit'>,
+  { paint, columns: width }: Terminal,
+): string {
   const entries = [...groupBy(agents, ({ candidates }) => candidates.join()).values()].flatMap((alike) => {
     const candidates = alike[0]?.candidates ?? [];
     const more = candidates.length > MOST_CANDIDATES ? [`${candidates.length - MOST_CANDIDATES} more`] : [];
@@ -78,6 +82,12 @@ export function initView({ changes, config, agents, isRouted }: InitSummary, { p
     '`sonata doctor` checks the set-up, and `sonata reset` undoes it.',
   ].join('\n');
 }
+
+export const dropPlanView = (summary: DropSummary, terminal: Terminal): string =>
+  `${sections(agentsView(summary, terminal), changesView(summary.changes, terminal), notesView(summary.notes, terminal))}\n`;
+
+export const dropView = ({ dropped, config }: DropSummary): string =>
+  `Dropped ${dropped.join(', ')} from ${shortPath(config)}. Its gateways and their keys stay.`;
 
 export function resetPlanView({ changes, kept, notes }: ResetSummary, terminal: Terminal): string {
   const rows = kept.map(({ path, what }) => [what, shortPath(path)]);

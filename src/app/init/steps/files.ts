@@ -2,6 +2,7 @@
 import { isLeft, right } from 'fp-ts/lib/Either.js';
 import type { Result } from '../../../ports/index.js';
 import { planAgents } from '../../agents/sync-agents.js';
+import { agentWrites } from '../agent-writes.js';
 import type { PendingChange } from '../changes.js';
 import { guidanceChange, withGuidance } from '../guidance.js';
 import { isLegacyAgent } from '../legacy.js';
@@ -32,10 +33,7 @@ export const planAgentFiles: Step = async (plan, session) => {
   const planned = await planAgents(session, draftOf(plan));
   if (isLeft(planned)) return planned;
   const { agents, files } = planned.right;
-  const writes = agents.flatMap(({ path, text }): PendingChange[] => {
-    const action = files.some((file) => file.path === path) ? 'update' : 'create';
-    return text === undefined ? [] : [{ action, path, make: () => agentFiles.write(path, text) }];
-  });
+  const writes = agentWrites(session, planned.right);
 
   const stale = agents.filter(({ outcome }) => outcome === 'stale');
   const legacy = files.filter((file) => isLegacyAgent(file, configOf(plan)));

@@ -1,0 +1,53 @@
+import { readdirSync } from 'node:fs';
+import { expect, test } from '@jest/globals';
+import { RANKED_CONFIG } from '../../support/ranked-project.js';
+import { configure } from '../../support/routed.js';
+import { inTerminal, KEYS } from '../../support/terminal.js';
+import { sandbox } from '../../support/use-sandbox.js';
+
+const FILE = 'project/sonata.toml';
+const WITHOUT_KIMI = RANKED_CONFIG.replace(/^kimi.*\n/m, '').replace(", 'kimi'", '');
+
+function project(text = RANKED_CONFIG) {
+  const box = sandbox();
+  box.write(FILE, text);
+  return box;
+}
+
+test('--drop alone asks only whether to write, keeps every other byte, and sets up nothing more', async () => {
+  const box = project(RANKED_CONFIG.replaceAll('\n', '\r\n'));
+  const terminal = inTerminal(box, ['init', '--drop', 'kimi']);
+  await terminal.answer('Write all this?', KEYS.enter);
+  expect(await terminal.exitCode).toBe(0);
+  expect(box.read(FILE)).toBe(WITHOUT_KIMI.replaceAll('\n', '\r\n'));
+  expect(readdirSync(`${box.project}/.claude`)).toEqual(['agents']);
+  expect([box.exists('project/CLAUDE.md'), box.exists(box.machineConfig)]).toEqual([false, false]);
+});
+
+test('the agents follow when the lists become equal', async () => {
+  const box = project();
+  await box.sonata(['sync']);
+  expect(await box.sonata(['init', '--drop', 'big', '--yes'])).toContain('code-complex would have no model');
+  expect(readdirSync(`${box.project}/.claude/agents`)).toEqual(['code.md']);
+});
+
+test('a model can be dropped as its judge is replaced, and the next init does not bring it back', async () => {
+  const box = sandbox();
+  await configure(box, undefined, '[claude]\njudge = "first"');
+  const before = box.read(box.machineConfig);
+  await expect(box.sonata(['init', '--yes', '--drop', 'first'])).rejects.toThrow('is the judge');
+  expect(box.read(box.machineConfig)).toBe(before);
+  await box.sonata(['init', '--yes', '--drop', 'first', '--judge', 'off']);
+  await box.sonata(['init', '--yes']);
+  expect(box.read(box.machineConfig)).not.toMatch(/first-model|models\.first|judge/);
+});
+
+test('in the editor, d drops a model and w writes that', async () => {
+  const box = project();
+  const terminal = inTerminal(box, ['agents'], { NO_COLOR: '1' });
+  await terminal.answer('d drop models', 'd');
+  await terminal.answer('Which models', `${KEYS.down}${KEYS.down} ${KEYS.enter}`);
+  await terminal.answer('code-simple  changed', 'w');
+  expect([await terminal.exitCode, box.read(FILE)]).toEqual([0, WITHOUT_KIMI]);
+  expect(terminal.output()).toContain('Dropped kimi.');
+});
