@@ -6,10 +6,20 @@ import { quote } from '../../domain/config/problem.js';
 import { shellWord } from '../../domain/config/shell-word.js';
 import { didYouMean } from '../../domain/config/suggest.js';
 import { tiersOf } from '../../domain/config/tiers.js';
-import type { Candidate, ClaudeSettings, Config, ConfigDraft, ConfigEdit } from '../../ports/index.js';
-import type { Needs, Result, Role, RoleTiers, Tier } from '../../ports/index.js';
+import type {
+  Candidate,
+  ClaudeSettings,
+  Config,
+  ConfigDraft,
+  ConfigEdit,
+  Needs,
+  Result,
+  Role,
+  RoleTiers,
+  Tier,
+} from '../../ports/index.js';
 import { fail } from '../../ports/problem.js';
-import { AGENT_KEYS, agentFault, type AgentUse } from '../doctor/agent-fit.js';
+import { AGENT_KEYS, agentFault, type AgentUse } from './agent-fit.js';
 
 export interface Dropped {
   readonly draft: ConfigDraft;

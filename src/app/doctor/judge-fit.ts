@@ -1,7 +1,7 @@
 import { tierAgents } from '../../domain/delegation/agents.js';
 import { isSameModel } from '../../domain/ranking/names.js';
 import type { Config } from '../../ports/index.js';
-import { servedModels, type ServedModel } from './served-models.js';
+import { servedModels, type ServedModel } from '../agents/served-models.js';
 
 /** Claude Code's rules come to about 23,000 tokens, and the answer needs room too. */
 const SMALLEST_JUDGE_WINDOW = 32_000;

@@ -3,8 +3,8 @@ import { providerNamed, providerOf } from '../../domain/known/providers.js';
 import { hasCap, hasTeamCap } from '../../domain/money/caps.js';
 import { termsOf, type PaymentTerms, type TermsByConfig, type TermsContext } from '../../domain/money/terms.js';
 import type { TeamCaps } from '../../ports/index.js';
+import { servedModels, type ServedModel } from '../agents/served-models.js';
 import { failure, listOf, note, orFine, run, setLine, type Finding } from './finding.js';
-import { servedModels, type ServedModel } from './served-models.js';
 
 interface PriceContext extends TermsContext {
   readonly team: TeamCaps | undefined;

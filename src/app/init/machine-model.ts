@@ -3,7 +3,7 @@ import { isLeft, map, right } from 'fp-ts/lib/Either.js';
 import { distrust } from '../../domain/config/trust.js';
 import type { ConfigEdit, GatewayConfig, Result, TrustGrants } from '../../ports/index.js';
 import { fail } from '../../ports/problem.js';
-import { servedModels, tableOf, type ServedModel } from '../doctor/served-models.js';
+import { servedModels, tableOf, type ServedModel } from '../agents/served-models.js';
 import { fieldEdits, modelKeyFor, priceEdits } from './offers.js';
 import { draftOf, editConfig, withNotes, type Plan, type Session } from './plan.js';
 

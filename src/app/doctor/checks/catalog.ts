@@ -3,9 +3,9 @@ import { parseCandidate } from '../../../domain/config/effort.js';
 import { tierAgents } from '../../../domain/delegation/agents.js';
 import { DAY_MS, dayOf } from '../../../domain/money/amounts.js';
 import { scoreOf } from '../../../domain/ranking/match.js';
+import { servedModels } from '../../agents/served-models.js';
 import type { Check } from '../check.js';
 import { fine, listOf, note, run, type Finding } from '../finding.js';
-import { servedModels } from '../served-models.js';
 import { factsAbout } from './models.js';
 
 const FRESH_DAYS = 30;

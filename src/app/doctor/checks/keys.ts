@@ -4,9 +4,9 @@ import { shellWord } from '../../../domain/config/shell-word.js';
 import { surroundingsOf, type Surroundings } from '../../../domain/config/surroundings.js';
 import { isLoopback, originOf } from '../../../domain/known/origins.js';
 import type { GatewayConfig, Result, StateFile } from '../../../ports/index.js';
+import { gatewaysInUse } from '../../agents/served-models.js';
 import type { Check } from '../check.js';
 import { failure, failureFrom, fine, listOf, note, orFine, run, type Finding } from '../finding.js';
-import { gatewaysInUse } from '../served-models.js';
 
 /** What keeps the router from calling a gateway, or may. */
 export function accessFinding(gateway: GatewayConfig, around: Surroundings): Finding | undefined {

@@ -10,10 +10,10 @@ import { formatUsd, toUsd } from '../../../domain/money/amounts.js';
 import { sumOf } from '../../../domain/money/tally.js';
 import { createRouter, type RouteOptions, type Router } from '../../../domain/routing/router.js';
 import type { Attempt, AttemptOutcome, Block, Config, Cost, MessagesRequest } from '../../../ports/index.js';
+import { servedModels, tableOf, type ServedModel } from '../../agents/served-models.js';
 import type { Check, DoctorPorts } from '../check.js';
 import { failure, fine, note, run, type Finding } from '../finding.js';
-import { servedModels, tableOf, type ServedModel } from '../served-models.js';
-import { blocksOf, sequelTo, sampleRequest, usesResult } from '../tool-sample.js';
+import { blocksOf, sampleRequest, sequelTo, usesResult } from '../tool-sample.js';
 import { accessFinding } from './keys.js';
 import { checkLedger } from './money.js';
 

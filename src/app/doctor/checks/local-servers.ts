@@ -12,10 +12,10 @@ import {
 } from '../../../domain/known/local-servers.js';
 import { isLoopback } from '../../../domain/known/origins.js';
 import type { GatewayConfig } from '../../../ports/index.js';
+import { gatewaysInUse, servedModels, tableOf, type ServedModel } from '../../agents/served-models.js';
 import { raiseForAgent, servedWindow, TOO_SMALL } from '../../wording/local-windows.js';
 import type { Check, DoctorPorts } from '../check.js';
 import { failure, fine, note, setLine, type Finding } from '../finding.js';
-import { gatewaysInUse, servedModels, tableOf, type ServedModel } from '../served-models.js';
 
 const NAME = 'local server';
 

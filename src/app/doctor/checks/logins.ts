@@ -1,10 +1,10 @@
 import { isLeft } from 'fp-ts/lib/Either.js';
 import { loginOf, usesLogin, type LoginGateway } from '../../../domain/config/logins.js';
 import type { Logins } from '../../../ports/index.js';
+import { gatewaysInUse } from '../../agents/served-models.js';
 import { loginInWords } from '../../auth/manage-keys.js';
 import type { Check } from '../check.js';
 import { failureFrom, fine, note, type Finding } from '../finding.js';
-import { gatewaysInUse } from '../served-models.js';
 
 const AGAIN = 'Run `sonata doctor` again later.';
 

@@ -6,9 +6,9 @@ import { SHARED_ENDPOINTS } from '../../../domain/known/plans.js';
 import { PROVIDERS } from '../../../domain/known/provider-rows.js';
 import { dialectAt } from '../../../domain/known/providers.js';
 import type { DialectName, GatewayConfig, LoadedConfig, ModelCatalog, ModelFacts } from '../../../ports/index.js';
+import { gatewaysInUse, servedModels, tableOf, type ServedModel } from '../../agents/served-models.js';
 import type { Check } from '../check.js';
 import { failure, note, orFine, setLine, type Finding } from '../finding.js';
-import { gatewaysInUse, servedModels, tableOf, type ServedModel } from '../served-models.js';
 
 type Rule = (source: LoadedConfig, catalog: ModelCatalog | undefined) => Finding[];
 

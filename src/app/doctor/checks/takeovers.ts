@@ -1,5 +1,5 @@
 import { isLeft } from 'fp-ts/lib/Either.js';
-import { AGENT_KEYS, agentFault, type AgentUse } from '../agent-fit.js';
+import { AGENT_KEYS, agentFault, type AgentUse } from '../../agents/agent-fit.js';
 import type { Check } from '../check.js';
 import { failure, fine } from '../finding.js';
 

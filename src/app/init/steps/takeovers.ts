@@ -4,9 +4,9 @@ import { formatCandidate, parseCandidate } from '../../../domain/config/effort.j
 import { didYouMean } from '../../../domain/config/suggest.js';
 import type { Choice, Result } from '../../../ports/index.js';
 import { fail } from '../../../ports/problem.js';
-import { AGENT_KEYS, agentFault, type AgentUse } from '../../doctor/agent-fit.js';
+import { AGENT_KEYS, agentFault, type AgentUse } from '../../agents/agent-fit.js';
+import { servedModels, type ServedModel } from '../../agents/served-models.js';
 import { judgedAlike, judgeFault } from '../../doctor/judge-fit.js';
-import { servedModels, type ServedModel } from '../../doctor/served-models.js';
 import { withMachineModel } from '../machine-model.js';
 import { configOf, editConfig, inOrder, withNotes, type Plan, type Session, type Step } from '../plan.js';
 
