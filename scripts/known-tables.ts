@@ -1,8 +1,10 @@
-// The parts of the docs that follow from the rows in src/domain/known. Each stands between two comments that name it.
+// The parts of the docs that follow from the rows in src/domain/known and from the config grammar. Each stands between
+// two comments that name it.
 import { KNOWN_HARNESSES } from '../src/domain/known/harnesses.js';
 import { OTHER_PLANS } from '../src/domain/known/plans.js';
 import { KNOWN_PROVIDERS } from '../src/domain/known/providers.js';
 import { KNOWN_ROLES } from '../src/domain/known/roles.js';
+import { configKeys } from './config-keys.js';
 
 const code = (text: string): string => `\`${text}\``;
 const yesOrNo = (flag: unknown): string => (flag ? 'yes' : 'no');
@@ -42,10 +44,15 @@ export const KNOWN_TABLES: Record<string, Record<string, string>> = {
       [...KNOWN_ROLES].map(([name, { does, isReadOnly }]) => [code(name), does, yesOrNo(isReadOnly)]),
     ),
   },
-  'configuration.md': {
+  'configuration.md': { keys: configKeys() },
+  'harnesses.md': {
     harnesses: table(
-      ['Built-in harness', '`harness_id` beside a gateway, unless set'],
-      [...KNOWN_HARNESSES].map(([name, { modelName }]) => [code(name), MODEL_NAMES[modelName]]),
+      ['Harness', 'Tested release', 'Default `harness_id`'],
+      [...KNOWN_HARNESSES].map(([name, { npmPackage, testedVersion, modelName }]) => [
+        name,
+        code(`${npmPackage}@${testedVersion}`),
+        MODEL_NAMES[modelName],
+      ]),
     ),
   },
 };

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { right } from 'fp-ts/lib/Either.js';
 import { inheritedFrom } from '../../app/dispatch/environment.js';
+import { HARNESSES, type BuiltInHarness } from '../../domain/known/harnesses.js';
 import type { HarnessFinding, Result } from '../../ports/index.js';
 import { fail, messageOf } from '../../ports/problem.js';
 import { isOlder } from '../system/version.js';
@@ -17,6 +18,11 @@ export interface Release {
   readonly command: string;
   readonly npmPackage: string;
   readonly version: string;
+}
+
+export function releaseOf(command: BuiltInHarness): Release {
+  const { npmPackage, testedVersion } = HARNESSES[command];
+  return { command, npmPackage, version: testedVersion };
 }
 
 /** With its prerelease, but not a suffix that names a platform or a commit. */

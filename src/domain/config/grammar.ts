@@ -1,4 +1,5 @@
 // Every key of sonata.toml. Rules that span several keys are in the files beside this one.
+// The descriptions are Markdown: editors show them, and `npm run docs` lists them in docs/configuration.md.
 import type * as t from 'io-ts';
 import type { Candidate, Role, RunSettings } from '../../ports/index.js';
 import { BUILT_IN_HARNESSES } from '../known/harnesses.js';
@@ -20,10 +21,10 @@ const gatewayNames = list(value.name, 'a list of gateway names, such as ["acme"]
 const command = list(value.argument, 'a list such as ["program", "argument"]', 'is empty. Name the program.');
 
 const rates = {
-  input: rate.describe('US dollars per million input tokens.'),
-  cached_input: rate.describe('US dollars per million tokens read from the cache.'),
-  cache_write: rate.describe('US dollars per million tokens written to the cache.'),
-  output: rate.describe('US dollars per million output tokens.'),
+  input: rate.describe('The price of a million input tokens.'),
+  cached_input: rate.describe('The price of a million tokens read from the cache.'),
+  cache_write: rate.describe('The price of a million tokens written to the cache.'),
+  output: rate.describe('The price of a million output tokens.'),
 };
 
 const priceWindow = table(
@@ -37,56 +38,58 @@ const priceWindow = table(
 
 const price = table({
   ...rates,
-  windows: list(priceWindow, 'a list of tables').describe('Rates by time of day. The first window that matches wins.'),
-}).describe('Rates in US dollars per million tokens.');
+  windows: list(priceWindow, 'a list of tables').describe(
+    'Other prices for some hours of the day. The first window that matches wins.',
+  ),
+}).describe("Your own prices, in US dollars. 0 means free. A model's price wins over its gateway's.");
 
 const gateway = table({
   base_url: value
     .baseUrl(/\/(chat\/completions|completions|responses|messages|models\/[^/]+:\w*[gG]enerateContent)$/, {
       takesQuery: true,
     })
-    .describe('The URL that the endpoints are under, with any query. Required with an API key.'),
+    .describe("The API's URL, without an endpoint such as `/chat/completions`. Required with an API key."),
   auth: value
     .oneOf(['api-key', 'codex-oauth', 'copilot-oauth', 'session'])
-    .describe('How requests are authorised.', { default: 'api-key' }),
+    .describe('Whether sonata sends an API key or a login.', { default: 'api-key' }),
   provider: value
     .oneOf([...KNOWN_PROVIDERS.filter(({ dialect }) => dialect), ...LOCAL_SERVERS].map(({ name }) => name))
-    .describe('Whose dialect the gateway speaks, or which local server it is.'),
-  wire_format: value.oneOf(['openai', 'anthropic']).describe('The older spelling of provider, which wins over it.'),
-  credential_source: value.oneOf(['sonata', 'codex', 'opencode']).describe('Whose stored login the gateway uses.'),
+    .describe('Whose API the gateway speaks, if its URL does not show that.'),
+  wire_format: value.oneOf(['openai', 'anthropic']).describe('An older key. Use `provider` instead.'),
+  credential_source: value
+    .oneOf(['sonata', 'codex', 'opencode'])
+    .describe('The program whose stored login or key is used.'),
   api_key_env: value.variableName.describe('The environment variable that holds the key. Machine config only.'),
-  api_key_command: command.describe(
-    'A program that prints the key, and its arguments, as a list. No shell reads them. Machine config only.',
-  ),
-  headers: headerTable.describe('Further HTTP headers for each request.'),
-  body: bodyTable.describe('Further JSON fields for each request.'),
+  api_key_command: command.describe('A command that prints the key, as a list of words. Machine config only.'),
+  headers: headerTable.describe('Extra HTTP headers for each request.'),
+  body: bodyTable.describe('Extra JSON fields for each request.'),
   billing: value.oneOf(['subscription', 'metered']).describe('Whether the API key is on a flat-rate plan.'),
   included_usd: dollars.describe("A plan's monthly allowance in US dollars, at list prices."),
   price,
   pricing_provider: oneOrMore(value.name, 'is empty. Name a models.dev provider, or remove this line.').describe(
-    "The models.dev providers whose rates price the gateway's models.",
+    'The provider on models.dev whose prices apply, or a list of them.',
   ),
 });
 
 const nativeRoute = {
-  gateway: value.name.describe('The gateway that serves the model, by its name under [native.gateways].'),
+  gateway: value.name.describe('The name of the gateway that serves the model.'),
   id: value.modelId.describe("The model's id at its gateway, or at its harness if it has no gateway."),
-  api: value.oneOf(['responses', 'google']).describe("The protocol that serves the model, if not the gateway's own."),
+  api: value.oneOf(['responses', 'google']).describe("The model's API, if it differs from the gateway's."),
   context_window: value.contextWindow.describe('How many tokens the model holds.', {
     default: defaults.DEFAULT_CONTEXT_WINDOW,
   }),
   max_output_tokens: value
     .integer('a whole number of tokens, 16 or more', { minimum: 16 })
-    .describe("The most tokens to ask for in one reply, in place of the catalog's limit."),
-  images: value.flag.describe("Whether the model sees images, in place of the catalog's word."),
-  body: bodyTable.describe("Further JSON fields for each request. They win over the gateway's."),
+    .describe('The most tokens in one reply. By default the catalog decides.'),
+  images: value.flag.describe('Whether the model can see images. By default the catalog decides.'),
+  body: bodyTable.describe("Extra JSON fields, which win over the gateway's."),
   price,
 };
 
 const model = table({
   ...nativeRoute,
-  harness: value.name.describe(`The CLI that runs it: ${BUILT_IN_HARNESSES.join(', ')}, or a declared one.`),
-  harness_id: value.modelId.describe("The model's id at its harness, where that differs."),
+  harness: value.name.describe(`The coding CLI that runs the model: ${BUILT_IN_HARNESSES.join(', ')} or your own.`),
+  harness_id: value.modelId.describe("The model's id at its harness, if that differs."),
 });
 
 const A_RANKING = 'a list of model keys, such as ["flash"]';
@@ -94,9 +97,9 @@ const ranking = (fix: string): Field<(Candidate | null)[]> => list(value.candida
 
 const roleTiers = table(
   {
-    simple: ranking('List at least one model').describe('The models for mechanical tasks, in the order to try them.'),
+    simple: ranking('List at least one model').describe('The models for mechanical tasks.'),
     normal: ranking('List at least one model, or remove this line').describe('The models for everyday tasks.'),
-    complex: ranking('List at least one model').describe('The models for hard tasks, in the order to try them.'),
+    complex: ranking('List at least one model').describe('The models for hard tasks.'),
   },
   ['simple', 'complex'],
 );
@@ -112,35 +115,37 @@ const byRole = <A>(field: Field<A>): Field<Partial<Record<Role, A | null>>> =>
   );
 
 const role = table({
-  description: value.description.describe('What the role does. Claude picks an agent by it.'),
-  prompt: value.filePath.describe("The file with the role's instructions, by its path from this config's folder."),
-  writes: value.flag.describe('Whether the role may change files and run commands. A new role may not, unless set.'),
+  description: value.description.describe('What the role does. Claude reads this to choose an agent.'),
+  prompt: value.filePath.describe("The file with the role's instructions, relative to the config's folder."),
+  writes: value.flag.describe('Set to `true` to let a new role change files and run commands.'),
   skills: list(value.skillName, 'a list of skills, such as ["style-guide"]').describe(
-    'The skills that its agents start with. For a read-only role, machine config only.',
+    'The skills that its agents start with. Machine config only if the role is read-only.',
   ),
   mcp_tools: list(value.mcpTool, 'a list of MCP tools, such as ["mcp__tracker__get_issue"]').describe(
-    'The only MCP tools that its agents get. For a read-only role, machine config only.',
+    'The only MCP tools that its agents get. Machine config only if the role is read-only.',
   ),
 });
 
 const harness = table(
   {
-    protocol: value.oneOf(['acp', 'terminal']).describe('How sonata drives the program: "acp" or "terminal".'),
-    command: command.describe('The program and its arguments, as a list. No shell reads them.'),
+    protocol: value.oneOf(['acp', 'terminal']).describe('How sonata talks to the program, "acp" or "terminal".'),
+    command: command.describe('The program and its arguments, as a list.'),
   },
   ['protocol', 'command'],
 );
 
 const native = table({
-  gateways: named(value.name, gateway).describe('The APIs that serve models, by name.'),
+  gateways: named(value.name, gateway).describe('A gateway is an API that serves models.'),
   ports: table({
     router: port.describe("The router's port.", { default: defaults.DEFAULT_ROUTER_SETTINGS.port }),
-    litellm: port.describe('Accepted and unused.', { deprecated: true }),
-  }).describe('Where sonata listens. Machine config only.'),
-  passthrough_url: value.baseUrl(/\/v1\/messages$/).describe("Where Claude's own traffic goes. Machine config only.", {
-    default: defaults.DEFAULT_ROUTER_SETTINGS.passthroughUrl,
-  }),
-  models: named(value.modelKey, table(nativeRoute, ['gateway'])).describe('The older form of [models].', {
+    litellm: port.describe('Has no effect.', { deprecated: true }),
+  }).describe('Machine config only.'),
+  passthrough_url: value
+    .baseUrl(/\/v1\/messages$/)
+    .describe("Where requests for Claude's own models go. Machine config only.", {
+      default: defaults.DEFAULT_ROUTER_SETTINGS.passthroughUrl,
+    }),
+  models: named(value.modelKey, table(nativeRoute, ['gateway'])).describe('An older form of `[models]`.', {
     deprecated: true,
   }),
 });
@@ -149,62 +154,62 @@ const wait = (description: string, key: keyof RunSettings): Field<number> =>
   seconds.describe(description, { default: defaults.DEFAULT_RUN_SETTINGS[key] });
 
 const run = table({
-  tail_window_seconds: wait('How long `sonata tail` blocks.', 'tailWindowSeconds'),
-  stall_timeout_seconds: wait('The silence after which a run is reported as stalled.', 'stallTimeoutSeconds'),
-  run_timeout_seconds: wait('The time after which a run is killed.', 'runTimeoutSeconds'),
-  dispatch_window_seconds: wait('How long `sonata wait` blocks.', 'dispatchWindowSeconds'),
+  tail_window_seconds: wait('How long `sonata tail` waits.', 'tailWindowSeconds'),
+  stall_timeout_seconds: wait('How long a run may be silent before it is STALLED.', 'stallTimeoutSeconds'),
+  run_timeout_seconds: wait('How long each model may work on a run.', 'runTimeoutSeconds'),
+  dispatch_window_seconds: wait('How long `sonata dispatch` and `sonata wait` wait.', 'dispatchWindowSeconds'),
 });
 
 const autoRoute = table(
   {
-    classifier: value.oneOf(['jev']).describe('What chooses the tier. The only one is "jev".'),
+    classifier: value.oneOf(['jev']).describe('The service that picks the tier. The only one is "jev".'),
     base_url: value
       .baseUrl(/\/v1(\/systemone)?$/)
-      .describe('Where the classifier is asked.', { default: defaults.DEFAULT_CLASSIFIER_URL }),
-    model: value.modelId.describe('The decision model to use, in place of the best one that the URL serves.'),
+      .describe("The classifier's URL.", { default: defaults.DEFAULT_CLASSIFIER_URL }),
+    model: value.modelId.describe("The classifier's model. By default sonata takes the best one."),
     min_confidence: value
       .number('a number from 0 to 1', { minimum: 0, maximum: 1 })
-      .describe('The confidence below which a choice is set aside.', { default: defaults.DEFAULT_MIN_CONFIDENCE }),
+      .describe('A pick with less confidence than this, from 0 to 1, is ignored.', {
+        default: defaults.DEFAULT_MIN_CONFIDENCE,
+      }),
   },
   ['classifier'],
 );
 
 const claude = table({
-  judge: value.candidate.describe(
-    'The model that decides in auto mode whether a call by one of the agents is safe, as "key" or "key@effort".',
-  ),
-  when_limited: value.agentName.describe(
-    "The agent whose tier carries the main conversation while Claude's usage limit is reached.",
-  ),
-  explore: value.agentName.describe('The agent that takes the place of the built-in Explore agent.'),
-  general_purpose: value.agentName.describe('The agent that takes the place of the built-in general-purpose agent.'),
+  judge: value.candidate.describe("The model that decides in auto mode whether an agent's tool call is safe."),
+  when_limited: value.agentName.describe("The agent whose models take over your conversation at Claude's usage limit."),
+  explore: value.agentName.describe('The agent that replaces the built-in Explore agent.'),
+  general_purpose: value.agentName.describe('The agent that replaces the built-in general-purpose agent.'),
 });
 
 /** The codec of a whole sonata.toml. Its `schema` is the file's JSON Schema. */
 export const configFile = table({
   schema_version: value
     .integer(`a whole number from 0 to ${defaults.SCHEMA_VERSION}`, { minimum: 0, maximum: defaults.SCHEMA_VERSION })
-    .describe('The version of this grammar that the file was written for.'),
+    .describe(`The version of the file's format, at most ${defaults.SCHEMA_VERSION}.`),
   avoid_gateways: gatewayNames.describe('Gateways whose models rank last in every tier.'),
-  gateway_order: gatewayNames.describe('The order of gateways that breaks ties in a ranking.'),
-  models: named(value.modelKey, model).describe('The models, by the keys that tiers use.'),
+  gateway_order: gatewayNames.describe('Gateways in the order that you prefer, to break ties in a ranking.'),
+  models: named(value.modelKey, model).describe('A model needs a `gateway`, a `harness` or both.'),
   native: native.describe('The router and its gateways.'),
-  roles: named(value.roleName, role).describe('Roles of your own, and changes to the built-in ones, by name.'),
-  tiers: named(value.name, roleTiers).describe("Each role's ranked models.", {
+  roles: named(value.roleName, role).describe(
+    'Adds a role, or changes a built-in one. A new role needs `description` and `prompt`.',
+  ),
+  tiers: named(value.name, roleTiers).describe("A role's models, in the order that sonata tries them.", {
     properties: byRole(roleTiers).schema.properties,
   }),
   budget: table({
-    daily_usd: dollars.describe('The cap on priced spend in a UTC day, in US dollars.'),
-    task_usd: dollars.describe('The cap on priced spend for one task, in US dollars.'),
-  }).describe('Spend caps.'),
-  run: run.describe('Time limits of dispatch runs.'),
-  auto_route: autoRoute.describe('Lets a classifier choose the tier.'),
-  claude: claude.describe('What sonata may take over from Claude. Machine config only.'),
-  harnesses: named(value.customHarnessName, harness).describe('Other coding CLIs, by name. Machine config only.'),
+    daily_usd: dollars.describe('The most to spend in a UTC day.'),
+    task_usd: dollars.describe('The most to spend on one task.'),
+  }).describe('Caps on spend, in US dollars. Without this table there is no cap.'),
+  run: run.describe('Time limits for `sonata dispatch`.'),
+  auto_route: autoRoute.describe('Lets an outside service pick the tier for a task.'),
+  claude: claude.describe("Gives some of Claude's own work to other models. Machine config only."),
+  harnesses: named(value.customHarnessName, harness).describe('Declares another coding CLI. Machine config only.'),
   generate: table({
-    roles: byRole(list(value.candidate, A_RANKING)).describe("Each role's keys of [models]."),
-    native: byRole(list(value.candidate, A_RANKING)).describe("Each role's keys of [native.models]."),
-  }).describe('The older form of [tiers].', { deprecated: true }),
+    roles: byRole(list(value.candidate, A_RANKING)).describe("Each role's models, from `[models]`."),
+    native: byRole(list(value.candidate, A_RANKING)).describe("Each role's models, from `[native.models]`."),
+  }).describe('An older form of `[tiers]`. `sonata init` converts it.', { deprecated: true }),
 });
 
 export type WrittenConfig = t.TypeOf<typeof configFile>;

@@ -1,4 +1,7 @@
 export interface HarnessRow {
+  readonly npmPackage: string;
+  /** The release that `test/e2e/harnesses/contract.ts` runs. To try another, change it here and in `fixtures`. */
+  readonly testedVersion: string;
   /** How it names a model that also has a gateway. By `key` it comes back through the router. */
   readonly modelName: 'gateway/id' | 'id' | 'key';
   /** The catalog provider whose list prices apply, where its ids name none. */
@@ -11,12 +14,30 @@ export interface HarnessRow {
   readonly isClient?: boolean;
 }
 
-const HARNESSES = {
-  opencode: { modelName: 'gateway/id', folder: '.opencode' },
-  codex: { modelName: 'id', folder: '.codex', vendor: 'openai', hasReadOnlyShell: true },
-  pi: { modelName: 'gateway/id', folder: '.pi' },
-  reasonix: { modelName: 'gateway/id', folder: '.reasonix' },
-  claude: { modelName: 'key', folder: '.claude', isClient: true },
+export const HARNESSES = {
+  opencode: { npmPackage: 'opencode-ai', testedVersion: '1.19.5', modelName: 'gateway/id', folder: '.opencode' },
+  codex: {
+    npmPackage: '@openai/codex',
+    testedVersion: '0.177.4',
+    modelName: 'id',
+    folder: '.codex',
+    vendor: 'openai',
+    hasReadOnlyShell: true,
+  },
+  pi: {
+    npmPackage: '@earendil-works/pi-coding-agent',
+    testedVersion: '1.11.0',
+    modelName: 'gateway/id',
+    folder: '.pi',
+  },
+  reasonix: { npmPackage: 'reasonix', testedVersion: '1.38.11', modelName: 'gateway/id', folder: '.reasonix' },
+  claude: {
+    npmPackage: '@anthropic-ai/claude-code',
+    testedVersion: '2.1.358',
+    modelName: 'key',
+    folder: '.claude',
+    isClient: true,
+  },
 } satisfies Record<string, HarnessRow>;
 
 export type BuiltInHarness = keyof typeof HARNESSES;

@@ -2,11 +2,11 @@ import { right } from 'fp-ts/lib/Either.js';
 import type { Harness } from '../../../ports/index.js';
 import type { Paths } from '../../system/paths.js';
 import { conversing } from '../conversation.js';
-import { askVersion, isOnPath, versionFinding, type Release } from '../inspection.js';
+import { askVersion, isOnPath, releaseOf, versionFinding } from '../inspection.js';
 import { launchFor } from './launch.js';
 import { ClaudeSession } from './session.js';
 
-const CLAUDE: Release = { command: 'claude', npmPackage: '@anthropic-ai/claude-code', version: '2.1.358' };
+const CLAUDE = releaseOf('claude');
 
 export const createClaude = (paths: Paths): Harness => ({
   usage: 'router',

@@ -2,12 +2,12 @@ import { isRight } from 'fp-ts/lib/Either.js';
 import type { Harness } from '../../../ports/index.js';
 import type { Paths } from '../../system/paths.js';
 import { conversing } from '../conversation.js';
-import { askVersion, isOnPath, versionFinding, type Release } from '../inspection.js';
+import { askVersion, isOnPath, releaseOf, versionFinding } from '../inspection.js';
 import { checkSetup, discoverModels, isOnChatGpt } from './setup.js';
 import { launchFor } from './thread-settings.js';
 import { CodexTurn } from './turn.js';
 
-const CODEX: Release = { command: 'codex', npmPackage: '@openai/codex', version: '0.177.4' };
+const CODEX = releaseOf('codex');
 
 export const createCodex = (_paths: Paths): Harness => ({
   usage: 'per-call',

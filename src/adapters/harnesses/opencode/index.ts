@@ -7,12 +7,12 @@ import { findProgram } from '../../system/find-program.js';
 import { parseJson } from '../../system/outside-data.js';
 import type { Paths } from '../../system/paths.js';
 import { failureOf, inScratch } from '../acp/built-in.js';
-import { versionFinding, type Release } from '../inspection.js';
+import { releaseOf, versionFinding } from '../inspection.js';
 import { query, type Answer } from '../program.js';
 import { privateHome } from './private-home.js';
 import { runOpencode } from './run.js';
 
-const RELEASE: Release = { command: 'opencode', npmPackage: 'opencode-ai', version: '1.19.5' };
+const RELEASE = releaseOf('opencode');
 
 const Model = t.type({
   id: t.string,

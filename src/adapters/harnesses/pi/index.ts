@@ -4,12 +4,12 @@ import type { DiscoveredModel, Harness, HarnessFinding, Result } from '../../../
 import type { Paths } from '../../system/paths.js';
 import { isOlder } from '../../system/version.js';
 import { conversing } from '../conversation.js';
-import { askVersion, inspect, isOnPath, versionFinding, versionIn, type Release } from '../inspection.js';
+import { askVersion, inspect, isOnPath, releaseOf, versionFinding, versionIn } from '../inspection.js';
 import { launchFor } from './launch.js';
 import { connectPi, Model, RPC_MODE } from './rpc.js';
 import { PiSession } from './session.js';
 
-const PI: Release = { command: 'pi', npmPackage: '@earendil-works/pi-coding-agent', version: '1.11.0' };
+const PI = releaseOf('pi');
 const OLDEST_NODE = '22.19.0';
 
 const Available = t.type({ models: t.array(Model) });

@@ -6,12 +6,12 @@ import { findProgram } from '../../system/find-program.js';
 import { parseJson } from '../../system/outside-data.js';
 import type { Paths } from '../../system/paths.js';
 import { failureOf, inScratch } from '../acp/built-in.js';
-import { versionFinding, type Release } from '../inspection.js';
+import { releaseOf, versionFinding } from '../inspection.js';
 import { query, type Answer } from '../program.js';
 import { privateHome, readConfig, usersHome, type Table } from './private-home.js';
 import { runReasonix } from './run.js';
 
-const RELEASE: Release = { command: 'reasonix', npmPackage: 'reasonix', version: '1.38.11' };
+const RELEASE = releaseOf('reasonix');
 
 const Provider = t.intersection([
   t.type({ name: t.string, key_present: t.boolean }),
