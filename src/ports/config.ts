@@ -28,7 +28,7 @@ export interface RoleTiers {
 /** A `[roles.<name>]` table. What it leaves out of a built-in role stays as it is. */
 export interface RoleConfig {
   readonly description?: string;
-  /** The path of a file, as the config has it. */
+  /** The path of a file, as the config has it. The router never reads it, so a missing file stops no agent. */
   readonly prompt?: string;
   readonly writes: boolean;
   readonly skills?: readonly string[];

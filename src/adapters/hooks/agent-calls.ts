@@ -1,4 +1,4 @@
-// What the hook does before an Agent call.
+// What the hook does before an Agent call. Its `effort` is left alone, since the router sends the candidate's own.
 import { BASE_URL, routerUrl } from '../../app/client/client-env.js';
 import { isRouterUrl } from '../../app/client/client-layers.js';
 import { formatAgentName } from '../../domain/config/agent-name.js';

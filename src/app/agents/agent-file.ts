@@ -29,7 +29,10 @@ const AROUND_THE_RULE = ['Workflow', 'SendMessage', 'Skill', 'CronCreate'];
 
 const WRITE_TOOLS = ['Edit', 'Write', 'NotebookEdit', 'Bash'];
 
-/** Only a list of all its tools can keep an agent to some of the MCP ones. */
+/**
+ * Only a list of all its tools can keep an agent to some of the MCP ones. Claude Code takes an agent's tools from its
+ * file alone, so the machine's grants are written into a project's files too.
+ */
 function toolsLine(agent: TierAgent, { mcpTools }: RoleGrants): string {
   if (!isReadOnly(agent) && !mcpTools) return `disallowedTools: ${AROUND_THE_RULE.join(', ')}`;
   const own = [...READ_TOOLS, ...(isReadOnly(agent) ? [] : WRITE_TOOLS), ...(mayDelegate(agent) ? ['Agent'] : [])];

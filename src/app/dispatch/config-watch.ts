@@ -25,6 +25,7 @@ const newTurn = (): ToolTurn => ({ running: 0, namesConfig: false, isApproved: f
 /**
  * Catches the changes to a sonata config that a harness did not ask about. One made while no tool runs is a person's.
  * One by a call that names the file is put back at once. Any other may be either's, so it stands until the user answers.
+ * A command that the model leaves running in the background can pass for a person.
  */
 export class ConfigWatch {
   readonly #accepted = new Map<string, ConfigCopy>();

@@ -1,7 +1,10 @@
 import type { Clock, HarnessEvent } from '../../ports/index.js';
 import { isAnswer } from './retry-watch.js';
 
-/** Times a harness's silences until its model first answers. Ticks count them, so a machine's sleep does not. */
+/**
+ * Times a harness's silences until its model first answers, since a gateway may accept a call and never answer. A later
+ * silence cannot be told from work, so it only shows as STALLED. Ticks count them, so a machine's sleep does not.
+ */
 export class SilenceWatch {
   hasAnswered = false;
   longestSeconds = 0;

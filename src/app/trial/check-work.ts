@@ -37,7 +37,10 @@ async function checkOnce(
   return state === 'cancelled' || trial.signal.aborted ? left(INTERRUPTED) : right(state === 'passed');
 }
 
-/** Source that ends the tests early also passes tests that cannot pass. The real change shows that they cannot. */
+/**
+ * Source that ends the tests early also passes tests that cannot pass. The real change shows that they cannot.
+ * This misses an exit inside a test that the runner calls only after it has loaded the whole file.
+ */
 async function unlessSkipped(trial: Trial, task: TrialTask, work: ScratchCopy): Promise<Either<string, WorkResult>> {
   const added = new Map(
     runnable(task.tests.filter(isTest)).flatMap((path) =>

@@ -10,7 +10,10 @@ export interface Entrant extends Required<Pick<Outcome, 'gateway' | 'modelId' | 
   readonly candidate: RunCandidate;
 }
 
-/** A gateway is known by its URL, without any credential, and a harness by its name. */
+/**
+ * A gateway is known by its URL, without any credential, and a harness by its name. Only a digest is shared with a team.
+ * Two members' local servers count as one if they have the same port, path and model id.
+ */
 function servedOf(config: Config, candidate: RunCandidate): string {
   const { gateway, modelId } = ledgerRouteOf(config, candidate);
   const baseUrl = harnessRouteOf(config, candidate).name === 'claude' && config.gateways.get(gateway)?.baseUrl;

@@ -12,7 +12,10 @@ const NATIVE_MODELS = ['native', 'models'];
 export const isLegacy = ({ generate, native }: WrittenConfig): boolean =>
   generate !== undefined || native?.models !== undefined;
 
-/** Puts both tables in one. `moved` gives the key under which a [models] entry is now ranked. */
+/**
+ * Puts both tables in one. Entries for the same upstream model become one model with two routes, and a harness entry
+ * whose key is taken becomes `<harness>-<key>`. `moved` gives the key under which a [models] entry is now ranked.
+ */
 function mergeModels(natives: ReadonlyMap<string, ModelConfig>, others: ReadonlyMap<string, ModelConfig>) {
   const models = new Map(natives);
   const moved = new Map<string, string>();

@@ -65,6 +65,7 @@ export class PiSession implements Conversation {
     const { commands } = await this.#ask({ type: 'get_commands' }, Commands);
     if (!commands.some(({ name }) => name === GATE))
       return failed("pi did not load the extension that enforces a run's access. Run `sonata doctor`.");
+    // pi takes a near match for a model and lowers a level that the model lacks, so it is asked what it will run.
     const { model, thinkingLevel } = await this.#ask({ type: 'get_state' }, State);
     this.#announce(`${model.provider}/${model.id}`, thinkingLevel);
     this.host.signal.throwIfAborted();
