@@ -1,5 +1,5 @@
 // Answers a Read of `/sonata/git <words>` with git's output. Without the hook there is no such file, and nothing runs.
-// An MCP tool would not do: Claude Code starts a project agent's server only in a trusted folder, and not in its worktree.
+// It is no MCP tool: Claude Code starts a project agent's server only in a trusted folder, and not in its worktree.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { GIT_PATH } from '../../app/agents/reading-git.js';

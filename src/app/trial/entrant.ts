@@ -11,7 +11,7 @@ export interface Entrant extends Required<Pick<Outcome, 'gateway' | 'modelId' | 
 }
 
 /**
- * A gateway is known by its URL, without any credential, and a harness by its name. Only a digest is shared with a team.
+ * A gateway is known by its URL, without any credential, and a harness by its name. A team sees only a digest.
  * Two members' local servers count as one if they have the same port, path and model id.
  */
 function servedOf(config: Config, candidate: RunCandidate): string {

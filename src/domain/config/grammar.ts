@@ -41,7 +41,7 @@ const price = table({
   windows: list(priceWindow, 'a list of tables').describe(
     'Other prices for some hours of the day. The first window that matches wins.',
   ),
-}).describe("Your own prices, in US dollars. 0 means free. A model's price wins over its gateway's.");
+}).describe("Your own prices in US dollars, for a model or a gateway. The model's win. A price of 0 means free.");
 
 const gateway = table({
   base_url: value
@@ -51,7 +51,10 @@ const gateway = table({
     .describe("The API's URL, without an endpoint such as `/chat/completions`. Required with an API key."),
   auth: value
     .oneOf(['api-key', 'codex-oauth', 'copilot-oauth', 'session'])
-    .describe('Whether sonata sends an API key or a login.', { default: 'api-key' }),
+    .describe(
+      'Use "api-key", or a login: "codex-oauth" for ChatGPT, "copilot-oauth" for Copilot, "session" for Claude.',
+      { default: 'api-key' },
+    ),
   provider: value
     .oneOf([...KNOWN_PROVIDERS.filter(({ dialect }) => dialect), ...LOCAL_SERVERS].map(({ name }) => name))
     .describe('Whose API the gateway speaks, if its URL does not show that.'),
@@ -177,7 +180,9 @@ const autoRoute = table(
 );
 
 const claude = table({
-  judge: value.candidate.describe("The model that decides in auto mode whether an agent's tool call is safe."),
+  judge: value.candidate.describe(
+    "The model that decides, in Claude Code's auto mode, whether an agent's tool call is safe.",
+  ),
   when_limited: value.agentName.describe("The agent whose models take over your conversation at Claude's usage limit."),
   explore: value.agentName.describe('The agent that replaces the built-in Explore agent.'),
   general_purpose: value.agentName.describe('The agent that replaces the built-in general-purpose agent.'),
@@ -188,20 +193,23 @@ export const configFile = table({
   schema_version: value
     .integer(`a whole number from 0 to ${defaults.SCHEMA_VERSION}`, { minimum: 0, maximum: defaults.SCHEMA_VERSION })
     .describe(`The version of the file's format, at most ${defaults.SCHEMA_VERSION}.`),
-  avoid_gateways: gatewayNames.describe('Gateways whose models rank last in every tier.'),
+  avoid_gateways: gatewayNames.describe('A list of gateways whose models rank last in every tier.'),
   gateway_order: gatewayNames.describe('Gateways in the order that you prefer, to break ties in a ranking.'),
   models: named(value.modelKey, model).describe('A model needs a `gateway`, a `harness` or both.'),
-  native: native.describe('The router and its gateways.'),
+  native: native.describe("The router's settings."),
   roles: named(value.roleName, role).describe(
     'Adds a role, or changes a built-in one. A new role needs `description` and `prompt`.',
   ),
-  tiers: named(value.name, roleTiers).describe("A role's models, in the order that sonata tries them.", {
-    properties: byRole(roleTiers).schema.properties,
-  }),
+  tiers: named(value.name, roleTiers).describe(
+    'One table for each role. Its lists hold models in the order that sonata tries them.',
+    {
+      properties: byRole(roleTiers).schema.properties,
+    },
+  ),
   budget: table({
     daily_usd: dollars.describe('The most to spend in a UTC day.'),
-    task_usd: dollars.describe('The most to spend on one task.'),
-  }).describe('Caps on spend, in US dollars. Without this table there is no cap.'),
+    task_usd: dollars.describe('The most to spend on one task, which includes the agents that an agent starts.'),
+  }).describe('Caps on what is billed per token, in US dollars.'),
   run: run.describe('Time limits for `sonata dispatch`.'),
   auto_route: autoRoute.describe('Lets an outside service pick the tier for a task.'),
   claude: claude.describe("Gives some of Claude's own work to other models. Machine config only."),
