@@ -39,7 +39,7 @@ async function answer(load: LoadPorts, question: Question): Promise<Result<Repor
     case 'now':
       return reportNow(ports, question.project);
     case 'spend':
-      return reportSpend(ports, question.project, Number(question.days));
+      return reportSpend(ports, question.project, question.since);
     case 'models':
       return reportModels({ ...ports, repositories: lazyRepositories(load) }, question.project);
     case 'run':

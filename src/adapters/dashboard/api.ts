@@ -6,7 +6,8 @@ import type { Spend } from '../../app/reports/report-spend.js';
 
 export const KEY_HEADER = 'x-sonata-view-key';
 
-export const PERIODS = ['7', '30', '90'] as const;
+/** As `sonata usage --since` takes them. */
+export const PERIODS = ['today', '7d', '30d', '90d'] as const;
 
 export interface Reports {
   readonly now: Now;

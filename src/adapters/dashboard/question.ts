@@ -4,7 +4,7 @@ import { PERIODS } from './api.js';
 
 const Question = t.union([
   t.strict({ report: t.keyof({ now: null, models: null }), project: t.string }),
-  t.strict({ report: t.literal('spend'), project: t.string, days: t.string }),
+  t.strict({ report: t.literal('spend'), project: t.string, since: t.string }),
   t.strict({ report: t.literal('run'), id: t.string }),
 ]);
 export type Question = t.TypeOf<typeof Question>;
@@ -15,5 +15,5 @@ export function questionOf(report: string, query: URLSearchParams): Question | u
   if (decoded._tag === 'Left') return undefined;
   const question = decoded.right;
   if ('project' in question && (!isAbsolute(question.project) || question.project.includes('\0'))) return undefined;
-  return 'days' in question && !PERIODS.some((days) => days === question.days) ? undefined : question;
+  return 'since' in question && !PERIODS.some((since) => since === question.since) ? undefined : question;
 }

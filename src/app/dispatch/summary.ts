@@ -37,6 +37,7 @@ export interface RunSummary {
   readonly check?: { readonly command: string; readonly passed?: boolean; readonly touched: readonly string[] };
   readonly group?: string;
   readonly coveredUsd?: number;
+  readonly unpricedTokens?: number;
 }
 
 export const unanswered = ({ status }: Run, { answers }: RunInbox): PendingApproval[] =>
@@ -69,5 +70,6 @@ export function summaryOf(run: Run, inbox: RunInbox): RunSummary {
     check: check && { command: check.command, passed: verdict?.hasPassed, touched: verdict?.touched ?? [] },
     group,
     coveredUsd: cost && toUsd(cost.covered),
+    unpricedTokens: cost?.unpricedTokens,
   };
 }

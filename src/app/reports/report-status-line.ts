@@ -21,7 +21,7 @@ export interface StatusLine {
   readonly hasProblem: boolean;
 }
 
-const shareOfCap = ({ spentUsd, capUsd }: DailySpend): number => (capUsd === undefined ? -1 : spentUsd / capUsd);
+const shareOfCap = ({ countedUsd, capUsd }: DailySpend): number => (capUsd === undefined ? -1 : countedUsd / capUsd);
 
 export async function reportStatusLine(
   ports: SpendPorts & Needs<'team'>,

@@ -1,9 +1,12 @@
+import { NO_COST } from '../../domain/money/amounts.js';
+import { NO_USAGE } from '../../domain/money/pricing.js';
 import { groupBy, sumOf } from '../../domain/money/tally.js';
-import { totalsOf, type UsageTotals } from '../../domain/money/usage-totals.js';
+import { usageReport, type UsageRow } from '../../domain/money/usage-report.js';
+import { tokensOf, totalsOf, type UsageTotals } from '../../domain/money/usage-totals.js';
 import type { AttemptStart, Dimension, Group } from '../../ports/index.js';
 
 export const TREE_DIMENSIONS = [
-  ...(['session', 'project', 'agent', 'parentAgent'] as const),
+  ...(['session', 'project', 'agent', 'parentAgent', 'task'] as const),
   ...(['alias', 'tier', 'route', 'model', 'effort'] as const),
 ] satisfies Dimension[];
 
@@ -11,16 +14,25 @@ const AT_WORK_MS = 600_000;
 
 type Whose = Pick<Group['by'], (typeof TREE_DIMENSIONS)[number]>;
 
+/** An agent's own calls to one candidate, or those of its judge. */
+export interface ModelShare extends Pick<Whose, 'model' | 'effort'> {
+  readonly isJudge: boolean;
+  readonly totals: UsageTotals;
+}
+
 export interface AgentNode extends Pick<Whose, 'alias' | 'tier' | 'route' | 'model' | 'effort'> {
-  /** Empty for the calls of a session's main thread. */
+  /** Empty for the calls of a session's main thread, unless a stand-in made them. */
   readonly id: string;
   /** How many agents stand above it. */
   readonly depth: number;
   /** When its call in flight began. */
   readonly callingSince?: number;
   readonly lastAt: number;
-  /** Its own, without those of the agents that it started. */
+  /** With those of the agents below it, as in a report by task. */
   readonly totals: UsageTotals;
+  readonly agentsBelow: number;
+  /** In the order of their first calls. One that failed at no cost is left out. */
+  readonly models: readonly ModelShare[];
 }
 
 export interface SessionTree extends Pick<Whose, 'session' | 'project'> {
@@ -46,7 +58,18 @@ const totalsIn = (traces: readonly Trace[]): UsageTotals =>
     undefined,
   );
 
-function nodeOf(id: string, depth: number, traces: readonly Trace[]): AgentNode {
+const hasWorked = ({ group }: Trace): boolean =>
+  !group || group.sums.answered + tokensOf(group) + group.sums.priced > 0;
+
+const modelsIn = (traces: readonly Trace[]): ModelShare[] =>
+  [...groupBy(traces, ({ by }) => JSON.stringify([by.model, by.effort, by.route === 'judge'])).values()]
+    .filter((own) => own.some(hasWorked))
+    .map((own) => {
+      const { model, effort, route } = own[0]?.by ?? {};
+      return { model, effort, isJudge: route === 'judge', totals: totalsIn(own) };
+    });
+
+function ownPartOf(traces: readonly Trace[]): Omit<AgentNode, 'id' | 'depth' | 'totals' | 'agentsBelow'> {
   const calling = traces.find(({ group }) => !group);
   // The judge's calls are a part of an agent's cost, but the judge is not its model.
   const newestFirst = traces.filter(({ by }) => by.route !== 'judge').sort((a, b) => b.lastAt - a.lastAt);
@@ -56,24 +79,30 @@ function nodeOf(id: string, depth: number, traces: readonly Trace[]): AgentNode 
     newestFirst[0];
   const { alias, tier, route, model, effort } = current?.by ?? {};
   const times = { callingSince: calling?.firstAt, lastAt: latest(traces) };
-  return { id, depth, alias, tier, route, model, effort, ...times, totals: totalsIn(traces) };
+  return { alias, tier, route, model, effort, ...times, models: modelsIn(traces) };
 }
 
+const NO_SUMS = { ...NO_USAGE, ...NO_COST, attempts: 0, answered: 0, estimated: 0, mends: 0 };
+
+const taskIn = ({ by }: Trace): string => by.task ?? by.agent ?? '';
+
+/** The tree and its sums are those of a report by task. A call in flight has a place in it, and no cost yet. */
 function agentsOf(oldestFirst: readonly Trace[]): AgentNode[] {
-  const traces = groupBy(oldestFirst, ({ by }) => by.agent ?? '');
-  const parentOf = (id: string): string | undefined => traces.get(id)?.find(({ by }) => by.parentAgent)?.by.parentAgent;
-  const unplaced = new Set([...traces.keys()].flatMap((id) => [parentOf(id) ?? id, id]));
-  const children = groupBy(unplaced, parentOf);
-  const grow = (id: string, depth: number): AgentNode[] =>
-    unplaced.delete(id)
-      ? [
-          nodeOf(id, depth, traces.get(id) ?? []),
-          ...(children.get(id) ?? []).flatMap((child) => grow(child, depth + 1)),
-        ]
-      : [];
-  // Ids come from headers, so parents may form a ring, which no root reaches.
-  const tasks = [...(children.get(undefined) ?? []), ...unplaced].map((id) => grow(id, 0));
-  return tasks.reverse().flat();
+  const groups = oldestFirst.map((trace): Group => ({
+    ...{ durationMs: 0, sums: NO_SUMS, ...trace.group },
+    ...{ by: { ...trace.by, task: taskIn(trace) }, firstAt: trace.firstAt, lastAt: trace.lastAt },
+  }));
+  const byTask = groupBy(oldestFirst, taskIn);
+  return usageReport(groups, 'task', undefined)
+    .rows.toReversed()
+    .flatMap((task) => {
+      const traces = groupBy(byTask.get(task.key) ?? [], ({ by }) => by.agent ?? task.key);
+      function grow({ key: id, children = [], ...totals }: UsageRow, depth: number): AgentNode[] {
+        const below = children.flatMap((child) => grow(child, depth + 1));
+        return [{ id, depth, ...ownPartOf(traces.get(id) ?? []), totals, agentsBelow: below.length }, ...below];
+      }
+      return grow(task, 0);
+    });
 }
 
 /** Sessions at work come first, newest first, so that they keep their places from one reading to the next. */

@@ -4,16 +4,14 @@ import { metersOf, nextReset } from '../../domain/money/caps.js';
 import { changesIn, heldNow, type CapPorts } from '../../domain/money/config-edits.js';
 import { groupBy, sumOf } from '../../domain/money/tally.js';
 import type { LoadedConfig, Needs, Result, Scope } from '../../ports/index.js';
+import type { CappedSpend } from '../wording/meters.js';
 
-export interface DailySpend {
+export interface DailySpend extends CappedSpend {
   readonly scope: Scope;
   /** The config that sets the cap, or would. */
   readonly file?: string;
-  readonly spentUsd: number;
   /** Held by calls in flight, at their worst case. */
   readonly reservedUsd: number;
-  /** The cap in force. */
-  readonly capUsd?: number;
   /** Today's tokens that no cap counts. */
   readonly unpricedTokens: number;
   /** Its config is broken, and may hold one. */
@@ -22,7 +20,7 @@ export interface DailySpend {
 }
 
 /** What a view needs of a day's spend, the team's too. */
-export type Meter = Pick<DailySpend, 'spentUsd' | 'reservedUsd' | 'capUsd' | 'resetsAt'> &
+export type Meter = Pick<DailySpend, keyof CappedSpend | 'reservedUsd' | 'resetsAt'> &
   Partial<Pick<DailySpend, 'unpricedTokens' | 'isCapUnknown'>>;
 
 export type SpendPorts = CapPorts & Needs<'store'>;
@@ -31,8 +29,8 @@ export type SpendPorts = CapPorts & Needs<'store'>;
 const folderOf = ({ mainPath, path }: LoadedConfig): string => (mainPath ?? path).replace(/\/[^/]*$/, '');
 
 /**
- * Today's priced spend, as its cap sees it where there is one: the machine's, then the project's if `source` is a
- * project config. `directory` is where that was found from.
+ * Today's priced spend and its cap: the machine's, then the project's if `source` is a project config.
+ * `directory` is where that was found from.
  */
 export async function spendToday(
   ports: SpendPorts,
@@ -66,8 +64,8 @@ export async function spendToday(
       return {
         scope: owner?.scope ?? 'machine',
         file,
-        // The machine's meter may value a project's calls higher than their rows do, which matters only to its cap.
-        spentUsd: toUsd(project === undefined && limit === undefined ? sumOf(sums, ({ priced }) => priced) : spent),
+        spentUsd: toUsd(sumOf(sums, ({ priced }) => priced)),
+        countedUsd: toUsd(spent),
         reservedUsd: toUsd(reserved),
         capUsd: limit === undefined ? undefined : toUsd(limit),
         unpricedTokens: sumOf(sums, ({ unpricedTokens }) => unpricedTokens),

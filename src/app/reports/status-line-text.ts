@@ -1,22 +1,22 @@
-import { formatUsd } from '../../domain/money/amounts.js';
-import type { SharedSpend } from '../team/team-today.js';
+import { isReached, spendInWords, type CappedSpend } from '../wording/meters.js';
 import { compact } from '../wording/words.js';
 import type { StatusLine } from './report-status-line.js';
 
-const ofCap = ({ spentUsd, capUsd }: SharedSpend): string =>
-  formatUsd(spentUsd) + (capUsd === undefined ? '' : ` of ${formatUsd(capUsd)}`);
-
-const isReached = ({ spentUsd, capUsd = Infinity }: SharedSpend): boolean => spentUsd >= capUsd;
+function spendText(spend: CappedSpend, when = ''): string {
+  const { spent, ofCap, counted } = spendInWords(spend);
+  return spent + ofCap + when + (counted ? ` (${counted})` : '');
+}
 
 export function statusLineText({ active, spend, team, hasUnconfirmed, hasProblem }: StatusLine): string {
   const models = active.map(({ model, agents }) => (agents > 1 ? `${model} ×${agents}` : model)).join(', ');
   return [
     `sonata ${models || 'idle'}`,
-    spend && `${ofCap(spend)} today`,
+    spend && spendText(spend, ' today'),
     spend && isReached(spend) && 'cap reached',
     spend !== undefined && spend.unpricedTokens > 0 && `${compact(spend.unpricedTokens)} unpriced`,
     ...(team?.meters ?? []).map(
-      (meter) => `${meter.scope === 'team' ? 'team' : 'you'} ${ofCap(meter)}${isReached(meter) ? ', cap reached' : ''}`,
+      (meter) =>
+        `${meter.scope === 'team' ? 'team' : 'you'} ${spendText(meter)}${isReached(meter) ? ', cap reached' : ''}`,
     ),
     team?.isOld
       ? 'team figure is old: see `sonata team status`'

@@ -1,12 +1,11 @@
 import { map } from 'fp-ts/lib/Either.js';
 import { toUsd } from '../../domain/money/amounts.js';
 import type { Needs, Result, TeamMeter, TeamStanding } from '../../ports/index.js';
+import type { CappedSpend } from '../wording/meters.js';
 
-export interface SharedSpend {
-  readonly spentUsd: number;
+export interface SharedSpend extends CappedSpend {
   /** Held by calls in flight, at their worst case. */
   readonly reservedUsd: number;
-  readonly capUsd?: number;
 }
 
 export interface TeamToday extends Pick<TeamStanding, 'database' | 'member' | 'unsent' | 'problem'> {
@@ -18,6 +17,7 @@ export interface TeamToday extends Pick<TeamStanding, 'database' | 'member' | 'u
 
 const spendOf = ({ spent, reserved, cap }: TeamMeter): SharedSpend => ({
   spentUsd: toUsd(spent),
+  countedUsd: toUsd(spent),
   reservedUsd: toUsd(reserved),
   capUsd: cap === undefined ? undefined : toUsd(cap),
 });

@@ -35,3 +35,13 @@ export const costInWords = (pricedUsd: number, coveredUsd: number, unpricedToken
   [priced(pricedUsd), covered(coveredUsd), unpricedTokens > 0 && `${compact(unpricedTokens)} unpriced`]
     .filter(Boolean)
     .join(', ');
+
+/** Empty for a run whose harness has reported no usage, which is not the same as a run that cost nothing. */
+export const runCost = ({ pricedUsd, coveredUsd = 0, unpricedTokens = 0 }: Partial<UsageTotals>): string =>
+  pricedUsd === undefined ? '' : costInWords(pricedUsd, coveredUsd, unpricedTokens) || formatUsd(0);
+
+/** Enough of an agent's or a session's id to match a row of the page with one of the CLI. */
+export const shortId = (id: string): string => id.slice(0, 8);
+
+/** `2030-01-15 09:30 UTC`, from an ISO time. */
+export const utcMinute = (time: string): string => `${time.slice(0, 16).replace('T', ' ')} UTC`;

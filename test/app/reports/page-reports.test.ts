@@ -15,9 +15,9 @@ const machine = (list = async () => []) => ({
 test('spend has every day of the period, and nothing from before it', async () => {
   const ports = machine();
   const daysAgo = (days, fields) => ledgerRow({ startedAt: ports.clock.now() - days * 86_400_000, ...fields });
-  ports.store.attempts.push(daysAgo(7, { usd: 100 }), daysAgo(6, { usd: 1 }), daysAgo(0, { usd: 2, covered: 5 }));
-  const { days, total } = (await reportSpend(ports, '/', 7)).right;
-  expect(days.map(({ pricedUsd }) => pricedUsd)).toEqual([1, 0, 0, 0, 0, 0, 2]);
+  ports.store.attempts.push(daysAgo(7.001, { usd: 100 }), daysAgo(7, { usd: 1 }), daysAgo(0, { usd: 2, covered: 5 }));
+  const { days, total } = (await reportSpend(ports, '/', '7d')).right;
+  expect(days.map(({ pricedUsd }) => pricedUsd)).toEqual([1, 0, 0, 0, 0, 0, 0, 2]);
   expect(total).toMatchObject({ pricedUsd: 3, coveredUsd: 5 });
 });
 

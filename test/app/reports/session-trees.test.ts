@@ -13,10 +13,10 @@ async function treesOf(rows, inFlight = [], now = 10_000) {
 test('the newest task is first, and an agent follows its parent, also one that ran on Claude', async () => {
   const [{ agents }] = await treesOf([
     { agent: 'a' },
-    { agent: 'x', parentAgent: 'claude' },
-    { agent: 'b', parentAgent: 'a' },
-    { agent: 'c', parentAgent: 'a' },
-    { agent: 'd', parentAgent: 'b' },
+    { agent: 'x', parentAgent: 'claude', task: 'claude' },
+    { agent: 'b', parentAgent: 'a', task: 'a' },
+    { agent: 'c', parentAgent: 'a', task: 'a' },
+    { agent: 'd', parentAgent: 'b', task: 'a' },
   ]);
   expect(agents.map(({ id, depth }) => `${depth}${id}`)).toEqual(['0claude', '1x', '0a', '1b', '2d', '1c']);
   expect(agents[0].alias).toBeUndefined();
@@ -47,14 +47,13 @@ test('every call is counted once, whatever the parents are', () => {
   const id = fc.constantFrom('a', 'b', 'c', 'd', undefined);
   return fc.assert(
     fc.asyncProperty(
-      fc.array(fc.record({ agent: id, parentAgent: id, usd: fc.nat(9) }), { minLength: 1 }),
+      fc.array(fc.record({ agent: id, parentAgent: id, task: id, usd: fc.nat(9) }), { minLength: 1 }),
       async (rows) => {
         const [{ agents, totals }] = await treesOf(rows);
         const spent = rows.reduce((sum, { usd }) => sum + usd, 0);
-        expect([totals.pricedUsd, agents.reduce((sum, agent) => sum + agent.totals.pricedUsd, 0)]).toEqual([
-          spent,
-          spent,
-        ]);
+        const sum = (parts) => parts.reduce((all, part) => all + part.totals.pricedUsd, 0);
+        const [tasks, models] = [agents.filter(({ depth }) => depth === 0), agents.flatMap((agent) => agent.models)];
+        expect([totals.pricedUsd, sum(tasks), sum(models)]).toEqual([spent, spent, spent]);
       },
     ),
   );

@@ -51,7 +51,7 @@ test('every view shows what the router did, by keyboard, with outside text as te
   const { page, errors, requested, sees, card } = await openPage(box);
   await sees('1 in flight');
   expect(await card('Sessions')).toMatch(
-    /code-simple\s+second\s+1\s+100 \/ 10\s+\$1\.10[^]+Level 2:\s+code-simple\s+second[^]+in flight/,
+    /code-simple\s+parent[^]+second\s+1\s+100 \/ 10\s+\$1\.10[^]+Level 2:\s+code-simple\s+child\s+second[^]+in flight/,
   );
   expect(await card('Failovers')).toMatch(/first\s+rate limited \(429\)\s+second\s+answered/);
   expect(await card('Cooling')).toMatch(/Until .*, in \d+ min\s+.*<img src=x><b>bold/);
@@ -148,7 +148,7 @@ test('`sonata ui` starts the router, and its link can read but neither spend nor
     await statusOf('GET', '/__sonata/ui/api/now', { 'x-sonata-view-key': key, origin: 'http://127.0.0.1:1' }),
   ).toBe(403);
   expect(await statusOf('POST', '/__sonata/ui/api/now')).toBe(405);
-  expect(await statusOf('GET', '/__sonata/ui/api/spend?days=1e9')).toBe(400);
+  expect(await statusOf('GET', '/__sonata/ui/api/spend?since=1000000000d')).toBe(400);
   expect(await statusOf('GET', '/__sonata/ui/..%2fsonata.js')).toBe(404);
   expect(await statusOf('POST', '/__sonata/stop')).toBe(403);
   const request = { model: 'sonata-code-simple', max_tokens: 1, messages: [{ role: 'user', content: 'Hi' }] };

@@ -5,8 +5,8 @@ import type { RunSummary } from '../../../app/dispatch/summary.js';
 import { clipped, shownExactly } from '../../../app/dispatch/text.js';
 import type { Tail } from '../../../app/dispatch/watch-run.js';
 import type { FoldedLedger } from '../../../app/reports/fold-ledger.js';
-import { count, duration } from '../../../app/wording/words.js';
-import { formatUsd } from '../../../domain/money/amounts.js';
+import { projectNames } from '../../../app/wording/projects.js';
+import { count, duration, runCost } from '../../../app/wording/words.js';
 import { columns } from '../../terminal/table.js';
 import { printable } from '../../terminal/terminal.js';
 
@@ -44,12 +44,10 @@ function checkCell({ check }: RunSummary): string {
 }
 
 function comparedRow(run: RunSummary): string[] {
-  const { model, id, state, diffstat = '', unchanged, pricedUsd, coveredUsd, startedAt, endedAt } = run;
+  const { model, id, state, diffstat = '', unchanged, startedAt, endedAt } = run;
   const diff = /^ (\d+ files? changed.*)$/m.exec(diffstat)?.[1]?.replace(/ changed| (?:insertion|deletion)s?/g, '');
-  const costs = [pricedUsd && formatUsd(pricedUsd), coveredUsd && `${formatUsd(coveredUsd)} sub`];
-  const cost = costs.filter(Boolean).join(' + ') || '-';
   const time = endedAt ? duration(Date.parse(endedAt) - Date.parse(startedAt)) : '-';
-  return [model, id, state, checkCell(run), diff ?? (unchanged ? 'none' : '-'), cost, time];
+  return [model, id, state, checkCell(run), diff ?? (unchanged ? 'none' : '-'), runCost(run) || '-', time];
 }
 
 function nextForGroup({ id, state, runs }: GroupSummary): string[] {
@@ -92,17 +90,22 @@ const MOST_LISTED = 20;
 export function runsView(runs: readonly RunSummary[], now: number): string {
   if (runs.length === 0) return 'No runs. Start one with `sonata dispatch`.';
   const shown = runs.filter((run, index) => index < MOST_LISTED || run.endedAt === undefined);
-  const rows = shown.map(({ id, state, unchanged, role, model, startedAt, title }) => [
-    id,
-    state === 'DONE' && unchanged ? 'DONE, unchanged' : state,
-    role,
-    model,
-    `${duration(now - Date.parse(startedAt))} ago`,
-    printable(title),
+  const projects = new Set(shown.map(({ project }) => project));
+  const nameOf = projectNames([...projects]);
+  const ifSeveral = (cell: string): string[] => (projects.size > 1 ? [cell] : []);
+  const rows = shown.map((run) => [
+    run.id,
+    run.state === 'DONE' && run.unchanged ? 'DONE, unchanged' : run.state,
+    run.role,
+    run.model,
+    runCost(run) || '-',
+    `${duration(now - Date.parse(run.startedAt))} ago`,
+    ...ifSeveral(printable(nameOf(run.project))),
+    printable(run.title),
   ]);
   const older = runs.length - shown.length;
   return [
-    columns([['ID', 'STATE', 'ROLE', 'MODEL', 'STARTED', 'TASK'], ...rows]),
+    columns([['ID', 'STATE', 'ROLE', 'MODEL', 'COST', 'STARTED', ...ifSeveral('PROJECT'), 'TASK'], ...rows]),
     ...(older > 0 ? [`${count(older, 'older run')} left out. --json lists all.`] : []),
   ].join('\n');
 }

@@ -1,5 +1,6 @@
 import type { CapChange } from '../../../app/team/membership.js';
 import { ownMeters, type SharedSpend, type TeamToday } from '../../../app/team/team-today.js';
+import { isReached, spendInWords } from '../../../app/wording/meters.js';
 import { oldFigures } from '../../../app/wording/team.js';
 import { count, priced } from '../../../app/wording/words.js';
 import { formatUsd } from '../../../domain/money/amounts.js';
@@ -23,12 +24,12 @@ export const teamRows = (today: TeamToday, now: number, terminal: Terminal): str
 export const teamProblem = ({ problem }: TeamToday, { paint }: Terminal): string | false =>
   problem !== undefined && `${paint('red', 'Problem:')} ${oldFigures(problem)}`;
 
-const memberRow = ({ name, spentUsd, reservedUsd, capUsd }: TeamToday['members'][number]): string[] => [
-  name,
-  formatUsd(spentUsd),
-  priced(reservedUsd),
-  capUsd === undefined ? '' : formatUsd(capUsd),
-  capUsd !== undefined && spentUsd >= capUsd ? 'cap reached' : '',
+const memberRow = (member: TeamToday['members'][number]): string[] => [
+  member.name,
+  formatUsd(member.spentUsd),
+  priced(member.reservedUsd),
+  member.capUsd === undefined ? '' : formatUsd(member.capUsd),
+  [spendInWords(member).counted, isReached(member) && 'cap reached'].filter(Boolean).join(', '),
 ];
 
 export function teamView(today: TeamToday, terminal: Terminal): string {
@@ -58,10 +59,11 @@ export function capView({ capped, team, members }: CapChange, { paint }: Termina
   const meter: SharedSpend | undefined = capped === undefined ? team : members.find(({ name }) => name === capped);
   const who = capped ?? 'The team';
   if (meter?.capUsd === undefined) return `${who} now has no daily cap.`;
-  const { spentUsd, capUsd } = meter;
+  const { capUsd } = meter;
+  const { spent, counted } = spendInWords(meter);
   return [
-    `${who} now has a daily cap of ${formatUsd(capUsd)}, and has spent ${formatUsd(spentUsd)} today.`,
-    spentUsd >= capUsd && paint('red', 'The cap is reached, so metered models are refused until 00:00 UTC.'),
+    `${who} now has a daily cap of ${formatUsd(capUsd)}, and has spent ${spent} today${counted ? ` (${counted})` : ''}.`,
+    isReached(meter) && paint('red', 'The cap is reached, so metered models are refused until 00:00 UTC.'),
     capUsd > (team.capUsd ?? Infinity) && `The team's cap of ${formatUsd(team.capUsd ?? 0)} is lower, and binds too.`,
   ]
     .filter(Boolean)

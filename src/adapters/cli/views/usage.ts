@@ -1,7 +1,17 @@
 import type { Volume } from '../../../app/reports/claude-usage.js';
 import type { Usage } from '../../../app/reports/report-usage.js';
 import { claudeShareNote, savingNote, shareRows } from '../../../app/reports/share-rows.js';
-import { compact, costInWords, count, covered, percent, priced, tokensIn } from '../../../app/wording/words.js';
+import {
+  compact,
+  costInWords,
+  count,
+  covered,
+  percent,
+  priced,
+  shortId,
+  tokensIn,
+  utcMinute,
+} from '../../../app/wording/words.js';
 import { formatUsd } from '../../../domain/money/amounts.js';
 import type { UsageRow } from '../../../domain/money/usage-report.js';
 import type { UsageTotals } from '../../../domain/money/usage-totals.js';
@@ -46,7 +56,7 @@ function labelled(row: UsageRow, branch = '', trunk = ''): [string, UsageRow][] 
       ? labelled(child, `${trunk}└ `, `${trunk}  `)
       : labelled(child, `${trunk}├ `, `${trunk}│ `),
   );
-  return [[`${branch}${agent} ${key.slice(0, 8)}`, row], ...below];
+  return [[`${branch}${agent} ${shortId(key)}`, row], ...below];
 }
 
 function estimateNote({ tiers, saving }: Usage): string | false {
@@ -97,7 +107,7 @@ function cellsOf<Totals>(subject: string, all: readonly Column<Totals>[], rows: 
 
 export function usageView(usage: Usage, { paint }: Terminal): string {
   const { since, project, session, rows, saving, isTeam } = usage;
-  const period = Date.parse(since) === 0 ? '' : ` since ${since.slice(0, 16).replace('T', ' ')} UTC`;
+  const period = Date.parse(since) === 0 ? '' : ` since ${utcMinute(since)}`;
   const scope =
     (isTeam ? ' of the team' : '') +
     period +

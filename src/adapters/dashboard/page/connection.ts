@@ -11,8 +11,10 @@ export type Link = 'live' | 'down' | 'locked';
 export interface Reading<Report> {
   /** Absent until the first answer. */
   readonly link?: Link;
-  /** The last good one, which stays while the router is down. */
+  /** While the router is down, the last good answer to the same question. */
   readonly report?: Report;
+  /** When that answer came. */
+  readonly keptFrom?: number;
   readonly problem?: Problem;
 }
 
@@ -55,12 +57,22 @@ async function read<Report>(path: string): Promise<Reading<Report>> {
 
 const project = new URLSearchParams(location.search).get('project');
 
+/** By path, so that a view which is left and opened again still has its figures while the router is down. */
+const lastGood = new Map<string, Reading<unknown>>();
+
+function orLastGood<Report>(path: string, next: Reading<Report>): Reading<Report> {
+  if (next.link === 'down') return { ...(lastGood.get(path) as Reading<Report> | undefined), ...next };
+  if (next.report) lastGood.set(path, { report: next.report, keptFrom: Date.now() });
+  else lastGood.delete(path);
+  return next;
+}
+
 /** Keeps a report fresh, one request at a time, and asks nothing while the tab is hidden. */
 export function useReport<Name extends keyof Reports>(
   name: Name,
   query: Readonly<Record<string, string>> = {},
 ): Reading<Reports[Name]> {
-  const [reading, setReading] = useState<Reading<Reports[Name]>>({});
+  const [latest, setLatest] = useState<{ path: string; reading: Reading<Reports[Name]> }>();
   const path = `${name}?${new URLSearchParams({ ...(project && { project }), ...query }).toString()}`;
   useEffect(() => {
     const left = new AbortController();
@@ -73,7 +85,7 @@ export function useReport<Name extends keyof Reports>(
       const next = await read<Reports[Name]>(path);
       isReading = false;
       if (left.signal.aborted) return;
-      setReading(({ report }) => (next.link === 'down' ? { ...next, report } : next));
+      setLatest({ path, reading: orLastGood(path, next) });
       timer = setTimeout(() => void refresh(), next.report ? FRESH_MS[name] : RETRY_MS);
     }
     document.addEventListener('visibilitychange', () => void refresh(), { signal: left.signal });
@@ -83,5 +95,6 @@ export function useReport<Name extends keyof Reports>(
       clearTimeout(timer);
     };
   }, [name, path]);
-  return reading;
+  // The answer to an earlier choice must not stand under this one.
+  return latest?.path === path ? latest.reading : {};
 }

@@ -1,6 +1,5 @@
 import { render, type VNode } from 'preact';
 import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
-import { clockTime } from '../../../app/wording/words.js';
 import { takeKeyFromAddress, useReport, type Link } from './connection.js';
 import { ModelsView } from './models.js';
 import { NowView } from './now.js';
@@ -86,7 +85,7 @@ function Page(): VNode {
         <h1 class="unseen">{view}</h1>
         {link === 'down' && (
           <Notice tone="bad">
-            {`The router is not answering. Start it with \`sonata serve --daemon\`, and this page will carry on.${report ? ` What you see is from ${clockTime(report.now)}.` : ''}`}
+            The router is not answering. Start it with `sonata serve --daemon`, and this page will carry on.
           </Notice>
         )}
         {link === 'locked' ? (

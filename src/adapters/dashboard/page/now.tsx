@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import type { Failover } from '../../../app/reports/failovers.js';
 import type { Now } from '../../../app/reports/report-now.js';
 import { ownMeters } from '../../../app/team/team-today.js';
+import { projectNames } from '../../../app/wording/projects.js';
 import { oldFigures } from '../../../app/wording/team.js';
 import { agentName, clockTime, count, duration } from '../../../app/wording/words.js';
 import { CONFIRM_COMMAND } from '../../../domain/money/caps.js';
@@ -135,6 +136,7 @@ function Availability({ now: { now, cooling, quotas, failovers, refused } }: { r
 export function NowView({ now: report }: { readonly now: Now }): VNode {
   const { now, config, spend, team, inFlight, pastDay, sessions, runs, problems, unconfirmed } = report;
   const running = runs.filter(({ endedAt }) => !endedAt);
+  const nameOf = projectNames([...sessions, ...runs].flatMap(({ project }) => project ?? []));
   const waiting = running.filter(({ state }) => state === 'PAUSED').length;
   return (
     <>
@@ -184,6 +186,7 @@ export function NowView({ now: report }: { readonly now: Now }): VNode {
               <Session
                 key={tree.session ?? tree.project}
                 tree={tree}
+                projectName={tree.project === undefined ? 'No project' : nameOf(tree.project)}
                 running={running}
                 now={now}
                 isFirst={index === 0}
@@ -193,7 +196,7 @@ export function NowView({ now: report }: { readonly now: Now }): VNode {
           <Card title="Dispatch runs">
             {runs.length === 0 && <Empty>No runs. `sonata dispatch` hands a task to another coding CLI.</Empty>}
             {runs.map((run) => (
-              <RunRow key={run.id} run={run} now={now} />
+              <RunRow key={run.id} run={run} projectName={nameOf(run.project)} now={now} />
             ))}
           </Card>
         </div>

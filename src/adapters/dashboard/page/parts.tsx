@@ -1,7 +1,8 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useId } from 'preact/hooks';
 import type { Meter } from '../../../app/reports/spend-today.js';
-import { compact, duration } from '../../../app/wording/words.js';
+import { isReached, spendInWords } from '../../../app/wording/meters.js';
+import { clockTime, compact, duration } from '../../../app/wording/words.js';
 import { formatUsd } from '../../../domain/money/amounts.js';
 import type { UsageTotals } from '../../../domain/money/usage-totals.js';
 import type { Reading } from './connection.js';
@@ -12,7 +13,6 @@ interface Parent {
 
 export const NOTHING = <span class="faint">–</span>;
 
-export const folderName = (path: string): string => path.split('/').findLast(Boolean) ?? path;
 export const ago = (time: number, now: number): string => `${duration(now - time)} ago`;
 
 /** Sonata's messages put commands between backticks. */
@@ -71,9 +71,15 @@ export function Loaded<Report>({
 }: {
   readonly reading: Reading<Report>;
   readonly children: (report: Report) => VNode;
-}): VNode | null {
-  const { link, report, problem } = reading;
-  if (report) return children(report);
+}): VNode {
+  const { link, report, keptFrom, problem } = reading;
+  if (report)
+    return (
+      <>
+        {keptFrom !== undefined && <p class="faint">What you see is from {clockTime(keptFrom)}.</p>}
+        {children(report)}
+      </>
+    );
   if (problem?.kind === 'no-config')
     return (
       <section class="card">
@@ -81,7 +87,7 @@ export function Loaded<Report>({
       </section>
     );
   if (problem) return <Notice tone="bad">{problem.message}</Notice>;
-  return link ? null : <Empty>Reading…</Empty>;
+  return <Empty>{link === 'down' ? 'This was not read before the router stopped answering.' : 'Reading…'}</Empty>;
 }
 
 interface ChoiceProps<Value> {
@@ -157,16 +163,19 @@ export function TodayTile({
   readonly now: number;
   readonly isOld?: boolean;
 }): VNode {
-  const { scope, spentUsd, reservedUsd, capUsd, unpricedTokens = 0, isCapUnknown, resetsAt } = spend;
+  const { scope, countedUsd, reservedUsd, capUsd, unpricedTokens = 0, isCapUnknown, resetsAt } = spend;
   const label = TODAY_LABELS[scope] + (isOld ? ', as last seen' : '');
+  const { spent, ofCap, counted } = spendInWords(spend);
   if (capUsd === undefined)
     return (
-      <Tile label={label} value={formatUsd(spentUsd)}>
+      <Tile label={label} value={spent}>
+        {unpricedTokens > 0 && `${compact(unpricedTokens)} unpriced tokens · `}
         {isCapUnknown ? 'The config is broken, so its cap is unknown' : `No daily cap for this ${scope}`}
       </Tile>
     );
   const notes = [
-    spentUsd >= capUsd && 'Cap reached',
+    counted && `The ${counted}`,
+    isReached(spend) && 'Cap reached',
     reservedUsd > 0 && `${formatUsd(reservedUsd)} reserved`,
     unpricedTokens > 0 && `${compact(unpricedTokens)} unpriced tokens not counted`,
     `resets in ${duration(Date.parse(resetsAt) - now)}`,
@@ -176,11 +185,12 @@ export function TodayTile({
       label={label}
       value={
         <>
-          {formatUsd(spentUsd)} <small>of {formatUsd(capUsd)}</small>
+          {spent}
+          <small>{ofCap}</small>
         </>
       }
     >
-      <progress class={spentUsd >= capUsd ? 'bad' : ''} aria-label="Share of the cap" value={spentUsd} max={capUsd} />
+      <progress class={isReached(spend) ? 'bad' : ''} aria-label="Share of the cap" value={countedUsd} max={capUsd} />
       {notes.filter(Boolean).join(' · ')}
     </Tile>
   );

@@ -1,10 +1,9 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { RunState, RunSummary } from '../../../app/dispatch/summary.js';
-import { duration } from '../../../app/wording/words.js';
-import { formatUsd } from '../../../domain/money/amounts.js';
+import { duration, runCost } from '../../../app/wording/words.js';
 import { useReport } from './connection.js';
-import { ago, folderName, Loaded } from './parts.js';
+import { ago, Loaded } from './parts.js';
 
 const TONES: Readonly<Record<RunState, string>> = {
   ...{ RUNNING: 'good', PROGRESS: 'good', PAUSED: 'warn', STALLED: 'warn' },
@@ -55,28 +54,21 @@ function RunDetails({ id }: { readonly id: string }): VNode {
   );
 }
 
-export function RunRow({ run, now }: { readonly run: RunSummary; readonly now: number }): VNode {
-  const {
-    id,
-    state,
-    title,
-    role,
-    model,
-    ranInstead,
-    harness,
-    project,
-    startedAt,
-    endedAt,
-    step,
-    pricedUsd,
-    unchanged,
-  } = run;
+interface RunProps {
+  readonly run: RunSummary;
+  readonly projectName: string;
+  readonly now: number;
+}
+
+export function RunRow({ run, projectName, now }: RunProps): VNode {
+  const { id, state, title, role, model, ranInstead, harness, startedAt, endedAt, step, unchanged } = run;
   const [isOpen, setIsOpen] = useState(false);
   const facts = [
-    folderName(project),
+    id,
+    projectName,
     role,
     `${ranInstead ?? model} via ${harness}`,
-    pricedUsd && formatUsd(pricedUsd),
+    runCost(run),
     unchanged && 'changed no file',
   ];
   return (

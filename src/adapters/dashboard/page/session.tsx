@@ -1,10 +1,11 @@
-import type { VNode } from 'preact';
+import { Fragment, type VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { RunSummary } from '../../../app/dispatch/summary.js';
 import type { Now } from '../../../app/reports/report-now.js';
-import type { AgentNode } from '../../../app/reports/session-trees.js';
-import { agentName, compact, count, duration, tokensIn } from '../../../app/wording/words.js';
-import { ago, Candidate, Cost, folderName, NOTHING, Table } from './parts.js';
+import type { AgentNode, ModelShare } from '../../../app/reports/session-trees.js';
+import { agentName, compact, count, duration, shortId, tokensIn } from '../../../app/wording/words.js';
+import type { UsageTotals } from '../../../domain/money/usage-totals.js';
+import { ago, Candidate, Cost, NOTHING, Table } from './parts.js';
 
 const AGENTS_SHOWN = 10;
 const DEEPEST_INDENT = 6;
@@ -15,19 +16,50 @@ interface Moment {
   readonly now: number;
 }
 
+/** An agent's figures stand beside a model only when they are all that model's. Otherwise each model gets a row. */
+const modelRowsOf = ({ models, agentsBelow }: AgentNode): readonly ModelShare[] =>
+  models.length > 1 || agentsBelow > 0 || models[0]?.isJudge ? models : [];
+
+const Model = ({ model, effort }: Pick<ModelShare, 'model' | 'effort'>): VNode =>
+  model ? <Candidate name={effort ? `${model}@${effort}` : model} /> : NOTHING;
+
+function Figures({ totals }: { readonly totals: UsageTotals }): VNode {
+  const hasCalls = totals.requests + totals.failedAttempts > 0;
+  return (
+    <>
+      <td class="wide">{hasCalls ? totals.requests : NOTHING}</td>
+      <td>{hasCalls ? `${compact(tokensIn(totals))} / ${compact(totals.outputTokens)}` : NOTHING}</td>
+      <td>{hasCalls ? <Cost {...totals} /> : NOTHING}</td>
+    </>
+  );
+}
+
+const ModelRow = ({ share, depth }: { readonly share: ModelShare; readonly depth: number }): VNode => (
+  <tr class="part faint" style={{ '--depth': Math.min(depth, DEEPEST_INDENT) }}>
+    <td class="wide" />
+    <td class="text">
+      <Model {...share} /> {share.isJudge && <span class="pill">judge</span>}
+    </td>
+    <Figures totals={share.totals} />
+    <td class="wide" />
+  </tr>
+);
+
 function AgentRow({
   agent,
-  rowsBelowParent,
+  above,
   running,
   now,
-}: Moment & { readonly agent: AgentNode; readonly rowsBelowParent: number }): VNode {
-  const { id, depth, alias, tier, route, model, effort, callingSince, lastAt, totals } = agent;
+}: Moment & { readonly agent: AgentNode; readonly above: readonly AgentNode[] }): VNode {
+  const { id, depth, alias, tier, route, callingSince, lastAt, totals, agentsBelow } = agent;
+  const fromParent = above.slice(above.findLastIndex((other) => other.depth < depth));
+  const rise = { '--rise': fromParent.length, '--parts': fromParent.flatMap(modelRowsOf).length };
+  const isSum = agentsBelow + modelRowsOf(agent).length > 0;
   const run = running.find((each) => each.id === id);
   const state = callingSince === undefined ? run?.state.toLowerCase() : `in flight ${duration(now - callingSince)}`;
-  const hasCalls = totals.requests + totals.failedAttempts > 0;
   const tone = run && run.state !== 'RUNNING' ? 'warn' : 'good';
   return (
-    <tr style={{ '--depth': Math.min(depth, DEEPEST_INDENT), '--rise': rowsBelowParent }}>
+    <tr style={{ '--depth': Math.min(depth, DEEPEST_INDENT), ...rise }}>
       <th scope="row" title={id}>
         <span class={depth > 0 ? 'branch nested' : 'branch'}>
           <span class={state ? `dot busy ${tone}` : 'dot'} />
@@ -35,13 +67,17 @@ function AgentRow({
           {alias === undefined ? 'Claude agent' : agentName(alias)}
           {route === 'auto' && <span class="pill">{tier}</span>}
           {route === 'dispatch' && <span class="pill">run</span>}
-          {id === '' && <span class="pill">main</span>}
+          {id === '' ? <span class="pill">main</span> : <span class="id faint">{shortId(id)}</span>}
         </span>
       </th>
-      <td class="text">{model ? <Candidate name={effort ? `${model}@${effort}` : model} /> : NOTHING}</td>
-      <td class="wide">{hasCalls ? totals.requests : NOTHING}</td>
-      <td>{hasCalls ? `${compact(tokensIn(totals))} / ${compact(totals.outputTokens)}` : NOTHING}</td>
-      <td>{hasCalls ? <Cost {...totals} /> : NOTHING}</td>
+      <td class="text">
+        {isSum ? (
+          <span class="faint">{agentsBelow > 0 ? `in all, with ${count(agentsBelow, 'agent')}` : 'in all'}</span>
+        ) : (
+          <Model {...(agent.models[0] ?? agent)} />
+        )}
+      </td>
+      <Figures totals={totals} />
       <td class={state ? `toned ${tone}` : 'faint'}>{state ?? (lastAt > 0 && ago(lastAt, now))}</td>
     </tr>
   );
@@ -49,10 +85,15 @@ function AgentRow({
 
 export function Session({
   tree,
+  projectName,
   isFirst,
   running,
   now,
-}: Moment & { readonly tree: Now['sessions'][number]; readonly isFirst: boolean }): VNode {
+}: Moment & {
+  readonly tree: Now['sessions'][number];
+  readonly projectName: string;
+  readonly isFirst: boolean;
+}): VNode {
   const { session, project, inFlight, lastAt, totals, agents, agentCount } = tree;
   const [chosen, setChosen] = useState<boolean>();
   const [showsAll, setShowsAll] = useState(false);
@@ -61,14 +102,13 @@ export function Session({
     ({ id, callingSince }) => callingSince !== undefined || running.some((run) => run.id === id),
   );
   const shown = showsAll ? agents : agents.slice(0, Math.max(AGENTS_SHOWN, lastBusy + 1));
-  const name = project === undefined ? 'No project' : folderName(project);
   return (
     <details open={isOpen} onToggle={({ currentTarget: { open } }) => open !== isOpen && setChosen(open)}>
       <summary>
         <span class="grow">
-          <strong title={project}>{name}</strong>{' '}
+          <strong title={project}>{projectName}</strong>{' '}
           <span class="faint">
-            {session?.slice(0, 8) ?? 'outside a session'} · {count(agentCount, 'agent')}
+            {session === undefined ? 'outside a session' : shortId(session)} · {count(agentCount, 'agent')}
           </span>
         </span>
         {inFlight > 0 ? (
@@ -79,7 +119,7 @@ export function Session({
         <Cost {...totals} />
       </summary>
       {isOpen && (
-        <Table label={`Agents in ${name}`}>
+        <Table label={`Agents in ${projectName}`}>
           <thead class="tree">
             <tr>
               <th>Agent</th>
@@ -92,13 +132,12 @@ export function Session({
           </thead>
           <tbody class="tree">
             {shown.map((agent, row) => (
-              <AgentRow
-                key={agent.id}
-                agent={agent}
-                rowsBelowParent={row - shown.slice(0, row).findLastIndex(({ depth }) => depth < agent.depth)}
-                running={running}
-                now={now}
-              />
+              <Fragment key={agent.id}>
+                <AgentRow agent={agent} above={shown.slice(0, row)} running={running} now={now} />
+                {modelRowsOf(agent).map((share, index) => (
+                  <ModelRow key={index} share={share} depth={agent.depth} />
+                ))}
+              </Fragment>
             ))}
           </tbody>
         </Table>

@@ -1,12 +1,12 @@
 import { barY, gridY, pointerX, ruleY, text, tip, type PlotOptions } from '@observablehq/plot';
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
 import type { Spend } from '../../../app/reports/report-spend.js';
-import { compact, count } from '../../../app/wording/words.js';
+import { compact, count, utcMinute } from '../../../app/wording/words.js';
 import { formatUsd } from '../../../domain/money/amounts.js';
 import type { UsageRow } from '../../../domain/money/usage-report.js';
 import { PERIODS } from '../api.js';
 import { Chart } from './chart.js';
+import { useChoice } from './choices.js';
 import { useReport } from './connection.js';
 import { Card, Choice, Empty, Loaded, NOTHING, Table, Tile, TodayTile } from './parts.js';
 import { SharesCards } from './shares.js';
@@ -107,8 +107,9 @@ function Breakdown({
 
 function Period({ spend }: { readonly spend: Spend }): VNode {
   const { today, total, days, models, roles } = spend;
-  const [chosen, setKind] = useState<Kind>();
-  const kind = chosen ?? KIND_NAMES.find((name) => total[KINDS[name].field] > 0) ?? 'priced';
+  const [chosen, setKind] = useChoice('kind', KIND_NAMES);
+  const hasDays = days.length > 1;
+  const kind = (hasDays ? chosen : undefined) ?? KIND_NAMES.find((name) => total[KINDS[name].field] > 0) ?? 'priced';
   const { name, field } = KINDS[kind];
   const largestFirst = (rows: readonly UsageRow[]): UsageRow[] => rows.toSorted((a, b) => b[field] - a[field]);
   return (
@@ -131,32 +132,34 @@ function Period({ spend }: { readonly spend: Spend }): VNode {
         </section>
       ) : (
         <>
-          <Card
-            title="By day"
-            aside={
-              <Choice
-                label="Kind of spend"
-                options={KIND_NAMES}
-                value={kind}
-                onChange={setKind}
-                nameOf={(key) => KINDS[key].name}
-              />
-            }
-          >
-            {total[field] > 0 ? (
-              <Chart
-                label={`${name} spend by day. The table below has its figures.`}
-                data={{ days, kind, today }}
-                draw={drawDays}
-              />
-            ) : (
-              <Empty>{`Nothing was ${kind} in this period.`}</Empty>
-            )}
-            <details>
-              <summary class="faint">As a table</summary>
-              <Breakdown by="Day" rows={days.toReversed()} kind={kind} />
-            </details>
-          </Card>
+          {hasDays && (
+            <Card
+              title="By day"
+              aside={
+                <Choice
+                  label="Kind of spend"
+                  options={KIND_NAMES}
+                  value={kind}
+                  onChange={setKind}
+                  nameOf={(key) => KINDS[key].name}
+                />
+              }
+            >
+              {total[field] > 0 ? (
+                <Chart
+                  label={`${name} spend by day. The table below has its figures.`}
+                  data={{ days, kind, today }}
+                  draw={drawDays}
+                />
+              ) : (
+                <Empty>{`Nothing was ${kind} in this period.`}</Empty>
+              )}
+              <details>
+                <summary class="faint">As a table</summary>
+                <Breakdown by="Day" rows={days.toReversed()} kind={kind} />
+              </details>
+            </Card>
+          )}
           <div class="halves">
             <Card title="By model">
               <Breakdown by="Model" rows={largestFirst(models)} kind={kind} />
@@ -173,20 +176,24 @@ function Period({ spend }: { readonly spend: Spend }): VNode {
 }
 
 export function SpendView(): VNode {
-  const [days, setDays] = useState<(typeof PERIODS)[number]>('30');
+  const [since = '7d', setSince] = useChoice('since', PERIODS);
+  const reading = useReport('spend', { since });
   return (
     <>
       <div class="toolbar">
-        <p class="faint">All projects on this machine, in UTC days</p>
+        <p class="faint">
+          All projects on this machine{reading.report && ` since ${utcMinute(reading.report.since)}`}, as in{' '}
+          <code>sonata usage --since {since}</code>
+        </p>
         <Choice
           label="Period"
           options={PERIODS}
-          value={days}
-          onChange={setDays}
-          nameOf={(period) => `${period} days`}
+          value={since}
+          onChange={setSince}
+          nameOf={(period) => (period === 'today' ? 'Today' : `${parseInt(period, 10)} days`)}
         />
       </div>
-      <Loaded reading={useReport('spend', { days })}>{(spend) => <Period spend={spend} />}</Loaded>
+      <Loaded reading={reading}>{(spend) => <Period spend={spend} />}</Loaded>
     </>
   );
 }

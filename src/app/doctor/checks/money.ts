@@ -12,8 +12,8 @@ const unpricedIn = ({ unpricedTokens = 0 }: Partial<DailySpend> = {}): string =>
   unpricedTokens > 0 ? `; ${unpricedTokens.toLocaleString('en-US')} unpriced tokens count against no cap` : '';
 
 function reachedCap(spend: DailySpend): Finding[] {
-  const { spentUsd, capUsd = Infinity, file = '' } = spend;
-  if (spentUsd < capUsd) return [];
+  const { countedUsd, capUsd = Infinity, file = '' } = spend;
+  if (countedUsd < capUsd) return [];
   const detail = `the daily cap of ${formatUsd(capUsd)} is reached, so metered models are refused until 00:00 UTC${unpricedIn(spend)}`;
   return [note('budget', detail, `Wait, or raise \`daily_usd\` under [budget] in ${file}.`)];
 }

@@ -5,8 +5,8 @@ import { count } from '../../wording/words.js';
 import type { Check } from '../check.js';
 import { failureFrom, fine, note, type Finding } from '../finding.js';
 
-function reachedCap({ scope, spentUsd, capUsd = Infinity }: ShownMeter): Finding[] {
-  if (spentUsd < capUsd) return [];
+function reachedCap({ scope, countedUsd, capUsd = Infinity }: ShownMeter): Finding[] {
+  if (countedUsd < capUsd) return [];
   const detail = `the ${scope}'s daily cap of ${formatUsd(capUsd)} is reached, so metered models are refused until 00:00 UTC`;
   return [note('team', detail, "Wait, or ask the team's admin to raise it with `sonata team cap`.")];
 }
