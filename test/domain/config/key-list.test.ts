@@ -20,6 +20,7 @@ test('the reference gives every key with its description, and each description i
 });
 
 test('a key is listed with its values and default, and with whether it is required', () => {
-  expect(configKeys()).toMatch(/^- `auth`: .* Values: `api-key`, .* Default: `api-key`\.$/m);
+  expect(configKeys()).toMatch(/^- `billing`: .* Values: `subscription`, `metered`\.$/m);
+  expect(configKeys()).toMatch(/^- `router`: .* Default: `4100`\.$/m);
   expect(configKeys()).toMatch(/^- `simple`: .* Required\.\n- `normal`: [^.]*\.$/m);
 });
