@@ -48,6 +48,8 @@ export interface RouterActivity {
   readonly quotas: readonly PlanQuota[];
   /** The latest few, oldest first. */
   readonly refused: readonly RefusedRequest[];
+  /** Why the latest failed calls failed, by the attempt's id. */
+  readonly reasons: Readonly<Record<string, string>>;
 }
 
 /** This user's one router, as other processes see it. */

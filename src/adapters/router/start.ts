@@ -26,7 +26,7 @@ export async function startServing(http: Server, { ports, identity, loadPage, lo
   setFlagsFromString('--semi-space-growth-factor=1');
   const loaded = await ports(...ROUTER_PORTS, 'team');
   void loaded.store.followTeam?.();
-  const router = createRouter(loaded);
+  const router = createRouter(loaded, log);
   const server = new RouterServer(http, { router, ports: loaded, loadPage, log });
   const stopRefreshing = keepCatalogFresh(loaded);
   return {

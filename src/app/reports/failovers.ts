@@ -1,12 +1,16 @@
 import { formatCandidate } from '../../domain/config/effort.js';
 import { groupBy } from '../../domain/money/tally.js';
-import type { Attempt, AttemptOutcome, AttemptStart, CauseKind } from '../../ports/index.js';
+import type { Attempt, AttemptOutcome, AttemptStart, CauseKind, RouterActivity } from '../../ports/index.js';
 
 export interface FailoverStep {
   readonly candidate: string;
   /** Absent while the call is in flight. */
   readonly outcome?: CauseKind | AttemptOutcome;
   readonly status?: number;
+  /** Absent for a candidate that was not called. */
+  readonly gateway?: string;
+  /** Known only to the router that made the call, and only for its latest failures. */
+  readonly reason?: string;
 }
 
 /** Requests for one alias that met the same failures, and went the same way. */
@@ -18,25 +22,43 @@ export interface Failover {
 }
 
 type Call = AttemptStart & Partial<Attempt>;
+type Reasons = RouterActivity['reasons'];
 
 // A cooling candidate's failure is listed already, and a harness-only one was never the router's to try.
-const stepsOf = ({ passedOver, model, effort, outcome, status = 0 }: Call): FailoverStep[] => [
+const stepsOf = (
+  { passedOver, model, effort, outcome, status = 0, id, gateway }: Call,
+  reasons: Reasons,
+): FailoverStep[] => [
   ...passedOver
     .filter(({ isCooling, kind }) => !isCooling && kind !== 'harness-only')
     .map(({ candidate, kind }) => ({ candidate, outcome: kind })),
-  { candidate: formatCandidate({ key: model, effort }), outcome, status: status >= 300 ? status : undefined },
+  {
+    candidate: formatCandidate({ key: model, effort }),
+    outcome,
+    status: status >= 300 ? status : undefined,
+    gateway,
+    reason: reasons[id],
+  },
 ];
 
 const isFailure = ({ outcome = 'answered' }: FailoverStep): boolean =>
   outcome !== 'answered' && outcome !== 'abandoned';
 
+/** Two reasons that differ only in a request's id or a count are one. */
+const likenessOf = ({ alias, steps }: Pick<Failover, 'alias' | 'steps'>): string =>
+  JSON.stringify([alias, steps.map((step) => ({ ...step, reason: step.reason?.replace(/[\w-]*\d[\w-]*/g, '') }))]);
+
 /** Takes calls oldest first, and gives the newest failover first. */
-export function failoversIn(calls: readonly Call[]): Failover[] {
+export function failoversIn(calls: readonly Call[], reasons: Reasons = {}): Failover[] {
   const withFailures = [...groupBy(calls, ({ requestId }) => requestId).values()]
-    .map((own) => ({ at: own.at(-1)?.startedAt ?? 0, alias: own[0]?.alias ?? '', steps: own.flatMap(stepsOf) }))
+    .map((own) => ({
+      at: own.at(-1)?.startedAt ?? 0,
+      alias: own[0]?.alias ?? '',
+      steps: own.flatMap((call) => stepsOf(call, reasons)),
+    }))
     .filter(({ steps }) => steps.some(isFailure))
     .sort((a, b) => b.at - a.at);
-  return [...groupBy(withFailures, ({ alias, steps }) => JSON.stringify([alias, steps])).values()].flatMap((alike) =>
+  return [...groupBy(withFailures, likenessOf).values()].flatMap((alike) =>
     alike.slice(0, 1).map((newest) => ({ ...newest, times: alike.length })),
   );
 }

@@ -237,6 +237,8 @@ export async function attempt(router: RouterContext, job: Job, thisTry: Try): Pr
     if (failure) result = left({ ...result.right, ...failure, status: 200 });
   }
 
+  if (result._tag === 'Left' && !signal.aborted)
+    router.reasons.note(reserved.right.start, result.left, request, clock.now());
   const row = await settle(result);
   await noteSize(router, keyed, size, result);
   const { quota } = toUnion(result);

@@ -1,6 +1,7 @@
 import type { Needs, Role, Tier } from '../../ports/index.js';
 import type { ClaudeCredential } from '../config/keyring.js';
 import type { Surroundings } from '../config/surroundings.js';
+import type { FailureReasons } from './failure-reasons.js';
 import type { KnownAdjustments } from './model-adjustments.js';
 import type { CandidateList } from './model-name.js';
 import type { RouterState } from './state.js';
@@ -29,7 +30,11 @@ type Optional = 'adjustmentStore' | 'clientRules' | 'outcomes';
  */
 export type RouterPorts = Needs<Exclude<(typeof ROUTER_PORTS)[number], Optional>> & Partial<Needs<Optional>>;
 
-export type RouterContext = RouterPorts & { readonly state: RouterState; readonly known: KnownAdjustments };
+export type RouterContext = RouterPorts & {
+  readonly state: RouterState;
+  readonly known: KnownAdjustments;
+  readonly reasons: FailureReasons;
+};
 
 /** Who sent a request, by its headers. */
 export interface Caller {

@@ -5,6 +5,7 @@ import { assignRequest } from './assign-request.js';
 import { tryJudge } from './auto-mode/ask-judge.js';
 import { ClaudeMeter, type ClaudeReply } from './claude-meter.js';
 import type { Assignment, Caller, RouterPorts } from './context.js';
+import { FailureReasons } from './failure-reasons.js';
 import { watchHandover } from './handover.js';
 import { KnownAdjustments } from './model-adjustments.js';
 import type { Refusal } from './refusal.js';
@@ -52,10 +53,11 @@ export interface Router {
   activity(): Omit<RouterActivity, 'inFlight'>;
 }
 
-/** Each router has cool-downs of its own. Those that share a store share their caps. */
-export function createRouter(ports: RouterPorts): Router {
+/** Each router has cool-downs of its own. Those that share a store share their caps. `log` hears of failed calls. */
+export function createRouter(ports: RouterPorts, log?: (line: string) => void): Router {
   const state = new RouterState();
-  const context = { ...ports, state, known: new KnownAdjustments(ports.clock, ports.adjustmentStore) };
+  const reasons = new FailureReasons(log);
+  const context = { ...ports, state, reasons, known: new KnownAdjustments(ports.clock, ports.adjustmentStore) };
   const meter = new ClaudeMeter(ports);
   return {
     async route(request, { signal = new AbortController().signal, token = 'valid', ...who } = {}) {
@@ -84,7 +86,12 @@ export function createRouter(ports: RouterPorts): Router {
     standIns: standInsOf(context),
     activity() {
       const now = ports.clock.now();
-      return { cooling: state.coolDowns.all(now), quotas: state.quotas.all(now), refused: state.refused };
+      return {
+        cooling: state.coolDowns.all(now),
+        quotas: state.quotas.all(now),
+        refused: state.refused,
+        reasons: reasons.all(),
+      };
     },
   };
 }
