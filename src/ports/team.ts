@@ -4,6 +4,8 @@ import type { AttemptFilter, Balance, Dimension, Group, Nanos, RouteKind, Store 
 /** A daily cap in the team's database, and how much of it is used. */
 export interface TeamMeter extends Balance {
   readonly cap?: Nanos;
+  /** What the calls cost by their rows, where the cap has counted another amount. */
+  readonly priced?: Nanos;
 }
 
 /** The team's day, by the database's clock. */

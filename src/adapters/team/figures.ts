@@ -4,7 +4,7 @@ import type { Balances, TeamCaps, TeamMeter } from '../../ports/index.js';
 import type { ClockReading, Entry } from '../store/outbox.js';
 import type { Seen } from './membership.js';
 
-const UNUSED = { spent: 0, reserved: 0 };
+const UNUSED = { spent: 0, reserved: 0, priced: undefined };
 
 export const databaseTime = ({ database, machine }: ClockReading, time: number): number => time + database - machine;
 

@@ -6,13 +6,13 @@ import { fail, messageOf, type Result } from '../../ports/problem.js';
 import { jsonFile, type JsonFile } from '../system/json-file.js';
 
 const amounts = { spent: t.number, reserved: t.number };
-const cap = t.partial({ cap: t.number });
+const optional = t.partial({ cap: t.number, priced: t.number });
 
 const Seen = t.intersection([
   t.type({
     reading: t.type({ database: t.number, machine: t.number }),
-    team: t.intersection([t.type(amounts), cap]),
-    members: t.readonlyArray(t.intersection([t.type({ name: t.string, ...amounts }), cap])),
+    team: t.intersection([t.type(amounts), optional]),
+    members: t.readonlyArray(t.intersection([t.type({ name: t.string, ...amounts }), optional])),
   }),
   t.partial({ problem: t.string }),
 ]);

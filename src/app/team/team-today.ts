@@ -15,8 +15,8 @@ export interface TeamToday extends Pick<TeamStanding, 'database' | 'member' | 'u
   readonly members: readonly (SharedSpend & { readonly name: string })[];
 }
 
-const spendOf = ({ spent, reserved, cap }: TeamMeter): SharedSpend => ({
-  spentUsd: toUsd(spent),
+const spendOf = ({ spent, priced = spent, reserved, cap }: TeamMeter): SharedSpend => ({
+  spentUsd: toUsd(priced),
   countedUsd: toUsd(spent),
   reservedUsd: toUsd(reserved),
   capUsd: cap === undefined ? undefined : toUsd(cap),
@@ -28,7 +28,7 @@ export const todayOf = ({ database, member, resetsAt, team, members, unsent, pro
   resetsAt: new Date(resetsAt).toISOString(),
   team: spendOf(team),
   members: members
-    .toSorted((a, b) => b.spent - a.spent || a.name.localeCompare(b.name))
+    .toSorted((a, b) => (b.priced ?? b.spent) - (a.priced ?? a.spent) || a.name.localeCompare(b.name))
     .map((meter) => ({ name: meter.name, ...spendOf(meter) })),
   unsent,
   problem,

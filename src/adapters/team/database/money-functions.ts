@@ -198,17 +198,23 @@ begin
 
   now_ms := sonata.ms(clock_timestamp());
   return jsonb_strip_nulls((
-    with today as (select * from sonata.accounts(sonata.day_of(now_ms)))
+    with costs as (
+      select member, sum(priced) as priced from sonata.day_sums where started_at = now_ms / 86400000 * 86400000 group by member
+    ), today as (
+      select member, coalesce(spent, 0) as spent, reserved, coalesce(priced, 0) as priced
+      from sonata.accounts(sonata.day_of(now_ms)) full join costs using (member)
+    )
     select jsonb_build_object(
       'now', now_ms,
       'holds', results,
       'holding', array(select id from sonata.holds where member = who and lease = holder),
       'team', (
         select jsonb_build_object('spent', coalesce(sum(spent), 0), 'reserved', coalesce(sum(reserved), 0),
-          'cap', (select amount from sonata.caps where member = ''))
+          'priced', nullif(sum(priced), sum(spent)), 'cap', (select amount from sonata.caps where member = ''))
         from today),
       'members', array(
-        select jsonb_build_object('name', name, 'spent', coalesce(spent, 0), 'reserved', coalesce(reserved, 0), 'cap', amount)
+        select jsonb_build_object('name', name, 'spent', coalesce(spent, 0), 'reserved', coalesce(reserved, 0),
+          'priced', nullif(priced, spent), 'cap', amount)
         from sonata.members left join today on today.member = name left join sonata.caps on caps.member = name
         order by name))));
 end $$;`;
