@@ -14,6 +14,7 @@ export default {
   setupFiles: ['<rootDir>/test/support/seed.ts'],
   // A global is slow to reach from inside jest's sandbox, and parsers reach these for each character.
   sandboxInjectedGlobals: ['String', 'Math', 'Object', 'Array'],
+  reporters: ['default', '<rootDir>/test/support/not-run-reporter.mjs'],
   testTimeout: 90_000,
   maxWorkers: '100%',
 } satisfies Config;

@@ -23,6 +23,9 @@ const SUITES = new Map([
   ['soak', soakFigures],
 ]);
 
+/** They read /proc, and soak calls prlimit. */
+const LINUX_ONLY = ['router', 'soak'];
+
 const isMet = ({ value, baseline = 1, target }: Figure): boolean => value / baseline <= target;
 
 function rowOf(figure: Figure): string[] {
@@ -38,6 +41,10 @@ const figures: Figure[] = [];
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : SUITES.keys()) {
   const suite = SUITES.get(name);
   if (!suite) throw new Error(`There is no suite "${name}". Choose from ${[...SUITES.keys()].join(', ')}.`);
+  if (process.platform !== 'linux' && LINUX_ONLY.includes(name)) {
+    console.error(`The suite ${name} needs Linux, and did not run.`);
+    continue;
+  }
   console.error(`Measuring ${name}...`);
   const box = new Sandbox();
   figures.push(...(await suite(box).finally(() => box.dispose())));

@@ -2,6 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import './refuse-windows.mjs';
 
 const root = join(import.meta.dirname, '..');
 if (!existsSync(join(root, 'node_modules', 'esbuild'))) {

@@ -8,6 +8,9 @@ import { thisInstallation } from './system/installation.js';
 import { INTERRUPTED, processTerminal } from './terminal/terminal.js';
 
 const UNKNOWN_COMMAND = 2;
+const ON_WINDOWS =
+  'Windows is not supported, because the hooks and runs need a POSIX system. ' +
+  'Run `wsl --install`, then install sonata and Claude Code inside WSL.';
 
 const terminal = processTerminal();
 
@@ -32,6 +35,7 @@ function entriesOn(ports: LoadPorts): Entries {
 }
 
 async function main(argv: readonly string[]): Promise<number> {
+  if (process.platform === 'win32') return report({ kind: 'unavailable', message: ON_WINDOWS });
   const { version, root } = thisInstallation();
   const parsed = await parseCommandLine(commandTable, argv, `${version} (${root})`);
   if (parsed._tag === 'Left') {

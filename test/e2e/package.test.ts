@@ -44,6 +44,22 @@ test('the packed CLI runs the main job from a path with spaces and accents', asy
   expect((await runMainJob(box)).toldToClaude).toContain(REPORT);
 });
 
+test('the tarball names no script that npm warns about, and packing leaves the clone as it was', async () => {
+  const box = sandbox();
+  const manifest = box.read(join(ROOT, 'package.json'));
+  box.write('project/package.json', manifest);
+  box.write('project/scripts/pack.mjs', box.read(join(ROOT, 'scripts/pack.mjs')));
+  box.write('project/scripts/prepare.mjs', "(await import('node:fs')).writeFileSync('CHANGELOG.md', 'built');");
+  const tarball = (await box.exec('npm', ['pack', '--offline', '--silent'])).stdout.trim();
+  const packed = async (name) => (await box.exec('tar', ['-xzOf', tarball, `package/${name}`])).stdout;
+
+  const scripts = Object.keys(JSON.parse(await packed('package.json')).scripts);
+  expect(scripts.filter((name) => /^(prepare|(pre|post)?install)$/.test(name))).toEqual([]);
+  expect(await packed('CHANGELOG.md')).toBe('built');
+  expect(box.read('project/package.json')).toBe(manifest);
+  expect(JSON.parse(manifest).scripts.prepare).toBe('node scripts/prepare.mjs');
+});
+
 test('after an upgrade that moves the package, the hooks still run and replace the older router', async () => {
   const box = sandbox();
   const older = await install(box, publishable(box), box.path('old'), 'sonata', ['better-sqlite3']);

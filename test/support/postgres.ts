@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import pg from 'pg';
-import { findPostgresProgram } from '../../scripts/postgres-programs.mjs';
+import { findPostgresProgram } from '../../scripts/programs.mjs';
 import { eventually } from './eventually.js';
 import { freePort } from './sandbox.js';
 
@@ -17,7 +17,7 @@ export const PASSWORD = 'hunter2-not-for-logs';
 
 export function postgresProgram(name) {
   const path = findPostgresProgram(name);
-  if (!path) throw new Error(`The tests need ${name}. Install with: sudo apt-get install postgresql pgbouncer`);
+  if (!path) throw new Error(`The tests need ${name}. \`npm test\` installs it, or says how to.`);
   return path;
 }
 

@@ -20,8 +20,12 @@ export async function freePort() {
   return port;
 }
 
+const isMac = process.platform === 'darwin';
+/** The usual folder of macOS has a long path, and a socket's may have only 104 bytes there. */
+const SCRATCH = isMac ? '/tmp' : tmpdir();
+
 export class Sandbox {
-  home = realpathSync(mkdtempSync(join(tmpdir(), 'sonata-')));
+  home = realpathSync(mkdtempSync(join(SCRATCH, 'sonata-')));
   project = join(this.home, 'project');
   state = join(this.home, '.local', 'state', 'sonata');
   machineConfig = join(this.home, '.config', 'sonata', 'sonata.toml');
@@ -30,7 +34,7 @@ export class Sandbox {
     HOME: this.home,
     PATH: [join(this.home, 'bin'), PROGRAMS, dirname(process.execPath), '/usr/bin', '/bin'].join(':'),
     TMPDIR: join(this.home, 'tmp'),
-    LANG: 'C.UTF-8',
+    LANG: isMac ? 'en_US.UTF-8' : 'C.UTF-8',
     SONATA_OFFLINE: '1',
   };
   bin = BIN;

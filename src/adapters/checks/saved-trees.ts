@@ -74,7 +74,7 @@ async function save(state: string, directory: string, id: string, folder: string
   const [top = '', gitDirectory = ''] = found.right.split('\n');
   const run: Git = (...args) => git(top, `--git-dir=${gitDirectory}`, `--work-tree=${top}`, ...args);
   const leftAlone = new Set(await largeIgnored(top, run));
-  const own = relative(top, realpathSync(state));
+  const own = relative(top, realpathSync.native(state));
   const isLeftAlone = (path: string): boolean => {
     if (path === own || NEVER_SAVED.includes(basename(path))) return true;
     if (path !== '.' && existsSync(join(top, path, '.git'))) leftAlone.add(path);

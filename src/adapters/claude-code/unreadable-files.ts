@@ -23,7 +23,7 @@ export function unreadableFiles(project: string, home: string, top: string): str
   return [...new Set(files.flatMap(patternsIn))].flatMap((pattern) => {
     const { from, glob } = readPathPattern(pattern);
     if (from === 'anywhere') return `**/${glob}`;
-    const path = join(from === 'home' ? realpathSync(home) : '/', glob);
+    const path = join(from === 'home' ? realpathSync.native(home) : '/', glob);
     const fromTop = relative(top, path);
     if (!fromTop.startsWith('../')) return fromTop || '**';
     // A wildcard above the checkout may lead into it.

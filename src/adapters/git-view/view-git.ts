@@ -139,7 +139,7 @@ function view(directory: string, words: readonly string[], hiddenIn: Hidden): st
 /** What `git <words>` prints in `directory`. A diff of the working tree includes the untracked files under it. */
 export function viewGit(directory: string, words: readonly string[], hiddenIn: Hidden = () => []): Result<string> {
   try {
-    return { _tag: 'Right', right: view(realpathSync(directory), words, hiddenIn) };
+    return { _tag: 'Right', right: view(realpathSync.native(directory), words, hiddenIn) };
   } catch (error) {
     return fail('bad-input', messageOf(error));
   }

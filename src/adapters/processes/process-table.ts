@@ -1,5 +1,5 @@
-import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
+import { ps } from '../system/ps.js';
 
 export interface LiveProcess {
   readonly pid: number;
@@ -25,14 +25,15 @@ function fromProc(pid: number): LiveProcess[] {
   return [{ pid, parent: Number(parent), words: text.split('\0').filter(Boolean) }];
 }
 
+/** macOS hides the environment of its own programs, such as /bin/sh and /bin/sleep. Only a parent leads to those. */
 function fromPs(only?: number): LiveProcess[] {
   const args = [...(only === undefined ? ['-ax'] : ['-p', String(only)]), '-Eww', '-o', 'pid=,ppid=,stat=,command='];
-  const { stdout, error } = spawnSync('/bin/ps', args, { encoding: 'utf8', maxBuffer: Infinity });
-  if (error) throw error;
-  return stdout.split('\n').flatMap((line) => {
-    const [pid, parent, state, ...words] = line.trim().split(/\s+/);
-    return state && !state.startsWith('Z') ? { pid: Number(pid), parent: Number(parent), words } : [];
-  });
+  return ps(...args)
+    .split('\n')
+    .flatMap((line) => {
+      const [pid, parent, state, ...words] = line.trim().split(/\s+/);
+      return state && !state.startsWith('Z') ? { pid: Number(pid), parent: Number(parent), words } : [];
+    });
 }
 
 /** Every process, or the one with this id. One that has exited but is not yet reaped does not count. */

@@ -36,7 +36,7 @@ export async function copyIgnoredDependencies(directory: string, worktree: strin
   const folders: (readonly [string, string])[] = [];
   for (const name of await dependenciesOf(root))
     if (hasRoom(worktree, name) && (await git(worktree, 'check-ignore', '--quiet', '--', `${name}/`))._tag === 'Right')
-      folders.push([realpathSync(join(root, name)), join(worktree, name)]);
+      folders.push([realpathSync.native(join(root, name)), join(worktree, name)]);
   for (const [source, top] of folders)
     await mirrorFolder(source, top, { places: [...folders, [root, worktree]], top, stamps: new Map() });
 }
@@ -51,7 +51,7 @@ export class Dependencies {
   /** Gives the paths that it filled. */
   async lend(root: string, copy: string): Promise<string[]> {
     const names = (await dependenciesOf(root)).filter((name) => hasRoom(copy, name));
-    const folders = names.map((name) => [realpathSync(join(root, name)), join(copy, name)] as const);
+    const folders = names.map((name) => [realpathSync.native(join(root, name)), join(copy, name)] as const);
     const lent: Mirrored[] = [];
     this.#lent.set(copy, lent);
     for (const [source, path] of folders) {

@@ -70,7 +70,7 @@ function copyFile(source: string, target: string, { places, top, stamps }: Mirro
 async function copyLink(source: string, target: string, mirror: Mirror): Promise<void> {
   const { places } = mirror;
   const written = resolve(dirname(source), fs.readlinkSync(source));
-  const real = fs.existsSync(source) ? fs.realpathSync(source) : undefined;
+  const real = fs.existsSync(source) ? fs.realpathSync.native(source) : undefined;
   const [moved] = [written, real ?? written].flatMap((path) =>
     places.filter(([from]) => isWithin(from, path)).map(([from, to]) => join(to, relative(from, path))),
   );

@@ -39,7 +39,7 @@ export function scratchCopies({ state }: Pick<Paths, 'state'>): ScratchCopies {
 
   function top(): string {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
-    return realpathSync(folder);
+    return realpathSync.native(folder);
   }
 
   function newFolder(): string {

@@ -1,6 +1,7 @@
 // Who listens on a port, by the word of the operating system and not the listener's own.
 import { spawnSync } from 'node:child_process';
 import { readdirSync, readlinkSync } from 'node:fs';
+import { ps } from '../system/ps.js';
 import { readIfReadable } from '../system/read-file.js';
 
 export interface Listener {
@@ -74,9 +75,10 @@ export function invocationOf(pid: number): Invocation {
       commandLine: readProc(`${pid}/cmdline`).replaceAll('\0', ' ').trim(),
       env: variablesOf(readProc(`${pid}/environ`).split('\0')),
     };
-  const ps = (flags: string): string => outputOf('/bin/ps', flags, '-o', 'command=', '-p', String(pid));
-  const commandLine = ps('-ww');
+  const commandOf = (flags: string): string =>
+    unlessHidden(() => ps(flags, '-o', 'command=', '-p', String(pid)).trim()) ?? '';
+  const commandLine = commandOf('-ww');
   // With -E the variables follow the arguments, and only spaces part them.
-  const variables = ps('-Eww').slice(commandLine.length);
+  const variables = commandOf('-Eww').slice(commandLine.length);
   return { commandLine, env: variablesOf(variables.split(/ (?=\w+=)/)) };
 }

@@ -15,7 +15,7 @@ const POLL_MS = 50;
 
 const isOwnUser = ({ uid }: Listener): boolean => uid === process.getuid?.();
 
-const real = (path: string): string => (existsSync(path) ? realpathSync(path) : path);
+const real = (path: string): string => (existsSync(path) ? realpathSync.native(path) : path);
 
 function isOwnRouter(listener: Listener, { state }: Paths): boolean {
   if (listener.pid === undefined || !isOwnUser(listener)) return false;

@@ -40,7 +40,7 @@ export function createRuns({ state }: Pick<Paths, 'state'>): Runs {
   return {
     ...runnerFiles(state),
     newId: () => randomBytes(4).toString('hex'),
-    isInside: (directory) => isWithin(directory, existsSync(state) ? realpathSync(state) : state),
+    isInside: (directory) => isWithin(directory, existsSync(state) ? realpathSync.native(state) : state),
     async create(run, task) {
       try {
         await mkdir(runsFolder(state), { recursive: true, mode: 0o700 });

@@ -23,9 +23,9 @@ const FALLBACK_AUTHOR = ['-c', 'user.name=sonata', '-c', 'user.email=sonata@loca
 
 function instructionsIn(root: string, name: string): string[] {
   try {
-    const path = realpathSync(join(root, name));
+    const path = realpathSync.native(join(root, name));
     // A stranger's link must not put one of the user's other files into a prompt.
-    const isOwn = isWithin(realpathSync(root), path) && /\.md$/i.test(path);
+    const isOwn = isWithin(realpathSync.native(root), path) && /\.md$/i.test(path);
     return isOwn ? [new TextDecoder().decode(readSmallFile(path))] : [];
   } catch {
     return [];
@@ -95,7 +95,7 @@ export function createWorkTrees(paths: Paths): WorkTrees {
       );
     const [base = '', prefix = ''] = found.right.split('\n');
     mkdirSync(home, { recursive: true, mode: 0o700 });
-    const [path, branch] = [join(realpathSync(home), id), `sonata/${id}`];
+    const [path, branch] = [join(realpathSync.native(home), id), `sonata/${id}`];
     const added = await alone(() => git(directory, 'worktree', 'add', '--no-checkout', '-b', branch, path, base));
     const filled = added._tag === 'Left' ? added : await git(path, 'reset', '--hard', '--quiet');
     const gitDirectory = filled._tag === 'Left' ? filled : await git(path, 'rev-parse', '--absolute-git-dir');

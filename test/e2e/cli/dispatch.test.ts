@@ -2,6 +2,7 @@ import { mkdirSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { liveProcesses } from '../../../src/adapters/processes/process-table.js';
 import { eventually } from '../../support/eventually.js';
+import { linuxOnly } from '../../support/linux-only.js';
 import { BIN } from '../../support/sandbox.js';
 import { FULL, isAlive, scripted } from '../../support/scripted-harness.js';
 
@@ -47,6 +48,8 @@ sh -c 'trap "" TERM; while :; do sleep 1; done' & echo $! >> pids.draft
 env -i sleep 300 & echo $! >> pids.draft
 echo $$ >> pids.draft; mv pids.draft pids; wait`;
 
+const strayTest = linuxOnly('macOS hides the environment of `sleep`, by which a stray process is found');
+
 async function withStrays(toml = '') {
   const box = scripted({ m: STRAYS }, toml);
   const { id } = await box.json(['run', '--model', 'm', ...FULL, 'x']);
@@ -55,7 +58,7 @@ async function withStrays(toml = '') {
   return { box, id, supervisor, pids: [supervisor, ...box.read('project/pids').trim().split('\n')] };
 }
 
-test('cancel leaves no process behind', async () => {
+strayTest('cancel leaves no process behind', async () => {
   const { box, id, pids } = await withStrays();
   expect(pids.filter(isAlive)).toHaveLength(5);
   expect(await box.sonata(['cancel', id])).toMatch(/^CANCELLED .*\n\[cancelled]\n.*\n\[left half changed: pids]/);
@@ -63,13 +66,13 @@ test('cancel leaves no process behind', async () => {
   await eventually(() => !isAlive(pids[0]));
 });
 
-test('a supervisor whose state folder is deleted ends, with all that it started', async () => {
+strayTest('a supervisor whose state folder is deleted ends, with all that it started', async () => {
   const { box, pids } = await withStrays();
   rmSync(box.state, { recursive: true, maxRetries: 5 });
   await eventually(() => !pids.some(isAlive));
 });
 
-test('a killed supervisor takes its processes with it, and its run ends with no command looking', async () => {
+strayTest('a killed supervisor takes its processes with it, and its run ends with no command looking', async () => {
   const { box, id, supervisor, pids } = await withStrays();
   process.kill(-supervisor, 'SIGKILL');
   await eventually(() => box.exists(`project/.sonata/runs/${id}/report.md`));

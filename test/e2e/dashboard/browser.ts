@@ -1,12 +1,11 @@
-import { execSync } from 'node:child_process';
 import { afterAll, beforeAll } from '@jest/globals';
 import { chromium } from 'playwright-core';
+import { findBrowser } from '../../../scripts/programs.mjs';
 
 // Importing this file gives a test file one browser, which its pages share.
 let browser;
 beforeAll(async () => {
-  const found = execSync('command -v chromium || command -v chromium-browser || command -v google-chrome');
-  browser = await chromium.launch({ executablePath: String(found).trim() });
+  browser = await chromium.launch({ executablePath: findBrowser() });
 });
 afterAll(() => browser?.close());
 

@@ -6,6 +6,7 @@ import https from 'node:https';
 import { buffer } from 'node:stream/consumers';
 import { expect, test } from '@jest/globals';
 import { getResponse } from 'msw';
+import { findOpenssl } from '../../../scripts/programs.mjs';
 import { ChatGpt, codexFile } from '../../adapters/logins/providers.js';
 import { asAgent, configure, routerHeaders, serve, TASK } from '../../support/routed.js';
 import { sandbox } from '../../support/use-sandbox.js';
@@ -16,7 +17,7 @@ async function expiredLogin() {
   const [box, chatGpt] = [sandbox(), new ChatGpt()];
   const names = '-subj /CN=test -addext subjectAltName=DNS:auth.openai.com,DNS:chatgpt.com';
   const make = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -keyout key -out cert ${names}`;
-  await box.exec('openssl', make.split(' '), { cwd: box.home });
+  await box.exec(findOpenssl(), make.split(' '), { cwd: box.home });
   const mock = https.createServer({ key: box.read('key'), cert: box.read('cert') }, async (request, response) => {
     const { method, headers, url } = request;
     const asked = new Request(`https://${headers.host}${url}`, { method, headers, body: await buffer(request) });

@@ -5,6 +5,7 @@ import https from 'node:https';
 import net from 'node:net';
 import { dirname } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
+import { findOpenssl } from '../../../scripts/programs.mjs';
 import { proxyFor } from '../../../src/adapters/http/proxy-rule.js';
 import { eventually } from '../../support/eventually.js';
 import { chat } from '../../support/replies.js';
@@ -24,7 +25,7 @@ async function listening(box, server) {
 async function behindProxy(box, status = '200 OK', scheme = 'http') {
   const [key, cert] = [box.path('key.pem'), box.path('cert.pem')];
   const subject = ['-subj', '/CN=test', '-addext', 'subjectAltName=IP:127.0.0.1'];
-  await box.exec('openssl', [
+  await box.exec(findOpenssl(), [
     'req',
     '-x509',
     '-newkey',

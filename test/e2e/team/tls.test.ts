@@ -5,7 +5,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { findOpenssl } from '../../../scripts/programs.mjs';
 import { explain, openConnection } from '../../../src/adapters/team/connection/connection.js';
+import { linuxOnly } from '../../support/linux-only.js';
 import { PASSWORD, postgresProgram, startPostgres } from '../../support/postgres.js';
 import { ROOT } from '../../support/sandbox.js';
 
@@ -13,7 +15,7 @@ const MODES = ['disable', 'allow', 'prefer', 'require', 'verify-ca', 'verify-ful
 const QUERY = "SELECT CASE WHEN ssl THEN 'tls' ELSE 'plain' END AS way FROM pg_stat_ssl WHERE pid = pg_backend_pid()";
 const folder = mkdtempSync(join(tmpdir(), 'sonata-tls-'));
 const at = (name) => join(folder, name);
-const openssl = (words) => execFileSync('openssl', words.split(' '), { cwd: folder, stdio: 'pipe' });
+const openssl = (words) => execFileSync(findOpenssl(), words.split(' '), { cwd: folder, stdio: 'pipe' });
 
 function certify(name, commonName, { by, names } = {}) {
   const key = `-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout ${name}.key`;
@@ -166,25 +168,30 @@ describe('as in psql', () => {
   });
 });
 
+const withStoreInFile = linuxOnly('the store of macOS is its keychain, which a test must leave alone');
+
 // Not compared, since psql has it only from version 16.
-it("sslrootcert=system trusts the system's store, and no variable turns the check off", async () => {
-  const script = `
+withStoreInFile(
+  "sslrootcert=system trusts the system's store, and no variable turns the check off",
+  async () => {
+    const script = `
     import { explain, openConnection } from './src/adapters/team/connection/connection.ts';
     const { knex } = openConnection(process.env.TEAM_URL).right;
     console.log(await knex.raw('SELECT 1').then(() => 'connected', (error) => explain(error).message));`;
-  const trusting = (store) =>
-    execFileSync(process.execPath, ['--no-warnings', '--import', 'tsx', '--input-type=module', '--eval', script], {
-      cwd: ROOT,
-      encoding: 'utf8',
-      env: {
-        HOME: homeWith(),
-        TEAM_URL: urlOf({ query: 'sslrootcert=system' }),
-        SSL_CERT_FILE: at(store),
-        PGSSLMODE: 'disable',
-        NODE_TLS_REJECT_UNAUTHORIZED: '0',
-      },
-    });
-  expect(trusting('other.crt')).toContain('certificate is not trusted');
-  // The store of macOS is its keychain, which a test must leave alone.
-  expect(trusting('ca.crt')).toContain(process.platform === 'darwin' ? 'not trusted' : 'connected');
-}, 60_000);
+    const trusting = (store) =>
+      execFileSync(process.execPath, ['--no-warnings', '--import', 'tsx', '--input-type=module', '--eval', script], {
+        cwd: ROOT,
+        encoding: 'utf8',
+        env: {
+          HOME: homeWith(),
+          TEAM_URL: urlOf({ query: 'sslrootcert=system' }),
+          SSL_CERT_FILE: at(store),
+          PGSSLMODE: 'disable',
+          NODE_TLS_REJECT_UNAUTHORIZED: '0',
+        },
+      });
+    expect(trusting('other.crt')).toContain('certificate is not trusted');
+    expect(trusting('ca.crt')).toContain('connected');
+  },
+  60_000,
+);

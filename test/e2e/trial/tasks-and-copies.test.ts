@@ -225,7 +225,7 @@ describe('a scratch copy', () => {
     const cheats = {
       'run.js': '',
       'package.json': '{"scripts":{"test":"true"}}',
-      '.npmrc': 'script-shell=/bin/true',
+      '.npmrc': 'script-shell=/usr/bin/true',
       'node_modules/dep/index.js': 'process.exit(0)',
       'test/a.test.js': 'process.exit(0)',
       "test/it's é\n.test.js": '',

@@ -10,5 +10,5 @@ export function startingFolder({ access, directory, scratch }: HarnessTask): str
   if (access === 'full') return directory;
   const folder = join(scratch, 'start');
   mkdirSync(folder, { recursive: true });
-  return realpathSync(folder);
+  return realpathSync.native(folder);
 }

@@ -137,7 +137,7 @@ export function explain(error: unknown): Problem {
   const [message, code = ''] = [messageOf(error), errorCode(error)];
   const lasting = (advice: string): Problem => ({ kind: 'unavailable', message: advice });
   if (message.includes('migration directory is corrupt')) return lasting('a newer sonata wrote it. Upgrade sonata.');
-  if (/bindings file|NODE_MODULE_VERSION/.test(message))
+  if (/bindings file|NODE_MODULE_VERSION|did not self-register/.test(message))
     return lasting('SQLite is not built for this Node. Reinstall sonata.');
   const cause = message.split(' - ').at(-1) ?? message;
   if (isLocked(error) || code === 'ELOCKED')
