@@ -117,7 +117,16 @@ const PLACEHOLDERS = { required: '<%>', optional: '[%]', many: '[%..]', verbatim
 export const placeholdersOf = ({ positionals = {} }: Command): string[] =>
   Object.entries(positionals).map(([name, { count }]) => PLACEHOLDERS[count ?? 'required'].replace('%', name));
 
+/** A heading in the help and the reference. Its names are those of commands and groups. */
+export interface Topic {
+  readonly title: string;
+  readonly names: readonly string[];
+  /** Commands that share one line of the help, without their summaries. */
+  readonly brief?: { readonly label: string; readonly names: readonly string[] };
+}
+
 export interface CommandTable {
+  readonly topics: readonly Topic[];
   readonly commands: readonly Command[];
   /** The summary of each group, by its name. */
   readonly groups: Readonly<Record<string, string>>;
@@ -126,3 +135,12 @@ export interface CommandTable {
 export const JSON_OPTION: Option = { type: 'boolean', describe: 'Print the result as JSON' };
 
 export const wordsOf = (command: Command): string[] => command.name.split(' ');
+
+/** The command with this name, or the commands of the group with it. */
+export const membersOf = ({ commands }: CommandTable, name: string): Command[] =>
+  commands.filter((command) => wordsOf(command)[0] === name);
+
+export const summaryOf = (table: CommandTable, name: string): string =>
+  table.groups[name] ?? membersOf(table, name)[0]?.summary ?? '';
+
+export const namesIn = ({ names, brief }: Topic): string[] => [...names, ...(brief?.names ?? [])];

@@ -16,3 +16,11 @@ export function completions({ commands }: CommandTable, words: readonly string[]
     word.startsWith(current),
   );
 }
+
+const BASH_SCRIPT = `_sonata_yargs_completions() {
+  COMPREPLY=($(sonata --get-yargs-completions "\${COMP_WORDS[@]:0:COMP_CWORD+1}"))
+}
+complete -o bashdefault -o default -F _sonata_yargs_completions sonata`;
+
+/** yargs's script for bash uses `mapfile`, which the bash 3.2 of macOS lacks. Its script for zsh stays. */
+export const portableScript = (script: string): string => (script.includes('mapfile') ? BASH_SCRIPT : script);

@@ -1,8 +1,9 @@
 import { left, right, type Either } from 'fp-ts/lib/Either.js';
 import { mayHoldPassword, URL_AS_ARGUMENT } from '../../app/team/misplaced-url.js';
 import { didYouMean } from '../../domain/config/suggest.js';
-import { JSON_OPTION, wordsOf, type Command, type CommandTable, type Option } from './command.js';
-import { completions } from './completions.js';
+import { JSON_OPTION, membersOf, wordsOf, type Command, type CommandTable, type Option } from './command.js';
+import { completions, portableScript } from './completions.js';
+import { overview } from './help.js';
 
 export type Invocation =
   | { readonly command: Command; readonly args: Readonly<Record<string, unknown>> }
@@ -15,11 +16,13 @@ export interface Misuse {
 }
 
 const BUILT_IN = ['help', 'h', 'version'];
+const HELP_WORDS = ['help', '--help', '-h', '--json'];
 
-function findCommand({ commands, groups }: CommandTable, words: string[]): Either<Misuse, Command | undefined> {
+function findCommand(table: CommandTable, words: string[]): Either<Misuse, Command | undefined> {
+  const { commands, groups } = table;
   const [first, second] = words;
   if (first === undefined || first === 'completion' || first === 'help') return right(undefined);
-  const members = commands.filter((command) => wordsOf(command)[0] === first);
+  const members = membersOf(table, first);
   const isGroup = Object.hasOwn(groups, first);
   if (!isGroup && members[0]) return right(members[0]);
   if (isGroup && second === undefined) return right(undefined);
@@ -78,6 +81,7 @@ async function parseWords(
 ): Promise<Either<Misuse, Invocation>> {
   // What yargs's completion script calls. Its own answer misses the commands of a group.
   if (typed[0] === '--get-yargs-completions') return right({ text: completions(table, typed.slice(2)).join('\n') });
+  if (typed.every((word) => HELP_WORDS.includes(word))) return right({ text: overview(table) });
   const argv = withDefaultMember(table, typed);
   const found = findCommand(
     table,
@@ -98,12 +102,12 @@ async function parseWords(
   const { parseWithYargs } = await import('./yargs-parser.js');
   const [many] = positionals.find(([, { count }]) => count === 'many') ?? [];
   const { error, args, text } = await parseWithYargs(table, many ? argv.map(shieldText) : argv, version);
-  if (!error && text) return right({ text });
+  if (!error && text) return right({ text: argv[0] === 'completion' ? portableScript(text) : text });
   const misuse = error?.message.replace(/\s*\n\s*/g, ' ').replace(/\.?$/, '.') ?? misuseIn(args, command);
   if (misuse) return left({ message: `${misuse} See \`sonata ${command ? `${command.name} ` : ''}--help\`.` });
   if (!command) {
-    const group = argv.slice(0, 1).filter((word) => word in table.groups);
-    return right({ text: (await parseWithYargs(table, [...group, '--help'], version)).text });
+    const group = argv.find((word) => Object.hasOwn(table.groups, word));
+    return right({ text: group ? (await parseWithYargs(table, [group, '--help'], version)).text : overview(table) });
   }
 
   if (many)

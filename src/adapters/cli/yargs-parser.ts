@@ -1,5 +1,13 @@
 import yargs, { type Argv, type Options as YargsOptions } from 'yargs';
-import { JSON_OPTION, placeholdersOf, wordsOf, type Command, type CommandTable, type Option } from './command.js';
+import {
+  JSON_OPTION,
+  membersOf,
+  placeholdersOf,
+  wordsOf,
+  type Command,
+  type CommandTable,
+  type Option,
+} from './command.js';
 
 function toYargsOption({ type, conflicts, mayBeBare, ...option }: Option): YargsOptions {
   const shared = { ...option, conflicts: conflicts && [...conflicts], requiresArg: type !== 'boolean' && !mayBeBare };
@@ -22,11 +30,11 @@ function addCommand(parser: Argv, command: Command): void {
   else parser.command(usage, command.summary, build);
 }
 
-function buildParser({ commands, groups }: CommandTable, version: string): Argv {
+function buildParser(table: CommandTable, version: string): Argv {
+  const { commands, groups } = table;
   const parser = yargs()
     .scriptName('sonata')
     .locale('en')
-    .usage("Claude Code subagents on other vendors' models.\n\nsonata <command> [options]")
     .parserConfiguration({
       'camel-case-expansion': false,
       'dot-notation': false,
@@ -38,7 +46,7 @@ function buildParser({ commands, groups }: CommandTable, version: string): Argv 
     .alias('h', 'help')
     .completion('completion', 'Print a completion script for bash or zsh');
   for (const first of new Set(commands.map((command) => wordsOf(command)[0] ?? ''))) {
-    const members = commands.filter((command) => wordsOf(command)[0] === first);
+    const members = membersOf(table, first);
     const addMembers = (to: Argv): void => members.forEach((member) => addCommand(to, member));
     if (groups[first] === undefined) addMembers(parser);
     else parser.command(first, groups[first], addMembers);

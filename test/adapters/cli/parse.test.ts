@@ -50,3 +50,25 @@ test('every command has help, and its examples parse', async () => {
 test('docs/cli.md is what `npm run docs` writes', () => {
   expect(readFileSync(`${ROOT}/docs/cli.md`, 'utf8')).toBe(cliReference(commandTable));
 });
+
+test.each(['', '--help', '-h', 'help'])('`sonata %s` lists each command once, on one screen', async (line) => {
+  const lines = (await parse(line)).right.text.split('\n');
+  expect(lines.length).toBeLessThanOrEqual(40);
+  expect(lines.filter(({ length }) => length > 80)).toEqual([]);
+  const listed = lines.flatMap(
+    (each) => /^ {2}([a-z]+) +\S/.exec(each)?.[1] ?? /^ {2}.*: (.*)/.exec(each)?.[1].split(', ') ?? [],
+  );
+  const declared = commandTable.commands.filter(({ hidden }) => !hidden).map(({ name }) => name.split(' ')[0]);
+  expect(listed[0]).toBe('init');
+  expect(listed.sort()).toEqual([...new Set(declared)].sort());
+});
+
+test('the reference has every option under its command, and is short', () => {
+  const page = cliReference(commandTable);
+  for (const { name, options = {} } of commandTable.commands.filter(({ hidden }) => !hidden)) {
+    const section = page.split('\n### ').find((text) => new RegExp(`^\`sonata ${name}[ \`]`).test(text));
+    for (const [flag, { hidden }] of Object.entries(options))
+      if (!hidden) expect(section).toMatch(new RegExp(`^- .*\`--${flag}[ \`]`, 'm'));
+  }
+  expect(page.trim().split(/\s+/).length).toBeLessThanOrEqual(2500);
+});

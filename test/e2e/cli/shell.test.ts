@@ -4,7 +4,8 @@ import { sandbox } from '../../support/use-sandbox.js';
 test('the completion script completes commands and flags', async () => {
   const box = sandbox();
   const complete = async (...words) => {
-    const script = `eval "$(sonata completion)"; COMP_WORDS=(sonata "$@"); COMP_CWORD=$#; _sonata_yargs_completions; echo "\${COMPREPLY[@]}"`;
+    // The bash of macOS has no `mapfile`.
+    const script = `enable -n mapfile; eval "$(sonata completion)"; COMP_WORDS=(sonata "$@"); COMP_CWORD=$#; _sonata_yargs_completions; echo "\${COMPREPLY[@]}"`;
     return (await box.exec('bash', ['-c', script, 'bash', ...words])).stdout.trim();
   };
   expect([

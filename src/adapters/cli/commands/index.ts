@@ -33,6 +33,19 @@ export const commandTable: CommandTable = {
     ...authCommands,
     ...catalogCommands,
   ],
+  topics: [
+    { title: 'Everyday', names: ['init', 'status', 'ui', 'usage', 'agents', 'doctor'] },
+    { title: 'Keys, models and caps', names: ['auth', 'sync', 'catalog', 'trial', 'budget', 'team'] },
+    {
+      title: 'Tasks in other coding CLIs',
+      names: ['dispatch', 'run', 'runs', 'gc'],
+      brief: { label: "With a run's id", names: ['wait', 'tail', 'approve', 'cancel', 'log', 'verify'] },
+    },
+    {
+      title: 'Claude Code and the router',
+      names: ['route', 'code', 'env', 'statusline', 'serve', 'stop', 'restart', 'reset', 'uninstall'],
+    },
+  ],
   groups: {
     route: "Point Claude Code's settings at the router",
     budget: 'Decide on changes to the spend caps',

@@ -40,7 +40,7 @@ const stop = command({
 
 const restart = command({
   name: 'restart',
-  summary: 'Replace the router with a new one, letting requests in flight finish',
+  summary: 'Restart the router, letting requests in flight finish',
   details: 'Edits to the config need no restart. A new port, proxy or key variable does.',
   examples: [['sonata restart', "Pick up this shell's environment"]],
   run: async (_, { ports }) =>

@@ -22,7 +22,7 @@ const code = command({
 
 const env = command({
   name: 'env',
-  summary: 'Print the variables that point a client in this directory at the router',
+  summary: 'Print the variables that point a client here at the router',
   details:
     "They include the router's token. They bring no hooks, so start the router with `sonata serve --daemon`; " +
     'for Claude Code itself, `sonata code` does all of it.',

@@ -5,7 +5,7 @@ const views = () => import('../views/setup.js');
 
 export const uninstallCommand = command({
   name: 'uninstall',
-  summary: 'Take sonata out of Claude Code in every project, and stop the router',
+  summary: 'Take sonata out of every project, and stop the router',
   details:
     "Run it before `npm uninstall`. It shows every path first. Configs, keys, a team's URL, spend history and what you wrote " +
     'yourself stay. It exits with 1 if something could not be removed.',
