@@ -12,7 +12,7 @@ A command exits with 0 when it succeeds, 1 when it fails, 2 when it is unknown a
 
 For tab completion, add \`eval "$(sonata completion)"\` to \`.bashrc\` or \`.zshrc\`.`;
 
-const VALUES = { boolean: '', string: ' TEXT', number: ' NUMBER', list: ' LIST' };
+const VALUES = { boolean: '', string: '=TEXT', number: '=NUMBER', list: '=LIST' };
 
 interface Argument {
   readonly name: string;
@@ -20,7 +20,7 @@ interface Argument {
 }
 
 function optionOf([name, option]: [string, Option]): Argument {
-  const value = option.choices ? ` ${option.choices.join('|')}` : VALUES[option.type];
+  const value = option.choices ? `=${option.choices.join('|')}` : VALUES[option.type];
   const fallback = typeof option.default === 'boolean' ? undefined : option.default;
   const note = fallback === undefined ? '' : ` (default \`${fallback}\`)`;
   return { name: `--${name}`, line: `- \`--${name}${value}\`: ${option.describe}${note}` };

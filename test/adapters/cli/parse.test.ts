@@ -68,7 +68,7 @@ test('the reference has every option under its command, and is short', () => {
   for (const { name, options = {} } of commandTable.commands.filter(({ hidden }) => !hidden)) {
     const section = page.split('\n### ').find((text) => new RegExp(`^\`sonata ${name}[ \`]`).test(text));
     for (const [flag, { hidden }] of Object.entries(options))
-      if (!hidden) expect(section).toMatch(new RegExp(`^- .*\`--${flag}[ \`]`, 'm'));
+      if (!hidden) expect(section).toMatch(new RegExp(`^- .*\`--${flag}[=\`]`, 'm'));
   }
   expect(page.trim().split(/\s+/).length).toBeLessThanOrEqual(2500);
 });

@@ -6,10 +6,10 @@ const gateway = { describe: "The gateway's name in sonata.toml" } as const;
 const add = command({
   name: 'auth add',
   summary: "Store a gateway's key",
-  details: 'Asks for the key without showing it, or reads it from standard input when that is not a terminal.',
+  details: 'It asks for the key without showing it, or reads it from standard input when that is not a terminal.',
   positionals: { gateway },
   options: {
-    append: { type: 'boolean', default: false, describe: "Keep the gateway's other keys, and serve from all" },
+    append: { type: 'boolean', default: false, describe: "Keep the gateway's other keys, and use them all" },
   },
   examples: [
     ['sonata auth add openrouter', 'Type the key at a masked prompt'],
@@ -36,7 +36,7 @@ const add = command({
 const login = command({
   name: 'auth login',
   summary: 'Log in to a ChatGPT or GitHub Copilot subscription',
-  details: "Shows a code to enter in a browser. The login is sonata's own, and leaves codex's and opencode's alone.",
+  details: "It shows a code to enter in a browser. The login is sonata's own, and leaves codex's and opencode's alone.",
   positionals: { gateway: { describe: "The gateway's name in sonata.toml, or codex or copilot" } },
   examples: [['sonata auth login codex', 'Use a ChatGPT subscription']],
   run: async ({ gateway }, { ports, cwd, terminal }) =>
@@ -52,7 +52,7 @@ const login = command({
 
 const list = command({
   name: 'auth list',
-  summary: 'List keys, masked, logins and what is trusted',
+  summary: 'List your masked keys, your logins and what you have trusted',
   isGroupDefault: true,
   examples: [['sonata auth list', 'See which gateways have a key']],
   run: async (_, { ports, cwd }) =>
@@ -86,7 +86,7 @@ const trustCommand = (verb: 'trust' | 'untrust', summary: string): Command =>
     options: {
       project: {
         type: 'boolean',
-        describe: "Instead of a host: this project's own prices and billing, against the machine's cap",
+        describe: "Instead of a host, this project's own prices and billing, when counting against the machine's cap",
       },
     },
     examples: [

@@ -10,7 +10,7 @@ export const spendPorts = async (ports: Context['ports']): Promise<SpendPorts> =
 const confirm = command({
   name: 'budget confirm',
   summary: 'Accept caps that rose, and prices that fell, while agents were at work',
-  details: "It covers the machine config and this project's. `sonata status` shows what awaits it.",
+  details: "It covers the machine config and this project's. `sonata status` shows the changes that are waiting.",
   examples: [['sonata budget confirm', 'After raising `daily_usd` with agents running']],
   run: async (_, { ports, cwd }) =>
     (await import('../../../app/budget/confirm.js')).confirmBudget(await spendPorts(ports), cwd, process.env),

@@ -68,7 +68,7 @@ const dispatch = command({
   name: 'dispatch',
   summary: 'Run a task in another coding CLI, and wait for its report',
   details:
-    'A tier falls through its candidates. The first line is `<STATE> model=<key> id=<id>`. ' +
+    'With a tier, a candidate that fails passes the task to the next. The first line is `<STATE> model=<key> id=<id>`. ' +
     'Only DONE exits with 0: FAILED and CANCELLED exit with 1, STALLED with 3, RUNNING with 4 and PAUSED with 5. ' +
     'The run goes on when this command ends.',
   positionals,

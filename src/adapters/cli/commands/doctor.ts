@@ -4,8 +4,8 @@ const doctor = command({
   name: 'doctor',
   summary: 'Check the set-up, and say how to fix what is wrong',
   details:
-    'Checks the config, keys, prices, agents, routing, hooks and the router, and changes none of them. ' +
-    'Exits with 1 if a check fails; a note is no failure.',
+    'It checks the config, keys, prices, agents, routing, hooks and the router, and changes none of them. ' +
+    'It exits with 1 if a check fails. A note is not a failure.',
   options: {
     live: {
       type: 'boolean',

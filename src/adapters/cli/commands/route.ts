@@ -13,7 +13,7 @@ const on = command({
   name: 'route on',
   summary: "Send Claude Code's requests through the router",
   details:
-    "Adds variables and hooks to this project's .claude/settings.local.json, or with --global to " +
+    "It adds variables and hooks to this project's .claude/settings.local.json, or with --global to " +
     '~/.claude/settings.json. It starts nothing: the hooks start the router with a session. ' +
     'Claude Code has no Remote Control in a routed session.',
   options,

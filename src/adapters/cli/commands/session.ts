@@ -4,7 +4,7 @@ import { command, type Command } from '../command.js';
 const code = command({
   name: 'code',
   summary: 'Run Claude Code through the router, without changing its settings',
-  details: 'Starts the router if it is down. The session gets the same variables and hooks as with `route on`.',
+  details: 'It starts the router if it is down. The session gets the same variables and hooks as with `route on`.',
   positionals: { args: { count: 'verbatim', describe: 'Passed to `claude` as they are' } },
   examples: [
     ['sonata code', 'Start a routed session'],
@@ -24,8 +24,8 @@ const env = command({
   name: 'env',
   summary: 'Print the variables that point a client here at the router',
   details:
-    "They include the router's token. They bring no hooks, so start the router with `sonata serve --daemon`; " +
-    'for Claude Code itself, `sonata code` does all of it.',
+    "They include the router's token. They do not start the router, so run `sonata serve --daemon` too. " +
+    'For Claude Code itself, `sonata code` does all of it.',
   examples: [['eval "$(sonata env)"', 'Set them in this shell']],
   run: async (_args, { cwd, ports }) =>
     (await import('../../../app/client/shell-variables.js')).shellVariables(

@@ -7,7 +7,7 @@ const join = command({
   name: 'team join',
   summary: "Share this machine's spend with a team, and come under its caps",
   details:
-    'Asks for the PostgreSQL URL without showing it, or reads it from standard input when that is not a terminal. ' +
+    'It asks for the PostgreSQL URL without showing it, or reads it from standard input when that is not a terminal. ' +
     'Only figures are shared: no prompt, key, gateway message or local path.',
   options: { as: { type: 'string', describe: 'Your name in the team. Use the same one on all your machines' } },
   examples: [
@@ -26,7 +26,7 @@ const join = command({
 const status = command({
   name: 'team status',
   summary: "Show the members, today's spend and the caps",
-  details: 'Exits with 1 if the database cannot be used, and shows the last figures that this machine saw.',
+  details: 'It exits with 1 if the database cannot be used, and shows the last figures that this machine saw.',
   isGroupDefault: true,
   examples: [['sonata team status', 'See who has spent what today']],
   run: async (_, { ports }) => (await useCases()).teamStatus(await ports('team')),
@@ -37,7 +37,7 @@ const status = command({
 const cap = command({
   name: 'team cap',
   summary: "Cap the team's priced spend in a UTC day, or one member's",
-  details: "It binds beside each machine's and project's own caps, and reaches running routers within a second.",
+  details: "Each machine's and project's own caps still apply. A change reaches running routers within a second.",
   options: {
     'daily-usd': { type: 'string', describe: 'The cap in US dollars, above 0' },
     member: { type: 'string', describe: "This member's cap, not the team's" },

@@ -11,7 +11,7 @@ const trial = command({
   summary: "Measure models on tasks from your repository's history",
   details:
     'It shows an estimate, and asks before it spends. The check runs code that the models wrote. ' +
-    'The same command carries on where it stopped. It exits with 1 while any task is left untried.',
+    'If it stops, run the same command to carry on. It exits with 1 while any task is left untried.',
   options: {
     model: { type: 'list', describe: 'A candidate, as `key` or `key@effort`' },
     tier: { type: 'string', describe: "All of a tier's candidates, as `<role>-<tier>`" },
