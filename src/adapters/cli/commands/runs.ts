@@ -112,7 +112,7 @@ const runs = command({
 
 const gc = command({
   name: 'gc',
-  summary: 'Remove the worktrees of ended runs, delete old runs, and shrink the ledger',
+  summary: 'Remove old runs and their worktrees, and shrink the ledger',
   details: 'Branches stay, and so does a worktree with uncommitted changes. The ledger changes only with --fold-days.',
   options: {
     days: { type: 'number', default: 30, describe: 'Delete the runs that ended more than this many days ago' },
