@@ -203,6 +203,8 @@ export interface Runs {
   find(id: string): Promise<Result<Run>>;
   /** Those that this version can read, newest first. */
   list(): Promise<Run[]>;
+  /** Those of them that have not ended. It is as quick however many have. */
+  unended(): Promise<Run[]>;
   taskOf(id: string): Promise<string>;
   /** Rejects a status without an end once the run has one. */
   save(id: string, status: RunStatus): Promise<void>;
@@ -238,6 +240,8 @@ export interface Supervisors {
   holdLease(id: string): void;
   /** False also for one that hangs. When its lease looks old, this takes some seconds to see whether it is renewed. */
   isAlive(id: string): Promise<boolean>;
+  /** A glance, which waits for nothing: whether it has shown in the last minutes that it lives. */
+  wasJustSeen(id: string): boolean;
   /** For one that no longer answers. */
   kill(id: string): Promise<void>;
   /** Ends each process that carries the run's mark, and all below those. */

@@ -73,6 +73,10 @@ export class FakeRuns implements Runs {
     return Promise.resolve([...this.#kept.values()].map(({ run }) => run).reverse());
   }
 
+  async unended(): Promise<Run[]> {
+    return (await this.list()).filter(({ status }) => !status.end);
+  }
+
   taskOf(id: string): Promise<string> {
     return Promise.resolve(this.#of(id).task);
   }

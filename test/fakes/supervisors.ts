@@ -24,6 +24,10 @@ export class FakeSupervisors implements Supervisors {
     return Promise.resolve(this.alive.has(id));
   }
 
+  wasJustSeen(id: string): boolean {
+    return this.alive.has(id);
+  }
+
   kill(id: string): Promise<void> {
     return Promise.resolve(void this.alive.delete(id));
   }

@@ -5,6 +5,8 @@ import { installScript, stopWithoutScript } from './hook-script.js';
 
 /** In seconds. Claude Code ends the watch with its session. */
 const WATCH_TIMEOUT = 20 * 24 * 60 * 60;
+/** In seconds. Otherwise the line is drawn only after a message, and misses a run that pauses while Claude waits. */
+const STATUS_LINE_REFRESH = 5;
 const EDITING_TOOLS = 'Write|Edit|MultiEdit|NotebookEdit|mcp__.*';
 
 export const HOOK_EVENTS = [
@@ -19,7 +21,7 @@ export const HOOK_EVENTS = [
 
 export async function installStatusLine(paths: Paths, installation: Installation): Promise<SettingsEntry[]> {
   const command = `${await installScript(paths, installation)} statusline`;
-  return [{ path: ['statusLine'], value: { type: 'command', command } }];
+  return [{ path: ['statusLine'], value: { type: 'command', command, refreshInterval: STATUS_LINE_REFRESH } }];
 }
 
 /** The commands are the same wherever they are installed, so Claude Code runs each of them once. */

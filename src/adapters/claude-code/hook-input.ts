@@ -3,6 +3,7 @@ import * as t from 'io-ts';
 export const HookInput = t.intersection([
   t.type({ hook_event_name: t.string, session_id: t.string, cwd: t.string }),
   t.partial({
+    transcript_path: t.unknown,
     permission_mode: t.string,
     agent_id: t.string,
     agent_type: t.string,

@@ -19,7 +19,12 @@ const KEPT_MS = 30 * 24 * 60 * 60 * 1000;
 
 const Stored = t.intersection([
   t.type({ directory: t.string }),
-  t.partial({ permissionMode: t.string, program: t.string }),
+  t.partial({
+    permissionMode: t.string,
+    program: t.string,
+    client: t.type({ pid: t.number, since: t.number }),
+    transcript: t.string,
+  }),
 ]);
 
 /** Undefined for an id that could name a file elsewhere. */

@@ -3,14 +3,25 @@ import type { SessionRecord, Sessions } from '../../ports/index.js';
 import type { Paths } from '../system/paths.js';
 import { following } from '../system/read-file.js';
 import { appendModel, readEditTime, readModels, readSession, sessionFile, writeEditTime } from './session-files.js';
+import { hasEnded, isGone, transcriptOf } from './stopped-agents.js';
 
 export function createSessions({ state }: Paths): Sessions {
   const readers = new RecentMap<string, () => SessionRecord | undefined>(1000);
   const follow = (file: string): (() => SessionRecord | undefined) => following(file, () => readSession(file));
+  const endings = new RecentMap<string, () => boolean>(1000);
+  const followEnding = (file: string): (() => boolean) => following(file, () => hasEnded(file));
   return {
     find(id) {
       const file = sessionFile(state, id);
       return Promise.resolve(file === undefined ? undefined : readers.memo(file, follow)());
+    },
+    hasStopped(id, agent, at) {
+      const file = sessionFile(state, id);
+      const { client, transcript } = (file === undefined ? undefined : readers.memo(file, follow)()) ?? {};
+      const own = transcript && transcriptOf(transcript, agent);
+      if (own && endings.memo(own, followEnding)()) return Promise.resolve(true);
+      // A resumed session has a new process, without the agents of the one before.
+      return Promise.resolve(client && (client.since > at || isGone(client.pid)));
     },
     noteModel(id, agent, model) {
       const file = sessionFile(state, id);

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { constants, getPriority, setPriority } from 'node:os';
 import { map, right } from 'fp-ts/lib/Either.js';
 import { readRun } from '../../app/dispatch/read-runs.js';
+import { reportAttention } from '../../app/reports/report-attention.js';
 import { reportModels } from '../../app/reports/report-models.js';
 import { reportNow } from '../../app/reports/report-now.js';
 import { reportSpend } from '../../app/reports/report-spend.js';
@@ -27,15 +28,19 @@ async function answer(load: LoadPorts, question: Question): Promise<Result<Repor
     'configFiles',
     'credentials',
     'adjustmentStore',
+    'logins',
     'outcomes',
     'routerProcess',
     'runs',
+    'sessions',
     'store',
     'supervisors',
     'team',
     'workTrees',
   );
   switch (question.report) {
+    case 'attention':
+      return right({ alerts: (await reportAttention(ports, question.project)).alerts });
     case 'now':
       return reportNow(ports, question.project);
     case 'spend':

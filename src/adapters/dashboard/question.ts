@@ -3,7 +3,7 @@ import * as t from 'io-ts';
 import { PERIODS } from './api.js';
 
 const Question = t.union([
-  t.strict({ report: t.keyof({ now: null, models: null }), project: t.string }),
+  t.strict({ report: t.keyof({ attention: null, now: null, models: null }), project: t.string }),
   t.strict({ report: t.literal('spend'), project: t.string, since: t.string }),
   t.strict({ report: t.literal('run'), id: t.string }),
 ]);

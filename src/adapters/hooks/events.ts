@@ -30,8 +30,14 @@ function clientProgram(): string | undefined {
 
 function record(file: string, directory: string, input: HookInput): void {
   const isStarting = input.hook_event_name === 'SessionStart';
-  const permissionMode = input.permission_mode ?? readSession(file)?.permissionMode;
-  writeSession(file, { directory, permissionMode, program: clientProgram() });
+  const [before, pid] = [readSession(file), Number(process.env.CLAUDE_PID)];
+  const permissionMode = input.permission_mode ?? before?.permissionMode;
+  const since = before?.client?.pid === pid ? before.client.since : Date.now();
+  const client = pid > 0 ? { pid, since } : undefined;
+  // A hook for an agent does not change where the session's own transcript is.
+  const given = input.agent_id === undefined ? input.transcript_path : undefined;
+  const transcript = typeof given === 'string' ? given : before?.transcript;
+  writeSession(file, { directory, permissionMode, program: clientProgram(), client, transcript });
   if (isStarting) pruneSessions(dirname(file));
 }
 

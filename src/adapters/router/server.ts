@@ -1,8 +1,8 @@
 import type { IncomingMessage, Server, ServerResponse } from 'node:http';
-import type { SpendPorts } from '../../app/reports/spend-today.js';
+import type { StatusLinePorts } from '../../app/reports/report-status-line.js';
 import { NO_TOKEN, type Refusal } from '../../domain/routing/refusal.js';
 import type { Router } from '../../domain/routing/router.js';
-import type { Needs, RouterActivity } from '../../ports/index.js';
+import type { RouterActivity } from '../../ports/index.js';
 import { messageOf } from '../../ports/problem.js';
 import { ACTIVITY_PATH, CONTROL_PREFIX, PAGE_PATH, STATUS_LINE_PATH, STOP_PATH } from '../router-process/control.js';
 import { checkToken, isLocal } from './access.js';
@@ -23,7 +23,7 @@ type Handler = (request: IncomingMessage, response: ServerResponse) => Promise<v
 
 export interface RouterServerOptions {
   readonly router: Router;
-  readonly ports: SpendPorts & Needs<'team'>;
+  readonly ports: StatusLinePorts;
   /** Loads what answers under `PAGE_PATH`, when that is first asked for. */
   readonly loadPage: () => Promise<Handler>;
   readonly log: (line: string) => void;

@@ -24,7 +24,7 @@ export interface Serving {
 export async function startServing(http: Server, { ports, identity, loadPage, log }: StartOptions): Promise<Serving> {
   // A request lives as long as its reply, so it outlives any young generation. Growing that one only adds 50 MB.
   setFlagsFromString('--semi-space-growth-factor=1');
-  const loaded = await ports(...ROUTER_PORTS, 'team');
+  const loaded = await ports(...ROUTER_PORTS, 'runs', 'supervisors', 'team');
   void loaded.store.followTeam?.();
   const router = createRouter(loaded, log);
   const server = new RouterServer(http, { router, ports: loaded, loadPage, log });

@@ -1,14 +1,12 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { isAbsolute } from 'node:path';
-import { reportStatusLine } from '../../app/reports/report-status-line.js';
-import type { SpendPorts } from '../../app/reports/spend-today.js';
+import { reportStatusLine, type StatusLinePorts } from '../../app/reports/report-status-line.js';
 import { statusLineText } from '../../app/reports/status-line-text.js';
 import type { Refusal } from '../../domain/routing/refusal.js';
-import type { Needs } from '../../ports/index.js';
 import { sendJson } from './respond.js';
 
 export async function serveStatusLine(
-  ports: SpendPorts & Needs<'team'>,
+  ports: StatusLinePorts,
   { url = '' }: IncomingMessage,
   response: ServerResponse,
 ): Promise<Refusal | undefined> {

@@ -22,6 +22,8 @@ export function holdLease(file: string): void {
 
 const renewedAt = (file: string): number | undefined => statSync(file, { throwIfNoEntry: false })?.mtimeMs;
 
+export const wasRenewedWithin = (file: string, ms: number): boolean => Date.now() - (renewedAt(file) ?? 0) < ms;
+
 /** When this process last saw each lease renewed, which spares it a wait at each look when two clocks differ. */
 const witnessed = new Map<string, number>();
 

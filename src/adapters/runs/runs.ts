@@ -24,6 +24,9 @@ export function createRuns({ state }: Pick<Paths, 'state'>): Runs {
   const file = (id: string, name?: string): string => runFile(state, id, name);
   // Apart from what controls the run, since a harness may be allowed to write here.
   const scratchOf = (id: string): string => join(state, 'scratch', id);
+  // An empty file for each run that has not ended, so that the status line reads no other run.
+  const openFolder = join(state, 'open-runs');
+  const unmark = (id: string): Promise<void> => rm(join(openFolder, id), { force: true }).catch(() => undefined);
   const recordOf = (run: Run): string => `${JSON.stringify({ version: VERSION, ...run }, null, 2)}\n`;
   const write = (run: Run): Promise<void> => writePrivateFile(file(run.order.id, RUN_RECORD), recordOf(run));
   const logOf = (id: string): string => readIfPresent(file(id, LOG)) ?? '';
@@ -37,6 +40,12 @@ export function createRuns({ state }: Pick<Paths, 'state'>): Runs {
     return fail('bad-file', `${file(id, RUN_RECORD)} is damaged, or a newer sonata wrote it. Upgrade, or delete it.`);
   }
 
+  async function runsNamedIn(folder: string): Promise<Run[]> {
+    const ids = existsSync(folder) ? await readdir(folder) : [];
+    const runs = ids.map(read).flatMap(getOrElseW(() => []));
+    return runs.sort((a, b) => b.order.startedAt - a.order.startedAt);
+  }
+
   return {
     ...runnerFiles(state),
     newId: () => randomBytes(4).toString('hex'),
@@ -46,6 +55,8 @@ export function createRuns({ state }: Pick<Paths, 'state'>): Runs {
         await mkdir(runsFolder(state), { recursive: true, mode: 0o700 });
         await mkdir(file(run.order.id), { mode: 0o700 });
         await writeFile(file(run.order.id, TASK), task, { mode: 0o600 });
+        await mkdir(openFolder, { recursive: true, mode: 0o700 });
+        if (!run.status.end) await writeFile(join(openFolder, run.order.id), '', { mode: 0o600 });
         await write(run);
         return right(undefined);
       } catch (error) {
@@ -54,11 +65,8 @@ export function createRuns({ state }: Pick<Paths, 'state'>): Runs {
       }
     },
     find: (id) => Promise.resolve(read(id)),
-    async list() {
-      const ids = existsSync(runsFolder(state)) ? await readdir(runsFolder(state)) : [];
-      const runs = ids.map(read).flatMap(getOrElseW(() => []));
-      return runs.sort((a, b) => b.order.startedAt - a.order.startedAt);
-    },
+    list: () => runsNamedIn(runsFolder(state)),
+    unended: async () => (await runsNamedIn(openFolder)).filter(({ status }) => !status.end),
     taskOf: (id) => readFile(file(id, TASK), 'utf8'),
     async save(id, status) {
       const run = read(id);
@@ -66,6 +74,7 @@ export function createRuns({ state }: Pick<Paths, 'state'>): Runs {
       if (run.right.status.end && !status.end)
         throw new Error('its supervisor was silent for so long that the run was ended');
       await write({ order: run.right.order, status });
+      if (status.end) await unmark(id);
     },
     appendLog: (id, line) => appendToLog(file(id, LOG), line),
     log: (id) => Promise.resolve(logOf(id)),
@@ -109,6 +118,7 @@ export function createRuns({ state }: Pick<Paths, 'state'>): Runs {
       removeCopy(order);
       await rm(scratchOf(order.id), DEEPLY);
       await rm(file(order.id), DEEPLY);
+      await unmark(order.id);
     },
     exclusively: (id, work) => withLock(file(id, RUN_RECORD), work),
     announcedIn(session) {

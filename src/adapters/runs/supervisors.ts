@@ -14,7 +14,7 @@ import { readIfPresent } from '../system/read-file.js';
 import { signal } from '../system/signal.js';
 import { writePrivateFile } from '../system/write-file.js';
 import { LEASE, runFile, TASK } from './folders.js';
-import { grantLease, hasLapsed, holdLease, isHeldElsewhere, type Patience } from './lease.js';
+import { grantLease, hasLapsed, holdLease, isHeldElsewhere, wasRenewedWithin, type Patience } from './lease.js';
 
 const PID = 'supervisor.pid';
 /** By what the process table says of a supervisor. One that is there may be busy with a large tree. */
@@ -72,6 +72,7 @@ export function createSupervisors(paths: Paths, { bin }: Pick<Installation, 'bin
     },
     holdLease: (id) => holdLease(leaseOf(id)),
     isAlive,
+    wasJustSeen: (id) => wasRenewedWithin(leaseOf(id), PATIENCE.present.doubtMs),
     async kill(id) {
       const pid = pidOf(id);
       if (pid === undefined) return;

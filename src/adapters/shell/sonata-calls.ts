@@ -41,7 +41,7 @@ export function dispatchTargets(call: SonataCall): AgentName[] {
 
 /** The run's id and the approval's number, as far as they are given, unless the call plainly approves nothing. */
 export function approvalIn(call: SonataCall): string[] | undefined {
-  const declines = call.includes('--no') && call.every((word) => /^(\w+|--no|--json)$/.test(word));
+  const declines = call.includes('--no') && call.every((word) => /^(\w+|--no|--seen|--json)$/.test(word));
   return calls(call, 'approve') && !declines ? operandsOf(call).slice(1) : undefined;
 }
 

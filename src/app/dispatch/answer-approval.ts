@@ -1,6 +1,7 @@
 import { right } from 'fp-ts/lib/Either.js';
 import type { PendingApproval, Result } from '../../ports/index.js';
 import { fail } from '../../ports/problem.js';
+import { seenCode } from './approve-command.js';
 import { currentRun, type RunPorts } from './end-run.js';
 import { RUN_VARIABLE, type Environment } from './environment.js';
 import { summaryOf, unanswered, type RunSummary } from './summary.js';
@@ -9,6 +10,8 @@ export interface Answer {
   readonly id: string;
   /** By default, the approval that was shown last. */
   readonly number?: number;
+  /** The code that the page or `status` printed beside the approval. */
+  readonly seen?: string;
   readonly isApproved: boolean;
   readonly env: Environment;
 }
@@ -21,7 +24,7 @@ export interface Answered extends Pick<RunSummary, 'id' | 'state' | 'model'> {
 /** Answers one approval that has been shown, once. It shows no later one, so a repeated command answers nothing. */
 export async function answerApproval(ports: RunPorts, answer: Answer): Promise<Result<Answered>> {
   const { runs } = ports;
-  const { id, isApproved, env } = answer;
+  const { id, seen, isApproved, env } = answer;
   if (isApproved && env[RUN_VARIABLE])
     return fail('conflict', "An approval is the user's decision, so it cannot be given from inside a run.");
   const run = await currentRun(ports, id);
@@ -35,7 +38,9 @@ export async function answerApproval(ports: RunPorts, answer: Answer): Promise<R
 
   if (inbox.answers.has(number)) return refuse(`Approval ${number} of run ${id} has been answered already.`);
   if (waiting.length === 0) return refuse(`Run ${id} is not waiting for an approval.`);
-  if (!answered || number > shown)
+  if (seen !== undefined && (!answered || seen !== seenCode(id, answered)))
+    return refuse(`--seen is not the code of approval ${number} of run ${id}, so nothing was answered.`);
+  if (!answered || (seen === undefined && number > shown))
     return refuse(`Run ${id} waits for an approval that must be shown before it is answered.`);
   if (!(await runs.answer(id, number, isApproved))) return refuse(`Approval ${number} has just been answered.`);
   const { state, model } = summaryOf(run.right, await runs.inbox(id));

@@ -1,15 +1,21 @@
 import { right } from 'fp-ts/lib/Either.js';
-import type { Result, Run } from '../../ports/index.js';
+import type { Needs, Result, Run } from '../../ports/index.js';
 import { fail } from '../../ports/problem.js';
 import { currentRun, currentRuns, type RunPorts } from './end-run.js';
 import { summaryOf, type RunSummary } from './summary.js';
 
-const summarise = async ({ runs }: RunPorts, run: Run): Promise<RunSummary> =>
+const summarise = async ({ runs }: Needs<'runs'>, run: Run): Promise<RunSummary> =>
   summaryOf(run, await runs.inbox(run.order.id));
 
 /** A project's runs, or without one the machine's, newest first. `project` is as `ConfigFiles.mainRoot` gives it. */
 export async function listRuns(ports: RunPorts, project?: string): Promise<RunSummary[]> {
   const runs = await currentRuns(ports, ({ order }) => project === undefined || order.project === project);
+  return Promise.all(runs.map((run) => summarise(ports, run)));
+}
+
+/** Every project's runs that are under way, newest first. One whose supervisor is gone is left for `listRuns` to end. */
+export async function openRuns(ports: Needs<'runs' | 'supervisors'>): Promise<RunSummary[]> {
+  const runs = (await ports.runs.unended()).filter(({ order }) => ports.supervisors.wasJustSeen(order.id));
   return Promise.all(runs.map((run) => summarise(ports, run)));
 }
 

@@ -6,9 +6,10 @@ import { messageOf } from '../../ports/problem.js';
 import type { RunPorts } from '../dispatch/end-run.js';
 import { listRuns } from '../dispatch/read-runs.js';
 import type { RunSummary } from '../dispatch/summary.js';
+import { agentsAtWork } from './agents-at-work.js';
 import { failoversIn, type Failover } from './failovers.js';
 import { reportStatus, type Status } from './report-status.js';
-import { sessionTrees, TREE_DIMENSIONS, type SessionTree } from './session-trees.js';
+import { isBusy, sessionTrees, TREE_DIMENSIONS, type SessionTree } from './session-trees.js';
 import type { SpendPorts } from './spend-today.js';
 
 const HOUR_MS = 3_600_000;
@@ -16,7 +17,7 @@ const MOST = { sessions: 20, idleAgents: 200, attempts: 2000, failovers: 8, ende
 
 export interface Now extends Pick<
   Status,
-  'now' | 'config' | 'spend' | 'team' | 'unconfirmed' | 'cooling' | 'quotas' | 'refused' | 'problems'
+  'now' | 'config' | 'spend' | 'team' | 'cooling' | 'quotas' | 'refused' | 'problems'
 > {
   readonly inFlight: number;
   readonly pastDay: Readonly<Record<'sessions' | 'agents' | 'calls', number>>;
@@ -27,9 +28,9 @@ export interface Now extends Pick<
   readonly runs: readonly RunSummary[];
 }
 
-/** Cut below the last agent in flight, so that every agent shown has its parent. */
+/** Cut below the last busy agent, so that every agent shown has its parent. */
 function shortened(tree: SessionTree): Now['sessions'][number] {
-  const calling = tree.agents.findLastIndex(({ callingSince }) => callingSince !== undefined);
+  const calling = tree.agents.findLastIndex(isBusy);
   return {
     ...tree,
     agents: tree.agents.slice(0, Math.max(MOST.idleAgents, calling + 1)),
@@ -39,13 +40,13 @@ function shortened(tree: SessionTree): Now['sessions'][number] {
 
 /** What the whole machine is doing. `directory` chooses only whose cap is shown beside the machine's. */
 export async function reportNow(
-  ports: SpendPorts & Needs<'adjustmentStore' | 'routerProcess' | 'team'> & RunPorts,
+  ports: SpendPorts & Needs<'adjustmentStore' | 'routerProcess' | 'sessions' | 'team'> & RunPorts,
   directory: string,
 ): Promise<Result<Now>> {
   // The router that serves the page keeps the team's figures current, and a silent database must not hold the page up.
   const status = await reportStatus(ports, { directory, freshness: 'known' });
   if (isLeft(status)) return status;
-  const { now, config, spend, team, unconfirmed, cooling, quotas, refused, inFlight } = status.right;
+  const { now, config, spend, team, cooling, quotas, refused, inFlight } = status.right;
   const problems = new Set(status.right.problems);
   const noted = ({ message }: Pick<Problem, 'message'>): never[] => {
     problems.add(message);
@@ -59,16 +60,16 @@ export async function reportNow(
   // A call may have ended between the two readings.
   const ended = new Set(attempts.map(({ id }) => id));
   const calling = inFlight.filter(({ id }) => !ended.has(id));
-  const trees = sessionTrees(groups, calling, now);
+  const trees = sessionTrees(groups, calling, now, await agentsAtWork(ports));
   return right({
-    ...{ now, config, spend, team, unconfirmed, cooling, quotas, refused },
+    ...{ now, config, spend, team, cooling, quotas, refused },
     inFlight: calling.length,
     pastDay: {
       sessions: trees.length,
       agents: sumOf(trees, ({ agents }) => agents.length),
       calls: sumOf(trees, ({ totals }) => totals.requests),
     },
-    sessions: trees.filter((tree, index) => index < MOST.sessions || tree.inFlight > 0).map(shortened),
+    sessions: trees.filter((tree, index) => index < MOST.sessions || tree.agents.some(isBusy)).map(shortened),
     failovers: failoversIn([...attempts.toReversed(), ...calling]).slice(0, MOST.failovers),
     runs: [
       ...runs.filter(({ endedAt }) => !endedAt),

@@ -12,13 +12,15 @@ import type {
   Result,
   RunningRouter,
 } from '../../ports/index.js';
+import type { RunSummary } from '../dispatch/summary.js';
 import { findRouter } from '../router/control-router.js';
 import { inFull } from '../router/router-problem.js';
-import { teamToday, type TeamToday } from '../team/team-today.js';
+import type { TeamToday } from '../team/team-today.js';
 import { adjustedModels, type AdjustedModel } from '../wording/adjustments.js';
 import type { Volume } from './claude-usage.js';
+import { problemsIn, reportAttention, type Alert, type AttentionPorts } from './report-attention.js';
 import { recentSafetyChecks } from './safety-checks.js';
-import { spendToday, unconfirmedNotice, type DailySpend, type SpendPorts } from './spend-today.js';
+import type { DailySpend } from './spend-today.js';
 
 const RECENT_MS = 3_600_000;
 const RECENT_REQUESTS = 10;
@@ -33,6 +35,10 @@ export interface RecentRoute {
 
 export interface Status {
   readonly now: number;
+  /** What needs the user, the most urgent first. */
+  readonly alerts: readonly Alert[];
+  /** Every project's, newest first. */
+  readonly openRuns: readonly RunSummary[];
   readonly router: RunningRouter | null;
   /** The port in the machine config, which a router takes when it starts. */
   readonly configuredPort: number;
@@ -73,11 +79,12 @@ function routesOf(newestFirst: readonly Attempt[]): RecentRoute[] {
 }
 
 export async function reportStatus(
-  ports: SpendPorts & Needs<'adjustmentStore' | 'routerProcess' | 'team'>,
+  ports: AttentionPorts & Needs<'adjustmentStore' | 'routerProcess'>,
   { directory, session, freshness = 'fresh' }: StatusQuery,
 ): Promise<Result<Status>> {
   const { clock, configFiles, routerProcess, store } = ports;
-  const problems = new Set<string>();
+  const { alerts, openRuns, source, spend, team, unconfirmed } = await reportAttention(ports, directory, freshness);
+  const problems = new Set(problemsIn(alerts));
   const orNothing = <A>(result: Result<A>): A | undefined => {
     if (result._tag === 'Right') return result.right;
     if (result.left.kind !== 'no-config') problems.add(result.left.message);
@@ -86,25 +93,23 @@ export async function reportStatus(
   const isWanted = (entry: { readonly session?: string }): boolean =>
     session === undefined || entry.session === session;
 
-  // First, since it may wait for the database, and the rest would then be old.
-  const team = orNothing(await teamToday(ports, freshness));
   const now = clock.now();
   const { router, port, taken } = await findRouter(ports);
   if (taken) problems.add(inFull(taken));
   const activity = router && !router.fault ? orNothing(await routerProcess.activity(router)) : undefined;
-  const source = orNothing(await configFiles.forDirectory(directory));
   const judge = orNothing(await configFiles.machine())?.config.claude?.judge;
-  orNothing(ports.capRecords.read());
   return right({
     now,
+    alerts,
+    openRuns,
     router: router ?? null,
     configuredPort: port,
     config: source?.path ?? null,
-    spend: orNothing(await spendToday(ports, source, directory)) ?? [],
+    spend,
     team,
     judge: judge ? formatCandidate(judge) : null,
     safetyChecks: judge ? undefined : await recentSafetyChecks(ports),
-    unconfirmed: await unconfirmedNotice(ports, directory),
+    unconfirmed,
     inFlight: orNothing(await store.inFlight())?.filter(isWanted) ?? [],
     cooling: activity?.cooling ?? [],
     adjusted: adjustedModels(ports.adjustmentStore),

@@ -4,6 +4,7 @@ import { groupBy, sumOf } from '../../domain/money/tally.js';
 import { usageReport, type UsageRow } from '../../domain/money/usage-report.js';
 import { tokensOf, totalsOf, type UsageTotals } from '../../domain/money/usage-totals.js';
 import type { AttemptStart, Dimension, Group } from '../../ports/index.js';
+import type { AgentAtWork } from './agents-at-work.js';
 
 export const TREE_DIMENSIONS = [
   ...(['session', 'project', 'agent', 'parentAgent', 'task'] as const),
@@ -27,6 +28,8 @@ export interface AgentNode extends Pick<Whose, 'alias' | 'tier' | 'route' | 'mod
   readonly depth: number;
   /** When its call in flight began. */
   readonly callingSince?: number;
+  /** It is between two calls. */
+  readonly isRunningTool?: boolean;
   readonly lastAt: number;
   /** With those of the agents below it, as in a report by task. */
   readonly totals: UsageTotals;
@@ -105,13 +108,27 @@ function agentsOf(oldestFirst: readonly Trace[]): AgentNode[] {
     });
 }
 
+export const isBusy = ({ callingSince, isRunningTool = false }: AgentNode): boolean =>
+  callingSince !== undefined || isRunningTool;
+
+function withTools(agents: AgentNode[], session = '', atWork: readonly AgentAtWork[]): AgentNode[] {
+  const working = new Set(atWork.filter((each) => each.session === session).map(({ agent }) => agent));
+  return agents.map((node) => (working.has(node.id) && !isBusy(node) ? { ...node, isRunningTool: true } : node));
+}
+
 /** Sessions at work come first, newest first, so that they keep their places from one reading to the next. */
-export function sessionTrees(groups: readonly Group[], inFlight: readonly AttemptStart[], now: number): SessionTree[] {
+export function sessionTrees(
+  groups: readonly Group[],
+  inFlight: readonly AttemptStart[],
+  now: number,
+  atWork: readonly AgentAtWork[] = [],
+): SessionTree[] {
   const traces: Trace[] = [
     ...groups.map((group) => ({ ...group, group })),
     ...inFlight.map((call) => ({ by: call, firstAt: call.startedAt, lastAt: call.startedAt })),
   ].sort((a, b) => a.firstAt - b.firstAt);
-  const recency = (tree: SessionTree): number => (tree.inFlight > 0 ? now : Math.min(now, tree.lastAt + AT_WORK_MS));
+  const recency = (tree: SessionTree): number =>
+    tree.agents.some(isBusy) ? now : Math.min(now, tree.lastAt + AT_WORK_MS);
   return [...groupBy(traces, ({ by }) => by.session ?? by.project).values()]
     .reverse()
     .map((own) => ({
@@ -120,7 +137,7 @@ export function sessionTrees(groups: readonly Group[], inFlight: readonly Attemp
       lastAt: latest(own),
       inFlight: sumOf(own, ({ group }) => Number(!group)),
       totals: totalsIn(own),
-      agents: agentsOf(own),
+      agents: withTools(agentsOf(own), own[0]?.by.session, atWork),
     }))
     .sort((a, b) => recency(b) - recency(a));
 }

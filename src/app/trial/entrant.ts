@@ -2,7 +2,7 @@ import { formatCandidate } from '../../domain/config/effort.js';
 import { isLoopback } from '../../domain/known/origins.js';
 import type { Candidate, Config, Outcome, RunCandidate } from '../../ports/index.js';
 import { harnessRouteOf, ledgerRouteOf } from '../dispatch/choose-candidates.js';
-import { shortDigest } from './digest.js';
+import { shortDigest } from '../dispatch/digest.js';
 
 /** A candidate, and what the ledger knows its route by. */
 export interface Entrant extends Required<Pick<Outcome, 'gateway' | 'modelId' | 'served'>> {

@@ -1,7 +1,7 @@
 import { right } from 'fp-ts/lib/Either.js';
 import type { Check, CheckResult, Finding, Needs, Repository, Result, TrialTask } from '../../ports/index.js';
 import { fail } from '../../ports/problem.js';
-import { shortDigest } from './digest.js';
+import { shortDigest } from '../dispatch/digest.js';
 import { howItIsJudged, taskOf, TESTS_PLACEHOLDER, type Unfit } from './commit-tasks.js';
 import { explainCommits, explainWritten, hasEverPassed, type Dropped } from './shortfall.js';
 

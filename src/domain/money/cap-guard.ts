@@ -13,6 +13,10 @@ import {
 } from './config-edits.js';
 
 export const agentWorker = (session = '', agent = ''): string => `agent ${session} ${agent}`;
+export function agentOfWorker(id: string): { session: string; agent: string } | undefined {
+  const [kind, session = '', ...agent] = id.split(' ');
+  return kind === 'agent' ? { session, agent: agent.join(' ') } : undefined;
+}
 export const runWorker = (id: string): string => `run ${id}`;
 
 /** Keeps any edit from loosening the caps of one agent or run while it works. */

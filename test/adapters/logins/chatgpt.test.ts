@@ -5,6 +5,8 @@ import { statusView } from '../../../src/adapters/cli/views/status.js';
 import { logIn } from '../../../src/app/auth/log-in.js';
 import { listAccess, removeKeys } from '../../../src/app/auth/manage-keys.js';
 import { reportStatus } from '../../../src/app/reports/report-status.js';
+import { FakeRuns } from '../../fakes/runs.js';
+import { FakeTeam } from '../../fakes/team.js';
 import { responses } from '../dialects/frames.js';
 import { codexFile, says, stream } from './providers.js';
 import { CODEX, OPENCODE, subscriber } from './subscriber.js';
@@ -207,7 +209,9 @@ describe('a plan', () => {
         right: user.activity(),
       }),
     };
-    const status = (await reportStatus({ ...user, routerProcess }, { directory: '/work' })).right;
+    const status = (
+      await reportStatus({ ...user, routerProcess, runs: new FakeRuns(), team: new FakeTeam() }, { directory: '/work' })
+    ).right;
     expect(statusView(status, { paint: (_, text) => text })).toMatch(/plan +5-hour +58% left +resets [\d:]+ \(2 h\)/);
     await user.clock.advance(2 * HOUR);
     expect(user.activity().quotas).toEqual([]);

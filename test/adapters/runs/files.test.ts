@@ -21,6 +21,15 @@ async function stored() {
   return { box, runs, run };
 }
 
+test('the runs that have not ended are found without reading those that have', async () => {
+  const { box, runs, run } = await stored();
+  const open = { order: { ...run.order, id: 'aaaaaaaa' }, status: { ...run.status, end: undefined } };
+  await runs.create(open, 'Task');
+  expect(await runs.unended()).toEqual([open]);
+  await runs.save('aaaaaaaa', run.status);
+  expect([await runs.unended(), box.exists(`${box.state}/open-runs/aaaaaaaa`)]).toEqual([[], false]);
+});
+
 test('a run reads back, and no other id, forged copy or later format does', async () => {
   const { box, runs, run } = await stored();
   expect((await runs.find(id)).right).toEqual(run);

@@ -8,7 +8,7 @@ import { ledgerRow } from '../../support/ledger-rows.js';
 const machine = (list = async () => []) => ({
   ...new FakePorts(),
   routerProcess: { find: async () => undefined, strangerOn: async () => undefined },
-  runs: { list },
+  runs: { list, unended: list },
   team: new FakeTeam(),
 });
 

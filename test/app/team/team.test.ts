@@ -11,6 +11,7 @@ import { reportStatusLine } from '../../../src/app/reports/report-status-line.js
 import { reportStatus } from '../../../src/app/reports/report-status.js';
 import { statusLineText } from '../../../src/app/reports/status-line-text.js';
 import { capTeam, joinTeam, leaveTeam, teamStatus } from '../../../src/app/team/membership.js';
+import { FakeRuns } from '../../fakes/runs.js';
 import { FakeTeam, standingOf } from '../../fakes/team.js';
 
 const URL = 'postgres://ana:hunter2@db.example/sonata';
@@ -136,18 +137,21 @@ describe('the meter', () => {
   const machine = (changes) => ({
     ...new FakePorts(),
     routerProcess: { find: async () => undefined, strangerOn: async () => undefined },
+    runs: new FakeRuns(),
     team: joined(changes),
   });
   const line = async (ports) => statusLineText((await reportStatusLine(ports, { directory: '/' })).right);
 
   test("the status line has the team's and the member's, and asks no database", async () => {
     const ports = machine(spending);
-    expect(await line(ports)).toMatch(/· team \$12\.00 of \$50\.00 · you \$5\.00 of \$5\.00, cap reached$/);
+    expect(await line(ports)).toMatch(
+      /^sonata: your team cap reached .*· team \$12\.00 of \$50\.00 · you \$5\.00 of \$5\.00$/,
+    );
     expect(ports.team.asked).toEqual(['known']);
   });
 
   test('the page asks no database', async () => {
-    const ports = { ...machine(down), runs: { list: async () => [] } };
+    const ports = machine(down);
     expect((await reportNow(ports, '/')).right.team).toMatchObject({ team: { spentUsd: 12 }, problem: down.problem });
     expect(ports.team.asked).toEqual(['known']);
   });

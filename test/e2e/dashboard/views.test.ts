@@ -98,7 +98,7 @@ test("Spend draws a project's own cap, and does not say that no cap is set", asy
   expect(await card('Spent today')).toMatch(/\$1\.10\s+No daily cap for this machine/);
 });
 
-test('the page that a terminal opens outlives a reload and its router, and pauses while hidden', async () => {
+test('the page that a terminal opens outlives a reload and its router, and asks only what needs the user while hidden', async () => {
   const box = sandbox();
   const { url } = await configure(box);
   const router = await serve(box);
@@ -124,11 +124,11 @@ test('the page that a terminal opens outlives a reload and its router, and pause
 
   await page.evaluate(`{
     Object.defineProperty(document, 'hidden', { value: true });
-    window.asked = 0;
-    window.fetch = () => new Promise(() => window.asked++);
+    window.asked = [];
+    window.fetch = (path) => new Promise(() => window.asked.push(path));
   }`);
   await page.clock.runFor(60_000);
-  expect(await page.evaluate('window.asked')).toBe(0);
+  expect((await page.evaluate('window.asked')).join()).not.toMatch(/api\/(?!attention)/);
 });
 
 test('`sonata ui` starts the router, and its link can read but neither spend nor stop', async () => {

@@ -5,7 +5,7 @@ import { spendPorts } from './budget.js';
 
 const status = command({
   name: 'status',
-  summary: "Show the router, recent routes, who is cooling, and today's spend",
+  summary: "Show what needs you, open runs, recent routes and today's spend",
   options: {
     watch: { type: 'boolean', describe: 'Keep it up to date until Ctrl-C', conflicts: ['json'] },
     session: { type: 'string', describe: "Show only this session's routes" },
@@ -13,7 +13,10 @@ const status = command({
   examples: [['sonata status --watch', 'Follow the agents at work']],
   async run({ watch, session }, { ports, cwd, terminal }) {
     const { reportStatus } = await import('../../../app/reports/report-status.js');
-    const loaded = { ...(await spendPorts(ports)), ...(await ports('adjustmentStore', 'routerProcess', 'team')) };
+    const loaded = {
+      ...(await spendPorts(ports)),
+      ...(await ports('adjustmentStore', 'routerProcess', 'runs', 'supervisors', 'team')),
+    };
     const read = (): ReturnType<typeof reportStatus> => reportStatus(loaded, { directory: cwd, session });
     if (!watch) return read();
     const { statusView } = await import('../views/status.js');

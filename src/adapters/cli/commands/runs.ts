@@ -46,15 +46,17 @@ const approve = command({
   options: {
     yes: { type: 'boolean', describe: "Allow it, once. This is the user's decision" },
     no: { type: 'boolean', describe: 'Decline it. The run goes on without it' },
+    seen: { type: 'string', describe: 'The code that the page or `status` shows with the approval' },
   },
   examples: [['sonata approve 3fa85f64 1 --yes', 'Allow its first request']],
-  async run({ id, number, yes, no }, { ports }) {
+  async run({ id, number, yes, no, seen }, { ports }) {
     if ((yes === true) === (no === true)) return fail('bad-input', 'Give exactly one of --yes and --no.');
     if (number !== undefined && !/^\d{1,9}$/.test(number))
       return fail('bad-input', `An approval has a number, which \`sonata wait\` shows.`);
     return (await import('../../../app/dispatch/answer-approval.js')).answerApproval(await ports(...RUN_PORTS), {
       id,
       number: number === undefined ? undefined : Number(number),
+      seen,
       isApproved: yes === true,
       env: process.env,
     });

@@ -3,7 +3,7 @@ import { spendPorts } from './budget.js';
 
 const show = command({
   name: 'statusline show',
-  summary: "Print one line: the session's active models, and spend against the cap",
+  summary: 'Print one line: what needs you, the active models, and spend',
   details: 'It reads the JSON that Claude Code pipes to a status line command.',
   isGroupDefault: true,
   examples: [['echo "$input" | sonata statusline', 'Add it to a status line script of your own']],
@@ -12,7 +12,11 @@ const show = command({
     const input = (await import('../../claude-code/status-line-input.js')).parseStatusLineInput(piped, cwd);
     const { reportStatusLine } = await import('../../../app/reports/report-status-line.js');
     const hasRouter = async () => (await (await ports('routerProcess')).routerProcess.find()) !== undefined;
-    return reportStatusLine({ ...(await spendPorts(ports)), ...(await ports('team')) }, input, hasRouter);
+    return reportStatusLine(
+      { ...(await spendPorts(ports)), ...(await ports('runs', 'sessions', 'supervisors', 'team')) },
+      input,
+      hasRouter,
+    );
   },
   view: async (line) => (await import('../../../app/reports/status-line-text.js')).statusLineText(line),
 });

@@ -5,12 +5,11 @@ import type { RunSummary } from '../../../app/dispatch/summary.js';
 import { clipped, shownExactly } from '../../../app/dispatch/text.js';
 import type { Tail } from '../../../app/dispatch/watch-run.js';
 import type { FoldedLedger } from '../../../app/reports/fold-ledger.js';
+import { ASKS } from '../../../app/wording/alerts.js';
 import { projectNames } from '../../../app/wording/projects.js';
 import { count, duration, runCost } from '../../../app/wording/words.js';
 import { columns } from '../../terminal/table.js';
 import { printable } from '../../terminal/terminal.js';
-
-const ASKS = { command: 'to run this command', edit: 'to make this edit', other: 'for this' };
 
 const headline = ({ state, model, id }: Pick<RunSummary, 'state' | 'model' | 'id'>): string =>
   `${state} model=${model} id=${id}`;

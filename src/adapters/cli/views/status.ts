@@ -1,4 +1,5 @@
 import { routerUrl } from '../../../app/client/client-env.js';
+import { problemsIn } from '../../../app/reports/report-attention.js';
 import type { RecentRoute, Status } from '../../../app/reports/report-status.js';
 import type { DailySpend } from '../../../app/reports/spend-today.js';
 import { inFull, problemOf } from '../../../app/router/router-problem.js';
@@ -6,14 +7,15 @@ import { CHOOSE_JUDGE, withoutJudge } from '../../../app/wording/auto-mode.js';
 import { agentName, clockTime, compact, costInWords, duration } from '../../../app/wording/words.js';
 import { formatCandidate } from '../../../domain/config/effort.js';
 import { toUsd } from '../../../domain/money/amounts.js';
-import { CONFIRM_COMMAND } from '../../../domain/money/caps.js';
 import { promptTokens } from '../../../domain/money/pricing.js';
 import { describeCause } from '../../../domain/routing/causes.js';
 import type { Attempt, AttemptStart, Cooling, PassedOver, PlanQuota } from '../../../ports/index.js';
 import { columns } from '../../terminal/table.js';
 import type { Terminal } from '../../terminal/terminal.js';
+import { alertView } from './alerts.js';
 import { decisionRow } from './decisions.js';
 import { meterText } from './meter.js';
+import { runsView } from './runs.js';
 import { teamProblem, teamRows } from './team.js';
 
 const REFUSALS_SHOWN = 3;
@@ -24,7 +26,7 @@ const askedAs = ({ alias, route }: Pick<AttemptStart, 'alias'> & Partial<Attempt
   agentName(alias) + (route === 'stand-in' ? ', for Claude' : '');
 
 function routerLine({ router, configuredPort, now, problems }: Status, { paint }: Terminal): string {
-  const advice = problems.length > 0 ? 'See below.' : '`sonata serve --daemon` starts it.';
+  const advice = problems.length > 0 ? 'See above.' : '`sonata serve --daemon` starts it.';
   if (!router) return `${paint('yellow', 'not running')}. ${advice}`;
   const problem = problemOf(router);
   if (problem) return paint('red', inFull(problem));
@@ -48,7 +50,7 @@ const skippedRow = ({ candidate, kind, isCooling }: PassedOver): string[] => [
 function attemptRow(attempt: Attempt, { paint }: Terminal): string[] {
   const { outcome, status = 0, usage, cost, isEstimated, sentLevel, effort } = attempt;
   const name = candidateOf(attempt) + (sentLevel && sentLevel !== effort ? ` (sent ${sentLevel})` : '');
-  const spent = costInWords(toUsd(cost.priced), toUsd(cost.covered), 0);
+  const spent = costInWords(toUsd(cost.priced), toUsd(cost.covered), cost.unpricedTokens);
   const about = isEstimated ? '~' : '';
   const details =
     outcome === 'answered'
@@ -92,18 +94,20 @@ export function statusView(status: Status, terminal: Terminal): string {
   const { now, config, spend, team, inFlight, cooling, quotas, routes, decisions, refused, problems } = status;
   const section = (title: string, rows: string[][]): string | false =>
     rows.length > 0 && `${terminal.paint('bold', title)}\n${columns(rows, { indent: 2 })}`;
+  const named = problemsIn(status.alerts);
+  const others = problems.flatMap((message) => (named.includes(message) ? [] : { kind: 'problem' as const, message }));
   return [
+    ...[...status.alerts, ...others].map((alert) => alertView(alert, terminal)),
     columns([
       ['Router', routerLine(status, terminal)],
-      ['Config', config ?? (problems.length > 0 ? 'see below' : 'none')],
+      ['Config', config ?? (problems.length > 0 ? 'see above' : 'none')],
       ...spend.map((entry) => spendRow(entry, now, terminal)),
       ...(team ? teamRows(team, now, terminal) : []),
       ...autoModeRows(status),
     ]),
     team && teamProblem(team, terminal),
-    status.unconfirmed !== undefined &&
-      `${terminal.paint('yellow', 'Budget:')} ${status.unconfirmed} If the change is yours, run \`${CONFIRM_COMMAND}\`.`,
-    ...problems.map((problem) => `${terminal.paint('red', 'Problem:')} ${problem}`),
+    status.openRuns.length > 0 &&
+      `${terminal.paint('bold', 'Open runs')}\n${runsView(status.openRuns, now).replace(/^/gm, '  ')}`,
     section(
       'Quota',
       quotas.flatMap((quota) => quotaRows(quota, now)),

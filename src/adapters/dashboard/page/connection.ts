@@ -1,10 +1,13 @@
 import { useEffect, useState } from 'preact/hooks';
+import { shellWord } from '../../../domain/config/shell-word.js';
 import type { Problem, Result } from '../../../ports/index.js';
 import { FRESH_MS, KEY_HEADER, type Reports } from '../api.js';
 import { recall, remember } from './storage.js';
 
 const RETRY_MS = 2000;
+const HIDDEN_MS = 5000;
 const ANSWER_WITHIN_MS = 150_000;
+const PULSE = { everyMs: 1000, withinMs: 3000 };
 
 export type Link = 'live' | 'down' | 'locked';
 
@@ -29,17 +32,33 @@ export function takeKeyFromAddress(): void {
   history.replaceState(null, '', location.pathname + location.search);
 }
 
+/** A report may be slow, but the router itself serves a file at once. One that does not is hung. */
+async function abortIfHung(request: AbortController): Promise<void> {
+  const { signal } = request;
+  for (;;) {
+    await new Promise((resolve) => setTimeout(resolve, PULSE.everyMs));
+    if (signal.aborted) return;
+    await fetch('icon.svg', { method: 'HEAD', signal: AbortSignal.timeout(PULSE.withinMs) }).catch(() =>
+      request.abort(),
+    );
+  }
+}
+
 async function get<Report>(path: string, key: string): Promise<Reading<Report>> {
+  const request = new AbortController();
+  void abortIfHung(request);
   try {
     const response = await fetch(`api/${path}`, {
       headers: { [KEY_HEADER]: key },
-      signal: AbortSignal.timeout(ANSWER_WITHIN_MS),
+      signal: AbortSignal.any([request.signal, AbortSignal.timeout(ANSWER_WITHIN_MS)]),
     });
     if (response.status === 403) return { link: 'locked' };
     const result = (await response.json()) as Result<Report>;
     return result._tag === 'Right' ? { link: 'live', report: result.right } : { link: 'live', problem: result.left };
   } catch {
     return { link: 'down' };
+  } finally {
+    request.abort();
   }
 }
 
@@ -67,7 +86,10 @@ function orLastGood<Report>(path: string, next: Reading<Report>): Reading<Report
   return next;
 }
 
-/** Keeps a report fresh, one request at a time, and asks nothing while the tab is hidden. */
+/** For a command that goes by its folder, so that it can be pasted in any. */
+export const inProject = (command: string): string => (project ? `cd ${shellWord(project)} && ${command}` : command);
+
+/** Keeps a report fresh, one request at a time. A hidden tab asks only for what its title shows. */
 export function useReport<Name extends keyof Reports>(
   name: Name,
   query: Readonly<Record<string, string>> = {},
@@ -80,13 +102,14 @@ export function useReport<Name extends keyof Reports>(
     let isReading = false;
     async function refresh(): Promise<void> {
       clearTimeout(timer);
-      if (document.hidden || isReading) return;
+      if ((document.hidden && name !== 'attention') || isReading) return;
       isReading = true;
       const next = await read<Reports[Name]>(path);
       isReading = false;
       if (left.signal.aborted) return;
       setLatest({ path, reading: orLastGood(path, next) });
-      timer = setTimeout(() => void refresh(), next.report ? FRESH_MS[name] : RETRY_MS);
+      const pause = next.report ? FRESH_MS[name] : RETRY_MS;
+      timer = setTimeout(() => void refresh(), document.hidden ? HIDDEN_MS : pause);
     }
     document.addEventListener('visibilitychange', () => void refresh(), { signal: left.signal });
     void refresh();

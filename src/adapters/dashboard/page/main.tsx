@@ -1,5 +1,7 @@
 import { render, type VNode } from 'preact';
 import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
+import { alertsInBrief } from '../../../app/wording/alerts.js';
+import { Alerts } from './alerts.js';
 import { takeKeyFromAddress, useReport, type Link } from './connection.js';
 import { ModelsView } from './models.js';
 import { NowView } from './now.js';
@@ -45,18 +47,29 @@ function ThemeButton(): VNode {
   );
 }
 
-function Page(): VNode {
-  const view = useView();
-  const reading = useReport('now');
-  const { link, report } = reading;
-  const news = link === 'live' ? report?.inFlight && `${report.inFlight} in flight` : link && LINKS[link];
+function useTitle(news = '', inFlight = 0): void {
   useEffect(() => {
-    // A hidden tab is not kept fresh, so its title claims nothing.
-    const name = (): void => void (document.title = [!document.hidden && news, 'sonata'].filter(Boolean).join(' · '));
+    const name = (): void => {
+      // A hidden tab does not keep the calls fresh.
+      const calls = !document.hidden && inFlight > 0 && `${inFlight} in flight`;
+      document.title = [news, calls, 'sonata'].filter(Boolean).join(' · ');
+    };
     name();
     document.addEventListener('visibilitychange', name);
     return () => document.removeEventListener('visibilitychange', name);
-  }, [news]);
+  }, [news, inFlight]);
+}
+
+function Page(): VNode {
+  const view = useView();
+  const reading = useReport('now');
+  const { report } = reading;
+  const { link, report: attention, problem } = useReport('attention');
+  const named = attention?.alerts ?? [];
+  const others = [...new Set([...(report?.problems ?? []), ...(problem ? [problem.message] : [])])].filter(
+    (message) => !named.some((alert) => 'message' in alert && alert.message === message),
+  );
+  useTitle(link === 'live' ? alertsInBrief(named) : link && LINKS[link], link === 'live' ? report?.inFlight : 0);
   return (
     <>
       <header class="top">
@@ -84,9 +97,7 @@ function Page(): VNode {
       <main class={link}>
         <h1 class="unseen">{view}</h1>
         {link === 'down' && (
-          <Notice tone="bad">
-            The router is not answering. Start it with `sonata serve --daemon`, and this page will carry on.
-          </Notice>
+          <Notice tone="bad">The router is not answering. Run `sonata restart`, and this page will carry on.</Notice>
         )}
         {link === 'locked' ? (
           <section class="card">
@@ -96,6 +107,7 @@ function Page(): VNode {
           </section>
         ) : (
           <div class="view">
+            <Alerts alerts={[...named, ...others.map((message) => ({ kind: 'problem' as const, message }))]} />
             {view === 'Now' && <Loaded reading={reading}>{(now) => <NowView now={now} />}</Loaded>}
             {view === 'Spend' && <SpendView />}
             {view === 'Models' && <ModelsView />}

@@ -5,7 +5,6 @@ import { ownMeters } from '../../../app/team/team-today.js';
 import { projectNames } from '../../../app/wording/projects.js';
 import { oldFigures } from '../../../app/wording/team.js';
 import { agentName, clockTime, count, duration } from '../../../app/wording/words.js';
-import { CONFIRM_COMMAND } from '../../../domain/money/caps.js';
 import { describeCause } from '../../../domain/routing/causes.js';
 import type { PlanQuota } from '../../../ports/index.js';
 import { ago, Candidate, Card, Empty, Notice, Tile, TodayTile } from './parts.js';
@@ -134,21 +133,13 @@ function Availability({ now: { now, cooling, quotas, failovers, refused } }: { r
 }
 
 export function NowView({ now: report }: { readonly now: Now }): VNode {
-  const { now, config, spend, team, inFlight, pastDay, sessions, runs, problems, unconfirmed } = report;
+  const { now, config, spend, team, inFlight, pastDay, sessions, runs } = report;
   const running = runs.filter(({ endedAt }) => !endedAt);
   const nameOf = projectNames([...sessions, ...runs].flatMap(({ project }) => project ?? []));
   const waiting = running.filter(({ state }) => state === 'PAUSED').length;
   return (
     <>
-      {unconfirmed && (
-        <Notice tone="warn">{`${unconfirmed} If the change is yours, run \`${CONFIRM_COMMAND}\`.`}</Notice>
-      )}
       {team?.problem !== undefined && <Notice tone="bad">{oldFigures(team.problem)}</Notice>}
-      {problems.map((problem) => (
-        <Notice key={problem} tone="bad">
-          {problem}
-        </Notice>
-      ))}
       <div class="tiles">
         <Tile label="In flight" value={inFlight}>
           {inFlight > 0
@@ -194,7 +185,9 @@ export function NowView({ now: report }: { readonly now: Now }): VNode {
             ))}
           </Card>
           <Card title="Dispatch runs">
-            {runs.length === 0 && <Empty>No runs. `sonata dispatch` hands a task to another coding CLI.</Empty>}
+            {runs.length === 0 && (
+              <Empty>No runs. `sonata dispatch --help` tells how to hand a task to another coding CLI.</Empty>
+            )}
             {runs.map((run) => (
               <RunRow key={run.id} run={run} projectName={nameOf(run.project)} now={now} />
             ))}

@@ -11,28 +11,15 @@ const TONES: Readonly<Record<RunState, string>> = {
 };
 
 /** A model's text must not be able to reorder or hide a part of the command that the user is asked about. */
-const Quoted = ({ text }: { readonly text: string }): VNode => (
+export const Quoted = ({ text }: { readonly text: string }): VNode => (
   <pre tabIndex={0}>{text.replace(/(?![\n\t])[\p{Cc}\p{Bidi_Control}]/gu, '\uFFFD')}</pre>
 );
 
 function RunDetails({ id }: { readonly id: string }): VNode {
   return (
     <Loaded reading={useReport('run', { id })}>
-      {({ approval, attempts, report, branch, log }) => (
+      {({ attempts, report, branch, log }) => (
         <div class="run">
-          {approval && (
-            <>
-              <h3>It asks for approval</h3>
-              <Quoted text={approval.text} />
-              <p>
-                Answer in a terminal:{' '}
-                <code>
-                  sonata approve {id} {approval.number} --yes
-                </code>{' '}
-                or <code>--no</code>
-              </p>
-            </>
-          )}
           {attempts.map(({ model, harness, cause }, index) => (
             <p key={index} class="bad toned">
               {model} via {harness} failed: {cause}

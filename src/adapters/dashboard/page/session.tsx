@@ -2,7 +2,7 @@ import { Fragment, type VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { RunSummary } from '../../../app/dispatch/summary.js';
 import type { Now } from '../../../app/reports/report-now.js';
-import type { AgentNode, ModelShare } from '../../../app/reports/session-trees.js';
+import { isBusy, type AgentNode, type ModelShare } from '../../../app/reports/session-trees.js';
 import { agentName, compact, count, duration, shortId, tokensIn } from '../../../app/wording/words.js';
 import type { UsageTotals } from '../../../domain/money/usage-totals.js';
 import { ago, Candidate, Cost, NOTHING, Table } from './parts.js';
@@ -48,15 +48,25 @@ const ModelRow = ({ share, depth }: { readonly share: ModelShare; readonly depth
 function AgentRow({
   agent,
   above,
+  hasBusyChild,
   running,
   now,
-}: Moment & { readonly agent: AgentNode; readonly above: readonly AgentNode[] }): VNode {
+}: Moment & {
+  readonly agent: AgentNode;
+  readonly above: readonly AgentNode[];
+  readonly hasBusyChild: boolean;
+}): VNode {
   const { id, depth, alias, tier, route, callingSince, lastAt, totals, agentsBelow } = agent;
   const fromParent = above.slice(above.findLastIndex((other) => other.depth < depth));
   const rise = { '--rise': fromParent.length, '--parts': fromParent.flatMap(modelRowsOf).length };
   const isSum = agentsBelow + modelRowsOf(agent).length > 0;
   const run = running.find((each) => each.id === id);
-  const state = callingSince === undefined ? run?.state.toLowerCase() : `in flight ${duration(now - callingSince)}`;
+  const between = [
+    run && (run.state === 'PAUSED' ? 'needs approval' : run.state.toLowerCase()),
+    hasBusyChild && 'waits for agents',
+    agent.isRunningTool && `running a tool ${duration(now - lastAt)}`,
+  ].find((words) => typeof words === 'string');
+  const state = callingSince === undefined ? between : `in flight ${duration(now - callingSince)}`;
   const tone = run && run.state !== 'RUNNING' ? 'warn' : 'good';
   return (
     <tr style={{ '--depth': Math.min(depth, DEEPEST_INDENT), ...rise }}>
@@ -97,10 +107,11 @@ export function Session({
   const { session, project, inFlight, lastAt, totals, agents, agentCount } = tree;
   const [chosen, setChosen] = useState<boolean>();
   const [showsAll, setShowsAll] = useState(false);
-  const isOpen = chosen ?? (isFirst || inFlight > 0 || now - lastAt < OPEN_WITHIN_MS);
-  const lastBusy = agents.findLastIndex(
-    ({ id, callingSince }) => callingSince !== undefined || running.some((run) => run.id === id),
-  );
+  const works = (agent: AgentNode): boolean => isBusy(agent) || running.some((run) => run.id === agent.id);
+  const lastBusy = agents.findLastIndex(works);
+  const hasBusyChild = ({ depth }: AgentNode, row: number): boolean =>
+    row < lastBusy && (agents.slice(row + 1).find((below) => below.depth <= depth || works(below))?.depth ?? 0) > depth;
+  const isOpen = chosen ?? (isFirst || lastBusy >= 0 || now - lastAt < OPEN_WITHIN_MS);
   const shown = showsAll ? agents : agents.slice(0, Math.max(AGENTS_SHOWN, lastBusy + 1));
   return (
     <details open={isOpen} onToggle={({ currentTarget: { open } }) => open !== isOpen && setChosen(open)}>
@@ -111,8 +122,8 @@ export function Session({
             {session === undefined ? 'outside a session' : shortId(session)} · {count(agentCount, 'agent')}
           </span>
         </span>
-        {inFlight > 0 ? (
-          <span class="pill good">{inFlight} in flight</span>
+        {lastBusy >= 0 ? (
+          <span class="pill good">{inFlight > 0 ? `${inFlight} in flight` : 'at work'}</span>
         ) : (
           <span class="faint">{ago(lastAt, now)}</span>
         )}
@@ -133,7 +144,13 @@ export function Session({
           <tbody class="tree">
             {shown.map((agent, row) => (
               <Fragment key={agent.id}>
-                <AgentRow agent={agent} above={shown.slice(0, row)} running={running} now={now} />
+                <AgentRow
+                  agent={agent}
+                  above={shown.slice(0, row)}
+                  hasBusyChild={hasBusyChild(agent, row)}
+                  running={running}
+                  now={now}
+                />
                 {modelRowsOf(agent).map((share, index) => (
                   <ModelRow key={index} share={share} depth={agent.depth} />
                 ))}

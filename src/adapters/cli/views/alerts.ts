@@ -1,0 +1,40 @@
+import { approveCommand } from '../../../app/dispatch/approve-command.js';
+import type { RunSummary } from '../../../app/dispatch/summary.js';
+import { shownExactly } from '../../../app/dispatch/text.js';
+import type { Alert } from '../../../app/reports/report-attention.js';
+import { ASKS, capInWords } from '../../../app/wording/alerts.js';
+import { isReached } from '../../../app/wording/meters.js';
+import { duration } from '../../../app/wording/words.js';
+import { CONFIRM_COMMAND } from '../../../domain/money/caps.js';
+import { printable, type Terminal } from '../../terminal/terminal.js';
+
+const MOST_SHOWN = { lines: 12, characters: 1000 };
+
+function runText({ id, model, project, approval, silentSeconds = 0 }: RunSummary): string[] {
+  const run = printable(`Run ${id} (${model}, in ${project})`);
+  if (!approval)
+    return [
+      `${run} has been silent for ${duration(silentSeconds * 1000)}.`,
+      `  To see its log: sonata log ${id}`,
+      `  To stop it:     sonata cancel ${id}`,
+    ];
+  const { kind, text } = approval;
+  // No command answers what is shown only in part.
+  if (text.length > MOST_SHOWN.characters || text.split('\n').length > MOST_SHOWN.lines)
+    return [`${run} asks for something too long to show here.`, `  To read it: sonata tail ${id}`];
+  return [
+    `${run} asks ${ASKS[kind]}:`,
+    shownExactly(text),
+    `  To allow it: ${approveCommand(id, approval, 'yes')}`,
+    `  To decline:  ${approveCommand(id, approval, 'no')}`,
+  ];
+}
+
+export function alertView(alert: Alert, { paint }: Terminal): string {
+  if ('run' in alert)
+    return `${paint('yellow', alert.kind === 'approval' ? 'Approval:' : 'Stalled:')} ${runText(alert.run).join('\n')}`;
+  if (alert.kind === 'cap') return `${paint(isReached(alert) ? 'red' : 'yellow', 'Cap:')} ${capInWords(alert)}`;
+  return alert.kind === 'unconfirmed'
+    ? `${paint('yellow', 'Budget:')} ${alert.message} If the change is yours, run \`${CONFIRM_COMMAND}\`.`
+    : `${paint('red', 'Problem:')} ${alert.message}`;
+}

@@ -1,0 +1,72 @@
+import type { VNode } from 'preact';
+import { approveCommand } from '../../../app/dispatch/approve-command.js';
+import type { RunSummary } from '../../../app/dispatch/summary.js';
+import type { Alert } from '../../../app/reports/report-attention.js';
+import { ASKS, capInWords } from '../../../app/wording/alerts.js';
+import { isReached } from '../../../app/wording/meters.js';
+import { count, duration } from '../../../app/wording/words.js';
+import { CONFIRM_COMMAND } from '../../../domain/money/caps.js';
+import { inProject } from './connection.js';
+import { Notice } from './parts.js';
+import { Quoted } from './runs.js';
+
+const Command = ({ label, children }: { readonly label: string; readonly children: string }): VNode => (
+  <p>
+    {label} <code class="command">{children}</code>
+  </p>
+);
+
+function RunAlert({ run }: { readonly run: RunSummary }): VNode {
+  const { id, title, model, project, approval, queued, step, silentSeconds = 0 } = run;
+  const behind = queued ? `, with ${count(queued, 'more approval')} waiting` : '';
+  return (
+    <div class="notice warn" role="note">
+      <strong>
+        {approval
+          ? `A run asks ${ASKS[approval.kind]}${behind}`
+          : `A run has been silent for ${duration(silentSeconds * 1000)}`}
+      </strong>
+      <p class="faint">
+        <span>{title}</span> · {model} · {project}
+      </p>
+      {approval ? (
+        <>
+          <Quoted text={approval.text} />
+          <Command label="To allow it:">{approveCommand(id, approval, 'yes')}</Command>
+          <Command label="To decline:">{approveCommand(id, approval, 'no')}</Command>
+        </>
+      ) : (
+        <>
+          {step && <Quoted text={step} />}
+          <Command label="To see its log:">{`sonata log ${id}`}</Command>
+          <Command label="To stop it:">{`sonata cancel ${id}`}</Command>
+        </>
+      )}
+    </div>
+  );
+}
+
+function AlertNotice({ alert }: { readonly alert: Alert }): VNode {
+  if ('run' in alert) return <RunAlert run={alert.run} />;
+  if (alert.kind === 'cap') return <Notice tone={isReached(alert) ? 'bad' : 'warn'}>{capInWords(alert)}</Notice>;
+  if (alert.kind !== 'unconfirmed') return <Notice tone="bad">{alert.message}</Notice>;
+  return (
+    <div class="notice warn" role="note">
+      {alert.message}
+      <Command label="If the change is yours, run">{inProject(CONFIRM_COMMAND)}</Command>
+    </div>
+  );
+}
+
+export const Alerts = ({ alerts }: { readonly alerts: readonly Alert[] }): VNode | null =>
+  alerts.length === 0 ? null : (
+    <section class="alerts" aria-label="Needs you">
+      {alerts.map((alert, index) => (
+        // A new approval gets new elements, so that a selected command never turns into the next one's.
+        <AlertNotice
+          key={'run' in alert ? `${alert.run.id} ${alert.run.approval?.number ?? 0}` : index}
+          alert={alert}
+        />
+      ))}
+    </section>
+  );
