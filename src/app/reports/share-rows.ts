@@ -1,6 +1,6 @@
 // The rows that `sonata usage` and the page both show.
 import { formatUsd } from '../../domain/money/amounts.js';
-import { percent } from '../wording/words.js';
+import { count, percent } from '../wording/words.js';
 import type { ClaudeKind, Volume } from './claude-usage.js';
 import type { Shares } from './report-shares.js';
 import type { Amounts, Saving, SavingCost } from './saving.js';
@@ -40,6 +40,9 @@ export function shareRows({ tiers, judge, standIn, claude }: Shares): [name: str
 
 export const claudeShareNote = (tokenShare: number): string =>
   `Claude had ${percent(tokenShare)} of all tokens. Its own calls are outside sonata's total and the caps.`;
+
+export const estimatedNote = (attempts: number): string =>
+  `The tokens of ${count(attempts, 'attempt')} are estimated, since the gateway gave no count.`;
 
 /** The lines of the sum, without its result. */
 export function savingRows({ onClaude, costs }: Saving): [name: string, amounts: Amounts][] {

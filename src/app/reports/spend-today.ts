@@ -8,6 +8,8 @@ import type { CappedSpend } from '../wording/meters.js';
 
 export interface DailySpend extends CappedSpend {
   readonly scope: Scope;
+  /** Its folder, unless the scope is the machine. */
+  readonly project?: string;
   /** The config that sets the cap, or would. */
   readonly file?: string;
   /** Held by calls in flight, at their worst case. */
@@ -21,7 +23,7 @@ export interface DailySpend extends CappedSpend {
 
 /** What a view needs of a day's spend, the team's too. */
 export type Meter = Pick<DailySpend, keyof CappedSpend | 'reservedUsd' | 'resetsAt'> &
-  Partial<Pick<DailySpend, 'unpricedTokens' | 'isCapUnknown'>>;
+  Partial<Pick<DailySpend, 'project' | 'unpricedTokens' | 'isCapUnknown'>>;
 
 export type SpendPorts = CapPorts & Needs<'store'>;
 
@@ -63,6 +65,7 @@ export async function spendToday(
       const { spent, reserved } = balances.right(account);
       return {
         scope: owner?.scope ?? 'machine',
+        project,
         file,
         spentUsd: toUsd(sumOf(sums, ({ priced }) => priced)),
         countedUsd: toUsd(spent),

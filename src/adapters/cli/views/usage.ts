@@ -1,6 +1,6 @@
 import type { Volume } from '../../../app/reports/claude-usage.js';
 import type { Usage } from '../../../app/reports/report-usage.js';
-import { claudeShareNote, savingNote, shareRows } from '../../../app/reports/share-rows.js';
+import { claudeShareNote, estimatedNote, savingNote, shareRows } from '../../../app/reports/share-rows.js';
 import {
   compact,
   costInWords,
@@ -81,8 +81,7 @@ function notesOn(usage: Usage): (string | false)[] {
     Boolean(claude?.total.unpricedTokens) &&
       "Claude's tokens are unpriced where the catalog lacked their model. `sonata catalog update` prices later ones.",
     estimateNote(usage),
-    estimatedAttempts > 0 &&
-      `The tokens of ${count(estimatedAttempts, 'attempt')} are estimated, since the gateway gave no count.`,
+    estimatedAttempts > 0 && estimatedNote(estimatedAttempts),
     total.mends > 0 && 'A mend is a slip in a reply, such as loose JSON, that sonata put right without asking again.',
     unpricedTokens > 0 &&
       'Unpriced tokens count against no cap. Give their model a `price`, or its gateway a `pricing_provider`.',

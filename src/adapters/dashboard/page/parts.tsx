@@ -163,14 +163,16 @@ export function TodayTile({
   readonly now: number;
   readonly isOld?: boolean;
 }): VNode {
-  const { scope, countedUsd, reservedUsd, capUsd, unpricedTokens = 0, isCapUnknown, resetsAt } = spend;
+  const { scope, project, countedUsd, reservedUsd, capUsd, unpricedTokens = 0, isCapUnknown, resetsAt } = spend;
   const label = TODAY_LABELS[scope] + (isOld ? ', as last seen' : '');
   const { spent, ofCap, counted } = spendInWords(spend);
+  const where = project !== undefined && <p class="path">{project}</p>;
   if (capUsd === undefined)
     return (
       <Tile label={label} value={spent}>
         {unpricedTokens > 0 && `${compact(unpricedTokens)} unpriced tokens · `}
         {isCapUnknown ? 'The config is broken, so its cap is unknown' : `No daily cap for this ${scope}`}
+        {where}
       </Tile>
     );
   const notes = [
@@ -192,6 +194,7 @@ export function TodayTile({
     >
       <progress class={isReached(spend) ? 'bad' : ''} aria-label="Share of the cap" value={countedUsd} max={capUsd} />
       {notes.filter(Boolean).join(' · ')}
+      {where}
     </Tile>
   );
 }

@@ -5,13 +5,17 @@ import { claudeShareNote, savingNote, savingRows, shareRows, signedUsd } from '.
 import { compact, tokensIn } from '../../../app/wording/words.js';
 import { Card, NOTHING, Table } from './parts.js';
 
+const TOKENS = 'Tokens in / out';
+
 const Usd = ({ amount }: { readonly amount: number }): VNode => <td>{amount === 0 ? NOTHING : signedUsd(amount)}</td>;
 
 const Headings = ({ names }: { readonly names: readonly string[] }): VNode => (
   <thead>
     <tr>
       {names.map((name) => (
-        <th key={name}>{name}</th>
+        <th key={name} class={name === TOKENS ? 'wide' : undefined}>
+          {name}
+        </th>
       ))}
     </tr>
   </thead>
@@ -42,13 +46,13 @@ export function SharesCards({ shares }: { readonly shares: Shares }): VNode | nu
     <div class="halves">
       <Card title="Who did the work">
         <Table label="Spend by who did the work">
-          <Headings names={['Who', 'Calls', 'Tokens', 'Priced', 'Covered', 'Unpriced']} />
+          <Headings names={['Who', 'Calls', TOKENS, 'Priced', 'Covered', 'Unpriced']} />
           <tbody>
             {rows.map(([name, volume]) => (
               <tr key={name}>
                 <th scope="row">{name}</th>
                 <td>{volume.requests.toLocaleString('en-US')}</td>
-                <td>{compact(tokensIn(volume) + volume.outputTokens)}</td>
+                <td class="wide">{`${compact(tokensIn(volume))} / ${compact(volume.outputTokens)}`}</td>
                 <Usd amount={volume.pricedUsd} />
                 <Usd amount={volume.coveredUsd} />
                 <td>{volume.unpricedTokens > 0 ? compact(volume.unpricedTokens) : NOTHING}</td>

@@ -1,6 +1,7 @@
 import { barY, gridY, pointerX, ruleY, text, tip, type PlotOptions } from '@observablehq/plot';
 import type { VNode } from 'preact';
 import type { Spend } from '../../../app/reports/report-spend.js';
+import { estimatedNote } from '../../../app/reports/share-rows.js';
 import { compact, count, utcMinute } from '../../../app/wording/words.js';
 import { formatUsd } from '../../../domain/money/amounts.js';
 import type { UsageRow } from '../../../domain/money/usage-report.js';
@@ -124,6 +125,7 @@ function Period({ spend }: { readonly spend: Spend }): VNode {
           <TodayTile key={entry.file} spend={entry} now={Date.now()} />
         ))}
       </div>
+      {total.estimatedAttempts > 0 && <p class="faint">{estimatedNote(total.estimatedAttempts)}</p>}
       {models.length === 0 ? (
         <section class="card">
           <Empty title="No calls in this period">
