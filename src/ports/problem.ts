@@ -27,5 +27,8 @@ export type Result<A> = Either<Problem, A>;
 
 export const fail = (kind: ProblemKind, message: string): Result<never> => left({ kind, message });
 
+/** What a question fails with when the user goes back from it. It is told from others by its identity. */
+export const WENT_BACK: Problem = { kind: 'conflict', message: 'Nothing was changed.' };
+
 export const messageOf = (error: unknown): string =>
   typeof error === 'object' && error !== null && 'message' in error ? String(error.message) : String(error);

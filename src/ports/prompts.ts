@@ -66,6 +66,24 @@ export interface OverviewAnswer {
   readonly cursor: number;
 }
 
+export interface SheetRow<Value> extends Omit<Choice<Value>, 'detail'> {
+  /** Shown above the text. A narrow screen loses the last column. */
+  readonly table?: readonly (readonly string[])[];
+  readonly text: string;
+}
+
+/** A proposal on one screen, whose rows can be opened. The last row has only the room that the others leave. */
+export interface Sheet<Value> {
+  readonly title: string;
+  /** The label of the choice that the cursor starts on. */
+  readonly accept: string;
+  readonly rows: readonly SheetRow<Value>[];
+  /** Why the last change was not made. */
+  readonly notice?: string;
+}
+
+export type SheetAnswer<Value> = Value | 'accept' | 'back' | 'quit';
+
 /** Questions for the user. Each fails with `interrupted` on Ctrl-C, and at once with `bad-input` with no terminal. */
 export interface Prompts {
   readonly isInteractive: boolean;
@@ -87,5 +105,8 @@ export interface Prompts {
   ): Promise<Result<Value[]>>;
   /** Gives the new list, never empty, or nothing when the user backs out of it. */
   rank(board: Board): Promise<Result<string[] | undefined>>;
+  review<Value>(sheet: Sheet<Value>): Promise<Result<SheetAnswer<Value>>>;
+  /** The same questions as steps of a walk: each leaves the screen once answered, and Esc fails it with `WENT_BACK`. */
+  asSteps(): Prompts;
   browse(overview: Overview): Promise<Result<OverviewAnswer>>;
 }

@@ -54,30 +54,31 @@ test('from an empty home, `sonata init --yes` has Claude Code finish a task on a
     expect(toldToClaude).toContain(text);
 });
 
-test('the wizard sets up a custom gateway in a terminal, and never shows the key', async () => {
+test('with no key it asks for the provider and the key, each step goes back, and the key is never shown', async () => {
   const box = sandbox();
   const acme = await gatewayIn(box, listsModels);
   const wizard = inTerminal(box, ['init', '--port', String(await freePort())], { NO_COLOR: '1' });
-  await wizard.answer('Where should', ENTER);
-  // The list ends with another URL and a local server, and shows both at once.
-  await wizard.answer('A local server', KEYS.down.repeat(30) + KEYS.up + ENTER);
+  await wizard.answer('Which provider', ENTER);
+  await wizard.answer('API key for openrouter', KEYS.escape);
+  // The list ends with another URL, a local server and the catalog.
+  await wizard.answer('Which provider', KEYS.down.repeat(30) + KEYS.up.repeat(2) + ENTER);
   await wizard.answer('Base URL', `${acme.url}/v1${ENTER}`);
   await wizard.answer('short name', ENTER);
-  await wizard.answer('Add another', ENTER);
   await wizard.answer('API key', `wrong${ENTER}`);
-  await eventually(() => /was refused[^]*API key/.test(wizard.output()));
-  await wizard.answer('API key', KEY + ENTER);
-  await wizard.answer('$0.30 in', ENTER);
-  await wizard.answer('read-only', ENTER);
-  await wizard.answer('role by role', ENTER);
-  await wizard.answer('take over from Claude', ENTER);
-  await wizard.answer('spend cap', `5${ENTER}`);
-  await wizard.answer('Route Claude Code', ENTER);
-  await wizard.answer('Write all this', ENTER);
+  await wizard.answer('was refused', KEY + ENTER);
+  await wizard.answer('like this?', KEYS.down.repeat(2) + ENTER);
+  await wizard.answer('2 of 3 picked', ` ${KEYS.down} ${ENTER}`);
+  await wizard.answer('Pick at least one', KEYS.escape);
+  await wizard.answer('like this?', KEYS.down.repeat(5) + ENTER);
+  await wizard.answer('Cap for a day', `5${ENTER}`);
+  await wizard.answer('Cap for one task', ENTER);
+  await wizard.answer('$5.00 a day', ENTER);
+  await wizard.answer('Make the call?', `n${ENTER}`);
 
   expect(await wizard.exitCode).toBe(0);
   expect(box.read('project/sonata.toml')).toContain('daily_usd = 5');
   expect(wizard.output()).not.toContain(KEY);
+  expect(acme.requests.filter(({ method }) => method === 'POST')).toEqual([]);
 });
 
 test('declining exits 1 and Ctrl-C 130, at a question or while a gateway is silent, and nothing is written', async () => {
@@ -98,14 +99,13 @@ test('declining exits 1 and Ctrl-C 130, at a question or while a gateway is sile
   ];
   const exitAfter = async (keys) => {
     const wizard = inTerminal(box, [...given, '--providers', 'deepseek', '--key-env', 'deepseek=K'], { K: KEY });
-    await wizard.answer('take over from Claude', ENTER);
-    await wizard.answer('Write all this', keys);
+    await wizard.answer('like this?', keys);
     return wizard.exitCode;
   };
   const waiting = inTerminal(box, [...given, '--yes', '--providers', `slow=${silent.url}/v1`]);
   await eventually(() => silent.requests.length > 0);
   await waiting.answer('', CTRL_C);
-  expect([await waiting.exitCode, await exitAfter(`n${ENTER}`), await exitAfter(CTRL_C)]).toEqual([130, 1, 130]);
+  expect([await waiting.exitCode, await exitAfter('q'), await exitAfter(CTRL_C)]).toEqual([130, 1, 130]);
   expect([readdirSync(box.project), box.exists('.local')]).toEqual([[], false]);
 });
 

@@ -1,11 +1,23 @@
-import { right } from 'fp-ts/lib/Either.js';
-import type { Board, Choice, Overview, OverviewAnswer, Prompts, Result } from '../../src/ports/index.js';
-import { fail } from '../../src/ports/problem.js';
+import { left, right } from 'fp-ts/lib/Either.js';
+import type {
+  Board,
+  Choice,
+  Overview,
+  OverviewAnswer,
+  Prompts,
+  Result,
+  Sheet,
+  SheetAnswer,
+} from '../../src/ports/index.js';
+import { fail, WENT_BACK } from '../../src/ports/problem.js';
 
 /** The answer of a user who presses Ctrl-C. */
 export const CTRL_C = Symbol('Ctrl-C');
 
+export const ESCAPE = Symbol('Esc');
+
 export interface Asked {
+  readonly sheet?: Sheet<unknown>;
   readonly question: string;
   readonly choices?: readonly Choice<unknown>[];
   readonly initial?: unknown;
@@ -37,6 +49,7 @@ export class FakePrompts implements Prompts {
     if (index < 0) return right(onEnter);
     const scripted = this.script.splice(index, 1)[0]?.answer;
     const answer = typeof scripted === 'function' ? await (scripted as (asked: Asked) => unknown)(asked) : scripted;
+    if (answer === ESCAPE) return left(WENT_BACK);
     return answer === CTRL_C ? fail('interrupted', 'Interrupted. Nothing was written.') : right(answer as Answer);
   }
 
@@ -80,6 +93,14 @@ export class FakePrompts implements Prompts {
 
   rank(board: Board): Promise<Result<string[] | undefined>> {
     return this.#ask({ question: board.title, board }, [...board.order]);
+  }
+
+  review<Value>(sheet: Sheet<Value>): Promise<Result<SheetAnswer<Value>>> {
+    return this.#ask<SheetAnswer<Value>>({ question: sheet.title, sheet }, 'accept');
+  }
+
+  asSteps(): this {
+    return this;
   }
 
   /** With no answer in the script it quits, since enter would go on for ever. */

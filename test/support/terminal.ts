@@ -1,13 +1,13 @@
 import { stripVTControlCharacters } from 'node:util';
+import xterm from '@xterm/headless';
 import { spawn } from 'node-pty';
 import { eventually } from './eventually.js';
 import { BIN } from './sandbox.js';
 
-/** Runs sonata in a real pseudo-terminal of 80 columns. */
-export function inTerminal(box, args, env = {}) {
+/** Runs sonata in a real pseudo-terminal, of 80 columns and 24 rows unless told. */
+export function inTerminal(box, args, env = {}, size = { cols: 80, rows: 24 }) {
   const pty = spawn(process.execPath, [BIN, ...args], {
-    cols: 80,
-    rows: 24,
+    ...size,
     cwd: box.project,
     env: { ...box.env, TERM: 'xterm', ...env },
   });
@@ -25,6 +25,14 @@ export function inTerminal(box, args, env = {}) {
     exitCode,
     shows,
     raw: () => raw,
+    /** The lines that a terminal would hold by now, with those that have scrolled away. */
+    async screen() {
+      const terminal = new xterm.Terminal({ ...size, allowProposedApi: true });
+      await new Promise((resolve) => terminal.write(raw, resolve));
+      const { active } = terminal.buffer;
+      const lines = Array.from({ length: active.length }, (_, row) => active.getLine(row).translateToString(true));
+      return lines.join('\n').trimEnd().split('\n');
+    },
     output: () => stripVTControlCharacters(raw),
     /** Types `keys` once `prompt` has appeared since the last answer. */
     async answer(prompt, keys) {

@@ -16,6 +16,8 @@ interface Question<Value, Initial> {
   readonly message: string;
   readonly choices: readonly Choice<Value>[];
   readonly initial: Initial;
+  /** Called on Esc, once there is no filter for it to clear. */
+  readonly goBack?: () => void;
 }
 
 type Streams = Parameters<typeof select>[1];
@@ -35,13 +37,13 @@ export function pickOne<Value>(
 ): Promise<Value> {
   const lines = linesOf(choices, '❯ '.length);
   const named = choices.map(({ value, label }, index) => ({ value, name: lines[index], short: oneLine(label) }));
-  const pageSize = pageHeight(3);
+  const pageSize = pageHeight(2 + message.split('\n').length);
   return select<Value>({ message, choices: named, default: initial, pageSize, loop: false }, streams);
 }
 
 /** Checkboxes that typing filters, which the library's own do not. It answers with the choices themselves. */
 const filteredCheckboxes = createPrompt<readonly Choice<unknown>[], Question<unknown, readonly unknown[]>>(
-  ({ message, choices, initial }, done) => {
+  ({ message, choices, initial, goBack }, done) => {
     const rows = useMemo(() => {
       const lines = linesOf(choices, '❯ [x] '.length);
       return choices.map((choice, index) => ({ choice, line: lines[index] ?? '' }));
@@ -52,7 +54,7 @@ const filteredCheckboxes = createPrompt<readonly Choice<unknown>[], Question<unk
     const [status, setStatus] = useState<'idle' | 'done'>('idle');
     const shown = rows.filter(({ choice }) => choice.label.toLowerCase().includes(filter.toLowerCase()));
     const hints = hintLines(HINTS);
-    const pageSize = Math.min(LONGEST_PAGE, pageHeight(hints.length + 3));
+    const pageSize = Math.min(LONGEST_PAGE, pageHeight(hints.length + 2 + message.split('\n').length));
 
     function toggle(some: typeof rows): void {
       const turnsOn = some.some(({ choice }) => !picked.includes(choice));
@@ -67,6 +69,7 @@ const filteredCheckboxes = createPrompt<readonly Choice<unknown>[], Question<unk
         setStatus('done');
         return done(picked);
       }
+      if (key.name === 'escape' && filter === '' && goBack) return goBack();
       if (moved !== undefined) setCursor(moved);
       else if (isSpaceKey(key)) toggle(shown.slice(cursor, cursor + 1));
       else if (key.ctrl && key.name === 'a') toggle(shown);

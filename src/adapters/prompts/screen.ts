@@ -35,11 +35,12 @@ export function summaryOf(names: readonly string[], question: string): string {
   return naming(Math.max(1, last + 1));
 }
 
-/** Breaks a sentence between words. */
-export const wrap = (text: string): string[] =>
-  (oneLine(text).match(new RegExp(`\\S.{0,${screenWidth() - 1}}(?= |$)|\\S{1,${screenWidth()}}`, 'gu')) ?? []).map(
-    (line) => line.trimEnd(),
-  );
+/** Breaks a sentence between words, into lines that leave `margin` free. */
+export function wrap(text: string, margin = 0): string[] {
+  const width = Math.max(NARROWEST_COLUMN, screenWidth() - margin);
+  const lines = oneLine(text).match(new RegExp(`\\S.{0,${width - 1}}(?= |$)|\\S{1,${width}}`, 'gu')) ?? [];
+  return lines.map((line) => line.trimEnd());
+}
 
 /** A line for each row, in columns of which the widest are clipped to leave `margin` free. */
 export function fittedLines(rows: readonly (readonly string[])[], margin: number, layout?: Layout): string[] {

@@ -2,7 +2,7 @@
 import type { Block, Message, MessagesRequest, ReplyEvent, ToolUseBlock } from '../../ports/index.js';
 
 /** Room for a model that thinks before it calls. */
-const MAX_TOKENS = 4096;
+export const MAX_TOKENS = 4096;
 const TOOL = 'read_note';
 /** Only the tool's result holds it. */
 const PASSWORD = 'marmalade';

@@ -2,61 +2,12 @@ import { isLeft, map } from 'fp-ts/lib/Either.js';
 import { tierAgents } from '../../domain/delegation/agents.js';
 import type { Budget, Result } from '../../ports/index.js';
 import { carryOut, described, type Change, type Host } from './changes.js';
-import { configOf, draftOf, inOrder, type InitPorts, type InitRequest, type Plan, type Step } from './plan.js';
-import { chooseAutoRoute } from './steps/auto-route.js';
-import { chooseBudget, noteUncappedWork } from './steps/budget.js';
-import { fetchCatalog, fillInFacts } from './steps/catalog.js';
-import { dropGivenModels } from './steps/drop.js';
-import { markNewFiles, planAgentFiles, planConfigs, planGuidance, planSkill } from './steps/files.js';
-import { addHarnessModels, discoverHarnessModels } from './steps/harnesses.js';
-import { connectGateways } from './steps/keys.js';
-import { nameLocalServers, readLocalWindows } from './steps/local-servers.js';
-import { connectLogins, setGivenSources } from './steps/logins.js';
-import { migrate } from './steps/migrate.js';
-import { chooseModels } from './steps/models.js';
-import { choosePort } from './steps/port.js';
-import { chooseProviders } from './steps/providers.js';
+import { firstPrompt } from './first-task.js';
+import { makePlan } from './make-plan.js';
+import { configOf, draftOf, type InitPorts, type InitRequest, type Plan, type Session } from './plan.js';
+import { agreedPlan } from './screen/agreed-plan.js';
+import type { ShortPath } from './screen/parts.js';
 import { startPlan } from './steps/scope.js';
-import { chooseRouting, planAllowList, planRouting, planStatusLine, setRouter } from './steps/settings.js';
-import { chooseTakeovers } from './steps/takeovers.js';
-import { chooseTiers } from './steps/tiers.js';
-
-/** Each of these may edit the config. */
-const DECISIONS: readonly Step[] = [
-  migrate,
-  setRouter,
-  choosePort,
-  discoverHarnessModels,
-  chooseProviders,
-  setGivenSources,
-  connectGateways,
-  nameLocalServers,
-  connectLogins,
-  fetchCatalog,
-  fillInFacts,
-  chooseModels,
-  readLocalWindows,
-  addHarnessModels,
-  chooseTiers,
-  chooseAutoRoute,
-  chooseTakeovers,
-  dropGivenModels,
-  chooseBudget,
-  noteUncappedWork,
-  chooseRouting,
-];
-
-/** These work out which files the finished config calls for. */
-const CONSEQUENCES: readonly Step[] = [
-  planConfigs,
-  planAgentFiles,
-  planSkill,
-  planGuidance,
-  planAllowList,
-  planStatusLine,
-  planRouting,
-  markNewFiles,
-];
 
 export interface InitSummary {
   readonly config: string;
@@ -68,6 +19,8 @@ export interface InitSummary {
   readonly changes: readonly Change[];
   /** What is missing or was left alone, each with its fix. */
   readonly notes: readonly string[];
+  /** Something to ask of Claude, which names one of the agents. */
+  readonly firstPrompt: string;
 }
 
 const summaryOf = (plan: Plan, credit: string | undefined): InitSummary => ({
@@ -81,20 +34,30 @@ const summaryOf = (plan: Plan, credit: string | undefined): InitSummary => ({
   isRouted: plan.routing !== undefined,
   changes: described(plan.changes),
   notes: plan.notes,
+  firstPrompt: firstPrompt(configOf(plan)),
 });
+
+async function unaskedPlan(session: Session): Promise<Result<Plan>> {
+  const start = await startPlan(session);
+  return isLeft(start) ? start : makePlan(start.right, session);
+}
 
 /** Takes a folder from nothing, or from an earlier run, to working agents. Only caches and logins are written early. */
 export async function init(
   ports: InitPorts,
   request: InitRequest,
-  host: Host<InitSummary>,
+  host: Host<InitSummary> & { readonly shortPath: ShortPath },
 ): Promise<Result<InitSummary>> {
-  const isGiven = request.yes === true;
-  const session = { ...ports, request, mayAsk: ports.prompts.isInteractive && !isGiven };
-  const start = await startPlan(session);
-  const plan = isLeft(start) ? start : await inOrder([...DECISIONS, ...CONSEQUENCES])(start.right, session);
+  const mayAsk = ports.prompts.isInteractive && !request.yes;
+  const session: Session = { ...ports, request, mayAsk, once: (_key, work) => work() };
+  const plan = mayAsk ? await agreedPlan(session, host.shortPath) : await unaskedPlan(session);
   if (isLeft(plan)) return plan;
   const summary = summaryOf(plan.right, (await ports.catalog.scores())?.credit);
-  const consent = { command: 'init', isGiven, question: 'Write all this?', initial: true } as const;
+  const consent = {
+    command: 'init',
+    isGiven: mayAsk || request.yes === true,
+    question: 'Write all this?',
+    initial: true,
+  } as const;
   return map(() => summary)(await carryOut(ports, host, { summary, changes: plan.right.changes }, consent));
 }

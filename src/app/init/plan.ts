@@ -8,6 +8,7 @@ import type {
   Needs,
   Result,
   Role,
+  RoleTiers,
   Scope,
   SetupPaths,
   Tier,
@@ -37,7 +38,7 @@ export type InitPorts = Needs<
 
 export type Placement = Scope | 'skip';
 
-/** What the command line says. A step asks for what it leaves out, or takes a default. */
+/** What the command line says, and then the screen. A step takes a default for what it leaves out. */
 export interface InitRequest {
   readonly directory: string;
   readonly yes?: boolean;
@@ -77,6 +78,12 @@ export interface InitRequest {
   readonly guidance?: Placement;
   readonly statusLine?: boolean;
   readonly prune?: boolean;
+  /** From the screen: by gateway, the ids to take in place of those that would be suggested. */
+  readonly picks?: ReadonlyMap<string, readonly string[]>;
+  /** From the screen: the lists as the user left them, and the keys of the models that there were then. */
+  readonly ranked?: { readonly lists: ReadonlyMap<Role, RoleTiers>; readonly keys: readonly string[] };
+  /** From the screen: the gateways whose key is to be typed, whatever key is at hand. */
+  readonly typesKeyOf?: readonly string[];
 }
 
 /** All that init means to do. It lives in memory until the user has seen the whole of it. */
@@ -89,6 +96,8 @@ export interface Plan extends Findings {
   readonly providers: readonly ProviderChoice[];
   /** By gateway, the models that it listed. */
   readonly listings: ReadonlyMap<string, readonly ListedModel[]>;
+  /** By gateway, where its key comes from, in words. */
+  readonly keySources: ReadonlyMap<string, string>;
   /** By gateway, those that turned out to be local servers. */
   readonly servers: ReadonlyMap<string, LocalServer>;
   /** What the user picked from other CLIs. */
@@ -101,12 +110,23 @@ export interface Plan extends Findings {
 
 export interface Session extends InitPorts {
   readonly request: InitRequest;
-  /** There is a terminal, and no `--yes`. */
+  /** There is a terminal, and no `--yes`. Even then a step asks only for what has no default. */
   readonly mayAsk: boolean;
+  /** Each change on the screen makes the plan again. Slow `work` is done only the first time that `key` names it. */
+  readonly once: <A>(key: readonly unknown[], work: () => Promise<A>) => Promise<A>;
 }
 
 /** A step may read, ask and fetch. What it wants written, it adds to the plan. */
 export type Step = (plan: Plan, session: Session) => Result<Plan> | Promise<Result<Plan>>;
+
+/** The plan on the screen, and the one that it started from, which holds the configs as they are saved. */
+export interface Proposal {
+  readonly plan: Plan;
+  readonly start: Plan;
+}
+
+/** What the user is asked on opening a part of the screen. The answer is a change to the request. */
+export type Question = (proposal: Proposal, session: Session) => Promise<Result<Partial<InitRequest>>>;
 
 export const draftOf = ({ drafts }: Plan): ConfigDraft => drafts.project ?? drafts.machine;
 

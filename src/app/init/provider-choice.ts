@@ -80,6 +80,17 @@ export function usualKeyVariable(
   return variables.find((variable) => credentials.keyFromEnvironment(variable));
 }
 
+/** Claude is what the user already has, so init takes its vendor only when told to. */
+export const isOwnVendor = (name: string): boolean => name === 'anthropic';
+
+/** The presets for which the environment holds a key that can be meant for nothing else. */
+export const presetsInEnvironment = (credentials: Credentials): string[] =>
+  KNOWN_PROVIDERS.filter((row) => {
+    const variable = usualKeyVariable(row, credentials);
+    const isRedirected = row.urlVariable && credentials.keyFromEnvironment(row.urlVariable);
+    return variable && !row.generalKeyVariables?.includes(variable) && !isRedirected && !isOwnVendor(row.name);
+  }).map(({ name }) => name);
+
 /** People paste the endpoint from a provider's docs, where the config wants the URL above it. */
 const ENDPOINT = /\/(chat\/completions|completions|responses|messages|models)\/*$/;
 

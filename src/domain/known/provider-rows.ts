@@ -10,6 +10,10 @@ export interface ProviderRow {
   readonly keyVariable: string;
   /** Where other programs look for it, by models.dev. `init` needs them before it has the catalog. */
   readonly otherKeyVariables?: readonly string[];
+  /** Those of them that hold keys for other services too, and so show no wish to use this one. */
+  readonly generalKeyVariables?: readonly string[];
+  /** While this is set, the usual variable may hold the key of another host. */
+  readonly urlVariable?: string;
   /** Its id at models.dev, and so in opencode, if that is not the row's name. */
   readonly catalogId?: string;
   /** With this, a gateway's `provider` line may name it. Without, it speaks chat. Its list of models follows suit. */
@@ -70,6 +74,7 @@ export const PROVIDERS = {
     title: 'OpenAI',
     baseUrl: 'https://api.openai.com/v1',
     keyVariable: 'OPENAI_API_KEY',
+    urlVariable: 'OPENAI_BASE_URL',
     dialect: 'chat',
     hostQuirks: [[{}, { capField: 'max_completion_tokens', takesCacheKey: true }]],
   },
@@ -78,6 +83,7 @@ export const PROVIDERS = {
     baseUrl: 'https://generativelanguage.googleapis.com/v1beta',
     keyVariable: 'GEMINI_API_KEY',
     otherKeyVariables: ['GOOGLE_GENERATIVE_AI_API_KEY', 'GOOGLE_API_KEY'],
+    generalKeyVariables: ['GOOGLE_API_KEY'],
     catalogId: 'google',
     dialect: 'gemini',
     hostQuirks: [

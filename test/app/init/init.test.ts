@@ -1,7 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { describe, expect, test } from '@jest/globals';
 import { checkedConfig } from '../../../src/app/catalog/checked-config.js';
-import { CTRL_C } from '../../fakes/prompts.js';
 import { ACME, CONFIG, SETTINGS, SKILL, WITH_ACME, workshop } from './workshop.js';
 
 const OPENROUTER = 'https://openrouter.ai/api/v1';
@@ -149,51 +148,6 @@ describe('a refusal writes nothing', () => {
     expect((await shop.init({ models: ['vendor/pro'] })).message).toContain('Nothing was changed');
     expect(shop.snapshot(shop.box.project)).toEqual({ 'sonata.toml': `${SAVED}# new\n` });
   });
-});
-
-describe('the wizard', () => {
-  const scripted = () => {
-    const shop = workshop();
-    shop.modelLists.serve(ACME, [{ id: 'flash' }, { id: 'pro' }], 'right');
-    return shop;
-  };
-  const answerProvider = ({ prompts }) =>
-    prompts
-      .answer('Which provider', 'custom')
-      .answer('Base URL', `${ACME}/chat/completions`)
-      .answer('short name', 'openai', 'acme')
-      .answer('API key', 'wrong', 'right');
-
-  test('asks again for a refused key, and one set of boards ranks every role', async () => {
-    const shop = scripted();
-    answerProvider(shop)
-      .answer('Use this ranking', 'together')
-      .answer('complex tier', ['pro', 'flash'])
-      .answer('cap', '$2.50');
-    await shop.init({ yes: false });
-    const { tiers, budget, native } = shop.config();
-    expect(shop.prompts.asked.filter(({ board }) => board)).toHaveLength(3);
-    expect([tiers.review.complex, budget, native.gateways.acme.base_url]).toEqual([
-      ['pro', 'flash'],
-      { daily_usd: 2.5, task_usd: 10 },
-      ACME,
-    ]);
-    expect(await shop.credentials.keys()).toMatchObject({ right: new Map([['acme', ['right']]]) });
-    expect(await shop.credentials.trust()).toMatchObject({
-      right: { origins: new Map([['acme', ['https://gateway.acme.example']]]) },
-    });
-  });
-
-  test.each(['Where should', 'API key', 'Models from', 'Roles', 'ranking', 'cap', 'Route', 'Write all'])(
-    'Ctrl-C at "%s" leaves nothing',
-    async (question) => {
-      const shop = scripted();
-      const before = shop.snapshot();
-      shop.prompts.answer(question, CTRL_C);
-      answerProvider(shop);
-      expect([(await shop.init({ yes: false })).kind, shop.snapshot()]).toEqual(['interrupted', before]);
-    },
-  );
 });
 
 describe('a later run', () => {

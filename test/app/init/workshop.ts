@@ -60,7 +60,7 @@ export function workshop(files = {}, env = {}) {
     { id: 'vendor/flash', contextWindow: 200_000 },
     { id: 'vendor/pro', contextWindow: 400_000 },
   ]);
-  const host = { show: jest.fn(), uninterrupted: (work) => work() };
+  const host = { show: jest.fn(), uninterrupted: (work) => work(), shortPath: (path) => path };
   const outcome = (result) => (result._tag === 'Right' ? result.right : result.left);
   return {
     ...ports,
@@ -68,6 +68,8 @@ export function workshop(files = {}, env = {}) {
     host,
     /** The harnesses, by name. */
     installed,
+    /** Has the user open these parts of the screen, one after the other. */
+    opens: (...parts) => ports.prompts.answer('like this?', ...parts),
     /** Both give the summary, or else the problem. */
     init: async (request = {}) => outcome(await init(ports, { directory: box.project, yes: true, ...request }, host)),
     reset: async (request = {}) =>

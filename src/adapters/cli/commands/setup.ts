@@ -5,6 +5,7 @@ import type { InitRequest, Placement } from '../../../app/init/plan.js';
 import { ROLES } from '../../../domain/known/roles.js';
 import type { Result } from '../../../ports/index.js';
 import { fail } from '../../../ports/problem.js';
+import { INTERRUPTED } from '../../terminal/terminal.js';
 import { command, type Command } from '../command.js';
 import { uninstallCommand } from './uninstall.js';
 
@@ -29,7 +30,7 @@ const init = command({
   name: 'init',
   summary: 'Set up providers, models, ranked agents and routing',
   details:
-    'It asks for what the flags leave out, shows every file that it would touch, and only then writes. ' +
+    'It shows what it proposes on one screen: enter accepts it, and any part can be opened and changed. ' +
     'Run again, it adds to the config, and keeps your comments, keys and rankings.',
   options: {
     yes: { type: 'boolean', describe: 'Ask nothing: take the defaults, and write' },
@@ -81,7 +82,7 @@ const init = command({
     prune: { type: 'boolean', describe: 'Delete generated agents that no tier calls for' },
   },
   examples: [
-    ['sonata init', 'Answer a few questions'],
+    ['sonata init', 'See what it proposes, and accept or change it'],
     ['sonata init --yes --providers openrouter', 'With the key in OPENROUTER_API_KEY'],
     ['sonata init --drop flash', 'Remove a model, and change nothing else'],
     ['sonata init --repropose-tiers', 'Rank again after `sonata catalog update`'],
@@ -137,10 +138,17 @@ const init = command({
       'setupFiles',
       'store',
     );
-    const [{ planHost }, { dropPlanView, initPlanView }] = [await hosts(), await views()];
+    const [{ planHost }, { dropPlanView, initPlanView, shortPath }] = [await hosts(), await views()];
     const { dropOnly, isDropOnly } = await import('../../../app/init/drop-only.js');
     if (isDropOnly(request)) return dropOnly(ports, request, planHost(context, dropPlanView));
-    return (await import('../../../app/init/init.js')).init(ports, request, planHost(context, initPlanView));
+    const host = { ...planHost(context, initPlanView), shortPath };
+    const done = await (await import('../../../app/init/init.js')).init(ports, request, host);
+    if (done._tag === 'Left' || yes || !ports.prompts.isInteractive || done.right.changes.length === 0) return done;
+    // The files are written, so Ctrl-C may end the process again.
+    process.on('SIGINT', () => process.exit(INTERRUPTED));
+    const { FIRST_CALL_PORTS, offerFirstCall } = await import('../../../app/init/first-call.js');
+    const firstCall = await offerFirstCall(await context.ports(...FIRST_CALL_PORTS), context.cwd, done.right.config);
+    return right({ ...done.right, ...(firstCall && { firstCall }) });
   },
   async view(summary, terminal) {
     const { dropView, initView } = await views();

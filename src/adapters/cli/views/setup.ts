@@ -1,10 +1,11 @@
 import { homedir } from 'node:os';
+import type { Finding } from '../../../app/doctor/finding.js';
 import type { Change } from '../../../app/init/changes.js';
 import type { DropSummary } from '../../../app/init/drop-only.js';
 import type { InitSummary } from '../../../app/init/init.js';
 import type { ResetSummary } from '../../../app/reset/reset.js';
 import type { UninstallSummary } from '../../../app/reset/uninstall.js';
-import { formatUsd } from '../../../domain/money/amounts.js';
+import { capsInWords } from '../../../app/wording/caps-in-words.js';
 import { groupBy } from '../../../domain/money/tally.js';
 import { columns } from '../../terminal/table.js';
 import type { Terminal } from '../../terminal/terminal.js';
@@ -14,7 +15,7 @@ const MOST_CANDIDATES = 3;
 const sections = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join('\n\n');
 
 /** From the current folder where it can be, else from home. */
-function shortPath(path: string): string {
+export function shortPath(path: string): string {
   const [here, home] = [`${process.cwd()}/`, `${homedir()}/`];
   if (here !== home && path.startsWith(here)) return path.slice(here.length);
   return path.startsWith(home) ? `~/${path.slice(home.length)}` : path;
@@ -58,12 +59,8 @@ function agentsView(
   );
 }
 
-function budgetView({ budget: { dailyUsd, taskUsd } }: InitSummary, { paint }: Terminal): string {
-  const caps = [dailyUsd && `${formatUsd(dailyUsd)} a day`, taskUsd && `${formatUsd(taskUsd)} a task`]
-    .filter(Boolean)
-    .join(', ');
-  return `${paint('bold', 'Spend cap')}\n  ${caps || 'none in this config (--daily-usd sets one)'}`;
-}
+const budgetView = ({ budget }: InitSummary, { paint }: Terminal): string =>
+  `${paint('bold', 'Spend cap')}\n  ${capsInWords(budget) || 'none in this config (--daily-usd sets one)'}`;
 
 export const initPlanView = (summary: InitSummary, terminal: Terminal): string =>
   `\n${sections(
@@ -73,14 +70,19 @@ export const initPlanView = (summary: InitSummary, terminal: Terminal): string =
     notesView(summary.notes, terminal),
   )}\n`;
 
-export function initView({ changes, config, agents, isRouted }: InitSummary, { paint }: Terminal): string {
-  if (changes.length === 0) return `Nothing to change: ${shortPath(config)} and its files are up to date.`;
-  const start = isRouted ? 'Start a new session with `claude`' : 'Start a session with `sonata code`';
-  const example = agents.find(({ name }) => name.endsWith('-normal')) ?? agents[0];
-  return [
-    `${paint('green', 'Done.')} ${start}, and ask it to use ${example?.name ?? 'an agent'}.`,
-    '`sonata doctor` checks the set-up, and `sonata reset` undoes it.',
-  ].join('\n');
+export function initView(summary: InitSummary & { readonly firstCall?: Finding }, terminal: Terminal): string {
+  const { changes, config, isRouted, firstCall, firstPrompt } = summary;
+  const { paint, columns: width } = terminal;
+  const outcome =
+    changes.length === 0
+      ? `Nothing to change: ${shortPath(config)} and its files are up to date.`
+      : `${paint('green', 'Done.')} \`sonata doctor\` checks the set-up, and \`sonata reset\` undoes it.`;
+  const verdict = firstCall?.ok ? 'The test call worked: the model' : 'The test call failed:';
+  return sections(
+    outcome,
+    firstCall && wrapped('', `${verdict} ${firstCall.detail}. ${firstCall.fix ?? ''}`, width),
+    `Try it in a new session:\n  ${paint('bold', `${isRouted ? 'claude' : 'sonata code'} "${firstPrompt}"`)}`,
+  );
 }
 
 export const dropPlanView = (summary: DropSummary, terminal: Terminal): string =>

@@ -8,10 +8,11 @@ import { surroundingsOf, type Surroundings } from '../../../domain/config/surrou
 import { tierAgents } from '../../../domain/delegation/agents.js';
 import { formatUsd, toUsd } from '../../../domain/money/amounts.js';
 import { sumOf } from '../../../domain/money/tally.js';
+import type { ROUTER_PORTS } from '../../../domain/routing/context.js';
 import { createRouter, type RouteOptions, type Router } from '../../../domain/routing/router.js';
-import type { Attempt, AttemptOutcome, Block, Config, Cost, MessagesRequest } from '../../../ports/index.js';
+import type { Attempt, AttemptOutcome, Block, Config, Cost, MessagesRequest, Needs } from '../../../ports/index.js';
 import { servedModels, tableOf, type ServedModel } from '../../agents/served-models.js';
-import type { Check, DoctorPorts } from '../check.js';
+import type { Check } from '../check.js';
 import { failure, fine, note, run, type Finding } from '../finding.js';
 import { blocksOf, sampleRequest, sequelTo, usesResult } from '../tool-sample.js';
 import { accessFinding } from './keys.js';
@@ -64,7 +65,7 @@ function fixFor(outcome: AttemptOutcome | 'cap' | undefined, { key, gateway }: S
 const AT_A_TIME = 4;
 export const LIVE_LIMIT_MS = 90_000;
 /** Two turns, each of which the router may repair and send again. */
-const MOST_ATTEMPTS = 4;
+export const MOST_ATTEMPTS = 4;
 
 type Ask = (request: MessagesRequest) => Promise<Either<string, Block[]>>;
 
@@ -90,8 +91,8 @@ async function converse(ask: Ask, model: string): Promise<string | undefined> {
   return usesResult(second.right) ? undefined : "its answer did not use the tool's result";
 }
 
-async function tryModel(
-  ports: DoctorPorts,
+export async function tryModel(
+  ports: Needs<(typeof ROUTER_PORTS)[number]>,
   model: ServedModel,
   around: Surroundings,
   directory: string,

@@ -11,7 +11,17 @@ import { fail } from '../../../ports/problem.js';
 import { addKey } from '../../auth/manage-keys.js';
 import { changeTrust } from '../../auth/manage-trust.js';
 import { parseKey } from '../../auth/parse-key.js';
-import { configOf, draftOf, editConfig, withChanges, withNotes, type Plan, type Session, type Step } from '../plan.js';
+import {
+  configOf,
+  draftOf,
+  editConfig,
+  withChanges,
+  withNotes,
+  type Plan,
+  type Question,
+  type Session,
+  type Step,
+} from '../plan.js';
 
 const OFF = 'off';
 const TYPED = 'typed';
@@ -43,22 +53,30 @@ async function strayKey(plan: Plan, { credentials }: Session, url: string): Prom
   return `The ${AUTO_ROUTE_NAME} key belongs to ${homes.join(', ')}. To send it to the new host, run \`${trust}\`; else \`sonata auth remove ${AUTO_ROUTE_NAME}\`.`;
 }
 
-/** Gives a host's name, a URL or `off`, or nothing when the config is to stay as it is. */
-async function askForHost(plan: Plan, { request, mayAsk, prompts }: Session): Promise<Result<string | undefined>> {
+export const askForAutoRoute: Question = async ({ plan }, { prompts }) => {
   const { autoRoute, tiers } = configOf(plan);
-  if (request.autoRoute !== undefined || !mayAsk || autoRoute || Object.values(tiers).every(isCollapsed))
-    return right(request.autoRoute);
-  const picked = await prompts.pickOne("Let Jev, a decision model, pick each task's tier from its brief?", [
-    { value: OFF, label: 'No', detail: 'Claude picks the tier' },
-    { value: 'openrouter', label: 'Through OpenRouter', detail: 'with your OpenRouter key' },
-    { value: 'typesafe', label: 'At TypeSafe', detail: 'needs a TypeSafe key' },
-    { value: TYPED, label: 'At another URL', detail: 'such as a local server' },
-  ]);
-  if (isLeft(picked) || picked.right !== TYPED) return picked;
-  return prompts.text("The server's URL", {
-    check: (text) => (urlOf(text) ? undefined : 'Write it as localhost:8000 or https://jev.example.'),
-  });
-}
+  if (!autoRoute && Object.values(tiers).every(isCollapsed))
+    return fail('conflict', 'Auto-routing picks among tiers, and these are all the same. Add a model first.');
+  const current = autoRoute && ([...HOSTS].find(([, url]) => url === autoRoute.baseUrl)?.[0] ?? TYPED);
+  const picked = await prompts.pickOne<string>(
+    "Let Jev, a decision model, pick each task's tier from its brief?",
+    [
+      { value: OFF, label: 'No', detail: 'Claude picks the tier' },
+      { value: 'openrouter', label: 'Through OpenRouter', detail: 'with your OpenRouter key' },
+      { value: 'typesafe', label: 'At TypeSafe', detail: 'needs a TypeSafe key' },
+      { value: TYPED, label: 'At another URL', detail: 'such as a local server' },
+    ],
+    current,
+  );
+  const answer =
+    isLeft(picked) || picked.right !== TYPED
+      ? picked
+      : await prompts.text("The server's URL", {
+          initial: current === TYPED ? autoRoute?.baseUrl : undefined,
+          check: (text) => (urlOf(text) ? undefined : 'Write it as localhost:8000 or https://jev.example.'),
+        });
+  return isLeft(answer) ? answer : right({ autoRoute: answer.right });
+};
 
 /** Plans the trust that a typed URL needs, and asks for the key that a known host needs. */
 async function makeReachable(plan: Plan, session: Session, settings: AutoRoute): Promise<Result<Plan>> {
@@ -89,11 +107,10 @@ async function makeReachable(plan: Plan, session: Session, settings: AutoRoute):
 }
 
 export const chooseAutoRoute: Step = async (plan, session) => {
-  const answer = await askForHost(plan, session);
-  if (isLeft(answer)) return answer;
-  if (answer.right === undefined) return right(plan);
-  if (answer.right === OFF) return editConfig(plan, session, [{ path: ['auto_route'] }]);
-  const url = urlOf(answer.right);
+  const { autoRoute } = session.request;
+  if (autoRoute === undefined) return right(plan);
+  if (autoRoute === OFF) return editConfig(plan, session, [{ path: ['auto_route'] }]);
+  const url = urlOf(autoRoute);
   if (url === undefined) return fail('bad-input', '--auto-route takes typesafe, openrouter, a URL, or off.');
   const refusal = await strayKey(plan, session, url);
   if (refusal) return fail('conflict', refusal);

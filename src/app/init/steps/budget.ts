@@ -3,7 +3,7 @@ import { hasCap } from '../../../domain/money/caps.js';
 import type { Budget, Result } from '../../../ports/index.js';
 import { fail } from '../../../ports/problem.js';
 import { priceFindings } from '../../doctor/price-findings.js';
-import { configOf, draftOf, editConfig, withNotes, type Step } from '../plan.js';
+import { configOf, draftOf, editConfig, withNotes, type Question, type Step } from '../plan.js';
 
 const NOT_A_CAP = 'A cap is a number of dollars above 0, such as 5 or 2.50, or "none".';
 
@@ -21,21 +21,13 @@ function capIn(text: string | undefined, saved: number | undefined): Result<numb
 const PROPOSED: Budget = { dailyUsd: 25, taskUsd: 10 };
 
 export const chooseBudget: Step = async (plan, session) => {
-  const { request, mayAsk, prompts } = session;
+  const { request } = session;
   const { budget, models, claude } = configOf(plan);
   // A machine config that only names the router's port and the judge is as good as new.
   const isNew =
     !hasCap(draftOf(plan)) && [...models.keys()].every((key) => plan.added.includes(key) || key === claude?.judge?.key);
   const initial = isNew ? PROPOSED : budget;
-  const answer =
-    request.dailyUsd === undefined && mayAsk
-      ? await prompts.text('Daily spend cap in US dollars, or none', {
-          initial: String(initial.dailyUsd ?? 'none'),
-          check: (text) => (isLeft(capIn(text, undefined)) ? NOT_A_CAP : undefined),
-        })
-      : right(request.dailyUsd);
-  if (isLeft(answer)) return answer;
-  const daily = capIn(answer.right, initial.dailyUsd);
+  const daily = capIn(request.dailyUsd, initial.dailyUsd);
   if (isLeft(daily)) return fail('bad-input', `--daily-usd: ${NOT_A_CAP}`);
   // Whoever declines the daily cap is not given the other unasked.
   const task = capIn(request.taskUsd, (daily.right === undefined ? budget : initial).taskUsd);
@@ -45,6 +37,19 @@ export const chooseBudget: Step = async (plan, session) => {
     { path: ['budget', 'daily_usd'], value: daily.right },
     { path: ['budget', 'task_usd'], value: task.right },
   ]);
+};
+
+export const askForCaps: Question = async ({ plan }, { prompts }) => {
+  const ask = (question: string, cap: number | undefined) =>
+    prompts.text(question, {
+      initial: String(cap ?? 'none'),
+      check: (text) => (isLeft(capIn(text, undefined)) ? NOT_A_CAP : undefined),
+    });
+  const { budget } = configOf(plan);
+  const daily = await ask('Cap for a day, in US dollars, or none', budget.dailyUsd);
+  if (isLeft(daily)) return daily;
+  const task = await ask('Cap for one task, in US dollars, or none', budget.taskUsd);
+  return isLeft(task) ? task : right({ dailyUsd: daily.right, taskUsd: task.right });
 };
 
 /** A cap that misses some of the work must not be promised in silence. */

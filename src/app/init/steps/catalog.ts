@@ -25,15 +25,19 @@ async function fetchMissing(session: Session): Promise<Result<unknown>> {
 
 /** Init goes on without either source, and says what that costs. */
 export const fetchCatalog: Step = async (plan, session) => {
-  const fetched = await fetchMissing(session);
-  if (!isLeft(fetched)) return right(plan);
+  // Without a network this takes long to fail, so it is not tried again in one run.
+  const problem = await session.once(['catalog'], async () => {
+    const fetched = await fetchMissing(session);
+    return isLeft(fetched) ? fetched.left : undefined;
+  });
+  if (!problem) return right(plan);
   const [models, scores] = [await session.catalog.models(), await session.catalog.scores()];
   const missing = [
     !models && 'With no models.dev catalog, prices and windows may be missing.',
     !scores && `With no scores, models are ranked ${models ? 'by price' : 'in the order given'}.`,
   ].filter(Boolean);
   const fix = `Later, run \`sonata catalog update\` and then \`sonata init${scores ? '' : ' --repropose-tiers'}\`.`;
-  return right(missing.length > 0 ? withNotes(plan, [fetched.left.message, ...missing, fix].join(' ')) : plan);
+  return right(missing.length > 0 ? withNotes(plan, [problem.message, ...missing, fix].join(' ')) : plan);
 };
 
 /** Adds the lines that the catalog can supply and the config lacks. It never changes one that is there. */

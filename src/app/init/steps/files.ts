@@ -1,13 +1,12 @@
 // The files that follow from the config: the config itself, the agents, the loop skill and the block in CLAUDE.md.
 import { isLeft, right } from 'fp-ts/lib/Either.js';
-import type { Result } from '../../../ports/index.js';
 import { planAgents } from '../../agents/sync-agents.js';
 import { agentWrites } from '../agent-writes.js';
 import type { PendingChange } from '../changes.js';
 import { guidanceChange, withGuidance } from '../guidance.js';
 import { isLegacyAgent } from '../legacy.js';
 import { isOwnedSkill, LOOP_SKILL } from '../loop-skill.js';
-import { configOf, draftOf, withChanges, withNotes, type Session, type Step } from '../plan.js';
+import { configOf, draftOf, withChanges, withNotes, type Step } from '../plan.js';
 
 /** Goes first among the changes: it is the one that is refused if its file has changed meanwhile. */
 export const planConfigs: Step = (plan, { configEditor }) => {
@@ -23,11 +22,6 @@ export const planConfigs: Step = (plan, { configEditor }) => {
   return right({ ...plan, changes: [...changes, ...plan.changes] });
 };
 
-async function wantsPruning({ request, mayAsk, prompts }: Session, names: readonly string[]): Promise<Result<boolean>> {
-  if (request.prune || !mayAsk || names.length === 0) return right(request.prune === true);
-  return prompts.confirm(`Delete the agents that no tier calls for (${names.join(', ')})?`, true);
-}
-
 export const planAgentFiles: Step = async (plan, session) => {
   const { agentFiles, request } = session;
   const planned = await planAgents(session, draftOf(plan));
@@ -37,12 +31,9 @@ export const planAgentFiles: Step = async (plan, session) => {
 
   const stale = agents.filter(({ outcome }) => outcome === 'stale');
   const legacy = files.filter((file) => isLegacyAgent(file, configOf(plan)));
-  const isPruned = await wantsPruning(
-    session,
-    stale.map(({ name }) => name),
-  );
-  if (isLeft(isPruned)) return isPruned;
-  const doomed = [...(isPruned.right ? stale : []), ...(request.prune ? legacy : [])];
+  // The screen shows what is deleted, and lets the user keep it.
+  const isPruned = request.prune ?? session.mayAsk;
+  const doomed = [...(isPruned ? stale : []), ...(request.prune ? legacy : [])];
   const spared = [...stale, ...legacy].filter((agent) => !doomed.includes(agent)).map(({ name }) => name);
   const deletions = doomed.map(({ path }): PendingChange => ({
     action: 'delete',

@@ -5,7 +5,7 @@ import { BUILT_IN_HARNESSES, KNOWN_HARNESSES } from '../../../domain/known/harne
 import type { Result } from '../../../ports/index.js';
 import { fail } from '../../../ports/problem.js';
 import { harnessModelEdits, type HarnessModel } from '../harness-models.js';
-import { configOf, editConfig, inOrder, withNotes, type Session, type Step } from '../plan.js';
+import { configOf, editConfig, inOrder, type Question, type Session, type Step } from '../plan.js';
 
 const DISCOVERABLE: readonly string[] = BUILT_IN_HARNESSES.filter((name) => !KNOWN_HARNESSES.get(name)?.isClient);
 
@@ -15,37 +15,43 @@ const splitName = (text: string): [harness: string, rest: string] => {
   return [harness, rest.join('/')];
 };
 
-async function wantedHarnesses({ request, mayAsk, harnesses, prompts }: Session): Promise<Result<string[]>> {
-  if (request.harnessModels) {
-    const named = [...new Set(request.harnessModels.map((text) => splitName(text)[0]))];
-    const unknown = named.find((name) => !DISCOVERABLE.includes(name));
-    if (unknown === undefined) return right(named);
-    return fail(
-      'bad-input',
-      `--harness-models: "${unknown}" is none of ${DISCOVERABLE.join(', ')}.${didYouMean(unknown, DISCOVERABLE)}`,
-    );
-  }
-  if (!mayAsk) return right([]);
-  const isInstalled = await Promise.all(DISCOVERABLE.map(async (name) => (await harnesses.get(name))?.isInstalled()));
-  const choices = DISCOVERABLE.filter((_, index) => isInstalled[index]).map((name) => ({ value: name, label: name }));
-  return choices.length > 0
-    ? prompts.pickMany('Add models from these CLIs, for `sonata dispatch`?', choices)
-    : right([]);
+async function modelsOf({ harnesses, once }: Session, harness: string): Promise<Result<HarnessModel[]>> {
+  const listed = await once(
+    ['harness', harness],
+    async () => (await (await harnesses.get(harness))?.discover()) ?? right([]),
+  );
+  if (isLeft(listed)) return fail('unavailable', `${harness} gave no models: ${listed.left.message}`);
+  if (listed.right.length === 0)
+    return fail('unavailable', `${harness} gave no models. Log in to it, or add a provider there.`);
+  return right(listed.right.map((model) => ({ ...model, harness })));
 }
 
-async function pickFrom(
-  session: Session,
-  harness: string,
-  found: readonly HarnessModel[],
-): Promise<Result<HarnessModel[]>> {
-  const { request, prompts } = session;
-  if (!request.harnessModels)
-    return prompts.pickMany(
-      `Models from ${harness}`,
-      found.map((model) => ({ value: model, label: model.id, detail: model.provider })),
-    );
+export async function installedHarnesses({ harnesses }: Session): Promise<string[]> {
+  const isInstalled = await Promise.all(DISCOVERABLE.map(async (name) => (await harnesses.get(name))?.isInstalled()));
+  return DISCOVERABLE.filter((_, index) => isInstalled[index]);
+}
+
+export const askForHarnessModels: Question = async ({ plan: { harnessModels: had = [] } }, session) => {
+  const installed = await installedHarnesses(session);
+  if (installed.length === 0) return fail('not-found', `None of ${DISCOVERABLE.join(', ')} is installed.`);
+  const choices = installed.map((name) => ({ value: name, label: name }));
+  const harness = await session.prompts.pickOne('Add models from which CLI, for `sonata dispatch`?', choices);
+  if (isLeft(harness)) return harness;
+  const found = await modelsOf(session, harness.right);
+  if (isLeft(found)) return found;
+  const nameOf = (model: HarnessModel): string => `${model.harness}/${model.id}`;
+  const picked = await session.prompts.pickMany(
+    `Models from ${harness.right}`,
+    found.right.map((model) => ({ value: nameOf(model), label: model.id, detail: model.provider })),
+    had.map(nameOf),
+  );
+  const others = had.filter((model) => model.harness !== harness.right).map(nameOf);
+  return isLeft(picked) ? picked : right({ harnessModels: [...others, ...picked.right] });
+};
+
+function pickFrom(names: readonly string[], harness: string, found: readonly HarnessModel[]): Result<HarnessModel[]> {
   const picked: HarnessModel[] = [];
-  for (const [, wanted] of request.harnessModels.map(splitName).filter(([name]) => name === harness)) {
+  for (const [, wanted] of names.map(splitName).filter(([name]) => name === harness)) {
     const matching = found.filter(({ id, provider }) => ['', id, provider].includes(wanted));
     if (matching.length === 0) {
       const hint = didYouMean(
@@ -62,25 +68,22 @@ async function pickFrom(
 const discoverIn =
   (harness: string): Step =>
   async (plan, session) => {
-    const listed = (await (await session.harnesses.get(harness))?.discover()) ?? right([]);
-    if (isLeft(listed) || listed.right.length === 0) {
-      const cause = `${harness} gave no models${isLeft(listed) ? `: ${listed.left.message}` : '. Log in to it, or add a provider there.'}`;
-      return session.request.harnessModels ? fail('unavailable', cause) : right(withNotes(plan, cause));
-    }
-    const picked = await pickFrom(
-      session,
-      harness,
-      listed.right.map((model) => ({ ...model, harness })),
-    );
+    const found = await modelsOf(session, harness);
+    const picked = isLeft(found) ? found : pickFrom(session.request.harnessModels ?? [], harness, found.right);
     return isLeft(picked)
       ? picked
       : right({ ...plan, harnessModels: [...(plan.harnessModels ?? []), ...picked.right] });
   };
 
 /** Comes before the providers, since someone with a harness may need none. */
-export const discoverHarnessModels: Step = async (plan, session) => {
-  const wanted = await wantedHarnesses(session);
-  return isLeft(wanted) ? wanted : inOrder(wanted.right.map(discoverIn))(plan, session);
+export const discoverHarnessModels: Step = (plan, session) => {
+  const named = [...new Set(session.request.harnessModels?.map((text) => splitName(text)[0]))];
+  const unknown = named.find((name) => !DISCOVERABLE.includes(name));
+  if (unknown === undefined) return inOrder(named.map(discoverIn))(plan, session);
+  return fail(
+    'bad-input',
+    `--harness-models: "${unknown}" is none of ${DISCOVERABLE.join(', ')}.${didYouMean(unknown, DISCOVERABLE)}`,
+  );
 };
 
 /** Comes after the gateways' models, so that a model which both serve gets one entry with two routes. */

@@ -1,5 +1,5 @@
 // Finds each gateway's key and checks it by asking for the gateway's models.
-import { isLeft, isRight, map, right } from 'fp-ts/lib/Either.js';
+import { isLeft, isRight, right } from 'fp-ts/lib/Either.js';
 import { commandKey, extrasFor, keyCommandFor } from '../../../domain/config/extras.js';
 import { borrowedKey, keysFor } from '../../../domain/config/keyring.js';
 import { shellWord } from '../../../domain/config/shell-word.js';
@@ -31,13 +31,16 @@ const configsOf = (plan: Plan) => ({ source: draftOf(plan), machine: plan.drafts
 
 const choiceOf = (plan: Plan, { name }: GatewayConfig) => plan.providers.find((choice) => choice.name === name);
 
-const listRequest = (plan: Plan, gateway: GatewayConfig, key: string | undefined): ListRequest => ({
-  baseUrl: gateway.baseUrl,
-  provider: gateway.provider,
-  key,
-  extras: extrasFor(gateway, configsOf(plan)),
-  isPreset: choiceOf(plan, gateway)?.isPreset === true,
-});
+function listWith(plan: Plan, { modelLists, once }: Session, gateway: GatewayConfig, key?: string): Promise<Listing> {
+  const request: ListRequest = {
+    baseUrl: gateway.baseUrl,
+    provider: gateway.provider,
+    key,
+    extras: extrasFor(gateway, configsOf(plan)),
+    isPreset: choiceOf(plan, gateway)?.isPreset === true,
+  };
+  return once(['list', gateway.name, gateway.baseUrl, key], () => modelLists.list(request));
+}
 
 async function heldKeys(plan: Plan, { credentials }: Session, name: string): Promise<Result<string[]>> {
   const stored = await credentials.keys();
@@ -47,29 +50,27 @@ async function heldKeys(plan: Plan, { credentials }: Session, name: string): Pro
   return right([...(fromVariable ? [fromVariable] : []), ...(stored.right.get(name) ?? [])]);
 }
 
-async function keyInEnvironment(
-  plan: Plan,
-  session: Session,
-  gateway: GatewayConfig,
-): Promise<Result<FoundKey | undefined>> {
-  const listed = choiceOf(plan, gateway)?.keyVariables?.find((name) => session.credentials.keyFromEnvironment(name));
-  const variable = listed ?? usualKeyVariable(gateway, session.credentials) ?? '';
-  const key = parseKey(session.credentials.keyFromEnvironment(variable) ?? '');
-  if (isLeft(key)) return right(undefined);
-  const question = `Use the key in $${variable} (${maskKey(key.right)})?`;
-  const isWanted = session.mayAsk ? await session.prompts.confirm(question, true) : right(true);
-  return map((isYes) => (isYes ? { key: key.right, source: `$${variable}` } : undefined))(isWanted);
+function keyInEnvironment(plan: Plan, { credentials }: Session, gateway: GatewayConfig): FoundKey | undefined {
+  const listed = choiceOf(plan, gateway)?.keyVariables?.find((name) => credentials.keyFromEnvironment(name));
+  const variable = listed ?? usualKeyVariable(gateway, credentials) ?? '';
+  const key = parseKey(credentials.keyFromEnvironment(variable) ?? '');
+  return isLeft(key) ? undefined : { key: key.right, source: `$${variable}` };
 }
 
-async function askForKey({ prompts }: Session, name: string): Promise<Result<FoundKey | undefined>> {
-  for (;;) {
-    const typed = await prompts.secret(`API key for ${name} (enter for none)`);
-    if (isLeft(typed)) return typed;
-    if (typed.right.trim() === '') return right(undefined);
-    const key = parseKey(typed.right);
-    if (isRight(key)) return right({ key: key.right, source: 'the prompt' });
-    prompts.say(key.left.message);
-  }
+/** It names the host, so that its answer is never taken for the key of another. */
+export const keyQuestion = ({ name, baseUrl }: GatewayConfig): string =>
+  `API key for ${name} at ${new URL(baseUrl).host} (enter for none)`;
+
+async function askForKey(
+  session: Session,
+  gateway: GatewayConfig,
+  why?: string,
+): Promise<Result<FoundKey | undefined>> {
+  const typed = await session.prompts.secret((why ? `${why}\n` : '') + keyQuestion(gateway));
+  if (isLeft(typed)) return typed;
+  if (typed.right.trim() === '') return right(undefined);
+  const key = parseKey(typed.right);
+  return isRight(key) ? right({ key: key.right, source: 'the prompt' }) : askForKey(session, gateway, key.left.message);
 }
 
 interface Contact {
@@ -85,15 +86,18 @@ async function contact(
   first?: FoundKey,
 ): Promise<Result<Contact>> {
   const choice = choiceOf(plan, gateway);
-  const list = (found?: FoundKey): Promise<Listing> => session.modelLists.list(listRequest(plan, gateway, found?.key));
+  const list = (found?: FoundKey): Promise<Listing> => listWith(plan, session, gateway, found?.key);
   // Many gateways list their models to anyone, so a list does not show that no key is needed.
   const mayNeedKey = !first && (needsKey(gateway) || choice?.isTyped === true);
   let found = first;
   let listing = session.mayAsk && mayNeedKey ? undefined : await list(found);
   while (!listing || (session.mayAsk && listing.outcome === 'refused')) {
-    if (listing?.outcome === 'refused')
-      session.prompts.say(`${found ? 'The key was refused' : 'A key is needed'}: ${listing.reason}.`);
-    const typed = await askForKey(session, gateway.name);
+    const fault = found ? `The key from ${found.source ?? 'the store'} was refused` : 'A key is needed';
+    const typed = await askForKey(
+      session,
+      gateway,
+      listing?.outcome === 'refused' ? `${fault}: ${listing.reason}.` : undefined,
+    );
     if (isLeft(typed)) return typed;
     if (!typed.right) return right({ listing: await list() });
     found = typed.right;
@@ -134,7 +138,7 @@ const connectByOpencode =
       keyFromEnvironment: () => undefined,
     });
     if (isLeft(keys)) return right(withNotes(plan, `${name}: ${keys.left.message}`));
-    const listing = await session.modelLists.list(listRequest(plan, gateway, keys.right[0]));
+    const listing = await listWith(plan, session, gateway, keys.right[0]);
     if (listing.outcome === 'listed') return right(withListing(plan, name, listing));
     return right(withNotes(plan, `${name} did not list its models with opencode's key: ${listing.reason}.`));
   };
@@ -142,21 +146,20 @@ const connectByOpencode =
 /** Lists a gateway's models with the key that its command prints, which is never stored. */
 const connectByCommand =
   (gateway: GatewayConfig, command: readonly string[]): Step =>
-  async (plan, { credentials, modelLists }) => {
+  async (plan, session) => {
     const { name } = gateway;
-    const key = await commandKey(credentials, command);
+    const key = await session.once(['key', command], () => commandKey(session.credentials, command));
     if (isLeft(key)) return right(withNotes(plan, `${name}: ${key.left.message}.`));
-    const listing = await modelLists.list(listRequest(plan, gateway, key.right));
+    const listing = await listWith(plan, session, gateway, key.right);
     if (listing.outcome === 'listed') return right(withListing(plan, name, listing));
     return right(withNotes(plan, `${name} did not list its models with the key of its command: ${listing.reason}.`));
   };
 
 async function wantsOpencodeKey(session: Session, gateway: GatewayConfig): Promise<Result<boolean>> {
   const key = borrowedKey(gateway, session.logins);
-  if (key === undefined) return right(false);
-  if (session.mayAsk)
-    return session.prompts.confirm(`Use the ${gateway.name} key that opencode holds (${maskKey(key)})?`, true);
-  return right(usualKeyVariable(gateway, session.credentials) === undefined);
+  if (key === undefined || usualKeyVariable(gateway, session.credentials)) return right(false);
+  if (!session.mayAsk) return right(true);
+  return session.prompts.confirm(`Use the ${gateway.name} key that opencode holds (${maskKey(key)})?`, true);
 }
 
 const connect =
@@ -183,32 +186,30 @@ const connect =
     if (refusal) return given ? fail('conflict', refusal) : right(withNotes(plan, refusal));
 
     const [key] = held.right;
-    const borrows = given || key ? right(false) : await wantsOpencodeKey(session, gateway);
+    const isTyped = session.request.typesKeyOf?.includes(name) && !refusalFor(true);
+    const typed = isTyped ? await askForKey(session, gateway) : right(undefined);
+    if (isLeft(typed)) return typed;
+    const first = typed.right ?? given ?? (key ? { key } : keyInEnvironment(plan, session, gateway));
+    const borrows = (typed.right ?? given ?? key) ? right(false) : await wantsOpencodeKey(session, gateway);
     if (isLeft(borrows)) return borrows;
     if (borrows.right) return connectByOpencode({ ...gateway, credentialSource: 'opencode' })(plan, session);
     // With no credential_source, the router would fall back on the very key that the user has declined.
-    const isDeclined = session.mayAsk && !given && !key && borrowedKey(gateway, session.logins) !== undefined;
+    const isDeclined = session.mayAsk && !first && borrowedKey(gateway, session.logins) !== undefined;
     if (isDeclined) {
       const edited = setSource(plan, session, name, 'sonata');
       return isLeft(edited)
         ? edited
         : connect({ ...gateway, credentialSource: 'sonata' }, given)(edited.right, session);
     }
-    const first = given || key ? right(given ?? { key: key ?? '' }) : await keyInEnvironment(plan, session, gateway);
-    if (isLeft(first)) return first;
     // A gateway that may be reached only without a key is not asked for one.
-    const reached = await contact(
-      plan,
-      { ...session, mayAsk: session.mayAsk && !refusalFor(true) },
-      gateway,
-      first.right,
-    );
+    const reached = await contact(plan, { ...session, mayAsk: session.mayAsk && !refusalFor(true) }, gateway, first);
     if (isLeft(reached)) return reached;
     const { found, listing } = reached.right;
     if (listing.outcome === 'refused' && found?.source)
       return fail('bad-input', `The key for ${name}, from ${found.source}, was refused: ${listing.reason}.`);
 
-    const next = withNotes(withListing(plan, name, listing), ...notesOn(gateway, reached.right));
+    const keySources = found ? new Map(plan.keySources).set(name, found.source ?? 'the store') : plan.keySources;
+    const next = withNotes(withListing({ ...plan, keySources }, name, listing), ...notesOn(gateway, reached.right));
     if (!found || held.right.includes(found.key)) return right(next);
     const make = () =>
       addKey(session, { gateway: name, typed: found.key, append: false, directory: session.request.directory });

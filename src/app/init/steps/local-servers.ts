@@ -25,9 +25,11 @@ const readWindow =
     const written = isWritten(plan, session, path) ? contextWindow : undefined;
     // A window with room for an agent may be the user's choice, and is not worth loading a model for.
     const isOpen = written === undefined || written < AGENT_WINDOW;
-    if (isOpen && session.mayAsk)
-      session.prompts.say(`Asking ${row.title} for the window of ${id}, which may load it…`);
-    const served = await server.windowOf(id, { mayLoad: isOpen });
+    const served = await session.once(['window', configOf(plan).gateways.get(gateway)?.baseUrl, id], () => {
+      if (isOpen && session.mayAsk)
+        session.prompts.say(`Asking ${row.title} for the window of ${id}, which may load it…`);
+      return server.windowOf(id, { mayLoad: isOpen });
+    });
 
     if (served === undefined) {
       const note = `${row.title} did not tell the window of ${key}, so it is taken as 128K. Load the model and run \`sonata init\` again, or set context_window.`;

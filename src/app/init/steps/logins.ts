@@ -27,7 +27,7 @@ export const setGivenSources: Step = (plan, session) =>
 
 /** Gives the source that the user chose, if any. A new login is kept at once, since listing models needs it. */
 async function askForLogin(
-  { logins, prompts }: Session,
+  { logins, prompts, once }: Session,
   gateway: LoginGateway,
 ): Promise<Result<CredentialSource | undefined>> {
   const { name, auth, credentialSource } = gateway;
@@ -49,7 +49,7 @@ async function askForLogin(
   );
   if (isLeft(picked)) return picked;
   if (picked.right !== 'new') return right(picked.right === 'later' ? undefined : picked.right);
-  const done = await logins.logIn(auth, name, (code) => prompts.say(codeInWords(code)));
+  const done = await once(['login', name], () => logins.logIn(auth, name, (code) => prompts.say(codeInWords(code))));
   return map(() => 'sonata' as const)(done);
 }
 
@@ -67,7 +67,7 @@ const connect =
     const plan = edited.right;
     const login = loginOf({ ...gateway, credentialSource: chosen.right ?? gateway.credentialSource }, session.logins);
     if (isLeft(login)) return right(withNotes(plan, `${name}: ${login.left.message}`));
-    const listing = await session.logins.models(login.right);
+    const listing = await session.once(['models', name, login.right.source], () => session.logins.models(login.right));
     if (listing.outcome !== 'listed')
       return right(
         withNotes(

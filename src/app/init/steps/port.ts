@@ -27,7 +27,7 @@ export const choosePort: Step = async (plan, session) => {
       `Port ${port} is held by ${stranger}. Name another, or leave out --port to get a free one.`,
     );
 
-  const free = await routerProcess.freePort();
+  const free = await session.once(['port'], () => routerProcess.freePort());
   const moved = withPort(plan, session, free);
   if (isLeft(moved) || !stranger) return moved;
   const note = `Port ${port} is held by ${stranger}, so the router moves to ${free}. Run \`sonata sync\` in each other project that is routed.`;

@@ -3,21 +3,11 @@ import type { Result, Scope, SetupPaths } from '../../../ports/index.js';
 import { fail } from '../../../ports/problem.js';
 import { agentModelKeys, type Plan, type Session } from '../plan.js';
 
-async function chooseScope(
-  { request, mayAsk, prompts }: Session,
-  { isHome, project }: SetupPaths,
-  isMachineSetUp: boolean,
-): Promise<Result<Scope>> {
+function chooseScope({ request }: Session, { isHome, project }: SetupPaths, isMachineSetUp: boolean): Result<Scope> {
   if (isHome && request.scope === 'project')
     return fail('bad-input', 'This folder is no project. Run init in one, or use --config-scope global.');
   if (isHome || request.scope) return right(request.scope ?? 'machine');
-  const inUse = isMachineSetUp && !project.hasConfig ? 'machine' : 'project';
-  if (!mayAsk) return right(inUse);
-  const choices = [
-    { value: 'project', label: 'This project', detail: 'sonata.toml and .claude/' },
-    { value: 'machine', label: 'Every project', detail: '~/.config/sonata and ~/.claude' },
-  ] as const;
-  return prompts.pickOne<Scope>('Where should the agents be offered?', choices, inUse);
+  return right(isMachineSetUp && !project.hasConfig ? 'machine' : 'project');
 }
 
 /** Chooses the scope, and opens the configs that the plan starts from. */
@@ -28,7 +18,7 @@ export async function startPlan(session: Session): Promise<Result<Plan>> {
   const paths = found.right;
   const machine = await configEditor.open({ path: paths.machine.config, scope: 'machine' });
   if (isLeft(machine)) return machine;
-  const chosen = await chooseScope(session, paths, agentModelKeys(machine.right.config).length > 0);
+  const chosen = chooseScope(session, paths, agentModelKeys(machine.right.config).length > 0);
   if (isLeft(chosen)) return chosen;
   const scope = chosen.right;
   const project =
@@ -42,6 +32,7 @@ export async function startPlan(session: Session): Promise<Result<Plan>> {
     drafts: { machine: machine.right, project: project.right },
     providers: [],
     listings: new Map(),
+    keySources: new Map(),
     servers: new Map(),
     added: [],
     changes: [],

@@ -48,26 +48,22 @@ const clearTheWay: Step = async (plan, session) => {
   if (isLeft(passing) || routingConflict(layers.right, passing.right.drafts.machine.config.router, path))
     return orSkip(conflict, '--routing');
   if (!session.mayAsk) return orSkip(`${conflict}\n\nOr have init write that, with --passthrough-url.`, '--routing');
-  session.prompts.say(`Claude Code already sends its requests to ${url}.`);
-  const isAgreed = await session.prompts.confirm("Have the router pass Claude's own traffic on to it?", true);
+  const isAgreed = await session.prompts.confirm(
+    `Claude Code already sends its requests to ${url}.\nHave the router pass Claude's own traffic on to it?`,
+    true,
+  );
   if (isLeft(isAgreed)) return isAgreed;
   return isAgreed.right ? passing : right({ ...plan, routing: undefined });
 };
 
 export const chooseRouting: Step = async (plan, session) => {
-  const { request, mayAsk, prompts } = session;
+  const { request, mayAsk } = session;
   const installed = await installedAt(plan, session, 'routing');
   const routing = request.routing ?? installed ?? plan.scope;
   if (routing === 'skip') return right(plan);
-  if (installed === routing || installed === 'machine') return clearTheWay({ ...plan, routing }, session);
-  if (!mayAsk || request.routing) return clearTheWay(withNotes({ ...plan, routing }, ROUTING_COST), session);
-  prompts.say(ROUTING_COST.replace(/(?<=[.,]) /g, '\n'));
-  const isWanted = await prompts.confirm(
-    `Route Claude Code through sonata ${routing === 'project' ? 'here' : 'everywhere'}?`,
-    true,
-  );
-  if (isLeft(isWanted)) return isWanted;
-  return isWanted.right ? clearTheWay({ ...plan, routing }, session) : right(plan);
+  // The screen states the cost in its own row.
+  const isCostKnown = mayAsk || installed === routing || installed === 'machine';
+  return clearTheWay(withNotes({ ...plan, routing }, ...(isCostKnown ? [] : [ROUTING_COST])), session);
 };
 
 export const planRouting: Step = async (plan, session) => {

@@ -8,7 +8,16 @@ import { AGENT_KEYS, agentFault, type AgentUse } from '../../agents/agent-fit.js
 import { servedModels, type ServedModel } from '../../agents/served-models.js';
 import { judgedAlike, judgeFault } from '../../doctor/judge-fit.js';
 import { withMachineModel } from '../machine-model.js';
-import { configOf, editConfig, inOrder, withNotes, type Plan, type Session, type Step } from '../plan.js';
+import {
+  configOf,
+  editConfig,
+  inOrder,
+  withNotes,
+  type Plan,
+  type Question,
+  type Session,
+  type Step,
+} from '../plan.js';
 
 const OFF = 'off';
 type Takeover = 'judge' | AgentUse;
@@ -48,7 +57,6 @@ const proposal = (plan: Plan, use: AgentUse): string | undefined =>
   PROPOSED[use].find((name) => !agentFault(use, name, configOf(plan)));
 
 function askForJudge(plan: Plan, { prompts }: Session, models: readonly ServedModel[]): Promise<Result<string>> {
-  prompts.say(JUDGE_WARNING.replace(/(?<=[.:]) /g, '\n'));
   const choices = models
     .toSorted((a, b) => Number(isJudged(plan, a)) - Number(isJudged(plan, b)))
     .map((model) => ({
@@ -56,21 +64,24 @@ function askForJudge(plan: Plan, { prompts }: Session, models: readonly ServedMo
       label: model.key,
       detail: `at ${new URL(model.gateway.baseUrl).host}${isJudged(plan, model) ? '; would judge its own calls' : ''}`,
     }));
-  return prompts.pickOne('Which model is the judge?', [...choices, { value: OFF, label: 'None after all' }]);
+  return prompts.pickOne(`${JUDGE_WARNING}\nWhich model is the judge?`, [
+    ...choices,
+    { value: OFF, label: 'None after all' },
+  ]);
 }
 
-/** One question for all that the flags leave open, with what is on already ticked. */
-async function askForWishes(plan: Plan, session: Session, given: Wishes): Promise<Result<Wishes>> {
+/** One question for all of them, with what is on already ticked. */
+export const askForTakeovers: Question = async ({ plan }, session) => {
   const { judge, ...agents } = machineOf(plan).claude ?? {};
   const saved: Wishes = { ...agents, judge: judge && formatCandidate(judge) };
   const judges = modelsAtHand(plan).filter((model) => !judgeFault(model));
   const nameFor = (use: Takeover): string | undefined =>
     saved[use] ?? (use === 'judge' ? judges[0] && 'a model that you pick' : proposal(plan, use));
   const choices = (['judge', ...AGENT_USES] as const).flatMap((use): Choice<Takeover>[] => {
-    const name = given[use] === undefined && nameFor(use);
+    const name = nameFor(use);
     return name ? [{ value: use, label: LABELS[use], detail: `to ${name}` }] : [];
   });
-  if (!session.mayAsk || choices.length === 0) return right(given);
+  if (choices.length === 0) return fail('conflict', 'None of these models and agents can take over from Claude.');
 
   const offered = choices.map(({ value }) => value);
   const question = 'What may sonata take over from Claude, in every project?';
@@ -80,7 +91,7 @@ async function askForWishes(plan: Plan, session: Session, given: Wishes): Promis
     offered.filter((use) => saved[use]),
   );
   if (isLeft(picked)) return picked;
-  const wishes = { ...given };
+  const wishes: Wishes = {};
   for (const use of offered.filter((each) => picked.right.includes(each) !== Boolean(saved[each]))) {
     const isNewJudge = use === 'judge' && !saved[use];
     const name = isNewJudge ? await askForJudge(plan, session, judges) : right(saved[use] ? OFF : nameFor(use));
@@ -88,7 +99,7 @@ async function askForWishes(plan: Plan, session: Session, given: Wishes): Promis
     wishes[use] = name.right;
   }
   return right(wishes);
-}
+};
 
 const setKey = (plan: Plan, session: Session, key: string, value?: string): Result<Plan> =>
   editConfig(plan, session, [{ path: ['claude', key], value }], plan.drafts.machine);
@@ -116,7 +127,7 @@ const setJudge =
 
     const judge = formatCandidate({ ...candidate.right, key: declared.right.key });
     const notes = [
-      `${judge} is the judge in every project. ${session.request.judge ? `${JUDGE_WARNING} ` : ''}Try it with \`sonata doctor --live\`, and restart open sessions.`,
+      `${judge} is the judge in every project. ${JUDGE_WARNING} Try it with \`sonata doctor --live\`, and restart open sessions.`,
       ...(isJudged(plan, model) ? [`${judge} also works as an agent, so it would judge its own calls.`] : []),
     ];
     return setKey(withNotes(declared.right.plan, ...notes), session, 'judge', judge);
@@ -134,10 +145,7 @@ const setAgent =
     return fail('bad-input', `--${key.replace('_', '-')}: ${fault}.${example ? ` Try ${example}.` : ''}`);
   };
 
-export const chooseTakeovers: Step = async (plan, session) => {
-  const { judge, explore, generalPurpose, whenLimited } = session.request;
-  const wishes = await askForWishes(plan, session, { judge, explore, generalPurpose, whenLimited });
-  if (isLeft(wishes)) return wishes;
-  const steps = [setJudge(wishes.right.judge), ...AGENT_USES.map((use) => setAgent(use, wishes.right[use]))];
-  return inOrder(steps)(plan, session);
+export const chooseTakeovers: Step = (plan, session) => {
+  const { request } = session;
+  return inOrder([setJudge(request.judge), ...AGENT_USES.map((use) => setAgent(use, request[use]))])(plan, session);
 };

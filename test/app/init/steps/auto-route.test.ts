@@ -23,7 +23,7 @@ test('it is off unless chosen, and a known host asks for its key or names the co
   expect(shop.config().auto_route).toBeUndefined();
   expect((await shop.init({ autoRoute: 'openrouter' })).notes.join()).toContain('sonata auth add openrouter');
   await shop.init({ autoRoute: 'off' });
-  shop.prompts.answer('Jev', 'typesafe').answer('key for typesafe', 'ts-key');
+  shop.opens('auto-routing').answer('Jev', 'typesafe').answer('key for typesafe', 'ts-key');
   await shop.init({ yes: false });
   expect((await shop.credentials.keys()).right.get('typesafe')).toEqual(['ts-key']);
   expect((await shop.init({ autoRoute: 'jev' })).message).toContain('--auto-route takes');

@@ -23,7 +23,7 @@ test('a model that a gateway also serves gets one entry with two routes, and a s
 
 test('someone with a harness and no key is offered its models, and needs no provider', async () => {
   const shop = withOpencode();
-  shop.prompts.answer('these CLIs', ['opencode']).answer('Models from opencode', ({ choices }) => [choices[2].value]);
+  shop.prompts.answer('Which provider', 'harness').answer('Models from opencode', ({ choices }) => [choices[2].value]);
   await shop.init({ yes: false });
   expect([shop.config().models, shop.config().native]).toEqual([
     { glm: { harness: 'opencode', id: 'other/glm' } },

@@ -31,7 +31,7 @@ describe('a provider in the catalog', () => {
     const shop = withNova({ npm: '@ai-sdk/openai' });
     shop.prompts.answer('Which provider', 'models.dev').answer('Its id', 'novo', 'nova');
     await shop.init({ yes: false });
-    expect(shop.prompts.said.join()).toContain('Did you mean "nova"?');
+    expect(shop.prompts.asked.map(({ question }) => question).join()).toContain('Did you mean "nova"?');
     expect(shop.config().models.m.api).toBe('responses');
   });
 

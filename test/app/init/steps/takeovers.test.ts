@@ -8,6 +8,7 @@ const QUESTION = 'take over from Claude';
 test('nothing is taken over under --yes, or by pressing enter', async () => {
   const shop = workshop();
   await shop.init(SPLIT);
+  shop.opens('takeovers');
   await shop.init({ yes: false });
   expect(shop.prompts.asked.filter(({ question }) => question.includes(QUESTION))).toHaveLength(1);
   expect([shop.box.exists(MACHINE), shop.config().claude]).toEqual([false, undefined]);
@@ -45,13 +46,16 @@ test('a judge alone does not make the machine config the one to set up, and outl
 test('one question turns each on, and off again', async () => {
   const shop = workshop();
   await shop.init(SPLIT);
-  shop.prompts.answer(QUESTION, ({ choices }) => choices.map(({ value }) => value)).answer('the judge', 'flash');
+  shop
+    .opens('takeovers')
+    .answer(QUESTION, ({ choices }) => choices.map(({ value }) => value))
+    .answer('the judge', 'flash');
   await shop.init({ yes: false });
-  expect(shop.prompts.said.join()).toContain('takes over a safety decision');
+  expect(shop.prompts.asked.map(({ question }) => question).join()).toContain('takes over a safety decision');
   const { claude } = shop.config(MACHINE);
   expect(claude).toMatchObject({ judge: 'flash', when_limited: 'code-complex' });
   expect([claude.explore, claude.general_purpose].join()).toMatch(/^explore-\w+,code-\w+$/);
-  shop.prompts.answer(QUESTION, ['whenLimited']);
+  shop.opens('takeovers').answer(QUESTION, ['whenLimited']);
   await shop.init({ yes: false });
   expect(shop.config(MACHINE).claude).toEqual({ when_limited: 'code-complex' });
 });

@@ -1,0 +1,89 @@
+import { createPrompt, isEnterKey, useKeypress, useMemo, usePagination, usePrefix, useState } from '@inquirer/core';
+import type { Sheet, SheetAnswer, SheetRow } from '../../ports/index.js';
+import {
+  cursorAfter,
+  fittedLines,
+  HIDE_CURSOR,
+  hintLines,
+  oneLine,
+  pageHeight,
+  paint,
+  pointedAt,
+  screenWidth,
+  wrap,
+} from './screen.js';
+
+const HINTS = ['↑↓ choose a part to change', 'q quit'];
+const MOST_NOTICE_LINES = 3;
+
+function tableLines(table: NonNullable<SheetRow<unknown>['table']>, margin: number): string[] {
+  if (table.length === 0) return [];
+  const whole = fittedLines(table, -Infinity);
+  const fits = whole.every((line) => line.length + margin <= screenWidth());
+  return fits
+    ? whole
+    : fittedLines(
+        table.map((cells) => cells.slice(0, -1)),
+        margin,
+      );
+}
+
+const firstLines = (lines: readonly string[], most: number): string[] =>
+  lines
+    .slice(0, most)
+    .map((line, index) => (index === most - 1 && lines.length > most ? line.replace(/ ?\S*$/, '…') : line));
+
+/** The lines of each choice. The first is the one that accepts. */
+function layOut({ accept, rows }: Sheet<unknown>, height: number): string[][] {
+  const labelWidth = Math.max(...rows.map(({ label }) => label.length)) + 2;
+  const margin = '❯ '.length + labelWidth;
+  const bodies = rows.map(({ table = [], text }) => [
+    ...tableLines(table, margin),
+    ...text.split('\n').flatMap((line) => wrap(line, margin)),
+  ]);
+  const room = height - 1 - bodies.slice(0, -1).flat().length;
+  const fitted = bodies.map((lines, index) => (index < rows.length - 1 ? lines : firstLines(lines, Math.max(1, room))));
+  const labelled = fitted.map((lines, index) =>
+    lines.map(
+      (line, at) =>
+        (at === 0 ? paint('bold', (rows[index]?.label ?? '').padEnd(labelWidth)) : ' '.repeat(margin)) + line,
+    ),
+  );
+  return [[paint('bold', accept)], ...labelled];
+}
+
+/** Gives the index of the row that is opened. */
+const sheetPrompt = createPrompt<SheetAnswer<number>, Sheet<unknown>>((sheet, done) => {
+  const [cursor, setCursor] = useState(0);
+  const notice = firstLines(wrap(sheet.notice ?? ''), MOST_NOTICE_LINES).map((line) => paint('yellow', line));
+  const hints = hintLines([cursor === 0 ? 'enter accept' : 'enter open', ...HINTS]);
+  const pageSize = pageHeight(1 + notice.length + hints.length);
+  const items = useMemo(() => layOut(sheet, pageSize), [screenWidth(), pageSize]);
+
+  useKeypress((key, readline) => {
+    readline.clearLine(0);
+    if (key.ctrl) return;
+    if (isEnterKey(key)) done(cursor === 0 ? 'accept' : cursor - 1);
+    else if (key.name === 'escape') done('back');
+    else if (key.name === 'q') done('quit');
+    else setCursor(cursorAfter(key, cursor, items.length, pageSize) ?? cursor);
+  });
+
+  const page = usePagination({
+    items,
+    active: cursor,
+    pageSize,
+    loop: false,
+    renderItem: ({ item: [first = '', ...rest], isActive }) => [pointedAt(first, isActive), ...rest].join('\n'),
+  });
+  const title = `${usePrefix({ status: 'idle' })} ${paint('bold', oneLine(sheet.title))}`;
+  return [title, page, ...notice, ...hints].join('\n') + HIDE_CURSOR;
+});
+
+export async function reviewSheet<Value>(
+  sheet: Sheet<Value>,
+  streams: Parameters<typeof sheetPrompt>[1],
+): Promise<SheetAnswer<Value>> {
+  const answer = await sheetPrompt(sheet, streams);
+  return typeof answer === 'number' ? (sheet.rows[answer]?.value ?? 'back') : answer;
+}

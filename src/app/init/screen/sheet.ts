@@ -1,0 +1,98 @@
+// A plan in the words of the one screen.
+import { formatCandidate } from '../../../domain/config/effort.js';
+import { tiersOf } from '../../../domain/config/tiers.js';
+import { termsFor } from '../../../domain/money/terms.js';
+import type { Config, ModelCatalog, Sheet, SheetRow } from '../../../ports/index.js';
+import { servedModels } from '../../agents/served-models.js';
+import { listOf } from '../../doctor/finding.js';
+import { capsInWords } from '../../wording/caps-in-words.js';
+import { configOf, draftOf, type Plan, type Session } from '../plan.js';
+import { ratesInWords } from '../stock.js';
+import { alikeRoles } from './ask-tiers.js';
+import type { Part, ShortPath } from './parts.js';
+
+/** `listOf` for a row that has one line. */
+const few = (names: readonly string[], most = 3): string =>
+  names.length > most + 1 ? `${names.slice(0, most).join(', ')} and ${names.length - most} more` : names.join(', ');
+
+function priceOf(config: Config, key: string, catalog: ModelCatalog | undefined): string {
+  const model = servedModels(config).find((each) => each.key === key);
+  if (!model) return `through ${config.models.get(key)?.harness?.name ?? 'a harness'}`;
+  const { plan, priceList } = termsFor(
+    { gateway: model.gateway, modelId: model.native.id, price: model.price },
+    catalog,
+  );
+  return plan && plan.allowance === undefined ? 'in your plan' : ratesInWords(priceList?.price);
+}
+
+async function tiersRow(plan: Plan, { catalog }: Session): Promise<Pick<SheetRow<Part>, 'table' | 'text'>> {
+  const [usual, ...apart] = alikeRoles(plan);
+  if (!usual) return { text: 'none' };
+  const [models, scores] = [await catalog.models(), await catalog.scores()];
+  const table = tiersOf(usual.lists).flatMap((tier) => {
+    const [first, ...rest] = usual.lists[tier] ?? [];
+    const then = rest.length > 0 ? `then ${rest.length} more` : '';
+    return first ? [[tier, formatCandidate(first), priceOf(configOf(plan), first.key, models), then]] : [];
+  });
+  const others = apart.length > 0 ? ` Ranked differently: ${listOf(apart.flatMap(({ roles }) => roles))}.` : '';
+  return { table, text: `Prices are per million tokens.${others} ${scores?.credit ?? ''}` };
+}
+
+const PLACES = { project: 'this project', machine: 'every project' };
+
+function takeoversOf({ drafts }: Plan): string {
+  const { judge, explore, generalPurpose, whenLimited } = drafts.machine.config.claude ?? {};
+  const uses = [
+    judge && 'safety checks',
+    explore && 'Explore',
+    generalPurpose && 'general-purpose',
+    whenLimited && 'usage limit',
+  ];
+  return uses.filter(Boolean).join(', ') || 'none';
+}
+
+/** Each file, or its folder where that is sonata's or Claude Code's own. */
+function filesOf({ changes }: Plan, shortPath: ShortPath): string {
+  const placeOf = (path: string): string =>
+    shortPath(path).replace(/^(.*?(?:^|\/)(?:\.claude|\.git)\/|.*\/sonata\/).*/, '$1');
+  const places = new Set(changes.map(({ path }) => placeOf(path)));
+  const deleted = changes.filter(({ action }) => action === 'delete').length;
+  return ([...places].join(', ') || 'all up to date') + (deleted > 0 ? `. Old agents to delete: ${deleted}` : '');
+}
+
+export async function sheetOf(plan: Plan, session: Session, shortPath: ShortPath): Promise<Sheet<Part>> {
+  const config = configOf(plan);
+  const models = [...config.models.values()];
+  const providers = [...config.gateways.keys()].map((name) => {
+    const source = plan.keySources.get(name);
+    return source ? `${name} (key from ${source})` : name;
+  });
+  const routing = plan.routing
+    ? `in ${PLACES[plan.routing]}. Its cost: Claude Code turns Remote Control off in routed sessions.`
+    : 'left as it is. `sonata code` starts a routed session.';
+  const row = (value: Part, text: string): SheetRow<Part> => ({
+    value,
+    label: value.replace(/^./, (first) => first.toUpperCase()),
+    text,
+  });
+  return {
+    title: 'Set up sonata like this?',
+    accept: plan.changes.length > 0 ? 'Yes, write it' : 'Yes, leave it as it is',
+    rows: [
+      row('providers', few(providers, 2) || 'none'),
+      row('models', few(models.map(({ key }) => key))),
+      { ...row('tiers', ''), ...(await tiersRow(plan, session)) },
+      row('roles', listOf(Object.keys(config.tiers))),
+      row('caps', capsInWords(config.budget) || 'none'),
+      row('routing', routing),
+      row('scope', `${PLACES[plan.scope]} (${shortPath(draftOf(plan).path)})`),
+      row('harnesses', [...new Set(models.flatMap(({ harness }) => harness?.name ?? []))].join(', ') || 'none'),
+      row('auto-routing', config.autoRoute ? `Jev at ${new URL(config.autoRoute.baseUrl).host} picks the tier` : 'off'),
+      row('takeovers', takeoversOf(plan)),
+      row('files', filesOf(plan, shortPath)),
+      ...(plan.notes.length > 0
+        ? [{ ...row('notes', plan.notes.join('\n')), label: `Notes (${plan.notes.length})` }]
+        : []),
+    ],
+  };
+}
