@@ -67,7 +67,7 @@ export interface OverviewAnswer {
 }
 
 export interface SheetRow<Value> extends Omit<Choice<Value>, 'detail'> {
-  /** Shown above the text. A narrow screen loses the last column. */
+  /** Shown with the text. A narrow screen loses the last column. */
   readonly table?: readonly (readonly string[])[];
   readonly text: string;
 }

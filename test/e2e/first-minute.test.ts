@@ -67,7 +67,7 @@ test('a fresh home with one key goes from `sonata init` to a finished task with 
   expect(openrouter.requests).toEqual([]);
   await init.answer('Make the call?', KEYS.enter);
   expect([await init.exitCode, init.output()]).toEqual([0, expect.stringContaining('The test call worked')]);
-  expect((await box.sonata(['usage'])).stdout).toContain('flash');
+  expect(await box.sonata(['usage'])).toContain('flash');
 
   // The third runs the command that init printed.
   const [, prompt, agent] = /claude "(Use the (\S+) agent.*)"/.exec(init.output());

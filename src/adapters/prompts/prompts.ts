@@ -39,7 +39,9 @@ const askAsStep: Ask = async (question, prompt, readsEscape = false) => {
   if (!isInteractive()) return noTerminal(question);
   const step = new AbortController();
   const goBack = (): void => step.abort();
-  const onKey = (_: unknown, key?: { name?: string }): void => void (key?.name === 'escape' && goBack());
+  const onKey = (_: unknown, key?: { name?: string }): void => {
+    if (key?.name === 'escape') goBack();
+  };
   if (!readsEscape) process.stdin.on('keypress', onKey);
   const lines = question.split('\n');
   const reasons = lines

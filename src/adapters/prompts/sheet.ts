@@ -1,5 +1,6 @@
 import { createPrompt, isEnterKey, useKeypress, useMemo, usePagination, usePrefix, useState } from '@inquirer/core';
 import type { Sheet, SheetAnswer, SheetRow } from '../../ports/index.js';
+import { columns } from '../terminal/table.js';
 import {
   cursorAfter,
   fittedLines,
@@ -16,16 +17,18 @@ import {
 const HINTS = ['↑↓ choose a part to change', 'q quit'];
 const MOST_NOTICE_LINES = 3;
 
-function tableLines(table: NonNullable<SheetRow<unknown>['table']>, margin: number): string[] {
-  if (table.length === 0) return [];
-  const whole = fittedLines(table, -Infinity);
-  const fits = whole.every((line) => line.length + margin <= screenWidth());
-  return fits
-    ? whole
-    : fittedLines(
-        table.map((cells) => cells.slice(0, -1)),
-        margin,
-      );
+const TABLE_INDENT = 4;
+
+/** The text of a row, of which the first line stands beside its label. */
+function bodyOf({ table = [], text }: SheetRow<unknown>, margin: number): string[] {
+  const indented = (lines: readonly string[], by = margin): string[] => lines.map((line) => ' '.repeat(by) + line);
+  const words = indented(text.split('\n').flatMap((line) => wrap(line, margin)));
+  if (table.length === 0) return words;
+  const shorter = table.map((cells) => cells.slice(0, -1));
+  const beside = [table, shorter]
+    .map((rows) => indented(columns(rows.map((cells) => cells.map(oneLine))).split('\n')))
+    .find((lines) => lines.every((line) => line.length <= screenWidth()));
+  return beside ? [...beside, ...words] : [...words, ...indented(fittedLines(shorter, TABLE_INDENT), TABLE_INDENT)];
 }
 
 const firstLines = (lines: readonly string[], most: number): string[] =>
@@ -37,18 +40,13 @@ const firstLines = (lines: readonly string[], most: number): string[] =>
 function layOut({ accept, rows }: Sheet<unknown>, height: number): string[][] {
   const labelWidth = Math.max(...rows.map(({ label }) => label.length)) + 2;
   const margin = '❯ '.length + labelWidth;
-  const bodies = rows.map(({ table = [], text }) => [
-    ...tableLines(table, margin),
-    ...text.split('\n').flatMap((line) => wrap(line, margin)),
-  ]);
+  const bodies = rows.map((row) => bodyOf(row, margin));
   const room = height - 1 - bodies.slice(0, -1).flat().length;
   const fitted = bodies.map((lines, index) => (index < rows.length - 1 ? lines : firstLines(lines, Math.max(1, room))));
-  const labelled = fitted.map((lines, index) =>
-    lines.map(
-      (line, at) =>
-        (at === 0 ? paint('bold', (rows[index]?.label ?? '').padEnd(labelWidth)) : ' '.repeat(margin)) + line,
-    ),
-  );
+  const labelled = fitted.map(([first = '', ...rest], index) => [
+    paint('bold', (rows[index]?.label ?? '').padEnd(labelWidth)) + first.trimStart(),
+    ...rest,
+  ]);
   return [[paint('bold', accept)], ...labelled];
 }
 

@@ -53,4 +53,4 @@ const CONSEQUENCES: readonly Step[] = [
   markNewFiles,
 ];
 
-export const makePlan: Step = inOrder([...DECISIONS, ...CONSEQUENCES]);
+export const makePlan = inOrder([...DECISIONS, ...CONSEQUENCES]);

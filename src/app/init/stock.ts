@@ -79,7 +79,7 @@ async function askForIds(session: Session, stock: Stock, why = ''): Promise<Resu
 export async function pickModels(
   session: Session,
   stocks: readonly Stock[],
-  { mayBeNone = false, why = '' },
+  { mayBeNone = false, why = '' }: { readonly mayBeNone?: boolean; readonly why?: string },
 ): Promise<Result<Map<string, string[]>>> {
   const taken = stocks.flatMap((stock) => [...new Set(stock.taken)].map(stock.offer));
   const others = stocks.flatMap(({ offers, taken: ids }) =>

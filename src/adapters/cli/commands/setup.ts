@@ -146,7 +146,7 @@ const init = command({
     if (done._tag === 'Left' || yes || !ports.prompts.isInteractive || done.right.changes.length === 0) return done;
     // The files are written, so Ctrl-C may end the process again.
     process.on('SIGINT', () => process.exit(INTERRUPTED));
-    const { FIRST_CALL_PORTS, offerFirstCall } = await import('../../../app/init/first-call.js');
+    const { FIRST_CALL_PORTS, offerFirstCall } = await import('../../../app/doctor/first-call.js');
     const firstCall = await offerFirstCall(await context.ports(...FIRST_CALL_PORTS), context.cwd, done.right.config);
     return right({ ...done.right, ...(firstCall && { firstCall }) });
   },

@@ -11,7 +11,7 @@ import { ratesInWords } from '../stock.js';
 import { alikeRoles } from './ask-tiers.js';
 import type { Part, ShortPath } from './parts.js';
 
-/** `listOf` for a row that has one line. */
+/** For a row that should keep to one line. */
 const few = (names: readonly string[], most = 3): string =>
   names.length > most + 1 ? `${names.slice(0, most).join(', ')} and ${names.length - most} more` : names.join(', ');
 
@@ -68,7 +68,7 @@ export async function sheetOf(plan: Plan, session: Session, shortPath: ShortPath
     return source ? `${name} (key from ${source})` : name;
   });
   const routing = plan.routing
-    ? `in ${PLACES[plan.routing]}. Its cost: Claude Code turns Remote Control off in routed sessions.`
+    ? `Claude Code goes through sonata in ${PLACES[plan.routing]}. The cost: it turns Remote Control off there.`
     : 'left as it is. `sonata code` starts a routed session.';
   const row = (value: Part, text: string): SheetRow<Part> => ({
     value,

@@ -20,7 +20,7 @@ function capIn(text: string | undefined, saved: number | undefined): Result<numb
 /** Room for a full day's work on the usual models, and for the largest single task, but not for a runaway. */
 const PROPOSED: Budget = { dailyUsd: 25, taskUsd: 10 };
 
-export const chooseBudget: Step = async (plan, session) => {
+export const chooseBudget: Step = (plan, session) => {
   const { request } = session;
   const { budget, models, claude } = configOf(plan);
   // A machine config that only names the router's port and the judge is as good as new.

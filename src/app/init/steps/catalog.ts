@@ -18,7 +18,8 @@ async function fetchMissing(session: Session): Promise<Result<unknown>> {
   if (session.mayAsk) prompts.say('Fetching prices and benchmark scores…');
   // Scores that are cached stay: only `catalog update` changes them.
   if (scores) return catalog.updateModels();
-  const updated = await updateCatalog(session, { directory: request.directory });
+  // Reading the ledger would create it, and nothing may be written before the user agrees.
+  const updated = await updateCatalog({ ...session, store: undefined }, { directory: request.directory });
   const error = isLeft(updated) ? undefined : updated.right.sources.find(({ ok }) => !ok)?.error;
   return error === undefined ? updated : fail('unavailable', error);
 }

@@ -1,4 +1,4 @@
-// One small real call after the files are written: the check of `doctor --live`, on one model.
+// The small real call that init offers once it has written: the check of `doctor --live`, on one model.
 import { isLeft } from 'fp-ts/lib/Either.js';
 import { surroundingsOf } from '../../domain/config/surroundings.js';
 import { formatUsd, toUsd } from '../../domain/money/amounts.js';
@@ -8,10 +8,10 @@ import { ROUTER_PORTS } from '../../domain/routing/context.js';
 import type { Needs } from '../../ports/index.js';
 import { servedModels } from '../agents/served-models.js';
 import { checkedConfig } from '../catalog/checked-config.js';
-import { accessFinding } from '../doctor/checks/keys.js';
-import { MOST_ATTEMPTS, tryModel } from '../doctor/checks/live.js';
-import type { Finding } from '../doctor/finding.js';
-import { MAX_TOKENS } from '../doctor/tool-sample.js';
+import { accessFinding } from './checks/keys.js';
+import { MOST_ATTEMPTS, tryModel } from './checks/live.js';
+import type { Finding } from './finding.js';
+import { MAX_TOKENS } from './tool-sample.js';
 
 export const FIRST_CALL_PORTS = [...ROUTER_PORTS, 'prompts'] as const;
 
