@@ -95,9 +95,7 @@ const costsMore: Rule = (above, below, records, agent) => {
   return { kind: 'cost', above: above.key, below: below.key, message };
 };
 
-/** The router skips a harness-only candidate, so none is compared with a native one. */
 const contradiction: Rule = (above, below, ...known) => {
-  if (below.harnessOnly !== above.harnessOnly) return undefined;
   const byWork = passesLess(above, below, ...known);
   if (byWork || passesLess(below, above, ...known) || mayWorkWorse(below, above, ...known)) return byWork;
   return failsMore(above, below, ...known) ?? costsMore(above, below, ...known);
@@ -107,24 +105,22 @@ const contradiction: Rule = (above, below, ...known) => {
 export const contradictionsIn = (agent: ListedAgent, records: TrackRecords): Contradiction[] =>
   agent.candidates.flatMap((above, place) => {
     const all = agent.candidates.slice(place + 1).flatMap((below) => contradiction(above, below, records, agent) ?? []);
-    const found = all.find(({ kind }) => kind === 'passes') ?? all[0];
-    if (!found) return [];
-    return above.harnessOnly ? { ...found, message: `In \`sonata dispatch\`, ${found.message}` } : found;
+    return all.find(({ kind }) => kind === 'passes') ?? all[0] ?? [];
   });
 
 /**
- * The order for the router that the ledger supports, if the saved one is not. A candidate that the ledger cannot tell
- * from any other keeps its place.
+ * The order that the ledger supports. A candidate that the ledger cannot tell from any other keeps its place. Where
+ * the figures go round in a circle, no order is better than the saved one.
  */
-export function advisedOrder(agent: ListedAgent, records: TrackRecords): string[] | undefined {
-  const tried = agent.candidates.filter(({ harnessOnly }) => !harnessOnly);
+export function supportedOrder(agent: ListedAgent, records: TrackRecords): readonly Listed[] {
+  const { candidates } = agent;
   const loses = (one: Listed, other: Listed): boolean => contradiction(one, other, records, agent) !== undefined;
-  const told = tried.filter((one) => tried.some((other) => loses(one, other) || loses(other, one)));
+  const told = candidates.filter((one) => candidates.some((other) => loses(one, other) || loses(other, one)));
   const left = [...told];
   const takeBest = (): Listed[] => {
     const unbeaten = left.findIndex((one) => !left.some((other) => loses(one, other)));
-    return left.splice(Math.max(0, unbeaten), 1);
+    return unbeaten < 0 ? [] : left.splice(unbeaten, 1);
   };
-  const order = tried.flatMap((candidate) => (told.includes(candidate) ? takeBest() : candidate));
-  return order.some((candidate, place) => candidate !== tried[place]) ? order.map(({ key }) => key) : undefined;
+  const order = candidates.flatMap((candidate) => (told.includes(candidate) ? takeBest() : candidate));
+  return left.length > 0 ? candidates : order;
 }

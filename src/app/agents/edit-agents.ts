@@ -1,8 +1,11 @@
 import { isLeft, right } from 'fp-ts/lib/Either.js';
+import { quote } from '../../domain/config/problem.js';
+import { didYouMean } from '../../domain/config/suggest.js';
+import { tierAgents } from '../../domain/delegation/agents.js';
 import type { ConfigDraft, Needs, Problem, Result } from '../../ports/index.js';
 import { fail } from '../../ports/problem.js';
 import type { RoutingPorts } from '../client/client-variables.js';
-import { listedAgents, type ListedAgent } from './agent-listing.js';
+import { editableLists, listedAgents, type ListedAgent } from './agent-listing.js';
 import { rerankLists, withOrders, type Reranked } from './rerank-lists.js';
 import { sync, type Synced } from './sync.js';
 import { trialOutcomes, type TrialResultPorts } from './trial-outcomes.js';
@@ -48,6 +51,18 @@ async function write(ports: EditPorts, directory: string, reranked: Reranked): P
   return fail(synced.left.kind, `${preface}\n${synced.left.message}`);
 }
 
+async function saveOrders(
+  ports: EditPorts,
+  directory: string,
+  opened: ConfigDraft,
+  adopted: readonly SuggestedList[],
+): Promise<Result<AdoptedOrders>> {
+  const reranked = withOrders(ports, opened, adopted);
+  if (isLeft(reranked)) return reranked;
+  const synced = await write(ports, directory, reranked.right);
+  return isLeft(synced) ? synced : right({ adopted, synced: synced.right });
+}
+
 const olderShape = (path: string): string =>
   `${path} has the older shape. Run \`sonata init\` to migrate it, then re-rank here.`;
 
@@ -75,6 +90,42 @@ export async function editAgents(ports: EditPorts, directory: string): Promise<R
   return right({ ...untouched, isChanged: edits.length > 0, dropped, synced: synced.right });
 }
 
+/** Puts the candidates of `order` in that order, in the places that they hold in the agent's list. */
+export async function rankAgent(
+  ports: EditPorts,
+  directory: string,
+  name: string,
+  order: readonly string[],
+): Promise<Result<AdoptedOrders>> {
+  const opened = await openConfig(ports, directory);
+  if (isLeft(opened)) return opened;
+  const { path, config } = opened.right;
+  if (config.legacy) return fail('conflict', olderShape(path));
+  const all = editableLists({ config, scores: undefined, catalog: undefined });
+  // The name of a role whose lists are equal stands for each of them.
+  const isOneAgent = tierAgents(config).some((agent) => agent.name === name && !agent.tier);
+  const lists = all.filter((list) => (isOneAgent ? list.role : list.name) === name);
+  const saved = lists[0]?.candidates.map(({ key }) => key);
+  if (!saved) {
+    const names = all.map((list) => list.name);
+    return fail(
+      'bad-input',
+      `${path} has no list ${quote(name)}.${didYouMean(name, names) || ' `sonata agents --list` shows them.'}`,
+    );
+  }
+  const stray = order.find((key, place) => !saved.includes(key) || order.indexOf(key) < place);
+  if (stray !== undefined)
+    return fail(
+      'bad-input',
+      `--order takes candidates of ${name}, once each, and ${quote(stray)} is not one. It has ${saved.join(', ')}.`,
+    );
+
+  const left = [...order];
+  const ranked = saved.flatMap((key) => (order.includes(key) ? left.splice(0, 1) : key));
+  const adopted = lists.map(({ name: list, role, tier }) => ({ name: list, role, tier, order: ranked }));
+  return saveOrders(ports, directory, opened.right, adopted);
+}
+
 /** Saves the orders that this repository's trials suggest. */
 export async function adoptTrials(ports: EditPorts, directory: string): Promise<Result<AdoptedOrders>> {
   const opened = await openConfig(ports, directory);
@@ -86,9 +137,5 @@ export async function adoptTrials(ports: EditPorts, directory: string): Promise<
   const adopted = trialResults(config, outcomes.right)?.suggestions;
   if (!adopted)
     return fail('not-found', `No model of ${path} has been tried in this repository. Run \`sonata trial\` first.`);
-  if (adopted.length === 0) return right({ adopted });
-  const reranked = withOrders(ports, opened.right, adopted);
-  if (isLeft(reranked)) return reranked;
-  const synced = await write(ports, directory, reranked.right);
-  return isLeft(synced) ? synced : right({ adopted, synced: synced.right });
+  return adopted.length === 0 ? right({ adopted }) : saveOrders(ports, directory, opened.right, adopted);
 }

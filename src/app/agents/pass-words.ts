@@ -1,4 +1,5 @@
 import { count, percent } from '../wording/words.js';
+import type { Advice } from './advice.js';
 import type { PassRecord } from './pass-record.js';
 
 export const passedInWords = ({ passed, tasks }: PassRecord): string =>
@@ -9,4 +10,5 @@ export const sourcesInWords = ({ sources }: PassRecord): string =>
     .flatMap(([source, tasks]) => (tasks > 0 ? `${tasks} by ${source}` : []))
     .join(', ');
 
-export const adviceInWords = (order: readonly string[]): string => `Your own figures suggest: ${order.join(', ')}.`;
+export const adviceInWords = ({ basis, order }: Advice): string =>
+  `${basis === 'ledger' ? 'Your own figures suggest' : 'The benchmark would order them'}: ${order.join(', ')}.`;

@@ -26,7 +26,7 @@ const PART_OF_A_DROP: readonly string[] = ['directory', 'drop', 'yes', 'scope', 
 /** Whether the command line asks for a drop and for nothing else. */
 export const isDropOnly = (request: InitRequest): boolean =>
   request.drop !== undefined &&
-  Object.entries({ ...request, ...request.rankings }).every(
+  Object.entries<unknown>({ ...request, ...request.rankings }).every(
     ([name, value]) => value === undefined || PART_OF_A_DROP.includes(name),
   );
 

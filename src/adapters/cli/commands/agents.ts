@@ -2,6 +2,7 @@ import type { AdoptedOrders, EditedAgents } from '../../../app/agents/edit-agent
 import type { ObservedAgent } from '../../../app/agents/list-agents.js';
 import type { Listing } from '../../../app/agents/list-with-trials.js';
 import type { Result } from '../../../ports/index.js';
+import { fail } from '../../../ports/problem.js';
 import { lazyRepositories } from '../../lazy-repositories.js';
 import { command, type Command } from '../command.js';
 
@@ -40,6 +41,8 @@ const agents = command({
       conflicts: ['list'],
       describe: "Save the orders that this repository's trials suggest",
     },
+    rank: { type: 'string', conflicts: ['list', 'adopt-trials'], describe: 'The agent whose list --order changes' },
+    order: { type: 'list', describe: 'Candidates of that list, in their new order. The others keep their places' },
   },
   examples: [
     ['sonata agents', 'Change a ranking'],
@@ -47,20 +50,30 @@ const agents = command({
     ['sonata agents --json', 'The same, for a script'],
   ],
   async run(
-    { list, 'adopt-trials': adopts },
+    { list, 'adopt-trials': adopts, rank, order = [] },
     { cwd, json, terminal, ports },
   ): Promise<Result<readonly ObservedAgent[] | Listing | EditedAgents | AdoptedOrders>> {
+    if ((rank === undefined) !== (order.length === 0))
+      return fail(
+        'bad-input',
+        '--rank and --order go together, as in: sonata agents --rank code-simple --order big,flash',
+      );
     const reading = {
-      ...(await ports('catalog', 'clock', 'configFiles', 'outcomes', 'store')),
+      ...(await ports('catalog', 'clock', 'configFiles', 'credentials', 'logins', 'outcomes', 'store')),
       repositories: lazyRepositories(ports),
     };
-    if (!adopts && (list || json || !terminal.isInteractive || !(await ports('prompts')).prompts.isInteractive)) {
+    if (
+      !adopts &&
+      rank === undefined &&
+      (list || json || !terminal.isInteractive || !(await ports('prompts')).prompts.isInteractive)
+    ) {
       const { agentsWithTrials, listWithTrials } = await import('../../../app/agents/list-with-trials.js');
       const listing = await listWithTrials(reading, cwd);
       return json && listing._tag === 'Right' ? { ...listing, right: agentsWithTrials(listing.right) } : listing;
     }
-    const { adoptTrials, editAgents } = await import('../../../app/agents/edit-agents.js');
-    const writing = await ports('agentFiles', 'clientSettings', 'configEditor', 'credentials', 'prompts');
+    const { adoptTrials, editAgents, rankAgent } = await import('../../../app/agents/edit-agents.js');
+    const writing = await ports('agentFiles', 'clientSettings', 'configEditor', 'prompts');
+    if (rank !== undefined) return rankAgent({ ...reading, ...writing }, cwd, rank, order);
     return (adopts ? adoptTrials : editAgents)({ ...reading, ...writing }, cwd);
   },
   async view(result, terminal) {

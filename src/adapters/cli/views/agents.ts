@@ -48,21 +48,28 @@ export function agentsView(agents: readonly ObservedAgent[], { paint }: Terminal
   const credit = creditOf(agents);
   const { rows, alignRight } = candidateTable(agents);
   const lines = columns(rows, { indent: 4, alignRight }).split('\n');
-  const listing = agents.flatMap(({ name, role, alias, candidates, contradictions = [], advisedOrder }) => [
+  const listing = agents.flatMap(({ name, role, alias, candidates, contradictions = [], advice }) => [
     paint('bold', name) + (alias.endsWith(MILLION_SUFFIX) ? `  ${MILLION_SUFFIX}` : ''),
     ...candidates.flatMap(({ observed }) => [
       ...lines.splice(0, 1),
       ...(observed ? recordLines(observed, role).map((line) => paint('dim', line)) : []),
     ]),
     ...contradictions.map(({ message }) => paint('yellow', `    ! ${message}`)),
-    ...(advisedOrder ? [paint('yellow', `    ! ${adviceInWords(advisedOrder)}`)] : []),
+    ...(advice
+      ? [
+          paint(
+            advice.basis === 'ledger' ? 'yellow' : 'dim',
+            `    ${advice.basis === 'ledger' ? '!' : ' '} ${adviceInWords(advice)}`,
+          ),
+          `      To save that: ${advice.command}`,
+        ]
+      : []),
   ]);
   const problem = agents[0]?.ledgerProblem;
   const notes = [
     credit,
     agents.some(({ candidates }) => candidates.some(({ observed }) => observed)) &&
       `"yours" is from this machine's ledger, over the past ${OBSERVED_DAYS} days.`,
-    agents.some(({ contradictions }) => contradictions) && 'To change an order, run `sonata agents` in a terminal.',
     problem && `Your own figures are left out. ${problem}`,
   ].flatMap((note) => (note ? paint('dim', note) : []));
   return [...listing, ...(notes.length > 0 ? ['', ...notes] : [])].join('\n');

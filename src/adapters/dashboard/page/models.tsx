@@ -1,14 +1,14 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
 import type { ObservedAgent } from '../../../app/agents/list-agents.js';
 import { adviceInWords } from '../../../app/agents/pass-words.js';
 import type { Models } from '../../../app/reports/report-models.js';
-import { formatCandidate } from '../../../domain/config/effort.js';
 import { CandidateTable, rowsOf, type Row } from './candidates.js';
 import { Chart } from './chart.js';
+import { useChoice } from './choices.js';
 import { useReport } from './connection.js';
 import { drawFrontier, type Plotted } from './frontier-chart.js';
 import { Candidate, Card, Choice, Empty, Loaded, Notice } from './parts.js';
+import { SavingCommand } from './saving-command.js';
 import { Trials } from './trials.js';
 
 /** A log axis has no place for what is free. */
@@ -25,24 +25,17 @@ function plotted(
 
 interface OrderProps {
   readonly agent: ObservedAgent;
-  readonly ranking: Models['ranking'];
+  readonly directory: string;
   readonly isChosen: boolean;
   readonly onChoose: () => void;
 }
 
 function Order({
-  agent: { name, role, tier, candidates, contradictions = [], advisedOrder },
-  ranking,
+  agent: { name, candidates, contradictions = [], advice },
+  directory,
   isChosen,
   onChoose,
 }: OrderProps): VNode {
-  const routed = candidates.filter(({ harnessOnly }) => !harnessOnly).map(({ key }) => key);
-  const suggested = (tier ? ranking[tier] : [])
-    .flatMap(({ candidate, score }) => (score === undefined ? [] : formatCandidate(candidate)))
-    .filter((key) => routed.includes(key));
-  const isSaved = routed.filter((key) => suggested.includes(key)).every((key, place) => key === suggested[place]);
-  // The benchmark knows nothing of how work went here.
-  const isJudged = candidates.some(({ observed }) => observed?.passes?.some((each) => each.role === role));
   return (
     <div class="order">
       <label>
@@ -57,24 +50,31 @@ function Order({
           </li>
         ))}
       </ol>
-      {!isSaved && !isJudged && <p class="faint">The benchmark would order them: {suggested.join(', ')}.</p>}
       {contradictions.map(({ message }) => (
         <Notice key={message} tone="warn">
           {message}
         </Notice>
       ))}
-      {advisedOrder && <Notice tone="warn">{adviceInWords(advisedOrder)}</Notice>}
+      {advice && (
+        <>
+          <p>{adviceInWords(advice)}</p>
+          <SavingCommand directory={directory} command={advice.command} />
+        </>
+      )}
     </div>
   );
 }
 
 function Comparison({ models }: { readonly models: Models }): VNode {
-  const { config, agents, ranking, credit, trials, at } = models;
-  const [name, setName] = useState<string>();
+  const { config, directory, agents, ranking, credit, trials, at } = models;
+  const [name, setName] = useChoice(
+    'tier',
+    agents.map((each) => each.name),
+  );
   const agent = agents.find((each) => each.name === name) ?? agents[0];
   const rows = rowsOf(models);
   const points = rows.flatMap((row) => plotted(row, agent));
-  const chooseRole = (role: string): void => setName(agents.find((each) => each.role === role)?.name);
+  const chooseRole = (role: string): void => setName(agents.find((each) => each.role === role)?.name ?? '');
   return (
     <>
       <div class="toolbar">
@@ -131,14 +131,16 @@ function Comparison({ models }: { readonly models: Models }): VNode {
               <Order
                 key={each.name}
                 agent={each}
-                ranking={ranking}
+                directory={directory}
                 isChosen={each === agent}
                 onChoose={() => setName(each.name)}
               />
             ))}
         </Card>
       </div>
-      {trials && <Trials trials={trials} now={at} order={agent?.candidates.map(({ key }) => key) ?? []} />}
+      {trials && (
+        <Trials directory={directory} trials={trials} now={at} order={agent?.candidates.map(({ key }) => key) ?? []} />
+      )}
       {rows.length > 0 && <CandidateTable rows={rows} />}
     </>
   );

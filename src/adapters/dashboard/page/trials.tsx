@@ -6,15 +6,17 @@ import { duration } from '../../../app/wording/words.js';
 import { Chart } from './chart.js';
 import { drawFrontier } from './frontier-chart.js';
 import { ago, Candidate, Card, Cost, Empty, NOTHING, Table } from './parts.js';
+import { SavingCommand } from './saving-command.js';
 
 interface TrialsProps {
   readonly trials: TrialResults;
   readonly now: number;
+  readonly directory: string;
   /** The chosen tier's keys. */
   readonly order: readonly string[];
 }
 
-function SolvedAgainstCost({ trials, order }: Omit<TrialsProps, 'now'>): VNode {
+function SolvedAgainstCost({ trials, order }: Pick<TrialsProps, 'trials' | 'order'>): VNode {
   const points = trials.candidates.flatMap(({ key, solved, tasks, interval, costPerTaskUsd, isOnFrontier }) => {
     if (!costPerTaskUsd) return [];
     const place = order.includes(key) ? order.indexOf(key) + 1 : undefined;
@@ -46,7 +48,7 @@ function SolvedAgainstCost({ trials, order }: Omit<TrialsProps, 'now'>): VNode {
   );
 }
 
-const Suggestions = ({ trials: { suggestions } }: Pick<TrialsProps, 'trials'>): VNode => (
+const Suggestions = ({ trials: { suggestions }, directory }: Pick<TrialsProps, 'trials' | 'directory'>): VNode => (
   <Card title="What the trials suggest">
     {suggestions.map(({ name, order }) => (
       <div class="order" key={name}>
@@ -60,15 +62,21 @@ const Suggestions = ({ trials: { suggestions } }: Pick<TrialsProps, 'trials'>): 
         </ol>
       </div>
     ))}
-    <Empty>{suggestions.length > 0 ? '`sonata agents --adopt-trials` saves this.' : ORDERS_STAND}</Empty>
+    {suggestions.length > 0 ? (
+      <div class="order">
+        <SavingCommand directory={directory} command="sonata agents --adopt-trials" />
+      </div>
+    ) : (
+      <Empty>{ORDERS_STAND}</Empty>
+    )}
   </Card>
 );
 
-export const Trials = ({ trials, now, order }: TrialsProps): VNode => (
+export const Trials = ({ trials, now, order, directory }: TrialsProps): VNode => (
   <>
     <div class="split even">
       <SolvedAgainstCost trials={trials} order={order} />
-      <Suggestions trials={trials} />
+      <Suggestions trials={trials} directory={directory} />
     </div>
     <Card title={TRIALS_TITLE}>
       <Table label={TRIALS_TITLE}>
