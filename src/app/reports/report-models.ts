@@ -6,8 +6,6 @@ import { listWithTrials, type Listing, type ListingPorts } from '../agents/list-
 
 export interface Models extends Listing {
   readonly config: string;
-  /** Where a command must run to meet that config. */
-  readonly directory: string;
   /** What the benchmark suggests for the config's models. */
   readonly ranking: Ranking;
   /** Absent while no scores are cached. */
@@ -22,5 +20,5 @@ export async function reportModels(ports: ListingPorts, directory: string): Prom
   const { path, config } = loaded.right;
   const scores = await ports.catalog.scores();
   const ranking = rankModels({ config, scores, catalog: await ports.catalog.models() });
-  return right({ ...listing.right, config: path, directory, ranking, credit: scores?.credit });
+  return right({ ...listing.right, config: path, ranking, credit: scores?.credit });
 }

@@ -70,7 +70,7 @@ export async function reportNow(
       calls: sumOf(trees, ({ totals }) => totals.requests),
     },
     sessions: trees.filter((tree, index) => index < MOST.sessions || tree.agents.some(isBusy)).map(shortened),
-    failovers: failoversIn([...attempts.toReversed(), ...calling]).slice(0, MOST.failovers),
+    failovers: failoversIn([...attempts.toReversed(), ...calling], status.right.reasons).slice(0, MOST.failovers),
     runs: [
       ...runs.filter(({ endedAt }) => !endedAt),
       ...runs.filter(({ endedAt }) => endedAt).slice(0, MOST.endedRuns),

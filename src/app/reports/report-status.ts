@@ -10,6 +10,7 @@ import type {
   PlanQuota,
   RefusedRequest,
   Result,
+  RouterActivity,
   RunningRouter,
 } from '../../ports/index.js';
 import type { RunSummary } from '../dispatch/summary.js';
@@ -59,6 +60,8 @@ export interface Status {
   readonly routes: readonly RecentRoute[];
   readonly decisions: readonly Decision[];
   readonly refused: readonly RefusedRequest[];
+  /** Why the latest failed calls failed, by the attempt's id. */
+  readonly reasons: RouterActivity['reasons'];
   /** What could not be read. The rest is still shown. */
   readonly problems: readonly string[];
 }
@@ -116,6 +119,7 @@ export async function reportStatus(
     quotas: activity?.quotas ?? [],
     routes: routesOf(orNothing(await store.recent({ since: now - RECENT_MS, session }, RECENT_ATTEMPTS)) ?? []),
     decisions: orNothing(await store.decisions({ since: now - RECENT_MS, session }))?.slice(-RECENT_REQUESTS) ?? [],
+    reasons: activity?.reasons ?? {},
     refused: activity?.refused.filter((refusal) => isWanted(refusal) && refusal.at > now - RECENT_MS) ?? [],
     problems: [...problems],
   });

@@ -51,7 +51,9 @@ test('status says why candidates were passed over, who is cooling, and the spend
   const text = await box.sonata(['status']);
   expect(text).toMatch(/Today +\$2\.00 of \$5\.00 on this machine, 1\.1K unpriced tokens not counted, resets in/);
   expect(text).toMatch(/Cooling\n +flaky +until \d\d:\d\d:\d\d \(\d+ s\) +rate limited: slow/);
-  expect(text).toMatch(/code-simple +flaky +rate limited \(HTTP 429\)\n +paid +ok 100 in, 1K out, \$1\.00\n/);
+  expect(text).toMatch(
+    /code-simple +flaky +rate limited \(HTTP 429\)\n +gateway flaky: slow.*\n +paid +ok 100 in, 1K out, \$1\.00\n/,
+  );
   expect(text).toMatch(/code-simple +flaky +passed over: cooling, rate limited\n +paid +ok/);
   expect(text).not.toContain('\x1b');
 });

@@ -53,7 +53,9 @@ test('every view shows what the router did, by keyboard, with outside text as te
   expect(await card('Sessions')).toMatch(
     /code-simple\s+parent[^]+second\s+1\s+100 \/ 10\s+\$1\.10[^]+Level 2:\s+code-simple\s+child\s+second[^]+in flight/,
   );
-  expect(await card('Failovers')).toMatch(/first\s+rate limited \(429\)\s+second\s+answered/);
+  expect(await card('Failovers')).toMatch(
+    /first\s+rate limited \(429\)\s+Gateway first: Slow down.*\s+second\s+answered/,
+  );
   expect(await card('Cooling')).toMatch(/Until .*, in \d+ min\s+.*<img src=x><b>bold/);
   await page.locator('summary', { hasText: 'Title' }).press('Enter');
   await sees(`Report ${MARKUP}`);

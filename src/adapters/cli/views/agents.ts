@@ -1,9 +1,10 @@
+import { adviceInWords } from '../../../app/agents/advice-words.js';
 import { creditOf } from '../../../app/agents/agent-listing.js';
 import type { AdoptedOrders, EditedAgents } from '../../../app/agents/edit-agents.js';
 import type { ObservedAgent } from '../../../app/agents/list-agents.js';
 import type { Listing } from '../../../app/agents/list-with-trials.js';
 import type { PassRecord } from '../../../app/agents/pass-record.js';
-import { adviceInWords, passedInWords, sourcesInWords } from '../../../app/agents/pass-words.js';
+import { passedInWords, sourcesInWords } from '../../../app/agents/pass-words.js';
 import type { Synced } from '../../../app/agents/sync.js';
 import type { SyncedAgent } from '../../../app/agents/sync-agents.js';
 import { OBSERVED_DAYS, type TrackRecord } from '../../../app/agents/track-record.js';

@@ -47,7 +47,7 @@ const skippedRow = ({ candidate, kind, isCooling }: PassedOver): string[] => [
   `passed over: ${isCooling ? 'cooling, ' : ''}${describeCause(kind)}`,
 ];
 
-function attemptRow(attempt: Attempt, { paint }: Terminal): string[] {
+function attemptRow(attempt: Attempt, reason: string | undefined, { paint }: Terminal): string[] {
   const { outcome, status = 0, usage, cost, isEstimated, sentLevel, effort } = attempt;
   const name = candidateOf(attempt) + (sentLevel && sentLevel !== effort ? ` (sent ${sentLevel})` : '');
   const spent = costInWords(toUsd(cost.priced), toUsd(cost.covered), cost.unpricedTokens);
@@ -56,12 +56,13 @@ function attemptRow(attempt: Attempt, { paint }: Terminal): string[] {
     outcome === 'answered'
       ? [`${paint('green', 'ok')} ${about}${compact(promptTokens(usage))} in`, `${about}${compact(usage.output)} out`]
       : [paint('red', describeCause(outcome)) + (status >= 300 ? ` (HTTP ${status})` : '')];
-  return [name, [...details, spent && about + spent].filter(Boolean).join(', ')];
+  const why = outcome === 'answered' ? '' : `\ngateway ${attempt.gateway}${reason ? `: ${reason}` : ''}`;
+  return [name, [...details, spent && about + spent].filter(Boolean).join(', ') + why];
 }
 
-const routeRows = ({ at, alias, attempts }: RecentRoute, terminal: Terminal): string[][] =>
+const routeRows = ({ at, alias, attempts }: RecentRoute, { reasons }: Status, terminal: Terminal): string[][] =>
   attempts
-    .flatMap((attempt) => [...attempt.passedOver.map(skippedRow), attemptRow(attempt, terminal)])
+    .flatMap((attempt) => [...attempt.passedOver.map(skippedRow), attemptRow(attempt, reasons[attempt.id], terminal)])
     .map((row, index) => [...(index === 0 ? [clockTime(at), askedAs(attempts[0] ?? { alias })] : ['', '']), ...row]);
 
 function timeAhead(time: number, now: number): string {
@@ -122,7 +123,7 @@ export function statusView(status: Status, terminal: Terminal): string {
     ),
     section(
       'Recent routes',
-      routes.flatMap((route) => routeRows(route, terminal)),
+      routes.flatMap((route) => routeRows(route, status, terminal)),
     ) || 'No routes in the past hour.',
     section('Auto-routed', decisions.map(decisionRow)),
     section(

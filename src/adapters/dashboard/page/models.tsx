@@ -1,11 +1,11 @@
 import type { VNode } from 'preact';
 import type { ObservedAgent } from '../../../app/agents/list-agents.js';
-import { adviceInWords } from '../../../app/agents/pass-words.js';
+import { adviceInWords } from '../../../app/agents/advice-words.js';
 import type { Models } from '../../../app/reports/report-models.js';
 import { CandidateTable, rowsOf, type Row } from './candidates.js';
 import { Chart } from './chart.js';
 import { useChoice } from './choices.js';
-import { useReport } from './connection.js';
+import { inProject, useReport } from './connection.js';
 import { drawFrontier, type Plotted } from './frontier-chart.js';
 import { Candidate, Card, Choice, Empty, Loaded, Notice } from './parts.js';
 import { SavingCommand } from './saving-command.js';
@@ -25,17 +25,11 @@ function plotted(
 
 interface OrderProps {
   readonly agent: ObservedAgent;
-  readonly directory: string;
   readonly isChosen: boolean;
   readonly onChoose: () => void;
 }
 
-function Order({
-  agent: { name, candidates, contradictions = [], advice },
-  directory,
-  isChosen,
-  onChoose,
-}: OrderProps): VNode {
+function Order({ agent: { name, candidates, contradictions = [], advice }, isChosen, onChoose }: OrderProps): VNode {
   return (
     <div class="order">
       <label>
@@ -58,7 +52,7 @@ function Order({
       {advice && (
         <>
           <p>{adviceInWords(advice)}</p>
-          <SavingCommand directory={directory} command={advice.command} />
+          <SavingCommand command={advice.command} />
         </>
       )}
     </div>
@@ -66,7 +60,7 @@ function Order({
 }
 
 function Comparison({ models }: { readonly models: Models }): VNode {
-  const { config, directory, agents, ranking, credit, trials, at } = models;
+  const { config, agents, ranking, credit, trials, at } = models;
   const [name, setName] = useChoice(
     'tier',
     agents.map((each) => each.name),
@@ -79,7 +73,7 @@ function Comparison({ models }: { readonly models: Models }): VNode {
     <>
       <div class="toolbar">
         <p class="faint">
-          From {config}. <code>sonata agents</code> changes an order.
+          From {config}. <code>{inProject('sonata agents')}</code> changes an order.
         </p>
       </div>
       {agent?.ledgerProblem && <Notice tone="bad">{agent.ledgerProblem}</Notice>}
@@ -124,23 +118,15 @@ function Comparison({ models }: { readonly models: Models }): VNode {
             )
           }
         >
-          {!agent && <Empty>The config has no tiers. `sonata init` proposes them.</Empty>}
+          {!agent && <Empty>{`The config has no tiers. \`${inProject('sonata init')}\` proposes them.`}</Empty>}
           {agents
             .filter(({ role }) => role === agent?.role)
             .map((each) => (
-              <Order
-                key={each.name}
-                agent={each}
-                directory={directory}
-                isChosen={each === agent}
-                onChoose={() => setName(each.name)}
-              />
+              <Order key={each.name} agent={each} isChosen={each === agent} onChoose={() => setName(each.name)} />
             ))}
         </Card>
       </div>
-      {trials && (
-        <Trials directory={directory} trials={trials} now={at} order={agent?.candidates.map(({ key }) => key) ?? []} />
-      )}
+      {trials && <Trials trials={trials} now={at} order={agent?.candidates.map(({ key }) => key) ?? []} />}
       {rows.length > 0 && <CandidateTable rows={rows} />}
     </>
   );

@@ -32,13 +32,19 @@ const FailoverRow = ({
       </span>
     </div>
     <ol class="steps">
-      {steps.map(({ candidate, outcome, status }, index) => (
+      {steps.map(({ candidate, outcome, status, gateway, reason }, index) => (
         <li key={index} class={`line ${outcome === undefined || outcome === 'answered' ? 'good' : 'bad'}`}>
           <Candidate name={candidate} />
           <span class="toned">
             {outcome ? describeCause(outcome) : 'in flight'}
             {status && ` (${status})`}
           </span>
+          {gateway && outcome && outcome !== 'answered' && (
+            <p class="faint reason">
+              Gateway {gateway}
+              {reason && `: ${reason}`}
+            </p>
+          )}
         </li>
       ))}
     </ol>

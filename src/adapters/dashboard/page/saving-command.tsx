@@ -1,9 +1,8 @@
 import type { VNode } from 'preact';
-import { shellWord } from '../../../domain/config/shell-word.js';
+import { inProject } from './connection.js';
 
-/** It may be pasted into a terminal in any folder, where another config would apply. */
-export const SavingCommand = ({ directory, command }: Readonly<Record<'directory' | 'command', string>>): VNode => (
+export const SavingCommand = ({ command }: { readonly command: string }): VNode => (
   <p class="faint">
-    To save that: <code class="whole">{`cd ${shellWord(directory)} && ${command}`}</code>
+    To save that: <code class="whole">{inProject(command)}</code>
   </p>
 );

@@ -11,7 +11,6 @@ import { SavingCommand } from './saving-command.js';
 interface TrialsProps {
   readonly trials: TrialResults;
   readonly now: number;
-  readonly directory: string;
   /** The chosen tier's keys. */
   readonly order: readonly string[];
 }
@@ -48,7 +47,7 @@ function SolvedAgainstCost({ trials, order }: Pick<TrialsProps, 'trials' | 'orde
   );
 }
 
-const Suggestions = ({ trials: { suggestions }, directory }: Pick<TrialsProps, 'trials' | 'directory'>): VNode => (
+const Suggestions = ({ trials: { suggestions } }: Pick<TrialsProps, 'trials'>): VNode => (
   <Card title="What the trials suggest">
     {suggestions.map(({ name, order }) => (
       <div class="order" key={name}>
@@ -64,7 +63,7 @@ const Suggestions = ({ trials: { suggestions }, directory }: Pick<TrialsProps, '
     ))}
     {suggestions.length > 0 ? (
       <div class="order">
-        <SavingCommand directory={directory} command="sonata agents --adopt-trials" />
+        <SavingCommand command="sonata agents --adopt-trials" />
       </div>
     ) : (
       <Empty>{ORDERS_STAND}</Empty>
@@ -72,11 +71,11 @@ const Suggestions = ({ trials: { suggestions }, directory }: Pick<TrialsProps, '
   </Card>
 );
 
-export const Trials = ({ trials, now, order, directory }: TrialsProps): VNode => (
+export const Trials = ({ trials, now, order }: TrialsProps): VNode => (
   <>
     <div class="split even">
       <SolvedAgainstCost trials={trials} order={order} />
-      <Suggestions trials={trials} directory={directory} />
+      <Suggestions trials={trials} />
     </div>
     <Card title={TRIALS_TITLE}>
       <Table label={TRIALS_TITLE}>
