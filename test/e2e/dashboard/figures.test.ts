@@ -104,8 +104,10 @@ test('each period has the figures of `usage`, and every choice outlives a reload
 
   await choose(page, 'Covered');
   await page.keyboard.press('3');
+  await choose(page, 'code-complex');
   await page.reload();
   await sees('Tiers');
+  expect(await page.getByRole('radio', { name: 'code-complex' }).isChecked()).toBe(true);
   await page.keyboard.press('2');
   await pricedIs(page, '$31.00');
   expect(await page.getByRole('radio', { name: 'Covered' }).isChecked()).toBe(true);
