@@ -30,7 +30,7 @@ const askForRouting: Question = async ({ plan }, { prompts }) => {
   const choices = [
     ...(plan.paths.isHome ? [] : ([{ value: 'project', label: 'In this project' }] as const)),
     { value: 'machine', label: 'In every project' },
-    { value: 'skip', label: 'Leave it as it is', detail: '`sonata code` starts a routed session' },
+    { value: 'skip', label: 'Leave it as it is', detail: 'use `sonata code`' },
   ] as const;
   const question = `${ROUTING_COST}\nRoute Claude Code through sonata?`;
   return map((routing: Placement) => ({ routing }))(

@@ -80,7 +80,7 @@ export async function sheetOf(plan: Plan, session: Session, shortPath: ShortPath
     accept: plan.changes.length > 0 ? 'Yes, write it' : 'Yes, leave it as it is',
     rows: [
       row('providers', few(providers, 2) || 'none'),
-      row('models', few(models.map(({ key }) => key))),
+      row('models', few(models.map(({ key, native, harness }) => native?.id ?? harness?.id ?? key))),
       { ...row('tiers', ''), ...(await tiersRow(plan, session)) },
       row('roles', listOf(Object.keys(config.tiers))),
       row('caps', capsInWords(config.budget) || 'none'),
