@@ -1,39 +1,18 @@
 // Built routers, whose HTTPS_PROXY leads every call to the mock of ChatGPT on loopback.
-import { once } from 'node:events';
 import { utimesSync } from 'node:fs';
-import http from 'node:http';
-import https from 'node:https';
-import { buffer } from 'node:stream/consumers';
 import { expect, test } from '@jest/globals';
-import { getResponse } from 'msw';
-import { findOpenssl } from '../../../scripts/programs.mjs';
 import { ChatGpt, codexFile } from '../../adapters/logins/providers.js';
 import { asAgent, configure, routerHeaders, serve, TASK } from '../../support/routed.js';
+import { standInFor } from '../../support/stand-in-hosts.js';
 import { sandbox } from '../../support/use-sandbox.js';
 
 const PLAN = '[native.gateways.plan]\nauth = "codex-oauth"\n[models.gpt]\ngateway = "plan"\nid = "gpt-a"';
 
 async function expiredLogin() {
   const [box, chatGpt] = [sandbox(), new ChatGpt()];
-  const names = '-subj /CN=test -addext subjectAltName=DNS:auth.openai.com,DNS:chatgpt.com';
-  const make = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -keyout key -out cert ${names}`;
-  await box.exec(findOpenssl(), make.split(' '), { cwd: box.home });
-  const mock = https.createServer({ key: box.read('key'), cert: box.read('cert') }, async (request, response) => {
-    const { method, headers, url } = request;
-    const asked = new Request(`https://${headers.host}${url}`, { method, headers, body: await buffer(request) });
-    const answer = await getResponse(chatGpt.handlers, asked);
-    response.writeHead(answer.status, { connection: 'close' }).end(await answer.text());
-  });
-  const proxy = http.createServer().on('connect', (_, socket) => {
-    socket.on('error', () => {}).write('HTTP/1.1 200 OK\r\n\r\n');
-    mock.emit('connection', socket);
-  });
-  await once(proxy.listen(0, '127.0.0.1').unref(), 'listening');
-  box.defer(() => void proxy.close());
   box.write('codex/auth.json', codexFile(chatGpt.issue(-1000)), 0o600);
   const env = {
-    HTTPS_PROXY: `http://127.0.0.1:${proxy.address().port}`,
-    NODE_EXTRA_CA_CERTS: box.path('cert'),
+    ...(await standInFor(box, ['auth.openai.com', 'chatgpt.com'], chatGpt.handlers)),
     CODEX_HOME: box.path('codex'),
   };
 

@@ -24,7 +24,10 @@ export interface Reading<Report> {
 let offered: string | undefined;
 let trading: Promise<void> | undefined;
 
-/** Takes a link's key out of the address bar. The next request trades it for the one that is kept. */
+/**
+ * Takes a link's key out of the address bar. It comes in the fragment, which no server receives. The next request trades
+ * it for the one that is kept.
+ */
 export function takeKeyFromAddress(): void {
   const key = new URLSearchParams(location.hash.slice(1)).get('key');
   if (key === null) return;

@@ -3,5 +3,6 @@
 
 /** "sona" in ASCII, to keep clear of other programs' locks. */
 export const LOCKS = 0x736f6e61;
+/** Capped calls hold it until they commit, so a synchronous replica lowers their rate. */
 export const TEAM_LOCK = 0;
 export const MIGRATION_LOCK = -1;
