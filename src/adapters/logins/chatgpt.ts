@@ -24,6 +24,7 @@ import type { Stores, Tokens } from './stores.js';
 type Ports = Needs<'clock' | 'http'>;
 
 const ISSUER = 'https://auth.openai.com';
+/** This is codex's, which lets sonata share a login with codex and opencode. */
 const client_id = 'app_EMoamEEZ73f0CkXaXp7hrann';
 /** A model that is newer than the codex version that asks is left out of the list, and answers 404. */
 const CODEX_VERSION = '0.177.4';
