@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isatty } from 'node:tty';
 import { left, right } from 'fp-ts/lib/Either.js';
 import type { Prompts, Result } from '../../ports/index.js';
@@ -22,6 +23,15 @@ async function answerOf<Answer>(prompt: Promise<Answer>): Promise<Result<Answer>
 
 const isInteractive = (): boolean => isatty(0) && isatty(2);
 
+/** A key that was pressed or pasted before a question is shown is no answer to it. */
+async function dropEarlyKeys(): Promise<void> {
+  process.stdin.setRawMode(true).resume();
+  // Input is read between these two.
+  await nextTurn();
+  await nextTurn();
+  process.stdin.pause().setRawMode(false);
+}
+
 const noTerminal = (question: string): Promise<Result<never>> =>
   Promise.resolve(
     fail('bad-input', `There is no terminal in which to ask "${question}". Run this in one, or see --help for flags.`),
@@ -31,12 +41,16 @@ type Streams = typeof STAYS & { readonly signal?: AbortSignal };
 type Prompt<Answer> = (message: string, streams: Streams, goBack?: () => void) => Promise<Answer>;
 type Ask = <Answer>(question: string, prompt: Prompt<Answer>, readsEscape?: boolean) => Promise<Result<Answer>>;
 
-const askAlone: Ask = (question, prompt) =>
-  isInteractive() ? answerOf(prompt(printable(question), STAYS)) : noTerminal(question);
+const askAlone: Ask = async (question, prompt) => {
+  if (!isInteractive()) return noTerminal(question);
+  await dropEarlyKeys();
+  return answerOf(prompt(printable(question), STAYS));
+};
 
 /** The library's prompts ignore Esc, so it is heard beside them. */
 const askAsStep: Ask = async (question, prompt, readsEscape = false) => {
   if (!isInteractive()) return noTerminal(question);
+  await dropEarlyKeys();
   const step = new AbortController();
   const goBack = (): void => step.abort();
   const onKey = (_: unknown, key?: { name?: string }): void => {

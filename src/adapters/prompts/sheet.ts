@@ -1,4 +1,13 @@
-import { createPrompt, isEnterKey, useKeypress, useMemo, usePagination, usePrefix, useState } from '@inquirer/core';
+import {
+  createPrompt,
+  isEnterKey,
+  useEffect,
+  useKeypress,
+  useMemo,
+  usePagination,
+  usePrefix,
+  useState,
+} from '@inquirer/core';
 import type { Sheet, SheetAnswer, SheetRow } from '../../ports/index.js';
 import { columns } from '../terminal/table.js';
 import {
@@ -50,9 +59,25 @@ function layOut({ accept, rows }: Sheet<unknown>, height: number): string[][] {
   return [[paint('bold', accept)], ...labelled];
 }
 
+const CLEAR_SCREEN = '\x1b[H\x1b[J';
+
+/** A terminal that shrinks breaks the lines anew, so the library would erase too few of them. */
+function useRedrawOnResize(): void {
+  const [, setSize] = useState({});
+  useEffect(() => {
+    const redraw = (): void => {
+      process.stderr.write(CLEAR_SCREEN);
+      setSize({});
+    };
+    process.stderr.on('resize', redraw);
+    return () => void process.stderr.off('resize', redraw);
+  }, []);
+}
+
 /** Gives the index of the row that is opened. */
 const sheetPrompt = createPrompt<SheetAnswer<number>, Sheet<unknown>>((sheet, done) => {
   const [cursor, setCursor] = useState(0);
+  useRedrawOnResize();
   const notice = firstLines(wrap(sheet.notice ?? ''), MOST_NOTICE_LINES).map((line) => paint('yellow', line));
   const hints = hintLines([cursor === 0 ? 'enter accept' : 'enter open', ...HINTS]);
   const pageSize = pageHeight(1 + notice.length + hints.length);
