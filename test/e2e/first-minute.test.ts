@@ -4,8 +4,10 @@ import http from 'node:http';
 import net from 'node:net';
 import tls from 'node:tls';
 import { expect, test } from '@jest/globals';
-import { anthropic, chat } from '../support/replies.js';
-import { startGateway } from '../support/scripted-gateway.js';
+import { interactiveClaude } from '../support/interactive-claude.js';
+import { chat } from '../support/replies.js';
+import { answersJson, refuses, startGateway } from '../support/scripted-gateway.js';
+import { strictAnthropic as anthropic } from '../support/strict-anthropic.js';
 import { inTerminal, KEYS } from '../support/terminal.js';
 import { sandbox } from '../support/use-sandbox.js';
 
@@ -49,9 +51,33 @@ async function asOpenRouter(box) {
   return gateway;
 }
 
+/** Runs the last line of `output` in a shell, which opens the real client. Nothing more is pressed, in a folder that it trusts. */
+async function expectFinishedTask(box, output, { claude, openrouter }) {
+  box.write('project/README.md', 'It counts sheep.\n');
+  const line = output.trim().split('\n').at(-1);
+  const [, agent] = /Use the (\S+) agent/.exec(line);
+  const call = anthropic.calls('Agent', { subagent_type: agent, description: 'Look', prompt: 'What does it do?' });
+  claude.script((response, request) => {
+    const { body, raw } = request;
+    if (raw.includes('A sheep counter.')) return anthropic.says('Heard of the sheep.')(response, request);
+    // The client also asks for a title, with no tools.
+    return (body?.tools?.length && !raw.includes('"tool_result"') ? call : anthropic.says('Started.'))(
+      response,
+      request,
+    );
+  });
+  openrouter.script(chat.calls('Read', { file_path: `${box.project}/README.md` }), chat.says('A sheep counter.'));
+
+  // The stand-in cannot play the client's classifier for auto mode, and the default mode asks no less of the user.
+  const command = ['/bin/sh', '-c', `${line} --permission-mode default`];
+  const session = await interactiveClaude(box, { anthropicUrl: claude.url, command });
+  await session.shows('Heard of the sheep.');
+  const { raw, headers } = openrouter.requests.at(-1);
+  expect([String(raw), headers.authorization]).toEqual([expect.stringContaining('It counts sheep.'), `Bearer ${KEY}`]);
+}
+
 test('a fresh home with one key goes from `sonata init` to a finished task with three presses of enter', async () => {
   const box = sandbox();
-  box.write('project/README.md', 'It counts sheep.\n');
   const [openrouter, claude] = [await asOpenRouter(box), await startGateway()];
   box.defer(claude.close);
   openrouter.script(chat.calls('read_note', { name: 'test' }), chat.says('marmalade'));
@@ -70,14 +96,40 @@ test('a fresh home with one key goes from `sonata init` to a finished task with 
   expect(await box.sonata(['usage'])).toContain('flash');
 
   // The third runs the command that init printed.
-  const [, prompt, agent] = /claude "(Use the (\S+) agent.*)"/.exec(init.output());
-  const task = { subagent_type: agent, description: 'Look', prompt: 'What does it do?', run_in_background: false };
-  claude.script(anthropic.calls('Agent', task), anthropic.says('Done.'));
-  openrouter.script(chat.calls('Read', { file_path: `${box.project}/README.md` }), chat.says('A sheep counter.'));
-  const run = await box.claude(prompt, { anthropicUrl: claude.url });
+  await expectFinishedTask(box, init.output(), { claude, openrouter });
+});
 
-  expect([run.status, run.result.permission_denials]).toEqual([0, []]);
-  const { raw, headers } = openrouter.requests.at(-1);
-  expect([String(raw), headers.authorization]).toEqual([expect.stringContaining('It counts sheep.'), `Bearer ${KEY}`]);
-  expect(String(claude.requests.at(-1).raw)).toContain('A sheep counter.');
+test('the command that init prints also works when routing was skipped', async () => {
+  const box = sandbox();
+  const [openrouter, claude] = [await asOpenRouter(box), await startGateway()];
+  box.defer(claude.close);
+  const flags = ['--yes', '--routing', 'skip', '--passthrough-url', claude.url];
+  const output = await box.sonata(['init', ...flags], { env: { OPENROUTER_API_KEY: KEY } });
+  expect(output).toContain('sonata code "Use the');
+  await expectFinishedTask(box, output, { claude, openrouter });
+});
+
+test('a line end that follows a pasted key does not accept the screen, which is drawn anew at another size', async () => {
+  const box = sandbox();
+  const gateway = await startGateway((response) => {
+    init.press(KEYS.enter);
+    answersJson(200, { data: MODELS })(response);
+  });
+  box.defer(gateway.close);
+  const init = inTerminal(box, ['init', '--providers', `acme=${gateway.url}/v1`, '--models', 'acme/flash']);
+  await init.answer('API key', KEY + KEYS.enter);
+  await init.answer('q quit', '');
+  init.resize(120, 30);
+  await init.answer('it turns Remote Control off there.', KEYS.ctrlC);
+  expect([await init.exitCode, box.exists('project/sonata.toml')]).toEqual([130, false]);
+});
+
+test('a test call that fails gives the reason, before it suggests a task', async () => {
+  const box = sandbox();
+  (await asOpenRouter(box)).script(refuses(402, 'Insufficient credits'));
+  const init = inTerminal(box, ['init'], { OPENROUTER_API_KEY: KEY });
+  await init.answer('like this?', KEYS.enter);
+  await init.answer('Make the call?', KEYS.enter);
+  expect(await init.exitCode).toBe(0);
+  expect(init.output()).toMatch(/call failed: .*Insufficient credits[^]*Once that is put right/);
 });

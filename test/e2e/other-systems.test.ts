@@ -37,3 +37,16 @@ test("on macOS the tests' programs are found where Homebrew puts them, or one co
   box.write('Applications/Google Chrome.app/Contents/MacOS/Google Chrome', '');
   expect(await look()).toMatchObject({ packages: [], openssl: box.path(`brew/${brewed[0]}`) });
 });
+
+test.each([
+  'was compiled against a different Node.js version using NODE_MODULE_VERSION 115.',
+  'Module did not self-register',
+])('SQLite that was built for another Node is named, with the fix: %s', async (message) => {
+  const box = sandbox();
+  box.write('other-node.cjs', `process.dlopen = () => { throw new Error(${JSON.stringify(message)}); };`);
+  const { status, stderr } = await box.exec(process.execPath, ['--require', box.path('other-node.cjs'), BIN, 'usage']);
+  expect([status, stderr]).toEqual([
+    1,
+    expect.stringMatching(/^sonata: .*SQLite is not built for this Node. Reinstall sonata.\n$/),
+  ]);
+});

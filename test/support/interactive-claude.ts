@@ -17,11 +17,14 @@ const answeredDialogs = (project, key) => ({
 });
 
 /** Starts a session in the sandbox's project, and waits for its prompt. `anthropicUrl` is a loopback stand-in. */
-export async function interactiveClaude(box, { anthropicUrl, args = [], env = {} }) {
+export async function interactiveClaude(
+  box,
+  { anthropicUrl, args = [], env = {}, command = [join(PROGRAMS, 'claude')] },
+) {
   const offline = offlineClaudeEnv(anthropicUrl);
   box.write('.claude.json', JSON.stringify(answeredDialogs(box.project, offline.ANTHROPIC_API_KEY)));
   const terminal = new xterm.Terminal({ ...SIZE, allowProposedApi: true });
-  const pty = spawn(join(PROGRAMS, 'claude'), args, {
+  const pty = spawn(command[0], [...command.slice(1), ...args], {
     ...SIZE,
     cwd: box.project,
     env: { ...box.env, ...offline, TERM: 'xterm-256color', ...env },

@@ -25,6 +25,8 @@ export function inTerminal(box, args, env = {}, size = { cols: 80, rows: 24 }) {
     exitCode,
     shows,
     raw: () => raw,
+    press: (keys) => pty.write(keys),
+    resize: (cols, rows) => pty.resize(cols, rows),
     /** The lines that a terminal would hold by now, with those that have scrolled away. */
     async screen() {
       const terminal = new xterm.Terminal({ ...size, allowProposedApi: true });

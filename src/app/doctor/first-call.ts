@@ -52,5 +52,7 @@ export async function offerFirstCall(
   const unpriced = `Its price is unknown. It uses at most ${(MOST_ATTEMPTS * (MOST_PROMPT_TOKENS + MAX_TOKENS)).toLocaleString('en')} tokens.`;
   ports.prompts.say(`Written. One small real call shows whether ${key} works.\n${cost ?? unpriced}`);
   const isWanted = await ports.prompts.confirm('Make the call?', cost !== undefined);
-  return isLeft(isWanted) || !isWanted.right ? undefined : tryModel(ports, model, around.right, directory);
+  if (isLeft(isWanted) || !isWanted.right) return undefined;
+  ports.prompts.say(`Waiting for ${key}…`);
+  return tryModel(ports, model, around.right, directory);
 }

@@ -104,6 +104,8 @@ export interface Plan extends Findings {
   readonly harnessModels?: readonly HarnessModel[];
   /** The keys of the models that this run adds. */
   readonly added: readonly string[];
+  /** Those that a drop leaves without a tier are deleted with it. */
+  readonly agentsBeforeDrop?: readonly string[];
   /** Where sessions will be routed from, if they will. */
   readonly routing?: Scope;
 }
@@ -113,7 +115,7 @@ export interface Session extends InitPorts {
   /** There is a terminal, and no `--yes`. Even then a step asks only for what has no default. */
   readonly mayAsk: boolean;
   /** Each change on the screen makes the plan again. Slow `work` is done only the first time that `key` names it. */
-  readonly once: <A>(key: readonly unknown[], work: () => Promise<A>) => Promise<A>;
+  readonly once: <A>(key: readonly unknown[], work: () => Promise<A>, isKept?: (result: A) => boolean) => Promise<A>;
 }
 
 /** A step may read, ask and fetch. What it wants written, it adds to the plan. */

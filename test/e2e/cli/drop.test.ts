@@ -24,11 +24,24 @@ test('--drop alone asks only whether to write, keeps every other byte, and sets 
   expect([box.exists('project/CLAUDE.md'), box.exists(box.machineConfig)]).toEqual([false, false]);
 });
 
-test('the agents follow when the lists become equal', async () => {
+test.each([[[]], [['--daily-usd', '5']]])(
+  'the agents follow when the lists become equal, also with %j',
+  async (flags) => {
+    const box = project();
+    await box.sonata(['sync']);
+    expect(await box.sonata(['init', '--drop', 'big', '--yes', ...flags])).toContain(
+      'code-complex would have no model',
+    );
+    expect(readdirSync(`${box.project}/.claude/agents`)).toEqual(['code.md']);
+  },
+);
+
+test('a model cannot be dropped and ranked at once', async () => {
   const box = project();
-  await box.sonata(['sync']);
-  expect(await box.sonata(['init', '--drop', 'big', '--yes'])).toContain('code-complex would have no model');
-  expect(readdirSync(`${box.project}/.claude/agents`)).toEqual(['code.md']);
+  await expect(box.sonata(['init', '--yes', '--drop', 'kimi', '--simple', 'kimi'])).rejects.toThrow(
+    '--simple ranks kimi',
+  );
+  expect(box.read(FILE)).toBe(RANKED_CONFIG);
 });
 
 test('a model can be dropped as its judge is replaced, and the next init does not bring it back', async () => {

@@ -81,7 +81,7 @@ export function initView(summary: InitSummary & { readonly firstCall?: Finding }
   return sections(
     outcome,
     firstCall && wrapped('', `${verdict} ${firstCall.detail}. ${firstCall.fix ?? ''}`, width),
-    `Try it in a new session:\n  ${paint('bold', `${isRouted ? 'claude' : 'sonata code'} "${firstPrompt}"`)}`,
+    `${firstCall?.ok === false ? 'Once that is put right, try' : 'Try'} it in a new session:\n  ${paint('bold', `${isRouted ? 'claude' : 'sonata code'} "${firstPrompt}"`)}`,
   );
 }
 

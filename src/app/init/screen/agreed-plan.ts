@@ -57,10 +57,11 @@ const isFailure = (result: unknown): boolean =>
 function memory(): { once: Session['once']; retry: () => void } {
   const results = new Map<string, unknown>();
   return {
-    async once<A>(key: readonly unknown[], work: () => Promise<A>) {
+    async once<A>(key: readonly unknown[], work: () => Promise<A>, isKept?: (result: A) => boolean) {
       const name = JSON.stringify(key);
-      if (!results.has(name)) results.set(name, await work());
-      return results.get(name) as A;
+      const result = results.has(name) ? (results.get(name) as A) : await work();
+      if (isKept?.(result) ?? true) results.set(name, result);
+      return result;
     },
     retry() {
       for (const [name, result] of results) if (isFailure(result)) results.delete(name);

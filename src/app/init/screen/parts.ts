@@ -4,7 +4,7 @@ import { groupBy } from '../../../domain/money/tally.js';
 import type { Scope } from '../../../ports/index.js';
 import { fail } from '../../../ports/problem.js';
 import { ROUTING_COST } from '../../client/route-on.js';
-import type { Placement, Question } from '../plan.js';
+import type { InitRequest, Placement, Question } from '../plan.js';
 import { askForAutoRoute } from '../steps/auto-route.js';
 import { askForCaps } from '../steps/budget.js';
 import { askForHarnessModels } from '../steps/harnesses.js';
@@ -91,6 +91,14 @@ const askAboutFiles =
     });
   };
 
+/** A provider that was proposed for its key stays, though with a harness's models init would look for none. */
+const askForHarnesses: Question = async (proposal, session) => {
+  const providers = session.request.providers ?? proposal.plan.providers.map(({ name }) => name);
+  return map((change: Partial<InitRequest>) => ({ ...change, providers }))(
+    await askForHarnessModels(proposal, session),
+  );
+};
+
 const showNotes: Question = async ({ plan }, { prompts }) => {
   const question = `${plan.notes.map((note) => `- ${note}\n`).join('')}Notes`;
   return map(() => ({}))(await prompts.pickOne(question, [{ value: 'back', label: 'Back' }]));
@@ -103,7 +111,7 @@ const QUESTIONS = {
   caps: askForCaps,
   routing: askForRouting,
   scope: askForScope,
-  harnesses: askForHarnessModels,
+  harnesses: askForHarnesses,
   'auto-routing': askForAutoRoute,
   takeovers: askForTakeovers,
   notes: showNotes,

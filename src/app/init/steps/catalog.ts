@@ -35,7 +35,7 @@ export const fetchCatalog: Step = async (plan, session) => {
   const [models, scores] = [await session.catalog.models(), await session.catalog.scores()];
   const missing = [
     !models && 'With no models.dev catalog, prices and windows may be missing.',
-    !scores && `With no scores, models are ranked ${models ? 'by price' : 'in the order given'}.`,
+    !scores && 'With no scores, models are ranked by price, or else in the order given.',
   ].filter(Boolean);
   const fix = `Later, run \`sonata catalog update\` and then \`sonata init${scores ? '' : ' --repropose-tiers'}\`.`;
   return right(missing.length > 0 ? withNotes(plan, [problem.message, ...missing, fix].join(' ')) : plan);

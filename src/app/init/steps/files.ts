@@ -33,7 +33,8 @@ export const planAgentFiles: Step = async (plan, session) => {
   const legacy = files.filter((file) => isLegacyAgent(file, configOf(plan)));
   // The screen shows what is deleted, and lets the user keep it.
   const isPruned = request.prune ?? session.mayAsk;
-  const doomed = [...(isPruned ? stale : []), ...(request.prune ? legacy : [])];
+  const replaced = stale.filter(({ name }) => request.prune !== false && plan.agentsBeforeDrop?.includes(name));
+  const doomed = [...(isPruned ? stale : replaced), ...(request.prune ? legacy : [])];
   const spared = [...stale, ...legacy].filter((agent) => !doomed.includes(agent)).map(({ name }) => name);
   const deletions = doomed.map(({ path }): PendingChange => ({
     action: 'delete',

@@ -31,21 +31,33 @@ export async function installedHarnesses({ harnesses }: Session): Promise<string
   return DISCOVERABLE.filter((_, index) => isInstalled[index]);
 }
 
+async function askForHarness(
+  session: Session,
+  installed: readonly string[],
+  why = '',
+): Promise<Result<{ harness: string; found: HarnessModel[] }>> {
+  const choices = installed.map((name) => ({ value: name, label: name }));
+  const picked = await session.prompts.pickOne(`${why}Add models from which CLI, for \`sonata dispatch\`?`, choices);
+  if (isLeft(picked)) return picked;
+  const found = await modelsOf(session, picked.right);
+  return isLeft(found)
+    ? askForHarness(session, installed, `${found.left.message}\n`)
+    : right({ harness: picked.right, found: found.right });
+}
+
 export const askForHarnessModels: Question = async ({ plan: { harnessModels: had = [] } }, session) => {
   const installed = await installedHarnesses(session);
   if (installed.length === 0) return fail('not-found', `None of ${DISCOVERABLE.join(', ')} is installed.`);
-  const choices = installed.map((name) => ({ value: name, label: name }));
-  const harness = await session.prompts.pickOne('Add models from which CLI, for `sonata dispatch`?', choices);
-  if (isLeft(harness)) return harness;
-  const found = await modelsOf(session, harness.right);
-  if (isLeft(found)) return found;
+  const chosen = await askForHarness(session, installed);
+  if (isLeft(chosen)) return chosen;
+  const { harness, found } = chosen.right;
   const nameOf = (model: HarnessModel): string => `${model.harness}/${model.id}`;
   const picked = await session.prompts.pickMany(
-    `Models from ${harness.right}`,
-    found.right.map((model) => ({ value: nameOf(model), label: model.id, detail: model.provider })),
+    `Models from ${harness}`,
+    found.map((model) => ({ value: nameOf(model), label: model.id, detail: model.provider })),
     had.map(nameOf),
   );
-  const others = had.filter((model) => model.harness !== harness.right).map(nameOf);
+  const others = had.filter((model) => model.harness !== harness).map(nameOf);
   return isLeft(picked) ? picked : right({ harnessModels: [...others, ...picked.right] });
 };
 

@@ -1,10 +1,10 @@
 // Finds or makes each subscription's login, and checks it by asking for its models.
-import { isLeft, isRight, map, right } from 'fp-ts/lib/Either.js';
+import { isLeft, isRight, left, map, right } from 'fp-ts/lib/Either.js';
 import { describeLogin, loginOf, usesLogin, type LoginGateway } from '../../../domain/config/logins.js';
 import { didYouMean } from '../../../domain/config/suggest.js';
 import { SUBSCRIPTION_BY_AUTH } from '../../../domain/known/subscriptions.js';
 import type { Choice, CredentialSource, Result } from '../../../ports/index.js';
-import { fail } from '../../../ports/problem.js';
+import { fail, WENT_BACK } from '../../../ports/problem.js';
 import { codeInWords } from '../../auth/log-in.js';
 import { fieldEdits } from '../offers.js';
 import { configOf, editConfig, inOrder, withNotes, type Plan, type Session, type Step } from '../plan.js';
@@ -49,8 +49,12 @@ async function askForLogin(
   );
   if (isLeft(picked)) return picked;
   if (picked.right !== 'new') return right(picked.right === 'later' ? undefined : picked.right);
-  const done = await once(['login', name], () => logins.logIn(auth, name, (code) => prompts.say(codeInWords(code))));
-  return map(() => 'sonata' as const)(done);
+  const logIn = () => logins.logIn(auth, name, (code) => prompts.say(codeInWords(code)));
+  const done = await once(['login', name], logIn, isRight);
+  if (isRight(done) || done.left.kind === 'interrupted') return map(() => 'sonata' as const)(done);
+  // Back to the question, to try again or choose otherwise.
+  prompts.say(done.left.message);
+  return left(WENT_BACK);
 }
 
 const connect =

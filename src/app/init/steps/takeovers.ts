@@ -142,7 +142,10 @@ const setAgent =
     const fault = agentFault(use, wish, configOf(plan));
     if (!fault) return setKey(plan, session, key, wish);
     const example = proposal(plan, use);
-    return fail('bad-input', `--${key.replace('_', '-')}: ${fault}.${example ? ` Try ${example}.` : ''}`);
+    return fail(
+      'bad-input',
+      `--${key.replace('_', '-')}: ${fault}.${example ? ` Try ${example}.` : ' Leave that takeover off.'}`,
+    );
   };
 
 export const chooseTakeovers: Step = (plan, session) => {

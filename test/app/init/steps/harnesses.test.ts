@@ -2,8 +2,8 @@ import { expect, test } from '@jest/globals';
 import { right } from 'fp-ts/lib/Either.js';
 import { WITH_ACME, workshop } from '../workshop.js';
 
-function withOpencode() {
-  const shop = workshop();
+function withOpencode(env = {}) {
+  const shop = workshop({}, env);
   const models = ['acme/vendor/flash', 'other/kimi', 'other/glm'].map((id) => ({ id, provider: id.split('/')[0] }));
   shop.installed.set('opencode', { isInstalled: async () => true, discover: async () => right(models) });
   return shop;
@@ -37,4 +37,21 @@ test.each([
   ['pi', /pi gave no models/],
 ])('--harness-models %s is refused with the cause', async (name, message) => {
   expect((await withOpencode().init({ harnessModels: [name] })).message).toMatch(message);
+});
+
+test("a harness's models join those of the provider that was proposed for its key", async () => {
+  const shop = withOpencode({ OPENROUTER_API_KEY: 'good' });
+  shop.modelLists.serve('https://openrouter.ai/api/v1', [{ id: 'pro', price: { input: 2, output: 8 } }], 'good');
+  shop.opens('harnesses').answer('Models from opencode', ['opencode/other/glm']);
+  await shop.init({ yes: false });
+  expect(Object.keys(shop.config().models)).toEqual(['pro', 'glm']);
+});
+
+test('a harness with no models says so, and another can be chosen', async () => {
+  const shop = withOpencode();
+  shop.installed.set('pi', { isInstalled: async () => true, discover: async () => right([]) });
+  shop.prompts.answer('Which provider', 'harness').answer('which CLI', 'pi').answer('pi gave no models', 'opencode');
+  shop.prompts.answer('Models from opencode', ['opencode/other/glm']);
+  await shop.init({ yes: false });
+  expect([Object.keys(shop.config().models), shop.prompts.script]).toEqual([['glm'], []]);
 });

@@ -1,4 +1,5 @@
-import { expect, test } from '@jest/globals';
+import { expect, jest, test } from '@jest/globals';
+import { fail } from '../../../../src/ports/problem.js';
 import { workshop } from '../workshop.js';
 
 const OPENROUTER = 'https://openrouter.ai/api/v1';
@@ -27,6 +28,14 @@ test('with no login, init logs in by a code', async () => {
   await shop.init({ yes: false, providers: ['copilot'] });
   expect(shop.prompts.said.join()).toContain('ABCD-1234');
   expect(shop.config().native.gateways.copilot).toEqual({ auth: 'copilot-oauth', credential_source: 'sonata' });
+});
+
+test('a login that fails says why, and can be tried again', async () => {
+  const shop = withPlan();
+  jest.spyOn(shop.logins, 'logIn').mockResolvedValueOnce(fail('unavailable', 'The code has expired.'));
+  await shop.init({ yes: false, providers: ['copilot'] });
+  expect(shop.prompts.said).toContain('The code has expired.');
+  expect(shop.config().native.gateways.copilot.credential_source).toBe('sonata');
 });
 
 test('with --yes and no login, init names the command and starts no device flow', async () => {
