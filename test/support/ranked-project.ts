@@ -18,3 +18,6 @@ kimi = { harness = "opencode", id = "openrouter/moonshotai/kimi-k3" }
 simple  = [ 'flash', 'kimi' ] # cheap first
 complex = ["big@high"]
 `;
+
+/** The same, with no harness-only model. */
+export const ROUTED_CONFIG = RANKED_CONFIG.replace(/kimi = .*/, 'kimi = { gateway = "acme", id = "kimi" }');

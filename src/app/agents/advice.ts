@@ -4,6 +4,7 @@ import { credentialFor } from '../../domain/config/keyring.js';
 import { shellWord } from '../../domain/config/shell-word.js';
 import type { Surroundings } from '../../domain/config/surroundings.js';
 import { AGENT_WINDOW } from '../../domain/known/local-servers.js';
+import { inTheirPlaces } from '../../domain/ranking/in-their-places.js';
 import type { Ranking } from '../../domain/ranking/rank-entries.js';
 import type { Candidate } from '../../ports/index.js';
 import type { ListedAgent } from './agent-listing.js';
@@ -48,7 +49,7 @@ function benchmarkOrder({ tier, candidates }: ListedAgent, ranking: Ranking): Li
   const placeOf = (listed: Listed): number =>
     ranked.findIndex(({ candidate }) => slotOf(candidate) === slotOf(candidateOf(listed)));
   const scored = candidates.filter((listed) => placeOf(listed) >= 0).sort((a, b) => placeOf(a) - placeOf(b));
-  return candidates.flatMap((listed) => (placeOf(listed) < 0 ? listed : scored.splice(0, 1)));
+  return inTheirPlaces(candidates, scored);
 }
 
 function adviceOf(basis: Advice['basis'], name: string, candidates: readonly Listed[]): Advice {

@@ -2,6 +2,7 @@ import { isLeft, right } from 'fp-ts/lib/Either.js';
 import { quote } from '../../domain/config/problem.js';
 import { didYouMean } from '../../domain/config/suggest.js';
 import { tierAgents } from '../../domain/delegation/agents.js';
+import { inTheirPlaces } from '../../domain/ranking/in-their-places.js';
 import type { ConfigDraft, Needs, Problem, Result } from '../../ports/index.js';
 import { fail } from '../../ports/problem.js';
 import type { RoutingPorts } from '../client/client-variables.js';
@@ -120,8 +121,7 @@ export async function rankAgent(
       `--order takes candidates of ${name}, once each, and ${quote(stray)} is not one. It has ${saved.join(', ')}.`,
     );
 
-  const left = [...order];
-  const ranked = saved.flatMap((key) => (order.includes(key) ? left.splice(0, 1) : key));
+  const ranked = inTheirPlaces(saved, order);
   const adopted = lists.map(({ name: list, role, tier }) => ({ name: list, role, tier, order: ranked }));
   return saveOrders(ports, directory, opened.right, adopted);
 }

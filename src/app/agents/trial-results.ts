@@ -3,6 +3,7 @@ import { formatAgentName } from '../../domain/config/agent-name.js';
 import { formatCandidate } from '../../domain/config/effort.js';
 import { tiersOf } from '../../domain/config/tiers.js';
 import { toUsd } from '../../domain/money/amounts.js';
+import { inTheirPlaces } from '../../domain/ranking/in-their-places.js';
 import { trialFrontier, trialOrder, weighedCost } from '../../domain/ranking/trial-order.js';
 import { trialScores, type TrialScore } from '../../domain/ranking/trial-scores.js';
 import type { Candidate, Config, Outcome, Role, Tier } from '../../ports/index.js';
@@ -85,9 +86,12 @@ export function trialResults(config: Config, all: readonly Outcome[]): TrialResu
     // An avoided gateway is where the user wants it, however well it did.
     const items = saved.map((candidate) => ({
       key: formatCandidate(candidate),
+      isServed: config.models.get(candidate.key)?.native !== undefined,
       score: config.avoidGateways.includes(routeOf(candidate).gateway) ? undefined : scoreOf(candidate),
     }));
-    const order = trialOrder(items, tier, scores);
+    // The router skips a harness-only model, so it is ranked only in a list of nothing else.
+    const served = items.filter(({ isServed }) => isServed);
+    const order = inTheirPlaces(items, trialOrder(served.length > 0 ? served : items, tier, scores));
     if (order.every((item, place) => item === items[place])) return [];
     return { name: formatAgentName({ role, tier }), role, tier, order: order.map(({ key }) => key) };
   });

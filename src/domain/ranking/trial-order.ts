@@ -1,6 +1,7 @@
 // What trials say of two candidates on the tasks that they share, and the frontier and the orders that follow.
 import type { Tier } from '../../ports/index.js';
 import { sumOf } from '../money/tally.js';
+import { inTheirPlaces } from './in-their-places.js';
 import { compareScores, wilsonInterval, type TrialScore } from './trial-scores.js';
 
 /** Fewer tasks than this show nothing. */
@@ -99,7 +100,7 @@ export function trialOrder<Item extends { readonly score?: TrialScore }>(
     saved.filter(({ score }) => score),
     (first, second) => !!first.score && !!second.score && precedes(first.score, second.score, tier),
   );
-  const order = saved.map((item) => (item.score && tried.shift()) ?? item);
+  const order = inTheirPlaces(saved, tried);
   const isLast = ({ score }: Item): boolean => !!score && all.some((other) => solvedNoneBeside(score, other));
   return [...order.filter((item) => !isLast(item)), ...order.filter(isLast)];
 }

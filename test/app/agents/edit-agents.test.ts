@@ -8,7 +8,7 @@ import { FakePorts } from '../../../src/domain/testing/fake-ports.js';
 import { FakeAgentFiles } from '../../fakes/agent-files.js';
 import { FakeOutcomes } from '../../fakes/outcomes.js';
 import { FakePrompts } from '../../fakes/prompts.js';
-import { RANKED_CONFIG, SCORES } from '../../support/ranked-project.js';
+import { RANKED_CONFIG, ROUTED_CONFIG, SCORES } from '../../support/ranked-project.js';
 import { tried } from '../../support/tried.js';
 import { sandbox } from '../../support/use-sandbox.js';
 
@@ -88,9 +88,8 @@ test('a legacy config is listed, and sent to init', async () => {
 });
 
 async function afterTrial() {
-  const set = setUp();
-  const kimi = { gateway: 'opencode', modelId: 'openrouter/moonshotai/kimi-k3' };
-  for (const outcome of [...tried('flash', '----', 0.1), ...tried('kimi', '++++', 1, kimi)])
+  const set = setUp(ROUTED_CONFIG);
+  for (const outcome of [...tried('flash', '----', 0.1), ...tried('kimi', '++++', 1)])
     await set.outcomes.record(outcome);
   return set;
 }
@@ -99,9 +98,9 @@ test('trials change no list until their order is adopted', async () => {
   const { box, prompts, run } = await afterTrial();
   prompts.answer('Tiers', WRITE, { action: 'adopt', cursor: 1 }, WRITE);
   await run();
-  expect(box.read(FILE)).toBe(RANKED_CONFIG);
+  expect(box.read(FILE)).toBe(ROUTED_CONFIG);
   await run();
-  expect(box.read(FILE)).toBe(RANKED_CONFIG.replace("'flash', 'kimi'", "'kimi', 'flash'"));
+  expect(box.read(FILE)).toBe(ROUTED_CONFIG.replace("'flash', 'kimi'", "'kimi', 'flash'"));
   expect(prompts.asked.slice(1).map(({ overview }) => overview.lists[0].notes)).toEqual([
     ['trials suggest another order'],
     ['changed'],

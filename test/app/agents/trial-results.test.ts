@@ -18,9 +18,14 @@ async function listed(saved, outcomes, { config = {}, find = async () => right({
     ...config,
   });
   for (const outcome of outcomes.flat()) await ports.outcomes.record(outcome);
-  const { trials } = (await listWithTrials(ports, '/project')).right;
+  const { trials, agents } = (await listWithTrials(ports, '/project')).right;
   const orders = TIERS.map((tier) => trials?.suggestions.find((list) => list.tier === tier)?.order.join(' ') ?? saved);
-  return { trials, orders, frontier: trials?.candidates.filter((each) => each.isOnFrontier).map(({ key }) => key) };
+  return {
+    trials,
+    agents,
+    orders,
+    frontier: trials?.candidates.filter((each) => each.isOnFrontier).map(({ key }) => key),
+  };
 }
 
 test.each([
@@ -58,6 +63,33 @@ test('a model of unpriced or unknown cost is not taken for a cheap one, and an a
   });
   const config = { avoid_gateways: ['acme'] };
   expect((await listed('a b', [tried('a', '+++++', 1), tried('b', '+++++', 0.1)], { config })).orders[0]).toBe('a b');
+});
+
+test('a harness-only model keeps its place among those that the router serves, and is ranked among its like', async () => {
+  const models = {
+    ...Object.fromEntries(['a', 'b'].map((id) => [id, { gateway: 'acme', id }])),
+    ...Object.fromEntries(['x', 'y'].map((id) => [id, { harness: 'codex', id }])),
+  };
+  const outcomes = [
+    ...[tried('a', '--------', 1), tried('b', '++++----', 1)],
+    ...[tried('x', '++++++++', 0.1, { gateway: 'codex' }), tried('y', '--------', 1, { gateway: 'codex' })],
+  ];
+  const orderOf = async (saved) => (await listed(saved, outcomes, { config: { models } })).orders[0];
+  expect(await Promise.all(['a b x', 'a x', 'y x'].map(orderOf))).toEqual(['b a x', 'a x', 'x y']);
+});
+
+test("the ledger's advice neither rivals nor undoes the trials' order, and stands where they do not object", async () => {
+  const now = { at: new FakePorts().clock.now() };
+  const checks = (model, results) => tried(model, results, 1, { ...now, source: 'check', trial: undefined });
+  const outcomes = [
+    ...[tried('a', '++++-', 1, now), tried('b', '++++-', 0.1, now)],
+    ...[checks('a', '+'.repeat(30)), checks('b', '-'.repeat(30))],
+  ];
+  const config = { tiers: { code: { simple: ['b', 'a'], normal: ['a', 'b'], complex: ['b', 'a'] } } };
+  const { agents, trials } = await listed('', outcomes, { config });
+  expect(trials.suggestions).toMatchObject([{ tier: 'normal', order: ['b', 'a'] }]);
+  expect(agents.map(({ advice }) => advice?.order)).toEqual([undefined, undefined, ['a', 'b']]);
+  expect(agents[0].contradictions).toMatchObject([{ above: 'b', below: 'a' }]);
 });
 
 test('the frontier leaves out what is outdone on shared tasks, and what solved nothing', async () => {

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { expect, test } from '@jest/globals';
 import { findRepository } from '../../../src/adapters/repositories/history.js';
 import { createStore } from '../../../src/adapters/store/sql-store.js';
-import { RANKED_CONFIG, SCORES } from '../../support/ranked-project.js';
+import { RANKED_CONFIG, ROUTED_CONFIG, SCORES } from '../../support/ranked-project.js';
 import { inTerminal, KEYS } from '../../support/terminal.js';
 import { tried } from '../../support/tried.js';
 import { sandbox } from '../../support/use-sandbox.js';
@@ -51,10 +51,11 @@ test('with --json, --list or no terminal it only lists, with scores and their cr
   });
 });
 
-const ADOPTED = RANKED_CONFIG.replace("'flash', 'kimi'", "'kimi', 'flash'");
+const ADOPTED = ROUTED_CONFIG.replace("'flash', 'kimi'", "'kimi', 'flash'");
 
 async function afterTrial() {
   const box = project();
+  box.write('project/sonata.toml', ROUTED_CONFIG);
   const git = (...args) => execFileSync('git', args, { cwd: box.project, env: box.env });
   git('init', '-q');
   git('-c', 'user.name=a', '-c', 'user.email=a@example.com', 'commit', '-q', '--allow-empty', '-m', 'Start');
@@ -79,7 +80,7 @@ test('without a terminal the listing suggests an order, and only --adopt-trials 
   const box = await afterTrial();
   expect(await box.sonata(['agents'])).toMatch(/flash +0 of 4[^]*--adopt-trials[^]*code-simple +kimi, flash\n$/);
   expect((await box.json(['agents'])).map(({ trials }) => trials.suggestions.length)).toEqual([1, 0]);
-  expect(box.read('project/sonata.toml')).toBe(RANKED_CONFIG);
+  expect(box.read('project/sonata.toml')).toBe(ROUTED_CONFIG);
   expect(await box.sonata(['agents', '--adopt-trials'])).toMatch(/^Wrote these orders:\n +code-simple +kimi, flash\n/);
   expect([box.read('project/sonata.toml'), box.exists('project/.claude/agents/code-simple.md')]).toEqual([
     ADOPTED,
