@@ -53,6 +53,8 @@ export interface SettingsLayer {
   readonly hasHooks: boolean;
   /** It has a status line that is not sonata's. */
   readonly hasOwnStatusLine?: boolean;
+  /** It has sonata's status line, as it was written before it was redrawn on a timer. */
+  readonly hasUntimedStatusLine?: boolean;
 }
 
 export interface SettingsChange {

@@ -19,6 +19,10 @@ type Level = SettingsLayer['level'];
 
 const isOwnStatusLine = (line: unknown): boolean => line !== undefined && !isSonataStatusLine(line);
 
+/** One to which the user has added a field is theirs to keep as it is. */
+const isUntimedStatusLine = (line: unknown): boolean =>
+  isSonataStatusLine(line) && Object.keys(line as object).every((field) => field === 'type' || field === 'command');
+
 const layerOf = (level: Level, source: string, text: string, ownText = text): SettingsLayer => ({
   level,
   source,
@@ -26,6 +30,7 @@ const layerOf = (level: Level, source: string, text: string, ownText = text): Se
   ownVariables: withoutRouting(variablesIn(ownText)),
   hasHooks: hasHooks(text),
   hasOwnStatusLine: isOwnStatusLine(valueAt(text, ['statusLine'])),
+  hasUntimedStatusLine: isUntimedStatusLine(valueAt(text, ['statusLine'])),
 });
 
 /** Inside a session the environment holds what the settings gave it, which is not the user's own either. */

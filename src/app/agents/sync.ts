@@ -2,6 +2,7 @@ import { flatMap, isLeft, right } from 'fp-ts/lib/Either.js';
 import type { Needs, Result } from '../../ports/index.js';
 import { checkedConfig } from '../catalog/checked-config.js';
 import type { RoutingPorts } from '../client/client-variables.js';
+import { refreshStatusLine } from '../client/install-status-line.js';
 import { refreshRouting } from '../client/route-on.js';
 import { syncAgents, type SyncedAgents } from './sync-agents.js';
 
@@ -12,7 +13,7 @@ export interface Synced extends SyncedAgents {
   readonly isRouted: boolean;
 }
 
-/** Updates all that is derived from the config in use: its agents, and routing where that is on. */
+/** Updates all that is derived from the config in use: its agents, and routing and the status line where they are on. */
 export async function sync(
   ports: Needs<'agentFiles'> & RoutingPorts,
   directory: string,
@@ -22,6 +23,8 @@ export async function sync(
   if (isLeft(loaded)) return loaded;
   const agents = await syncAgents(ports, loaded.right, options);
   if (isLeft(agents)) return agents;
+  const statusLine = await refreshStatusLine(ports, directory);
+  if (isLeft(statusLine)) return statusLine;
   const synced = { config: loaded.right.path, ...agents.right };
   return flatMap(await refreshRouting(ports, directory), (routing) => right({ ...synced, ...routing }));
 }

@@ -26,3 +26,20 @@ export async function setStatusLine(
   const file = clientSettings.file(projectRoot);
   return map(() => ({ file, isOn }))(await clientSettings.put(file, 'status-line', entries.right));
 }
+
+/** Brings an installed status line up to date. It installs none. */
+export async function refreshStatusLine(
+  { clientSettings, configFiles }: Needs<'clientSettings' | 'configFiles'>,
+  directory: string,
+): Promise<Result<void>> {
+  const projectRoot = await configFiles.projectRoot(directory);
+  const layers = await clientSettings.layers(projectRoot);
+  if (isLeft(layers)) return layers;
+  for (const file of [clientSettings.file(), clientSettings.file(projectRoot)]) {
+    if (!layers.right.some(({ source, hasUntimedStatusLine }) => source === file && hasUntimedStatusLine)) continue;
+    const entries = await clientSettings.statusLine();
+    const change = isLeft(entries) ? entries : await clientSettings.put(file, 'status-line', entries.right);
+    if (isLeft(change)) return change;
+  }
+  return right(undefined);
+}

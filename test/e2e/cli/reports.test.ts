@@ -117,3 +117,22 @@ test('the status line is installed and removed without a trace, and never over o
   await box.sonata(['statusline', 'off', '--global']);
   expect([box.read('.claude/settings.json'), box.exists('project/.claude')]).toEqual([own, false]);
 });
+
+test('sync gives an installed status line its timer, and neither installs one nor changes an edited one', async () => {
+  const box = sandbox();
+  box.write(box.machineConfig, '');
+  const file = '.claude/settings.json';
+  await box.sonata(['sync']);
+  expect(box.exists(file)).toBe(false);
+  await box.sonata(['statusline', 'on', '--global']);
+  const { refreshInterval, ...untimed } = JSON.parse(box.read(file)).statusLine;
+  async function synced(statusLine) {
+    box.write(file, JSON.stringify({ statusLine }));
+    await box.sonata(['sync']);
+    return JSON.parse(box.read(file)).statusLine;
+  }
+  expect(await synced({ ...untimed, padding: 2 })).toEqual({ ...untimed, padding: 2 });
+  expect(await synced(untimed)).toEqual({ ...untimed, refreshInterval });
+  await box.sonata(['statusline', 'off', '--global']);
+  expect(box.exists(file) ? box.read(file) : '').not.toContain('statusLine');
+});
