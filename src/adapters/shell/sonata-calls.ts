@@ -10,7 +10,8 @@ export type SonataCall = readonly string[];
 export const isExpanded = (word: string): boolean => /[$`]/.test(word);
 
 /** The command's name and what follows it. */
-const operandsOf = (call: SonataCall): string[] => call.filter((word) => !word.startsWith('-'));
+const operandsOf = (call: SonataCall): string[] =>
+  call.filter((word, at) => !word.startsWith('-') && call[at - 1] !== '--seen');
 
 /** A word that the shell supplies may be any. */
 const mayBe = (word: string | undefined, ...names: string[]): boolean =>

@@ -115,3 +115,8 @@ test.each([
 ])('whether `%s` may change the team is %s', (line, expected) => {
   expect(sonataCallsIn(line).some(changesTeam)).toBe(expected);
 });
+
+test.each(['0123abcd 2 --seen 756604 --yes', '--seen 756604 0123abcd 2 --yes', '0123abcd --seen 756604 2 --yes'])(
+  'the user is shown the approval that `sonata approve %s` answers',
+  (words) => expect(sonataCallsIn(`sonata approve ${words}`).map(approvalIn)).toEqual([['0123abcd', '2']]),
+);

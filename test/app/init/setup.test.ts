@@ -86,3 +86,17 @@ test.each(ALLOW_RULES)('%s names a command that exists, and cannot match an appr
   expect(Object.keys({ ...command.options, json: true })).toContain(flag ?? 'json');
   expect(name).not.toMatch(/^approve/);
 });
+
+test.each([
+  'approve 0123abcd 1 --seen 7566a4 --yes',
+  'agents --rank code-simple --order a,b',
+  'agents --json --rank code-simple --order a,b',
+  'agents --list --adopt-trials',
+  'init --drop flash --yes',
+])('no rule lets Claude run `sonata %s` unasked', (words) => {
+  const matches = (rule) => {
+    const [, start, anyArguments] = /^Bash\(sonata (.*?)(:\*)?\)$/.exec(rule);
+    return anyArguments ? words.startsWith(start) : words === start;
+  };
+  expect(ALLOW_RULES.filter(matches)).toEqual([]);
+});

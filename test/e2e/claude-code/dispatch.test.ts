@@ -65,7 +65,7 @@ test("Claude may dispatch unasked, but the run gets only the session's mode and 
 
 test('the user is asked about approve --yes even when every command is allowed, and not about --no', async () => {
   const { claude, session } = await machine(['Bash']);
-  const [yes, no] = ['sonata approve 0123abcd --yes', 'sonata approve 0123abcd --no'];
+  const [yes, no] = ['yes', 'no'].map((answer) => `sonata approve 0123abcd 1 --seen 7566a4 --${answer}`);
   claude.script(...[yes, no].map((command) => anthropic.calls('Bash', { command })), anthropic.says('Done.'));
   const { result } = await session('default');
   expect(result.permission_denials.map(({ tool_input }) => tool_input.command)).toEqual([yes]);
