@@ -4,10 +4,8 @@ import { fail, messageOf } from '../../ports/problem.js';
 import { openRuns } from '../dispatch/read-runs.js';
 import type { RunSummary } from '../dispatch/summary.js';
 import { ownMeters, teamToday, type ShownMeter, type TeamToday } from '../team/team-today.js';
-import type { CappedSpend } from '../wording/meters.js';
+import { isNear, type CappedSpend } from '../wording/meters.js';
 import { spendToday, unconfirmedNotice, type DailySpend, type SpendPorts } from './spend-today.js';
-
-const NEAR_SHARE = 0.8;
 
 export interface NearCap extends Required<CappedSpend> {
   readonly kind: 'cap';
@@ -33,10 +31,9 @@ export interface Attention {
 
 export type AttentionPorts = SpendPorts & Needs<'runs' | 'supervisors' | 'team'>;
 
-/** A cap of nothing is a choice, and no news until something is spent. */
 const nearCaps = (meters: readonly (DailySpend | ShownMeter)[]): NearCap[] =>
   meters.flatMap(({ scope, spentUsd, countedUsd, capUsd }) =>
-    capUsd !== undefined && countedUsd > 0 && countedUsd / capUsd >= NEAR_SHARE
+    capUsd !== undefined && isNear({ spentUsd, countedUsd, capUsd })
       ? { kind: 'cap', scope, spentUsd, countedUsd, capUsd }
       : [],
   );

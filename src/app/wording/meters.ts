@@ -12,6 +12,11 @@ export interface CappedSpend {
 
 export const isReached = ({ countedUsd, capUsd = Infinity }: CappedSpend): boolean => countedUsd >= capUsd;
 
+const NEAR_SHARE = 0.8;
+
+/** Also once it is reached. A cap of nothing is a choice, and no news until something is spent. */
+export const isNear = ({ countedUsd, capUsd = Infinity }: CappedSpend): boolean => countedUsd / capUsd >= NEAR_SHARE;
+
 /** `ofCap` follows the spend where the cap counts the same. Otherwise `counted` gives the cap's own figure. */
 export function spendInWords({ spentUsd, countedUsd, capUsd }: CappedSpend): {
   spent: string;

@@ -42,7 +42,12 @@ test("only a trial's outcome is shared, and without its folder", () => {
   const outcome = { id: 'o', at: 1, project: '/secret', role: 'code', model: 'm', gateway: 'g', modelId: 'i', cost };
   const trial = { repository: 'r', task: 't' };
   expect(sharedOutcome({ ...outcome, source: 'check' })).toBeUndefined();
-  expect(sharedOutcome({ ...outcome, source: 'trial', trial })).toEqual({ ...outcome, project: undefined, source: 'trial', trial });
+  expect(sharedOutcome({ ...outcome, source: 'trial', trial })).toEqual({
+    ...outcome,
+    project: undefined,
+    source: 'trial',
+    trial,
+  });
 });
 
 test.each([

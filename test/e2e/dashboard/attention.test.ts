@@ -39,7 +39,7 @@ test.each(['run', 'dispatch'])(
     const files = ['one', 'two', 'three', 'four'].map((name) => box.path(`project/${name}`));
     gateway.script(...files.map((file) => codex.shell(`touch ${file}`)), codex.says('Made them.'));
     const id = await begin(command);
-    const { page, sees, errors } = await openPage(box);
+    const { page, sees, card, errors } = await openPage(box);
     const printed = async (file, answer) => {
       await sees(`touch ${file}`);
       return page.locator('code', { hasText: `--${answer}` }).innerText();
@@ -47,6 +47,7 @@ test.each(['run', 'dispatch'])(
 
     const first = await printed(files[0], 'yes');
     await titled(page, '1 approval waiting · sonata');
+    await eventually(async () => /agent\s+needs approval/.test(await card('Sessions')));
     expect(await box.sonata(['statusline'])).toMatch(/^sonata: 1 approval waiting/);
     expect(await paste(box, first)).toMatchObject({ status: 0 });
 
@@ -101,6 +102,8 @@ test('a near cap and a broken config lead every view, `status` and the status li
     expect(await page.locator('.view > *').first().getAttribute('aria-label')).toBe('Needs you');
     expect(await card('Needs you')).toMatch(/sonata\.toml[^]*daily cap is at 88%: it counts \$1\.10 of \$1\.25/);
   }
+  await page.getByText('This shows once the problem above is fixed.').waitFor();
+  expect(await page.getByRole('alert').count()).toBe(1);
   expect(await box.sonata(['status'])).toMatch(/^Problem: .*sonata\.toml[^]*\nCap: .*88%[^]*\nRouter/);
   expect(await box.sonata(['statusline'])).toMatch(/^sonata: config broken, machine cap at 88%/);
 });

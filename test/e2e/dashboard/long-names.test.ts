@@ -19,6 +19,7 @@ function faults() {
     ...all('tbody.tree td, .choice label, .order li, .steps li, summary, code').filter(
       (part) => box(part).right > innerWidth,
     ),
+    ...all('.branch .id').filter((id) => box(id).height > 24),
     ...all('html, tbody th, tbody td, .card').filter((part) => part.scrollWidth > part.clientWidth + 1),
   ].map((element) => element.textContent.slice(0, 80));
 }
@@ -33,7 +34,7 @@ test('on a phone no long name hides a figure, is cut off or widens the page', as
   box.write(`${PROJECT}/README.md`, '');
   const headers = routerHeaders(box, box.project.replace(/project$/, PROJECT));
   await setup.ask({}, { ...headers, ...asAgent('parent') });
-  await setup.ask({ model: `sonata-${ROLE}-simple` }, { ...headers, ...asAgent('child', 'parent') });
+  await setup.ask({ model: `sonata-${ROLE}-simple` }, { ...headers, ...asAgent('a5d27be10', 'parent') });
 
   const { page, sees } = await visit(box, (await box.json(['ui'])).url, PHONE);
   for (const [view, landmark] of [

@@ -1,4 +1,4 @@
-import type { VNode } from 'preact';
+import { Fragment, type VNode } from 'preact';
 import { approveCommand } from '../../../app/dispatch/approve-command.js';
 import type { RunSummary } from '../../../app/dispatch/summary.js';
 import type { Alert } from '../../../app/reports/report-attention.js';
@@ -10,9 +10,21 @@ import { inProject } from './connection.js';
 import { Notice } from './parts.js';
 import { Quoted } from './runs.js';
 
+/** A line would otherwise break after a flag's dashes. */
 const Command = ({ label, children }: { readonly label: string; readonly children: string }): VNode => (
   <p>
-    {label} <code class="command">{children}</code>
+    {label}{' '}
+    <code class="command">
+      {children.split(/(?<= )(--\w+)/).map((piece, index) =>
+        index % 2 ? (
+          <span key={index} class="unbroken">
+            {piece}
+          </span>
+        ) : (
+          <Fragment key={index}>{piece}</Fragment>
+        ),
+      )}
+    </code>
   </p>
 );
 

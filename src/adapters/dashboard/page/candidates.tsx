@@ -106,7 +106,7 @@ export const CandidateTable = ({ rows }: { readonly rows: readonly Row[] }): VNo
             {observed ? (
               <Observed {...observed} />
             ) : (
-              <td colSpan={7} class="edge faint">
+              <td colSpan={7} class="edge text faint">
                 {route ? 'no calls yet' : 'in no tier'}
               </td>
             )}

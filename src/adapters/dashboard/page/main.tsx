@@ -5,7 +5,7 @@ import { Alerts } from './alerts.js';
 import { takeKeyFromAddress, useReport, type Link } from './connection.js';
 import { ModelsView } from './models.js';
 import { NowView } from './now.js';
-import { Empty, Loaded, Notice } from './parts.js';
+import { Announced, Empty, Loaded, Notice } from './parts.js';
 import { SpendView } from './spend.js';
 import { recall, remember } from './storage.js';
 
@@ -66,8 +66,9 @@ function Page(): VNode {
   const { report } = reading;
   const { link, report: attention, problem } = useReport('attention');
   const named = attention?.alerts ?? [];
+  const messages = named.flatMap((alert) => ('message' in alert ? alert.message : []));
   const others = [...new Set([...(report?.problems ?? []), ...(problem ? [problem.message] : [])])].filter(
-    (message) => !named.some((alert) => 'message' in alert && alert.message === message),
+    (message) => !messages.includes(message),
   );
   useTitle(link === 'live' ? alertsInBrief(named) : link && LINKS[link], link === 'live' ? report?.inFlight : 0);
   return (
@@ -108,9 +109,11 @@ function Page(): VNode {
         ) : (
           <div class="view">
             <Alerts alerts={[...named, ...others.map((message) => ({ kind: 'problem' as const, message }))]} />
-            {view === 'Now' && <Loaded reading={reading}>{(now) => <NowView now={now} />}</Loaded>}
-            {view === 'Spend' && <SpendView />}
-            {view === 'Models' && <ModelsView />}
+            <Announced.Provider value={[...messages, ...others]}>
+              {view === 'Now' && <Loaded reading={reading}>{(now) => <NowView now={now} />}</Loaded>}
+              {view === 'Spend' && <SpendView />}
+              {view === 'Models' && <ModelsView />}
+            </Announced.Provider>
           </div>
         )}
       </main>

@@ -73,7 +73,7 @@ function Comparison({ models }: { readonly models: Models }): VNode {
     <>
       <div class="toolbar">
         <p class="faint">
-          From {config}. <code>{inProject('sonata agents')}</code> changes an order.
+          From {config}. To change an order: <code class="command">{inProject('sonata agents')}</code>
         </p>
       </div>
       {agent?.ledgerProblem && <Notice tone="bad">{agent.ledgerProblem}</Notice>}

@@ -1,7 +1,7 @@
-import type { ComponentChildren, VNode } from 'preact';
-import { useId } from 'preact/hooks';
+import { createContext, type ComponentChildren, type VNode } from 'preact';
+import { useContext, useId } from 'preact/hooks';
 import type { Meter } from '../../../app/reports/spend-today.js';
-import { isReached, spendInWords } from '../../../app/wording/meters.js';
+import { isNear, isReached, spendInWords } from '../../../app/wording/meters.js';
 import { clockTime, compact, duration } from '../../../app/wording/words.js';
 import { formatUsd } from '../../../domain/money/amounts.js';
 import type { UsageTotals } from '../../../domain/money/usage-totals.js';
@@ -65,6 +65,9 @@ export const Table = ({ label, children }: Parent & { readonly label: string }):
   </div>
 );
 
+/** The messages that stand at the top of the page. */
+export const Announced = createContext<readonly string[]>([]);
+
 export function Loaded<Report>({
   reading,
   children,
@@ -73,6 +76,7 @@ export function Loaded<Report>({
   readonly children: (report: Report) => VNode;
 }): VNode {
   const { link, report, keptFrom, problem } = reading;
+  const announced = useContext(Announced);
   if (report)
     return (
       <>
@@ -86,6 +90,7 @@ export function Loaded<Report>({
         <Empty title="No models yet">Run `sonata init` to choose models and rank them.</Empty>
       </section>
     );
+  if (problem && announced.includes(problem.message)) return <Empty>This shows once the problem above is fixed.</Empty>;
   if (problem) return <Notice tone="bad">{problem.message}</Notice>;
   return <Empty>{link === 'down' ? 'This was not read before the router stopped answering.' : 'Reading…'}</Empty>;
 }
@@ -175,6 +180,7 @@ export function TodayTile({
         {where}
       </Tile>
     );
+  const tone = isReached(spend) ? 'bad' : 'warn';
   const notes = [
     counted && `The ${counted}`,
     isReached(spend) && 'Cap reached',
@@ -192,7 +198,12 @@ export function TodayTile({
         </>
       }
     >
-      <progress class={isReached(spend) ? 'bad' : ''} aria-label="Share of the cap" value={countedUsd} max={capUsd} />
+      <progress
+        class={isNear(spend) || isReached(spend) ? tone : ''}
+        aria-label="Share of the cap"
+        value={countedUsd}
+        max={capUsd}
+      />
       {notes.filter(Boolean).join(' · ')}
       {where}
     </Tile>

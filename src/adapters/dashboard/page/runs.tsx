@@ -1,4 +1,4 @@
-import type { VNode } from 'preact';
+import { Fragment, type VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { RunState, RunSummary } from '../../../app/dispatch/summary.js';
 import { duration, runCost } from '../../../app/wording/words.js';
@@ -9,6 +9,14 @@ const TONES: Readonly<Record<RunState, string>> = {
   ...{ RUNNING: 'good', PROGRESS: 'good', PAUSED: 'warn', STALLED: 'warn' },
   ...{ DONE: 'accent', FAILED: 'bad', CANCELLED: '' },
 };
+
+export const stateInWords = (state: RunState): string => (state === 'PAUSED' ? 'needs approval' : state.toLowerCase());
+
+export const needsUser = ({ state }: RunSummary): boolean => TONES[state] === 'warn';
+
+export const StatePill = ({ state }: { readonly state: RunState }): VNode => (
+  <span class={`pill ${TONES[state]}`}>{stateInWords(state)}</span>
+);
 
 /** A model's text must not be able to reorder or hide a part of the command that the user is asked about. */
 export const Quoted = ({ text }: { readonly text: string }): VNode => (
@@ -50,26 +58,28 @@ interface RunProps {
 export function RunRow({ run, projectName, now }: RunProps): VNode {
   const { id, state, title, role, model, ranInstead, harness, startedAt, endedAt, step, unchanged } = run;
   const [isOpen, setIsOpen] = useState(false);
-  const facts = [
-    id,
-    projectName,
-    role,
-    `${ranInstead ?? model} via ${harness}`,
-    runCost(run),
-    unchanged && 'changed no file',
-  ];
+  const facts = [id, projectName, role, `${ranInstead ?? model} via ${harness}`];
+  const figures = [runCost(run), unchanged && 'changed no file'].filter(Boolean);
   return (
     <details onToggle={({ currentTarget }) => setIsOpen(currentTarget.open)}>
       <summary>
         <span class="grow">
           <strong>{title}</strong>
-          <span class="under faint">{facts.filter(Boolean).join(' · ')}</span>
+          <span class="under faint">
+            {facts.join(' · ')}
+            {figures.map((text, index) => (
+              <Fragment key={index}>
+                {' · '}
+                <span class="unbroken">{text}</span>
+              </Fragment>
+            ))}
+          </span>
           {step && <span class="under step">{step}</span>}
         </span>
         <span class="faint">
           {endedAt ? ago(Date.parse(endedAt), now) : `for ${duration(now - Date.parse(startedAt))}`}
         </span>
-        <span class={`pill ${TONES[state]}`}>{state === 'PAUSED' ? 'needs approval' : state.toLowerCase()}</span>
+        <StatePill state={state} />
       </summary>
       {isOpen && <RunDetails id={id} />}
     </details>

@@ -6,6 +6,7 @@ import { isBusy, type AgentNode, type ModelShare } from '../../../app/reports/se
 import { agentName, compact, count, duration, shortId, tokensIn } from '../../../app/wording/words.js';
 import type { UsageTotals } from '../../../domain/money/usage-totals.js';
 import { ago, Candidate, Cost, NOTHING, Table } from './parts.js';
+import { needsUser, stateInWords, StatePill } from './runs.js';
 
 const AGENTS_SHOWN = 10;
 const DEEPEST_INDENT = 6;
@@ -62,12 +63,12 @@ function AgentRow({
   const isSum = agentsBelow + modelRowsOf(agent).length > 0;
   const run = running.find((each) => each.id === id);
   const between = [
-    run && (run.state === 'PAUSED' ? 'needs approval' : run.state.toLowerCase()),
+    run && stateInWords(run.state),
     hasBusyChild && 'waits for agents',
     agent.isRunningTool && `running a tool ${duration(now - lastAt)}`,
   ].find((words) => typeof words === 'string');
   const state = callingSince === undefined ? between : `in flight ${duration(now - callingSince)}`;
-  const tone = run && run.state !== 'RUNNING' ? 'warn' : 'good';
+  const tone = run && needsUser(run) ? 'warn' : 'good';
   return (
     <tr style={{ '--depth': Math.min(depth, DEEPEST_INDENT), ...rise }}>
       <th scope="row" title={id}>
@@ -111,6 +112,7 @@ export function Session({
   const lastBusy = agents.findLastIndex(works);
   const hasBusyChild = ({ depth }: AgentNode, row: number): boolean =>
     row < lastBusy && (agents.slice(row + 1).find((below) => below.depth <= depth || works(below))?.depth ?? 0) > depth;
+  const waiting = running.find((run) => needsUser(run) && agents.some(({ id }) => id === run.id));
   const isOpen = chosen ?? (isFirst || lastBusy >= 0 || now - lastAt < OPEN_WITHIN_MS);
   const shown = showsAll ? agents : agents.slice(0, Math.max(AGENTS_SHOWN, lastBusy + 1));
   return (
@@ -122,11 +124,11 @@ export function Session({
             {session === undefined ? 'outside a session' : shortId(session)} · {count(agentCount, 'agent')}
           </span>
         </span>
-        {lastBusy >= 0 ? (
+        {waiting && <StatePill state={waiting.state} />}
+        {!waiting && lastBusy >= 0 && (
           <span class="pill good">{inFlight > 0 ? `${inFlight} in flight` : 'at work'}</span>
-        ) : (
-          <span class="faint">{ago(lastAt, now)}</span>
         )}
+        {lastBusy < 0 && <span class="faint">{ago(lastAt, now)}</span>}
         <Cost {...totals} />
       </summary>
       {isOpen && (
