@@ -27,13 +27,12 @@ const MODEL_NAMES = { 'gateway/id': code('<gateway>/<id>'), id: code('<id>'), ke
 export const KNOWN_TABLES: Record<string, Record<string, string>> = {
   'providers.md': {
     presets: table(
-      ['Preset', 'Provider', 'URL', 'Usual key variable', 'A value of `provider`'],
+      ['Preset', 'Provider', 'URL', 'Usual key variable'],
       KNOWN_PROVIDERS.map((row) => [
         code(row.name),
         row.title,
         code(row.baseUrl),
         [row.keyVariable, ...(row.otherKeyVariables ?? [])].map(code).join(', '),
-        yesOrNo(row.dialect),
       ]),
     ),
   },

@@ -8,7 +8,7 @@ This page lists every command and option. For examples, run \`sonata <command> -
 
 Add \`--json\` to any command to print its result as JSON. An option marked \`LIST\` takes values separated by commas, and can be repeated.
 
-A command exits with 0 when it succeeds, 1 when it fails, 2 when it is unknown and 130 when you interrupt it. A failure prints its cause on standard error. Set \`SONATA_DEBUG=1\` to see the stack of an unexpected one.
+A command exits with 0 when it succeeds, 1 when it fails, 2 when it is unknown and 130 when you interrupt it. A failure prints its cause on standard error.
 
 For tab completion, add \`eval "$(sonata completion)"\` to \`.bashrc\` or \`.zshrc\`.`;
 

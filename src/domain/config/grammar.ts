@@ -41,7 +41,7 @@ const price = table({
   windows: list(priceWindow, 'a list of tables').describe(
     'Other prices for some hours of the day. The first window that matches wins.',
   ),
-}).describe("Your own prices in US dollars, for a model or a gateway. The model's win. A price of 0 means free.");
+}).describe("Your own prices in US dollars. A model's prices override its gateway's. A price of 0 means free.");
 
 const gateway = table({
   base_url: value

@@ -86,7 +86,7 @@ const trustCommand = (verb: 'trust' | 'untrust', summary: string): Command =>
     options: {
       project: {
         type: 'boolean',
-        describe: "Instead of a host, this project's own prices and billing, when counting against the machine's cap",
+        describe: "Act on this project's prices and billing, not a host. The machine's caps accept them once trusted",
       },
     },
     examples: [

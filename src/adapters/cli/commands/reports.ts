@@ -38,9 +38,10 @@ const usage = command({
     project: {
       type: 'string',
       mayBeBare: true,
-      describe: "Only the project in this folder; alone, the current one. With --team, also a repository's name",
+      describe:
+        "Only the project in this folder, or with no value the current one. With --team, also a repository's name",
     },
-    session: { type: 'string', mayBeBare: true, describe: 'Only this session; alone, the latest one' },
+    session: { type: 'string', mayBeBare: true, describe: 'Only this session, or with no value the latest one' },
     team: { type: 'boolean', describe: "Every member's calls, from the team's database" },
     csv: { type: 'boolean', describe: 'Print CSV for a spreadsheet', conflicts: ['json'] },
   },

@@ -4,7 +4,7 @@ import { command, type Command } from '../command.js';
 const views = () => import('../views/route.js');
 
 const options = {
-  global: { type: 'boolean', default: false, describe: 'Your settings for all projects, not those for this one' },
+  global: { type: 'boolean', default: false, describe: 'Use your settings for all projects, not those for this one' },
 } as const;
 
 const scopeOf = ({ global }: { global: boolean }): Scope => (global ? 'machine' : 'project');

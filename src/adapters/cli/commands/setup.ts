@@ -54,7 +54,10 @@ const init = command({
     normal: ranking('normal'),
     complex: ranking('complex'),
     'repropose-tiers': { type: 'boolean', describe: 'Replace saved rankings with what the scores suggest' },
-    'auto-route': { type: 'string', describe: 'Where Jev picks tiers: typesafe, openrouter, a URL, or off' },
+    'auto-route': {
+      type: 'string',
+      describe: 'The host of the classifier that picks tiers: typesafe, openrouter, a URL, or off',
+    },
     judge: {
       type: 'string',
       describe: "The model that takes over auto mode's safety decision on agents' calls: key, key@effort or off",
@@ -74,7 +77,7 @@ const init = command({
       describe: 'The cap on spend for one task, or none. A new config with a daily cap gets 10',
     },
     routing: placement('Where routing and its hooks go'),
-    scope: placement('Where the allow-list goes'),
+    scope: placement('Which settings list the commands that Claude may run unasked'),
     guidance: placement('Which CLAUDE.md gets the block on delegating'),
     'status-line': { type: 'boolean', describe: "Install sonata's status line, unless you have one" },
     port: { type: 'number', describe: "The router's port. By default the saved one, or a free one" },
@@ -161,7 +164,7 @@ const reset = command({
   summary: 'Remove what `sonata init` wrote, and keep keys and spend history',
   details: 'It shows every path first. What you wrote yourself stays, and it works under a broken config.',
   options: {
-    global: { type: 'boolean', describe: "The machine's files, not this project's" },
+    global: { type: 'boolean', describe: "Remove the machine's files, not this project's" },
     yes: { type: 'boolean', describe: 'Do not ask before removing' },
   },
   examples: [

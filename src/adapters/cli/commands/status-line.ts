@@ -25,7 +25,7 @@ const toggle = (state: 'on' | 'off', summary: string): Command =>
   command({
     name: `statusline ${state}`,
     summary,
-    options: { global: { type: 'boolean', describe: 'Your settings for all projects, not those for this one' } },
+    options: { global: { type: 'boolean', describe: 'Use your settings for all projects, not those for this one' } },
     examples: [[`sonata statusline ${state} --global`, 'For every project']],
     run: async ({ global }, { ports, cwd }) =>
       (await import('../../../app/client/install-status-line.js')).setStatusLine(
