@@ -107,7 +107,7 @@ test('folding changes no report, for any period, grouping and filter', async () 
       const reports = () =>
         Promise.all([
           ...queries.flatMap((fields) => GROUPINGS.map((by) => reportUsage(ports, { ...fields, by }))),
-          reportSpend(ports, '/a', 33),
+          reportSpend(ports, '/a', '33d'),
           ports.store.groups({ since: now - OBSERVED_DAYS * DAY_MS }, OBSERVED_DIMENSIONS),
           ports.store.wholeTasks({}),
           ports.store.groups({}, TREE_DIMENSIONS),
