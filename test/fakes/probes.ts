@@ -1,12 +1,12 @@
 import { right } from 'fp-ts/lib/Either.js';
-import { TESTED_CLAUDE_VERSION } from '../../src/app/doctor/checks/client.js';
+import { HARNESSES } from '../../src/domain/known/harnesses.js';
 import { DEFAULT_ROUTER_SETTINGS } from '../../src/domain/config/defaults.js';
 import type { HookTrial, Probes, Result, SettingsFile, StateFile, StateFileName } from '../../src/ports/index.js';
 
 /** A machine on which all is well, until a field says otherwise. */
 export class FakeProbes implements Probes {
   sonataVersion = '1.0.0';
-  claude: Result<string> = right(TESTED_CLAUDE_VERSION);
+  claude: Result<string> = right(HARNESSES.claude.testedVersion);
   stateFiles: Partial<Record<StateFileName, Partial<StateFile>>> = {};
   settings: SettingsFile[] = [];
   hook: Result<HookTrial> = right({ port: DEFAULT_ROUTER_SETTINGS.port, didRefuse: true });

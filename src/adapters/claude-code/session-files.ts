@@ -27,9 +27,11 @@ const Stored = t.intersection([
   }),
 ]);
 
-/** Undefined for an id that could name a file elsewhere. */
+/** Any other could name a file elsewhere. */
+export const isPlainId = (id: string): boolean => /^[\w-]{1,128}$/.test(id);
+
 export const sessionFile = (state: string, id: string): string | undefined =>
-  /^[\w-]{1,128}$/.test(id) ? join(state, 'sessions', `${id}.json`) : undefined;
+  isPlainId(id) ? join(state, 'sessions', `${id}.json`) : undefined;
 
 export function readSession(file: string): SessionRecord | undefined {
   try {

@@ -1,20 +1,20 @@
-// No hook fires when an agent is killed or interrupted. Its transcript says so at once, and so does a client that is gone.
+// No hook fires when an agent is killed or interrupted, but its transcript says so at once.
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import * as t from 'io-ts';
 import { parseJson } from '../system/outside-data.js';
-import { errorCode } from '../system/read-file.js';
+import { isPlainId } from './session-files.js';
 
 const TAIL_BYTES = 256 * 1024;
 
 const Turn = t.type({ type: t.keyof({ user: null, assistant: null }), message: t.UnknownRecord });
 const Texts = t.array(t.type({ text: t.string }));
 
-/** Undefined for an id that could name a file elsewhere. */
-export function transcriptOf(sessionTranscript: string, agent: string): string | undefined {
+/** An empty `agent` is the session's main thread. */
+export function transcriptFile(sessionTranscript: string, agent: string): string | undefined {
   if (agent === '') return sessionTranscript;
   const folder = join(sessionTranscript.replace(/\.jsonl$/, ''), 'subagents');
-  return /^[\w-]{1,128}$/.test(agent) ? join(folder, `agent-${agent}.jsonl`) : undefined;
+  return isPlainId(agent) ? join(folder, `agent-${agent}.jsonl`) : undefined;
 }
 
 function tailOf(file: string): string {
@@ -40,12 +40,4 @@ export function hasEnded(transcript: string): boolean {
     return Texts.is(content) && content.some(({ text }) => text.startsWith('[Request interrupted by user'));
   }
   return false;
-}
-
-export function isGone(pid: number): boolean {
-  try {
-    return !process.kill(pid, 0);
-  } catch (error) {
-    return errorCode(error) === 'ESRCH';
-  }
 }

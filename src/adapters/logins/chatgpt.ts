@@ -1,6 +1,7 @@
 import { right } from 'fp-ts/lib/Either.js';
 import * as t from 'io-ts';
 import { modelId } from '../../domain/config/values.js';
+import { HARNESSES } from '../../domain/known/harnesses.js';
 import { SUBSCRIPTION_BY_AUTH } from '../../domain/known/subscriptions.js';
 import type { DeviceCode, ListedModel, LoginAccess, LoginPlace, Needs, Result } from '../../ports/index.js';
 import { fail } from '../../ports/problem.js';
@@ -27,7 +28,7 @@ const ISSUER = 'https://auth.openai.com';
 /** This is codex's, which lets sonata share a login with codex and opencode. */
 const client_id = 'app_EMoamEEZ73f0CkXaXp7hrann';
 /** A model that is newer than the codex version that asks is left out of the list, and answers 404. */
-const CODEX_VERSION = '0.177.4';
+const CODEX_VERSION = HARNESSES.codex.testedVersion;
 const MODELS_URL = `${SUBSCRIPTION_BY_AUTH['codex-oauth'].baseUrl}/models?client_version=${CODEX_VERSION}`;
 const SPENT = /refresh_token_(reused|expired|invalidated)|invalid_grant/;
 

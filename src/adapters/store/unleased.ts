@@ -4,19 +4,11 @@ import type { Knex } from 'knex';
 import { likelyUsage } from '../../domain/money/estimates.js';
 import { promptTokens, valueAt } from '../../domain/money/pricing.js';
 import type { Settlement } from '../../ports/index.js';
-import { errorCode } from '../system/read-file.js';
+import { isRunning } from '../system/signal.js';
 import { post, readPending, type Pending } from './accounts.js';
 
 /** Past this, the row's pid is taken to name another process. */
 const LONGEST_CALL_MS = 3_600_000;
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return errorCode(error) === 'EPERM';
-  }
-}
 
 /** Such a row holds its worst case as its estimate. */
 function likely({ end, charges }: Settlement): Settlement {

@@ -1,4 +1,5 @@
 // A better order for a tier. `sonata agents` and the page both show this one.
+import { withoutEffort } from '../../domain/config/effort.js';
 import { slotOf } from '../../domain/config/rankings.js';
 import { credentialFor } from '../../domain/config/keyring.js';
 import { shellWord } from '../../domain/config/shell-word.js';
@@ -21,8 +22,6 @@ export interface Advice {
 
 export interface Advised {
   readonly contradictions?: readonly Contradiction[];
-  /** The advice's order, where that comes from the ledger. */
-  readonly advisedOrder?: readonly string[];
   readonly advice?: Advice;
 }
 
@@ -31,7 +30,7 @@ type Listed = ListedAgent['candidates'][number];
 /** Each of Claude Code's requests carries one, so a gateway that runs on it has its key. */
 const SESSIONS_OWN = { secret: '', headers: {} };
 
-const candidateOf = ({ key, effort }: Listed): Candidate => ({ key: key.split('@')[0] ?? key, effort });
+const candidateOf = ({ key, effort }: Listed): Candidate => ({ key: withoutEffort(key), effort });
 
 /** An avoided gateway is where the user wants it, however well it does. */
 function mayMove(listed: Listed, around: Surroundings): boolean {
@@ -69,6 +68,5 @@ export function adviceFor(whole: ListedAgent, records: TrackRecords, ranking: Ra
   const order = isSound ? suggested : supported;
   if (isSaved(order)) return {};
   if (isSaved(supported)) return { advice: adviceOf('benchmark', agent.name, order) };
-  const advice = adviceOf('ledger', agent.name, order);
-  return { contradictions: contradictionsIn(agent, records), advisedOrder: advice.order, advice };
+  return { contradictions: contradictionsIn(agent, records), advice: adviceOf('ledger', agent.name, order) };
 }

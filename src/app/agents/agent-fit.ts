@@ -1,4 +1,5 @@
 import { parseAgentName } from '../../domain/config/agent-name.js';
+import { withoutEffort } from '../../domain/config/effort.js';
 import { generatedAgents } from '../../domain/delegation/agents.js';
 import { isReadOnly } from '../../domain/known/roles.js';
 import type { Config } from '../../ports/index.js';
@@ -23,7 +24,7 @@ export function agentFault(use: AgentUse, name: string, config: Config): string 
   if (agent.candidates.every(({ harnessOnly }) => harnessOnly))
     return `no model of ${name} has a gateway, so the router cannot serve it`;
   const outlastsClaude = ({ key, gateway }: ServedModel): boolean =>
-    gateway.auth !== 'session' && agent.candidates.some((candidate) => candidate.key.split('@')[0] === key);
+    gateway.auth !== 'session' && agent.candidates.some((candidate) => withoutEffort(candidate.key) === key);
   if (use === 'whenLimited' && !servedModels(config).some(outlastsClaude))
     return `${name} runs only on Claude's own login, which has the same limit`;
   if (use === 'explore' && !isReadOnly(agent)) return `${name} can change files, and Explore is read-only`;

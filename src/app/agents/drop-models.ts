@@ -1,7 +1,7 @@
 // What it takes to remove models from a config, for `init --drop` and the editor alike.
 import { isLeft, right } from 'fp-ts/lib/Either.js';
 import { formatAgentName } from '../../domain/config/agent-name.js';
-import { formatCandidate } from '../../domain/config/effort.js';
+import { formatCandidate, withoutEffort } from '../../domain/config/effort.js';
 import { quote } from '../../domain/config/problem.js';
 import { shellWord } from '../../domain/config/shell-word.js';
 import { didYouMean } from '../../domain/config/suggest.js';
@@ -37,7 +37,7 @@ const LENDERS: Readonly<Record<Tier, readonly Tier[]>> = {
 const MOST_NAMED = 12;
 
 function refuseUnknown({ path, config: { models } }: ConfigDraft, key: string): Result<never> {
-  const [model = ''] = key.split('@');
+  const model = withoutEffort(key);
   if (models.has(model))
     return fail(
       'bad-input',

@@ -67,7 +67,7 @@ async function saveOrders(
 const olderShape = (path: string): string =>
   `${path} has the older shape. Run \`sonata init\` to migrate it, then re-rank here.`;
 
-/** The editor of `[tiers]`, which can also drop models. It opens a config that has a bare candidate, since it is a way to repair that. */
+/** The editor of `[tiers]`. It opens a config that has a bare candidate, since it is a way to repair that. */
 export async function editAgents(ports: EditPorts, directory: string): Promise<Result<EditedAgents>> {
   const { catalog, prompts } = ports;
   const opened = await openConfig(ports, directory);

@@ -51,14 +51,13 @@ export async function listWithTrials(ports: ListingPorts, directory: string): Pr
     if (!agent.advice) return agent;
     const afterwards = trialResults(withOrder(config, agent, agent.advice.order), outcomes.right);
     const isOverruled = [trials, afterwards].some((results) => results?.suggestions.some(isListOf(agent)));
-    return isOverruled ? { ...agent, advice: undefined, advisedOrder: undefined } : agent;
+    return isOverruled ? { ...agent, advice: undefined } : agent;
   });
   return right({ ...listing, agents: advised, trials });
 }
 
 /** For a script, which gets a list of agents: each with the results, and the orders suggested for its own lists. */
 export const agentsWithTrials = ({ agents, trials }: Listing): readonly (ObservedAgent & Pick<Listing, 'trials'>)[] =>
-  agents.map((agent) => {
-    if (!trials) return agent;
-    return { ...agent, trials: { ...trials, suggestions: trials.suggestions.filter(isListOf(agent)) } };
-  });
+  agents.map((agent) =>
+    trials ? { ...agent, trials: { ...trials, suggestions: trials.suggestions.filter(isListOf(agent)) } } : agent,
+  );

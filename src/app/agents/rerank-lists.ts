@@ -19,7 +19,8 @@ type Order = Omit<SuggestedList, 'name'>;
 type ListName = Pick<Order, 'role' | 'tier'>;
 
 const pathOf = ({ role, tier }: ListName): string[] => ['tiers', role, tier];
-const concerns = (edit: ConfigEdit, list: ListName): boolean => edit.path.join() === pathOf(list).join();
+const isAt = (edit: ConfigEdit, path: ConfigEdit['path']): boolean => edit.path.join() === path.join();
+const concerns = (edit: ConfigEdit, list: ListName): boolean => isAt(edit, pathOf(list));
 
 /** From the file's own text each time, so that a list which is put back has its old bytes. */
 export function withOrders(
@@ -75,7 +76,7 @@ export async function rerankLists(
     }
     const { draft, edits, notes } = dropped.right;
     for (const note of notes) prompts.say(note);
-    const earlier = current.edits.filter(({ path }) => !edits.some((edit) => edit.path.join() === path.join()));
+    const earlier = current.edits.filter(({ path }) => !edits.some((edit) => isAt(edit, path)));
     return right({ draft, edits: [...earlier, ...edits] });
   }
 

@@ -1,4 +1,5 @@
 import { right } from 'fp-ts/lib/Either.js';
+import { withoutEffort } from '../../domain/config/effort.js';
 import type { Needs, Result, Run } from '../../ports/index.js';
 import { fail } from '../../ports/problem.js';
 import { currentRun, currentRuns, type RunPorts } from './end-run.js';
@@ -29,7 +30,7 @@ export async function verifyRun(ports: RunPorts, id: string, model?: string): Pr
   const run = await currentRun(ports, id);
   if (run._tag === 'Left') return run;
   const { model: actual, ranInstead } = run.right.status;
-  const isOnModel = ranInstead === undefined && (actual === model || actual.split('@')[0] === model);
+  const isOnModel = ranInstead === undefined && (actual === model || withoutEffort(actual) === model);
   if (model !== undefined && !isOnModel)
     return fail('conflict', `Run ${id} ran on ${ranInstead ?? actual}, not ${model}.`);
   return right(await summarise(ports, run.right));

@@ -3,7 +3,7 @@ import { isLeft } from 'fp-ts/lib/Either.js';
 import { surroundingsOf } from '../../domain/config/surroundings.js';
 import { formatUsd, toUsd } from '../../domain/money/amounts.js';
 import { ratesAt, worstCaseAt } from '../../domain/money/pricing.js';
-import { termsFor, type PaymentTerms } from '../../domain/money/terms.js';
+import { isFlatRate, termsFor, type PaymentTerms } from '../../domain/money/terms.js';
 import { ROUTER_PORTS } from '../../domain/routing/context.js';
 import type { Needs } from '../../ports/index.js';
 import { servedModels } from '../agents/served-models.js';
@@ -19,8 +19,9 @@ export const FIRST_CALL_PORTS = [...ROUTER_PORTS, 'prompts'] as const;
 const MOST_PROMPT_TOKENS = MAX_TOKENS + 1000;
 
 /** Nothing if the price is unknown. */
-function costInWords({ plan, priceList }: PaymentTerms, now: number): string | undefined {
-  if (plan && plan.allowance === undefined) return 'Your plan covers it.';
+function mostItCosts(terms: PaymentTerms, now: number): string | undefined {
+  if (isFlatRate(terms)) return 'Your plan covers it.';
+  const { priceList } = terms;
   const rates = priceList && ratesAt(priceList, now, MOST_PROMPT_TOKENS);
   if (rates?.input === undefined || rates.output === undefined) return undefined;
   const most = toUsd(MOST_ATTEMPTS * worstCaseAt(rates, MOST_PROMPT_TOKENS, MAX_TOKENS));
@@ -45,7 +46,7 @@ export async function offerFirstCall(
   if (!model) return undefined;
 
   const { key, gateway, native, price } = model;
-  const cost = costInWords(
+  const cost = mostItCosts(
     termsFor({ gateway, modelId: native.id, price }, await ports.catalog.models()),
     ports.clock.now(),
   );

@@ -1,3 +1,4 @@
+import { withoutEffort } from '../../domain/config/effort.js';
 import { tierAgents } from '../../domain/delegation/agents.js';
 import { isSameModel } from '../../domain/ranking/names.js';
 import type { Config } from '../../ports/index.js';
@@ -24,7 +25,7 @@ export function judgeFault({ key, native }: ServedModel): string | undefined {
 /** The keys under which `judge`'s own model serves a tier of one of `configs`. */
 export function judgedAlike(judge: ServedModel, configs: readonly Config[]): string[] {
   const keys = configs.flatMap((config) => {
-    const ranked = tierAgents(config).flatMap(({ candidates }) => candidates.map(({ key }) => key.split('@')[0]));
+    const ranked = tierAgents(config).flatMap(({ candidates }) => candidates.map(({ key }) => withoutEffort(key)));
     return servedModels(config).filter(
       ({ key, native }) =>
         ranked.includes(key) && isSameModel(native.id, judge.native.id, [native.gateway, judge.native.gateway]),

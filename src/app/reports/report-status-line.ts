@@ -1,4 +1,5 @@
 import { right } from 'fp-ts/lib/Either.js';
+import { formatCandidate } from '../../domain/config/effort.js';
 import { groupBy } from '../../domain/money/tally.js';
 import type { Group, Needs, Result } from '../../ports/index.js';
 import { ownMeters, type ShownMeter } from '../team/team-today.js';
@@ -19,7 +20,6 @@ export interface StatusLine {
   readonly spend?: DailySpend;
   /** As this machine last saw them. They are old while the database cannot be used, or no router asks it. */
   readonly team?: { readonly meters: readonly ShownMeter[]; readonly isOld: boolean; readonly hasRouter: boolean };
-  readonly hasUnconfirmed?: boolean;
   readonly hasProblem: boolean;
 }
 
@@ -64,14 +64,14 @@ export async function reportStatusLine(
   { directory, session }: { readonly directory: string; readonly session?: string },
   hasRouter: () => Promise<boolean> = () => Promise.resolve(true),
 ): Promise<Result<StatusLine>> {
-  const { alerts, openRuns, spend, team, unconfirmed } = await reportAttention(ports, directory);
+  const { alerts, openRuns, spend, team } = await reportAttention(ports, directory);
   const calls = await activeCalls(ports, session);
   const latestByAgent = new Map([
     ...openRuns
       .filter((run) => run.state === 'RUNNING' && (session === undefined || run.session === session))
       .map(({ id, model }) => [id, model] as const),
     ...(calls._tag === 'Right' ? calls.right : []).map(
-      ({ agent, model = '', effort }) => [agent, effort ? `${model}@${effort}` : model] as const,
+      ({ agent, model = '', effort }) => [agent, formatCandidate({ key: model, effort })] as const,
     ),
   ]);
   const all: Alert[] = [...alerts];
@@ -84,7 +84,6 @@ export async function reportStatusLine(
     })),
     spend: spend.toSorted((a, b) => shareOfCap(b) - shareOfCap(a))[0],
     team: team && { meters: ownMeters(team), isOld: team.problem !== undefined, hasRouter: await hasRouter() },
-    hasUnconfirmed: unconfirmed !== undefined,
     hasProblem: all.some(({ kind }) => kind === 'config' || kind === 'problem'),
   });
 }

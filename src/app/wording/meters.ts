@@ -12,6 +12,9 @@ export interface CappedSpend {
 
 export const isReached = ({ countedUsd, capUsd = Infinity }: CappedSpend): boolean => countedUsd >= capUsd;
 
+export const reachedInWords = ({ capUsd = 0 }: CappedSpend): string =>
+  `daily cap of ${formatUsd(capUsd)} is reached, so metered models are refused until 00:00 UTC`;
+
 const NEAR_SHARE = 0.8;
 
 /** Also once it is reached. A cap of nothing is a choice, and no news until something is spent. */

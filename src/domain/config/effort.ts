@@ -18,7 +18,11 @@ export function parseCandidate(text: string): Either<string, Candidate> {
   return left(`"${effort}" is not an effort level.${didYouMean(effort, EFFORTS)} Use one of ${EFFORTS.join(', ')}.`);
 }
 
-export const formatCandidate = ({ key, effort }: Candidate): string => (effort ? `${key}@${effort}` : key);
+export const formatCandidate = ({ key, effort }: { readonly key: string; readonly effort?: string }): string =>
+  effort ? `${key}@${effort}` : key;
+
+/** The key of `key` or `key@effort`, whatever the effort is. */
+export const withoutEffort = (text: string): string => text.split('@')[0] ?? text;
 
 export const pinnedLevel = ({ effort }: Candidate): Level | undefined => (effort === 'default' ? undefined : effort);
 

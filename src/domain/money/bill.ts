@@ -18,7 +18,7 @@ import { dayOf, toNanos } from './amounts.js';
 import { checkCaps, metersOf, teamMetersOf, type CapRefusal, type IsAwaited, type Meter } from './caps.js';
 import { likelyUsage, type AverageUsage } from './estimates.js';
 import { isFree, promptTokens, ratesAt, valueAt, worstCaseAt, type Valuation } from './pricing.js';
-import type { PaymentTerms, TermsByConfig } from './terms.js';
+import { isFlatRate, type PaymentTerms, type TermsByConfig } from './terms.js';
 
 /** Held for a model with no rates whose gateway may name a cost afterwards: dearer than nearly any model. */
 const CEILING_RATES: Rates = { input: 30, output: 180 };
@@ -180,8 +180,9 @@ export class Bill {
     };
   }
 
-  #canCharge({ plan, priceList }: PaymentTerms): boolean {
-    if (plan && plan.allowance === undefined) return false;
+  #canCharge(terms: PaymentTerms): boolean {
+    if (isFlatRate(terms)) return false;
+    const { priceList } = terms;
     if (!priceList || !isFree(ratesAt(priceList, this.#time, Infinity))) return true;
     // The catalog's $0 gives way to the gateway's own figure.
     return priceList.source === 'catalog' && (this.#costReports === 'charged' || this.#isSearch);

@@ -14,6 +14,9 @@ export interface PaymentTerms {
   readonly plan?: { readonly name: string; readonly allowance?: Nanos };
 }
 
+/** A plan with no allowance covers all work, however much. */
+export const isFlatRate = ({ plan }: PaymentTerms): boolean => plan !== undefined && plan.allowance === undefined;
+
 /** The terms by the config in use, and those that the machine's caps go by. */
 export interface TermsByConfig {
   readonly own: PaymentTerms;

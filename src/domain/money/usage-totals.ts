@@ -85,8 +85,7 @@ export function claudeEstimate(
   for (const [sessionModel, own] of groupBy(groups, ({ by }) => by.sessionModel)) {
     const price = sessionModel && modelIn(catalog?.providers.get('anthropic'), sessionModel)?.price;
     if (!price) continue;
-    const { input, cacheRead, cacheWrite, output } = addedUp(own);
-    const sums = { input, cacheRead, cacheWrite, output, reasoning: 0 };
+    const sums = addedUp(own);
     const { amount, unpricedTokens } = valueAt(ratesAt({ source: 'catalog', price }, 0, 0), sums);
     estimate.amount += amount;
     estimate.tokens += tokensOf({ sums }) - unpricedTokens;

@@ -2,7 +2,7 @@ import { left, right, type Either } from 'fp-ts/lib/Either.js';
 import type { Candidate, LoadedConfig, Role, RouteKind, Tier } from '../../ports/index.js';
 import { fallbackTier } from '../classifier/decision.js';
 import { ALIAS_PREFIX, aliasOf, CLAUDE_PREFIX, MILLION_SUFFIX, parseAgentName } from '../config/agent-name.js';
-import { parseCandidate } from '../config/effort.js';
+import { parseCandidate, withoutEffort } from '../config/effort.js';
 import { rolesOf } from '../config/roles.js';
 import { didYouMean } from '../config/suggest.js';
 import { isCollapsed, tiersOf } from '../config/tiers.js';
@@ -58,7 +58,7 @@ function resolveAlias(alias: string, { config, path }: LoadedConfig): Either<Ref
 export function resolveModel(model: string, source: LoadedConfig): Either<Refusal, CandidateList | undefined> {
   const name = model.endsWith(MILLION_SUFFIX) ? model.slice(0, -MILLION_SUFFIX.length) : model;
   if (isAlias(name)) return resolveAlias(name, source);
-  const [key = ''] = name.split('@');
+  const key = withoutEffort(name);
   if (!source.config.models.has(key)) return right(undefined);
   const candidate = parseCandidate(name);
   if (candidate._tag === 'Left') return left({ kind: 'bad-request', message: `${name}: ${candidate.left}` });

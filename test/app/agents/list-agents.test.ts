@@ -190,7 +190,7 @@ test('advice covers the whole order, moves no unknown candidate, and names none 
     ...judged('top', 38, 40),
     ...judged('kimi', 40, 40, { gateway: 'codex' }),
   ]);
-  expect(normal.advisedOrder).toEqual(['top', 'new', 'big', 'flash']);
+  expect(normal.advice.order).toEqual(['top', 'new', 'big', 'flash']);
   expect(text).toContain('! flash passed 10% of 40 tasks, but is tried before big, which passed 50% of 40 tasks.');
   expect(text).toContain('Your own figures suggest: top, new, big, flash.');
 });
@@ -201,8 +201,8 @@ test.each([
   ["another tier's work", [...judged('flash', 0, 20, { tier: 'complex' }), ...judged('big', 20, 20)]],
   ["another role's work", [...judged('flash', 0, 20, { role: 'plan' }), ...judged('big', 20, 20)]],
 ])('%s gives no advice', async (_, outcomes) => {
-  const { contradictions, advisedOrder } = (await withOutcomes(outcomes)).simple;
-  expect([contradictions, advisedOrder]).toEqual([undefined, undefined]);
+  const { contradictions, advice } = (await withOutcomes(outcomes)).simple;
+  expect([contradictions, advice]).toEqual([undefined, undefined]);
 });
 
 test.each([
@@ -214,14 +214,14 @@ test.each([
   ],
 ])('a cheap and reliable model is favoured only if its work is no worse: %#', async (outcomes, order) => {
   const rows = [...failing('flash', 15, 30).map((row) => ({ ...row, usd: 3 })), ...times(30, { model: 'big', usd: 1 })];
-  expect((await withOutcomes(outcomes, rows)).simple.advisedOrder).toEqual(order);
+  expect((await withOutcomes(outcomes, rows)).simple.advice?.order).toEqual(order);
 });
 
 test('one that has passed nothing is advised against, though the next has had no work', async () => {
   const { simple, text } = await withOutcomes(judged('flash', 0, 5));
-  expect(simple.advisedOrder).toEqual(['big', 'flash']);
+  expect(simple.advice.order).toEqual(['big', 'flash']);
   expect(text).toContain('flash passed 0% of 5 tasks, but is tried before big, which has had no such work judged.');
-  expect((await withOutcomes([...judged('flash', 0, 5), ...judged('big', 0, 1)])).simple.advisedOrder).toBeUndefined();
+  expect((await withOutcomes([...judged('flash', 0, 5), ...judged('big', 0, 1)])).simple.advice).toBeUndefined();
 });
 
 test('work whose cost is unknown is not shown as free', async () => {

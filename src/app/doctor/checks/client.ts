@@ -2,13 +2,12 @@
 import { isLeft } from 'fp-ts/lib/Either.js';
 import { MILLION_SUFFIX } from '../../../domain/config/agent-name.js';
 import { generatedAgents, type TierAgent } from '../../../domain/delegation/agents.js';
+import { HARNESSES } from '../../../domain/known/harnesses.js';
 import type { SettingsFile, SettingsLayer } from '../../../ports/index.js';
 import { isRouted, WINDOW } from '../../client/client-env.js';
 import { layersWithSharedWindow } from '../../client/client-layers.js';
 import type { Check, ClientSetUp } from '../check.js';
 import { failure, failureFrom, fine, listOf, note, orFine, run, type Finding } from '../finding.js';
-
-export const TESTED_CLAUDE_VERSION = '2.1.358';
 
 export const routingLayer = ({ layers }: ClientSetUp): SettingsLayer | undefined =>
   layers.find(({ variables }) => isRouted(variables));
@@ -78,7 +77,8 @@ const settingsFindings = (client: ClientSetUp, agents: readonly TierAgent[]): Fi
   ...deniedAgents(client, agents),
 ];
 
-const INSTALL = 'npm install -g @anthropic-ai/claude-code';
+const { npmPackage, testedVersion } = HARNESSES.claude;
+const INSTALL = `npm install -g ${npmPackage}`;
 
 export const checkClaudeCode: Check = async ({ probes }) => {
   const name = 'Claude Code';
@@ -87,9 +87,9 @@ export const checkClaudeCode: Check = async ({ probes }) => {
     const { kind, message } = version.left;
     return [failure(name, kind === 'not-found' ? message : `\`claude --version\` failed: ${message}`, run(INSTALL))];
   }
-  if (version.right === TESTED_CLAUDE_VERSION) return [fine(name, version.right)];
-  const detail = `${version.right} has not been tested with this sonata; ${TESTED_CLAUDE_VERSION} has`;
-  return [note(name, detail, `If agents misbehave, run \`${INSTALL}@${TESTED_CLAUDE_VERSION}\`.`)];
+  if (version.right === testedVersion) return [fine(name, version.right)];
+  const detail = `${version.right} has not been tested with this sonata; ${testedVersion} has`;
+  return [note(name, detail, `If agents misbehave, run \`${INSTALL}@${testedVersion}\`.`)];
 };
 
 export const checkSettings: Check = (_ports, { client, source }) => {

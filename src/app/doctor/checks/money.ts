@@ -4,6 +4,7 @@ import { machineConfigBeside } from '../../../domain/config/surroundings.js';
 import { formatUsd } from '../../../domain/money/amounts.js';
 import { CONFIRM_COMMAND } from '../../../domain/money/caps.js';
 import { spendToday, unconfirmedNotice, type DailySpend } from '../../reports/spend-today.js';
+import { isReached, reachedInWords } from '../../wording/meters.js';
 import type { Check } from '../check.js';
 import { failure, failureFrom, fine, note, run, type Finding } from '../finding.js';
 import { priceFindings } from '../price-findings.js';
@@ -12,10 +13,8 @@ const unpricedIn = ({ unpricedTokens = 0 }: Partial<DailySpend> = {}): string =>
   unpricedTokens > 0 ? `; ${unpricedTokens.toLocaleString('en-US')} unpriced tokens count against no cap` : '';
 
 function reachedCap(spend: DailySpend): Finding[] {
-  const { countedUsd, capUsd = Infinity, file = '' } = spend;
-  if (countedUsd < capUsd) return [];
-  const detail = `the daily cap of ${formatUsd(capUsd)} is reached, so metered models are refused until 00:00 UTC${unpricedIn(spend)}`;
-  return [note('budget', detail, `Wait, or raise \`daily_usd\` under [budget] in ${file}.`)];
+  const fix = `Wait, or raise \`daily_usd\` under [budget] in ${spend.file ?? ''}.`;
+  return isReached(spend) ? [note('budget', `the ${reachedInWords(spend)}${unpricedIn(spend)}`, fix)] : [];
 }
 
 export const checkBudget: Check = async (ports, { directory }) => {

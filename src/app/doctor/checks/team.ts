@@ -1,14 +1,14 @@
 import { isLeft } from 'fp-ts/lib/Either.js';
 import { formatUsd } from '../../../domain/money/amounts.js';
 import { ownMeters, teamToday, type ShownMeter } from '../../team/team-today.js';
+import { isReached, reachedInWords } from '../../wording/meters.js';
 import { count } from '../../wording/words.js';
 import type { Check } from '../check.js';
 import { failureFrom, fine, note, type Finding } from '../finding.js';
 
-function reachedCap({ scope, countedUsd, capUsd = Infinity }: ShownMeter): Finding[] {
-  if (countedUsd < capUsd) return [];
-  const detail = `the ${scope}'s daily cap of ${formatUsd(capUsd)} is reached, so metered models are refused until 00:00 UTC`;
-  return [note('team', detail, "Wait, or ask the team's admin to raise it with `sonata team cap`.")];
+function reachedCap(meter: ShownMeter): Finding[] {
+  const fix = "Wait, or ask the team's admin to raise it with `sonata team cap`.";
+  return isReached(meter) ? [note('team', `the ${meter.scope}'s ${reachedInWords(meter)}`, fix)] : [];
 }
 
 export const checkTeam: Check = async (ports) => {

@@ -1,7 +1,7 @@
 // A plan in the words of the one screen.
 import { formatCandidate } from '../../../domain/config/effort.js';
 import { tiersOf } from '../../../domain/config/tiers.js';
-import { termsFor } from '../../../domain/money/terms.js';
+import { isFlatRate, termsFor } from '../../../domain/money/terms.js';
 import type { Config, ModelCatalog, Sheet, SheetRow } from '../../../ports/index.js';
 import { servedModels } from '../../agents/served-models.js';
 import { listOf } from '../../doctor/finding.js';
@@ -18,11 +18,11 @@ const few = (names: readonly string[], most = 3): string =>
 function priceOf(config: Config, key: string, catalog: ModelCatalog | undefined): string {
   const model = servedModels(config).find((each) => each.key === key);
   if (!model) return `through ${config.models.get(key)?.harness?.name ?? 'a harness'}`;
-  const { plan, priceList } = termsFor(
+  const terms = termsFor(
     { gateway: model.gateway, modelId: model.native.id, price: model.price },
     catalog,
   );
-  return plan && plan.allowance === undefined ? 'in your plan' : ratesInWords(priceList?.price);
+  return isFlatRate(terms) ? 'in your plan' : ratesInWords(terms.priceList?.price);
 }
 
 async function tiersRow(plan: Plan, { catalog }: Session): Promise<Pick<SheetRow<Part>, 'table' | 'text'>> {

@@ -1,4 +1,5 @@
 import { map, right } from 'fp-ts/lib/Either.js';
+import { withoutEffort } from '../../../domain/config/effort.js';
 import { generatedAgents } from '../../../domain/delegation/agents.js';
 import { fail } from '../../../ports/problem.js';
 import { dropModels, type Dropped } from '../../agents/drop-models.js';
@@ -9,7 +10,7 @@ export const dropGivenModels: Step = (plan, session) => {
   const { drop = [], rankings = {} } = session.request;
   if (drop.length === 0) return right(plan);
   for (const [tier, list] of Object.entries<readonly string[] | undefined>(rankings)) {
-    const key = drop.find((each) => list?.some((text) => text.trim().split('@')[0] === each));
+    const key = drop.find((each) => list?.some((text) => withoutEffort(text.trim()) === each));
     if (key !== undefined)
       return fail('bad-input', `--${tier} ranks ${key}, which --drop removes. Leave it out of one.`);
   }

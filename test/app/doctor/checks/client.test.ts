@@ -3,16 +3,17 @@ import { expect, test } from '@jest/globals';
 import { right } from 'fp-ts/lib/Either.js';
 import { ownershipLine } from '../../../../src/app/agents/agent-file.js';
 import { clientVariables } from '../../../../src/app/client/client-env.js';
-import { TESTED_CLAUDE_VERSION } from '../../../../src/app/doctor/checks/client.js';
+import { HARNESSES } from '../../../../src/domain/known/harnesses.js';
 import { fail } from '../../../../src/ports/problem.js';
 import { ROOT } from '../../../support/sandbox.js';
 import { layer, machine, SETTINGS } from '../machine.js';
 
 const ROUTER = { pid: 7, port: 4100, version: '1.0.0', startedAt: 0 };
 
-test('the version that doctor calls tested is the one that the tests run', () => {
-  const { dependencies } = JSON.parse(readFileSync(`${ROOT}/fixtures/programs/package.json`, 'utf8'));
-  expect(TESTED_CLAUDE_VERSION).toBe(dependencies['@anthropic-ai/claude-code']);
+test('the versions that doctor calls tested are those that the tests run', () => {
+  const pinnedIn = (folder) => JSON.parse(readFileSync(`${ROOT}/fixtures/${folder}/package.json`, 'utf8')).dependencies;
+  const tested = Object.values(HARNESSES).map(({ npmPackage, testedVersion }) => [npmPackage, testedVersion]);
+  expect({ ...pinnedIn('programs'), ...pinnedIn('harnesses') }).toMatchObject(Object.fromEntries(tested));
 });
 
 test('a missing Claude Code fails, and an untested one is a note', async () => {
