@@ -9,6 +9,9 @@ const LONGEST_REASON = 600;
 /** An outage gives one reason many times, and the log is cut only when a router starts. */
 const LOGGED_AGAIN_MS = 60_000;
 
+/** Two reasons that differ only in a request's id or a count are one. */
+export const withoutNumbers = (reason: string): string => reason.replace(/[\w-]*\d[\w-]*/g, '');
+
 /** Why the latest calls failed. The ledger holds no gateway's words, so they are kept here and in the log. */
 export class FailureReasons {
   readonly #byAttempt = new RecentMap<string, string>(KEPT);
@@ -21,8 +24,9 @@ export class FailureReasons {
     this.#byAttempt.set(call.id, reason);
     const candidate = formatCandidate({ key: call.model, effort: call.effort });
     const what = `${candidate} at ${call.gateway}: ${describeCause(kind)}${status >= 300 ? ` (HTTP ${status})` : ''}`;
-    if (!this.log || now - (this.#loggedAt.get(what + reason) ?? -Infinity) < LOGGED_AGAIN_MS) return;
-    this.#loggedAt.set(what + reason, now);
+    const likeness = what + withoutNumbers(reason);
+    if (!this.log || now - (this.#loggedAt.get(likeness) ?? -Infinity) < LOGGED_AGAIN_MS) return;
+    this.#loggedAt.set(likeness, now);
     this.log(`${new Date(now).toISOString().slice(0, 19)}Z ${what}: ${withoutEchoes(reason, request)}`);
   }
 

@@ -47,3 +47,11 @@ test('a reason is one bounded line, logged once a minute, and only the latest ar
   );
   expect(Object.keys(reasons.all())).toHaveLength(200);
 });
+
+test('an outage whose every refusal has its own request id is logged once, and another reason at once', () => {
+  const lines = [];
+  const reasons = new FailureReasons((line) => lines.push(line.split(': ').at(-1)));
+  for (const message of ['retry in 20 s (req_1f)', 'retry in 19 s (req_2c)', 'no such model (req_3d)'])
+    reasons.note(ledgerRow(), { kind: 'server-error', status: 503, message }, request, 0);
+  expect(lines).toEqual(['retry in 20 s (req_1f)', 'no such model (req_3d)']);
+});
