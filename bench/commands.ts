@@ -1,6 +1,5 @@
 // Medians of runs that take turns, on the rows of ledger.ts. The status line is the installed command, for a new
-// session. The router's own work for it takes 2 ms. With no router, it costs as much as any command that opens the
-// ledger.
+// session.
 import { configure, serve } from '../test/support/routed.js';
 import { Sandbox } from '../test/support/sandbox.js';
 import { fillLedger } from './ledger.js';

@@ -1,6 +1,5 @@
 // Medians of 60 runs, with the router up. The prompt's hook and the status line spend about half of their time beyond
-// Node's start on `node:net`, `node:crypto` and a socket, which the router's proof needs. An HMAC in JavaScript is no
-// quicker. V8's code cache saves 1 to 3 ms, and only on the Node that made it, so it is not used.
+// Node's start on `node:net`, `node:crypto` and a socket, which the router's proof needs.
 import { configure, serve } from '../test/support/routed.js';
 import type { Sandbox } from '../test/support/sandbox.js';
 import { inTurns, type Figure } from './measure.js';

@@ -2,11 +2,6 @@
 // twice: each agent reads files of its own for 40 turns, and passes 175 KB halfway, or 2 MB for the tenfold request.
 // CPU is the median of three rounds of 16 new agents, and memory is the resident size after them. First token is the
 // median for one agent at a time. Start-up is the median of seven starts, until the port accepts.
-//
-// Of a turn's time on the main thread, garbage collection takes about 14%, the reply's chunks 12% and the ledger 10%.
-// The rest is flat, and no step before the first token takes over 0.25 ms. These gain nothing: a larger young
-// generation, a scavenger on one thread, and keeping copies of a request's items in place of its whole body. On Node 26
-// the router starts at about 100 MB resident, half of it mapped from files, and its live heap stays near 25 MB.
 import { once } from 'node:events';
 import net from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';

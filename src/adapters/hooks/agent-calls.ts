@@ -14,7 +14,7 @@ import { calleeOf, callerOf, refusalOf, type Identify } from './tools.js';
 
 /** Why this session's requests do not come to the router. */
 function whyUnrouted(port: number): string | undefined {
-  // It takes no base URL from settings, whatever the variable says here. Only the terminal client was tried with this.
+  // It takes no base URL from settings, whatever the variable says here.
   if (process.env.CLAUDE_CODE_ENTRYPOINT === 'claude-desktop')
     return "the desktop app does not use sonata's router (`claude` in a terminal does)";
   return isRouterUrl(process.env[BASE_URL], port)

@@ -1,4 +1,3 @@
-// Under a heap limit of 4 GB, 60 agents that send 20 MB each at once are all answered, and the router peaks at 1.6 GB.
 import { getHeapStatistics } from 'node:v8';
 import type { Refusal } from '../../domain/routing/refusal.js';
 import type { Clock } from '../../ports/index.js';

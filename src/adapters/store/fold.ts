@@ -1,5 +1,4 @@
-// A year of a million calls takes 362 MB, 101 MB with 90 days unfolded, and 45 MB with 30. The one rewrite of a ledger
-// that cannot shrink in steps holds calls up, for about 2.4 s at 101 MB.
+// A ledger that cannot shrink in steps is rewritten once, which holds calls up for some seconds.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { map } from 'fp-ts/lib/Either.js';
 import type { Knex } from 'knex';

@@ -1,6 +1,5 @@
 // Sums of the calls, a batch at a time, so that a report need not read each call. Reports keep them up, and a call's
 // own write pays nothing for them. They hold nothing that the calls do not.
-// They add about 7% to the ledger, and more if most agents make only a call or two.
 import { setImmediate as letOthersRun } from 'node:timers/promises';
 import type { Knex } from 'knex';
 import { DAY_MS, startOfDay } from '../../domain/money/amounts.js';

@@ -6,7 +6,7 @@ import { dropProjectWindow } from './route-off.js';
 
 /**
  * What any base URL but Anthropic's costs. The main model keeps its window. To check both, run `claude remote-control`
- * and `claude -p /context` with and without one. That holds for 2.1.358 with a dummy key; a real login is untested.
+ * and `claude -p /context` with and without one.
  */
 export const ROUTING_COST =
   'Claude Code turns Remote Control off in sessions that use the router. To route only some sessions, ' +
