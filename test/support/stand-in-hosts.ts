@@ -3,14 +3,12 @@ import http from 'node:http';
 import https from 'node:https';
 import { buffer } from 'node:stream/consumers';
 import { getResponse } from 'msw';
-import { findOpenssl } from '../../scripts/programs.mjs';
+import { certificateFor } from './certificate.js';
 
 /** The variables that lead a program's HTTPS calls to msw's `handlers`, through a proxy on loopback that forwards nothing. */
 export async function standInFor(box, hosts, handlers) {
-  const names = `-subj /CN=test -addext subjectAltName=${hosts.map((host) => `DNS:${host}`).join()}`;
-  const make = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -keyout key -out cert ${names}`;
-  await box.exec(findOpenssl(), make.split(' '), { cwd: box.home });
-  const mock = https.createServer({ key: box.read('key'), cert: box.read('cert') }, async (request, response) => {
+  const { file, identity } = await certificateFor(box, ...hosts.map((host) => `DNS:${host}`));
+  const mock = https.createServer(identity, async (request, response) => {
     const { method, headers, url } = request;
     const body = await buffer(request);
     const asked = new Request(`https://${headers.host}${url}`, { method, headers, ...(body.length > 0 && { body }) });
@@ -24,5 +22,5 @@ export async function standInFor(box, hosts, handlers) {
   });
   await once(proxy.listen(0, '127.0.0.1').unref(), 'listening');
   box.defer(() => void proxy.close());
-  return { HTTPS_PROXY: `http://127.0.0.1:${proxy.address().port}`, NODE_EXTRA_CA_CERTS: box.path('cert') };
+  return { HTTPS_PROXY: `http://127.0.0.1:${proxy.address().port}`, NODE_EXTRA_CA_CERTS: file };
 }

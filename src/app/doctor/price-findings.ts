@@ -1,7 +1,13 @@
 // Work that a cap cannot see, as both `doctor` and `init` report it.
 import { providerNamed, providerOf } from '../../domain/known/providers.js';
 import { hasCap, hasTeamCap } from '../../domain/money/caps.js';
-import { isFlatRate, termsOf, type PaymentTerms, type TermsByConfig, type TermsContext } from '../../domain/money/terms.js';
+import {
+  isFlatRate,
+  termsOf,
+  type PaymentTerms,
+  type TermsByConfig,
+  type TermsContext,
+} from '../../domain/money/terms.js';
 import type { TeamCaps } from '../../ports/index.js';
 import { servedModels, type ServedModel } from '../agents/served-models.js';
 import { failure, listOf, note, orFine, run, setLine, type Finding } from './finding.js';
@@ -15,7 +21,9 @@ type Priced = ServedModel & TermsByConfig;
 function isUnpriced({ gateway }: ServedModel, terms: PaymentTerms): boolean {
   const { priceList } = terms;
   const reportsCost = priceList?.source !== 'config' && providerNamed(providerOf(gateway))?.reportsCost === true;
-  return !isFlatRate(terms) && !reportsCost && (priceList?.price.input === undefined || priceList.price.output === undefined);
+  return (
+    !isFlatRate(terms) && !reportsCost && (priceList?.price.input === undefined || priceList.price.output === undefined)
+  );
 }
 
 const keysOf = (models: readonly ServedModel[]): string => listOf(models.map(({ key }) => key));

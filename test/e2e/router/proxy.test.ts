@@ -1,12 +1,11 @@
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
 import http from 'node:http';
 import https from 'node:https';
 import net from 'node:net';
 import { dirname } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
-import { findOpenssl } from '../../../scripts/programs.mjs';
 import { proxyFor } from '../../../src/adapters/http/proxy-rule.js';
+import { certificateFor } from '../../support/certificate.js';
 import { eventually } from '../../support/eventually.js';
 import { chat } from '../../support/replies.js';
 import { configure, routerHeaders, serve, TASK } from '../../support/routed.js';
@@ -23,22 +22,8 @@ async function listening(box, server) {
 
 /** A TLS gateway on loopback, with a certificate made for this test, and a proxy that tunnels only to it. */
 async function behindProxy(box, status = '200 OK', scheme = 'http') {
-  const [key, cert] = [box.path('key.pem'), box.path('cert.pem')];
-  const subject = ['-subj', '/CN=test', '-addext', 'subjectAltName=IP:127.0.0.1'];
-  await box.exec(findOpenssl(), [
-    'req',
-    '-x509',
-    '-newkey',
-    'rsa:2048',
-    '-nodes',
-    '-keyout',
-    key,
-    '-out',
-    cert,
-    ...subject,
-  ]);
+  const { file: cert, identity: tls } = await certificateFor(box, 'IP:127.0.0.1');
   const reply = (request, response) => chat.says('Over TLS.')(response, request.resume());
-  const tls = { key: readFileSync(key), cert: readFileSync(cert) };
   const gateway = https.createServer(tls, reply);
   echoing(box, gateway);
   const port = await listening(box, gateway);

@@ -131,7 +131,10 @@ describe('under a cap', () => {
     const { box, store, team, relay } = await behindRelay(10);
     await team.standing('fresh');
     relay.blackhole('replies');
-    expect((await reserve(store, 10)).left).toMatchObject({ kind: 'busy', message: /team's database/ });
+    expect((await reserve(store, 10)).left).toMatchObject({
+      kind: 'busy',
+      message: expect.stringMatching(/team's database/),
+    });
     expect(processOn(box).store.teamCaps().teamCap).toBe(10);
     relay.restore();
     await eventually(async () => !must(await team.standing('known')).problem);

@@ -18,10 +18,7 @@ const few = (names: readonly string[], most = 3): string =>
 function priceOf(config: Config, key: string, catalog: ModelCatalog | undefined): string {
   const model = servedModels(config).find((each) => each.key === key);
   if (!model) return `through ${config.models.get(key)?.harness?.name ?? 'a harness'}`;
-  const terms = termsFor(
-    { gateway: model.gateway, modelId: model.native.id, price: model.price },
-    catalog,
-  );
+  const terms = termsFor({ gateway: model.gateway, modelId: model.native.id, price: model.price }, catalog);
   return isFlatRate(terms) ? 'in your plan' : ratesInWords(terms.priceList?.price);
 }
 
