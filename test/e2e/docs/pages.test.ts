@@ -1,7 +1,8 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import Slugger from 'github-slugger';
+import { membersOf } from '../../../src/adapters/cli/command.js';
 import { commandTable } from '../../../src/adapters/cli/commands/index.js';
 import { parseCommandLine } from '../../../src/adapters/cli/parse.js';
 import { parseConfig } from '../../../src/adapters/config/parse-config.js';
@@ -56,4 +57,26 @@ test.each(blocksIn('sh', 'console'))("sonata's commands in a block of $page pars
   const script = lang === 'sh' ? text : (text.match(/(?<=^\$ ).*/gm) ?? []).join('\n');
   const parsed = await Promise.all(sonataCallsIn(script).map((call) => parseCommandLine(commandTable, call, '1.0.0')));
   expect(parsed.flatMap(({ left }) => left ?? [])).toEqual([]);
+});
+
+const spansIn = (page) => tokensIn(page, 'codespan').map(({ text }) => text);
+
+function hasCommandAndFlags(span) {
+  const members = membersOf(commandTable, span.split(' ')[1]);
+  const known = ['json', ...members.flatMap(({ options = {} }) => Object.keys(options))];
+  return members.length > 0 && [...span.matchAll(/ --([\w-]+)/g)].every(([, flag]) => known.includes(flag));
+}
+
+test.each(PAGES)('the commands and flags in the prose of %s exist', (page) => {
+  expect(spansIn(page).filter((span) => /^sonata \w/.test(span) && !hasCommandAndFlags(span))).toEqual([]);
+});
+
+test('each name in docs/library.md is in the source of the library', () => {
+  const files = readdirSync(join(ROOT, 'src'), { recursive: true }).filter((path) =>
+    /^(domain|ports)\/.*\.ts$/.test(path),
+  );
+  const words = new Set(files.flatMap((path) => readFileSync(join(ROOT, 'src', path), 'utf8').match(/\w+/g)));
+  const names = spansIn('docs/library.md').flatMap((span) => span.match(/\b[a-zA-Z][a-z]+[A-Z]\w*/g) ?? []);
+  expect(names).toContain('standIns');
+  expect(names.filter((name) => !words.has(name))).toEqual([]);
 });
