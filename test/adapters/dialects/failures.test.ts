@@ -43,10 +43,21 @@ describe('kinds', () => {
       'not-found',
       `the reply is not a model's (check base_url): an HTML page, "Home"`,
     ],
+    [400, '<!doctype html><style>p{}</style><p>Not in <b>Peru</b></p>', 'bad-request', 'an HTML page: Not in Peru'],
+    [400, '<title>Error</title><pre>Team is archived</pre>', 'bad-request', 'an HTML page, "Error": Team is archived'],
+    [400, `<title>Shop</title>${'<p>Buy now</p>'.repeat(500)}`, 'bad-request', 'an HTML page, "Shop"'],
+    [400, { error: 'denied', error_description: 'Team is archived' }, 'bad-request', 'denied: Team is archived'],
+    [400, { ok: false, why: 'Team is archived' }, 'bad-request', '{"ok":false,"why":"Team is archived"}'],
+    [400, { error: { message: '' } }, 'bad-request', 'HTTP 400 without a message'],
     [200, error('Slow down', { code: 429 }), 'rate-limit', 'Slow down'],
     [500, 'one\ntwo\u001b[31m', 'server-error', 'one two [31m'],
   ])('%i with %j is %s', async (code, body, kind, message) => {
     expect(await refused(code, body)).toMatchObject({ kind, message, status: code });
+  });
+
+  test('a body that is too deep to quote keeps its status', async () => {
+    const body = `{"why":${'['.repeat(10_000)}"Deep"${']'.repeat(10_000)}}`;
+    expect(await refused(400, body)).toMatchObject({ kind: 'bad-request', message: 'HTTP 400 without a message' });
   });
 
   test.each([

@@ -1,10 +1,21 @@
 import type { Json, JsonObject } from '../../../ports/index.js';
-import { parseJson } from '../../system/outside-data.js';
+import { nestsDeeperThan, parseJson } from '../../system/outside-data.js';
 import { isList, isObject } from '../json.js';
 
 const LONGEST_READ = 4000;
 const DEEPEST_READ = 8;
-const WRAPPERS = ['error', 'errors', 'message', 'msg', 'detail', 'metadata', 'raw', 'details', 'innererror'];
+const WRAPPERS = [
+  'error',
+  'errors',
+  'error_description',
+  'message',
+  'msg',
+  'detail',
+  'metadata',
+  'raw',
+  'details',
+  'innererror',
+];
 const LABELS = ['type', 'code', 'status', 'reason'];
 
 /** An error body, whichever vendor's shape it had. */
@@ -32,6 +43,28 @@ export function summarise(text: string): string {
   if (!isPage(text)) return text;
   const title = /<(?:title|h1)[^<>]*>([^<]+)/i.exec(text)?.[1]?.trim();
   return title ? `an HTML page, "${title}"` : 'an HTML page';
+}
+
+const HOLDS_TEXT = /[:[]"[^"]/;
+
+/** What a short page says below its title. A long one is a site's own, and tells nothing more of the request. */
+function textOfPage(page: string): string {
+  if (page.length > LONGEST_READ) return '';
+  return page.replace(/<(head|title|h1|script|style)\b.*?<\/\1>|<[^<>]*>/gis, ' ').trim();
+}
+
+/**
+ * Words of a refusal that `message` lacks: a page's text, or a body in a shape that no known vendor has. They are for
+ * the user to read, and decide nothing.
+ */
+export function unreadIn(body: unknown, { message }: ErrorBody): string {
+  if (typeof body === 'string') {
+    const text = isPage(body) ? textOfPage(body) : '';
+    return /\p{L}/u.test(text) ? text : '';
+  }
+  if (message || nestsDeeperThan(DEEPEST_READ, body)) return '';
+  const json = JSON.stringify(body ?? null).slice(0, LONGEST_READ);
+  return HOLDS_TEXT.test(json) ? json : '';
 }
 
 export function readErrorBody(body: unknown): ErrorBody {

@@ -1,6 +1,6 @@
 import type { CallFailure, FailureKind, HttpStream } from '../../../ports/index.js';
 import type { Attempt } from '../request/attempt.js';
-import { isPage, readErrorBody, type ErrorBody } from './error-body.js';
+import { isPage, readErrorBody, unreadIn, type ErrorBody } from './error-body.js';
 import { isWrongPath, kindOf } from './kind.js';
 import { capAllowed, capInWindow } from './output-cap.js';
 import { saysOverflow, sizesIn, type Sizes } from './overflow.js';
@@ -28,7 +28,9 @@ export function failureToConnect(host: string, cause: string): CallFailure {
   return { kind: 'unreachable', message: `${host}: ${cause}${advice}` };
 }
 
-function wordingOf({ message }: ErrorBody, status: number, { target }: Attempt): string {
+function wordingOf(body: unknown, error: ErrorBody, status: number, { target }: Attempt): string {
+  // The rest of a 200 is the model's reply.
+  const message = [error.message, status >= 300 && unreadIn(body, error)].filter(Boolean).join(': ');
   if (!message)
     return status < 300 ? 'the gateway sent an error without a message' : `HTTP ${status} without a message`;
   const needsResponses = target.dialect === 'chat' && NEEDS_RESPONSES.test(message);
@@ -82,7 +84,7 @@ export function refusalOf(body: unknown, response: HttpStream, attempt: Attempt,
   return {
     kind,
     status: httpStatus,
-    message: `${mayBePath ? CHECK_BASE_URL : ''}${wordingOf(error, httpStatus, attempt)}`,
+    message: `${mayBePath ? CHECK_BASE_URL : ''}${wordingOf(body, error, httpStatus, attempt)}`,
     ...(waitMs !== undefined && { waitMs }),
     ...(sizes && { overflow: overflowOf(sizes, attempt) }),
     ...((isGuess || isInferred) && { isGuess: true }),
