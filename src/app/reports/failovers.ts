@@ -15,6 +15,8 @@ export interface FailoverStep {
 
 /** Requests for one alias that met the same failures, and went the same way. */
 export interface Failover {
+  /** The newest one's, as is `at`. */
+  readonly requestId: string;
   readonly at: number;
   readonly alias: string;
   readonly steps: readonly FailoverStep[];
@@ -50,8 +52,9 @@ const likenessOf = ({ alias, steps }: Pick<Failover, 'alias' | 'steps'>): string
 
 /** Takes calls oldest first, and gives the newest failover first. */
 export function failoversIn(calls: readonly Call[], reasons: Reasons = {}): Failover[] {
-  const withFailures = [...groupBy(calls, ({ requestId }) => requestId).values()]
-    .map((own) => ({
+  const withFailures = [...groupBy(calls, ({ requestId }) => requestId)]
+    .map(([requestId, own]) => ({
+      requestId,
       at: own.at(-1)?.startedAt ?? 0,
       alias: own[0]?.alias ?? '',
       steps: own.flatMap((call) => stepsOf(call, reasons)),

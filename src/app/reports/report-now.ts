@@ -7,23 +7,21 @@ import type { RunPorts } from '../dispatch/end-run.js';
 import { listRuns } from '../dispatch/read-runs.js';
 import type { RunSummary } from '../dispatch/summary.js';
 import { agentsAtWork } from './agents-at-work.js';
-import { failoversIn, type Failover } from './failovers.js';
-import { reportStatus, type Status } from './report-status.js';
+import { reportStatus, stillCalling, type Status } from './report-status.js';
 import { isBusy, sessionTrees, TREE_DIMENSIONS, type SessionTree } from './session-trees.js';
 import type { SpendPorts } from './spend-today.js';
 
 const HOUR_MS = 3_600_000;
-const MOST = { sessions: 20, idleAgents: 200, attempts: 2000, failovers: 8, endedRuns: 8 };
+const MOST = { sessions: 20, idleAgents: 200, attempts: 200, endedRuns: 8 };
 
 export interface Now extends Pick<
   Status,
-  'now' | 'config' | 'spend' | 'team' | 'cooling' | 'quotas' | 'refused' | 'problems'
+  'now' | 'config' | 'spend' | 'team' | 'cooling' | 'quotas' | 'failovers' | 'refused' | 'problems'
 > {
   readonly inFlight: number;
   readonly pastDay: Readonly<Record<'sessions' | 'agents' | 'calls', number>>;
   /** The latest of the past day. */
   readonly sessions: readonly (SessionTree & { readonly agentCount: number })[];
-  readonly failovers: readonly Failover[];
   /** Without their reports, which `readRun` gives. */
   readonly runs: readonly RunSummary[];
 }
@@ -46,7 +44,7 @@ export async function reportNow(
   // The router that serves the page keeps the team's figures current, and a silent database must not hold the page up.
   const status = await reportStatus(ports, { directory, freshness: 'known' });
   if (isLeft(status)) return status;
-  const { now, config, spend, team, cooling, quotas, refused, inFlight } = status.right;
+  const { now, config, spend, team, cooling, quotas, failovers, refused, inFlight } = status.right;
   const problems = new Set(status.right.problems);
   const noted = ({ message }: Pick<Problem, 'message'>): never[] => {
     problems.add(message);
@@ -57,12 +55,10 @@ export async function reportNow(
   const runs = await listRuns(ports).catch((error: unknown) =>
     noted({ message: `Runs cannot be read: ${messageOf(error)}` }),
   );
-  // A call may have ended between the two readings.
-  const ended = new Set(attempts.map(({ id }) => id));
-  const calling = inFlight.filter(({ id }) => !ended.has(id));
+  const calling = stillCalling(inFlight, attempts);
   const trees = sessionTrees(groups, calling, now, await agentsAtWork(ports));
   return right({
-    ...{ now, config, spend, team, cooling, quotas, refused },
+    ...{ now, config, spend, team, cooling, quotas, failovers, refused },
     inFlight: calling.length,
     pastDay: {
       sessions: trees.length,
@@ -70,7 +66,6 @@ export async function reportNow(
       calls: sumOf(trees, ({ totals }) => totals.requests),
     },
     sessions: trees.filter((tree, index) => index < MOST.sessions || tree.agents.some(isBusy)).map(shortened),
-    failovers: failoversIn([...attempts.toReversed(), ...calling], status.right.reasons).slice(0, MOST.failovers),
     runs: [
       ...runs.filter(({ endedAt }) => !endedAt),
       ...runs.filter(({ endedAt }) => endedAt).slice(0, MOST.endedRuns),

@@ -19,13 +19,15 @@ import { inFull } from '../router/router-problem.js';
 import type { TeamToday } from '../team/team-today.js';
 import { adjustedModels, type AdjustedModel } from '../wording/adjustments.js';
 import type { Volume } from './claude-usage.js';
+import { failoversIn, type Failover } from './failovers.js';
 import { problemsIn, reportAttention, type Alert, type AttentionPorts } from './report-attention.js';
 import { recentSafetyChecks } from './safety-checks.js';
 import type { DailySpend } from './spend-today.js';
 
 const RECENT_MS = 3_600_000;
 const RECENT_REQUESTS = 10;
-const RECENT_ATTEMPTS = 200;
+const RECENT_ATTEMPTS = 2000;
+const MOST_FAILOVERS = 8;
 
 /** One request, and its attempts in order. */
 export interface RecentRoute {
@@ -58,6 +60,8 @@ export interface Status {
   readonly quotas: readonly PlanQuota[];
   /** Oldest first. */
   readonly routes: readonly RecentRoute[];
+  /** Of the past hour, newest first. */
+  readonly failovers: readonly Failover[];
   readonly decisions: readonly Decision[];
   readonly refused: readonly RefusedRequest[];
   /** Why the latest failed calls failed, by the attempt's id. */
@@ -81,6 +85,12 @@ function routesOf(newestFirst: readonly Attempt[]): RecentRoute[] {
     .sort((a, b) => a.at - b.at);
 }
 
+/** A call may have ended between the two readings. */
+export function stillCalling(inFlight: readonly AttemptStart[], readLater: readonly Attempt[]): AttemptStart[] {
+  const ended = new Set(readLater.map(({ id }) => id));
+  return inFlight.filter(({ id }) => !ended.has(id));
+}
+
 export async function reportStatus(
   ports: AttentionPorts & Needs<'adjustmentStore' | 'routerProcess'>,
   { directory, session, freshness = 'fresh' }: StatusQuery,
@@ -101,6 +111,9 @@ export async function reportStatus(
   if (taken) problems.add(inFull(taken));
   const activity = router && !router.fault ? orNothing(await routerProcess.activity(router)) : undefined;
   const judge = orNothing(await configFiles.machine())?.config.claude?.judge;
+  const inFlight = orNothing(await store.inFlight())?.filter(isWanted) ?? [];
+  const attempts = orNothing(await store.recent({ since: now - RECENT_MS, session }, RECENT_ATTEMPTS)) ?? [];
+  const calling = stillCalling(inFlight, attempts);
   return right({
     now,
     alerts,
@@ -113,11 +126,12 @@ export async function reportStatus(
     judge: judge ? formatCandidate(judge) : null,
     safetyChecks: judge ? undefined : await recentSafetyChecks(ports),
     unconfirmed,
-    inFlight: orNothing(await store.inFlight())?.filter(isWanted) ?? [],
+    inFlight: calling,
     cooling: activity?.cooling ?? [],
     adjusted: adjustedModels(ports.adjustmentStore),
     quotas: activity?.quotas ?? [],
-    routes: routesOf(orNothing(await store.recent({ since: now - RECENT_MS, session }, RECENT_ATTEMPTS)) ?? []),
+    routes: routesOf(attempts),
+    failovers: failoversIn([...attempts.toReversed(), ...calling], activity?.reasons).slice(0, MOST_FAILOVERS),
     decisions: orNothing(await store.decisions({ since: now - RECENT_MS, session }))?.slice(-RECENT_REQUESTS) ?? [],
     reasons: activity?.reasons ?? {},
     refused: activity?.refused.filter((refusal) => isWanted(refusal) && refusal.at > now - RECENT_MS) ?? [],

@@ -16,7 +16,7 @@ test('requests that went the same way are one failover, with each cause', () => 
   ];
   expect(failoversIn([...request('a', 1), ...request('b', 2)])).toEqual([
     {
-      ...{ at: 2, alias: 'sonata-code-simple', times: 2 },
+      ...{ requestId: 'b', at: 2, alias: 'sonata-code-simple', times: 2 },
       steps: [
         { candidate: 'flash', outcome: 'rate-limit', status: 429, gateway: 'acme' },
         { candidate: 'mid', outcome: 'no-key' },

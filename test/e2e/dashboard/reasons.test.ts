@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { chat } from '../../support/replies.js';
-import { routed } from '../../support/routed.js';
-import { refuses } from '../../support/scripted-gateway.js';
+import { asAgent, routed } from '../../support/routed.js';
+import { answersJson, refuses } from '../../support/scripted-gateway.js';
 import { sandbox } from '../../support/use-sandbox.js';
 import { openPage } from './browser.js';
 
@@ -33,5 +33,21 @@ test("a gateway's reason and name are on the page, in status and in the log, tho
   const ledger = readdirSync(box.state).filter((name) => name.startsWith('ledger.db'));
   expect(ledger.map((name) => readFileSync(`${box.state}/${name}`, 'latin1')).join()).toMatch(
     /^(?![^]*Region)[^]*bad-request/,
+  );
+});
+
+test("`status` keeps a failover for as long as the page does, after the agent's later calls", async () => {
+  const box = sandbox();
+  const { first, second, ask } = await routed(box);
+  first.script(answersJson(400, { ok: false, why: 'Team is archived' }));
+  second.script(chat.says('Done.'));
+  await ask({}, asAgent('agent'));
+  expect(await box.sonata(['status'])).not.toContain('Earlier failovers');
+  for (let call = 0; call < 10; call++) await ask({ model: 'second' }, asAgent('agent'));
+
+  const { sees } = await openPage(box);
+  await sees('Gateway first: {"ok":false,"why":"Team is archived"}');
+  expect(await box.sonata(['status'])).toMatch(
+    /Earlier failovers\n.*code-simple +first +request refused \(HTTP 400\)\n +gateway first: .*archived.*\n +second +ok\n/,
   );
 });

@@ -1,4 +1,5 @@
 import { routerUrl } from '../../../app/client/client-env.js';
+import type { Failover, FailoverStep } from '../../../app/reports/failovers.js';
 import { problemsIn } from '../../../app/reports/report-attention.js';
 import type { RecentRoute, Status } from '../../../app/reports/report-status.js';
 import type { DailySpend } from '../../../app/reports/spend-today.js';
@@ -47,23 +48,40 @@ const skippedRow = ({ candidate, kind, isCooling }: PassedOver): string[] => [
   `passed over: ${isCooling ? 'cooling, ' : ''}${describeCause(kind)}`,
 ];
 
-function attemptRow(attempt: Attempt, reason: string | undefined, { paint }: Terminal): string[] {
-  const { outcome, status = 0, usage, cost, isEstimated, sentLevel, effort } = attempt;
+type Failure = Omit<FailoverStep, 'candidate'> & Required<Pick<FailoverStep, 'outcome'>>;
+
+const failureText = ({ outcome, status = 0, gateway, reason }: Failure, spent: string, { paint }: Terminal): string =>
+  paint('red', describeCause(outcome)) +
+  (status >= 300 ? ` (HTTP ${status})` : '') +
+  (spent && `, ${spent}`) +
+  (gateway === undefined ? '' : `\ngateway ${gateway}${reason ? `: ${reason}` : ''}`);
+
+function attemptRow(attempt: Attempt, reason: string | undefined, terminal: Terminal): string[] {
+  const { outcome, usage, cost, isEstimated, sentLevel, effort } = attempt;
   const name = candidateOf(attempt) + (sentLevel && sentLevel !== effort ? ` (sent ${sentLevel})` : '');
   const spent = costInWords(toUsd(cost.priced), toUsd(cost.covered), cost.unpricedTokens);
   const about = isEstimated ? '~' : '';
-  const details =
-    outcome === 'answered'
-      ? [`${paint('green', 'ok')} ${about}${compact(promptTokens(usage))} in`, `${about}${compact(usage.output)} out`]
-      : [paint('red', describeCause(outcome)) + (status >= 300 ? ` (HTTP ${status})` : '')];
-  const why = outcome === 'answered' ? '' : `\ngateway ${attempt.gateway}${reason ? `: ${reason}` : ''}`;
-  return [name, [...details, spent && about + spent].filter(Boolean).join(', ') + why];
+  if (outcome !== 'answered') return [name, failureText({ ...attempt, reason }, spent && about + spent, terminal)];
+  const tokens = `${about}${compact(promptTokens(usage))} in, ${about}${compact(usage.output)} out`;
+  return [name, `${terminal.paint('green', 'ok')} ${tokens}${spent && `, ${about}${spent}`}`];
 }
 
 const routeRows = ({ at, alias, attempts }: RecentRoute, { reasons }: Status, terminal: Terminal): string[][] =>
   attempts
     .flatMap((attempt) => [...attempt.passedOver.map(skippedRow), attemptRow(attempt, reasons[attempt.id], terminal)])
     .map((row, index) => [...(index === 0 ? [clockTime(at), askedAs(attempts[0] ?? { alias })] : ['', '']), ...row]);
+
+function stepText({ outcome, ...step }: FailoverStep, terminal: Terminal): string {
+  if (outcome === undefined) return 'in flight';
+  return outcome === 'answered' ? terminal.paint('green', 'ok') : failureText({ ...step, outcome }, '', terminal);
+}
+
+const failoverRows = ({ at, alias, steps, times }: Failover, terminal: Terminal): string[][] =>
+  steps.map((step, index) => [
+    ...(index === 0 ? [clockTime(at), agentName(alias) + (times > 1 ? `, ${times} times` : '')] : ['', '']),
+    step.candidate,
+    stepText(step, terminal),
+  ]);
 
 function timeAhead(time: number, now: number): string {
   const day = time - now > 12 * 3_600_000 ? `${new Date(time).toDateString().slice(4, 10)} ` : '';
@@ -120,6 +138,14 @@ export function statusView(status: Status, terminal: Terminal): string {
     section(
       'Left out after a refusal',
       status.adjusted.map(({ model, changes, until }) => [model, `until ${timeAhead(until, now)}`, changes.join(', ')]),
+    ),
+    // An agent stays with the model that answered, so its later calls soon push the failure out of the recent routes.
+    section(
+      'Earlier failovers',
+      status.failovers
+        .filter(({ requestId }) => !routes.some(({ attempts }) => attempts[0]?.requestId === requestId))
+        .toReversed()
+        .flatMap((failover) => failoverRows(failover, terminal)),
     ),
     section(
       'Recent routes',
