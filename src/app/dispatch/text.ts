@@ -16,6 +16,9 @@ export const abridged = (paths: readonly string[], most = 20): string[] =>
 
 export const listed = (paths: readonly string[]): string => paths.map((path) => oneLine(path, 200)).join(', ');
 
-/** A model's text, set off so that none of it passes for sonata's own, and with nothing that could hide a part of it. */
-export const shownExactly = (text: string): string =>
-  text.replace(/(?![\n\t])[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu, '\uFFFD').replace(/^/gm, '  | ');
+/** A model's text, with nothing that could hide or reorder a part of it. */
+export const withNothingHidden = (text: string): string =>
+  text.replace(/(?![\n\t])[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu, '\uFFFD');
+
+/** Set off, so that none of it passes for sonata's own. */
+export const shownExactly = (text: string): string => withNothingHidden(text).replace(/^/gm, '  | ');

@@ -37,4 +37,10 @@ export function alertsInBrief(alerts: readonly (Cap | { readonly kind: keyof typ
   return [...new Set(phrases)].join(', ');
 }
 
+const MOST_SHOWN = { lines: 12, characters: 1000 };
+
+/** Too long to stand among other news. No command may answer an approval that is shown only in part. */
+export const isLong = (text: string): boolean =>
+  text.length > MOST_SHOWN.characters || text.split('\n').length > MOST_SHOWN.lines;
+
 export const ASKS = { command: 'to run this command', edit: 'to make this edit', other: 'for this' };

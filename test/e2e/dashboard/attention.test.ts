@@ -69,6 +69,24 @@ test.each(['run', 'dispatch'])(
   },
 );
 
+test('a long approval is folded, and its commands come only with the whole of it', async () => {
+  const { box, gateway, begin } = await withCodex();
+  const file = box.path('project/made');
+  gateway.script(codex.shell(`${'echo padding\n'.repeat(60)}touch ${file}`), codex.says('Made it.'));
+  const id = await begin('run');
+  const { page, sees, card } = await openPage(box);
+  await sees('It is long.');
+  expect(await card('Needs you')).not.toMatch(/padding|sonata approve/);
+
+  await page.getByText('It is long.').click();
+  const text = page.getByRole('region', { name: 'Needs you' }).locator('pre');
+  expect(await text.innerText()).toContain(`touch ${file}`);
+  expect(await text.evaluate((pre) => pre.scrollHeight - pre.clientHeight)).toBe(0);
+  await paste(box, await page.locator('code', { hasText: '--yes' }).innerText());
+  expect(await box.json(['wait', id])).toMatchObject({ state: 'DONE' });
+  expect(box.exists(file)).toBe(true);
+});
+
 test('a run that stalls reaches the title of a hidden tab, and its commands work', async () => {
   const { box, gateway, begin } = await withCodex('[run]\nstall_timeout_seconds = 1');
   gateway.script(() => {});
@@ -79,6 +97,8 @@ test('a run that stalls reaches the title of a hidden tab, and its commands work
   await titled(page, '1 run stalled · sonata');
   expect(await box.sonata(['status'])).toMatch(new RegExp(`^Stalled: Run ${id}`));
   expect(await box.sonata(['statusline'])).toMatch(/^sonata: 1 run stalled/);
+
+  await (await openPage(box)).page.getByRole('region', { name: 'Runs under way' }).getByText('1 stalled').waitFor();
 
   const commands = await page.getByRole('region', { name: 'Needs you' }).locator('code').allInnerTexts();
   for (const command of commands) expect(await paste(box, command)).toMatchObject({ status: 0 });
@@ -140,4 +160,22 @@ test('a hung router is not live, and the page recovers when it wakes or is resta
   await sees('The router is not answering');
   expect(await paste(box, await page.getByRole('alert').locator('code').innerText())).toMatchObject({ status: 0 });
   await link('Live');
+});
+
+test('a router that answers but gives no report is not live, and its figures are marked as old', async () => {
+  const box = sandbox();
+  await routed(box);
+  box.write('project/sonata.toml', '[budget\n');
+  const { page, sees } = await openPage(box);
+  await sees('Sessions');
+  await titled(page, 'config broken · sonata');
+
+  let release;
+  const released = new Promise((resolve) => (release = resolve));
+  await page.route(/api\//, (route) => released.then(() => route.continue()));
+  await sees('What you see is from');
+  await titled(page, 'config broken · Delayed · sonata');
+  release();
+  await page.getByRole('status').getByText('Live').waitFor();
+  await page.getByText('What you see is from').waitFor({ state: 'detached' });
 });

@@ -2,13 +2,11 @@ import { approveCommand } from '../../../app/dispatch/approve-command.js';
 import type { RunSummary } from '../../../app/dispatch/summary.js';
 import { shownExactly } from '../../../app/dispatch/text.js';
 import type { Alert } from '../../../app/reports/report-attention.js';
-import { ASKS, capInWords } from '../../../app/wording/alerts.js';
+import { ASKS, capInWords, isLong } from '../../../app/wording/alerts.js';
 import { isReached } from '../../../app/wording/meters.js';
 import { duration } from '../../../app/wording/words.js';
 import { CONFIRM_COMMAND } from '../../../domain/money/caps.js';
 import { printable, type Terminal } from '../../terminal/terminal.js';
-
-const MOST_SHOWN = { lines: 12, characters: 1000 };
 
 function runText({ id, model, project, approval, silentSeconds = 0 }: RunSummary): string[] {
   const run = printable(`Run ${id} (${model}, in ${project})`);
@@ -19,9 +17,7 @@ function runText({ id, model, project, approval, silentSeconds = 0 }: RunSummary
       `  To stop it:     sonata cancel ${id}`,
     ];
   const { kind, text } = approval;
-  // No command answers what is shown only in part.
-  if (text.length > MOST_SHOWN.characters || text.split('\n').length > MOST_SHOWN.lines)
-    return [`${run} asks for something too long to show here.`, `  To read it: sonata tail ${id}`];
+  if (isLong(text)) return [`${run} asks for something too long to show here.`, `  To read it: sonata tail ${id}`];
   return [
     `${run} asks ${ASKS[kind]}:`,
     shownExactly(text),

@@ -2,10 +2,11 @@ import { Fragment, type VNode } from 'preact';
 import { approveCommand } from '../../../app/dispatch/approve-command.js';
 import type { RunSummary } from '../../../app/dispatch/summary.js';
 import type { Alert } from '../../../app/reports/report-attention.js';
-import { ASKS, capInWords } from '../../../app/wording/alerts.js';
+import { ASKS, capInWords, isLong } from '../../../app/wording/alerts.js';
 import { isReached } from '../../../app/wording/meters.js';
 import { count, duration } from '../../../app/wording/words.js';
 import { CONFIRM_COMMAND } from '../../../domain/money/caps.js';
+import type { PendingApproval } from '../../../ports/index.js';
 import { inProject } from './connection.js';
 import { Notice } from './parts.js';
 import { Quoted } from './runs.js';
@@ -28,6 +29,24 @@ const Command = ({ label, children }: { readonly label: string; readonly childre
   </p>
 );
 
+/** The commands come after the whole text, so that no part of it is out of sight when one is copied. */
+function Question({ id, approval }: { readonly id: string; readonly approval: PendingApproval }): VNode {
+  const whole = (
+    <div class="question">
+      <Quoted text={approval.text} />
+      <Command label="To allow it:">{approveCommand(id, approval, 'yes')}</Command>
+      <Command label="To decline:">{approveCommand(id, approval, 'no')}</Command>
+    </div>
+  );
+  if (!isLong(approval.text)) return whole;
+  return (
+    <details>
+      <summary>It is long. Open it to read and answer it.</summary>
+      {whole}
+    </details>
+  );
+}
+
 function RunAlert({ run }: { readonly run: RunSummary }): VNode {
   const { id, title, model, project, approval, queued, step, silentSeconds = 0 } = run;
   const behind = queued ? `, with ${count(queued, 'more approval')} waiting` : '';
@@ -42,11 +61,7 @@ function RunAlert({ run }: { readonly run: RunSummary }): VNode {
         <span>{title}</span> · {model} · {project}
       </p>
       {approval ? (
-        <>
-          <Quoted text={approval.text} />
-          <Command label="To allow it:">{approveCommand(id, approval, 'yes')}</Command>
-          <Command label="To decline:">{approveCommand(id, approval, 'no')}</Command>
-        </>
+        <Question id={id} approval={approval} />
       ) : (
         <>
           {step && <Quoted text={step} />}

@@ -7,14 +7,16 @@ import { recall, remember } from './storage.js';
 const RETRY_MS = 2000;
 const HIDDEN_MS = 5000;
 const ANSWER_WITHIN_MS = 150_000;
+const LATE_MS = 6000;
 const PULSE = { everyMs: 1000, withinMs: 3000 };
 
-export type Link = 'live' | 'down' | 'locked';
+/** While it is `late`, the router answers but a report is long in coming. */
+export type Link = 'live' | 'late' | 'down' | 'locked';
 
 export interface Reading<Report> {
   /** Absent until the first answer. */
   readonly link?: Link;
-  /** While the router is down, the last good answer to the same question. */
+  /** While the router is down or late, the last good answer to the same question. */
   readonly report?: Report;
   /** When that answer came. */
   readonly keptFrom?: number;
@@ -83,7 +85,8 @@ const project = new URLSearchParams(location.search).get('project');
 const lastGood = new Map<string, Reading<unknown>>();
 
 function orLastGood<Report>(path: string, next: Reading<Report>): Reading<Report> {
-  if (next.link === 'down') return { ...(lastGood.get(path) as Reading<Report> | undefined), ...next };
+  if (next.link === 'down' || next.link === 'late')
+    return { ...(lastGood.get(path) as Reading<Report> | undefined), ...next };
   if (next.report) lastGood.set(path, { report: next.report, keptFrom: Date.now() });
   else lastGood.delete(path);
   return next;
@@ -103,14 +106,18 @@ export function useReport<Name extends keyof Reports>(
     const left = new AbortController();
     let timer: number | undefined;
     let isReading = false;
+    const show = (next: Reading<Reports[Name]>): void => setLatest({ path, reading: orLastGood(path, next) });
     async function refresh(): Promise<void> {
+      if (isReading) return;
       clearTimeout(timer);
-      if ((document.hidden && name !== 'attention') || isReading) return;
+      if (document.hidden && name !== 'attention') return;
       isReading = true;
+      timer = setTimeout(() => show({ link: 'late' }), LATE_MS);
       const next = await read<Reports[Name]>(path);
+      clearTimeout(timer);
       isReading = false;
       if (left.signal.aborted) return;
-      setLatest({ path, reading: orLastGood(path, next) });
+      show(next);
       const pause = next.report ? FRESH_MS[name] : RETRY_MS;
       timer = setTimeout(() => void refresh(), document.hidden ? HIDDEN_MS : pause);
     }

@@ -11,7 +11,7 @@ import { recall, remember } from './storage.js';
 
 const VIEWS = ['Now', 'Spend', 'Models'] as const;
 const THEMES = ['auto', 'light', 'dark'] as const;
-const LINKS: Readonly<Record<Link, string>> = { live: 'Live', down: 'Router down', locked: 'Locked' };
+const LINKS: Readonly<Record<Link, string>> = { live: 'Live', late: 'Delayed', down: 'Router down', locked: 'Locked' };
 
 type View = (typeof VIEWS)[number];
 
@@ -47,7 +47,7 @@ function ThemeButton(): VNode {
   );
 }
 
-function useTitle(news = '', inFlight = 0): void {
+function useTitle(news: string, inFlight = 0): void {
   useEffect(() => {
     const name = (): void => {
       // A hidden tab does not keep the calls fresh.
@@ -70,7 +70,8 @@ function Page(): VNode {
   const others = [...new Set([...(report?.problems ?? []), ...(problem ? [problem.message] : [])])].filter(
     (message) => !messages.includes(message),
   );
-  useTitle(link === 'live' ? alertsInBrief(named) : link && LINKS[link], link === 'live' ? report?.inFlight : 0);
+  const news = [link !== 'down' && alertsInBrief(named), link && link !== 'live' && LINKS[link]];
+  useTitle(news.filter(Boolean).join(' · '), link === 'live' ? report?.inFlight : 0);
   return (
     <>
       <header class="top">

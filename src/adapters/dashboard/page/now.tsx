@@ -142,7 +142,12 @@ export function NowView({ now: report }: { readonly now: Now }): VNode {
   const { now, config, spend, team, inFlight, pastDay, sessions, runs } = report;
   const running = runs.filter(({ endedAt }) => !endedAt);
   const nameOf = projectNames([...sessions, ...runs].flatMap(({ project }) => project ?? []));
-  const waiting = running.filter(({ state }) => state === 'PAUSED').length;
+  const needs = Object.entries({ PAUSED: 'waiting for your approval', STALLED: 'stalled' }).flatMap(
+    ([state, words]) => {
+      const { length } = running.filter((run) => run.state === state);
+      return length > 0 ? `${length} ${words}` : [];
+    },
+  );
   return (
     <>
       {team?.problem !== undefined && <Notice tone="bad">{oldFigures(team.problem)}</Notice>}
@@ -156,7 +161,7 @@ export function NowView({ now: report }: { readonly now: Now }): VNode {
           {count(pastDay.calls, 'call')} in {count(pastDay.sessions, 'session')}
         </Tile>
         <Tile label="Runs under way" value={running.length}>
-          {waiting > 0 ? <span class="warn toned">{waiting} waiting for your approval</span> : 'None waits for you'}
+          {needs.length > 0 ? <span class="warn toned">{needs.join(', ')}</span> : 'None waits for you'}
         </Tile>
         {spend.map((entry) => (
           <TodayTile key={entry.file} spend={entry} now={now} />

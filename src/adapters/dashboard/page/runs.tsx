@@ -1,6 +1,7 @@
 import { Fragment, type VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { RunState, RunSummary } from '../../../app/dispatch/summary.js';
+import { withNothingHidden } from '../../../app/dispatch/text.js';
 import { duration, runCost } from '../../../app/wording/words.js';
 import { useReport } from './connection.js';
 import { ago, Loaded } from './parts.js';
@@ -18,10 +19,7 @@ export const StatePill = ({ state }: { readonly state: RunState }): VNode => (
   <span class={`pill ${TONES[state]}`}>{stateInWords(state)}</span>
 );
 
-/** A model's text must not be able to reorder or hide a part of the command that the user is asked about. */
-export const Quoted = ({ text }: { readonly text: string }): VNode => (
-  <pre tabIndex={0}>{text.replace(/(?![\n\t])[\p{Cc}\p{Bidi_Control}]/gu, '\uFFFD')}</pre>
-);
+export const Quoted = ({ text }: { readonly text: string }): VNode => <pre tabIndex={0}>{withNothingHidden(text)}</pre>;
 
 function RunDetails({ id }: { readonly id: string }): VNode {
   return (
