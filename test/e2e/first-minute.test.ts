@@ -1,12 +1,9 @@
-import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
-import http from 'node:http';
-import net from 'node:net';
-import tls from 'node:tls';
 import { expect, test } from '@jest/globals';
+import { http } from 'msw';
 import { interactiveClaude } from '../support/interactive-claude.js';
 import { chat } from '../support/replies.js';
 import { answersJson, refuses, startGateway } from '../support/scripted-gateway.js';
+import { standInFor } from '../support/stand-in-hosts.js';
 import { strictAnthropic as anthropic } from '../support/strict-anthropic.js';
 import { inTerminal, KEYS } from '../support/terminal.js';
 import { sandbox } from '../support/use-sandbox.js';
@@ -15,38 +12,16 @@ const KEY = 'sk-or-0123456789abcdef';
 const priced = (id, prompt, completion) => ({ id, context_length: 200_000, pricing: { prompt, completion } });
 const MODELS = [priced('acme/flash', '0.0000003', '0.0000012'), priced('acme/pro', '0.000002', '0.000008')];
 
-/** A loopback gateway that answers as openrouter.ai, behind a proxy that lets nothing else through. */
+/** A loopback gateway that answers as openrouter.ai, where no other host can be reached. */
 async function asOpenRouter(box) {
   const gateway = await startGateway();
   box.defer(gateway.close);
   gateway.serve('/api/v1/models', { data: MODELS });
   gateway.serve('/api/v1/key', { data: {} });
-  const [key, cert] = [box.path('key.pem'), box.path('cert.pem')];
-  const subject = '-subj /CN=test -addext subjectAltName=DNS:openrouter.ai'.split(' ');
-  await box.exec('openssl', [
-    ...'req -x509 -newkey rsa:2048 -nodes'.split(' '),
-    '-keyout',
-    key,
-    '-out',
-    cert,
-    ...subject,
-  ]);
-  const identity = { isServer: true, key: readFileSync(key), cert: readFileSync(cert) };
-  const proxy = http.createServer().on('connect', ({ url }, client) => {
-    client.on('error', () => {});
-    if (url !== 'openrouter.ai:443') return client.end('HTTP/1.1 403 Forbidden\r\n\r\n');
-    client.write('HTTP/1.1 200 OK\r\n\r\n');
-    const ends = [new tls.TLSSocket(client, identity), net.connect(Number(new URL(gateway.url).port), '127.0.0.1')];
-    for (const end of ends) end.on('error', () => {});
-    ends[0].pipe(ends[1]).pipe(ends[0]);
-  });
-  await once(proxy.listen(0, '127.0.0.1'), 'listening');
-  box.defer(() => proxy.close().closeAllConnections());
-  Object.assign(box.env, {
-    HTTPS_PROXY: `http://127.0.0.1:${proxy.address().port}`,
-    NO_PROXY: '127.0.0.1',
-    NODE_EXTRA_CA_CERTS: cert,
-  });
+  const relay = http.all('https://openrouter.ai/*', ({ request }) =>
+    fetch(request.url.replace('https://openrouter.ai', gateway.url), request),
+  );
+  Object.assign(box.env, await standInFor(box, ['openrouter.ai'], [relay]), { NO_PROXY: '127.0.0.1' });
   delete box.env.SONATA_OFFLINE;
   return gateway;
 }

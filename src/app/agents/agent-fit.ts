@@ -14,6 +14,9 @@ export const AGENT_KEYS = {
 
 export type AgentUse = keyof typeof AGENT_KEYS;
 
+/** The flag of `sonata init` that sets it. */
+export const flagFor = (use: AgentUse): string => `--${AGENT_KEYS[use].replace('_', '-')}`;
+
 /** Why the agent `name` of `config` cannot serve for `use`, if it cannot. */
 export function agentFault(use: AgentUse, name: string, config: Config): string | undefined {
   const { role = '', tier } = parseAgentName(name) ?? {};

@@ -19,7 +19,7 @@ import type {
   Tier,
 } from '../../ports/index.js';
 import { fail } from '../../ports/problem.js';
-import { AGENT_KEYS, agentFault, type AgentUse } from './agent-fit.js';
+import { AGENT_KEYS, agentFault, flagFor, type AgentUse } from './agent-fit.js';
 
 export interface Dropped {
   readonly draft: ConfigDraft;
@@ -79,10 +79,9 @@ function refuseLostTakeover(claude: ClaudeSettings | undefined, before: Config, 
     const agent = claude?.[use];
     const fault = agent && !agentFault(use, agent, before) && agentFault(use, agent, after);
     if (!fault) continue;
-    const flag = `--${AGENT_KEYS[use].replace('_', '-')}`;
     return fail(
       'conflict',
-      `\`${AGENT_KEYS[use]}\` under [claude] names ${agent}, and after the drop ${fault}. First run \`sonata init ${flag} off\`, or name another agent there.`,
+      `\`${AGENT_KEYS[use]}\` under [claude] names ${agent}, and after the drop ${fault}. First run \`sonata init ${flagFor(use)} off\`, or name another agent there.`,
     );
   }
   return right(undefined);

@@ -43,10 +43,15 @@ async function openConfig({ configEditor, configFiles }: EditPorts, directory: s
   return isLeft(loaded) ? loaded : configEditor.open(loaded.right);
 }
 
-async function write(ports: EditPorts, directory: string, reranked: Reranked): Promise<Result<Synced>> {
+async function write(
+  ports: EditPorts,
+  directory: string,
+  opened: ConfigDraft,
+  reranked: Reranked,
+): Promise<Result<Synced>> {
   const saved = await ports.configEditor.save(reranked.draft);
   if (isLeft(saved)) return withUnwrittenLists(saved.left, reranked);
-  const synced = await sync(ports, directory, { prune: false });
+  const synced = await sync(ports, directory, { before: opened.config });
   if (!isLeft(synced) || reranked.edits.length === 0) return synced;
   const preface = `Wrote ${reranked.draft.path}, but the agents are not up to date. Fix this, then run \`sonata sync\`.`;
   return fail(synced.left.kind, `${preface}\n${synced.left.message}`);
@@ -60,7 +65,7 @@ async function saveOrders(
 ): Promise<Result<AdoptedOrders>> {
   const reranked = withOrders(ports, opened, adopted);
   if (isLeft(reranked)) return reranked;
-  const synced = await write(ports, directory, reranked.right);
+  const synced = await write(ports, directory, opened, reranked.right);
   return isLeft(synced) ? synced : right({ adopted, synced: synced.right });
 }
 
@@ -84,7 +89,7 @@ export async function editAgents(ports: EditPorts, directory: string): Promise<R
   const reranked = await rerankLists(ports, opened.right, scores, isLeft(outcomes) ? [] : outcomes.right);
   if (isLeft(reranked)) return reranked;
   if (!reranked.right) return right(untouched);
-  const synced = await write(ports, directory, reranked.right);
+  const synced = await write(ports, directory, opened.right, reranked.right);
   if (isLeft(synced)) return synced;
   const { draft, edits } = reranked.right;
   const dropped = [...config.models.keys()].filter((key) => !draft.config.models.has(key));

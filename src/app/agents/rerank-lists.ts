@@ -1,6 +1,7 @@
 import { isLeft, isRight, right } from 'fp-ts/lib/Either.js';
 import { formatCandidate } from '../../domain/config/effort.js';
 import type { ConfigDraft, ConfigEdit, Needs, Outcome, Result } from '../../ports/index.js';
+import { WENT_BACK } from '../../ports/problem.js';
 import { creditOf, editableLists, type EditableList, type ScoredConfig } from './agent-listing.js';
 import { dropModels } from './drop-models.js';
 import { boardFor } from './ranking-board.js';
@@ -65,8 +66,8 @@ export async function rerankLists(
       label: key,
       detail: native ? `${native.gateway}/${native.id}` : harness && `${harness.name}/${harness.id}`,
     }));
-    const keys = await prompts.pickMany('Which models should leave the config and its tiers?', choices);
-    if (isLeft(keys)) return keys;
+    const keys = await prompts.asSteps().pickMany('Which models should leave the config and its tiers?', choices);
+    if (isLeft(keys)) return keys.left === WENT_BACK ? right(current) : keys;
     const machine = await ports.configFiles.machine();
     const claude = isRight(machine) ? machine.right.config.claude : undefined;
     const dropped = dropModels(ports, current.draft, keys.right, claude);

@@ -2,7 +2,7 @@ import { isLeft, right } from 'fp-ts/lib/Either.js';
 import { grantsOf, rolesOf } from '../../domain/config/roles.js';
 import { generatedAgents } from '../../domain/delegation/agents.js';
 import { KNOWN_ROLES } from '../../domain/known/roles.js';
-import type { AgentFile, LoadedConfig, Needs, Result } from '../../ports/index.js';
+import type { AgentFile, Config, LoadedConfig, Needs, Result } from '../../ports/index.js';
 import { fail } from '../../ports/problem.js';
 import { agentFileText } from './agent-file.js';
 
@@ -29,6 +29,13 @@ export interface AgentPlan {
   readonly agents: readonly PlannedAgent[];
 }
 
+/** Which of the agents that no tier calls for are deleted. */
+export interface Pruning {
+  /** All of them or none. Otherwise only those that the config had `before` an edit, since others now replace them. */
+  readonly prune?: boolean;
+  readonly before?: Config;
+}
+
 async function refuseUnranked({ configFiles }: Needs<'configFiles'>, source: LoadedConfig): Promise<Result<void>> {
   const { config, path } = source;
   const role = rolesOf(config).find((each) => !KNOWN_ROLES.has(each) && !config.tiers[each]);
@@ -42,6 +49,7 @@ async function refuseUnranked({ configFiles }: Needs<'configFiles'>, source: Loa
 export async function planAgents(
   ports: Needs<'agentFiles' | 'configFiles'>,
   loaded: LoadedConfig,
+  { prune, before }: Pruning = {},
 ): Promise<Result<AgentPlan>> {
   const { agentFiles, configFiles } = ports;
   const machine = loaded.scope === 'machine' ? right(loaded) : await configFiles.machine();
@@ -71,24 +79,25 @@ export async function planAgents(
   if (isLeft(ranked)) return ranked;
 
   const isStale = ({ isOwned, path }: AgentFile): boolean => isOwned && !agents.some((agent) => agent.path === path);
-  for (const { name = '', path } of files.filter(isStale)) agents.push({ name, path, outcome: 'stale' });
+  const former = before ? generatedAgents(before).map(({ name }) => name) : [];
+  for (const { name = '', path } of files.filter(isStale))
+    agents.push({ name, path, outcome: (prune ?? former.includes(name)) ? 'deleted' : 'stale' });
   return right({ folder, files, agents });
 }
 
 export async function syncAgents(
   ports: Needs<'agentFiles' | 'configFiles'>,
   loaded: LoadedConfig,
-  { prune }: { readonly prune: boolean },
+  pruning: Pruning,
 ): Promise<Result<SyncedAgents>> {
-  const plan = await planAgents(ports, loaded);
+  const plan = await planAgents(ports, loaded, pruning);
   if (isLeft(plan)) return plan;
   const agents: SyncedAgent[] = [];
   for (const { text, ...agent } of plan.right.agents) {
-    const isPruned = prune && agent.outcome === 'stale';
     const written = text === undefined ? undefined : await ports.agentFiles.write(agent.path, text);
-    const done = isPruned ? await ports.agentFiles.remove(agent.path) : written;
+    const done = agent.outcome === 'deleted' ? await ports.agentFiles.remove(agent.path) : written;
     if (done && isLeft(done)) return done;
-    agents.push(isPruned ? { ...agent, outcome: 'deleted' } : agent);
+    agents.push(agent);
   }
   return right({ folder: plan.right.folder, agents });
 }

@@ -4,7 +4,7 @@ import { checkedConfig } from '../catalog/checked-config.js';
 import type { RoutingPorts } from '../client/client-variables.js';
 import { refreshStatusLine } from '../client/install-status-line.js';
 import { refreshRouting } from '../client/route-on.js';
-import { syncAgents, type SyncedAgents } from './sync-agents.js';
+import { syncAgents, type Pruning, type SyncedAgents } from './sync-agents.js';
 
 export interface Synced extends SyncedAgents {
   readonly config: string;
@@ -17,11 +17,11 @@ export interface Synced extends SyncedAgents {
 export async function sync(
   ports: Needs<'agentFiles'> & RoutingPorts,
   directory: string,
-  options: { readonly prune: boolean },
+  pruning: Pruning,
 ): Promise<Result<Synced>> {
   const loaded = await checkedConfig(ports, directory);
   if (isLeft(loaded)) return loaded;
-  const agents = await syncAgents(ports, loaded.right, options);
+  const agents = await syncAgents(ports, loaded.right, pruning);
   if (isLeft(agents)) return agents;
   const statusLine = await refreshStatusLine(ports, directory);
   if (isLeft(statusLine)) return statusLine;

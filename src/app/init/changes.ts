@@ -22,7 +22,7 @@ export interface Host<Summary> {
   readonly uninterrupted: <A>(work: () => Promise<A>) => Promise<A>;
 }
 
-export interface Consent {
+interface Consent {
   readonly command: 'init' | 'reset';
   /** `--yes` was given. */
   readonly isGiven: boolean;

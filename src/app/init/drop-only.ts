@@ -1,19 +1,18 @@
 import { isLeft, isRight, map } from 'fp-ts/lib/Either.js';
-import { generatedAgents, tierAgents } from '../../domain/delegation/agents.js';
 import type { Needs, Result } from '../../ports/index.js';
 import { fail } from '../../ports/problem.js';
 import { dropModels } from '../agents/drop-models.js';
 import { planAgents } from '../agents/sync-agents.js';
 import type { RoutingPorts } from '../client/client-variables.js';
 import { refreshRouting } from '../client/route-on.js';
-import { agentWrites } from './agent-writes.js';
+import { agentChanges, agentSummaries, type AgentSummary } from './agent-changes.js';
 import { carryOut, described, type Change, type Host, type PendingChange } from './changes.js';
 import type { InitRequest } from './plan.js';
 
 export interface DropSummary {
   readonly config: string;
   readonly dropped: readonly string[];
-  readonly agents: readonly { readonly name: string; readonly candidates: readonly string[] }[];
+  readonly agents: readonly AgentSummary[];
   readonly changes: readonly Change[];
   readonly notes: readonly string[];
 }
@@ -36,7 +35,7 @@ export async function dropOnly(
   { directory, drop = [], yes = false, scope, prune }: DropRequest,
   host: Host<DropSummary>,
 ): Promise<Result<DropSummary>> {
-  const { agentFiles, configEditor, configFiles } = ports;
+  const { configEditor, configFiles } = ports;
   const keys = [...new Set(drop)];
   if (keys.length === 0)
     return fail('bad-input', '--drop needs the key of a model, as `sonata agents --list` shows it.');
@@ -53,22 +52,13 @@ export async function dropOnly(
   const dropped = dropModels(ports, opened.right, keys, isRight(machine) ? machine.right.config.claude : undefined);
   if (isLeft(dropped)) return dropped;
   const { draft, notes } = dropped.right;
-  const planned = await planAgents(ports, draft);
+  const planned = await planAgents(ports, draft, { prune, before: opened.right.config });
   if (isLeft(planned)) return planned;
-  // Lists that have become equal make one agent, which takes the place of several.
-  const former = generatedAgents(opened.right.config).map(({ name }) => name);
-  const replaced = planned.right.agents.filter(
-    ({ name, outcome }) => outcome === 'stale' && (prune === true || former.includes(name)),
-  );
   const changes: PendingChange[] = [
     { action: 'update', path: draft.path, what: `without ${keys.join(', ')}`, make: () => configEditor.save(draft) },
-    ...agentWrites(ports, planned.right),
-    ...replaced.map(({ path }): PendingChange => ({ action: 'delete', path, make: () => agentFiles.remove(path) })),
+    ...agentChanges(ports, planned.right),
   ];
-  const agents = tierAgents(draft.config).map(({ name, candidates }) => ({
-    name,
-    candidates: candidates.map(({ key }) => key),
-  }));
+  const agents = agentSummaries(draft.config);
   const summary = { config: draft.path, dropped: keys, agents, changes: described(changes), notes };
   const consent = { command: 'init', isGiven: yes, question: 'Write all this?', initial: true } as const;
   const written = await carryOut(ports, host, { summary, changes }, consent);

@@ -1,6 +1,6 @@
 import { isLeft, map } from 'fp-ts/lib/Either.js';
-import { tierAgents } from '../../domain/delegation/agents.js';
 import type { Budget, Result } from '../../ports/index.js';
+import { agentSummaries, type AgentSummary } from './agent-changes.js';
 import { carryOut, described, type Change, type Host } from './changes.js';
 import { firstPrompt } from './first-task.js';
 import { makePlan } from './make-plan.js';
@@ -11,7 +11,7 @@ import { startPlan } from './steps/scope.js';
 
 export interface InitSummary {
   readonly config: string;
-  readonly agents: readonly { readonly name: string; readonly candidates: readonly string[] }[];
+  readonly agents: readonly AgentSummary[];
   /** Names the source of the scores, if there are any. */
   readonly credit?: string;
   readonly budget: Budget;
@@ -25,10 +25,7 @@ export interface InitSummary {
 
 const summaryOf = (plan: Plan, credit: string | undefined): InitSummary => ({
   config: draftOf(plan).path,
-  agents: tierAgents(configOf(plan)).map(({ name, candidates }) => ({
-    name,
-    candidates: candidates.map(({ key }) => key),
-  })),
+  agents: agentSummaries(configOf(plan)),
   credit,
   budget: configOf(plan).budget,
   isRouted: plan.routing !== undefined,

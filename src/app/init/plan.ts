@@ -1,5 +1,6 @@
 import { isLeft, map, right } from 'fp-ts/lib/Either.js';
 import type {
+  Config,
   ConfigDraft,
   ConfigEdit,
   ListedModel,
@@ -92,6 +93,8 @@ export interface Plan extends Findings {
   readonly scope: Scope;
   /** The machine's is always open, since it alone holds the router's settings. */
   readonly drafts: { readonly machine: ConfigDraft; readonly project?: ConfigDraft };
+  /** The config of the plan's scope, as its file has it. */
+  readonly saved: Config;
   /** The gateways that the user named in this run. */
   readonly providers: readonly ProviderChoice[];
   /** By gateway, the models that it listed. */
@@ -104,8 +107,6 @@ export interface Plan extends Findings {
   readonly harnessModels?: readonly HarnessModel[];
   /** The keys of the models that this run adds. */
   readonly added: readonly string[];
-  /** Those that a drop leaves without a tier are deleted with it. */
-  readonly agentsBeforeDrop?: readonly string[];
   /** Where sessions will be routed from, if they will. */
   readonly routing?: Scope;
 }
@@ -132,13 +133,13 @@ export type Question = (proposal: Proposal, session: Session) => Promise<Result<
 
 export const draftOf = ({ drafts }: Plan): ConfigDraft => drafts.project ?? drafts.machine;
 
-export const configOf = (plan: Plan): ConfigDraft['config'] => draftOf(plan).config;
+export const configOf = (plan: Plan): Config => draftOf(plan).config;
 
 /** The config has a model, or is sure to get one. */
 export const hasModels = (plan: Plan): boolean => configOf(plan).models.size > 0 || Boolean(plan.harnessModels?.length);
 
 /** A machine config that only names the router's port and the judge has not been set up. */
-export const agentModelKeys = ({ models, claude, tiers }: ConfigDraft['config']): string[] =>
+export const agentModelKeys = ({ models, claude, tiers }: Config): string[] =>
   [...models.keys()].filter((key) => key !== claude?.judge?.key || Object.keys(tiers).length > 0);
 
 export const withDraft = (plan: Plan, draft: ConfigDraft): Plan => ({
@@ -154,9 +155,13 @@ export const editConfig = (
 ): Result<Plan> => map((edited: ConfigDraft) => withDraft(plan, edited))(configEditor.edit(draft, edits));
 
 /** A config shows the default in place of a key that is not written, and only its text tells the two apart. */
-export function isWritten(plan: Plan, { configEditor }: Needs<'configEditor'>, path: readonly string[]): boolean {
-  const without = configEditor.edit(draftOf(plan), [{ path }]);
-  return isLeft(without) || without.right.after !== draftOf(plan).after;
+export function isWritten(
+  { configEditor }: Needs<'configEditor'>,
+  draft: ConfigDraft,
+  path: readonly string[],
+): boolean {
+  const without = configEditor.edit(draft, [{ path }]);
+  return isLeft(without) || without.right.after !== draft.after;
 }
 
 export const withChanges = (plan: Plan, ...changes: PendingChange[]): Plan => ({

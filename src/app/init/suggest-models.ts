@@ -62,7 +62,7 @@ export function suggestedOffers(offers: readonly Offer[], { config, ...known }: 
   return leaders.length > 0 ? pool.filter(({ id }) => leaders.includes(id)) : acrossPrices(pool, known.catalog);
 }
 
-export interface ModelName {
+interface ModelName {
   readonly gateway: string;
   readonly id: string;
 }

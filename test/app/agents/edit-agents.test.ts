@@ -44,6 +44,14 @@ test('quitting with unwritten changes asks first, and writes nothing', async () 
   expect([prompts.script, box.read(FILE), agentFiles.texts.size]).toEqual([[], RANKED_CONFIG, 0]);
 });
 
+test('a drop that makes the lists equal leaves only their one agent', async () => {
+  const { prompts, agentFiles, run } = setUp(ROUTED_CONFIG);
+  prompts.answer('Tiers', WRITE, { action: 'drop', cursor: 0 }, WRITE).answer('Which models', ['big']);
+  await run();
+  await run();
+  expect([...agentFiles.texts.keys()]).toEqual([expect.stringMatching(/\/code\.md$/)]);
+});
+
 test('a list that is discarded or put back is no change', async () => {
   const { box, prompts, run } = setUp();
   prompts.answer('Tiers', SIMPLE, SIMPLE, COMPLEX, WRITE).answer('Rank', ['kimi'], ['flash', 'kimi'], undefined);

@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
-import { RANKED_CONFIG } from '../../support/ranked-project.js';
+import { RANKED_CONFIG, ROUTED_CONFIG } from '../../support/ranked-project.js';
 import { configure } from '../../support/routed.js';
 import { inTerminal, KEYS } from '../../support/terminal.js';
 import { sandbox } from '../../support/use-sandbox.js';
@@ -36,6 +36,20 @@ test.each([[[]], [['--daily-usd', '5']]])(
   },
 );
 
+test('any edit deletes the agents that it replaces, and no others', async () => {
+  const box = project(`${ROUTED_CONFIG}[tiers.plan]\nsimple = ["flash"]\ncomplex = ["flash"]\n`);
+  const agents = () => readdirSync(`${box.project}/.claude/agents`);
+  await box.sonata(['sync']);
+  box.write(FILE, ROUTED_CONFIG);
+
+  await box.sonata(['init', '--yes', '--complex', 'flash,kimi']);
+  expect(agents()).toEqual(['code.md', 'plan.md']);
+  await box.sonata(['init', '--yes', '--complex', 'kimi,flash']);
+  expect(agents()).toEqual(['code-complex.md', 'code-simple.md', 'plan.md']);
+  await box.sonata(['agents', '--rank', 'code-complex', '--order', 'flash,kimi']);
+  expect(agents()).toEqual(['code.md', 'plan.md']);
+});
+
 test('a model cannot be dropped and ranked at once', async () => {
   const box = project();
   await expect(box.sonata(['init', '--yes', '--drop', 'kimi', '--simple', 'kimi'])).rejects.toThrow(
@@ -55,9 +69,11 @@ test('a model can be dropped as its judge is replaced, and the next init does no
   expect(box.read(box.machineConfig)).not.toMatch(/first-model|models\.first|judge/);
 });
 
-test('in the editor, d drops a model and w writes that', async () => {
+test('in the editor, d drops a model unless esc takes that back, and w writes it', async () => {
   const box = project();
   const terminal = inTerminal(box, ['agents'], { NO_COLOR: '1' });
+  await terminal.answer('d drop models', 'd');
+  await terminal.answer('Which models', ` ${KEYS.escape}`);
   await terminal.answer('d drop models', 'd');
   await terminal.answer('Which models', `${KEYS.down}${KEYS.down} ${KEYS.enter}`);
   await terminal.answer('code-simple  changed', 'w');

@@ -16,14 +16,14 @@ export function settledModels(plan: Plan, request: InitRequest, gone: readonly s
   };
 }
 
-export const askForModels: Question = async ({ plan, start }, session) => {
+export const askForModels: Question = async ({ plan }, session) => {
   const { gateways, models } = configOf(plan);
   if (gateways.size === 0) return fail('not-found', 'There is no provider to pick models from. Add one first.');
   const catalog = await session.catalog.models();
   const stocks = [...gateways.values()].map((gateway) => stockOf(plan, gateway, catalog));
   const picks = await pickModels(session, stocks, { mayBeNone: [...models.values()].some(({ native }) => !native) });
   if (isLeft(picks)) return picks;
-  const saved = servedModels(configOf(start));
+  const saved = servedModels(plan.saved);
   const unticked = saved.filter(({ native }) => !picks.right.get(native.gateway)?.includes(native.id));
   const unlisted = session.request.drop?.filter((key) => !saved.some((model) => model.key === key)) ?? [];
   const drop = [...unlisted, ...unticked.map(({ key }) => key)];

@@ -14,7 +14,7 @@ const detailOf = (role: Role): string =>
   `${KNOWN_ROLES.get(role)?.does ?? ''}${isReadOnly({ role }) ? ', read-only' : ''}`;
 
 export const askForRoles: Question = async (proposal, session) => {
-  const saved = configOf(proposal.start);
+  const { saved } = proposal.plan;
   // A role that is saved or declared stays.
   const fixed = rolesOf(saved).filter((role) => saved.tiers[role] ?? !KNOWN_ROLES.has(role));
   const choices = ROLES.filter((role) => !fixed.includes(role)).map((role) => ({

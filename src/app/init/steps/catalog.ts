@@ -60,7 +60,7 @@ export const fillInFacts: Step = async (start, session) => {
     const listed = plan.listings.get(gateway.name)?.find(({ id }) => id === native.id) ?? { id: native.id };
     const { api, contextWindow } = offerOf(gateway, listed, catalog);
     return fieldEdits(['models', key], { api, context_window: contextWindow }).filter(
-      ({ path }) => !isWritten(plan, session, path),
+      ({ path }) => !isWritten(session, draft, path),
     );
   });
   return editConfig(plan, session, edits);

@@ -1,9 +1,8 @@
 import { map, right } from 'fp-ts/lib/Either.js';
 import { withoutEffort } from '../../../domain/config/effort.js';
-import { generatedAgents } from '../../../domain/delegation/agents.js';
 import { fail } from '../../../ports/problem.js';
 import { dropModels, type Dropped } from '../../agents/drop-models.js';
-import { configOf, draftOf, withDraft, withNotes, type Step } from '../plan.js';
+import { draftOf, withDraft, withNotes, type Step } from '../plan.js';
 
 /** Comes after the models, tiers and takeovers are chosen: they may replace what it drops, and cannot bring it back. */
 export const dropGivenModels: Step = (plan, session) => {
@@ -15,8 +14,5 @@ export const dropGivenModels: Step = (plan, session) => {
       return fail('bad-input', `--${tier} ranks ${key}, which --drop removes. Leave it out of one.`);
   }
   const dropped = dropModels(session, draftOf(plan), drop, plan.drafts.machine.config.claude);
-  const agentsBeforeDrop = generatedAgents(configOf(plan)).map(({ name }) => name);
-  return map(({ draft, notes }: Dropped) => withNotes(withDraft({ ...plan, agentsBeforeDrop }, draft), ...notes))(
-    dropped,
-  );
+  return map(({ draft, notes }: Dropped) => withNotes(withDraft(plan, draft), ...notes))(dropped);
 };

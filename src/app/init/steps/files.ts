@@ -1,7 +1,7 @@
 // The files that follow from the config: the config itself, the agents, the loop skill and the block in CLAUDE.md.
 import { isLeft, right } from 'fp-ts/lib/Either.js';
 import { planAgents } from '../../agents/sync-agents.js';
-import { agentWrites } from '../agent-writes.js';
+import { agentChanges, agentDeletion } from '../agent-changes.js';
 import type { PendingChange } from '../changes.js';
 import { guidanceChange, withGuidance } from '../guidance.js';
 import { isLegacyAgent } from '../legacy.js';
@@ -23,31 +23,24 @@ export const planConfigs: Step = (plan, { configEditor }) => {
 };
 
 export const planAgentFiles: Step = async (plan, session) => {
-  const { agentFiles, request } = session;
-  const planned = await planAgents(session, draftOf(plan));
+  const { prune } = session.request;
+  // The screen shows what is deleted, and lets the user keep it.
+  const pruning = session.mayAsk ? { prune: prune ?? true } : { prune, before: plan.saved };
+  const planned = await planAgents(session, draftOf(plan), pruning);
   if (isLeft(planned)) return planned;
   const { agents, files } = planned.right;
-  const writes = agentWrites(session, planned.right);
 
-  const stale = agents.filter(({ outcome }) => outcome === 'stale');
   const legacy = files.filter((file) => isLegacyAgent(file, configOf(plan)));
-  // The screen shows what is deleted, and lets the user keep it.
-  const isPruned = request.prune ?? session.mayAsk;
-  const replaced = stale.filter(({ name }) => request.prune !== false && plan.agentsBeforeDrop?.includes(name));
-  const doomed = [...(isPruned ? stale : replaced), ...(request.prune ? legacy : [])];
-  const spared = [...stale, ...legacy].filter((agent) => !doomed.includes(agent)).map(({ name }) => name);
-  const deletions = doomed.map(({ path }): PendingChange => ({
-    action: 'delete',
-    path,
-    make: () => agentFiles.remove(path),
-  }));
-
+  const deletions = prune ? legacy.map(({ path }) => agentDeletion(session, path)) : [];
+  const spared = [...agents.filter(({ outcome }) => outcome === 'stale'), ...(prune ? [] : legacy)].map(
+    ({ name }) => name,
+  );
   const notes = agents
     .filter(({ outcome }) => outcome === 'hand-written')
     .map(({ name, path }) => `${path} is not sonata's, so it stays and ${name} is not generated.`);
   if (spared.length > 0)
     notes.push(`No tier calls for ${spared.join(', ')}. \`sonata init --prune\` deletes such agents.`);
-  return right(withNotes(withChanges(plan, ...writes, ...deletions), ...notes));
+  return right(withNotes(withChanges(plan, ...agentChanges(session, planned.right), ...deletions), ...notes));
 };
 
 export const planSkill: Step = async (plan, { setupFiles }) => {

@@ -4,7 +4,7 @@ import { AGENT_WINDOW, localServerNamed } from '../../../domain/known/local-serv
 import type { NativeRoute } from '../../../ports/index.js';
 import { raiseForAgent, servedWindow, TOO_SMALL } from '../../wording/local-windows.js';
 import { writableWindow } from '../offers.js';
-import { configOf, editConfig, inOrder, isWritten, withNotes, type Step } from '../plan.js';
+import { configOf, draftOf, editConfig, inOrder, isWritten, withNotes, type Step } from '../plan.js';
 
 export const nameLocalServers: Step = (plan, session) => {
   const unnamed = [...plan.servers].filter(([name]) => !configOf(plan).gateways.get(name)?.provider);
@@ -22,7 +22,7 @@ const readWindow =
     const row = localServerNamed(server?.provider);
     if (!server || !row) return right(plan);
     const path = ['models', key, 'context_window'];
-    const written = isWritten(plan, session, path) ? contextWindow : undefined;
+    const written = isWritten(session, draftOf(plan), path) ? contextWindow : undefined;
     // A window with room for an agent may be the user's choice, and is not worth loading a model for.
     const isOpen = written === undefined || written < AGENT_WINDOW;
     const served = await session.once(['window', configOf(plan).gateways.get(gateway)?.baseUrl, id], () => {

@@ -7,7 +7,7 @@ import type { Choice, CredentialSource, Result } from '../../../ports/index.js';
 import { fail, WENT_BACK } from '../../../ports/problem.js';
 import { codeInWords } from '../../auth/log-in.js';
 import { fieldEdits } from '../offers.js';
-import { configOf, editConfig, inOrder, withNotes, type Plan, type Session, type Step } from '../plan.js';
+import { configOf, editConfig, inOrder, withListing, withNotes, type Plan, type Session, type Step } from '../plan.js';
 
 export const setSource = (plan: Plan, session: Session, gateway: string, source: string): Result<Plan> =>
   editConfig(plan, session, fieldEdits(['native', 'gateways', gateway], { credential_source: source }));
@@ -79,7 +79,7 @@ const connect =
           `${name} did not list its models: ${listing.reason}${listing.outcome === 'refused' ? '' : '.'}`,
         ),
       );
-    return right({ ...plan, listings: new Map(plan.listings).set(name, listing.models) });
+    return right(withListing(plan, name, listing));
   };
 
 export const connectLogins: Step = (plan, session) =>

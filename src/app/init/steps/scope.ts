@@ -30,6 +30,7 @@ export async function startPlan(session: Session): Promise<Result<Plan>> {
     paths,
     scope,
     drafts: { machine: machine.right, project: project.right },
+    saved: (project.right ?? machine.right).config,
     providers: [],
     listings: new Map(),
     keySources: new Map(),

@@ -4,7 +4,7 @@ import { formatCandidate, parseCandidate } from '../../../domain/config/effort.j
 import { didYouMean } from '../../../domain/config/suggest.js';
 import type { Choice, Result } from '../../../ports/index.js';
 import { fail } from '../../../ports/problem.js';
-import { AGENT_KEYS, agentFault, type AgentUse } from '../../agents/agent-fit.js';
+import { AGENT_KEYS, agentFault, flagFor, type AgentUse } from '../../agents/agent-fit.js';
 import { servedModels, type ServedModel } from '../../agents/served-models.js';
 import { judgedAlike, judgeFault } from '../../doctor/judge-fit.js';
 import { withMachineModel } from '../machine-model.js';
@@ -142,10 +142,7 @@ const setAgent =
     const fault = agentFault(use, wish, configOf(plan));
     if (!fault) return setKey(plan, session, key, wish);
     const example = proposal(plan, use);
-    return fail(
-      'bad-input',
-      `--${key.replace('_', '-')}: ${fault}.${example ? ` Try ${example}.` : ' Leave that takeover off.'}`,
-    );
+    return fail('bad-input', `${flagFor(use)}: ${fault}.${example ? ` Try ${example}.` : ' Leave that takeover off.'}`);
   };
 
 export const chooseTakeovers: Step = (plan, session) => {
