@@ -119,12 +119,11 @@ export async function rankAgent(
       `${path} has no list ${quote(name)}.${didYouMean(name, names) || ' `sonata agents --list` shows them.'}`,
     );
   }
-  const stray = order.find((key, place) => !saved.includes(key) || order.indexOf(key) < place);
+  const stray = order.find((key) => !saved.includes(key));
   if (stray !== undefined)
-    return fail(
-      'bad-input',
-      `--order takes candidates of ${name}, once each, and ${quote(stray)} is not one. It has ${saved.join(', ')}.`,
-    );
+    return fail('bad-input', `--order: ${name} has no candidate ${quote(stray)}. It has ${saved.join(', ')}.`);
+  const repeated = order.find((key, place) => order.indexOf(key) < place);
+  if (repeated !== undefined) return fail('bad-input', `--order names ${quote(repeated)} twice. Name each once.`);
 
   const ranked = inTheirPlaces(saved, order);
   const adopted = lists.map(({ name: list, role, tier }) => ({ name: list, role, tier, order: ranked }));

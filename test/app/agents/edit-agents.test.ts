@@ -3,7 +3,7 @@ import { right } from 'fp-ts/lib/Either.js';
 import { createConfigEditor } from '../../../src/adapters/config/config-editor.js';
 import { createConfigFiles } from '../../../src/adapters/config/config-files.js';
 import { machinePaths } from '../../../src/adapters/system/paths.js';
-import { adoptTrials, editAgents } from '../../../src/app/agents/edit-agents.js';
+import { adoptTrials, editAgents, rankAgent } from '../../../src/app/agents/edit-agents.js';
 import { FakePorts } from '../../../src/domain/testing/fake-ports.js';
 import { FakeAgentFiles } from '../../fakes/agent-files.js';
 import { FakeOutcomes } from '../../fakes/outcomes.js';
@@ -121,4 +121,12 @@ test('with an unusable ledger the editor opens and says so, and adopting fails',
   expect((await set.run()).right.agents).toHaveLength(2);
   expect(set.prompts.said).toEqual(['Trial results are left out. It is broken.']);
   expect((await adoptTrials(set, set.box.project)).left).toEqual(set.outcomes.problem);
+});
+
+test.each([
+  [['kimi', 'gone'], 'has no candidate "gone". It has flash, kimi.'],
+  [['kimi', 'kimi'], 'names "kimi" twice'],
+])('--order %j is refused with its own cause', async (order, cause) => {
+  const ports = setUp();
+  expect((await rankAgent(ports, ports.box.project, 'code-simple', order)).left.message).toContain(cause);
 });
