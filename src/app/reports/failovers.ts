@@ -1,5 +1,6 @@
 import { formatCandidate } from '../../domain/config/effort.js';
 import { groupBy } from '../../domain/money/tally.js';
+import { withoutNumbers } from '../../domain/routing/failure-reasons.js';
 import type { Attempt, AttemptOutcome, AttemptStart, CauseKind, RouterActivity } from '../../ports/index.js';
 
 export interface FailoverStep {
@@ -46,9 +47,8 @@ const stepsOf = (
 const isFailure = ({ outcome = 'answered' }: FailoverStep): boolean =>
   outcome !== 'answered' && outcome !== 'abandoned';
 
-/** Two reasons that differ only in a request's id or a count are one. */
 const likenessOf = ({ alias, steps }: Pick<Failover, 'alias' | 'steps'>): string =>
-  JSON.stringify([alias, steps.map((step) => ({ ...step, reason: step.reason?.replace(/[\w-]*\d[\w-]*/g, '') }))]);
+  JSON.stringify([alias, steps.map((step) => ({ ...step, reason: step.reason && withoutNumbers(step.reason) }))]);
 
 /** Takes calls oldest first, and gives the newest failover first. */
 export function failoversIn(calls: readonly Call[], reasons: Reasons = {}): Failover[] {
