@@ -82,6 +82,7 @@ async function parseWords(
   // What yargs's completion script calls. Its own answer misses the commands of a group.
   if (typed[0] === '--get-yargs-completions') return right({ text: completions(table, typed.slice(2)).join('\n') });
   if (typed.every((word) => HELP_WORDS.includes(word))) return right({ text: overview(table) });
+  if (typed[0] === 'help') return parseWords(table, [...typed.slice(1), '--help'], version);
   const argv = withDefaultMember(table, typed);
   const found = findCommand(
     table,
@@ -118,7 +119,17 @@ async function parseWords(
 /** As a word of its own or a flag's value, and not inside a task's text. */
 const DATABASE_URL = /^\S*postgres(ql)?:\/\//i;
 
-/** A misuse's message may quote a word, so one with a database's URL gets another. */
+/** Only a task's text, and the words for another program, may be one. */
+function hasUrlForValue(invocation: Invocation): boolean {
+  if (!('command' in invocation)) return false;
+  const { options = {}, positionals = {} } = invocation.command;
+  const singles = Object.entries(positionals).filter(([, { count }]) => count !== 'many' && count !== 'verbatim');
+  return [...Object.keys(options), ...singles.map(([name]) => name)]
+    .flatMap((name) => invocation.args[name])
+    .some((value) => typeof value === 'string' && /^postgres(ql)?:\/\//i.test(value));
+}
+
+/** A message may quote a word or a value, so one with a database's URL gets another. */
 export async function parseCommandLine(
   table: CommandTable,
   typed: readonly string[],
@@ -126,5 +137,6 @@ export async function parseCommandLine(
 ): Promise<Either<Misuse, Invocation>> {
   const parsed = await parseWords(table, typed, version);
   const isSecret = (word: string): boolean => (typed[0] === 'team' ? mayHoldPassword(word) : DATABASE_URL.test(word));
-  return parsed._tag === 'Left' && typed.some(isSecret) ? left({ ...parsed.left, message: URL_AS_ARGUMENT }) : parsed;
+  if (parsed._tag === 'Right') return hasUrlForValue(parsed.right) ? left({ message: URL_AS_ARGUMENT }) : parsed;
+  return typed.some(isSecret) ? left({ ...parsed.left, message: URL_AS_ARGUMENT }) : parsed;
 }

@@ -26,9 +26,15 @@ test.each([
   ['auth --json', 'auth list', { json: true }],
   ['auth add 007', 'auth add', { gateway: '007' }],
   ['usage --project --by day', 'usage', { project: '', by: 'day' }],
+  ['dispatch --tier code-simple postgres://db/x', 'dispatch', { task: ['postgres://db/x'] }],
+  ['trial --check DB=postgres://db/x', 'trial', { check: 'DB=postgres://db/x' }],
   ['code --model x --help', 'code', { args: ['--model', 'x', '--help'] }],
 ])('`%s` runs %s', async (line, name, args) => {
   expect((await parse(line)).right).toMatchObject({ command: { name }, args });
+});
+
+test.each(['init', 'team', 'team cap', 'code'])("`help %s` gives that command's help", async (name) => {
+  expect((await parse(`help ${name}`)).right.text).toMatch(new RegExp(`^sonata ${name}\\s`));
 });
 
 test('a task that opens with a dash is text', async () => {

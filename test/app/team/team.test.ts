@@ -64,6 +64,9 @@ describe('joining', () => {
     `team join --url=${URL}`,
     `team join a:hunter2@b`,
     `usage --team --by ${URL}`,
+    `usage --team --since ${URL}`,
+    `init --providers=${URL}`,
+    `auth add ${URL}`,
     URL,
   ])('`sonata %s` is refused without a word of the URL', async (line) => {
     const { message } = (await parseCommandLine(commandTable, line.split(' '), '1')).left;
