@@ -1,6 +1,6 @@
 // Emits src/domain with src/ports as the package @sonata/domain, into the folder given or dist/domain.
 import { execFileSync } from 'node:child_process';
-import { copyFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 
 const root = join(import.meta.dirname, '..');
@@ -26,4 +26,9 @@ const manifest = {
   dependencies: { 'fp-ts': dependencies['fp-ts'], 'io-ts': dependencies['io-ts'] },
 };
 writeFileSync(join(out, 'package.json'), `${JSON.stringify(manifest, null, 2)}\n`);
-copyFileSync(join(root, 'docs', 'library.md'), join(out, 'README.md'));
+// The manual's other pages are not in this package, so links to them become plain text.
+const readme = readFileSync(join(root, 'docs', 'library.md'), 'utf8').replaceAll(
+  /\[([^\]]+)\]\([\w-]+\.md[^)]*\)/g,
+  '$1',
+);
+writeFileSync(join(out, 'README.md'), readme);
