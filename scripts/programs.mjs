@@ -3,7 +3,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 
-const isMac = process.platform === 'darwin';
+export const isMac = process.platform === 'darwin';
 const PATH = (process.env.PATH ?? '').split(delimiter).filter(Boolean);
 const HOMEBREW = process.env.HOMEBREW_PREFIX ? [process.env.HOMEBREW_PREFIX] : ['/opt/homebrew', '/usr/local'];
 

@@ -4,7 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { chmodSync, existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { findProgram, missingPackages } from './programs.mjs';
+import { findProgram, isMac, missingPackages } from './programs.mjs';
 import './refuse-windows.mjs';
 
 const root = join(import.meta.dirname, '..');
@@ -15,7 +15,6 @@ const run = (command, args, cwd = root) =>
     env: { JOBS: 'max', DEBIAN_FRONTEND: 'noninteractive', ...process.env },
   });
 const has = (program) => findProgram(program) !== undefined;
-const isMac = process.platform === 'darwin';
 const CONDA_FORGE = ['--override-channels', '-c', 'conda-forge'];
 const fromCondaForge = (prefix, name) =>
   run(findProgram('micromamba'), ['create', '-qy', '-p', prefix, ...CONDA_FORGE, name]);

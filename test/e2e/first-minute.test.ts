@@ -99,6 +99,25 @@ test('a line end that follows a pasted key does not accept the screen, which is 
   expect([await init.exitCode, box.exists('project/sonata.toml')]).toEqual([130, false]);
 });
 
+test('a small terminal shows the prices first, and says that more parts follow', async () => {
+  const box = sandbox();
+  await asOpenRouter(box);
+  const init = inTerminal(box, ['init'], { OPENROUTER_API_KEY: KEY }, { cols: 44, rows: 16 });
+  await init.shows('q quit');
+  expect((await init.screen()).join('\n')).toMatch(/Tiers *\n +simple +flash +\$0\.30 in[^]*↓ more parts/);
+  await init.answer('q quit', KEYS.end);
+  await init.shows('❯ Notes');
+  expect((await init.screen()).join('\n')).not.toContain('more parts');
+});
+
+test("the first prompt is not for a project whose own config hides the machine's agents", async () => {
+  const box = sandbox();
+  await asOpenRouter(box);
+  const init = (...flags) => box.sonata(['init', '--yes', ...flags], { env: { OPENROUTER_API_KEY: KEY } });
+  expect(await init('--roles', 'code')).toContain('in a new session:\n  claude "Use the code-simple agent');
+  expect(await init('--config-scope', 'global')).toContain('with no sonata.toml:\n  claude "Use the explore-simple');
+});
+
 test('a test call that fails gives the reason, before it suggests a task', async () => {
   const box = sandbox();
   (await asOpenRouter(box)).script(refuses(402, 'Insufficient credits'));

@@ -23,6 +23,7 @@ import {
   pointedAt,
   screenWidth,
   summaryOf,
+  useRedrawOnResize,
   wrap,
 } from './screen.js';
 
@@ -66,6 +67,7 @@ function afterKey(board: Board, state: BoardState, key: KeypressEvent, pageSize:
 export const rankOnBoard = createPrompt<string[] | undefined, Board>((board, done) => {
   const { heading, rows, reasonHeight, footer } = useMemo(() => layOut(board), [screenWidth()]);
   const [state, setState] = useState<BoardState>({ order: board.order, cursor: 0 });
+  useRedrawOnResize();
   const [outcome, setOutcome] = useState<string>();
   const { order, cursor, notice } = state;
   const candidates = candidatesOf(board, order);

@@ -14,6 +14,7 @@ import {
   paint,
   pointedAt,
   screenWidth,
+  useRedrawOnResize,
   wrap,
 } from './screen.js';
 
@@ -51,6 +52,7 @@ function trialLines({ trials }: Overview): string[] {
 export const browseLists = createPrompt<OverviewAnswer, Overview>((overview, done) => {
   const lists = useMemo(() => layOut(overview), [screenWidth()]);
   const [cursor, setCursor] = useState(overview.cursor);
+  useRedrawOnResize();
   const canAdopt = overview.trials?.canAdopt ?? false;
   const hints = hintLines(canAdopt ? HINTS.toSpliced(2, 0, ADOPT_HINT) : HINTS);
   const footer = [...trialLines(overview), ...hints, ...wrap(overview.credit ?? '').map((line) => paint('dim', line))];

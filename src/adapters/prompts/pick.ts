@@ -10,7 +10,18 @@ import {
 } from '@inquirer/core';
 import select from '@inquirer/select';
 import type { Choice } from '../../ports/index.js';
-import { cursorAfter, fittedLines, hintLines, oneLine, pageHeight, paint, pointedAt, summaryOf } from './screen.js';
+import {
+  cursorAfter,
+  fittedLines,
+  hintLines,
+  oneLine,
+  pageHeight,
+  paint,
+  pointedAt,
+  screenWidth,
+  summaryOf,
+  useRedrawOnResize,
+} from './screen.js';
 
 interface Question<Value, Initial> {
   readonly message: string;
@@ -47,7 +58,8 @@ const filteredCheckboxes = createPrompt<readonly Choice<unknown>[], Question<unk
     const rows = useMemo(() => {
       const lines = linesOf(choices, '❯ [x] '.length);
       return choices.map((choice, index) => ({ choice, line: lines[index] ?? '' }));
-    }, []);
+    }, [screenWidth()]);
+    useRedrawOnResize();
     const [picked, setPicked] = useState(choices.filter(({ value }) => initial.includes(value)));
     const [filter, setFilter] = useState('');
     const [cursor, setCursor] = useState(0);

@@ -32,41 +32,41 @@ async function dropEarlyKeys(): Promise<void> {
   process.stdin.pause().setRawMode(false);
 }
 
-const noTerminal = (question: string): Promise<Result<never>> =>
-  Promise.resolve(
-    fail('bad-input', `There is no terminal in which to ask "${question}". Run this in one, or see --help for flags.`),
-  );
-
 type Streams = typeof STAYS & { readonly signal?: AbortSignal };
 type Prompt<Answer> = (message: string, streams: Streams, goBack?: () => void) => Promise<Answer>;
 type Ask = <Answer>(question: string, prompt: Prompt<Answer>, readsEscape?: boolean) => Promise<Result<Answer>>;
 
-const askAlone: Ask = async (question, prompt) => {
-  if (!isInteractive()) return noTerminal(question);
+async function inTerminal<Answer>(question: string, prompt: () => Promise<Answer>): Promise<Result<Answer>> {
+  if (!isInteractive())
+    return fail(
+      'bad-input',
+      `There is no terminal in which to ask "${question}". Run this in one, or see --help for flags.`,
+    );
   await dropEarlyKeys();
-  return answerOf(prompt(printable(question), STAYS));
-};
+  return answerOf(prompt());
+}
+
+const askAlone: Ask = (question, prompt) => inTerminal(question, () => prompt(printable(question), STAYS));
 
 /** The library's prompts ignore Esc, so it is heard beside them. */
-const askAsStep: Ask = async (question, prompt, readsEscape = false) => {
-  if (!isInteractive()) return noTerminal(question);
-  await dropEarlyKeys();
-  const step = new AbortController();
-  const goBack = (): void => step.abort();
-  const onKey = (_: unknown, key?: { name?: string }): void => {
-    if (key?.name === 'escape') goBack();
-  };
-  if (!readsEscape) process.stdin.on('keypress', onKey);
-  const lines = question.split('\n');
-  const reasons = lines
-    .slice(0, -1)
-    .flatMap((line) => wrap(line, 2))
-    .map((line) => paint('yellow', line));
-  const message = [...reasons, ...wrap(`${lines.at(-1) ?? ''} (esc\u00a0goes\u00a0back)`, 2)].join('\n  ');
-  return answerOf(prompt(message, { ...VANISHES, signal: step.signal }, goBack)).finally(() =>
-    process.stdin.off('keypress', onKey),
-  );
-};
+const askAsStep: Ask = (question, prompt, readsEscape = false) =>
+  inTerminal(question, () => {
+    const step = new AbortController();
+    const goBack = (): void => step.abort();
+    const onKey = (_: unknown, key?: { name?: string }): void => {
+      if (key?.name === 'escape') goBack();
+    };
+    if (!readsEscape) process.stdin.on('keypress', onKey);
+    const lines = question.split('\n');
+    const reasons = lines
+      .slice(0, -1)
+      .flatMap((line) => wrap(line, 2))
+      .map((line) => paint('yellow', line));
+    const message = [...reasons, ...wrap(`${lines.at(-1) ?? ''} (esc\u00a0goes\u00a0back)`, 2)].join('\n  ');
+    return prompt(message, { ...VANISHES, signal: step.signal }, goBack).finally(() =>
+      process.stdin.off('keypress', onKey),
+    );
+  });
 
 function promptsBy(ask: Ask): Prompts {
   return {
@@ -109,10 +109,10 @@ function promptsBy(ask: Ask): Prompts {
     rank: (board) =>
       ask(board.title, async (_, streams) => (await import('./board.js')).rankOnBoard(board, streams), true),
 
-    review: (sheet) => askAlone(sheet.title, async () => (await import('./sheet.js')).reviewSheet(sheet, VANISHES)),
+    review: (sheet) => inTerminal(sheet.title, async () => (await import('./sheet.js')).reviewSheet(sheet, VANISHES)),
 
     browse: (overview) =>
-      askAlone(overview.title, async () => (await import('./overview.js')).browseLists(overview, VANISHES)),
+      inTerminal(overview.title, async () => (await import('./overview.js')).browseLists(overview, VANISHES)),
   };
 }
 

@@ -1,5 +1,5 @@
 // What the custom prompts share: the size of the screen, its text and its cursor keys.
-import type { KeypressEvent } from '@inquirer/core';
+import { useEffect, useState, type KeypressEvent } from '@inquirer/core';
 import { columns, type Layout } from '../terminal/table.js';
 import { printable, processTerminal } from '../terminal/terminal.js';
 
@@ -15,6 +15,21 @@ export const screenWidth = (): number => (process.stderr.columns || 80) - 1;
 /** The rows that are left for a list once `otherLines` are shown. */
 export const pageHeight = (otherLines: number): number =>
   Math.max(SHORTEST_PAGE, (process.stderr.rows || 24) - otherLines - 1);
+
+const CLEAR_SCREEN = '\x1b[H\x1b[J';
+
+/** A terminal that shrinks breaks the lines anew, so the library would erase too few of them. */
+export function useRedrawOnResize(): void {
+  const [, setSize] = useState({});
+  useEffect(() => {
+    const redraw = (): void => {
+      process.stderr.write(CLEAR_SCREEN);
+      setSize({});
+    };
+    process.stderr.on('resize', redraw);
+    return () => void process.stderr.off('resize', redraw);
+  }, []);
+}
 
 export const oneLine = (text: string): string => printable(text.replace(/[\n\t]/g, ' '));
 

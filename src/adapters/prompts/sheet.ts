@@ -1,13 +1,4 @@
-import {
-  createPrompt,
-  isEnterKey,
-  useEffect,
-  useKeypress,
-  useMemo,
-  usePagination,
-  usePrefix,
-  useState,
-} from '@inquirer/core';
+import { createPrompt, isEnterKey, useKeypress, useMemo, usePagination, usePrefix, useState } from '@inquirer/core';
 import type { Sheet, SheetAnswer, SheetRow } from '../../ports/index.js';
 import { columns } from '../terminal/table.js';
 import {
@@ -20,10 +11,12 @@ import {
   paint,
   pointedAt,
   screenWidth,
+  useRedrawOnResize,
   wrap,
 } from './screen.js';
 
 const HINTS = ['↑↓ choose a part to change', 'q quit'];
+const MORE = '↓ more parts';
 const MOST_NOTICE_LINES = 3;
 
 const TABLE_INDENT = 4;
@@ -37,7 +30,13 @@ function bodyOf({ table = [], text }: SheetRow<unknown>, margin: number): string
   const beside = [table, shorter]
     .map((rows) => indented(columns(rows.map((cells) => cells.map(oneLine))).split('\n')))
     .find((lines) => lines.every((line) => line.length <= screenWidth()));
-  return beside ? [...beside, ...words] : [...words, ...indented(fittedLines(shorter, TABLE_INDENT), TABLE_INDENT)];
+  return beside
+    ? [...beside, ...words]
+    : [
+        '',
+        ...indented(fittedLines(shorter, TABLE_INDENT), TABLE_INDENT),
+        ...indented(wrap(text, TABLE_INDENT), TABLE_INDENT),
+      ];
 }
 
 const firstLines = (lines: readonly string[], most: number): string[] =>
@@ -59,29 +58,16 @@ function layOut({ accept, rows }: Sheet<unknown>, height: number): string[][] {
   return [[paint('bold', accept)], ...labelled];
 }
 
-const CLEAR_SCREEN = '\x1b[H\x1b[J';
-
-/** A terminal that shrinks breaks the lines anew, so the library would erase too few of them. */
-function useRedrawOnResize(): void {
-  const [, setSize] = useState({});
-  useEffect(() => {
-    const redraw = (): void => {
-      process.stderr.write(CLEAR_SCREEN);
-      setSize({});
-    };
-    process.stderr.on('resize', redraw);
-    return () => void process.stderr.off('resize', redraw);
-  }, []);
-}
-
 /** Gives the index of the row that is opened. */
 const sheetPrompt = createPrompt<SheetAnswer<number>, Sheet<unknown>>((sheet, done) => {
   const [cursor, setCursor] = useState(0);
   useRedrawOnResize();
   const notice = firstLines(wrap(sheet.notice ?? ''), MOST_NOTICE_LINES).map((line) => paint('yellow', line));
   const hints = hintLines([cursor === 0 ? 'enter accept' : 'enter open', ...HINTS]);
-  const pageSize = pageHeight(1 + notice.length + hints.length);
-  const items = useMemo(() => layOut(sheet, pageSize), [screenWidth(), pageSize]);
+  const room = pageHeight(1 + notice.length + hints.length);
+  const items = useMemo(() => layOut(sheet, room), [screenWidth(), room]);
+  const isCut = items.flat().length > room;
+  const pageSize = isCut ? room - 1 : room;
 
   useKeypress((key, readline) => {
     readline.clearLine(0);
@@ -100,7 +86,9 @@ const sheetPrompt = createPrompt<SheetAnswer<number>, Sheet<unknown>>((sheet, do
     renderItem: ({ item: [first = '', ...rest], isActive }) => [pointedAt(first, isActive), ...rest].join('\n'),
   });
   const title = `${usePrefix({ status: 'idle' })} ${paint('bold', oneLine(sheet.title))}`;
-  return [title, page, ...notice, ...hints].join('\n') + HIDE_CURSOR;
+  const isLastShown = page.includes(items.at(-1)?.[0] ?? '');
+  const more = isCut && !isLastShown ? [paint('yellow', `  ${MORE}`)] : [];
+  return [title, page, ...more, ...notice, ...hints].join('\n') + HIDE_CURSOR;
 });
 
 export async function reviewSheet<Value>(

@@ -6,6 +6,7 @@ import { inTheirPlaces } from '../../domain/ranking/in-their-places.js';
 import type { ConfigDraft, Needs, Problem, Result } from '../../ports/index.js';
 import { fail } from '../../ports/problem.js';
 import type { RoutingPorts } from '../client/client-variables.js';
+import { olderShape } from '../wording/older-shape.js';
 import { editableLists, listedAgents, type ListedAgent } from './agent-listing.js';
 import { rerankLists, withOrders, type Reranked } from './rerank-lists.js';
 import { sync, type Synced } from './sync.js';
@@ -68,9 +69,6 @@ async function saveOrders(
   const synced = await write(ports, directory, opened, reranked.right);
   return isLeft(synced) ? synced : right({ adopted, synced: synced.right });
 }
-
-const olderShape = (path: string): string =>
-  `${path} has the older shape. Run \`sonata init\` to migrate it, then re-rank here.`;
 
 /** The editor of `[tiers]`. It opens a config that has a bare candidate, since it is a way to repair that. */
 export async function editAgents(ports: EditPorts, directory: string): Promise<Result<EditedAgents>> {

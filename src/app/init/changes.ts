@@ -30,6 +30,13 @@ interface Consent {
   readonly initial: boolean;
 }
 
+export const initConsent = (isGiven: boolean): Consent => ({
+  command: 'init',
+  isGiven,
+  question: 'Write all this?',
+  initial: true,
+});
+
 export const described = (changes: readonly PendingChange[]): Change[] =>
   changes.map(({ action, path, what }) => ({ action, path, what }));
 

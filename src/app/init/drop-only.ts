@@ -5,8 +5,9 @@ import { dropModels } from '../agents/drop-models.js';
 import { planAgents } from '../agents/sync-agents.js';
 import type { RoutingPorts } from '../client/client-variables.js';
 import { refreshRouting } from '../client/route-on.js';
+import { olderShape } from '../wording/older-shape.js';
 import { agentChanges, agentSummaries, type AgentSummary } from './agent-changes.js';
-import { carryOut, described, type Change, type Host, type PendingChange } from './changes.js';
+import { carryOut, described, initConsent, type Change, type Host, type PendingChange } from './changes.js';
 import type { InitRequest } from './plan.js';
 
 export interface DropSummary {
@@ -46,8 +47,7 @@ export async function dropOnly(
     return fail('bad-input', 'This project has no config of its own. Leave out --config-scope.');
   const opened = await configEditor.open(loaded.right);
   if (isLeft(opened)) return opened;
-  if (opened.right.config.legacy)
-    return fail('conflict', `${opened.right.path} has the older shape. Run \`sonata init\` to migrate it, then drop.`);
+  if (opened.right.config.legacy) return fail('conflict', olderShape(opened.right.path));
 
   const dropped = dropModels(ports, opened.right, keys, isRight(machine) ? machine.right.config.claude : undefined);
   if (isLeft(dropped)) return dropped;
@@ -60,8 +60,7 @@ export async function dropOnly(
   ];
   const agents = agentSummaries(draft.config);
   const summary = { config: draft.path, dropped: keys, agents, changes: described(changes), notes };
-  const consent = { command: 'init', isGiven: yes, question: 'Write all this?', initial: true } as const;
-  const written = await carryOut(ports, host, { summary, changes }, consent);
+  const written = await carryOut(ports, host, { summary, changes }, initConsent(yes));
   // The window that Claude Code is told follows from the models.
   return isLeft(written) ? written : map(() => summary)(await refreshRouting(ports, directory));
 }

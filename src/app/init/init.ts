@@ -1,10 +1,10 @@
 import { isLeft, map } from 'fp-ts/lib/Either.js';
 import type { Budget, Result } from '../../ports/index.js';
 import { agentSummaries, type AgentSummary } from './agent-changes.js';
-import { carryOut, described, type Change, type Host } from './changes.js';
-import { firstPrompt } from './first-task.js';
+import { carryOut, described, initConsent, type Change, type Host } from './changes.js';
+import { firstPrompt } from './first-prompt.js';
 import { makePlan } from './make-plan.js';
-import { configOf, draftOf, type InitPorts, type InitRequest, type Plan, type Session } from './plan.js';
+import { configOf, draftOf, isShadowed, type InitPorts, type InitRequest, type Plan, type Session } from './plan.js';
 import { agreedPlan } from './screen/agreed-plan.js';
 import type { ShortPath } from './screen/parts.js';
 import { startPlan } from './steps/scope.js';
@@ -21,6 +21,8 @@ export interface InitSummary {
   readonly notes: readonly string[];
   /** Something to ask of Claude, which names one of the agents. */
   readonly firstPrompt: string;
+  /** This project has a config of its own, so the agents are for other projects. */
+  readonly isShadowed: boolean;
 }
 
 const summaryOf = (plan: Plan, credit: string | undefined): InitSummary => ({
@@ -32,6 +34,7 @@ const summaryOf = (plan: Plan, credit: string | undefined): InitSummary => ({
   changes: described(plan.changes),
   notes: plan.notes,
   firstPrompt: firstPrompt(configOf(plan)),
+  isShadowed: isShadowed(plan),
 });
 
 async function unaskedPlan(session: Session): Promise<Result<Plan>> {
@@ -50,11 +53,6 @@ export async function init(
   const plan = mayAsk ? await agreedPlan(session, host.shortPath) : await unaskedPlan(session);
   if (isLeft(plan)) return plan;
   const summary = summaryOf(plan.right, (await ports.catalog.scores())?.credit);
-  const consent = {
-    command: 'init',
-    isGiven: mayAsk || request.yes === true,
-    question: 'Write all this?',
-    initial: true,
-  } as const;
+  const consent = initConsent(mayAsk || request.yes === true);
   return map(() => summary)(await carryOut(ports, host, { summary, changes: plan.right.changes }, consent));
 }

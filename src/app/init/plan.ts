@@ -133,6 +133,10 @@ export type Question = (proposal: Proposal, session: Session) => Promise<Result<
 
 export const draftOf = ({ drafts }: Plan): ConfigDraft => drafts.project ?? drafts.machine;
 
+/** The machine config is being set up from a project that has its own. */
+export const isShadowed = ({ scope, paths }: Pick<Plan, 'scope' | 'paths'>): boolean =>
+  scope === 'machine' && paths.project.hasConfig;
+
 export const configOf = (plan: Plan): Config => draftOf(plan).config;
 
 /** The config has a model, or is sure to get one. */

@@ -29,6 +29,21 @@ test('in a terminal, enter re-ranks a list and w writes it and the agents', asyn
   expect(terminal.raw()).not.toMatch(/\[3\dm/);
 });
 
+test.each([
+  ['the lists', '', 'q quit'],
+  ['a board', KEYS.enter, '← discard'],
+  ['the models to drop', 'd', 'enter confirm'],
+])('the editor draws %s anew at another size', async (_name, keys, hint) => {
+  const box = sandbox();
+  box.write('project/sonata.toml', RANKED_CONFIG);
+  const terminal = inTerminal(box, ['agents']);
+  if (keys) await terminal.answer('q quit', keys);
+  await terminal.answer(hint, '');
+  terminal.resize(50, 20);
+  await terminal.answer(hint, KEYS.ctrlC);
+  expect(await terminal.exitCode).toBe(130);
+});
+
 test('Ctrl-C on the board writes nothing', async () => {
   const box = project();
   const terminal = inTerminal(box, ['agents']);

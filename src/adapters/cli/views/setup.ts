@@ -5,7 +5,7 @@ import type { DropSummary } from '../../../app/init/drop-only.js';
 import type { InitSummary } from '../../../app/init/init.js';
 import type { ResetSummary } from '../../../app/reset/reset.js';
 import type { UninstallSummary } from '../../../app/reset/uninstall.js';
-import { capsInWords } from '../../../app/wording/caps-in-words.js';
+import { budgetInWords } from '../../../app/wording/budget-in-words.js';
 import { groupBy } from '../../../domain/money/tally.js';
 import { columns } from '../../terminal/table.js';
 import type { Terminal } from '../../terminal/terminal.js';
@@ -60,7 +60,7 @@ function agentsView(
 }
 
 const budgetView = ({ budget }: InitSummary, { paint }: Terminal): string =>
-  `${paint('bold', 'Spend cap')}\n  ${capsInWords(budget) || 'none in this config (--daily-usd sets one)'}`;
+  `${paint('bold', 'Spend cap')}\n  ${budgetInWords(budget) || 'none in this config (--daily-usd sets one)'}`;
 
 export const initPlanView = (summary: InitSummary, terminal: Terminal): string =>
   `\n${sections(
@@ -71,7 +71,7 @@ export const initPlanView = (summary: InitSummary, terminal: Terminal): string =
   )}\n`;
 
 export function initView(summary: InitSummary & { readonly firstCall?: Finding }, terminal: Terminal): string {
-  const { changes, config, isRouted, firstCall, firstPrompt } = summary;
+  const { changes, config, isRouted, isShadowed, firstCall, firstPrompt } = summary;
   const { paint, columns: width } = terminal;
   const outcome =
     changes.length === 0
@@ -81,7 +81,7 @@ export function initView(summary: InitSummary & { readonly firstCall?: Finding }
   return sections(
     outcome,
     firstCall && wrapped('', `${verdict} ${firstCall.detail}. ${firstCall.fix ?? ''}`, width),
-    `${firstCall?.ok === false ? 'Once that is put right, try' : 'Try'} it in a new session:\n  ${paint('bold', `${isRouted ? 'claude' : 'sonata code'} "${firstPrompt}"`)}`,
+    `${firstCall?.ok === false ? 'Once that is put right, try' : 'Try'} it in a new session${isShadowed ? ', in a project with no sonata.toml' : ''}:\n  ${paint('bold', `${isRouted ? 'claude' : 'sonata code'} "${firstPrompt}"`)}`,
   );
 }
 

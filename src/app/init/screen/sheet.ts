@@ -5,7 +5,7 @@ import { isFlatRate, termsFor } from '../../../domain/money/terms.js';
 import type { Config, ModelCatalog, Sheet, SheetRow } from '../../../ports/index.js';
 import { servedModels } from '../../agents/served-models.js';
 import { listOf } from '../../doctor/finding.js';
-import { capsInWords } from '../../wording/caps-in-words.js';
+import { budgetInWords } from '../../wording/budget-in-words.js';
 import { configOf, draftOf, type Plan, type Session } from '../plan.js';
 import { ratesInWords } from '../stock.js';
 import { alikeRoles } from './ask-tiers.js';
@@ -25,14 +25,14 @@ function priceOf(config: Config, key: string, catalog: ModelCatalog | undefined)
 async function tiersRow(plan: Plan, { catalog }: Session): Promise<Pick<SheetRow<Part>, 'table' | 'text'>> {
   const [usual, ...apart] = alikeRoles(plan);
   if (!usual) return { text: 'none' };
-  const [models, scores] = [await catalog.models(), await catalog.scores()];
+  const models = await catalog.models();
   const table = tiersOf(usual.lists).flatMap((tier) => {
     const [first, ...rest] = usual.lists[tier] ?? [];
     const then = rest.length > 0 ? `then ${rest.length} more` : '';
     return first ? [[tier, formatCandidate(first), priceOf(configOf(plan), first.key, models), then]] : [];
   });
   const others = apart.length > 0 ? ` Ranked differently: ${listOf(apart.flatMap(({ roles }) => roles))}.` : '';
-  return { table, text: `Prices are per million tokens.${others} ${scores?.credit ?? ''}` };
+  return { table, text: `Prices are per million tokens.${others}` };
 }
 
 const PLACES = { project: 'this project', machine: 'every project' };
@@ -80,7 +80,7 @@ export async function sheetOf(plan: Plan, session: Session, shortPath: ShortPath
       row('models', few(models.map(({ key, native, harness }) => native?.id ?? harness?.id ?? key))),
       { ...row('tiers', ''), ...(await tiersRow(plan, session)) },
       row('roles', listOf(Object.keys(config.tiers))),
-      row('caps', capsInWords(config.budget) || 'none'),
+      row('caps', budgetInWords(config.budget) || 'none'),
       row('routing', routing),
       row('scope', `${PLACES[plan.scope]} (${shortPath(draftOf(plan).path)})`),
       row('harnesses', [...new Set(models.flatMap(({ harness }) => harness?.name ?? []))].join(', ') || 'none'),

@@ -1,7 +1,7 @@
 import { isLeft, right } from 'fp-ts/lib/Either.js';
 import type { Result, Scope, SetupPaths } from '../../../ports/index.js';
 import { fail } from '../../../ports/problem.js';
-import { agentModelKeys, type Plan, type Session } from '../plan.js';
+import { agentModelKeys, isShadowed, type Plan, type Session } from '../plan.js';
 
 function chooseScope({ request }: Session, { isHome, project }: SetupPaths, isMachineSetUp: boolean): Result<Scope> {
   if (isHome && request.scope === 'project')
@@ -25,7 +25,6 @@ export async function startPlan(session: Session): Promise<Result<Plan>> {
     scope === 'project' ? await configEditor.open({ path: paths.project.config, scope }) : right(undefined);
   if (isLeft(project)) return project;
 
-  const isShadowed = scope === 'machine' && paths.project.hasConfig;
   return right({
     paths,
     scope,
@@ -37,6 +36,8 @@ export async function startPlan(session: Session): Promise<Result<Plan>> {
     servers: new Map(),
     added: [],
     changes: [],
-    notes: isShadowed ? [`In this project ${paths.project.config} applies, and the machine config does not.`] : [],
+    notes: isShadowed({ scope, paths })
+      ? [`In this project ${paths.project.config} applies, and the machine config does not.`]
+      : [],
   });
 }

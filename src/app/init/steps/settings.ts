@@ -10,7 +10,16 @@ import { routeOn, ROUTING_COST } from '../../client/route-on.js';
 import { routeStatus } from '../../client/route-status.js';
 import { ALLOW_LIST, ALLOW_RULES } from '../allow-list.js';
 import { fieldEdits } from '../offers.js';
-import { draftOf, editConfig, withChanges, withNotes, type Plan, type Session, type Step } from '../plan.js';
+import {
+  draftOf,
+  editConfig,
+  isShadowed,
+  withChanges,
+  withNotes,
+  type Plan,
+  type Session,
+  type Step,
+} from '../plan.js';
 
 const fileAt = ({ paths }: Plan, { clientSettings }: Session, scope: Scope): string =>
   clientSettings.file(scope === 'project' ? paths.projectRoot : undefined);
@@ -67,13 +76,13 @@ export const chooseRouting: Step = async (plan, session) => {
 };
 
 export const planRouting: Step = async (plan, session) => {
-  const { routing, paths, drafts } = plan;
+  const { routing, drafts } = plan;
   if (!routing) return right(plan);
   const { directory } = session.request;
   const path = fileAt(plan, session, routing);
   const exclude = await session.setupFiles.checkSettings(path, 'routing');
   if (isLeft(exclude)) return orSkip(exclude.left.message, '--routing');
-  if (routing === 'project' && !drafts.project && paths.project.hasConfig) {
+  if (routing === 'project' && isShadowed(plan)) {
     const own = await checkedConfig(session, directory);
     if (isLeft(own)) return orSkip(own.left.message, '--routing');
   }
