@@ -28,13 +28,15 @@ test('on a phone no long name hides a figure, is cut off or widens the page', as
   const box = sandbox();
   const priced = { model: 'price = { input = 10000, output = 10000 }' };
   const role = `[roles.${ROLE}]\ndescription = "Reads"\nprompt = "role.md"\n[tiers.${ROLE}]\nsimple = ["${OTHER}", "${MODEL}"]\ncomplex = ["${MODEL}"]`;
-  const setup = await routed(box, { [MODEL]: priced, [OTHER]: priced }, role);
+  const setup = await routed(box, { [MODEL]: priced, [OTHER]: priced, local: {} }, role);
   setup[MODEL].script(chat.says('Done.'), chat.says('Done.'));
   setup[OTHER].script(refuses(400, `Unknown model ${OTHER}${OTHER}`));
+  setup.local.script(chat.says('Done.', { prompt_tokens: 123_400 }));
   box.write(`${PROJECT}/README.md`, '');
   const headers = routerHeaders(box, box.project.replace(/project$/, PROJECT));
   await setup.ask({}, { ...headers, ...asAgent('parent') });
   await setup.ask({ model: `sonata-${ROLE}-simple` }, { ...headers, ...asAgent('a5d27be10', 'parent') });
+  await setup.ask({ model: 'local' }, { ...headers, ...asAgent('unpriced', 'parent') });
 
   const { page, sees } = await visit(box, (await box.json(['ui'])).url, PHONE);
   for (const [view, landmark] of [
