@@ -171,7 +171,9 @@ test('Models shows what a real trial and a checked run found, until its order is
     box.git(['commit', '-qm', `Add the script ${name}`]);
   }
   const priced = (usd) => ({ model: `price = { input = ${usd}, output = ${usd} }` });
-  const { claims, solves } = await configure(box, { claims: priced(100), solves: priced(1000) });
+  const review =
+    '[models.cx]\nharness = "codex"\nid = "m1"\n[tiers.review]\nsimple = ["cx", "claims", "solves"]\ncomplex = ["solves"]';
+  const { claims, solves } = await configure(box, { claims: priced(100), solves: priced(1000) }, review);
   claims.script(chat.says('Done.'));
   solves.script((response, { body: { messages } }) => {
     const [, name] = /## Task.*?Add the script (\w+)/.exec(JSON.stringify(messages));
@@ -196,7 +198,9 @@ test('Models shows what a real trial and a checked run found, until its order is
   expect(await card('Candidates')).toMatch(
     /claims.*\s+code: passed 0% of 4 tasks\s+–[^]+solves.*\s+code: passed 100% of 4 tasks\s+\$0\.22/,
   );
-  expect(await card('What the trials suggest')).toMatch(/code-simple\s+solves\s+claims/);
+  expect(await card('What the trials suggest')).toMatch(
+    /code-simple\s+solves\s+claims\s+review-simple\s+cx\s+harness only\s+solves\s+claims/,
+  );
 
   await box.sonata(['agents', '--adopt-trials']);
   await page.reload();

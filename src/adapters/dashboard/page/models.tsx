@@ -7,7 +7,7 @@ import { Chart } from './chart.js';
 import { useChoice } from './choices.js';
 import { inProject, useReport } from './connection.js';
 import { drawFrontier, type Plotted } from './frontier-chart.js';
-import { Candidate, Card, Choice, Empty, Loaded, Notice } from './parts.js';
+import { Card, Choice, Empty, Loaded, Notice, Places } from './parts.js';
 import { SavingCommand } from './saving-command.js';
 import { Trials } from './trials.js';
 
@@ -36,14 +36,7 @@ function Order({ agent: { name, candidates, contradictions = [], advice }, isCho
         <input type="radio" name="tier" checked={isChosen} onChange={onChoose} />
         <strong>{name}</strong>
       </label>
-      <ol>
-        {candidates.map(({ key, harnessOnly }) => (
-          <li key={key}>
-            <Candidate name={key} />
-            {harnessOnly && <span class="pill">harness only</span>}
-          </li>
-        ))}
-      </ol>
+      <Places candidates={candidates} />
       {contradictions.map(({ message }) => (
         <Notice key={message} tone="warn">
           {message}
@@ -126,7 +119,9 @@ function Comparison({ models }: { readonly models: Models }): VNode {
             ))}
         </Card>
       </div>
-      {trials && <Trials trials={trials} now={at} order={agent?.candidates.map(({ key }) => key) ?? []} />}
+      {trials && (
+        <Trials trials={trials} agents={agents} now={at} order={agent?.candidates.map(({ key }) => key) ?? []} />
+      )}
       {rows.length > 0 && <CandidateTable rows={rows} />}
     </>
   );

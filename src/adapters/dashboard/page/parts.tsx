@@ -5,6 +5,7 @@ import { isNear, isReached, spendInWords } from '../../../app/wording/meters.js'
 import { clockTime, compact, duration } from '../../../app/wording/words.js';
 import { formatUsd } from '../../../domain/money/amounts.js';
 import type { UsageTotals } from '../../../domain/money/usage-totals.js';
+import type { ListedCandidate } from '../../../ports/index.js';
 import type { Reading } from './connection.js';
 
 interface Parent {
@@ -132,6 +133,22 @@ export function Candidate({ name }: { readonly name: string }): VNode {
     </span>
   );
 }
+
+/** A tier's order. */
+export const Places = ({
+  candidates,
+}: {
+  readonly candidates: readonly Pick<ListedCandidate, 'key' | 'harnessOnly'>[];
+}): VNode => (
+  <ol>
+    {candidates.map(({ key, harnessOnly }) => (
+      <li key={key}>
+        <Candidate name={key} />
+        {harnessOnly && <span class="pill">harness only</span>}
+      </li>
+    ))}
+  </ol>
+);
 
 /** The three kinds side by side, never added. */
 export function Cost({ pricedUsd = 0, coveredUsd = 0, unpricedTokens = 0 }: Partial<UsageTotals>): VNode {

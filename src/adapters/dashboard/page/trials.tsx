@@ -1,15 +1,18 @@
 import type { VNode } from 'preact';
+import type { ListedAgent } from '../../../app/agents/agent-listing.js';
 import type { TrialResults } from '../../../app/agents/trial-results.js';
 import { SOLVED_HEADINGS, solvedCells } from '../../../app/agents/trial-table.js';
 import { ORDERS_STAND, TASKS_DIFFER, TRIALS_TITLE } from '../../../app/wording/trials.js';
 import { duration } from '../../../app/wording/words.js';
+import type { ListedCandidate } from '../../../ports/index.js';
 import { Chart } from './chart.js';
 import { drawFrontier } from './frontier-chart.js';
-import { ago, Candidate, Card, Cost, Empty, NOTHING, Table } from './parts.js';
+import { ago, Candidate, Card, Cost, Empty, NOTHING, Places, Table } from './parts.js';
 import { SavingCommand } from './saving-command.js';
 
 interface TrialsProps {
   readonly trials: TrialResults;
+  readonly agents: readonly ListedAgent[];
   readonly now: number;
   /** The chosen tier's keys. */
   readonly order: readonly string[];
@@ -47,18 +50,18 @@ function SolvedAgainstCost({ trials, order }: Pick<TrialsProps, 'trials' | 'orde
   );
 }
 
-const Suggestions = ({ trials: { suggestions } }: Pick<TrialsProps, 'trials'>): VNode => (
+const listed = (agents: TrialsProps['agents'], key: string): Pick<ListedCandidate, 'key' | 'harnessOnly'> =>
+  agents.flatMap(({ candidates }) => candidates).find((candidate) => candidate.key === key) ?? {
+    key,
+    harnessOnly: false,
+  };
+
+const Suggestions = ({ trials: { suggestions }, agents }: Pick<TrialsProps, 'trials' | 'agents'>): VNode => (
   <Card title="What the trials suggest">
     {suggestions.map(({ name, order }) => (
       <div class="order" key={name}>
         <strong>{name}</strong>
-        <ol>
-          {order.map((key) => (
-            <li key={key}>
-              <Candidate name={key} />
-            </li>
-          ))}
-        </ol>
+        <Places candidates={order.map((key) => listed(agents, key))} />
       </div>
     ))}
     {suggestions.length > 0 ? (
@@ -71,11 +74,11 @@ const Suggestions = ({ trials: { suggestions } }: Pick<TrialsProps, 'trials'>): 
   </Card>
 );
 
-export const Trials = ({ trials, now, order }: TrialsProps): VNode => (
+export const Trials = ({ trials, agents, now, order }: TrialsProps): VNode => (
   <>
     <div class="split even">
       <SolvedAgainstCost trials={trials} order={order} />
-      <Suggestions trials={trials} />
+      <Suggestions trials={trials} agents={agents} />
     </div>
     <Card title={TRIALS_TITLE}>
       <Table label={TRIALS_TITLE}>
