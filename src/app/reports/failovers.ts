@@ -12,6 +12,8 @@ export interface FailoverStep {
   readonly gateway?: string;
   /** Known only to the router that made the call, and only for its latest failures. */
   readonly reason?: string;
+  /** Absent for one. */
+  readonly tries?: number;
 }
 
 /** Requests for one alias that met the same failures, and went the same way. */
@@ -27,9 +29,20 @@ export interface Failover {
 type Call = AttemptStart & Partial<Attempt>;
 type Reasons = RouterActivity['reasons'];
 
+type Tried<Each> = Each & Pick<FailoverStep, 'tries'>;
+
+/** A refused request is sent again in plainer forms. Of one request's calls, those refused alike stand as their first. */
+export function withTries<Each extends Call>(calls: readonly Each[], reasons: Reasons): Tried<Each>[] {
+  const refusalOf = ({ id, model, effort, outcome, status }: Call): string =>
+    outcome === 'bad-request' ? JSON.stringify([model, effort, status, withoutNumbers(reasons[id] ?? '')]) : id;
+  return [...groupBy(calls, refusalOf).values()].flatMap((alike) =>
+    alike.slice(0, 1).map((first) => (alike.length > 1 ? { ...first, tries: alike.length } : first)),
+  );
+}
+
 // A cooling candidate's failure is listed already, and a harness-only one was never the router's to try.
 const stepsOf = (
-  { passedOver, model, effort, outcome, status = 0, id, gateway }: Call,
+  { passedOver, model, effort, outcome, status = 0, id, gateway, tries }: Tried<Call>,
   reasons: Reasons,
 ): FailoverStep[] => [
   ...passedOver
@@ -41,6 +54,7 @@ const stepsOf = (
     status: status >= 300 ? status : undefined,
     gateway,
     reason: reasons[id],
+    tries,
   },
 ];
 
@@ -48,7 +62,10 @@ const isFailure = ({ outcome = 'answered' }: FailoverStep): boolean =>
   outcome !== 'answered' && outcome !== 'abandoned';
 
 const likenessOf = ({ alias, steps }: Pick<Failover, 'alias' | 'steps'>): string =>
-  JSON.stringify([alias, steps.map((step) => ({ ...step, reason: step.reason && withoutNumbers(step.reason) }))]);
+  JSON.stringify([
+    alias,
+    steps.map((step) => ({ ...step, tries: 0, reason: step.reason && withoutNumbers(step.reason) })),
+  ]);
 
 /** Takes calls oldest first, and gives the newest failover first. */
 export function failoversIn(calls: readonly Call[], reasons: Reasons = {}): Failover[] {
@@ -57,7 +74,7 @@ export function failoversIn(calls: readonly Call[], reasons: Reasons = {}): Fail
       requestId,
       at: own.at(-1)?.startedAt ?? 0,
       alias: own[0]?.alias ?? '',
-      steps: own.flatMap((call) => stepsOf(call, reasons)),
+      steps: withTries(own, reasons).flatMap((call) => stepsOf(call, reasons)),
     }))
     .filter(({ steps }) => steps.some(isFailure))
     .sort((a, b) => b.at - a.at);

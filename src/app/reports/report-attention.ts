@@ -4,13 +4,9 @@ import { fail, messageOf } from '../../ports/problem.js';
 import { openRuns } from '../dispatch/read-runs.js';
 import type { RunSummary } from '../dispatch/summary.js';
 import { ownMeters, teamToday, type ShownMeter, type TeamToday } from '../team/team-today.js';
-import { isNear, type CappedSpend } from '../wording/meters.js';
+import type { NearCap } from '../wording/alerts.js';
+import { isNear } from '../wording/meters.js';
 import { spendToday, unconfirmedNotice, type DailySpend, type SpendPorts } from './spend-today.js';
-
-export interface NearCap extends Required<CappedSpend> {
-  readonly kind: 'cap';
-  readonly scope: (DailySpend | ShownMeter)['scope'];
-}
 
 /** Something that needs the user. */
 export type Alert =
@@ -26,7 +22,6 @@ export interface Attention {
   readonly source?: LoadedConfig;
   readonly spend: readonly DailySpend[];
   readonly team?: TeamToday;
-  readonly unconfirmed?: string;
 }
 
 export type AttentionPorts = SpendPorts & Needs<'runs' | 'supervisors' | 'team'>;
@@ -67,8 +62,8 @@ export async function reportAttention(
     source: valueOf(source),
     spend: valueOf(spend) ?? [],
     team: valueOf(team),
-    unconfirmed: await unconfirmedNotice(ports, directory),
   };
+  const unconfirmed = await unconfirmedNotice(ports, directory);
   const runsIn = (state: RunSummary['state'], kind: 'approval' | 'stall'): Alert[] =>
     // Oldest first, so that a new one does not move a command that is being copied.
     read.openRuns.flatMap((run) => (run.state === state ? { kind, run } : [])).reverse();
@@ -78,7 +73,7 @@ export async function reportAttention(
     ...broken.map((message) => ({ kind: 'config' as const, message })),
     ...runsIn('STALLED', 'stall'),
     ...nearCaps([...read.spend, ...(read.team ? ownMeters(read.team) : [])]),
-    ...(read.unconfirmed === undefined ? [] : [{ kind: 'unconfirmed' as const, message: read.unconfirmed }]),
+    ...(unconfirmed === undefined ? [] : [{ kind: 'unconfirmed' as const, message: unconfirmed }]),
     ...failuresIn([team, ports.capRecords.read(), spend, runs]).map((message) => ({
       kind: 'problem' as const,
       message,
@@ -86,6 +81,3 @@ export async function reportAttention(
   ];
   return { alerts, ...read };
 }
-
-export const problemsIn = (alerts: readonly Alert[]): string[] =>
-  alerts.flatMap((alert) => (alert.kind === 'config' || alert.kind === 'problem' ? alert.message : []));

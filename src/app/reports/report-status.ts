@@ -20,7 +20,7 @@ import type { TeamToday } from '../team/team-today.js';
 import { adjustedModels, type AdjustedModel } from '../wording/adjustments.js';
 import type { Volume } from './claude-usage.js';
 import { failoversIn, type Failover } from './failovers.js';
-import { problemsIn, reportAttention, type Alert, type AttentionPorts } from './report-attention.js';
+import { reportAttention, type Alert, type AttentionPorts } from './report-attention.js';
 import { recentSafetyChecks } from './safety-checks.js';
 import type { DailySpend } from './spend-today.js';
 
@@ -52,8 +52,6 @@ export interface Status {
   readonly judge: string | null;
   /** With no judge, what Claude Code's own checks came to in the past day. */
   readonly safetyChecks?: Volume;
-  /** What awaits `sonata budget confirm`. */
-  readonly unconfirmed?: string;
   readonly inFlight: readonly AttemptStart[];
   readonly cooling: readonly Cooling[];
   readonly adjusted: readonly AdjustedModel[];
@@ -96,8 +94,9 @@ export async function reportStatus(
   { directory, session, freshness = 'fresh' }: StatusQuery,
 ): Promise<Result<Status>> {
   const { clock, configFiles, routerProcess, store } = ports;
-  const { alerts, openRuns, source, spend, team, unconfirmed } = await reportAttention(ports, directory, freshness);
-  const problems = new Set(problemsIn(alerts));
+  const { alerts, openRuns, source, spend, team } = await reportAttention(ports, directory, freshness);
+  const named = alerts.flatMap((alert) => (alert.kind === 'config' || alert.kind === 'problem' ? alert.message : []));
+  const problems = new Set(named);
   const orNothing = <A>(result: Result<A>): A | undefined => {
     if (result._tag === 'Right') return result.right;
     if (result.left.kind !== 'no-config') problems.add(result.left.message);
@@ -114,9 +113,11 @@ export async function reportStatus(
   const inFlight = orNothing(await store.inFlight())?.filter(isWanted) ?? [];
   const attempts = orNothing(await store.recent({ since: now - RECENT_MS, session }, RECENT_ATTEMPTS)) ?? [];
   const calling = stillCalling(inFlight, attempts);
+  const decisions = orNothing(await store.decisions({ since: now - RECENT_MS, session })) ?? [];
+  const unnamed = [...problems].filter((message) => !named.includes(message));
   return right({
     now,
-    alerts,
+    alerts: [...alerts, ...unnamed.map((message) => ({ kind: 'problem' as const, message }))],
     openRuns,
     router: router ?? null,
     configuredPort: port,
@@ -125,14 +126,13 @@ export async function reportStatus(
     team,
     judge: judge ? formatCandidate(judge) : null,
     safetyChecks: judge ? undefined : await recentSafetyChecks(ports),
-    unconfirmed,
     inFlight: calling,
     cooling: activity?.cooling ?? [],
     adjusted: adjustedModels(ports.adjustmentStore),
     quotas: activity?.quotas ?? [],
     routes: routesOf(attempts),
     failovers: failoversIn([...attempts.toReversed(), ...calling], activity?.reasons).slice(0, MOST_FAILOVERS),
-    decisions: orNothing(await store.decisions({ since: now - RECENT_MS, session }))?.slice(-RECENT_REQUESTS) ?? [],
+    decisions: decisions.slice(-RECENT_REQUESTS),
     reasons: activity?.reasons ?? {},
     refused: activity?.refused.filter((refusal) => isWanted(refusal) && refusal.at > now - RECENT_MS) ?? [],
     problems: [...problems],

@@ -2,7 +2,7 @@ import { formatUsd } from '../../domain/money/amounts.js';
 import { isReached, type CappedSpend } from './meters.js';
 import { count } from './words.js';
 
-interface Cap extends Required<CappedSpend> {
+export interface NearCap extends Required<CappedSpend> {
   readonly kind: 'cap';
   readonly scope: keyof typeof CAPS;
 }
@@ -19,16 +19,16 @@ const BRIEFLY = {
 };
 
 /** Rounded down, so that only a cap that is reached says 100%. */
-const standing = (cap: Cap): string =>
+const standing = (cap: NearCap): string =>
   isReached(cap) ? 'reached' : `at ${Math.floor((100 * cap.countedUsd) / cap.capUsd + 1e-9)}%`;
 
-export const capInWords = (cap: Cap): string =>
+export const capInWords = (cap: NearCap): string =>
   `${OWNERS[cap.scope]} daily cap${cap.scope === 'member' ? ' in the team' : ''} is ${standing(cap)}: ` +
   `it counts ${formatUsd(cap.countedUsd)} of ${formatUsd(cap.capUsd)}. ` +
   `${isReached(cap) ? 'Metered' : 'At the cap, metered'} models are refused until 00:00 UTC.`;
 
 /** For a tab's title and the status line: `2 approvals waiting, machine cap at 85%`. */
-export function alertsInBrief(alerts: readonly (Cap | { readonly kind: keyof typeof BRIEFLY })[]): string {
+export function alertsInBrief(alerts: readonly (NearCap | { readonly kind: keyof typeof BRIEFLY })[]): string {
   const phrases = alerts.map((alert) =>
     alert.kind === 'cap'
       ? `${CAPS[alert.scope]} ${standing(alert)}`

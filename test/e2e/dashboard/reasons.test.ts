@@ -4,6 +4,7 @@ import { chat } from '../../support/replies.js';
 import { asAgent, routed } from '../../support/routed.js';
 import { answersJson, refuses } from '../../support/scripted-gateway.js';
 import { sandbox } from '../../support/use-sandbox.js';
+import { delegate, prepared } from '../claude-code/session.js';
 import { openPage } from './browser.js';
 
 const KEY = 'sk-dummy-4f9a8b7c6d5e';
@@ -50,4 +51,19 @@ test("`status` keeps a failover for as long as the page does, after the agent's 
   expect(await box.sonata(['status'])).toMatch(
     /Earlier failovers\n.*code-simple +first +request refused \(HTTP 400\)\n +gateway first: .*archived.*\n +second +ok\n/,
   );
+});
+
+test('a request that is refused alike in each plainer form takes one row, on the page and in `status`', async () => {
+  const { box, first, second, claude } = await prepared();
+  first.script((response) => refuses(400, `Retired (request ${first.requests.length})`)(response));
+  second.script(chat.says('Done.'));
+  await delegate({ box, claude }, 'code-simple');
+  const tries = first.requests.length;
+  expect(tries).toBeGreaterThan(1);
+
+  const { sees, card } = await openPage(box);
+  await sees(`request refused (400), ${tries} tries`);
+  const status = await box.sonata(['status']);
+  expect(status).toContain(`request refused (HTTP 400), ${tries} tries`);
+  for (const text of [await card('Failovers'), status]) expect(text.match(/Retired/g)).toHaveLength(1);
 });

@@ -1,4 +1,4 @@
-import { approveCommand } from '../../../app/dispatch/approve-command.js';
+import { commandsFor } from '../../../app/dispatch/approve-command.js';
 import type { RunSummary } from '../../../app/dispatch/summary.js';
 import { shownExactly } from '../../../app/dispatch/text.js';
 import type { Alert } from '../../../app/reports/report-attention.js';
@@ -6,24 +6,16 @@ import { ASKS, capInWords, isLong } from '../../../app/wording/alerts.js';
 import { isReached } from '../../../app/wording/meters.js';
 import { duration } from '../../../app/wording/words.js';
 import { CONFIRM_COMMAND } from '../../../domain/money/caps.js';
+import { columns } from '../../terminal/table.js';
 import { printable, type Terminal } from '../../terminal/terminal.js';
 
 function runText({ id, model, project, approval, silentSeconds = 0 }: RunSummary): string[] {
   const run = printable(`Run ${id} (${model}, in ${project})`);
-  if (!approval)
-    return [
-      `${run} has been silent for ${duration(silentSeconds * 1000)}.`,
-      `  To see its log: sonata log ${id}`,
-      `  To stop it:     sonata cancel ${id}`,
-    ];
+  const commands = columns(commandsFor({ id, approval }), { indent: 2 });
+  if (!approval) return [`${run} has been silent for ${duration(silentSeconds * 1000)}.`, commands];
   const { kind, text } = approval;
   if (isLong(text)) return [`${run} asks for something too long to show here.`, `  To read it: sonata tail ${id}`];
-  return [
-    `${run} asks ${ASKS[kind]}:`,
-    shownExactly(text),
-    `  To allow it: ${approveCommand(id, approval, 'yes')}`,
-    `  To decline:  ${approveCommand(id, approval, 'no')}`,
-  ];
+  return [`${run} asks ${ASKS[kind]}:`, shownExactly(text), commands];
 }
 
 export function alertView(alert: Alert, { paint }: Terminal): string {

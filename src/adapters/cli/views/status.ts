@@ -1,6 +1,5 @@
 import { routerUrl } from '../../../app/client/client-env.js';
-import type { Failover, FailoverStep } from '../../../app/reports/failovers.js';
-import { problemsIn } from '../../../app/reports/report-attention.js';
+import { withTries, type Failover, type FailoverStep } from '../../../app/reports/failovers.js';
 import type { RecentRoute, Status } from '../../../app/reports/report-status.js';
 import type { DailySpend } from '../../../app/reports/spend-today.js';
 import { inFull, problemOf } from '../../../app/router/router-problem.js';
@@ -50,13 +49,22 @@ const skippedRow = ({ candidate, kind, isCooling }: PassedOver): string[] => [
 
 type Failure = Omit<FailoverStep, 'candidate'> & Required<Pick<FailoverStep, 'outcome'>>;
 
-const failureText = ({ outcome, status = 0, gateway, reason }: Failure, spent: string, { paint }: Terminal): string =>
+const failureText = (
+  { outcome, status = 0, gateway, reason, tries }: Failure,
+  spent: string,
+  { paint }: Terminal,
+): string =>
   paint('red', describeCause(outcome)) +
   (status >= 300 ? ` (HTTP ${status})` : '') +
+  (tries ? `, ${tries} tries` : '') +
   (spent && `, ${spent}`) +
   (gateway === undefined ? '' : `\ngateway ${gateway}${reason ? `: ${reason}` : ''}`);
 
-function attemptRow(attempt: Attempt, reason: string | undefined, terminal: Terminal): string[] {
+function attemptRow(
+  attempt: Attempt & Pick<FailoverStep, 'tries'>,
+  reason: string | undefined,
+  terminal: Terminal,
+): string[] {
   const { outcome, usage, cost, isEstimated, sentLevel, effort } = attempt;
   const name = candidateOf(attempt) + (sentLevel && sentLevel !== effort ? ` (sent ${sentLevel})` : '');
   const spent = costInWords(toUsd(cost.priced), toUsd(cost.covered), cost.unpricedTokens);
@@ -67,7 +75,7 @@ function attemptRow(attempt: Attempt, reason: string | undefined, terminal: Term
 }
 
 const routeRows = ({ at, alias, attempts }: RecentRoute, { reasons }: Status, terminal: Terminal): string[][] =>
-  attempts
+  withTries(attempts, reasons)
     .flatMap((attempt) => [...attempt.passedOver.map(skippedRow), attemptRow(attempt, reasons[attempt.id], terminal)])
     .map((row, index) => [...(index === 0 ? [clockTime(at), askedAs(attempts[0] ?? { alias })] : ['', '']), ...row]);
 
@@ -113,10 +121,8 @@ export function statusView(status: Status, terminal: Terminal): string {
   const { now, config, spend, team, inFlight, cooling, quotas, routes, decisions, refused, problems } = status;
   const section = (title: string, rows: string[][]): string | false =>
     rows.length > 0 && `${terminal.paint('bold', title)}\n${columns(rows, { indent: 2 })}`;
-  const named = problemsIn(status.alerts);
-  const others = problems.flatMap((message) => (named.includes(message) ? [] : { kind: 'problem' as const, message }));
   return [
-    ...[...status.alerts, ...others].map((alert) => alertView(alert, terminal)),
+    ...status.alerts.map((alert) => alertView(alert, terminal)),
     columns([
       ['Router', routerLine(status, terminal)],
       ['Config', config ?? (problems.length > 0 ? 'see above' : 'none')],

@@ -1,12 +1,11 @@
 import { Fragment, type VNode } from 'preact';
-import { approveCommand } from '../../../app/dispatch/approve-command.js';
+import { commandsFor } from '../../../app/dispatch/approve-command.js';
 import type { RunSummary } from '../../../app/dispatch/summary.js';
 import type { Alert } from '../../../app/reports/report-attention.js';
 import { ASKS, capInWords, isLong } from '../../../app/wording/alerts.js';
 import { isReached } from '../../../app/wording/meters.js';
 import { count, duration } from '../../../app/wording/words.js';
 import { CONFIRM_COMMAND } from '../../../domain/money/caps.js';
-import type { PendingApproval } from '../../../ports/index.js';
 import { inProject } from './connection.js';
 import { Notice } from './parts.js';
 import { Quoted } from './runs.js';
@@ -30,15 +29,19 @@ const Command = ({ label, children }: { readonly label: string; readonly childre
 );
 
 /** The commands come after the whole text, so that no part of it is out of sight when one is copied. */
-function Question({ id, approval }: { readonly id: string; readonly approval: PendingApproval }): VNode {
+function Question({ run }: { readonly run: RunSummary }): VNode {
+  const text = run.approval?.text ?? run.step;
   const whole = (
     <div class="question">
-      <Quoted text={approval.text} />
-      <Command label="To allow it:">{approveCommand(id, approval, 'yes')}</Command>
-      <Command label="To decline:">{approveCommand(id, approval, 'no')}</Command>
+      {text && <Quoted text={text} />}
+      {commandsFor(run).map(([label, command]) => (
+        <Command key={label} label={label}>
+          {command}
+        </Command>
+      ))}
     </div>
   );
-  if (!isLong(approval.text)) return whole;
+  if (!run.approval || !isLong(run.approval.text)) return whole;
   return (
     <details>
       <summary>It is long. Open it to read and answer it.</summary>
@@ -48,7 +51,7 @@ function Question({ id, approval }: { readonly id: string; readonly approval: Pe
 }
 
 function RunAlert({ run }: { readonly run: RunSummary }): VNode {
-  const { id, title, model, project, approval, queued, step, silentSeconds = 0 } = run;
+  const { title, model, project, approval, queued, silentSeconds = 0 } = run;
   const behind = queued ? `, with ${count(queued, 'more approval')} waiting` : '';
   return (
     <div class="notice warn" role="note">
@@ -60,15 +63,7 @@ function RunAlert({ run }: { readonly run: RunSummary }): VNode {
       <p class="faint">
         <span>{title}</span> · {model} · {project}
       </p>
-      {approval ? (
-        <Question id={id} approval={approval} />
-      ) : (
-        <>
-          {step && <Quoted text={step} />}
-          <Command label="To see its log:">{`sonata log ${id}`}</Command>
-          <Command label="To stop it:">{`sonata cancel ${id}`}</Command>
-        </>
-      )}
+      <Question run={run} />
     </div>
   );
 }

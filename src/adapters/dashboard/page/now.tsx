@@ -32,12 +32,13 @@ const FailoverRow = ({
       </span>
     </div>
     <ol class="steps">
-      {steps.map(({ candidate, outcome, status, gateway, reason }, index) => (
+      {steps.map(({ candidate, outcome, status, gateway, reason, tries }, index) => (
         <li key={index} class={`line ${outcome === undefined || outcome === 'answered' ? 'good' : 'bad'}`}>
           <Candidate name={candidate} />
           <span class="toned">
             {outcome ? describeCause(outcome) : 'in flight'}
             {status && ` (${status})`}
+            {tries && `, ${tries} tries`}
           </span>
           {gateway && outcome && outcome !== 'answered' && (
             <p class="faint reason">

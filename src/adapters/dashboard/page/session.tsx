@@ -4,6 +4,7 @@ import type { RunSummary } from '../../../app/dispatch/summary.js';
 import type { Now } from '../../../app/reports/report-now.js';
 import { isBusy, type AgentNode, type ModelShare } from '../../../app/reports/session-trees.js';
 import { agentName, compact, count, duration, shortId, tokensIn } from '../../../app/wording/words.js';
+import { formatCandidate } from '../../../domain/config/effort.js';
 import type { UsageTotals } from '../../../domain/money/usage-totals.js';
 import { ago, Candidate, Cost, NOTHING, Table } from './parts.js';
 import { needsUser, stateInWords, StatePill } from './runs.js';
@@ -22,7 +23,7 @@ const modelRowsOf = ({ models, agentsBelow }: AgentNode): readonly ModelShare[] 
   models.length > 1 || agentsBelow > 0 || models[0]?.isJudge ? models : [];
 
 const Model = ({ model, effort }: Pick<ModelShare, 'model' | 'effort'>): VNode =>
-  model ? <Candidate name={effort ? `${model}@${effort}` : model} /> : NOTHING;
+  model ? <Candidate name={formatCandidate({ key: model, effort })} /> : NOTHING;
 
 function Figures({ totals }: { readonly totals: UsageTotals }): VNode {
   const hasCalls = totals.requests + totals.failedAttempts > 0;
