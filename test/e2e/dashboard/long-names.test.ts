@@ -19,6 +19,7 @@ function faults() {
     ...all('tbody.tree td, .choice label, .order li, .steps li, summary, code').filter(
       (part) => box(part).right > innerWidth,
     ),
+    ...all('tbody.tree td').filter((cell) => box(cell).bottom > box(cell.parentElement).bottom + 1),
     ...all('.branch .id').filter((id) => box(id).height > 24),
     ...all('html, tbody th, tbody td, .card').filter((part) => part.scrollWidth > part.clientWidth + 1),
   ].map((element) => element.textContent.slice(0, 80));
