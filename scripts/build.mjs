@@ -48,6 +48,7 @@ const onlyUninstall = {
 /** Most hooks use none of these, which together are several times the size of the rest. Each is a file of its own. */
 const LATE = [
   { file: 'shell-parser', source: 'unbash', filter: /^unbash$/, names: ['parse', 'forEachChild'] },
+  { file: 'braces', source: 'brace-expansion', filter: /^brace-expansion$/, names: ['expand'] },
   { file: 'toml-parser', source: 'smol-toml', filter: /^smol-toml$/, names: ['parse'] },
   { file: 'git-reads', source: 'src/adapters/hooks/git-reads.ts', filter: /\/git-reads\.js$/, names: ['beforeRead'] },
 ];

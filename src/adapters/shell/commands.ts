@@ -1,6 +1,7 @@
 // Finds the commands that a shell line would run. In doubt, text counts as a command.
 import { basename } from 'node:path';
 import { forEachChild, parse, type Command, type Redirection, type SyntaxNode } from 'unbash';
+import { BRACES, fieldsOf, UNSEEN } from './braces.js';
 import { isExpanded } from './sonata-calls.js';
 
 export interface ShellCommand {
@@ -31,8 +32,6 @@ const RUNS_TEXT_IF: ReadonlyMap<string, RegExp> = new Map([
 const RUNS_INPUT = /^((ba|da|k|z)?sh|eval|source|\.|xargs|ssh|at|node|python[\d.]*|perl|ruby)$/;
 const DEEPEST = 8;
 const MOST_WORDS = 32;
-/** Stands for the words that `xargs` or `find` supplies. */
-export const UNSEEN = '$@';
 
 export const programOf = ({ words: [name = ''] }: ShellCommand): string => basename(name);
 
@@ -64,7 +63,7 @@ function takesText(command: ShellCommand): boolean {
 
 function outputOf(redirection: Redirection): string[] {
   const isWrite = redirection.type === 'Redirect' && redirection.operator.includes('>');
-  return isWrite && redirection.target ? [redirection.target.value] : [];
+  return isWrite && redirection.target ? fieldsOf(redirection.target) : [];
 }
 
 function inputOf(redirection: Redirection): string[] {
@@ -78,7 +77,7 @@ interface Found {
 }
 
 const wordsOf = ({ name, args }: Command): string[] =>
-  [...(name ? [name] : []), ...args].map((word) => (word.type === 'Word' ? word.value : word.text));
+  [...(name ? [name] : []), ...args].flatMap((word) => (word.type === 'Word' ? fieldsOf(word) : word.text));
 
 interface Variable {
   readonly name: string;
@@ -94,7 +93,8 @@ function read(text: string): { found: Found[]; variables: Variable[]; isShell: b
       result.variables.push({ name: node.name, value });
     }
     if (node.type === 'For')
-      for (const { value } of node.wordlist ?? []) result.variables.push({ name: node.name.value, value });
+      for (const value of node.wordlist?.flatMap(fieldsOf) ?? [])
+        result.variables.push({ name: node.name.value, value });
     if (node.type === 'Command' || node.type === 'Redirected') {
       const written = node.type === 'Command' ? wordsOf(node) : [];
       const words = unwrapped(written);
@@ -141,7 +141,9 @@ export function commandsIn(text: string, depth = 0): ShellCommand[] {
     if (!takesText(command)) return [...command.words, ...inputs];
     return runsInput && PRINTERS.has(programOf(command)) ? [command.words.slice(1).join(' '), ...inputs] : [];
   });
-  const inner = [...scripts, ...assigned].filter((script) => script !== text && /[\s(>]/.test(script));
+  const inner = [...scripts, ...assigned].filter(
+    (script) => script !== text && (/[\s(>]/.test(script) || BRACES.test(script)),
+  );
   return [
     ...found.map(({ command }) => command),
     ...(isShell ? [] : loosely(text)),
@@ -169,6 +171,11 @@ function sonataCallsOf(command: ShellCommand): (readonly string[])[] {
     .filter(([first = '']) => !isExpanded(first));
 }
 
-/** The arguments of each call of sonata in a shell line. Most lines do not name it, and are not parsed. */
-export const sonataCallsIn = (text: string): (readonly string[])[] =>
-  /sonata|\$'/i.test(text.replace(/\\\n|["\\]|(?<!\$)'/g, '')) ? commandsIn(text).flatMap(sonataCallsOf) : [];
+const namesSonata = (text: string): boolean => /sonata|\$'/i.test(text.replace(/\\\n|["\\]|(?<!\$)'/g, ''));
+
+/** The arguments of each call of sonata in a shell line. Most lines cannot spell its name, and are not parsed. */
+export function sonataCallsIn(text: string): (readonly string[])[] {
+  const isNamed = namesSonata(text);
+  const commands = isNamed || BRACES.test(text) ? commandsIn(text) : [];
+  return isNamed || commands.some(({ words }) => words.some(namesSonata)) ? commands.flatMap(sonataCallsOf) : [];
+}

@@ -3,7 +3,8 @@ import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { destinationOf } from '../system/destination.js';
 import { CONFIG_NAME, machinePaths } from '../system/paths.js';
-import { commandsIn, isSonata, programOf, UNSEEN, variablesIn, type ShellCommand } from './commands.js';
+import { UNSEEN } from './braces.js';
+import { commandsIn, isSonata, programOf, variablesIn, type ShellCommand } from './commands.js';
 
 const isNamedSo = (path: string): boolean => basename(path).toLowerCase() === CONFIG_NAME;
 
@@ -77,8 +78,6 @@ function targetsOf(command: ShellCommand, directory: string): readonly string[] 
 function valuesOf(word: string, line: string, commands: readonly ShellCommand[]): string[] {
   if (word === UNSEEN)
     return commands.flatMap((each) => (/^(find|ls|echo|printf)$/.test(programOf(each)) ? namesIn(each) : []));
-  const [, before = '', choices = '', after = ''] = /^(.*)\{([^{}]*,[^{}]*)\}(.*)$/.exec(word) ?? [];
-  if (choices) return choices.split(',').map((choice) => before + choice + after);
   const name = /\$\{?(\w+)\}?$/.exec(word)?.[1];
   return [word, ...(name ? variablesIn(line).flatMap((each) => (each.name === name ? each.value : [])) : [])];
 }

@@ -1,5 +1,6 @@
+import { execFileSync } from 'node:child_process';
 import { expect, test } from '@jest/globals';
-import { sonataCallsIn } from '../../../src/adapters/shell/commands.js';
+import { plainWordsIn, sonataCallsIn } from '../../../src/adapters/shell/commands.js';
 import { approvalIn, changesTeam, confirmsBudget, dispatchTargets } from '../../../src/adapters/shell/sonata-calls.js';
 import { formatAgentName } from '../../../src/domain/config/agent-name.js';
 
@@ -73,7 +74,10 @@ test.each([
   ['sonata dispatch --model big@high x', ['code-complex']],
   ['sonata run --role review --model big --task-file t', ['review']],
   ['sonata dispatch --tier "$TIER" x', ['code-complex']],
+  ['sonata {dispatch,--tier=code-normal} x', ['code-normal']],
+  ['sonata dispatch --tier={plan-simple,code-normal} x', ['plan-simple', 'code-normal']],
   ['sonata dispatch $FLAGS', ['code-complex']],
+  ['$NPM run "$SCRIPT" src/{a,b}', []],
   ['sonata runs --json', []],
   ['npm test -- --tier code-complex', []],
 ])('%j dispatches to %j', (line, targets) => {
@@ -89,6 +93,7 @@ test.each([
   ['sonata approve 0123abcd --no --no-no --yes=true', true],
   ['sonata approve 0123abcd --no; sonata approve 0123abcd 2 --yes', true],
   ['sonata approve 0123abcd 2 --no && sonata wait 0123abcd', false],
+  ['sonata {approve,0123abcd} --yes', true],
   ['sonata wait "$ID"', false],
   ['sonata approve --help', false],
   ['sonata dispatch --tier code-simple "$(cat task.md)"', false],
@@ -108,12 +113,33 @@ test.each([
   ['cd x && npx sonata team "leave"', true],
   ['cat url | sonata team join --as me', true],
   ['sonata team $WHAT', true],
+  ['sonata team {cap,--remove}', true],
+  ['sonata {team,leave}', true],
+  ['{sonata,team,leave}', true],
+  ['s{o..o}nata team lea{ve,}', true],
+  [`sh -c '{sonata,"team",leave}'`, true],
+  ['sonata team {--json{,}{,}{,}{,}{,}{,}{,}{,}{,},leave}', true],
+  ['sonata team {status,--json}', false],
+  ["sonata team '{cap,leave}'", false],
+  ['mkdir -p sonata/team/{cap,leave}', false],
   ['sonata team status', false],
   ['sonata team', false],
   ['sonata usage --team --by member', false],
   ['echo sonata team leave', false],
 ])('whether `%s` may change the team is %s', (line, expected) => {
   expect(sonataCallsIn(line).some(changesTeam)).toBe(expected);
+});
+
+test.each([
+  'a{b,c{d,}}e {,} {x,}',
+  '{1..3} {c..a}p',
+  `{"a b",'c,d',e\\,f,g\\ h,"",$'i\\x6a'}`,
+  `"{a,b}" '{a,b}' \\{a,b} {a,"}"}`,
+  'HEAD@{1}..HEAD@{0} {} {a}b,c} {a{b,c}',
+  '{a,b\\\nc} {l\\eave,\\\\}',
+])('the braces of %j are expanded as bash does', (words) => {
+  const printed = execFileSync('bash', ['-c', `printf '%s\\n' ${words}`], { encoding: 'utf8' });
+  expect(plainWordsIn(`echo ${words}`).slice(1)).toEqual(printed.split('\n').slice(0, -1));
 });
 
 test.each(['0123abcd 2 --seen 756604 --yes', '--seen 756604 0123abcd 2 --yes', '0123abcd --seen 756604 2 --yes'])(

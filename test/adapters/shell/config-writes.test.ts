@@ -46,6 +46,11 @@ test('a command that changes a config is told from one that reads or mentions it
     'find . -name sonata.toml | xargs sed -i s/20/2000/',
     'find . -name "*.toml" -exec sed -i s/20/2000/ {} +',
     'cp sonata.toml{.bak,}',
+    '{rm,sonata.toml}',
+    'sed {-i,s/1/9/} sonata.toml',
+    'rm {a,sonata}.{b,toml}',
+    'echo > {sonata.toml,}',
+    'for name in sonata.{toml,bak}; do rm $name; done',
     'cp other sonata.toml -f',
     'yq -i .budget.daily_usd=9 sonata.toml',
   ];
