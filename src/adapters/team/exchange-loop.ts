@@ -3,7 +3,7 @@ import { MEMBER_ACCOUNT, TEAM_ACCOUNT } from '../../domain/money/team-accounts.j
 import type { AttemptStart, Balances, Problem, Reservation, Result } from '../../ports/index.js';
 import { fail, messageOf } from '../../ports/problem.js';
 import type { SqlStore } from '../store/sql-store.js';
-import { asOf, hopefully, metersOf } from './figures.js';
+import { asOf, hopefully, metersSeen } from './figures.js';
 import { LastSeen } from './last-seen.js';
 import type { Membership, MembershipFile, Seen } from './membership.js';
 import { Sender, type Call, type Delivery } from './sender.js';
@@ -11,10 +11,7 @@ import { sharedId } from './shared.js';
 import { SideQueries } from './side-queries.js';
 import { storeInTeam, type Met, type TeamHolds } from './team-store.js';
 
-/**
- * Between exchanges, so that a new cap arrives within a second. PostgreSQL 15 on two cores answers at least 1,000 idle
- * exchanges a second, which bounds a team at about 500 processes.
- */
+/** Between exchanges, so that a new cap arrives within a second. */
 const BEAT_MS = 400;
 /** After a refusal that will not clear by itself, such as a wrong password. */
 const SLOW_BEAT_MS = 2000;
@@ -69,7 +66,7 @@ export class ExchangeLoop implements TeamHolds {
   }
 
   hopeful(): Balances {
-    return hopefully(metersOf(asOf(this.seen, Date.now()), this.membership.member));
+    return hopefully(metersSeen(asOf(this.seen, Date.now()), this.membership.member));
   }
 
   async ask(start: AttemptStart, reservation: Reservation): Promise<Result<Met>> {
@@ -102,7 +99,7 @@ export class ExchangeLoop implements TeamHolds {
   async balances(): Promise<Result<Balances>> {
     const delivered = this.#problem ? left(this.#problem) : await this.sendAll(ANSWER_MS);
     if (delivered._tag === 'Left') return fail('busy', delivered.left.message);
-    const [meters, { rest }] = [metersOf(this.seen, this.membership.member), delivered.right];
+    const [meters, { rest }] = [metersSeen(this.seen, this.membership.member), delivered.right];
     const isInDoubt = [TEAM_ACCOUNT, MEMBER_ACCOUNT]
       .map(meters)
       .some(({ spent, cap = Infinity }) => spent < cap && spent + rest.amount >= cap);
@@ -137,8 +134,7 @@ export class ExchangeLoop implements TeamHolds {
   #next(call?: Call): Promise<Result<Delivery>> {
     if (this.#isClosed) return Promise.resolve(CLOSED);
     return new Promise((resolve) => {
-      const silence = `The team's database at ${this.membership.database} did not answer within ${ANSWER_MS / 1000} s.`;
-      const timer = setTimeout(() => this.#fail({ kind: 'busy', message: silence }), ANSWER_MS);
+      const timer = setTimeout(() => this.#fail(silenceOf(this.#lastSeen.membership)), ANSWER_MS);
       this.#waiters.add({ call, timer, resolve });
       void this.#run();
     });
@@ -200,6 +196,11 @@ export class ExchangeLoop implements TeamHolds {
     this.#answer(waiters, delivered);
   }
 }
+
+const silenceOf = ({ database }: Membership): Problem => ({
+  kind: 'busy',
+  message: `The team's database at ${database} did not answer within ${ANSWER_MS / 1000} s.`,
+});
 
 const CLOSED = fail('busy', 'This machine has just left its team, or sonata is stopping.');
 

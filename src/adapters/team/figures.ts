@@ -24,7 +24,7 @@ export const capsOf = (seen: Seen, member: string): TeamCaps => ({
   memberCap: meterOf(seen, member).cap,
 });
 
-export const metersOf =
+export const metersSeen =
   (seen: Seen, member: string) =>
   (account: string): TeamMeter =>
     account === TEAM_ACCOUNT ? seen.team : meterOf(seen, member);

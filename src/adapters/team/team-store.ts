@@ -40,7 +40,7 @@ export const unreachable = (problem: Problem): TeamHolds => ({
 });
 
 /** As in any store, an account that was not asked for shows nothing. */
-const together =
+const withTeam =
   (local: Balances, team: Balances, accounts: readonly string[]): Balances =>
   (account) =>
     (isTeamAccount(account) && accounts.includes(account) ? team : local)(account);
@@ -67,7 +67,7 @@ async function reserveInTeam<CapRefusal>(
   async function attempt(team: () => Balances, hasHold: boolean) {
     let reservation = undefined as Reservation | undefined;
     const decideHere = (balances: Balances): Either<CapRefusal | undefined, Reservation> => {
-      const decision = decide(together(balances, team(), accounts));
+      const decision = decide(withTeam(balances, team(), accounts));
       reservation = decision._tag === 'Right' ? decision.right : undefined;
       return reservation && needsTeamRoom(reservation) && !hasHold ? left(undefined) : decision;
     };
@@ -97,6 +97,6 @@ export const storeInTeam = (local: Store, holds: TeamHolds): Pick<Store, 'reserv
     const own = await local.balances(accounts);
     if (own._tag === 'Left') return own;
     const team = await holds.balances();
-    return team._tag === 'Left' ? team : right(together(own.right, team.right, accounts));
+    return team._tag === 'Left' ? team : right(withTeam(own.right, team.right, accounts));
   },
 });

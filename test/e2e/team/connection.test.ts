@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { inspect, promisify } from 'node:util';
 import { afterAll, afterEach, beforeAll, describe, expect, it } from '@jest/globals';
 import pg from 'pg';
-import { explain, openConnection, within } from '../../../src/adapters/team/connection/connection.js';
+import { explain, openConnection } from '../../../src/adapters/team/connection/connection.js';
 import { eventually } from '../../support/eventually.js';
 import { PASSWORD, startPgbouncer, startPostgres, startRelay } from '../../support/postgres.js';
 import { freePort, ROOT } from '../../support/sandbox.js';
@@ -136,17 +136,17 @@ describe('the connection', () => {
 
   it('fails all who wait when it falls silent, and the next use reconnects', async () => {
     const relay = await relayed();
-    const knex = open(`${relay.through(database.url)}?sslmode=disable&connect_timeout=1`, { queryMs: 200 });
-    await knex.raw('SELECT pg_sleep(0.3)').options(within(20_000));
+    const knex = open(`${relay.through(database.url)}?sslmode=disable&connect_timeout=1`, { queryMs: 2000 });
+    await knex.raw('SELECT 1');
     relay.blackhole();
     const three = () => Promise.all([1, 2, 3].map(() => problemOf(valueOf(knex, '1'))));
-    expect(await three()).toEqual(Array(3).fill(expect.stringMatching(/^busy.*no answer in 0.2 s/)));
+    expect(await three()).toEqual(Array(3).fill(expect.stringMatching(/^busy.*no answer in 2 s/)));
     expect(await three()).toEqual(Array(3).fill(expect.stringMatching(/^busy.*no answer in 1 s/)));
     expect(relay.connections).toBe(2);
     relay.restore();
-    await knex.raw('SELECT 1').options(within(20_000));
+    await knex.raw('SELECT 1');
     expect(relay.connections).toBe(3);
-  });
+  }, 30_000);
 
   it('says why a transaction broke', async () => {
     const relay = await relayed();

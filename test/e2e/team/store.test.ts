@@ -251,6 +251,14 @@ describe('the outbox', () => {
     expect(await rowsIn(database)).toMatchObject([{ member: 'ana', amount: 3 }]);
   });
 
+  test('names the address of the latest join when the database is silent', async () => {
+    const [{ box, team }, relay] = [await joined(), await startRelay(postgres.port)];
+    box.defer(relay.stop);
+    must(await team.join(relay.through(database.url), 'ana'));
+    relay.blackhole();
+    expect(await outage(team)).toContain(`:${relay.port}/`);
+  });
+
   test("counts nothing from before the join, and keeps a member's spend through leaving and joining", async () => {
     const { store, team } = processOn(sandbox());
     await spend(store, 50);

@@ -3,7 +3,7 @@ import { isLeft, right } from 'fp-ts/lib/Either.js';
 import knex, { type Knex } from 'knex';
 import type { Result } from '../../../ports/problem.js';
 import { connect } from './connect.js';
-import { PoolOfOne, type TimeLimit } from './pool.js';
+import { PoolOfOne } from './pool.js';
 import { nameOf } from './target.js';
 import { readUrl } from './url.js';
 
@@ -18,9 +18,6 @@ export interface TeamConnection {
   readonly url: string;
   close(): Promise<void>;
 }
-
-/** For a query's `.options()`, where it may take longer than the connection's limit. */
-export const within = (limitMs: number): TimeLimit => ({ limitMs });
 
 /** Checks the URL and loads pg, but does not connect yet. `home` is where libpq's default TLS files are. */
 export function openConnection(pasted: string, { queryMs = 5000, home = homedir() } = {}): Result<TeamConnection> {

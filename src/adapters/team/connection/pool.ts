@@ -4,13 +4,9 @@ import type { Client, QueryConfig, QueryResult } from 'pg';
 import { errorCode } from '../../system/read-file.js';
 import { DatabaseFailure, isFromServer, timedOut, Unusable } from './explain.js';
 
-export interface TimeLimit {
-  readonly limitMs: number;
-}
-
 /** What knex uses of a client from pg's pool. */
 interface Turn {
-  query(query: QueryConfig & Partial<TimeLimit>, done: (error: unknown, result?: QueryResult) => void): void;
+  query(query: QueryConfig, done: (error: unknown, result?: QueryResult) => void): void;
   release(isSpoiled: boolean): void;
 }
 
@@ -76,9 +72,9 @@ export class PoolOfOne {
     // A transaction's rollback must not hide why the connection broke.
     let broke: DatabaseFailure | undefined;
     return {
-      query: ({ limitMs = this.queryMs, ...query }, done) => {
+      query: (query, done) => {
         if (broke) return done(broke);
-        const timer = setTimeout(() => socketOf(client).destroy(timedOut(limitMs)), limitMs);
+        const timer = setTimeout(() => socketOf(client).destroy(timedOut(this.queryMs)), this.queryMs);
         client
           .query(query)
           .finally(() => clearTimeout(timer))
