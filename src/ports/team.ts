@@ -57,8 +57,8 @@ export interface Team {
   leave(): Promise<Result<{ readonly unsent?: number }>>;
   /** Nothing if the machine has not joined. `known` asks no database, and gives what this machine last saw. */
   standing(freshness: 'fresh' | 'known'): Promise<Result<TeamStanding | undefined>>;
-  /** Caps the team's day, or one member's. With no amount, it removes that cap. */
-  setCap(amount: Nanos | undefined, member?: string): Promise<Result<TeamStanding>>;
+  /** Caps the team's day, or one member's. With no amount, it removes that cap. It refuses a name that nobody has. */
+  setCap(amount: Nanos | undefined, member?: string): Promise<Result<void>>;
   /** Sends this machine's rows first. */
   ledger(): Promise<Result<TeamLedger>>;
   /** The name that the team knows a project's folder by. */

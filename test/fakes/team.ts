@@ -1,4 +1,5 @@
 import { right } from 'fp-ts/lib/Either.js';
+import { NO_TEAM } from '../../src/app/wording/team.js';
 import type { Team, TeamStanding } from '../../src/ports/index.js';
 import { fail } from '../../src/ports/problem.js';
 
@@ -38,12 +39,13 @@ export class FakeTeam implements Team {
   }
 
   async setCap(cap: number | undefined, member?: string) {
-    const was = this.current!;
+    const was = this.current;
+    if (!was) return fail('not-found', NO_TEAM);
     this.current =
       member === undefined
         ? { ...was, team: { ...was.team, cap } }
         : { ...was, members: was.members.map((each) => (each.name === member ? { ...each, cap } : each)) };
-    return right(this.current);
+    return right(undefined);
   }
 
   async ledger() {

@@ -25,17 +25,20 @@ export class Member {
     // A join that fails must not leave the machine joined.
     const ledger = await local.outbox.unsent('');
     if (ledger._tag === 'Left') return ledger;
-    const enrolled = await (
-      await this.#sideQueries()
-    ).use(url, LONG_QUERY_MS, async (team, { url, database }): Promise<Result<Membership>> => {
-      const joined = await team.join(member);
-      if (joined._tag === 'Left') return joined;
-      const replied = await team.exchange({ member, lease: crypto.randomUUID() });
-      if (replied._tag === 'Left') return replied;
-      const [{ now, team: total, members }, joinedAt] = [replied.right, Date.now()];
-      const seen = { reading: { database: now, machine: joinedAt }, team: total, members };
-      return right({ version: 1, url, database, member, address: `${joined.right} ${member}`, joinedAt, seen });
-    });
+    const sideQueries = await this.#sideQueries();
+    const enrolled = await sideQueries.use(
+      url,
+      LONG_QUERY_MS,
+      async (team, { url, database }): Promise<Result<Membership>> => {
+        const joined = await team.join(member);
+        if (joined._tag === 'Left') return joined;
+        const replied = await team.exchange({ member, lease: crypto.randomUUID() });
+        if (replied._tag === 'Left') return replied;
+        const [{ now, team: total, members }, joinedAt] = [replied.right, Date.now()];
+        const seen = { reading: { database: now, machine: joinedAt }, team: total, members };
+        return right({ version: 1, url, database, member, address: `${joined.right} ${member}`, joinedAt, seen });
+      },
+    );
     if (enrolled._tag === 'Left') return enrolled;
     const next = enrolled.right;
     if (before.right && before.right.address !== next.address) await this.#sendAll(before.right, LONG_SEND_MS);
@@ -68,11 +71,12 @@ export class Member {
     return right({ database, member, resetsAt, team, members, unsent: unsent.right.entries, problem });
   }
 
-  async setCap(membership: Membership, amount: Nanos | undefined, name?: string): Promise<Result<TeamStanding>> {
-    const set = await (
-      await this.#sideQueries()
-    ).use(membership.url, CAP_QUERY_MS, (team) => team.setCap(amount, name));
-    return set._tag === 'Left' ? set : this.standing(membership, 'fresh');
+  async setCap(membership: Membership, amount: Nanos | undefined, name?: string): Promise<Result<void>> {
+    const sideQueries = await this.#sideQueries();
+    const set = await sideQueries.use(membership.url, CAP_QUERY_MS, (team) => team.setCap(amount, name));
+    // The cap stands, whether or not this machine gets to see it now.
+    if (set._tag === 'Right') await this.standing(membership, 'fresh');
+    return set;
   }
 
   async ledger(membership: Membership): Promise<Result<TeamLedger>> {

@@ -1,5 +1,5 @@
 import { isLeft, map, right } from 'fp-ts/lib/Either.js';
-import { didYouMean } from '../../domain/config/suggest.js';
+import { toUsd } from '../../domain/money/amounts.js';
 import type { Needs, Result } from '../../ports/index.js';
 import { fail } from '../../ports/problem.js';
 import { RUN_VARIABLE, type Environment } from '../dispatch/environment.js';
@@ -44,22 +44,12 @@ export interface CapRequest {
   readonly env: Environment;
 }
 
-export interface CapChange extends TeamToday {
+/** With today's figures, or else the problem that hides them. */
+export interface CapChange extends Partial<TeamToday> {
   /** The member whose cap it is, or nothing for the team's. */
   readonly capped?: string;
-}
-
-/** A cap on a mistyped name would bind nobody. */
-async function joinedMember(ports: Ports, typed: string): Promise<Result<string>> {
-  const name = parseMember(typed, '--member');
-  if (isLeft(name)) return name;
-  const today = await teamStatus(ports);
-  if (isLeft(today)) return today;
-  if (today.right.problem !== undefined) return fail('unavailable', today.right.problem);
-  const names = today.right.members.map((member) => member.name);
-  if (names.includes(name.right)) return name;
-  const hint = didYouMean(name.right, names);
-  return fail('not-found', `Nobody has joined as "${name.right}".${hint} \`sonata team status\` lists the members.`);
+  /** Nothing once it is removed. */
+  readonly capUsd?: number;
 }
 
 export async function capTeam(ports: Ports, { dailyUsd, remove, member, env }: CapRequest): Promise<Result<CapChange>> {
@@ -68,8 +58,12 @@ export async function capTeam(ports: Ports, { dailyUsd, remove, member, env }: C
     return fail('bad-input', 'Give --daily-usd N to set a cap, or --remove. `sonata team status` shows the caps.');
   const amount = dailyUsd === undefined ? right(undefined) : parseCap(dailyUsd);
   if (isLeft(amount)) return amount;
-  const name = member === undefined ? right(undefined) : await joinedMember(ports, member);
+  const name = member === undefined ? right(undefined) : parseMember(member, '--member');
   if (isLeft(name)) return name;
-  const after = await ports.team.setCap(amount.right, name.right);
-  return isLeft(after) ? after : right({ ...todayOf(after.right), capped: name.right });
+  const set = await ports.team.setCap(amount.right, name.right);
+  if (isLeft(set)) return set;
+  const change = { capped: name.right, capUsd: amount.right === undefined ? undefined : toUsd(amount.right) };
+  const today = await teamToday(ports, 'known');
+  const problem = isLeft(today) ? today.left.message : today.right?.problem;
+  return right(isLeft(today) || problem !== undefined ? { ...change, problem } : { ...today.right, ...change });
 }

@@ -43,9 +43,9 @@ export function parseCap(typed: string): Result<Nanos> {
   return right(amount);
 }
 
-/** The first line of what was pasted or piped, without padding or quotes. */
+/** The first line of what was pasted or piped. */
 export function parseUrl(typed: string): Result<string> {
   const [line = ''] = typed.trim().split(/[\r\n]/, 1);
-  const url = line.trim().replace(/^(["'])(.*)\1$/, '$2');
+  const url = line.trim();
   return url ? right(url) : fail('bad-input', 'No URL was given. Type it at the prompt, or pipe it to standard input.');
 }

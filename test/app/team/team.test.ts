@@ -52,7 +52,7 @@ describe('joining', () => {
 
   test('a URL is read as people save it', async () => {
     const team = new FakeTeam();
-    await join(team, 'ana', `\uFEFF\r\n "${URL}" \r\n`);
+    await join(team, 'ana', `\uFEFF\r\n ${URL} \r\n`);
     expect(team.url).toBe(URL);
     expect((await join(team, 'ana', '\n')).left.message).toContain('No URL');
   });
@@ -105,8 +105,9 @@ describe('caps', () => {
     expect(team.current.members[0].cap).toBeUndefined();
   });
 
-  test('a mistyped member is named, with the likely one', async () => {
-    expect((await cap(joined(), { dailyUsd: '5', member: 'anna' })).left.message).toMatch(/"anna".*"?ana/);
+  test('a cap that was set is reported, without figures from before it', async () => {
+    const change = await cap(joined({ problem: 'It is down.' }), { dailyUsd: '5' });
+    expect(change.right).toEqual({ capUsd: 5, problem: 'It is down.' });
   });
 });
 

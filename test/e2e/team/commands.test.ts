@@ -28,3 +28,26 @@ test("a join that fails on the machine's own ledger stores no URL", async () => 
   expect(await joinOn(box)).toMatchObject({ status: 1, stderr: expect.stringContaining('ledger.db') });
   expect(box.exists(join(box.state, 'team.json'))).toBe(false);
 });
+
+test("caps are set and removed while the machine's own ledger is broken", async () => {
+  const [box, database] = [sandbox(), await postgres.newDatabase()];
+  await box.sonata(['team', 'join', '--as', 'admin'], { input: database.url });
+  box.write(join(box.state, 'ledger.db'), 'not a database, and long enough to be read as one'.repeat(100));
+  const cap = (...flags) => box.sonata(['team', 'cap', ...flags]);
+
+  expect(await cap('--daily-usd', '50')).toMatch(/^The team now has a daily cap of \$50\.00\.\n.*ledger\.db/s);
+  expect(await cap('--daily-usd', '5', '--member', 'admin')).toContain('admin now has a daily cap of $5.00.');
+  expect(await cap('--remove')).toContain('no daily cap');
+  expect(await database.sql('select * from sonata.caps')).toEqual([{ member: 'admin', amount: '5000000000' }]);
+}, 30_000);
+
+test.each([
+  ['UTF-8 with a byte order mark', (text) => Buffer.from(`\uFEFF${text}`)],
+  ['UTF-16', (text) => Buffer.from(`\uFEFF${text}`, 'utf16le')],
+  ['UTF-16 without a byte order mark', (text) => Buffer.from(text, 'utf16le')],
+  ['big-endian UTF-16', (text) => Buffer.from(`\uFEFF${text}`, 'utf16le').swap16()],
+])('a URL is read from %s', async (_, encode) => {
+  const [box, { url }] = [sandbox(), await postgres.newDatabase()];
+  await box.sonata(['team', 'join', '--as', 'admin'], { input: encode(`${url}\r\n`) });
+  expect(JSON.parse(box.read(join(box.state, 'team.json'))).url).toBe(url);
+});

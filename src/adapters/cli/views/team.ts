@@ -55,14 +55,15 @@ export const joinedView = (today: TeamToday, terminal: Terminal): string =>
     columns([...SHARED, ...teamRows(today, Date.now(), terminal)]),
   ].join('\n\n');
 
-export function capView({ capped, team, members }: CapChange, { paint }: Terminal): string {
-  const meter: SharedSpend | undefined = capped === undefined ? team : members.find(({ name }) => name === capped);
+export function capView({ capped, capUsd, team, members, problem }: CapChange, { paint }: Terminal): string {
   const who = capped ?? 'The team';
-  if (meter?.capUsd === undefined) return `${who} now has no daily cap.`;
-  const { capUsd } = meter;
+  if (capUsd === undefined) return `${who} now has no daily cap.`;
+  const done = `${who} now has a daily cap of ${formatUsd(capUsd)}`;
+  const meter: SharedSpend | undefined = capped === undefined ? team : members?.find(({ name }) => name === capped);
+  if (!team || !meter) return `${done}.\nToday's spend cannot be shown. ${problem ?? ''}`;
   const { spent, counted } = spendInWords(meter);
   return [
-    `${who} now has a daily cap of ${formatUsd(capUsd)}, and has spent ${spent} today${counted ? ` (${counted})` : ''}.`,
+    `${done}, and has spent ${spent} today${counted ? ` (${counted})` : ''}.`,
     isReached(meter) && paint('red', 'The cap is reached, so metered models are refused until 00:00 UTC.'),
     capUsd > (team.capUsd ?? Infinity) && `The team's cap of ${formatUsd(team.capUsd ?? 0)} is lower, and binds too.`,
   ]

@@ -1,5 +1,6 @@
 import { left, right } from 'fp-ts/lib/Either.js';
 import type { Knex } from 'knex';
+import { didYouMean } from '../../../domain/config/suggest.js';
 import type { Nanos, Result } from '../../../ports/index.js';
 import { fail } from '../../../ports/problem.js';
 import { requestOf, type Exchange, type Reply } from './exchange.js';
@@ -13,6 +14,12 @@ const CANNOT_MIGRATE = withoutRight(
     "The team's admin must first run `sonata team join` with this version, as a role that owns the database.",
 );
 const CANNOT_CAP = withoutRight("Only the team's admin may change a cap, and this database role is not the admin's.");
+
+const notAMember = (name: string, members: string[]): Result<never> =>
+  fail(
+    'not-found',
+    `Nobody has joined as "${name}".${didYouMean(name, members)} \`sonata team status\` lists the members.`,
+  );
 
 async function attempt<A>(work: () => Promise<A>, refusals?: Refusals): Promise<Result<A>> {
   try {
@@ -51,8 +58,8 @@ export class TeamDatabase {
     if (member !== undefined) {
       const names = await attempt(() => this.#table('members').orderBy('name').pluck<string[]>('name'));
       if (names._tag === 'Left') return names;
-      if (!names.right.includes(member))
-        return fail('not-found', `Nobody has joined the team as ${member}. Its members are ${names.right.join(', ')}.`);
+      // A cap on a mistyped name would bind nobody.
+      if (!names.right.includes(member)) return notAMember(member, names.right);
     }
     const [caps, whose] = [this.#table('caps'), { member: member ?? '' }];
     return attempt(async () => {
