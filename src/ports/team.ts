@@ -36,17 +36,24 @@ export interface CountedGroups {
   readonly counted?: readonly TaskCount[];
 }
 
+export interface TeamReading {
+  /** For the total. */
+  readonly all: CountedGroups;
+  /** For the rows. */
+  readonly listed: CountedGroups;
+  /** How many rows it leaves out. */
+  readonly unlisted?: number;
+}
+
+type ReportKey = Exclude<Dimension, 'agent' | 'parentAgent' | 'alias' | 'modelId' | 'outcome' | 'sessionModel'>;
+
 /** Every member's calls, without Claude's own or the classifier's. A project is known there by its repository's name. */
 export interface TeamLedger extends Pick<Store, 'latestSession'> {
   /**
-   * A team has too many tasks for a group each, so unless `task` is the `key`, the groups are not split by it: the tasks
-   * are counted, by `key`.
+   * What a report by `key` is made from. A team has too many tasks for a group each, so they are counted. With `most`,
+   * it may list only that many of the latest tasks or the dearest sessions, beside the work that has none.
    */
-  countedGroups(
-    filter: AttemptFilter,
-    dimensions: readonly Dimension[],
-    key: Dimension,
-  ): Promise<Result<CountedGroups>>;
+  read(filter: AttemptFilter, key: ReportKey, most?: number): Promise<Result<TeamReading>>;
 }
 
 /** A machine's part in a team. No problem's message holds the URL. */

@@ -1,6 +1,7 @@
 import { map, right } from 'fp-ts/lib/Either.js';
 import type { Grouping } from '../../domain/money/groupings.js';
-import { dimensionsFor, usageReport, type UsageReport } from '../../domain/money/usage-report.js';
+import { usageReport, usageRows, type UsageReport } from '../../domain/money/usage-report.js';
+import { totalsOf } from '../../domain/money/usage-totals.js';
 import type { AttemptFilter, Needs, Result, Store, Team, TeamLedger } from '../../ports/index.js';
 import { fail } from '../../ports/problem.js';
 import { classifierUsage, type ClassifierUsage } from './classifier-usage.js';
@@ -18,6 +19,8 @@ export interface UsageQuery {
   readonly isTeam?: boolean;
   /** In place of `directory`: the name that the team knows a project by. */
   readonly repository?: string;
+  /** How many rows will be shown: the latest tasks, or the dearest of the rest. Others may then be left out. */
+  readonly rowsShown?: number;
 }
 
 export interface Usage extends UsageReport, Shares {
@@ -26,6 +29,8 @@ export interface Usage extends UsageReport, Shares {
   readonly project?: string;
   readonly session?: string;
   readonly isTeam?: boolean;
+  /** How many rows are left out, under `rowsShown`. The total has them. */
+  readonly unlisted?: number;
   /** In a report by route, when any conversation was auto-routed. */
   readonly classifier?: ClassifierUsage;
 }
@@ -36,13 +41,13 @@ type Figures = Omit<Usage, 'since' | 'by'>;
 /** What a report is made from. */
 interface Source extends Pick<Store, 'latestSession'> {
   projectOf(folder: string): Promise<string>;
-  figures(filter: AttemptFilter, by: Grouping): Promise<Result<Figures>>;
+  figures(filter: AttemptFilter, query: UsageQuery): Promise<Result<Figures>>;
 }
 
 const ownSource = (ports: Ports): Source => ({
   latestSession: (filter) => ports.store.latestSession(filter),
   projectOf: (folder) => Promise.resolve(folder),
-  async figures(filter, by) {
+  async figures(filter, { by }) {
     const read = await reportShares(ports, filter, [by]);
     if (read._tag === 'Left') return read;
     const { groups, decisions, shares } = read.right;
@@ -57,11 +62,12 @@ const ownSource = (ports: Ports): Source => ({
 const teamSource = ({ catalog }: Ports, team: Team, ledger: TeamLedger): Source => ({
   latestSession: (filter) => ledger.latestSession(filter),
   projectOf: (folder) => team.projectName(folder),
-  async figures(filter, by) {
-    const [read, models] = await Promise.all([ledger.countedGroups(filter, dimensionsFor(by), by), catalog.models()]);
+  async figures(filter, { by, rowsShown }) {
+    const [read, models] = await Promise.all([ledger.read(filter, by, rowsShown), catalog.models()]);
     if (read._tag === 'Left') return read;
-    const { groups, counted } = read.right;
-    return right({ isTeam: true, ...usageReport(groups, by, models, counted), ...partsOf(read.right, models) });
+    const { all, listed, unlisted } = read.right;
+    const [total, rows] = [totalsOf(all.groups, models, all.counted), usageRows(listed, by, models)];
+    return right({ isTeam: true, total, rows, unlisted, ...partsOf(all, models) });
   },
 });
 
@@ -84,7 +90,7 @@ export async function reportUsage(ports: Ports, query: UsageQuery): Promise<Resu
   if (latest._tag === 'Left') return latest;
 
   const filter = { since: since.right, project, session: latest.right ?? query.session };
-  const figures = await source.right.figures(filter, by);
+  const figures = await source.right.figures(filter, query);
   if (figures._tag === 'Left') return figures;
   return right({ ...filter, since: new Date(since.right).toISOString(), by, ...figures.right });
 }

@@ -1,4 +1,4 @@
-import type { Dimension, Group, ModelCatalog, TaskCount } from '../../ports/index.js';
+import type { CountedGroups, Dimension, Group, ModelCatalog } from '../../ports/index.js';
 import { ALIAS_PREFIX } from '../config/agent-name.js';
 import type { Grouping } from './groupings.js';
 import { compare, groupBy } from './tally.js';
@@ -72,12 +72,11 @@ const byCost = (a: UsageRow, b: UsageRow): number =>
 
 const ORDERS: Readonly<Partial<Record<Grouping, typeof byKey>>> = { day: byKey, task: byStart };
 
-export function usageReport(
-  groups: readonly Group[],
+export function usageRows(
+  { groups, counted }: CountedGroups,
   by: Grouping,
   catalog: ModelCatalog | undefined,
-  counted?: readonly TaskCount[],
-): UsageReport {
+): UsageRow[] {
   // A candidate with no level runs as one pinned to `default` does.
   const keyOf = (value: string | undefined): string | undefined => value ?? (by === 'effort' ? 'default' : undefined);
   const keyed = groupBy(groups, (group) => keyOf(group.by[by]));
@@ -85,10 +84,15 @@ export function usageReport(
     [...new Set(keys.map(keyOf))].map((key) => ({ key, keys, routes, tasks })),
   );
   const countsOf = parts && groupBy(parts, ({ key }) => key);
-  const rows = [...keyed].map(([key, members]): UsageRow =>
+  const rows = [...keyed].flatMap(([key, own]): UsageRow[] =>
     by === 'task' && key !== undefined
-      ? taskTree(key, members, catalog)
-      : { key: key ?? NO_KEY, ...totalsOf(members, catalog, countsOf && (countsOf.get(key) ?? [])) },
+      ? // A run's id is short, so two members of a team can have the same.
+        [...groupBy(own, (group) => group.by.member).values()].map((ofMember) => taskTree(key, ofMember, catalog))
+      : [{ key: key ?? NO_KEY, ...totalsOf(own, catalog, countsOf && (countsOf.get(key) ?? [])) }],
   );
-  return { total: totalsOf(groups, catalog, counted), rows: rows.sort(ORDERS[by] ?? byCost) };
+  return rows.sort(ORDERS[by] ?? byCost);
+}
+
+export function usageReport(groups: readonly Group[], by: Grouping, catalog: ModelCatalog | undefined): UsageReport {
+  return { total: totalsOf(groups, catalog), rows: usageRows({ groups }, by, catalog) };
 }

@@ -63,6 +63,8 @@ function portsAt(now, fields) {
 const name = fc.constantFrom('a', 'b', 'c');
 const maybe = (...values) => fc.constantFrom(undefined, ...values);
 const amount = fc.nat(1e9);
+/** So that costs tie. */
+const oftenNone = fc.oneof({ arbitrary: fc.constant(0), weight: 4 }, amount);
 const NOW = Math.floor(Date.now() / 24 / HOUR) * 24 * HOUR - 9.5 * HOUR;
 const call = fc.record({
   ...{
@@ -74,8 +76,10 @@ const call = fc.record({
     effort: maybe('default', 'a'),
   },
   ...{
-    session: maybe('a', 'b'),
-    task: maybe(...'abcdefgh'),
+    session: maybe(...'abB_'),
+    task: maybe(...'abcdeFG_'),
+    agent: maybe('x', 'y'),
+    parentAgent: maybe('x'),
     sessionModel: maybe('a', 'b'),
     project: maybe('/a', '/b'),
   },
@@ -85,7 +89,7 @@ const call = fc.record({
   isEstimated: fc.constant(false),
   mends: fc.nat(2),
   usage: fc.record({ input: amount, cacheRead: amount, cacheWrite: amount, output: amount, reasoning: amount }),
-  cost: fc.record({ priced: amount, covered: amount, unpricedTokens: amount }),
+  cost: fc.record({ priced: oftenNone, covered: oftenNone, unpricedTokens: oftenNone }),
 });
 const query = fc.record({
   since: fc.oneof(
@@ -100,7 +104,7 @@ test("one member's report is the machine's own, for any period, grouping and fil
   const box = sandbox();
   const { database, members } = await teamOf(box, 'ann');
   const [{ team, send }] = members;
-  let [run, tasks] = [0, 0];
+  let [run, tasks, unlisted] = [0, 0, 0];
   await fc.assert(
     fc.asyncProperty(
       fc.array(call, { maxLength: 30, size: 'max' }),
@@ -109,7 +113,7 @@ test("one member's report is the machine's own, for any period, grouping and fil
         await database.sql(run % 2 ? 'truncate sonata.attempts' : 'delete from sonata.attempts');
         const ports = portsAt(NOW, { team, store: open(box, { state: box.path(`state-${run++}`) }) });
         for (const [place, fields] of calls.entries()) {
-          const attempt = startOf({ ...fields, agent: fields.task });
+          const attempt = startOf({ ...fields, agent: fields.agent ?? fields.task });
           await ports.store.settle(attempt, [], () => ({ end: attempt, charges: {} }));
           if (place % 3 === 0) await send({ ...attempt, ...costing(5, ORPHANED).end, model: 'replaced' });
           await send(attempt, attempt);
@@ -119,12 +123,22 @@ test("one member's report is the machine's own, for any period, grouping and fil
             const own = (await reportUsage(ports, { ...fields, by })).right;
             expect((await reportUsage(ports, { ...fields, by, isTeam: true })).right).toEqual({ ...own, isTeam: true });
             tasks += own.total.tasks;
+            if (by !== 'task' && by !== 'session') continue;
+            const named = own.rows.filter(({ key }) => key !== '(none)');
+            const leftOut = by === 'task' ? named.slice(0, -2) : named.slice(2);
+            expect((await reportUsage(ports, { ...fields, by, isTeam: true, rowsShown: 2 })).right).toEqual({
+              ...own,
+              isTeam: true,
+              rows: own.rows.filter((row) => !leftOut.includes(row)),
+              unlisted: leftOut.length,
+            });
+            unlisted += leftOut.length;
           }
       },
     ),
     { numRuns: runs(8), endOnFailure: true },
   );
-  expect(tasks).toBeGreaterThan(0);
+  expect(Math.min(tasks, unlisted)).toBeGreaterThan(0);
 }, 60_000);
 
 test("members are told apart, a dead router's hold counts as its estimate, and a made-up session is found", async () => {
@@ -145,6 +159,10 @@ test("members are told apart, a dead router's hold counts as its estimate, and a
       { key: 'ann', pricedUsd: 3, requests: 2, tasks: 1 },
     ],
   });
+  for (const rowsShown of [undefined, 2]) {
+    const { total, rows } = await report({ by: 'task', rowsShown });
+    expect([total.tasks, ...rows.map(({ key, pricedUsd }) => `${key} ${pricedUsd}`).sort()]).toEqual([2, 't 3', 't 4']);
+  }
   expect((await report({ session: '/home/ann/notes' })).total.pricedUsd).toBe(2);
 });
 

@@ -43,6 +43,22 @@ test("a CSV through pgbouncer has every row once, and another member's text stay
   expect((await csv('project'))[1]).toMatch(/^"'=1\+1,""x""",1001,0,0,1001,/);
 }, 30_000);
 
+test('a table has the latest tasks or the dearest sessions and says how many there are, and JSON has all', async () => {
+  const { box, bob } = await team();
+  const start = Date.now() - DAY_MS;
+  const rows = Array.from({ length: 150 }, (_, n) =>
+    row(`r${n}`, n * 1e9, { startedAt: start + n, session: `id${n}`, task: `id${n}` }),
+  );
+  await bob.send({ rows });
+  const ids = rows.slice(50).map((_, n) => `id${n + 50}`);
+  for (const [by, shown] of Object.entries({ task: ids, session: ids.toReversed() })) {
+    const table = await box.sonata(['usage', '--team', '--by', by]);
+    expect(table.match(/\bid\d+/g)).toEqual(shown);
+    expect(table).toMatch(/^total +150 .*\$11,?175\.00\n+100 of 150 rows are shown/m);
+    expect((await box.json(['usage', '--team', '--by', by])).rows).toHaveLength(150);
+  }
+}, 60_000);
+
 test('capped calls go on while a report is under way, and it stays of one moment', async () => {
   const { box, database, bob } = await team();
   await bob.send({ rows: [row('earlier', 1e9, { task: 't' })] });

@@ -50,7 +50,7 @@ const usage = command({
     ['sonata usage --since 30d --by day --csv', 'A month for a spreadsheet'],
     ['sonata usage --team --by member', "Each member's week"],
   ],
-  async run({ since, by, project, session, team: isTeam }, { ports, cwd }) {
+  async run({ since, by, project, session, team: isTeam, csv }, { ports, cwd, json }) {
     const { reportUsage } = await import('../../../app/reports/report-usage.js');
     const loaded = {
       ...(await ports('catalog', 'clock', 'configFiles', 'store')),
@@ -59,7 +59,8 @@ const usage = command({
     const place =
       project !== undefined &&
       (isTeam && !FOLDER.test(project) ? { repository: project.toLowerCase() } : { directory: resolve(cwd, project) });
-    return reportUsage(loaded, { since, by, session, isTeam, ...place });
+    const rowsShown = csv || json ? undefined : (await import('../views/usage.js')).ROWS_SHOWN;
+    return reportUsage(loaded, { since, by, session, isTeam, rowsShown, ...place });
   },
   view: async (report, terminal, { csv }) =>
     csv

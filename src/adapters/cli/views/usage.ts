@@ -22,7 +22,7 @@ import { savingCells } from './shares.js';
 
 type Column<Totals = UsageTotals> = readonly [heading: string, cell: (totals: Totals) => string];
 
-const ROWS_SHOWN = 100;
+export const ROWS_SHOWN = 100;
 
 const unlessZero = (amount: number): string => (amount > 0 ? compact(amount) : '');
 
@@ -70,11 +70,11 @@ function estimateNote({ tiers, saving }: Usage): string | false {
 }
 
 function notesOn(usage: Usage): (string | false)[] {
-  const { total, by, rows, classifier, claude } = usage;
+  const { total, by, rows, unlisted = 0, classifier, claude } = usage;
   const { estimatedAttempts, unpricedTokens } = total;
   return [
-    rows.length > ROWS_SHOWN &&
-      `${ROWS_SHOWN} of ${count(rows.length, 'row')} are shown. The total has them all, as do --json and --csv.`,
+    rows.length + unlisted > ROWS_SHOWN &&
+      `${ROWS_SHOWN} of ${count(rows.length + unlisted, 'row')} are shown. The total has them all, as do --json and --csv.`,
     classifier !== undefined && classifierLine(classifier),
     by === 'task' && rows.length > 0 && "A task's figures include the agents below it.",
     claude !== undefined && claudeShareNote(claude.tokenShare),
