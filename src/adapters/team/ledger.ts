@@ -21,14 +21,15 @@ const countedBy = async (database: Knex, filter: AttemptFilter, key: Grouping): 
 
 async function byTask(database: Knex, filter: AttemptFilter, most?: number): Promise<TeamReading> {
   const all = await countedBy(database, filter, 'route');
-  const latest = most === undefined ? undefined : await latestTasks(database, filter, most);
-  const ofTasks = await groupsOf(database, filter, ['member', ...dimensionsFor('task')], (groups) =>
-    latest ? groups.whereIn(['member', 'task'], latest) : groups.whereNotNull('task'),
-  );
+  // The member is last, since millions of calls sort faster by a first column that tells them apart.
+  const dimensions: Dimension[] = [...dimensionsFor('task'), 'member'];
+  if (most === undefined) return { all, listed: { groups: await groupsOf(database, filter, dimensions) } };
+  const latest = await latestTasks(database, filter, most);
+  const ofTasks = await groupsOf(database, filter, dimensions, (groups) => groups.whereIn(['member', 'task'], latest));
   return {
     all,
     listed: { groups: [...ofTasks, ...all.groups.filter(({ isOfTasks }) => !isOfTasks)] },
-    unlisted: latest && sumOf(all.counted, ({ tasks }) => tasks) - latest.length,
+    unlisted: sumOf(all.counted, ({ tasks }) => tasks) - latest.length,
   };
 }
 
