@@ -1,40 +1,43 @@
 import { isIP, isIPv6 } from 'node:net';
 import { userInfo } from 'node:os';
-import { right } from 'fp-ts/lib/Either.js';
-import { z } from 'zod';
+import { isLeft, right } from 'fp-ts/lib/Either.js';
+import * as t from 'io-ts';
 import { fail, type Result } from '../../../ports/problem.js';
 
 export const FILE_PARAMETERS = ['sslrootcert', 'sslcert', 'sslkey', 'sslcrl'];
 
-const text = z.string().default('');
-const oneOf = <const T extends string>(...values: [T, ...T[]]) => z.enum(values, values.join(', ')).optional();
-const seconds = z
-  .string()
-  .regex(/^[1-9]\d{0,3}$/, '1 to 9999 seconds')
-  .transform(Number);
+// A codec's name says what it takes.
+const oneOf = <const Word extends string>(...words: Word[]): t.Type<Word> =>
+  t.keyof(Object.fromEntries(words.map((word) => [word, null])) as Record<Word, null>, words.join(', '));
+const seconds = new t.Type<number, number>(
+  '1 to 9999 seconds',
+  t.number.is,
+  (typed, context) => (/^[1-9]\d{0,3}$/.test(String(typed)) ? t.success(Number(typed)) : t.failure(typed, context)),
+  t.identity,
+);
 
 /** Those of libpq's parameters that are honoured, with the values that are. */
-const Parameters = z.object({
-  host: text,
-  port: text,
-  user: text,
-  password: text,
-  dbname: text,
-  options: text,
-  application_name: text,
-  fallback_application_name: text,
-  connect_timeout: seconds.default(5),
+const Parameters = t.partial({
+  host: t.string,
+  port: t.string,
+  user: t.string,
+  password: t.string,
+  dbname: t.string,
+  options: t.string,
+  application_name: t.string,
+  fallback_application_name: t.string,
+  connect_timeout: seconds,
   keepalives: oneOf('0', '1'),
-  keepalives_idle: seconds.default(60),
+  keepalives_idle: seconds,
   target_session_attrs: oneOf('any', 'read-write', 'primary'),
   channel_binding: oneOf('disable', 'prefer', 'require'),
   sslmode: oneOf('disable', 'allow', 'prefer', 'require', 'verify-ca', 'verify-full'),
   sslnegotiation: oneOf('postgres', 'direct'),
-  sslrootcert: text,
-  sslcert: text,
-  sslkey: text,
-  sslpassword: text,
-  sslcrl: text,
+  sslrootcert: t.string,
+  sslcert: t.string,
+  sslkey: t.string,
+  sslpassword: t.string,
+  sslcrl: t.string,
   ssl_min_protocol_version: oneOf('TLSv1.2', 'TLSv1.3'),
   ssl_max_protocol_version: oneOf('TLSv1.2', 'TLSv1.3'),
   // These values ask for what is done anyway.
@@ -45,7 +48,25 @@ const Parameters = z.object({
   sslcompression: oneOf('0'),
   sslsni: oneOf('1'),
 });
-type Parameters = z.infer<typeof Parameters>;
+
+const DEFAULTS = {
+  host: '',
+  port: '',
+  user: '',
+  password: '',
+  dbname: '',
+  options: '',
+  application_name: '',
+  fallback_application_name: '',
+  connect_timeout: 5,
+  keepalives_idle: 60,
+  sslrootcert: '',
+  sslcert: '',
+  sslkey: '',
+  sslpassword: '',
+  sslcrl: '',
+};
+type Parameters = t.TypeOf<typeof Parameters> & typeof DEFAULTS;
 
 export interface Server {
   /** A name, an IP address, or the folder of a unix socket. */
@@ -98,16 +119,17 @@ function loginName(): string {
 /** With `hasSecretParameter`, an unknown name may be the rest of a password that holds an "&". */
 export function readTarget(given: ReadonlyMap<string, string>, hasSecretParameter: boolean): Result<Target> {
   const refuse = (what: string): Result<never> => fail('bad-input', `The URL ${what}.`);
-  const unknown = [...given.keys()].find((name) => !Object.hasOwn(Parameters.shape, name));
+  const unknown = [...given.keys()].find((name) => !Object.hasOwn(Parameters.props, name));
   if (unknown !== undefined)
     return hasSecretParameter || !/^[\w.-]{1,40}$/.test(unknown)
       ? refuse('has a parameter that sonata cannot honour. Remove it, or in a password write "&" as %26')
       : refuse(`has the parameter ${unknown}, which sonata cannot honour. Remove it`);
-  const { data, error } = Parameters.safeParse(Object.fromEntries(given));
-  if (!data) {
-    const [issue] = error.issues;
-    return refuse(`has a value of ${String(issue?.path[0])} that sonata cannot honour. It takes: ${issue?.message}`);
+  const decoded = Parameters.decode(Object.fromEntries(given));
+  if (isLeft(decoded)) {
+    const wrong = decoded.left[0]?.context.at(-1);
+    return refuse(`has a value of ${wrong?.key} that sonata cannot honour. It takes: ${wrong?.type.name}`);
   }
+  const data = { ...DEFAULTS, ...decoded.right };
   const servers = serversOf(data);
   if (typeof servers === 'string') return refuse(servers);
   const user = data.user || loginName();
