@@ -7,9 +7,10 @@ import { machinePaths } from '../src/adapters/system/paths.js';
 import { createRouter, NO_USAGE } from '../src/domain/index.js';
 import { toNanos } from '../src/domain/money/amounts.js';
 import { FakeGateways, FakePorts, says } from '../src/domain/testing/index.js';
-import type { Result, Team } from '../src/ports/index.js';
+import type { Team } from '../src/ports/index.js';
 import { startPostgres, startRelay } from '../test/support/postgres.js';
 import type { Sandbox } from '../test/support/sandbox.js';
+import { rightOf } from '../test/support/right-of.js';
 import { median, type Figure } from './measure.js';
 
 const AGENTS = 8;
@@ -27,11 +28,6 @@ const CONFIG = {
 };
 const REQUEST = { model: 'model', max_tokens: 1000, messages: [{ role: 'user' as const, content: 'Go on.' }] };
 
-function must<A>(result: Result<A>): A {
-  if (result._tag === 'Left') throw new Error(result.left.message);
-  return result.right;
-}
-
 interface Member {
   readonly team: Team;
   /** Gives the kind of its refusal, if it gets one. */
@@ -42,8 +38,8 @@ interface Member {
 async function join(box: Sandbox, name: string, url: string, capUsd?: number): Promise<Member> {
   const container = createContainer(machinePaths(box.path(name), {}));
   const { clock, store, team } = await container.ports('clock', 'store', 'team');
-  must(await team.join(url, name));
-  if (capUsd !== undefined) must(await team.setCap(toNanos(capUsd)));
+  rightOf(await team.join(url, name));
+  if (capUsd !== undefined) rightOf(await team.setCap(toNanos(capUsd)));
   const [fakes, gateways] = [new FakePorts(), new FakeGateways(clock)];
   fakes.configFiles.setMachine(CONFIG);
   gateways.script('model', [REPLY_MS, ...says('ok', { usage: { ...NO_USAGE, input: 1, output: 1000 } })]);
@@ -115,7 +111,7 @@ async function crowdFigures(box: Sandbox, postgres: Postgres): Promise<Figure[]>
   await Promise.all(members.map((member) => each(AGENTS, (agent) => work(member, agent))));
   const ms = performance.now() - start;
 
-  const counted = must(await admin.team.standing('fresh'))?.team.spent;
+  const counted = rightOf(await admin.team.standing('fresh'))?.team.spent;
   await Promise.all(members.map((member) => member.close()));
   if (counted !== calls * toNanos(CALL_USD) || calls * CALL_USD < CROWD_CAP_USD)
     throw new Error(`${calls} calls were answered, and the database counts ${counted} nanodollars`);

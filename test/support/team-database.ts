@@ -1,10 +1,6 @@
 import { openConnection } from '../../src/adapters/team/connection/connection.js';
 import { TeamDatabase } from '../../src/adapters/team/database/team-database.js';
-
-export function rightOf(result) {
-  if (result._tag === 'Left') throw new Error(result.left.message);
-  return result.right;
-}
+import { rightOf } from './right-of.js';
 
 export const row = (id, amount, more = {}) => ({
   amount,

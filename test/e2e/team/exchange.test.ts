@@ -1,5 +1,6 @@
 import { startPgbouncer, startPostgres, startRelay } from '../../support/postgres.js';
-import { closeConnections, hold, joined, rightOf, row } from '../../support/team-database.js';
+import { closeConnections, hold, joined, row } from '../../support/team-database.js';
+import { rightOf } from '../../support/right-of.js';
 
 const DAY_MS = 86_400_000;
 const dayOf = (time) => new Date(time).toISOString().slice(0, 10);

@@ -17,11 +17,6 @@ export function usePostgres() {
   return server;
 }
 
-export function must(result) {
-  if (result._tag === 'Left') throw new Error(result.left.message);
-  return result.right;
-}
-
 /** The adapters that one process of the machine would have. */
 export function processOn(box) {
   const store = createJoinableStore(box);

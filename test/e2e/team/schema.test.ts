@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { VERSION } from '../../../src/adapters/team/database/migrations.js';
 import { PASSWORD, startPgbouncer, startPostgres } from '../../support/postgres.js';
-import { closeConnections, connect, hold, joined, rightOf, row } from '../../support/team-database.js';
+import { closeConnections, connect, hold, joined, row } from '../../support/team-database.js';
+import { rightOf } from '../../support/right-of.js';
 
 let postgres, pooler, database;
 beforeAll(async () => {

@@ -12,14 +12,15 @@ import { costing, open, ORPHANED, startOf } from '../../adapters/store/ledger.js
 import { eventually } from '../../support/eventually.js';
 import { PASSWORD, postgresProgram, startRelay } from '../../support/postgres.js';
 import { sandbox } from '../../support/use-sandbox.js';
-import { holdsIn, must, processOn, rowsIn, usePostgres } from './machines.js';
+import { rightOf } from '../../support/right-of.js';
+import { holdsIn, processOn, rowsIn, usePostgres } from './machines.js';
 
 const postgres = usePostgres();
 const ACCOUNTS = [TEAM_ACCOUNT, MEMBER_ACCOUNT];
 const onBoth = (amount) => ({ [TEAM_ACCOUNT]: amount, [MEMBER_ACCOUNT]: amount });
 const spending = (amount, fields = {}) => ({ ...costing(amount, fields), charges: onBoth(amount) });
 const now = () => startOf({ startedAt: Date.now() });
-const spend = async (store, amount, start = now()) => must(await store.settle(start, [], () => spending(amount)));
+const spend = async (store, amount, start = now()) => rightOf(await store.settle(start, [], () => spending(amount)));
 
 /** Reserves under the caps that the store knows. */
 function reserve(store, amount, start = now()) {
@@ -36,8 +37,8 @@ beforeEach(async () => void (database = await postgres.newDatabase()));
 
 async function joined(name = 'ana', { cap = undefined, url = database.url } = {}) {
   const machine = processOn(sandbox());
-  must(await machine.team.join(url, name));
-  if (cap) must(await machine.team.setCap(cap));
+  rightOf(await machine.team.join(url, name));
+  if (cap) rightOf(await machine.team.setCap(cap));
   return machine;
 }
 
@@ -48,7 +49,7 @@ async function behindRelay(cap = undefined) {
   return { ...machine, relay };
 }
 
-const outage = (team) => eventually(async () => must(await team.standing('fresh')).problem);
+const outage = (team) => eventually(async () => rightOf(await team.standing('fresh')).problem);
 const amountsIn = async (where = database) => (await rowsIn(where)).map(({ amount }) => amount);
 
 describe("a team's store", () => {
@@ -68,10 +69,10 @@ describe.each([
   test('count a reservation on every machine until it is settled, and then only its cost', async () => {
     const [ana, bo, start] = [await joined('ana', { cap }), await joined('bo'), now()];
     const standing = async () => {
-      const [own, other] = [must(await ana.store.balances(ACCOUNTS)), must(await bo.store.balances(ACCOUNTS))];
+      const [own, other] = [rightOf(await ana.store.balances(ACCOUNTS)), rightOf(await bo.store.balances(ACCOUNTS))];
       return [own(MEMBER_ACCOUNT), other(TEAM_ACCOUNT), other(MEMBER_ACCOUNT)].map((it) => [it.spent, it.reserved]);
     };
-    must(await reserve(ana.store, 10, start));
+    rightOf(await reserve(ana.store, 10, start));
     expect(await standing()).toEqual([
       [0, 10],
       [0, 10],
@@ -83,7 +84,7 @@ describe.each([
       [3, 0],
       [0, 0],
     ]);
-    expect(must(await open(ana.box).balances(ACCOUNTS))(TEAM_ACCOUNT).spent).toBe(0);
+    expect(rightOf(await open(ana.box).balances(ACCOUNTS))(TEAM_ACCOUNT).spent).toBe(0);
   });
 
   test('take each surer figure of a call, once', async () => {
@@ -91,7 +92,7 @@ describe.each([
     const spent = [];
     for (const settlement of [spending(9, ORPHANED), spending(5, { isEstimated: true }), spending(3), spending(4)]) {
       await store.settle(start, [], () => settlement);
-      spent.push(must(await store.balances(ACCOUNTS))(TEAM_ACCOUNT).spent);
+      spent.push(rightOf(await store.balances(ACCOUNTS))(TEAM_ACCOUNT).spent);
     }
     expect(spent).toEqual([9, 5, 3, 3]);
   });
@@ -101,30 +102,30 @@ describe('under a cap', () => {
   test('calls get room in their order, and a next call does not wait on the hold of the last', async () => {
     const [{ store }, first] = [await joined('ana', { cap: 10 }), now()];
     const calls = await Promise.all([reserve(store, 10, first), reserve(store, 10), reserve(store, 10)]);
-    expect(calls.map(must)).toEqual([undefined, 'cap-reserved', 'cap-reserved']);
+    expect(calls.map(rightOf)).toEqual([undefined, 'cap-reserved', 'cap-reserved']);
     await spend(store, 1, first);
-    expect(must(await reserve(store, 10))).toBeUndefined();
+    expect(rightOf(await reserve(store, 10))).toBeUndefined();
   });
 
   test('a hold that the second decision does not need is given back', async () => {
     const { store } = await joined('ana', { cap: 10 });
     const wanted = right({ held: onBoth(5), ifOrphaned: spending(1, ORPHANED), limits: { [TEAM_ACCOUNT]: 10 } });
     const decisions = [wanted, left('behind')];
-    expect(must(await store.reserve(now(), ACCOUNTS, () => decisions.shift()))).toBe('behind');
-    expect(must(await store.balances(ACCOUNTS))(TEAM_ACCOUNT)).toEqual({ spent: 0, reserved: 0 });
+    expect(rightOf(await store.reserve(now(), ACCOUNTS, () => decisions.shift()))).toBe('behind');
+    expect(rightOf(await store.balances(ACCOUNTS))(TEAM_ACCOUNT)).toEqual({ spent: 0, reserved: 0 });
   });
 
   test('a cap that was lowered a moment ago binds', async () => {
     const { store } = await joined('ana', { cap: 100 });
     await spend(store, 10);
     await database.sql('update sonata.caps set amount = 5');
-    expect(must(await reserve(store, 1))).toMatch(/^cap/);
+    expect(rightOf(await reserve(store, 1))).toMatch(/^cap/);
   });
 
   test('a dropped connection goes unseen', async () => {
     const { store, relay } = await behindRelay(10);
     relay.cut();
-    expect(must(await reserve(store, 1))).toBeUndefined();
+    expect(rightOf(await reserve(store, 1))).toBeUndefined();
   });
 
   test('a hold whose reply was lost is given back, and a restart still knows the cap', async () => {
@@ -137,8 +138,8 @@ describe('under a cap', () => {
     });
     expect(processOn(box).store.teamCaps().teamCap).toBe(10);
     relay.restore();
-    await eventually(async () => !must(await team.standing('known')).problem);
-    expect(must(await reserve(store, 10))).toBeUndefined();
+    await eventually(async () => !rightOf(await team.standing('known')).problem);
+    expect(rightOf(await reserve(store, 10))).toBeUndefined();
     expect([await holdsIn(database), await amountsIn()]).toEqual([1, []]);
   });
 
@@ -147,8 +148,8 @@ describe('under a cap', () => {
     await store.currentTeam.file.write((old) => ({ ...old, url: old.url.replace(PASSWORD, 'old') }));
     await spend(store, 2);
     expect((await reserve(store, 1)).left).toMatchObject({ kind: 'busy', message: expect.stringMatching(/password/) });
-    must(await processOn(box).team.join(relay.through(database.url), 'ana'));
-    await eventually(async () => !must(await team.standing('known')).problem);
+    rightOf(await processOn(box).team.join(relay.through(database.url), 'ana'));
+    await eventually(async () => !rightOf(await team.standing('known')).problem);
     expect(await amountsIn()).toEqual([2]);
   });
 
@@ -157,38 +158,38 @@ describe('under a cap', () => {
     const ana = await joined('ana', { cap: 10, url: relays[0].through(database.url) });
     const bo = await joined('bo', { url: relays[1].through(database.url) });
     for (const relay of relays) bo.box.defer(relay.stop);
-    must(await reserve(ana.store, 10));
+    rightOf(await reserve(ana.store, 10));
     for (const relay of relays) relay.blackhole();
     await outage(bo.team);
     await database.sql('update sonata.leases set renewed_at = renewed_at - 60000');
     relays[1].restore();
-    await eventually(async () => !must(await bo.team.standing('fresh')).problem);
-    expect([must(await reserve(bo.store, 10)), await amountsIn()]).toEqual(['cap-reserved', []]);
+    await eventually(async () => !rightOf(await bo.team.standing('fresh')).problem);
+    expect([rightOf(await reserve(bo.store, 10)), await amountsIn()]).toEqual(['cap-reserved', []]);
   });
 
   test('figures that are noted late undo neither a leave nor a join', async () => {
     const { box, store } = await joined('ana', { cap: 10 });
-    const [{ address, seen }, { team }] = [must(store.currentTeam.membership()), processOn(box)];
+    const [{ address, seen }, { team }] = [rightOf(store.currentTeam.membership()), processOn(box)];
     const notes = () => Promise.all(Array.from({ length: 5 }, () => store.currentTeam.file.note(address, () => seen)));
     await Promise.all([team.leave().then(notes), notes()]);
-    expect(must(store.currentTeam.membership())).toBeUndefined();
+    expect(rightOf(store.currentTeam.membership())).toBeUndefined();
     await Promise.all([team.join((await postgres.newDatabase()).url, 'bo').then(notes), notes()]);
     expect(store.teamCaps()).toEqual({ member: 'bo' });
   });
 
   test('a backlog counts before it is sent', async () => {
     const { box, store } = await joined('ana', { cap: 10 });
-    const { address, seen } = must(store.currentTeam.membership());
+    const { address, seen } = rightOf(store.currentTeam.membership());
     await store.close();
     const { local } = processOn(box).store.currentTeam;
     await spend(local, 10);
     for (let n = 0; n < 1000; n++) await spend(local, 0);
-    expect([must(await local.outbox.unsent(address)).entries, seen.team.spent]).toEqual([1001, 0]);
+    expect([rightOf(await local.outbox.unsent(address)).entries, seen.team.spent]).toEqual([1001, 0]);
     const next = processOn(box);
-    expect(must(await reserve(next.store, 1))).toMatch(/^cap/);
+    expect(rightOf(await reserve(next.store, 1))).toMatch(/^cap/);
     await Promise.all([next, processOn(box)].map(({ team }) => team.standing('fresh')));
-    await eventually(async () => must(await next.team.standing('fresh')).unsent === 0);
-    expect([(await amountsIn()).length, must(await next.team.standing('fresh')).team.spent]).toEqual([1001, 10]);
+    await eventually(async () => rightOf(await next.team.standing('fresh')).unsent === 0);
+    expect([(await amountsIn()).length, rightOf(await next.team.standing('fresh')).team.spent]).toEqual([1001, 10]);
   });
 
   test('a damaged team.json stops what needs room, and nothing else', async () => {
@@ -197,7 +198,7 @@ describe('under a cap', () => {
     box.write(`${box.state}/team.json`, '{');
     const { store } = processOn(box);
     expect((await reserve(store, 1)).left.message).toMatch(/team\.json is damaged/);
-    expect(must(await store.reserve(now(), [], () => right({ held: {}, ifOrphaned: costing(0) })))).toBeUndefined();
+    expect(rightOf(await store.reserve(now(), [], () => right({ held: {}, ifOrphaned: costing(0) })))).toBeUndefined();
   });
 });
 
@@ -207,12 +208,12 @@ describe('the outbox', () => {
     relay.blackhole('replies');
     for (const amount of [1, 2]) {
       const start = now();
-      must(await reserve(store, 5, start));
+      rightOf(await reserve(store, 5, start));
       await spend(store, amount, start);
     }
     await store.close();
     relay.restore();
-    expect(must(await processOn(box).team.standing('fresh'))).toMatchObject({ unsent: 0, team: { spent: 3 } });
+    expect(rightOf(await processOn(box).team.standing('fresh'))).toMatchObject({ unsent: 0, team: { spent: 3 } });
     expect((await amountsIn()).sort()).toEqual([1, 2]);
   });
 
@@ -227,7 +228,7 @@ describe('the outbox', () => {
     const { store, team } = await joined();
     await database.sql('alter table sonata.attempts add check (amount <> 13)');
     for (const amount of [1, 2, 13, 3, 4]) await spend(store.currentTeam.local, amount);
-    expect(must(await team.standing('fresh'))).toMatchObject({ unsent: 1, team: { spent: 10 }, problem: undefined });
+    expect(rightOf(await team.standing('fresh'))).toMatchObject({ unsent: 1, team: { spent: 10 }, problem: undefined });
   });
 
   test('gives a team only the calls that were made in it', async () => {
@@ -235,26 +236,26 @@ describe('the outbox', () => {
     const [other, relay, early] = [await postgres.newDatabase(), await startRelay(postgres.port), now()];
     box.defer(relay.stop);
     await spend(store, 1);
-    must(await team.join(relay.through(database.url), 'ana'));
+    rightOf(await team.join(relay.through(database.url), 'ana'));
     await spend(store, 2, early);
     relay.blackhole();
     await outage(team);
     await spend(store, 3);
-    expect(must(await team.leave())).toEqual({ unsent: 1 });
+    expect(rightOf(await team.leave())).toEqual({ unsent: 1 });
     relay.restore();
     await spend(store, 4);
-    must(await team.join(other.url, 'ana'));
+    rightOf(await team.join(other.url, 'ana'));
     await spend(store, 5);
-    must(await team.join(database.url, 'bo'));
+    rightOf(await team.join(database.url, 'bo'));
     expect([await amountsIn(), await amountsIn(other)]).toEqual([[], [5]]);
-    must(await team.join(relay.through(database.url), 'ana'));
+    rightOf(await team.join(relay.through(database.url), 'ana'));
     expect(await rowsIn(database)).toMatchObject([{ member: 'ana', amount: 3 }]);
   });
 
   test('names the address of the latest join when the database is silent', async () => {
     const [{ box, team }, relay] = [await joined(), await startRelay(postgres.port)];
     box.defer(relay.stop);
-    must(await team.join(relay.through(database.url), 'ana'));
+    rightOf(await team.join(relay.through(database.url), 'ana'));
     relay.blackhole();
     expect(await outage(team)).toContain(`:${relay.port}/`);
   });
@@ -262,13 +263,13 @@ describe('the outbox', () => {
   test("counts nothing from before the join, and keeps a member's spend through leaving and joining", async () => {
     const { store, team } = processOn(sandbox());
     await spend(store, 50);
-    must(await team.join(database.url, 'ana'));
-    must(await team.setCap(10, 'ana'));
-    expect(must(await store.balances(ACCOUNTS))(MEMBER_ACCOUNT).spent).toBe(0);
+    rightOf(await team.join(database.url, 'ana'));
+    rightOf(await team.setCap(10, 'ana'));
+    expect(rightOf(await store.balances(ACCOUNTS))(MEMBER_ACCOUNT).spent).toBe(0);
     await spend(store, 10);
-    must(await team.leave());
-    expect(must(await team.join(database.url, 'ana')).team.spent).toBe(10);
-    expect(must(await reserve(store, 1))).toBe('cap');
+    rightOf(await team.leave());
+    expect(rightOf(await team.join(database.url, 'ana')).team.spent).toBe(10);
+    expect(rightOf(await reserve(store, 1))).toBe('cap');
   });
 
   test('sends a row again if it could not note that it was sent, and it counts once', async () => {
@@ -281,7 +282,7 @@ describe('the outbox', () => {
     await store.close();
     ledger.exec('drop trigger crash');
     expect(ledger.prepare('select count(*) from outbox').pluck().get()).toBe(1);
-    expect(must(await processOn(box).team.standing('fresh'))).toMatchObject({ unsent: 0, team: { spent: 7 } });
+    expect(rightOf(await processOn(box).team.standing('fresh'))).toMatchObject({ unsent: 0, team: { spent: 7 } });
   });
 
   test('sends the cost of a call whatever its ids and numbers', async () => {
@@ -289,10 +290,10 @@ describe('the outbox', () => {
     const text = `a\0\ud800${'é'.repeat(50_000)}`;
     const usage = { input: -5, cacheRead: 0.5, cacheWrite: 1e30, output: 1, reasoning: 0 };
     const odd = [{ durationMs: 40 * DAY_MS }, { durationMs: -DAY_MS }, { usage }, { mends: 2 ** 40 }];
-    for (const fields of odd) must(await store.settle(now(), [], () => spending(1, fields)));
+    for (const fields of odd) rightOf(await store.settle(now(), [], () => spending(1, fields)));
     await spend(store, 1, { ...now(), id: text, session: text, task: text, model: text, project: `/${text}` });
-    must(await reserve(store, 1e30));
-    expect(must(await team.standing('fresh'))).toMatchObject({ unsent: 0, team: { spent: 5 }, problem: undefined });
+    rightOf(await reserve(store, 1e30));
+    expect(rightOf(await team.standing('fresh'))).toMatchObject({ unsent: 0, team: { spent: 5 }, problem: undefined });
   });
 
   test('keeps its rows for a database that was dropped and made anew', async () => {
@@ -300,9 +301,9 @@ describe('the outbox', () => {
     await postgres.sql(`drop database ${database.name} with (force)`);
     await postgres.sql(`create database ${database.name}`);
     await spend(store, 3);
-    await eventually(async () => must(await team.standing('fresh')).problem?.includes('sonata team join'));
+    await eventually(async () => rightOf(await team.standing('fresh')).problem?.includes('sonata team join'));
     expect((await reserve(store, 1)).left.kind).toBe('busy');
-    must(await processOn(box).team.join(database.url, 'ana'));
+    rightOf(await processOn(box).team.join(database.url, 'ana'));
     await eventually(async () => (await reserve(store, 1))._tag === 'Right');
     expect(await amountsIn()).toEqual([3]);
   });
@@ -314,15 +315,15 @@ describe('the outbox', () => {
         input,
       });
     await spend(store, 2);
-    must(await reserve(store, 10, start));
+    rightOf(await reserve(store, 10, start));
     const backup = run('pg_dump', ['--create', database.name]);
     await spend(store, 0, start);
     await team.standing('fresh');
     await postgres.sql(`drop database ${database.name} with (force)`);
     run('psql', ['-X', '-v', 'ON_ERROR_STOP=1'], backup);
     await spend(store, 3);
-    await eventually(async () => must(await team.standing('fresh')).team.reserved === 0);
-    expect(must(await team.standing('fresh'))).toMatchObject({ unsent: 0, team: { cap: 10, spent: 5 } });
+    await eventually(async () => rightOf(await team.standing('fresh')).team.reserved === 0);
+    expect(rightOf(await team.standing('fresh'))).toMatchObject({ unsent: 0, team: { cap: 10, spent: 5 } });
   });
 
   test('has no entry without its row', async () => {
