@@ -3,7 +3,8 @@
 import http from 'node:http';
 
 const [port, upstreamUrl] = process.argv.slice(2);
-const agent = new http.Agent({ keepAlive: true, noDelay: true });
+// It never retries, so it drops an idle connection before the gateway does.
+const agent = new http.Agent({ keepAlive: true, noDelay: true, timeout: 1000 });
 
 function translate(line) {
   if (line === 'data: [DONE]') return 'data: {"type":"message_stop"}\n\n';

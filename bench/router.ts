@@ -35,7 +35,11 @@ async function launch(box: Sandbox, args: string[], port: number): Promise<{ pid
     const start = performance.now();
     const { child, closed } = box.spawn(process.execPath, args);
     while (!(await accepts(port))) await sleep(2);
-    if (times.push(performance.now() - start) === STARTS) return { pid: child.pid ?? 0, readyMs: median(times) };
+    if (times.push(performance.now() - start) === STARTS) {
+      // A server that dies says why here. Its client sees only a lost connection.
+      child.stderr.pipe(process.stderr);
+      return { pid: child.pid ?? 0, readyMs: median(times) };
+    }
     await sleep(300);
     child.kill();
     await closed;
