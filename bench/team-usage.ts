@@ -2,6 +2,7 @@
 // The rows take 6 GB, and the server has its default memory settings. The triggers that keep the sums cost it under a
 // millisecond for each call. Each report is the table, which has 100 rows at most.
 import { DAY_MS } from '../src/domain/money/amounts.js';
+import { TEAM_GROUPINGS } from '../src/domain/money/groupings.js';
 import { startPostgres } from '../test/support/postgres.js';
 import type { Sandbox } from '../test/support/sandbox.js';
 import { inTurns, type Figure } from './measure.js';
@@ -46,21 +47,8 @@ export async function teamUsageFigures(box: Sandbox): Promise<Figure[]> {
 
   const { total } = (await box.json(['usage', '--team'])) as { total: Record<string, number> };
   if (total.tasks !== ROWS / 20 || total.outputTokens !== ROWS * 400) throw new Error('The report is wrong.');
-  const groupings = [
-    'model',
-    'member',
-    'day',
-    'project',
-    'gateway',
-    'role',
-    'tier',
-    'effort',
-    'route',
-    'session',
-    'task',
-  ];
-  const times = await inTurns(3, ...groupings.map((by) => () => box.sonata(['usage', '--team', '--by', by])));
-  return groupings.map((by, place) => ({
+  const times = await inTurns(3, ...TEAM_GROUPINGS.map((by) => () => box.sonata(['usage', '--team', '--by', by])));
+  return TEAM_GROUPINGS.map((by, place) => ({
     name: `A team's week by ${by}, of ${ROWS / 1e6} million rows`,
     unit: 'ms',
     value: times[place] ?? NaN,
